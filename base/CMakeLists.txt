@@ -1,0 +1,1 @@
+berth_library(base PUBLIC fmt::fmt tl::expected)

@@ -1,0 +1,24 @@
+# All from Debian 12's packages, which hack/install-deps.sh lists.
+
+find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tl-expected CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+
+# prometheus-cpp's own CMake package also asks for the HTTP libraries of parts that we don't use.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+
+option(BUILD_TESTING "Build the tests, the lab and the benchmark" ON)
+if(BUILD_TESTING)
+  enable_testing()
+  find_package(GTest CONFIG REQUIRED)
+  find_package(rapidcheck CONFIG REQUIRED)
+endif()
