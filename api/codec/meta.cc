@@ -1,0 +1,83 @@
+#include "api/codec/meta.h"
+
+#include <nlohmann/json.hpp>
+
+#include "api/time.h"
+
+namespace berth::codec {
+
+api::ObjectMeta DecodeMeta(Value metadata) {
+  api::ObjectMeta meta{
+      .ns = metadata["namespace"].String(),
+      .name = metadata["name"].String(),
+      .uid = metadata["uid"].String(),
+      .resource_version = metadata["resourceVersion"].String(),
+      .generation = metadata["generation"].Integer(),
+      .created = metadata["creationTimestamp"].Time().value_or(Time()),
+      .deleted = metadata["deletionTimestamp"].Time(),
+      .labels = metadata["labels"].StringMap(),
+      .finalizers = metadata["finalizers"].Strings(),
+  };
+  for (const auto& [key, value] : metadata["annotations"].Fields()) {
+    if (key != "kubectl.kubernetes.io/last-applied-configuration") {
+      meta.annotations.emplace(key, value.View());
+    }
+  }
+  for (const Value owner : metadata["ownerReferences"].Items()) {
+    if (owner["controller"].Bool()) {
+      meta.controller = {owner["kind"].String(), owner["name"].String(), owner["uid"].String()};
+    }
+  }
+  return meta;
+}
+
+api::Conditions DecodeConditions(Value conditions) {
+  return conditions.Map([](Value condition) {
+    return api::Condition{
+        .type = condition["type"].String(),
+        .status = condition["status"].String(),
+        .reason = condition["reason"].String(),
+        .message = condition["message"].String(),
+        .observed_generation = condition["observedGeneration"].Integer(),
+        .last_transition = condition["lastTransitionTime"].Time().value_or(Time()),
+    };
+  });
+}
+
+nlohmann::json Encode(const api::Conditions& conditions) {
+  auto json = nlohmann::json::array();
+  for (const api::Condition& condition : conditions) {
+    json.push_back({{"type", condition.type},
+                    {"status", condition.status},
+                    {"reason", condition.reason},
+                    {"message", condition.message},
+                    {"lastTransitionTime", api::FormatTime(condition.last_transition)}});
+    if (condition.observed_generation != 0) {
+      json.back()["observedGeneration"] = condition.observed_generation;
+    }
+  }
+  return json;
+}
+
+nlohmann::json Encode(const api::ResourceList& list) {
+  auto json = nlohmann::json::object();
+  for (const auto& [name, quantity] : list) json[name] = quantity.ToString();
+  return json;
+}
+
+std::string EncodeStatusUpdate(const api::Kind& kind, const api::ObjectMeta& meta,
+                               const nlohmann::json& status) {
+  nlohmann::json metadata = {
+      {"name", meta.name}, {"uid", meta.uid}, {"resourceVersion", meta.resource_version}};
+  if (kind.namespaced) metadata["namespace"] = meta.ns;
+  return Dump({{"apiVersion", kind.api_version},
+               {"kind", kind.name},
+               {"metadata", std::move(metadata)},
+               {"status", status}});
+}
+
+std::string Dump(const nlohmann::json& json) {
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace berth::codec

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "api/codec/value.h"
+#include "api/condition.h"
+#include "api/meta.h"
+
+namespace berth::codec {
+
+api::ObjectMeta DecodeMeta(Value metadata);
+api::Conditions DecodeConditions(Value conditions);
+
+nlohmann::json Encode(const api::Conditions& conditions);
+nlohmann::json Encode(const api::ResourceList& list);
+
+// The body of a PUT to an object's status, which fails with 409 unless `meta` is still current.
+std::string EncodeStatusUpdate(const api::Kind& kind, const api::ObjectMeta& meta,
+                               const nlohmann::json& status);
+
+// Compact text. Broken UTF-8 is replaced, where dump() would throw.
+std::string Dump(const nlohmann::json& json);
+
+}  // namespace berth::codec

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/clock.h"
+#include "base/result.h"
+
+namespace berth::api {
+
+// RFC 3339, with any offset and fraction.
+Result<Time> ParseTime(std::string_view text);
+
+// RFC 3339 in UTC and whole seconds, as most Kubernetes fields have it.
+std::string FormatTime(Time time);
+
+// With exactly six fraction digits, as Leases and Events require.
+std::string FormatMicroTime(Time time);
+
+// Go's syntax, such as 90s or 1h30m.
+Result<Duration> ParseDuration(std::string_view text);
+
+}  // namespace berth::api
