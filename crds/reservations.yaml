@@ -1,0 +1,359 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: reservations.berth.dev
+  labels:
+    app.kubernetes.io/name: berth
+spec:
+  group: berth.dev
+  scope: Namespaced
+  names:
+    kind: Reservation
+    listKind: ReservationList
+    plural: reservations
+    singular: reservation
+    shortNames: [rsv]
+    categories: [berth]
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+      scale: {specReplicasPath: .spec.count, statusReplicasPath: .status.held}
+    additionalPrinterColumns:
+    - {name: Phase, type: string, jsonPath: .status.phase}
+    - {name: Count, type: integer, jsonPath: .spec.count}
+    - {name: Held, type: integer, jsonPath: .status.held}
+    - {name: Claimed, type: integer, jsonPath: .status.claimed}
+    - {name: Reuse, type: string, jsonPath: .spec.reuse}
+    - {name: Expires, type: string, jsonPath: .status.expiresAt}
+    - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason', priority: 1}
+    - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].message', priority: 1}
+    - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+    schema:
+      openAPIV3Schema:
+        description: >-
+          A Reservation holds room on nodes for pods that do not exist yet. The room comes in
+          equal slots, which only the Reservation's owners may claim.
+        type: object
+        required: [spec]
+        properties:
+          apiVersion: {type: string}
+          kind: {type: string}
+          metadata: {type: object}
+          spec:
+            description: What to hold, where, for whom and for how long.
+            type: object
+            required: [owners]
+            x-kubernetes-validations:
+            # dyn() because CEL's type checker cannot see fields whose values have no type.
+            - rule: has(dyn(self).resources) || has(dyn(self).bandwidth)
+              message: set resources, bandwidth or both
+            - rule: '!(has(self.ttl) && has(self.expiresAt))'
+              message: set ttl or expiresAt, not both
+            - rule: has(self.placement) == has(oldSelf.placement)
+              message: placement is immutable
+              fieldPath: .placement
+            properties:
+              resources:
+                description: The size of one slot, in any resources that a container may request.
+                type: object
+                minProperties: 1
+                maxProperties: 64
+                additionalProperties: &quantity
+                  # No type, because int-or-string would refuse an unquoted 0.5. The webhook
+                  # refuses whatever is neither a number nor a string.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: '^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$'
+              bandwidth:
+                description: The network bandwidth of one slot, in bits per second, from 1k to 1P.
+                type: object
+                minProperties: 1
+                properties:
+                  egress: *quantity
+                  ingress: *quantity
+              count:
+                description: The number of slots. `kubectl scale` changes it.
+                type: integer
+                format: int32
+                default: 1
+                minimum: 0
+                maximum: 1000
+              placement:
+                description: Which nodes may hold a slot, in the terms of a pod's spec. Immutable.
+                type: object
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: placement is immutable
+                properties:
+                  nodeName:
+                    description: Pins every slot to this node. The Reservation fails if the node goes.
+                    type: string
+                    minLength: 1
+                    maxLength: 253
+                  nodeSelector:
+                    description: Labels that a node must have.
+                    type: object
+                    additionalProperties: {type: string}
+                  nodeAffinity:
+                    description: The same as a pod's affinity.nodeAffinity.
+                    type: object
+                    properties:
+                      requiredDuringSchedulingIgnoredDuringExecution:
+                        description: What a node must match.
+                        type: object
+                        required: [nodeSelectorTerms]
+                        properties:
+                          nodeSelectorTerms:
+                            description: A node must match at least one term.
+                            type: array
+                            minItems: 1
+                            items: &nodeSelectorTerm
+                              description: Matches a node that meets all of these requirements.
+                              type: object
+                              properties:
+                                matchExpressions:
+                                  description: Requirements on the node's labels.
+                                  type: array
+                                  items: &nodeRequirement
+                                    type: object
+                                    required: [key, operator]
+                                    properties:
+                                      key:
+                                        description: The label or field to look at.
+                                        type: string
+                                      operator:
+                                        description: How to compare it with the values.
+                                        type: string
+                                        enum: [In, NotIn, Exists, DoesNotExist, Gt, Lt]
+                                      values:
+                                        description: None for Exists and DoesNotExist; one integer for Gt and Lt.
+                                        type: array
+                                        items: {type: string}
+                                matchFields:
+                                  description: Requirements on the node's metadata.name.
+                                  type: array
+                                  items: *nodeRequirement
+                      preferredDuringSchedulingIgnoredDuringExecution:
+                        description: What makes one node better than another.
+                        type: array
+                        items:
+                          type: object
+                          required: [weight, preference]
+                          properties:
+                            weight:
+                              description: What a matching node gains.
+                              type: integer
+                              format: int32
+                              minimum: 1
+                              maximum: 100
+                            preference: *nodeSelectorTerm
+                  tolerations:
+                    description: Taints that do not keep a slot off a node.
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        key:
+                          description: The taint's key. Empty, with operator Exists, matches every taint.
+                          type: string
+                        operator:
+                          description: Equal, the default, compares the value; Exists does not.
+                          type: string
+                          enum: ["", Equal, Exists]
+                        value:
+                          description: The taint's value.
+                          type: string
+                        effect:
+                          description: The taint's effect. Empty matches every effect.
+                          type: string
+                          enum: ["", NoSchedule, PreferNoSchedule, NoExecute]
+                        tolerationSeconds:
+                          description: Accepted so that a pod's tolerations can be pasted here. Unused.
+                          type: integer
+                          format: int64
+              owners:
+                description: The pods of this namespace that may claim a slot. Any entry may match.
+                type: array
+                minItems: 1
+                maxItems: 64
+                items:
+                  type: object
+                  x-kubernetes-validations:
+                  - rule: '[has(self.selector), has(self.controller), has(self.placeholder)].exists_one(set, set)'
+                    message: set exactly one of selector, controller and placeholder
+                  properties:
+                    selector:
+                      description: Pods with these labels. An empty selector matches every pod.
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      properties:
+                        matchLabels:
+                          description: Labels that a pod must have.
+                          type: object
+                          additionalProperties: {type: string}
+                        matchExpressions:
+                          description: Requirements that a pod's labels must all meet.
+                          type: array
+                          items:
+                            type: object
+                            required: [key, operator]
+                            properties:
+                              key:
+                                description: The label to look at.
+                                type: string
+                              operator:
+                                description: How to compare it with the values.
+                                type: string
+                                enum: [In, NotIn, Exists, DoesNotExist]
+                              values:
+                                description: None for Exists and DoesNotExist.
+                                type: array
+                                items: {type: string}
+                    controller:
+                      description: >-
+                        Pods that this object controls. ReplicaSets and Jobs are followed to their
+                        owners, so a Deployment or a CronJob can be named.
+                      type: object
+                      required: [kind, name]
+                      properties:
+                        kind:
+                          description: The controller's kind, such as Deployment.
+                          type: string
+                          minLength: 1
+                          maxLength: 63
+                        name:
+                          description: The controller's name.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                    placeholder:
+                      description: Pods whose annotation berth.dev/placeholder has this value.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+              reuse:
+                description: >-
+                  Once: the first pod to claim a slot spends it. Pool: as many pods as fit share a
+                  slot, and give the room back when they end. Immutable.
+                type: string
+                enum: [Once, Pool]
+                default: Once
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: reuse is immutable
+              ttl:
+                description: >-
+                  How long after its creation the Reservation expires, such as 90s or 1h30m. 0s means
+                  never. With neither ttl nor expiresAt it lasts 24h.
+                type: string
+                maxLength: 64
+                x-kubernetes-validations:
+                - rule: self.matches('^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                  message: must be a duration such as 90s, 30m or 1h30m
+              expiresAt:
+                description: When the Reservation expires. Expiry frees idle room and evicts no pod.
+                type: string
+                format: date-time
+          status:
+            description: What is held now. Berth writes it, and reads it back after a restart.
+            type: object
+            properties:
+              observedGeneration:
+                description: The generation of the spec that this status is about.
+                type: integer
+                format: int64
+              phase:
+                description: >-
+                  Pending until a slot is held, then Held. Claimed (every slot is spent), Expired and
+                  Failed are final.
+                type: string
+                enum: [Pending, Held, Claimed, Expired, Failed]
+              held:
+                description: The number of slots that hold room.
+                type: integer
+                format: int32
+              claimed:
+                description: The number of slots that pods have claimed.
+                type: integer
+                format: int32
+              expiresAt:
+                description: When the Reservation expires. Absent if it never does.
+                type: string
+                format: date-time
+              resources:
+                description: The size of a slot.
+                type: object
+                additionalProperties: {type: string}
+              slots:
+                description: The slots that have a node.
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys: [id]
+                items:
+                  type: object
+                  required: [id, node]
+                  properties:
+                    id:
+                      description: Names the slot within this Reservation.
+                      type: integer
+                      format: int32
+                    node:
+                      description: The node that the slot is on.
+                      type: string
+                    resources:
+                      description: The size of this slot, where it differs from status.resources.
+                      type: object
+                      additionalProperties: {type: string}
+                    pod:
+                      description: The pod that spent this Once slot.
+                      type: object
+                      required: [name, uid]
+                      properties:
+                        name: {type: string}
+                        uid: {type: string}
+                    pods:
+                      description: The number of pods that share this Pool slot.
+                      type: integer
+                      format: int32
+                    claimed:
+                      description: What the pods in this Pool slot request in total.
+                      type: object
+                      additionalProperties: {type: string}
+              conditions:
+                description: >-
+                  Ready is True while every slot is held. Otherwise it says why not.
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys: [type]
+                items:
+                  type: object
+                  required: [type, status, lastTransitionTime, reason, message]
+                  properties:
+                    type:
+                      description: The aspect that this condition reports on.
+                      type: string
+                      maxLength: 316
+                    status:
+                      description: Whether the condition holds.
+                      type: string
+                      enum: ["True", "False", Unknown]
+                    observedGeneration:
+                      description: The generation of the spec that the condition is about.
+                      type: integer
+                      format: int64
+                      minimum: 0
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                      format: date-time
+                    reason:
+                      description: The cause in one CamelCase word, for programs.
+                      type: string
+                      minLength: 1
+                      maxLength: 1024
+                    message:
+                      description: The cause in a sentence, for people.
+                      type: string
+                      maxLength: 32768
