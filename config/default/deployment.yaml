@@ -1,0 +1,68 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: berth
+  namespace: berth-system
+spec:
+  # One replica leads; both serve the webhook.
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: berth
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: berth
+    spec:
+      serviceAccountName: berth
+      priorityClassName: system-cluster-critical
+      nodeSelector:
+        kubernetes.io/os: linux
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - weight: 100
+            podAffinityTerm:
+              topologyKey: kubernetes.io/hostname
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/name: berth
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+      - name: berth
+        image: berth
+        imagePullPolicy: IfNotPresent
+        command: [berth, run]
+        args:
+        - --http-address=0.0.0.0:8080
+        - --webhook-address=0.0.0.0:9443
+        ports:
+        - {name: http, containerPort: 8080}
+        - {name: webhook, containerPort: 9443}
+        livenessProbe:
+          httpGet: {path: /healthz, port: http}
+        readinessProbe:
+          httpGet: {path: /readyz, port: http}
+          periodSeconds: 5
+        resources:
+          requests: {cpu: 100m, memory: 128Mi}
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: berth
+  namespace: berth-system
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: berth

@@ -1,0 +1,70 @@
+# What only offers need. With --offers=false, leave this file out.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: berth-offers
+rules:
+# Read offers, and keep a finalizer on those that have a node.
+- apiGroups: [sharing.liqo.io]
+  resources: [advertisements, resourceoffers]
+  verbs: [list, watch, patch]
+# Give the verdict.
+- apiGroups: [sharing.liqo.io]
+  resources: [advertisements/status, resourceoffers/status]
+  verbs: [patch]
+# Read the rules for the verdict.
+- apiGroups: [berth.dev]
+  resources: [offerpolicies]
+  verbs: [list, watch]
+# Say whether those rules are in force.
+- apiGroups: [berth.dev]
+  resources: [offerpolicies/status]
+  verbs: [patch]
+# Read the kubeconfig that an offer names. Berth cannot list or watch Secrets.
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get]
+# Create, label, cordon and remove virtual nodes.
+- apiGroups: [""]
+  resources: [nodes]
+  verbs: [get, create, patch, delete]
+# Report their capacity and readiness.
+- apiGroups: [""]
+  resources: [nodes/status]
+  verbs: [patch]
+# Drain a virtual node within its pods' disruption budgets.
+- apiGroups: [""]
+  resources: [pods/eviction]
+  verbs: [create]
+# Finish that drain, as a kubelet would.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: berth-offers
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: berth-offers}
+subjects:
+- {kind: ServiceAccount, name: berth, namespace: berth-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: berth-offers
+  namespace: kube-node-lease
+rules:
+# Send the heartbeats of virtual nodes.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: berth-offers
+  namespace: kube-node-lease
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: berth-offers}
+subjects:
+- {kind: ServiceAccount, name: berth, namespace: berth-system}
