@@ -1,0 +1,90 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "api/codec/value.h"
+#include "base/result.h"
+#include "kube/client/config.h"
+#include "kube/client/priority_gate.h"
+#include "kube/client/target.h"
+#include "kube/http/task.h"
+
+namespace berth::kube {
+
+class Credentials;
+
+// Values of Error::code that callers act on. With 0, or 500 and above, a write may have happened.
+inline constexpr int kUnauthorized = 401;
+inline constexpr int kForbidden = 403;
+inline constexpr int kNotFound = 404;
+inline constexpr int kConflict = 409;
+inline constexpr int kGone = 410;
+inline constexpr int kInvalid = 422;
+inline constexpr int kTooManyRequests = 429;
+
+// kApply is server-side apply as the field manager "berth", which wins conflicts.
+enum class PatchType { kMerge, kStrategic, kJson, kApply };
+
+// Talks to one API server, on one Loop, and must outlive its requests. Bodies are JSON. A refusal
+// becomes an Error with the HTTP status and the server's message. Retry-After is obeyed.
+class Client {
+ public:
+  using Reply = Task<Result<std::string>>;
+
+  // Gets each item of a list, focused in a lenient Document and valid during the call.
+  using ItemHandler = std::function<void(codec::Value item)>;
+
+  // Connects to nothing yet. Fails if certificates or keys can't be read.
+  static Result<std::unique_ptr<Client>> For(ClientConfig config);
+  ~Client();
+
+  Reply Get(const Target& object, Priority priority = Priority::kNormal);
+
+  // To a collection, or to a subresource such as a pod's "binding".
+  Reply Create(const Target& target, std::string body, Priority priority = Priority::kNormal);
+  Reply Update(const Target& object, std::string body, Priority priority = Priority::kNormal);
+  Reply Patch(const Target& object, PatchType type, std::string body,
+              Priority priority = Priority::kNormal);
+
+  // `options` is a DeleteOptions, or empty. See DeleteOnly.
+  Reply Delete(const Target& object, std::string options = {});
+
+  // Reads a consistent snapshot, a page at a time, and returns its resourceVersion. After a
+  // failure, start again: the items seen so far are only a part.
+  Reply List(Target collection, ItemHandler on_item);
+
+  // Passes on each watch event after `version`, until the server or `on_event` ends the watch.
+  Task<Result<>> Watch(Target collection, std::string version, LineHandler on_event);
+
+  // Waits until no bind is queued or in flight, for at most `patience`.
+  Task<> GiveWayToBinds(Duration patience) { return gate_.GiveWayToBinds(patience); }
+
+  // Tells `observer` of every attempt; `status` is 0 if there was no answer.
+  using Observer = std::function<void(std::string_view method, int status)>;
+  void Observe(Observer observer) { observer_ = std::move(observer); }
+
+  const ClientConfig& config() const { return config_; }
+
+ private:
+  Client(ClientConfig config, std::unique_ptr<HttpClient> http);
+  Reply Call(std::string_view method, const Target& target, std::string_view content_type,
+             std::string body, Priority priority);
+  Reply Send(HttpRequest request, Priority priority, HttpLimits limits, LineHandler on_line);
+  Task<Result<HttpResponse>> Attempt(HttpRequest* request, Priority priority, HttpLimits limits,
+                                     LineHandler on_line);
+
+  ClientConfig config_;
+  std::unique_ptr<HttpClient> http_;
+  std::unique_ptr<Credentials> credentials_;
+  KeyPair presented_;  // The certificate that http_ has.
+  PriorityGate gate_;
+  Observer observer_;
+};
+
+// DeleteOptions that spare a newer object of the same name: the delete then fails with 409.
+std::string DeleteOnly(std::string_view uid, std::optional<int> grace_seconds = std::nullopt);
+
+}  // namespace berth::kube

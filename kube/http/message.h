@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace berth::kube {
+
+using HttpHeaders = std::vector<std::pair<std::string, std::string>>;
+
+struct HttpRequest {
+  std::string method = "GET";
+  std::string target;  // The escaped path and query.
+  HttpHeaders headers;
+  std::string body;
+};
+
+struct HttpResponse {
+  int status = 200;
+  HttpHeaders headers;  // Those received have lower-case names.
+  std::string body;
+
+  bool ok() const { return status >= 200 && status < 300; }
+};
+
+}  // namespace berth::kube

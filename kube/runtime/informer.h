@@ -1,0 +1,97 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "api/codec/value.h"
+#include "kube/runtime/reflector.h"
+
+namespace berth::kube {
+
+// A live cache of one kind. T has `kKind`, `meta` and a codec::Decode, whose header must be
+// included first.
+template <typename T>
+class Informer final : public Reflector {
+ public:
+  using Ptr = std::shared_ptr<const T>;
+  using Store = std::unordered_map<std::string, Ptr>;  // By ObjectMeta::Key.
+
+  // `old` is null for an addition and `now` for a deletion; otherwise both have the same UID. The
+  // store has already changed.
+  using Handler = std::function<void(const Ptr& old, const Ptr& now)>;
+
+  explicit Informer(Client& client, const Selection& selection = {})
+      : Reflector(client, T::kKind, selection) {}
+
+  // What is already in the store is reported at once, as added.
+  void OnChange(Handler handler) {
+    for (const auto& [key, object] : store_) handler(nullptr, object);
+    handlers_.push_back(std::move(handler));
+  }
+
+  // Null if there is none.
+  Ptr Find(const std::string& key) const { return FindIn(store_, key); }
+
+  // Its iterators don't survive a co_await.
+  const Store& objects() const { return store_; }
+
+ private:
+  static Ptr FindIn(const Store& store, const std::string& key) {
+    const auto found = store.find(key);
+    return found == store.end() ? nullptr : found->second;
+  }
+
+  static Ptr Decode(codec::Value object) {
+    return std::make_shared<const T>(codec::Decode<T>(object));
+  }
+
+  void Stage(codec::Value object) override {
+    Ptr now = Decode(object);
+    std::string key = now->meta.Key();
+    const Ptr old = Find(key);
+    const bool unchanged = old && old->meta.uid == now->meta.uid &&
+                           old->meta.resource_version == now->meta.resource_version;
+    staged_[std::move(key)] = unchanged ? old : std::move(now);
+  }
+
+  // Deletions come first, so that the room which they free is never counted twice.
+  void CommitStaged() override {
+    const Store before = std::exchange(store_, std::exchange(staged_, {}));
+    for (const auto& [key, old] : before) {
+      if (!store_.contains(key)) Report(old, nullptr);
+    }
+    for (const auto& [key, now] : store_) Report(FindIn(before, key), now);
+  }
+
+  void DiscardStaged() override { staged_ = {}; }
+
+  void Put(codec::Value object) override {
+    const Ptr now = Decode(object);
+    Report(std::exchange(store_[now->meta.Key()], now), now);
+  }
+
+  void Remove(codec::Value object) override {
+    const auto entry = store_.extract(Decode(object)->meta.Key());
+    if (entry) Report(entry.mapped(), nullptr);
+  }
+
+  void Report(const Ptr& old, const Ptr& now) const {
+    if (old == now) return;
+    if (old && now && old->meta.uid != now->meta.uid) {
+      Report(old, nullptr);
+      Report(nullptr, now);
+      return;
+    }
+    for (const Handler& handler : handlers_) handler(old, now);
+  }
+
+  Store store_;
+  Store staged_;
+  std::vector<Handler> handlers_;
+};
+
+}  // namespace berth::kube

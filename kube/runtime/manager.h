@@ -1,0 +1,93 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <typeindex>
+#include <vector>
+
+#include "base/result.h"
+#include "kube/client/client.h"
+#include "kube/http/task_group.h"
+#include "kube/runtime/event_recorder.h"
+#include "kube/runtime/heartbeat.h"
+#include "kube/runtime/informer.h"
+#include "kube/runtime/metrics.h"
+#include "kube/runtime/service.h"
+
+namespace berth::kube {
+
+struct ManagerOptions {
+  std::string ns = "berth-system";
+  std::string lease_name = "berth";
+  bool leader_elect = true;
+  HostPort http_address;  // For /healthz, /readyz and /metrics.
+};
+
+// Owns the main loop and what its parts share, and runs them in order: probes, services, caches,
+// election, the leader's work. Construct the parts after it, let them register, then call Run.
+class Manager {
+ public:
+  static Result<std::unique_ptr<Manager>> Create(ClientConfig config, ManagerOptions options);
+  ~Manager();
+
+  const ManagerOptions& options() const { return options_; }
+  Loop& loop() { return loop_; }
+  Client& client() { return *client_; }
+  Metrics& metrics() { return metrics_; }
+  EventRecorder& events() { return events_; }
+
+  // The one informer of all objects of a kind, which every part shares.
+  template <typename T>
+  Informer<T>& Shared() {
+    std::unique_ptr<Reflector>& informer = shared_[typeid(T)];
+    if (!informer) {
+      informer = std::make_unique<Informer<T>>(client());
+      AddCache(*informer);
+    }
+    return static_cast<Informer<T>&>(*informer);
+  }
+
+  // Runs a part's own informer on every replica. Nobody leads before it has synced.
+  void AddCache(Reflector& cache) { caches_.push_back(&cache); }
+  void AddService(Service& service) { services_.push_back(&service); }
+
+  // Starts `work` once this replica leads, and cancels it before the Lease is given up.
+  void WhileLeading(Task<> work) { leader_work_.push_back(std::move(work)); }
+
+  // Runs, once, until SIGTERM, SIGINT or Stop. Fails if it can't start or loses the Lease. Every
+  // task and service has ended when it returns.
+  Result<> Run();
+
+  // From any thread.
+  void Stop();
+
+ private:
+  class Election;
+
+  Manager(std::unique_ptr<Client> client, ManagerOptions options);
+  Task<Result<>> Supervise(Election* election);
+  Task<> StopOnSignal();
+  Task<> SyncAndLead(Election* election);
+  void Finish(Result<> outcome);
+  Result<> Ready() const;
+
+  ManagerOptions options_;
+  std::string identity_;
+  Loop loop_;
+  Metrics metrics_;
+  std::unique_ptr<Client> client_;
+  EventRecorder events_;
+  Heartbeat heartbeat_;
+  std::map<std::type_index, std::unique_ptr<Reflector>> shared_;
+  std::vector<Reflector*> caches_;
+  std::vector<Service*> services_;
+  std::vector<Task<>> leader_work_;
+  std::atomic<bool> synced_ = false;
+  std::optional<Result<>> outcome_;
+  Signal finished_;
+};
+
+}  // namespace berth::kube

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "api/codec/value.h"
+#include "api/meta.h"
+#include "kube/client/client.h"
+#include "kube/http/task.h"
+
+namespace berth::kube {
+
+// Which objects of a kind to follow; by default, all. Leaving the selection looks like deletion.
+struct Selection {
+  std::string ns;
+  std::string labels;  // "app=web,tier!=db"
+  std::string fields;  // "status.phase!=Failed"
+};
+
+// Keeps a subclass's store equal to a collection: lists it, watches from there, resumes a watch
+// that ends, and lists again when the server no longer has the history.
+class Reflector {
+ public:
+  Reflector(Client& client, const api::Kind& kind, const Selection& selection);
+  virtual ~Reflector() = default;
+
+  // Runs until it is cancelled, outlasting every failure.
+  Task<> Run();
+
+  // Whether the store has had a whole list.
+  bool Synced() const { return synced_; }
+
+  const api::Kind& kind() const { return kind_; }
+
+ private:
+  // A list is staged item by item, and then either replaces the store or is discarded.
+  virtual void Stage(codec::Value object) = 0;
+  virtual void CommitStaged() = 0;
+  virtual void DiscardStaged() = 0;
+  virtual void Put(codec::Value object) = 0;
+  virtual void Remove(codec::Value object) = 0;
+
+  Task<Result<>> List();
+  Task<Result<>> Watch();
+  Result<> Apply(std::string_view event);
+
+  Client& client_;
+  api::Kind kind_;
+  Target collection_;
+  codec::Document document_;
+  std::string version_;  // Where to watch from. Empty while a list is needed.
+  bool synced_ = false;
+};
+
+}  // namespace berth::kube
