@@ -22,8 +22,8 @@ using ResourceList = NameMap<Quantity>;
 // is the same as no entry.
 class Resources {
  public:
-  // An amount saturates here (64 PiB), so that a hundred times any amount still fits int64.
-  static constexpr int64_t kMaxAmount = int64_t{1} << 56;
+  // An amount saturates here (4 PiB), so that sums over a node and percentages fit int64.
+  static constexpr int64_t kMaxAmount = int64_t{1} << 52;
 
   Resources() = default;
   Resources(std::initializer_list<std::pair<std::string_view, int64_t>> amounts);

@@ -1,0 +1,113 @@
+#include "api/codec/placement.h"
+
+#include "api/meta.h"
+#include "base/text.h"
+
+namespace berth::codec {
+namespace {
+
+using Operator = api::Requirement::Operator;
+
+constexpr std::array<std::string_view, 4> kLabelOperators = {"In", "NotIn", "Exists",
+                                                             "DoesNotExist"};
+constexpr std::array<std::string_view, 6> kNodeOperators = {"In",           "NotIn", "Exists",
+                                                            "DoesNotExist", "Gt",    "Lt"};
+constexpr std::array<std::string_view, 2> kFieldOperators = {"In", "NotIn"};
+constexpr std::array<std::string_view, 4> kEffects = {"", "NoSchedule", "PreferNoSchedule",
+                                                      "NoExecute"};
+
+template <size_t Size>
+api::Requirement DecodeRequirement(Value json,
+                                   const std::array<std::string_view, Size>& operators) {
+  json.AllowOnly({"key", "operator", "values"});
+  const Value values = json["values"];
+  api::Requirement result{.key = json["key"].Required().Name(api::CheckQualifiedName),
+                          .op = json["operator"].Required().OneOf<Operator>(operators),
+                          .values = values.Strings()};
+  if (result.op == Operator::kIn || result.op == Operator::kNotIn) {
+    if (result.values.empty()) values.Reject("Required value: In and NotIn need values");
+  } else if (result.op == Operator::kExists || result.op == Operator::kDoesNotExist) {
+    if (!result.values.empty()) values.Invalid("Exists and DoesNotExist take no values");
+  } else if (result.values.size() != 1 || !ParseInteger(result.values[0])) {
+    values.Invalid("Gt and Lt take one whole number");
+  }
+  return result;
+}
+
+api::NodeSelectorTerm DecodeNodeSelectorTerm(Value term) {
+  term.AllowOnly({"matchExpressions", "matchFields"});
+  return {.labels = term["matchExpressions"].Map(
+              [](Value json) { return DecodeRequirement(json, kNodeOperators); }),
+          .fields = term["matchFields"].Map([](Value json) {
+            if (json["key"].View() != "metadata.name") json["key"].Invalid("must be metadata.name");
+            return DecodeRequirement(json, kFieldOperators);
+          })};
+}
+
+}  // namespace
+
+api::StringMap DecodeLabels(Value labels) {
+  api::StringMap result;
+  for (const auto& [key, value] : labels.Fields()) {
+    if (const auto rule = api::CheckQualifiedName(key)) {
+      value.Reject(fmt::format("Invalid key: {}", *rule));
+    }
+    result.emplace(key, value.Name(api::CheckLabelValue));
+  }
+  return result;
+}
+
+std::optional<api::LabelSelector> DecodeLabelSelector(Value selector) {
+  if (!selector) return std::nullopt;
+  selector.AllowOnly({"matchLabels", "matchExpressions"});
+  auto result = api::LabelSelector::Exactly(DecodeLabels(selector["matchLabels"]));
+  for (const Value expression : selector["matchExpressions"].Items()) {
+    result.requirements.push_back(DecodeRequirement(expression, kLabelOperators));
+  }
+  return result;
+}
+
+std::optional<api::NodeSelector> DecodeNodeSelector(Value selector) {
+  if (!selector) return std::nullopt;
+  selector.AllowOnly({"nodeSelectorTerms"});
+  const Value terms = selector["nodeSelectorTerms"];
+  if (terms.Items().empty()) terms.Reject("Required value: at least one term");
+  return terms.Map(DecodeNodeSelectorTerm);
+}
+
+api::NodeAffinity DecodeNodeAffinity(Value affinity) {
+  constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+  constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
+  if (!affinity) return {};
+  affinity.AllowOnly({kRequired, kPreferred});
+  return {.required = DecodeNodeSelector(affinity[kRequired]),
+          .preferred = affinity[kPreferred].Map([](Value json) {
+            json.AllowOnly({"weight", "preference"});
+            return api::NodeAffinity::Preference{
+                .weight = json["weight"].Required().IntegerIn(1, 100),
+                .term = DecodeNodeSelectorTerm(json["preference"])};
+          })};
+}
+
+api::Taint DecodeTaint(Value taint) {
+  return {.key = taint["key"].String(),
+          .value = taint["value"].String(),
+          .effect = taint["effect"].OneOf<api::TaintEffect>(kEffects)};
+}
+
+api::Toleration DecodeToleration(Value toleration) {
+  enum class Test { kDefault, kEqual, kExists };
+  constexpr std::array<std::string_view, 3> kTests = {"", "Equal", "Exists"};
+  toleration.AllowOnly({"key", "operator", "value", "effect", "tolerationSeconds"});
+  api::Toleration result{.key = toleration["key"].String(),
+                         .effect = toleration["effect"].OneOf<api::TaintEffect>(kEffects)};
+  if (toleration["operator"].OneOf<Test>(kTests) != Test::kExists) {
+    result.value = toleration["value"].String();
+    if (result.key.empty()) toleration["key"].Reject("Required value: unless operator is Exists");
+  } else if (!toleration["value"].View().empty()) {
+    toleration["value"].Invalid("must be empty when operator is Exists");
+  }
+  return result;
+}
+
+}  // namespace berth::codec

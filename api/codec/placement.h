@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "api/codec/value.h"
+#include "api/placement.h"
+#include "api/selector.h"
+
+namespace berth::codec {
+
+// Nothing if absent, which matches no object, whereas an empty selector matches all.
+std::optional<api::LabelSelector> DecodeLabelSelector(Value selector);
+
+api::StringMap DecodeLabels(Value labels);
+std::optional<api::NodeSelector> DecodeNodeSelector(Value selector);
+api::NodeAffinity DecodeNodeAffinity(Value affinity);
+api::Taint DecodeTaint(Value taint);
+api::Toleration DecodeToleration(Value toleration);
+
+}  // namespace berth::codec

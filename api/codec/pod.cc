@@ -1,0 +1,135 @@
+#include "api/codec/pod.h"
+
+#include <nlohmann/json.hpp>
+
+#include "api/codec/meta.h"
+#include "api/codec/placement.h"
+#include "api/pod_requests.h"
+
+namespace berth::codec {
+namespace {
+
+using Role = api::PodRequests::Container::Role;
+
+template <typename Visitor>
+void ForEachContainer(Value spec, Visitor visit) {
+  for (const Value init : spec["initContainers"].Items()) {
+    visit(init, init["restartPolicy"].View() == "Always" ? Role::kSidecar : Role::kInit);
+  }
+  for (const Value app : spec["containers"].Items()) visit(app, Role::kApp);
+}
+
+// The item of `list` whose `field` is `wanted`.
+std::optional<Value> ItemWith(Value list, std::string_view field, std::string_view wanted) {
+  for (const Value item : list.Items()) {
+    if (item[field].View() == wanted) return item;
+  }
+  return std::nullopt;
+}
+
+api::ResourceList ContainerRequests(Value container, Role role, Value status) {
+  api::ResourceList requests = container["resources"]["requests"].ResourceList();
+  // The API server defaults requests to limits, but not in templates and files.
+  requests.merge(container["resources"]["limits"].ResourceList());
+  if (role == Role::kInit) return requests;
+
+  // During a resize a container takes the most of what it wants, has and was granted.
+  const auto actual =
+      ItemWith(status[role == Role::kApp ? "containerStatuses" : "initContainerStatuses"], "name",
+               container["name"].View());
+  if (!actual || !(*actual)["resources"]) return requests;
+  const auto pending = ItemWith(status["conditions"], "type", "PodResizePending");
+  if (pending && (*pending)["reason"].View() == "Infeasible") requests.clear();
+  api::RaiseTo(requests, (*actual)["resources"]["requests"].ResourceList());
+  api::RaiseTo(requests, (*actual)["allocatedResources"].ResourceList());
+  return requests;
+}
+
+void DecodeRequests(Value spec, Value status, api::Pod::Spec& out) {
+  api::PodRequests parts;
+  parts.pod_level = spec["resources"]["requests"].ResourceList();
+  parts.overhead = spec["overhead"].ResourceList();
+  ForEachContainer(spec, [&](Value container, Role role) {
+    parts.containers.push_back({role, ContainerRequests(container, role, status)});
+  });
+  const api::Resources padded = parts.Padded();
+  out.requests = parts.Total();
+  out.padded_cpu = padded[api::kCpu];
+  out.padded_memory = padded[api::kMemory];
+  out.has_pod_level_requests = !parts.pod_level.empty();
+}
+
+std::vector<api::HostPort> DecodeHostPorts(Value spec) {
+  const bool host_network = spec["hostNetwork"].Bool();
+  std::vector<api::HostPort> ports;
+  ForEachContainer(spec, [&](Value container, Role role) {
+    if (role == Role::kInit) return;
+    for (const Value json : container["ports"].Items()) {
+      api::HostPort port{.protocol = json["protocol"].String("TCP"),
+                         .port = json[host_network ? "containerPort" : "hostPort"].Integer()};
+      if (!json["hostIP"].View().empty()) port.ip = json["hostIP"].String();
+      if (port.port > 0) ports.push_back(std::move(port));
+    }
+  });
+  return ports;
+}
+
+std::vector<std::string> UnsupportedConstraints(Value spec) {
+  std::vector<std::string> found;
+  if (!spec["resourceClaims"].Items().empty()) found.emplace_back("spec.resourceClaims");
+  if (spec["topologySpreadConstraints"]) found.emplace_back("spec.topologySpreadConstraints");
+  if (spec["affinity"]["podAffinity"]) found.emplace_back("spec.affinity.podAffinity");
+  if (spec["affinity"]["podAntiAffinity"]) found.emplace_back("spec.affinity.podAntiAffinity");
+  for (const Value volume : spec["volumes"].Items()) {
+    if (volume["persistentVolumeClaim"] || volume["ephemeral"]) found.push_back(volume.Path());
+  }
+  return found;
+}
+
+}  // namespace
+
+template <>
+api::Pod Decode(Value object) {
+  const Value spec = object["spec"];
+  const Value status = object["status"];
+  api::Pod pod{.meta = DecodeMeta(object["metadata"])};
+  pod.spec = {
+      .scheduler_name = spec["schedulerName"].String("default-scheduler"),
+      .priority = spec["priority"].Integer(),
+      .gates = spec["schedulingGates"].Map([](Value gate) { return gate["name"].String(); }),
+      .placement = {.node_name = spec["nodeName"].String(),
+                    .node_selector = spec["nodeSelector"].StringMap(),
+                    .node_affinity = DecodeNodeAffinity(spec["affinity"]["nodeAffinity"]),
+                    .tolerations = spec["tolerations"].Map(DecodeToleration)},
+      .bandwidth = api::PodBandwidth(pod.meta.annotations),
+      .ports = DecodeHostPorts(spec),
+      .unsupported = UnsupportedConstraints(spec),
+  };
+  DecodeRequests(spec, status, pod.spec);
+
+  const std::string_view phase = status["phase"].View();
+  pod.finished = phase == "Succeeded" || phase == "Failed";
+  if (pod.node_name().empty()) {
+    const api::Conditions conditions = DecodeConditions(status["conditions"]);
+    const api::Condition* scheduled = api::FindCondition(conditions, "PodScheduled");
+    if (scheduled != nullptr && !scheduled->IsTrue()) pod.not_scheduled = *scheduled;
+  }
+  return pod;
+}
+
+std::string EncodeBinding(const api::ObjectMeta& pod, const std::string& node,
+                          const api::StringMap& annotations) {
+  nlohmann::json metadata = {{"namespace", pod.ns}, {"name", pod.name}, {"uid", pod.uid}};
+  for (const auto& [key, value] : annotations) metadata["annotations"][key] = value;
+  return Dump({{"apiVersion", "v1"},
+               {"kind", "Binding"},
+               {"metadata", std::move(metadata)},
+               {"target", {{"kind", "Node"}, {"name", node}}}});
+}
+
+std::string EncodeNotScheduledPatch(const api::ObjectMeta& pod, const api::Condition& condition) {
+  return Dump({{"metadata", {{"uid", pod.uid}, {"resourceVersion", pod.resource_version}}},
+               {"status", {{"conditions", Encode(api::Conditions{condition})}}}});
+}
+
+}  // namespace berth::codec

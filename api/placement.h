@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/selector.h"
+
+namespace berth::api {
+
+// kAny is for tolerations only.
+enum class TaintEffect { kAny, kNoSchedule, kPreferNoSchedule, kNoExecute };
+
+struct Taint {
+  std::string key;
+  std::string value;
+  TaintEffect effect = TaintEffect::kNoSchedule;
+
+  auto operator<=>(const Taint&) const = default;
+};
+
+struct Toleration {
+  std::string key;                   // Empty for every key.
+  std::optional<std::string> value;  // Nothing for every value: the operator Exists.
+  TaintEffect effect = TaintEffect::kAny;
+
+  bool operator==(const Toleration&) const = default;
+};
+
+// All of a term must hold, yet an empty term matches no node.
+struct NodeSelectorTerm {
+  std::vector<Requirement> labels;
+  std::vector<Requirement> fields;  // Only metadata.name.
+
+  bool operator==(const NodeSelectorTerm&) const = default;
+};
+
+// Any term may match.
+using NodeSelector = std::vector<NodeSelectorTerm>;
+
+struct NodeAffinity {
+  struct Preference {
+    int64_t weight = 0;
+    NodeSelectorTerm term;
+
+    bool operator==(const Preference&) const = default;
+  };
+
+  std::optional<NodeSelector> required;
+  std::vector<Preference> preferred;
+
+  bool operator==(const NodeAffinity&) const = default;
+};
+
+// Which nodes a pod or a slot may go to.
+struct Placement {
+  std::string node_name;
+  StringMap node_selector;
+  NodeAffinity node_affinity;
+  std::vector<Toleration> tolerations;
+
+  bool Tolerates(const Taint& taint) const;
+  bool operator==(const Placement&) const = default;
+};
+
+}  // namespace berth::api

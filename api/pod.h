@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/bandwidth.h"
+#include "api/condition.h"
+#include "api/meta.h"
+#include "api/placement.h"
+#include "api/resources.h"
+
+namespace berth::api {
+
+struct HostPort {
+  static constexpr std::string_view kEveryAddress = "0.0.0.0";
+
+  std::string ip{kEveryAddress};
+  std::string protocol = "TCP";
+  int64_t port = 0;
+
+  bool ClashesWith(const HostPort& other) const {
+    return port == other.port && protocol == other.protocol &&
+           (ip == other.ip || ip == kEveryAddress || other.ip == kEveryAddress);
+  }
+  bool operator==(const HostPort&) const = default;
+};
+
+// What scheduling needs of a Pod.
+struct Pod {
+  static constexpr Kind kKind{"v1", "Pod", "pods"};
+
+  // All that decides where a pod can go and what it takes there.
+  struct Spec {
+    std::string scheduler_name;
+    int64_t priority = 0;
+    std::vector<std::string> gates;
+    Placement placement;
+    Resources requests;  // The whole pod's: see api/pod_requests.h.
+    int64_t padded_cpu = 0;
+    int64_t padded_memory = 0;
+    bool has_pod_level_requests = false;
+    Bandwidth bandwidth;
+    std::vector<HostPort> ports;
+    std::vector<std::string> unsupported;  // Constraints that Berth can't evaluate.
+
+    bool operator==(const Spec&) const = default;
+  };
+
+  ObjectMeta meta;
+  Spec spec;
+  bool finished = false;                   // Succeeded or Failed: it takes no room.
+  std::optional<Condition> not_scheduled;  // PodScheduled, unless that is True.
+
+  const std::string& node_name() const { return spec.placement.node_name; }
+};
+
+}  // namespace berth::api

@@ -1,0 +1,43 @@
+#include "api/pod_requests.h"
+
+#include <algorithm>
+
+namespace berth::api {
+namespace {
+
+void AddTo(ResourceList& list, const ResourceList& other) {
+  for (const auto& [name, quantity] : other) list[name] += quantity;
+}
+
+}  // namespace
+
+void RaiseTo(ResourceList& list, const ResourceList& other) {
+  for (const auto& [name, quantity] : other) list[name] = std::max(list[name], quantity);
+}
+
+Resources PodRequests::Padded() const {
+  static const ResourceList kPadding = Resources{{kCpu, 100}, {kMemory, 200 << 20}}.ToList();
+  return TotalAssuming(kPadding);
+}
+
+// Quantities are summed first and rounded last, as the kubelet does.
+Resources PodRequests::TotalAssuming(const ResourceList& unstated) const {
+  ResourceList running;
+  ResourceList init_peak;
+  for (const Container& container : containers) {
+    ResourceList own = container.requests;
+    own.insert(unstated.begin(), unstated.end());
+    if (container.role == Container::Role::kInit) {
+      AddTo(own, running);  // It runs beside the sidecars before it.
+      RaiseTo(init_peak, own);
+    } else {
+      AddTo(running, own);
+    }
+  }
+  RaiseTo(running, init_peak);
+  for (const auto& [name, quantity] : pod_level) running[name] = quantity;
+  AddTo(running, overhead);
+  return Resources(running);
+}
+
+}  // namespace berth::api

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "api/resources.h"
+
+namespace berth::api {
+
+// What the parts of a pod ask for, and Kubernetes' formula for the whole.
+struct PodRequests {
+  struct Container {
+    enum class Role { kInit, kSidecar, kApp };
+
+    Role role = Role::kApp;
+    ResourceList requests;
+  };
+
+  std::vector<Container> containers;  // Init containers and sidecars first, in their order.
+  ResourceList pod_level;
+  ResourceList overhead;
+
+  Resources Total() const { return TotalAssuming({}); }
+
+  // With 100m of CPU and 200Mi of memory for each container that leaves them unstated. Only
+  // scoring uses this, so that pods without requests don't all pile onto one node.
+  Resources Padded() const;
+
+ private:
+  Resources TotalAssuming(const ResourceList& unstated) const;
+};
+
+// Raises each of `list`'s quantities to `other`'s.
+void RaiseTo(ResourceList& list, const ResourceList& other);
+
+}  // namespace berth::api

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "api/condition.h"
+#include "api/field_error.h"
+#include "api/meta.h"
+#include "api/placement.h"
+#include "api/resources.h"
+#include "api/selector.h"
+
+namespace berth::api {
+
+// Annotations on pods.
+inline constexpr std::string_view kPlaceholderKey = "berth.dev/placeholder";
+inline constexpr std::string_view kClaimPolicyKey = "berth.dev/claim";
+inline constexpr std::string_view kClaimedKey = "berth.dev/claimed";
+
+// How a slot's size names its bandwidth, beside its resources.
+inline constexpr std::string_view kSlotEgress = "berth.dev/egress-bandwidth";
+inline constexpr std::string_view kSlotIngress = "berth.dev/ingress-bandwidth";
+
+struct Reservation {
+  static constexpr Kind kKind{"berth.dev/v1alpha1", "Reservation", "reservations"};
+  static constexpr int64_t kMaxCount = 1000;
+
+  enum class Reuse { kOnce, kPool };
+  enum class Phase { kPending, kHeld, kClaimed, kExpired, kFailed };
+  static constexpr std::array<std::string_view, 2> kReuseNames = {"Once", "Pool"};
+  static constexpr std::array<std::string_view, 5> kPhaseNames = {"Pending", "Held", "Claimed",
+                                                                  "Expired", "Failed"};
+
+  struct Controller {
+    std::string kind;
+    std::string name;
+
+    bool operator==(const Controller&) const = default;
+  };
+  struct Placeholder {
+    std::string key;
+
+    bool operator==(const Placeholder&) const = default;
+  };
+  using Owner = std::variant<LabelSelector, Controller, Placeholder>;
+
+  struct Spec {
+    Resources size;  // Of one slot: spec.resources and spec.bandwidth.
+    int64_t count = 1;
+    Placement placement;
+    std::vector<Owner> owners;
+    Reuse reuse = Reuse::kOnce;
+    std::optional<Duration> ttl;
+    std::optional<Time> expires_at;
+
+    bool operator==(const Spec&) const = default;
+  };
+
+  struct Slot {
+    int64_t id = 0;
+    std::string node;
+    Resources size;        // Less than the spec's while a growth doesn't fit.
+    std::string pod_name;  // Once: the pod that it is promised to or spent on.
+    std::string pod_uid;
+
+    bool operator==(const Slot&) const = default;
+  };
+
+  // What the pods in a Pool slot take together.
+  struct SlotUsage {
+    int64_t pods = 0;
+    Resources claimed;
+
+    bool operator==(const SlotUsage&) const = default;
+  };
+
+  struct Status {
+    int64_t observed_generation = 0;
+    Phase phase = Phase::kPending;
+    int64_t held = 0;
+    int64_t claimed = 0;
+    std::optional<Time> expires_at;
+    Resources size;
+    std::vector<Slot> slots;
+    std::vector<SlotUsage> usage;  // One for each slot.
+    Conditions conditions;
+
+    bool operator==(const Status&) const = default;
+  };
+
+  ObjectMeta meta;
+  Spec spec;
+  Status status;
+  FieldErrors errors;  // Of a spec that got past the webhook.
+
+  // Nothing if it never expires.
+  std::optional<Time> Expiry() const;
+};
+
+inline bool IsFinal(Reservation::Phase phase) { return phase >= Reservation::Phase::kClaimed; }
+
+// What a pod wants of the slots that it owns.
+enum class ClaimPolicy { kPrefer, kRequire, kNever };
+Result<ClaimPolicy> ClaimPolicyOf(const StringMap& annotations);
+
+// The slot that a pod took, as its Binding recorded it: NAME/UID/SLOT.
+struct Claim {
+  std::string reservation_name;
+  std::string reservation_uid;
+  int64_t slot = 0;
+
+  static std::optional<Claim> Of(const StringMap& annotations);
+  std::string ToString() const;
+  bool operator==(const Claim&) const = default;
+};
+
+}  // namespace berth::api
