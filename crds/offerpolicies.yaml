@@ -40,7 +40,9 @@ spec:
           kind: {type: string}
           metadata: {type: object}
           spec:
-            description: The rules. A change applies at once, to accepted offers too, except for maxAccepted.
+            description: >-
+              The rules. A change applies at once, to accepted offers too, except that neither
+              acceptPolicy, approved nor maxAccepted revokes an acceptance.
             type: object
             default: {}
             properties:

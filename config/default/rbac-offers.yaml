@@ -11,7 +11,7 @@ rules:
 # Give the verdict.
 - apiGroups: [sharing.liqo.io]
   resources: [advertisements/status, resourceoffers/status]
-  verbs: [patch]
+  verbs: [update]
 # Read the rules for the verdict.
 - apiGroups: [berth.dev]
   resources: [offerpolicies]
@@ -19,7 +19,7 @@ rules:
 # Say whether those rules are in force.
 - apiGroups: [berth.dev]
   resources: [offerpolicies/status]
-  verbs: [patch]
+  verbs: [update]
 # Read the kubeconfig that an offer names. Berth cannot list or watch Secrets.
 - apiGroups: [""]
   resources: [secrets]
