@@ -1,0 +1,171 @@
+#include "controllers/offer/controller.h"
+
+#include <algorithm>
+
+#include "api/codec/node.h"
+#include "controllers/offer/node_writer.h"
+#include "controllers/offer/offer_writer.h"
+#include "controllers/offer/status.h"
+
+namespace berth::offer {
+namespace {
+
+constexpr int kClustersAtOnce = 16;
+constexpr Duration kHeartbeatInterval = std::chrono::seconds(10);
+constexpr Duration kDrainInterval = std::chrono::seconds(1);
+constexpr const char* kBerthDeployment = "berth";
+const std::string kPolicyKey(api::OfferPolicy::kName);
+
+}  // namespace
+
+OfferController::OfferController(kube::Manager& manager, kube::Loopback loopback)
+    : manager_(manager),
+      advertisements_(manager.Shared<api::Advertisement>()),
+      resource_offers_(manager.Shared<api::ResourceOffer>()),
+      policies_(manager.Shared<api::OfferPolicy>()),
+      peers_(manager, loopback, [this](const std::string& id) { clusters_.Enqueue(id); }),
+      clusters_(manager.loop(), manager.metrics(), "offer", kClustersAtOnce,
+                [this](std::string id) { return ReconcileCluster(std::move(id)); }),
+      policy_status_(manager.loop(), manager.metrics(), "offer_policy", 1,
+                     [this](const std::string&) { return ReconcilePolicy(); }),
+      tasks_(manager.loop()) {
+  manager.Shared<api::Node>();
+  manager.WhileLeading(Lead());
+}
+
+kube::Task<> OfferController::Lead() {
+  for (const OfferPtr& offer : Offers()) verdicts_[offer->meta.uid].phase = offer->status.phase;
+  Subscribe();
+  tasks_.Spawn(peers_.Run());
+  tasks_.Spawn(clusters_.Run());
+  tasks_.Spawn(policy_status_.Run());
+  co_await tasks_.Join();
+}
+
+void OfferController::Subscribe() {
+  const auto on_offer = [this](const OfferPtr& old, const OfferPtr& now) {
+    OnOfferChange(old, now);
+  };
+  advertisements_.OnChange(on_offer);
+  resource_offers_.OnChange(on_offer);
+
+  policies_.OnChange([this](const PolicyPtr& old, const PolicyPtr& now) {
+    policy_status_.Enqueue(kPolicyKey);
+    if (old && now && old->meta.generation == now->meta.generation) return;
+    verdicts_valid_until_ = Time();
+    for (const OfferPtr& offer : Offers()) clusters_.Enqueue(offer->spec.cluster_id);
+  });
+
+  // This also finds a node whose offer went without waiting for it.
+  manager_.Shared<api::Node>().OnChange([this](const auto& old, const auto& now) {
+    const std::string& name = (now ? now : old)->meta.name;
+    if (name.starts_with(api::kVirtualNodePrefix)) {
+      clusters_.Enqueue(name.substr(api::kVirtualNodePrefix.size()));
+    }
+  });
+}
+
+void OfferController::OnOfferChange(const OfferPtr& old, const OfferPtr& now) {
+  // Starting to delete an object raises its generation too.
+  if (!old || !now || old->meta.generation != now->meta.generation) verdicts_valid_until_ = Time();
+  if (old) clusters_.Enqueue(old->spec.cluster_id);
+  if (now) clusters_.Enqueue(now->spec.cluster_id);
+}
+
+void OfferController::RefreshVerdicts() {
+  const Time now = Now();
+  if (now < verdicts_valid_until_) return;
+  std::vector<const api::Offer*> offers;
+  for (const OfferPtr& offer : Offers()) offers.push_back(offer.get());
+  const Verdicts previous = std::exchange(verdicts_, Judge(offers, *Policy(), verdicts_, now));
+
+  verdicts_valid_until_ = Time::max();
+  for (const api::Offer* offer : offers) {
+    const Verdict* old = api::Find(previous, offer->meta.uid);
+    if (old == nullptr || *old != verdicts_.at(offer->meta.uid)) {
+      clusters_.Enqueue(offer->spec.cluster_id);
+    }
+    if (offer->spec.expires_at > now) {
+      verdicts_valid_until_ = std::min(verdicts_valid_until_, offer->spec.expires_at);
+    }
+  }
+  policy_status_.Enqueue(kPolicyKey);
+}
+
+std::vector<OfferController::OfferPtr> OfferController::Offers() const {
+  std::vector<OfferPtr> offers;
+  for (const auto& [key, offer] : advertisements_.objects()) offers.push_back(offer);
+  for (const auto& [key, offer] : resource_offers_.objects()) offers.push_back(offer);
+  return offers;
+}
+
+OfferController::PolicyPtr OfferController::Policy() const {
+  const PolicyPtr policy = policies_.Find(kPolicyKey);
+  return policy ? policy : std::make_shared<const api::OfferPolicy>();
+}
+
+kube::Task<Result<kube::Requeue>> OfferController::ReconcileCluster(std::string cluster_id) {
+  const Time started = Now();
+  RefreshVerdicts();
+  std::vector<std::pair<OfferPtr, Verdict>> judged;
+  OfferPtr accepted;
+  for (const OfferPtr& offer : Offers()) {
+    if (offer->spec.cluster_id != cluster_id) continue;
+    const Verdict& verdict = judged.emplace_back(offer, verdicts_.at(offer->meta.uid)).second;
+    if (verdict.accepted()) accepted = offer;
+    // Queued here rather than returned, so that no back-off can delay an expiry or a heartbeat.
+    if (offer->spec.expires_at > started) clusters_.EnqueueAt(cluster_id, offer->spec.expires_at);
+  }
+  if (accepted) clusters_.EnqueueAt(cluster_id, started + kHeartbeatInterval);
+
+  NodeWriter writer(manager_.client(), api::VirtualNodeName(cluster_id));
+  Result<> outcome = co_await writer.Read();
+  if (!outcome) co_return Fail(outcome.error());
+  outcome = co_await ReconcileNode(&writer, cluster_id, accepted);
+  if (writer.node() && writer.node()->DrainStarted()) {
+    clusters_.EnqueueAt(cluster_id, Now() + kDrainInterval);
+  }
+
+  const api::Offer::Reference kubelet{manager_.options().ns, kBerthDeployment};
+  for (const auto& [offer, verdict] : judged) {
+    api::Offer::Status status = StatusOf(*offer, verdict, writer.node(), kubelet, Now());
+    const Result<> written = co_await WriteOffer(&manager_, offer.get(), std::move(status));
+    if (!written) outcome = written;
+  }
+  // After a conflict, the watch is about to bring the newer Node.
+  if (!outcome && outcome.error().code != kube::kConflict) co_return Fail(outcome.error());
+  co_return kube::kDone;
+}
+
+kube::Task<Result<>> OfferController::ReconcileNode(NodeWriter* writer, std::string cluster_id,
+                                                    OfferPtr accepted) {
+  const std::optional<VirtualNode>& node = writer->node();
+  const bool serves_offer =
+      accepted && (node ? node->offer_uid() == accepted->meta.uid && !node->DrainStarted()
+                        : HasNodeFinalizer(*accepted));
+  VirtualNode wanted;
+  if (serves_offer) {
+    const PolicyPtr policy = Policy();
+    wanted = Offered(node.value_or(VirtualNode()), *accepted, *policy,
+                     peers_.Follow(*accepted, *policy), Now());
+  } else {
+    peers_.Forget(cluster_id);
+    if (!node || node->offer_uid().empty()) co_return Result<>();
+    wanted = Draining(*node, Now());
+  }
+  const Result<> written = co_await writer->Write(std::move(wanted));
+  if (!written) co_return written;
+  co_return co_await writer->RemoveWhatIsDue();
+}
+
+kube::Task<Result<kube::Requeue>> OfferController::ReconcilePolicy() {
+  const PolicyPtr policy = policies_.Find(kPolicyKey);
+  if (!policy) co_return kube::kDone;
+  RefreshVerdicts();
+  api::OfferPolicy::Status status = StatusOf(*policy, verdicts_, Now());
+  const Result<> written =
+      co_await WritePolicyStatus(&manager_.client(), policy.get(), std::move(status));
+  co_return written.map([] { return kube::kDone; });
+}
+
+}  // namespace berth::offer

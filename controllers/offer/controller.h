@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/codec/offer.h"
+#include "api/codec/offer_policy.h"
+#include "controllers/offer/peer_monitor.h"
+#include "controllers/offer/verdict.h"
+#include "kube/runtime/controller.h"
+#include "kube/runtime/manager.h"
+
+namespace berth::offer {
+
+class NodeWriter;
+
+// Judges Advertisements and ResourceOffers, and keeps a virtual node for each accepted one, while
+// this replica leads. The unit of work is a cluster's id: all offers of that cluster and the one
+// Node that they compete for, so that no two workers ever touch the same object.
+class OfferController {
+ public:
+  // Registers with `manager`, and must outlive its Run.
+  OfferController(kube::Manager& manager, kube::Loopback loopback);
+
+ private:
+  using OfferPtr = std::shared_ptr<const api::Offer>;
+  using PolicyPtr = std::shared_ptr<const api::OfferPolicy>;
+
+  kube::Task<> Lead();
+  void Subscribe();
+  void OnOfferChange(const OfferPtr& old, const OfferPtr& now);
+  void RefreshVerdicts();
+  std::vector<OfferPtr> Offers() const;
+  PolicyPtr Policy() const;  // The defaults, if there is none.
+
+  kube::Task<Result<kube::Requeue>> ReconcileCluster(std::string cluster_id);
+  kube::Task<Result<>> ReconcileNode(NodeWriter* writer, std::string cluster_id, OfferPtr accepted);
+  kube::Task<Result<kube::Requeue>> ReconcilePolicy();
+
+  kube::Manager& manager_;
+  kube::Informer<api::Advertisement>& advertisements_;
+  kube::Informer<api::ResourceOffer>& resource_offers_;
+  kube::Informer<api::OfferPolicy>& policies_;
+
+  // Incumbents are remembered here, as their status may lag behind or be written by someone else.
+  Verdicts verdicts_;
+  Time verdicts_valid_until_;
+
+  PeerMonitor peers_;
+  kube::Controller clusters_;
+  kube::Controller policy_status_;
+  kube::TaskGroup tasks_;
+};
+
+}  // namespace berth::offer

@@ -1,0 +1,121 @@
+#include "controllers/offer/node_writer.h"
+
+#include "api/codec/meta.h"
+#include "controllers/offer/node_codec.h"
+
+namespace berth::offer {
+namespace {
+
+constexpr api::Kind kNodeLeaseKind{"coordination.k8s.io/v1", "Lease", "leases"};
+constexpr std::string_view kNodeLeaseNamespace = "kube-node-lease";
+
+// A conflict means that the object of that UID has gone too.
+Result<> GoneOrGoing(const Result<std::string>& reply) {
+  if (reply || reply.error().code == kube::kNotFound || reply.error().code == kube::kConflict) {
+    return {};
+  }
+  return Fail(reply.error());
+}
+
+std::string EncodeEviction(const api::ObjectMeta& pod) {
+  return fmt::format(R"({{"apiVersion":"policy/v1","kind":"Eviction",)"
+                     R"("metadata":{{"name":"{}"}},"deleteOptions":{}}})",
+                     pod.name, kube::DeleteOnly(pod.uid));
+}
+
+}  // namespace
+
+kube::Task<Result<>> NodeWriter::Read() {
+  const Result<std::string> reply = co_await client_.Get({VirtualNode::kKind, "", name_});
+  if (reply || reply.error().code != kube::kNotFound) co_return Remember(reply);
+  node_.reset();
+  co_return Result<>();
+}
+
+kube::Task<Result<>> NodeWriter::Write(VirtualNode wanted) {
+  if (!node_) {
+    const Result<> created =
+        Remember(co_await client_.Create(VirtualNode::kKind, EncodeNewNode(wanted)));
+    if (!created) co_return created;
+    co_return co_await RenewLease();
+  }
+
+  const std::optional<std::string> patch = EncodeNodePatch(*node_, wanted);
+  const std::optional<std::string> status_patch = EncodeNodeStatusPatch(*node_, wanted);
+  Result<> written = co_await RenewLease();
+  if (written && patch) {
+    written = Remember(
+        co_await client_.Patch({VirtualNode::kKind, "", name_}, kube::PatchType::kMerge, *patch));
+  }
+  if (written && status_patch) {
+    written = Remember(co_await client_.Patch({VirtualNode::kKind, "", name_, "status"},
+                                              kube::PatchType::kStrategic, *status_patch));
+  }
+  co_return written;
+}
+
+kube::Task<Result<>> NodeWriter::RemoveWhatIsDue() {
+  std::vector<BoundPod> pods;
+  const kube::Client::ItemHandler collect = [&pods](codec::Value pod) {
+    pods.push_back({.meta = codec::DecodeMeta(pod["metadata"]),
+                    .released = pod["metadata"]["deletionGracePeriodSeconds"].Integer(-1) == 0});
+  };
+  const auto bound = kube::Target(BoundPod::kKind).With("fieldSelector", "spec.nodeName=" + name_);
+  const Result<std::string> listed = co_await client_.List(bound, collect);
+  if (!listed) co_return Fail(listed.error());
+
+  const PodRemovals removals = PlanRemovals(pods, node_->DrainStarted(), Now());
+  const Result<> removed = co_await RemovePods(&removals);
+  if (!removals.drained) co_return removed;
+  co_return co_await RemoveNode();
+}
+
+Result<> NodeWriter::Remember(const Result<std::string>& reply) {
+  if (!reply) return Fail(reply.error());
+  codec::Document document;
+  return document.Parse(*reply).map(
+      [&](codec::Value object) { node_ = codec::Decode<VirtualNode>(object); });
+}
+
+kube::Task<Result<>> NodeWriter::RenewLease() {
+  const std::string lease = EncodeNodeLease(node_->meta, Now());
+  Result<std::string> reply =
+      co_await client_.Patch({kNodeLeaseKind, kNodeLeaseNamespace, name_}, kube::PatchType::kMerge,
+                             lease, kube::Priority::kLease);
+  if (!reply && reply.error().code == kube::kNotFound) {
+    reply = co_await client_.Create({kNodeLeaseKind, kNodeLeaseNamespace}, lease,
+                                    kube::Priority::kLease);
+  }
+  co_return reply.map([](const std::string&) {});
+}
+
+// Tries every pod, and reports the last failure.
+kube::Task<Result<>> NodeWriter::RemovePods(const PodRemovals* removals) {
+  Result<> outcome;
+  for (const api::ObjectMeta& pod : removals->evictions) {
+    const Result<> evicted = GoneOrGoing(
+        co_await client_.Create({BoundPod::kKind, pod, "eviction"}, EncodeEviction(pod)));
+    // That is how a disruption budget says "not yet".
+    if (!evicted && evicted.error().code != kube::kTooManyRequests) outcome = evicted;
+  }
+  for (const api::ObjectMeta& pod : removals->deletions) {
+    const std::string at_once = kube::DeleteOnly(pod.uid, 0);
+    const Result<> deleted = GoneOrGoing(co_await client_.Delete({BoundPod::kKind, pod}, at_once));
+    if (!deleted) outcome = deleted;
+  }
+  co_return outcome;
+}
+
+// The Lease goes first, since only the Node would remind a later leader of it.
+kube::Task<Result<>> NodeWriter::RemoveNode() {
+  Result<> removed =
+      GoneOrGoing(co_await client_.Delete({kNodeLeaseKind, kNodeLeaseNamespace, name_}));
+  if (removed) {
+    const std::string only_ours = kube::DeleteOnly(node_->meta.uid);
+    removed = GoneOrGoing(co_await client_.Delete({VirtualNode::kKind, "", name_}, only_ours));
+  }
+  if (removed) removed = co_await Read();
+  co_return removed;
+}
+
+}  // namespace berth::offer

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/result.h"
+#include "controllers/offer/drain.h"
+#include "controllers/offer/virtual_node.h"
+#include "kube/client/client.h"
+
+namespace berth::offer {
+
+// Carries out changes to one virtual node, its Lease and its pods. It reads the Node from the API
+// server, not from a cache, so what it reports is never older than its own last write.
+class NodeWriter {
+ public:
+  NodeWriter(kube::Client& client, std::string name) : client_(client), name_(std::move(name)) {}
+
+  kube::Task<Result<>> Read();
+
+  // As last read or written; nothing if there is no such Node.
+  const std::optional<VirtualNode>& node() const { return node_; }
+
+  // Creates or patches the Node, writing only what differs, and renews its Lease.
+  kube::Task<Result<>> Write(VirtualNode wanted);
+
+  // Evicts and deletes what PlanRemovals says, and at the end of a drain the Lease and the Node.
+  kube::Task<Result<>> RemoveWhatIsDue();
+
+ private:
+  Result<> Remember(const Result<std::string>& reply);
+  kube::Task<Result<>> RenewLease();
+  kube::Task<Result<>> RemovePods(const PodRemovals* removals);
+  kube::Task<Result<>> RemoveNode();
+
+  kube::Client& client_;
+  std::string name_;
+  std::optional<VirtualNode> node_;
+};
+
+}  // namespace berth::offer

@@ -1,0 +1,91 @@
+#include "controllers/offer/offer_writer.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+#include <spdlog/spdlog.h>
+
+#include "api/codec/meta.h"
+#include "api/codec/offer.h"
+#include "api/codec/offer_policy.h"
+#include "base/text.h"
+#include "controllers/offer/virtual_node.h"
+
+namespace berth::offer {
+namespace {
+
+constexpr std::string_view kNodeFinalizer = "berth.dev/virtual-node";
+
+// A write from a stale cache is no failure: the watch is about to bring the newer object.
+Result<> WrittenOrStale(const Result<std::string>& reply) {
+  if (reply || reply.error().code == kube::kConflict || reply.error().code == kube::kNotFound) {
+    return {};
+  }
+  return Fail(reply.error());
+}
+
+std::string EncodeFinalizerPatch(const api::ObjectMeta& meta, bool present) {
+  std::vector<std::string> finalizers = meta.finalizers;
+  std::erase(finalizers, kNodeFinalizer);
+  if (present) finalizers.emplace_back(kNodeFinalizer);
+  return codec::Dump(
+      {{"metadata", {{"resourceVersion", meta.resource_version}, {"finalizers", finalizers}}}});
+}
+
+void AnnounceChanges(kube::EventRecorder& events, const api::Offer& offer,
+                     const api::Offer::Status& status) {
+  for (const api::Condition& condition : status.conditions) {
+    const bool is_verdict = condition.type == "Accepted";
+    // Unless the offer is accepted, Ready only repeats the verdict.
+    if (!is_verdict && status.phase != api::Offer::Phase::kAccepted) continue;
+    const api::Condition* old = api::FindCondition(offer.status.conditions, condition.type);
+    if (old != nullptr && old->reason == condition.reason) continue;
+
+    const bool bad_news = condition.status == "False" && condition.reason != kConnecting;
+    events.Record(offer.kind(), offer.meta,
+                  {.type = bad_news ? kube::Event::Type::kWarning : kube::Event::Type::kNormal,
+                   .reason = condition.reason,
+                   .action = is_verdict ? "Judging" : "Probing",
+                   .note = condition.message});
+    spdlog::info("{} {}: {}: {}", offer.kind().name, offer.meta.Key(), condition.reason,
+                 Printable(condition.message));
+  }
+}
+
+}  // namespace
+
+bool HasNodeFinalizer(const api::Offer& offer) {
+  return std::ranges::find(offer.meta.finalizers, kNodeFinalizer) != offer.meta.finalizers.end();
+}
+
+kube::Task<Result<>> WriteOffer(kube::Manager* manager, const api::Offer* offer,
+                                api::Offer::Status status) {
+  kube::Client& client = manager->client();
+  const bool needs_finalizer = status.phase == api::Offer::Phase::kAccepted || !status.node.empty();
+  const bool status_is_current = status == offer->status;
+
+  // The finalizer comes first and goes last, but a deletion waits for no status.
+  const bool finalizer_is_due =
+      needs_finalizer ? !offer->meta.deleted : status_is_current || offer->meta.deleted;
+  if (finalizer_is_due && HasNodeFinalizer(*offer) != needs_finalizer) {
+    co_return WrittenOrStale(
+        co_await client.Patch({offer->kind(), offer->meta}, kube::PatchType::kMerge,
+                              EncodeFinalizerPatch(offer->meta, needs_finalizer)));
+  }
+  if (status_is_current) co_return Result<>();
+
+  const Result<std::string> reply = co_await client.Update(
+      {offer->kind(), offer->meta, "status"}, codec::EncodeStatusUpdate(offer->meta, status));
+  if (reply) AnnounceChanges(manager->events(), *offer, status);
+  co_return WrittenOrStale(reply);
+}
+
+kube::Task<Result<>> WritePolicyStatus(kube::Client* client, const api::OfferPolicy* policy,
+                                       api::OfferPolicy::Status status) {
+  if (status == policy->status) co_return Result<>();
+  co_return WrittenOrStale(
+      co_await client->Update({api::OfferPolicy::kKind, policy->meta, "status"},
+                              codec::EncodeStatusUpdate(policy->meta, status)));
+}
+
+}  // namespace berth::offer

@@ -1,0 +1,121 @@
+#include "controllers/offer/verdict.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <tuple>
+
+#include "api/time.h"
+
+namespace berth::offer {
+namespace {
+
+using api::Offer;
+using api::OfferPolicy;
+
+Verdict Refusal(std::string reason, std::string message) {
+  return {Offer::Phase::kRefused, std::move(reason), std::move(message)};
+}
+
+bool IsListed(const Offer& offer, const std::vector<OfferPolicy::OfferReference>& list) {
+  const OfferPolicy::OfferReference self{offer.meta.ns, offer.meta.name, offer.spec.cluster_id};
+  return std::ranges::find(list, self) != list.end();
+}
+
+// What has no price is free.
+api::Quantity PriceOf(const Offer& offer, std::string_view resource) {
+  const api::Quantity* price = api::Find(offer.spec.prices, resource);
+  return price != nullptr ? *price : api::Quantity();
+}
+
+// Of a core with 4 GiB, the proportions of a general-purpose machine.
+api::Quantity ComparablePrice(const Offer& offer) {
+  api::Quantity price = PriceOf(offer, api::kCpu);
+  for (int gib = 0; gib < 4; ++gib) price += PriceOf(offer, api::kMemory);
+  return price;
+}
+
+std::optional<Verdict> CheckOfferItself(const Offer& offer, Time now) {
+  if (offer.meta.deleted) return Refusal("Withdrawn", "The offer is being deleted");
+  if (!offer.errors.empty()) return Refusal("Invalid", ToString(offer.errors));
+  if (offer.spec.expires_at <= now) {
+    return Refusal("Expired", "The offer expired at " + api::FormatTime(offer.spec.expires_at));
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> CheckAgainstRules(const Offer& offer, const OfferPolicy::Spec& rules) {
+  if (IsListed(offer, rules.refused)) {
+    return Refusal("RefusedByPolicy", "The OfferPolicy lists the offer under refused");
+  }
+  if (const auto& allowed = rules.allowed_clusters;
+      allowed && std::ranges::find(*allowed, offer.spec.cluster_id) == allowed->end()) {
+    return Refusal("ClusterNotAllowed",
+                   fmt::format("Cluster {} is not among the OfferPolicy's allowedClusters",
+                               offer.spec.cluster_id));
+  }
+  for (const auto& [resource, most] : rules.max_prices) {
+    if (const api::Quantity price = PriceOf(offer, resource); price > most) {
+      return Refusal("PriceTooHigh",
+                     fmt::format("The price of {} is {}, and the OfferPolicy allows {}", resource,
+                                 price.Approximate(), most.Approximate()));
+    }
+  }
+  return std::nullopt;
+}
+
+// The verdict on an offer that may not even compete for a place.
+std::optional<Verdict> Disqualify(const Offer& offer, const OfferPolicy& policy, bool incumbent,
+                                  Time now) {
+  if (auto refusal = CheckOfferItself(offer, now)) return refusal;
+  // A policy that can't be read must neither open the door nor drain every node.
+  if (!policy.errors.empty()) {
+    if (incumbent) return std::nullopt;
+    return Verdict{.reason = "PolicyInvalid", .message = "The OfferPolicy has errors"};
+  }
+  if (auto refusal = CheckAgainstRules(offer, policy.spec)) return refusal;
+  if (policy.spec.accept == OfferPolicy::Accept::kManual && !incumbent &&
+      !IsListed(offer, policy.spec.approved)) {
+    return Verdict{.reason = "AwaitingApproval",
+                   .message = "The OfferPolicy is Manual and does not list the offer as approved"};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Verdicts Judge(std::vector<const Offer*> offers, const OfferPolicy& policy,
+               const Verdicts& previous, Time now) {
+  const auto is_incumbent = [&](const Offer* offer) {
+    const Verdict* verdict = api::Find(previous, offer->meta.uid);
+    return verdict != nullptr && verdict->accepted();
+  };
+  std::ranges::sort(offers, {}, [&](const Offer* offer) {
+    return std::tuple(!is_incumbent(offer), ComparablePrice(*offer), offer->meta.created,
+                      offer->meta.Key());
+  });
+
+  Verdicts verdicts;
+  std::set<std::string_view> accepted_clusters;
+  const std::optional<int64_t> places = policy.spec.max_accepted;
+  for (const Offer* offer : offers) {
+    Verdict& verdict = verdicts[offer->meta.uid];
+    const std::string& cluster = offer->spec.cluster_id;
+    if (auto disqualified = Disqualify(*offer, policy, is_incumbent(offer), now)) {
+      verdict = std::move(*disqualified);
+    } else if (accepted_clusters.contains(cluster)) {
+      verdict = Refusal("DuplicateCluster",
+                        fmt::format("Another offer of cluster {} is accepted", cluster));
+    } else if (!is_incumbent(offer) && places && std::ssize(accepted_clusters) >= *places) {
+      verdict = Refusal(
+          "LimitReached",
+          fmt::format("No place is free under the OfferPolicy's maxAccepted of {}", *places));
+    } else {
+      verdict = {Offer::Phase::kAccepted, "Accepted", "The offer is accepted"};
+      accepted_clusters.insert(cluster);
+    }
+  }
+  return verdicts;
+}
+
+}  // namespace berth::offer

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "api/offer.h"
+#include "api/offer_policy.h"
+#include "base/clock.h"
+
+namespace berth::offer {
+
+struct Verdict {
+  api::Offer::Phase phase = api::Offer::Phase::kUndecided;
+  std::string reason;
+  std::string message;
+
+  bool accepted() const { return phase == api::Offer::Phase::kAccepted; }
+  bool operator==(const Verdict&) const = default;
+};
+
+// By the offer's UID.
+using Verdicts = std::map<std::string, Verdict>;
+
+// Gives every offer a verdict. Those that `previous` accepted are incumbents, and keep their place
+// for as long as they break no rule. Free places go to the cheapest offers, then the oldest.
+Verdicts Judge(std::vector<const api::Offer*> offers, const api::OfferPolicy& policy,
+               const Verdicts& previous, Time now);
+
+}  // namespace berth::offer
