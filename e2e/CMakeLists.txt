@@ -3,6 +3,21 @@ if(NOT BUILD_TESTING)
 endif()
 
 add_subdirectory(lab)
+berth_library(nodes FOLDERS nodes PUBLIC berth_codec PRIVATE berth_kube berth_offer)
+berth_library(playground FOLDERS playground PUBLIC berth_lab berth_nodes)
+berth_library(fixture FOLDERS fixture PUBLIC berth_lab berth_nodes GTest::gmock)
+
+add_executable(berth-lab playground/main.cc)
+target_link_libraries(berth-lab PRIVATE berth_playground CLI11::CLI11)
+target_compile_options(berth-lab PRIVATE -O0)
+
+file(GLOB scenarios CONFIGURE_DEPENDS *_test.cc)
+berth_test(e2e LABEL e2e SOURCES ${scenarios} LIBRARIES berth_fixture berth_kube)
+if(TARGET berth)
+  add_dependencies(e2e_test berth)
+  add_dependencies(berth-lab berth)
+endif()
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bench/CMakeLists.txt)
   add_subdirectory(bench)
 endif()

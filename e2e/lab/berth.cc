@@ -2,6 +2,7 @@
 
 #include "e2e/lab/paths.h"
 #include "e2e/lab/port.h"
+#include "e2e/lab/steps.h"
 #include "e2e/lab/wait.h"
 
 namespace berth::lab {
@@ -41,8 +42,7 @@ Result<> InstallBerth(const ControlPlane& cluster) {
   const Kubectl kubectl = cluster.kubectl();
   auto applied = kubectl({"apply", "--kustomize", folder});
   if (applied) applied = kubectl({"wait", "--for=condition=Established", "crd", "--all"});
-  if (!applied) return Fail(applied.error());
-  return {};
+  return Succeeded(applied);
 }
 
 Result<std::unique_ptr<Berth>> Berth::Start(const ControlPlane& cluster, const Arguments& flags) {
@@ -67,13 +67,12 @@ Result<std::unique_ptr<Berth>> Berth::Start(const ControlPlane& cluster, const A
   if (!process) return Fail(process.error());
   std::unique_ptr<Berth> berth(new Berth(std::move(*process), log, http_port));
 
-  const Result<> ready = WaitUntilServing(berth->process(), log, [&]() -> Result<> {
+  const Result<> ready = WaitUntilServing(berth->process(), log, [&] {
     auto answer = berth->HttpGet("/readyz");
     if (answer) {
       answer = cluster.kubectl()({"create", "--dry-run=server", "--filename=-"}, kWebhookProbe);
     }
-    if (!answer) return Fail(answer.error());
-    return {};
+    return Succeeded(answer);
   });
   if (!ready) return Fail(ready.error());
   return berth;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "e2e/lab/paths.h"
 #include "e2e/lab/port.h"
+#include "e2e/lab/steps.h"
 #include "e2e/lab/wait.h"
 
 namespace berth::lab {
@@ -22,11 +23,6 @@ Result<std::string> MakeCertificate(const Scratch& files, const std::string& nam
 Result<> Accepting(int port) {
   if (IsListening(port)) return {};
   return Fail("nothing listens on port {}", port);
-}
-
-Result<> Succeeded(const Result<std::string>& output) {
-  if (output) return {};
-  return Fail(output.error());
 }
 
 }  // namespace
@@ -126,6 +122,7 @@ Result<> ControlPlane::StartEtcd() {
 }
 
 Result<> ControlPlane::StartApiServer() {
+  if (api_server_ && api_server_->Running()) return {};
   Arguments flags = {
       fmt::format("--etcd-servers=http://127.0.0.1:{}", etcd_port_),
       fmt::format("--secure-port={}", api_port_),

@@ -42,7 +42,7 @@ class ControlPlane {
 
   // An outage: the API server dies at once, and comes back on the same port with the same data.
   void StopApiServer() { api_server_.reset(); }
-  Result<> StartApiServer();
+  Result<> StartApiServer();  // Does nothing if it is running.
 
   // Starts one of the Kubernetes programs, which logs to files()/PROGRAM.log.
   Result<std::unique_ptr<Process>> Launch(std::string_view program, Arguments flags) const;

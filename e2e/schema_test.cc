@@ -1,0 +1,60 @@
+// What the CRDs accept and refuse, and what config/ installs.
+
+#include "e2e/fixture/fixture.h"
+#include "e2e/lab/paths.h"
+
+namespace berth::e2e {
+namespace {
+
+using testing::HasSubstr;
+
+class Schema : public ClusterTest {
+ protected:
+  static std::string ReservationWith(std::string_view spec) {
+    return fmt::format(R"(
+apiVersion: berth.dev/v1alpha1
+kind: Reservation
+metadata: {{name: launch}}
+spec: {{{}}})",
+                       spec);
+  }
+};
+
+TEST_F(Schema, AcceptsEverySample) {
+  EXPECT_THAT(Kubectl({"apply", "--dry-run=server", "-k", lab::SourcePath("config/samples")}),
+              HasSubstr("reservation.berth.dev/launch created"));
+}
+
+TEST_F(Schema, TakesAnUnquotedFractionAndFillsInDefaults) {
+  Apply(ReservationWith("resources: {cpu: 0.5}, owners: [{placeholder: web}]"));
+  EXPECT_EQ(Get("rsv/launch", "{.spec.resources.cpu} {.spec.count} {.spec.reuse}"), "0.5 1 Once");
+}
+
+TEST_F(Schema, SaysWhatIsWrongWithAReservation) {
+  const std::string valid = "resources: {cpu: 1}, owners: [{placeholder: web}], ";
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"owners: [{placeholder: web}]", "set resources, bandwidth or both"},
+      {"resources: {cpu: lots}, owners: [{placeholder: web}]", "spec.resources.cpu"},
+      {"resources: {cpu: 1}, owners: [{placeholder: web, selector: {}}]", "exactly one of"},
+      {valid + "count: 1001", "spec.count"},
+      {valid + "ttl: 2d", "must be a duration"},
+      {valid + "ttl: 1h, expiresAt: '2099-01-01T00:00:00Z'", "not both"},
+  };
+  for (const auto& [spec, complaint] : cases) {
+    EXPECT_THAT(RefusalToApply(ReservationWith(spec)), HasSubstr(complaint));
+  }
+}
+
+TEST_F(Schema, LetsAReservationScaleButNeitherMoveNorChangeItsReuse) {
+  const std::string valid = "resources: {cpu: 1}, owners: [{placeholder: web}], ";
+  Apply(ReservationWith(valid));
+  Kubectl({"scale", "rsv/launch", "--replicas=4"});
+  EXPECT_EQ(Get("rsv/launch", "{.spec.count}"), "4");
+  EXPECT_THAT(RefusalToApply(ReservationWith(valid + "reuse: Pool")),
+              HasSubstr("reuse is immutable"));
+  EXPECT_THAT(RefusalToApply(ReservationWith(valid + "placement: {nodeName: n1}")),
+              HasSubstr("placement is immutable"));
+}
+
+}  // namespace
+}  // namespace berth::e2e
