@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "api/meta.h"
 #include "api/selector.h"
 
 namespace berth::api {
@@ -53,6 +55,8 @@ struct NodeAffinity {
   bool operator==(const NodeAffinity&) const = default;
 };
 
+bool Matches(const NodeSelector& selector, const ObjectMeta& node);
+
 // Which nodes a pod or a slot may go to.
 struct Placement {
   std::string node_name;
@@ -61,6 +65,8 @@ struct Placement {
   std::vector<Toleration> tolerations;
 
   bool Tolerates(const Taint& taint) const;
+  bool IsRepelledBy(std::span<const Taint> taints) const;  // By NoSchedule or NoExecute.
+  bool Selects(const ObjectMeta& node) const;              // By nodeSelector and required affinity.
   bool operator==(const Placement&) const = default;
 };
 

@@ -37,6 +37,14 @@ struct Value::Access {
     return std::nullopt;
   }
 
+  static void Record(const Value& value, std::string detail, api::FieldErrors& list) {
+    // Each costs a search for its path, so a document full of errors must not go on for ever.
+    constexpr size_t kMost = 1000;
+    if (list.size() >= kMost) return;
+    api::FieldError error{value.Path(), std::move(detail)};
+    if (std::ranges::find(list, error) == list.end()) list.push_back(std::move(error));
+  }
+
   // The path from `from` down to `target`, with a dot before each key.
   static std::optional<std::string> Search(dom::element from, Element target) {
     if (Wrap(from) == target) return "";
@@ -63,6 +71,7 @@ Document::~Document() = default;
 
 Result<Value> Document::Parse(std::string_view json) {
   errors_.clear();
+  warnings_.clear();
   if (json.empty()) return Fail("not valid JSON: it is empty");
   dom::element root;
   if (const auto error = parser_->simdjson.parse(json.data(), json.size()).get(root)) {
@@ -74,6 +83,7 @@ Result<Value> Document::Parse(std::string_view json) {
 
 Value Document::Focus(Value object) {
   errors_.clear();
+  warnings_.clear();
   root_ = object.element_;
   return object;
 }
@@ -210,12 +220,11 @@ void Value::Invalid(std::string_view rule) const {
 }
 
 void Value::Reject(std::string detail) const {
-  // Each error costs a search for its path, so a document full of them must not go on for ever.
-  constexpr size_t kMostErrors = 1000;
-  api::FieldErrors& errors = document_->errors_;
-  if (errors.size() >= kMostErrors) return;
-  api::FieldError error{Path(), std::move(detail)};
-  if (std::ranges::find(errors, error) == errors.end()) errors.push_back(std::move(error));
+  Access::Record(*this, std::move(detail), document_->errors_);
+}
+
+void Value::Warn(std::string detail) const {
+  Access::Record(*this, std::move(detail), document_->warnings_);
 }
 
 std::string Value::Path() const {

@@ -62,6 +62,8 @@ class Value {
     return static_cast<Enum>(IndexIn({names.begin(), names.end()}));
   }
 
+  size_t IndexIn(const std::vector<std::string_view>& names) const;
+
   // Rules. Each records an error here if it is broken.
   Value Required() const;
   int64_t IntegerIn(int64_t min, int64_t max, int64_t fallback = 0) const;
@@ -70,6 +72,7 @@ class Value {
   void AllowOnly(const std::vector<std::string_view>& keys) const;  // In strict documents only.
   void Invalid(std::string_view rule) const;  // Shows the value too: not for secrets.
   void Reject(std::string detail) const;
+  void Warn(std::string detail) const;  // Allowed, but probably not what was meant.
 
   std::string Path() const;  // Searches the document, so it is for errors only.
   std::string Json() const;  // Minified; "null" if absent.
@@ -83,7 +86,6 @@ class Value {
   using Element = std::array<uintptr_t, 2>;  // A simdjson element, kept out of this header.
 
   Value(Document* document, Element element) : document_(document), element_(element) {}
-  size_t IndexIn(const std::vector<std::string_view>& names) const;
 
   Document* document_;
   Element element_;               // If absent, the nearest ancestor that is there…
@@ -106,6 +108,7 @@ class Document {
   Result<Value> Parse(std::string_view json);
 
   const api::FieldErrors& errors() const { return errors_; }
+  const api::FieldErrors& warnings() const { return warnings_; }
 
   // Turns to one object inside a list or an envelope: errors start afresh, with paths from there.
   Value Focus(Value object);
@@ -118,6 +121,7 @@ class Document {
   std::unique_ptr<Parser> parser_;
   Value::Element root_{};
   api::FieldErrors errors_;
+  api::FieldErrors warnings_;
 };
 
 // Each kind's header in this folder declares its specialisation.
