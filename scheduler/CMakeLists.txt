@@ -1,0 +1,12 @@
+berth_library(scheduler FOLDERS . framework ledger queue reservations
+              PUBLIC berth_api
+              TEST_LIBRARIES berth_scheduler_testing rapidcheck)
+berth_library(plugins FOLDERS plugins
+              PUBLIC berth_scheduler
+              TEST_LIBRARIES berth_scheduler_testing)
+berth_library(scheduler_config FOLDERS config PUBLIC berth_plugins berth_codec)
+
+if(BUILD_TESTING)
+  berth_library(scheduler_testing FOLDERS testing PUBLIC berth_scheduler_config)
+  target_compile_options(berth_scheduler_testing PRIVATE -O0)
+endif()

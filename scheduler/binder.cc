@@ -1,0 +1,143 @@
+#include "scheduler/binder.h"
+
+#include <ranges>
+#include <utility>
+
+namespace berth::scheduler {
+
+void Binder::Assume(ProfilePtr profile, Assignment assignment, Time now) {
+  cluster_.ledger.SetPod(assignment.pod, assignment.node, assignment.slot);
+  // A claim that came with the pod, copied from another, must not count once it is bound.
+  if (assignment.pod->meta.annotations.contains(api::kClaimedKey)) {
+    assignment.annotations.emplace(api::kClaimedKey, "");
+  }
+  for (const Profile::Entry& plugin : profile->At(Point::kReserve)) {
+    plugin->Reserve(cluster_, assignment);
+  }
+  if (assignment.slot) touched_slots_.push_back(*assignment.slot);
+  fresh_.push_back(assignment.pod->meta.uid);
+  pods_[fresh_.back()] = {
+      .profile = std::move(profile), .assignment = std::move(assignment), .stage_started = now};
+}
+
+std::vector<Binder::Failure> Binder::Step(Time now, Decisions& decisions) {
+  std::vector<std::string> turn;
+  if (std::exchange(recheck_, false) || (next_deadline_ && *next_deadline_ <= now)) {
+    turn.swap(waiting_);
+    next_deadline_.reset();
+  }
+  turn.insert(turn.end(), fresh_.begin(), fresh_.end());
+  fresh_.clear();
+
+  std::vector<Failure> failures;
+  for (const std::string& uid : turn) {
+    Assumed* pod = api::Find(pods_, uid);
+    if (pod == nullptr || pod->stage >= Stage::kSent) continue;
+    if (std::optional<std::string> reason = Advance(*pod, now, decisions)) {
+      failures.push_back({uid, std::move(*reason)});
+      Unreserve(*pod);
+      Forget(uid, true);
+    } else if (pod->stage < Stage::kSent) {
+      waiting_.push_back(uid);
+      next_deadline_ = Earliest(next_deadline_, pod->deadline);
+    }
+  }
+  return failures;
+}
+
+std::optional<Time> Binder::NextDue() const {
+  if (!fresh_.empty() || (recheck_ && !waiting_.empty())) return Time();
+  return next_deadline_;
+}
+
+std::optional<std::string> Binder::Advance(Assumed& pod, Time now, Decisions& decisions) {
+  if (!cluster_.nodes().Find(pod.assignment.node)) {
+    return fmt::format("node {} was deleted", pod.assignment.node);
+  }
+  while (pod.stage < Stage::kSent) {
+    Verdict verdict = Ask(pod);
+    pod.deadline = pod.stage_started + verdict.patience;
+    if (verdict.kind == Verdict::Kind::kWait && now < pod.deadline) return std::nullopt;
+    if (verdict.Stops()) return std::move(verdict.reason);
+    if (pod.stage == Stage::kPreBind) break;
+    pod.stage = Stage::kPreBind;
+    pod.stage_started = now;
+  }
+  for (const Profile::Entry& plugin : pod.profile->At(Point::kBind)) {
+    if (std::optional<Decision> bind = plugin->Bind(pod.assignment)) {
+      decisions.push_back(std::move(*bind));
+      pod.stage = Stage::kSent;
+      ++unanswered_;
+      return std::nullopt;
+    }
+  }
+  return "no bind plugin took the pod";
+}
+
+Verdict Binder::Ask(const Assumed& pod) const {
+  const bool permit = pod.stage == Stage::kPermit;
+  for (const Profile::Entry& plugin : pod.profile->At(permit ? Point::kPermit : Point::kPreBind)) {
+    Verdict verdict = permit ? plugin->Permit(cluster_, pod.assignment)
+                             : plugin->PreBind(cluster_, pod.assignment);
+    if (verdict.Stops()) return verdict;
+  }
+  return Verdict::Pass();
+}
+
+void Binder::Succeeded(const std::string& uid) {
+  --unanswered_;
+  Assumed* pod = api::Find(pods_, uid);
+  if (pod == nullptr) return;
+  pod->stage = Stage::kConfirmed;
+  if (pod->gone) Forget(uid, true);
+}
+
+void Binder::Failed(const std::string& uid) {
+  --unanswered_;
+  if (const Assumed* pod = api::Find(pods_, uid)) {
+    Unreserve(*pod);
+    Forget(uid, true);
+  }
+}
+
+void Binder::OnBound(const api::Pod& pod) {
+  const Assumed* assumed = api::Find(pods_, pod.meta.uid);
+  if (assumed == nullptr) return;
+  if (assumed->stage >= Stage::kSent && pod.node_name() == assumed->assignment.node) {
+    for (const Profile::Entry& plugin : assumed->profile->At(Point::kPostBind)) {
+      plugin->PostBind(cluster_, assumed->assignment);
+    }
+  } else {
+    Unreserve(*assumed);  // Somebody else bound it.
+  }
+  Forget(pod.meta.uid, false);
+}
+
+void Binder::OnGone(const std::string& uid) {
+  Assumed* pod = api::Find(pods_, uid);
+  if (pod == nullptr) return;
+  // Whether its slot is spent depends on the answer, so a Binding in flight is waited for.
+  pod->gone = true;
+  if (pod->stage == Stage::kSent) return;
+  if (pod->stage < Stage::kSent) Unreserve(*pod);
+  Forget(uid, true);
+}
+
+void Binder::Unreserve(const Assumed& pod) {
+  for (const Profile::Entry& plugin : pod.profile->At(Point::kReserve) | std::views::reverse) {
+    plugin->Unreserve(cluster_, pod.assignment);
+  }
+  recheck_ = true;
+}
+
+void Binder::Forget(const std::string& uid, bool free_room) {
+  const auto entry = pods_.extract(uid);
+  const Assignment& assignment = entry.mapped().assignment;
+  if (assignment.slot) touched_slots_.push_back(*assignment.slot);
+  if (!free_room) return;
+  cluster_.changes.push_back(
+      {Change::Kind::kRoomFreed, cluster_.ledger.FindPod(uid)->node, assignment.pod});
+  cluster_.ledger.RemovePod(uid);
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "scheduler/framework/cycle.h"
+
+namespace berth::scheduler {
+
+// Takes pods from their chosen node to their Binding: Reserve, Permit, PreBind, Bind. All the
+// while they are assumed in the ledger, and an assumption lasts until its outcome is known.
+class Binder {
+ public:
+  struct Failure {
+    std::string pod_uid;
+    std::string message;
+  };
+
+  explicit Binder(Cluster& cluster) : cluster_(cluster) {}
+
+  void Assume(ProfilePtr profile, Assignment assignment, Time now);
+
+  // The cluster has changed in a way that waiting pods may care about.
+  void Recheck() { recheck_ = true; }
+
+  // Moves pods on as far as their plugins allow. Returns those that were turned back.
+  std::vector<Failure> Step(Time now, Decisions& decisions);
+  std::optional<Time> NextDue() const;
+
+  // The answer to a Bind decision.
+  void Succeeded(const std::string& uid);
+  void Failed(const std::string& uid);
+
+  // The watch shows the pod on a node, or gone, or never to be scheduled.
+  void OnBound(const api::Pod& pod);
+  void OnGone(const std::string& uid);
+
+  // The slots that pods have been assumed into or out of since the last call.
+  std::vector<SlotKey> TakeTouchedSlots() { return std::exchange(touched_slots_, {}); }
+
+  bool IsAssumed(const std::string& uid) const { return pods_.contains(uid); }
+  size_t unanswered() const { return unanswered_; }
+
+ private:
+  enum class Stage { kPermit, kPreBind, kSent, kConfirmed };
+  struct Assumed {
+    ProfilePtr profile;
+    Assignment assignment;
+    Stage stage = Stage::kPermit;
+    Time stage_started;
+    std::optional<Time> deadline;
+    bool gone = false;
+  };
+
+  // Returns why the pod must go back, if it must.
+  std::optional<std::string> Advance(Assumed& pod, Time now, Decisions& decisions);
+  Verdict Ask(const Assumed& pod) const;
+  void Unreserve(const Assumed& pod);
+  void Forget(const std::string& uid, bool free_room);
+
+  Cluster& cluster_;
+  std::unordered_map<std::string, Assumed> pods_;
+  std::vector<std::string> fresh_;
+  std::vector<std::string> waiting_;
+  std::optional<Time> next_deadline_;
+  std::vector<SlotKey> touched_slots_;
+  size_t unanswered_ = 0;
+  bool recheck_ = false;
+};
+
+}  // namespace berth::scheduler

@@ -1,0 +1,103 @@
+#include "scheduler/config/profile_decoder.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "scheduler/config/args_decoder.h"
+#include "scheduler/plugins/registry.h"
+
+namespace berth::scheduler {
+namespace {
+
+using PluginInstances = std::map<const PluginType*, std::shared_ptr<const Plugin>>;
+
+std::unique_ptr<Plugin> MakeFromArgs(const PluginType& type, codec::Value args,
+                                     UnknownPlugins policy) {
+  ArgsDecoder decoder(args, {"apiVersion", "kind"});
+  std::unique_ptr<Plugin> plugin = type.make(decoder);
+  if (decoder.described() == 0) {
+    if (args.Fields().empty()) return plugin;
+    std::string detail = fmt::format("{} takes no args", type.name);
+    policy == UnknownPlugins::kWarn ? args.Warn(detail) : args.Reject("Forbidden: " + detail);
+    return plugin;
+  }
+  decoder.Finish();
+  const std::string kind = fmt::format("{}Args", type.name);
+  if (args["kind"].String(kind) != kind) {
+    args["kind"].Invalid(fmt::format("must be {}, the plugin's name plus Args", kind));
+  }
+  constexpr std::string_view kVersion = "kubescheduler.config.k8s.io/v1";
+  if (args["apiVersion"].String(kVersion) != kVersion) {
+    args["apiVersion"].Invalid(fmt::format("must be {}, or be left out", kVersion));
+  }
+  return plugin;
+}
+
+// Args are checked even if their plugin is disabled.
+PluginInstances DecodePluginConfig(codec::Value plugin_config, UnknownPlugins policy) {
+  PluginInstances instances;
+  std::set<std::string_view> names;
+  for (const codec::Value item : plugin_config.Items()) {
+    item.AllowOnly({"name", "args"});
+    const codec::Value name = item["name"].Required();
+    const PluginType* type = FindPluginType(name.View());
+    if (!names.insert(name.View()).second) {
+      name.Invalid("is configured twice");
+    } else if (type == nullptr) {
+      ReportUnknownPlugin(name, policy);
+    } else {
+      instances[type] = MakeFromArgs(*type, item["args"], policy);
+    }
+  }
+  return instances;
+}
+
+std::unique_ptr<Plugin> MakeWithDefaults(const PluginType& type) {
+  codec::Document empty;
+  ArgsDecoder decoder(*empty.Parse("{}"));
+  return type.make(decoder);
+}
+
+ProfilePtr DecodeSchedulerProfile(std::string name, codec::Value spec) {
+  spec.AllowOnly({"plugins", "pluginConfig", "percentageOfNodesToScore"});
+  return DecodeProfile(std::move(name), spec, UnknownPlugins::kRefuse);
+}
+
+}  // namespace
+
+ProfilePtr DecodeProfile(std::string name, codec::Value entry, UnknownPlugins policy) {
+  const codec::Value percentage = entry["percentageOfNodesToScore"];
+  if (percentage.IntegerIn(0, 100) % 100 != 0) percentage.Warn("ignored: Berth scores every node");
+  const PluginsByPoint enabled = MergePlugins(entry["plugins"], policy);
+  PluginInstances instances = DecodePluginConfig(entry["pluginConfig"], policy);
+  if (!entry.errors().empty()) return nullptr;
+
+  Profile profile{.name = std::move(name)};
+  for (size_t point = 0; point < enabled.size(); ++point) {
+    for (const auto& [type, weight] : enabled[point]) {
+      std::shared_ptr<const Plugin>& instance = instances[type];
+      if (!instance) instance = MakeWithDefaults(*type);
+      profile.points[point].push_back({type->name, instance, std::max<int64_t>(weight, 1)});
+    }
+  }
+  return std::make_shared<Profile>(std::move(profile));
+}
+
+void ValidateSchedulerProfile(codec::Value object) {
+  DecodeSchedulerProfile(object["metadata"]["name"].String(), object["spec"]);
+}
+
+Result<ProfilePtr> ParseProfile(std::string name, std::string_view spec) {
+  codec::Document document(codec::Document::Mode::kStrict);
+  const Result<codec::Value> object = document.Parse(fmt::format(R"({{"spec":{}}})", spec));
+  if (!object) return Fail(object.error());
+  ProfilePtr profile = DecodeSchedulerProfile(std::move(name), (*object)["spec"]);
+  if (!profile) return Fail("{}", api::ToString(document.errors()));
+  return profile;
+}
+
+ProfilePtr BuiltInProfile() { return ParseProfile(std::string(kBuiltInProfile), "{}").value(); }
+
+}  // namespace berth::scheduler

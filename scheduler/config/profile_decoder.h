@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "api/codec/value.h"
+#include "base/result.h"
+#include "scheduler/config/plugin_sets.h"
+#include "scheduler/framework/profile.h"
+
+namespace berth::scheduler {
+
+// Builds a profile from one entry of KubeSchedulerConfiguration's `profiles`, which is also a
+// SchedulerProfile's spec. Null if its document, which should be strict, has any error.
+ProfilePtr DecodeProfile(std::string name, codec::Value entry, UnknownPlugins policy);
+
+// Checks a whole SchedulerProfile object.
+void ValidateSchedulerProfile(codec::Value object);
+
+// From a SchedulerProfile's spec as JSON. The error lists all that is wrong.
+Result<ProfilePtr> ParseProfile(std::string name, std::string_view spec);
+
+ProfilePtr BuiltInProfile();
+
+}  // namespace berth::scheduler

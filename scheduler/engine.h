@@ -1,0 +1,90 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <random>
+#include <string>
+#include <unordered_map>
+
+#include "scheduler/binder.h"
+#include "scheduler/framework/cycle.h"
+#include "scheduler/queue/queue.h"
+#include "scheduler/reservations/keeper.h"
+
+namespace berth::scheduler {
+
+// What the plugins make of a pod, leaving its slots aside.
+struct Evaluation {
+  std::vector<std::string> feasible;
+  std::vector<PluginScores> scores;  // In the order of `feasible`.
+  Sieve::Histogram rejections;
+};
+
+// The scheduler's core: told what happens in the cluster, it says what to do. It has no clock, no
+// I/O and no threads, so the same events always give the same decisions.
+//
+// Events may come in any order across kinds, and they only record. Everything is decided in Step,
+// which must wait until all caches have synced. A standby replica just never calls it.
+class Engine {
+ public:
+  explicit Engine(ProfilePtr built_in, Queue::Backoff backoff = {});
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+
+  void Apply(NodePtr node);
+  void Apply(PodPtr pod, Time now);
+  void Apply(ReservationPtr reservation);
+  void Apply(ProfilePtr profile, Time now);
+  void ApplyWorkload(const api::ObjectMeta& workload);
+
+  void Remove(const api::Node& node);
+  void Remove(const api::Pod& pod);
+  void Remove(const api::Reservation& reservation);
+  void RemoveProfile(const std::string& name, Time now);  // The built-in one comes back.
+  void RemoveWorkload(const api::ObjectMeta& workload);
+
+  // Each Bind gets exactly one of these.
+  void BindSucceeded(const std::string& pod_uid);
+  void BindFailed(const std::string& pod_uid, const std::string& why, Time now);
+
+  // From when Step has work; nothing if that needs an event first.
+  std::optional<Time> NextDue() const;
+
+  // Does one small piece of work, such as scheduling one pod. Holds come before pods.
+  Decisions Step(Time now);
+
+  // The status to write over `reservation`, as last applied, if there is any news. Pods that
+  // claim a slot are bound once it comes back through Apply.
+  std::optional<api::Reservation::Status> StartStatusWrite(const api::ObjectMeta& reservation,
+                                                           Time now);
+
+  // Decides nothing. Fails if the pod as a whole is refused.
+  Result<Evaluation> Evaluate(const api::Pod& pod);
+
+  const Cluster& cluster() const { return cluster_; }
+  const Queue& queue() const { return queue_; }
+
+ private:
+  void ApplyBound(const PodPtr& pod);
+  void ApplyPending(const PodPtr& pod, Time now);
+  void ForgetPending(const api::ObjectMeta& pod);
+  void Requeue(const std::string& scheduler_name, Time now);
+
+  void Schedule(QueuedPod& queued, Time now);
+  void TurnBack(const std::string& pod_uid, std::string_view reason, std::string message, Time now);
+  void Report(const PodPtr& pod, std::string_view reason, std::string message);
+  void PassOnChanges();
+  bool MayTakePod() const;
+
+  Cluster cluster_;
+  Queue queue_;
+  Keeper keeper_;
+  Binder binder_;
+  ProfilePtr built_in_;
+  std::map<std::string, ProfilePtr, std::less<>> profiles_;
+  std::unordered_map<std::string, PodPtr> pending_;  // Of every scheduler, by UID.
+  std::minstd_rand random_;
+  Decisions decisions_;
+};
+
+}  // namespace berth::scheduler

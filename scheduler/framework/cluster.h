@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "scheduler/ledger/change.h"
+#include "scheduler/ledger/ledger.h"
+#include "scheduler/reservations/hold.h"
+#include "scheduler/reservations/workloads.h"
+
+namespace berth::scheduler {
+
+// All that plugins know of the cluster.
+struct Cluster {
+  using HoldsByUid = std::map<std::string, Hold>;
+
+  Ledger ledger;
+  Workloads workloads;
+  std::map<std::string, HoldsByUid> holds;  // By namespace.
+  Changes changes;                          // Those that the engine has yet to pass on.
+
+  const NodeTable& nodes() const { return ledger.nodes(); }
+};
+
+// Null if there is none. It is const if the cluster is.
+auto* FindHold(auto& cluster, const std::string& ns, const std::string& uid) {
+  auto* in_namespace = api::Find(cluster.holds, ns);
+  return in_namespace != nullptr ? api::Find(*in_namespace, uid) : nullptr;
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "scheduler/framework/cluster.h"
+#include "scheduler/framework/decision.h"
+#include "scheduler/framework/sieve.h"
+
+namespace berth::scheduler {
+
+class Cycle;
+
+inline constexpr int64_t kMaxScore = 100;
+
+using Nodes = std::span<const NodeIndex>;
+using Scores = std::span<int64_t>;  // One for each of the Nodes.
+
+// A plugin's answer about the pod as a whole.
+struct Verdict {
+  enum class Kind { kPass, kSkip, kWait, kReject };
+
+  Kind kind = Kind::kPass;
+  std::string reason;
+  Duration patience{};  // How long to wait at most, after which `reason` is the rejection.
+
+  static Verdict Pass() { return {}; }
+  static Verdict SkipUnless(bool needed) { return {needed ? Kind::kPass : Kind::kSkip}; }
+  static Verdict Reject(std::string reason) { return {Kind::kReject, std::move(reason)}; }
+  static Verdict Wait(Duration patience, std::string reason) {
+    return {Kind::kWait, std::move(reason), patience};
+  }
+  bool Stops() const { return kind == Kind::kWait || kind == Kind::kReject; }
+};
+
+// A pod's place in the queue; the lowest goes first.
+struct Rank {
+  int64_t negated_priority = 0;
+  Time since;
+
+  auto operator<=>(const Rank&) const = default;
+};
+
+// A pod's node, from when it is chosen until the Binding is seen.
+struct Assignment {
+  PodPtr pod;
+  std::string node;
+  std::optional<SlotKey> slot;
+  api::StringMap annotations;  // To ride in the Binding.
+};
+
+// kube-scheduler's extension points, in the order in which a pod meets them. A plugin overrides
+// those that its PluginType lists.
+//
+// Plugins keep no state, and each call covers all nodes. So any of them can be asked again under
+// a WhatIf, and none depends on another of its points being enabled.
+class Plugin {
+ public:
+  virtual ~Plugin() = default;
+
+  // Whether the pod may enter the queue. Asked again whenever the pod changes.
+  virtual bool PreEnqueue(const api::Pod& /*pod*/) const { return true; }
+  virtual Rank QueueSort(const api::Pod& /*pod*/, Time /*queued*/) const { return {}; }
+
+  // Skip spares the call to Filter. Wait retries the pod after its back-off, and tells no one.
+  virtual Verdict PreFilter(Cycle& /*cycle*/) const { return Verdict::Pass(); }
+  virtual void Filter(const Cycle& /*cycle*/, Sieve& /*sieve*/) const {}
+
+  // No node fits. Returns what to add to the pod's message.
+  virtual std::string PostFilter(Cycle& /*cycle*/, const Sieve& /*sieve*/) const { return {}; }
+
+  // Whether the plugin has an opinion on this pod.
+  virtual bool PreScore(const Cycle& /*cycle*/) const { return true; }
+
+  // From 0, which `scores` starts at, to kMaxScore.
+  virtual void Score(const Cycle& /*cycle*/, Nodes /*nodes*/, Scores /*scores*/) const {}
+
+  // Unreserve undoes Reserve if the pod is not bound after all.
+  virtual void Reserve(Cluster& /*cluster*/, Assignment& /*assignment*/) const {}
+  virtual void Unreserve(Cluster& /*cluster*/, const Assignment& /*assignment*/) const {}
+
+  // After a Wait, both are asked again as the cluster changes.
+  virtual Verdict Permit(const Cluster& /*cluster*/, const Assignment& /*assignment*/) const {
+    return Verdict::Pass();
+  }
+  virtual Verdict PreBind(const Cluster& /*cluster*/, const Assignment& /*assignment*/) const {
+    return Verdict::Pass();
+  }
+
+  // Nothing leaves the pod to the next plugin.
+  virtual std::optional<Decision> Bind(const Assignment& /*assignment*/) const { return {}; }
+  virtual void PostBind(Cluster& /*cluster*/, const Assignment& /*assignment*/) const {}
+
+  // Whether `change` is worth another attempt for a pod that this plugin rejected, or saw at
+  // PostFilter.
+  virtual bool MayHelp(const Cycle& /*cycle*/, const Change& change) const {
+    return change.kind == Change::Kind::kNodeChanged;
+  }
+};
+
+// Scales scores so that the highest is kMaxScore.
+void Normalize(Scores scores);
+
+}  // namespace berth::scheduler

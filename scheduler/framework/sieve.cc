@@ -1,0 +1,54 @@
+#include "scheduler/framework/sieve.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace berth::scheduler {
+
+Sieve::Sieve(const NodeTable& nodes, NodeIndex first, NodeIndex end)
+    : first_(first),
+      open_(nodes.Present().begin() + first, nodes.Present().begin() + end),
+      cures_(end - first) {}
+
+void Sieve::Count(std::string_view reason, size_t nodes) {
+  pending_ += nodes;
+  if (nodes != 0 && !reason.empty()) reasons_[std::string(reason)] += nodes;
+}
+
+bool Sieve::Shake() {
+  if (std::exchange(pending_, 0) == 0) return false;
+  std::ranges::transform(open_, cures_, open_.begin(),
+                         [](uint8_t open, uint8_t cures) { return cures == 0 ? open : 0; });
+  return true;
+}
+
+std::vector<NodeIndex> Sieve::Survivors() const { return Where(open_, 1); }
+
+std::vector<NodeIndex> Sieve::CurableByEviction() const {
+  return Where(cures_, static_cast<uint8_t>(Cure::kEviction));
+}
+
+std::vector<NodeIndex> Sieve::Where(const std::vector<uint8_t>& column, uint8_t value) const {
+  std::vector<NodeIndex> nodes(column.size());
+  size_t count = 0;
+  for (NodeIndex i = 0; i < column.size(); ++i) {
+    nodes[count] = first_ + i;
+    count += column[i] == value ? 1 : 0;
+  }
+  nodes.resize(count);
+  return nodes;
+}
+
+std::string NoNodesAvailable(size_t nodes, const Sieve::Histogram& reasons) {
+  std::vector<std::string> entries;
+  for (const auto& [reason, count] : reasons)
+    entries.push_back(fmt::format("{} {}", count, reason));
+  std::ranges::sort(entries);  // As text, like kube-scheduler: 10 comes before 2.
+  return fmt::format("0/{} nodes are available: {}.", nodes, Join(entries, ", "));
+}
+
+}  // namespace berth::scheduler

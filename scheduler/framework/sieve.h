@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scheduler/ledger/node_table.h"
+
+namespace berth::scheduler {
+
+// Whether evicting pods from a node could remove a reason for rejecting it.
+enum class Cure : uint8_t { kEviction = 1, kNone = 2 };
+
+// The nodes that are still in the running for one pod, and why the others are out. As in
+// kube-scheduler, a node reports every reason of the first plugin that rejects it, and no others.
+class Sieve {
+ public:
+  using Histogram = std::map<std::string, size_t, std::less<>>;
+
+  explicit Sieve(const NodeTable& nodes) : Sieve(nodes, 0, nodes.rows()) {}
+  Sieve(const NodeTable& nodes, NodeIndex only) : Sieve(nodes, only, only + 1) {}
+
+  // Rejects the nodes for which `fails(NodeIndex)`, and returns how many those were. It is called
+  // for every row, in or out, so that the loop has no branch. An empty reason only adds its
+  // cure, to nodes that the plugin has rejected already.
+  template <typename Predicate>
+  size_t Reject(std::string_view reason, Cure cure, Predicate fails) {
+    const uint8_t* __restrict open = open_.data();
+    uint8_t* __restrict cures = cures_.data();
+    const NodeIndex first = first_;
+    const size_t size = open_.size();
+    size_t count = 0;
+    for (size_t i = 0; i < size; ++i) {
+      const uint8_t rejected = open[i] & static_cast<uint8_t>(fails(first + i));
+      cures[i] |= rejected * static_cast<uint8_t>(cure);
+      count += rejected;
+    }
+    Count(reason, count);
+    return count;
+  }
+
+  // Ends a plugin's turn: what it rejected is out. Returns whether it rejected any node.
+  bool Shake();
+
+  bool IsOpen(NodeIndex node) const { return open_[node - first_] != 0; }
+  std::vector<NodeIndex> Survivors() const;
+  std::vector<NodeIndex> CurableByEviction() const;
+  const Histogram& reasons() const { return reasons_; }
+
+ private:
+  Sieve(const NodeTable& nodes, NodeIndex first, NodeIndex end);
+  void Count(std::string_view reason, size_t nodes);
+  std::vector<NodeIndex> Where(const std::vector<uint8_t>& column, uint8_t value) const;
+
+  NodeIndex first_;
+  std::vector<uint8_t> open_;
+  std::vector<uint8_t> cures_;  // Bits of Cure; 0 if not rejected.
+  size_t pending_ = 0;          // Rejections since the last Shake.
+  Histogram reasons_;
+};
+
+// "0/3 nodes are available: 1 Insufficient cpu, 2 node(s) were unschedulable."
+std::string NoNodesAvailable(size_t nodes, const Sieve::Histogram& reasons);
+
+}  // namespace berth::scheduler

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "scheduler/ledger/ledger.h"
+
+namespace berth::scheduler {
+
+// Something that happened which may let a waiting pod or slot fit.
+struct Change {
+  enum class Kind {
+    kNodeChanged,  // Or was added.
+    kNodeRemoved,
+    kRoomFreed,   // A pod left or shrank, or a slot did.
+    kSlotOpened,  // Or its owners changed.
+  };
+
+  Kind kind;
+  NodeIndex node = 0;
+  PodPtr pod;  // The one that left, if any.
+
+  bool MayMakeRoom() const { return kind == Kind::kNodeChanged || kind == Kind::kRoomFreed; }
+};
+
+using Changes = std::vector<Change>;
+
+}  // namespace berth::scheduler

@@ -1,0 +1,133 @@
+#include "scheduler/ledger/ledger.h"
+
+#include <algorithm>
+
+namespace berth::scheduler {
+
+NodeIndex Ledger::SetNode(NodePtr node) {
+  const NodeIndex row = AcquireRow(node->meta.name);
+  RemoveNode(node->meta.name);
+  Write(allocatable_, row, resources_.Measure(node->allocatable), +1);
+  nodes_.Set(row, std::move(node));
+  return row;
+}
+
+void Ledger::RemoveNode(const std::string& name) {
+  const std::optional<NodeIndex> row = nodes_.Find(name);
+  if (!row) return;
+  Write(allocatable_, *row, resources_.Measure(nodes_.At(*row)->allocatable), -1);
+  nodes_.Set(*row, nullptr);
+  nodes_.Release(*row);
+}
+
+const Resident& Ledger::SetPod(PodPtr pod, const std::string& node,
+                               const std::optional<SlotKey>& slot) {
+  const NodeIndex row = AcquireRow(node);
+  RemovePod(pod->meta.uid);
+  Resident& resident = residents_[pod->meta.uid];
+  resident = {.pod = pod, .node = row, .amounts = Measure(pod->spec)};
+
+  Write(used_, row, resident.amounts, +1);
+  tenants_[row].pods.push_back(&resident);
+  for (const api::HostPort& port : pod->spec.ports) by_host_port_[port.port].insert(&resident);
+  if (slot) {
+    const auto room = OpenRoom(*slot);
+    resident.slot = &room->first;
+    room->second.claimed.Add(resident.amounts);
+    room->second.pods.push_back(&resident);
+    CloseRoom(room);
+  }
+  return resident;
+}
+
+void Ledger::RemovePod(const std::string& uid) {
+  const auto found = residents_.find(uid);
+  if (found == residents_.end()) return;
+  const Resident& resident = found->second;
+
+  Write(used_, resident.node, resident.amounts, -1);
+  std::erase(tenants_[resident.node].pods, &resident);
+  for (const api::HostPort& port : resident.pod->spec.ports) {
+    by_host_port_[port.port].erase(&resident);
+  }
+  if (resident.slot != nullptr) {
+    const auto room = OpenRoom(*resident.slot);
+    room->second.claimed.Add(resident.amounts, -1);
+    std::erase(room->second.pods, &resident);
+    CloseRoom(room);
+  }
+  nodes_.Release(resident.node);
+  residents_.erase(found);
+}
+
+void Ledger::SetHeld(const SlotKey& slot, Amounts held) {
+  const auto room = OpenRoom(slot);
+  room->second.held = std::move(held);
+  CloseRoom(room);
+}
+
+bool Ledger::HasRoom(NodeIndex node, const Amounts& wanted) const {
+  return std::ranges::all_of(wanted, [&](Amounts::Entry entry) {
+    return !resource::IsAllocatable(entry.id) ||
+           entry.amount <= Allocatable(entry.id)[node] - Used(entry.id)[node];
+  });
+}
+
+std::vector<const Resident*> Ledger::PodsWithHostPort(int64_t port) const {
+  const auto* pods = api::Find(by_host_port_, port);
+  if (pods == nullptr) return {};
+  return {pods->begin(), pods->end()};
+}
+
+NodeIndex Ledger::AcquireRow(const std::string& node) {
+  const NodeIndex row = nodes_.Acquire(node);
+  if (row < zeros_.size()) return row;
+  zeros_.push_back(0);
+  tenants_.emplace_back();
+  for (Columns* columns : {&allocatable_, &used_, &idle_}) {
+    for (std::vector<int64_t>& column : *columns) {
+      if (!column.empty()) column.push_back(0);
+    }
+  }
+  return row;
+}
+
+Ledger::Column Ledger::Read(const Columns& columns, ResourceId id) const {
+  return id < columns.size() && !columns[id].empty() ? columns[id] : zeros_;
+}
+
+void Ledger::Write(Columns& columns, NodeIndex node, const Amounts& amounts, int64_t sign) {
+  for (const auto [id, amount] : amounts) {
+    if (id >= columns.size()) columns.resize(id + 1);
+    if (columns[id].empty()) columns[id] = zeros_;
+    columns[id][node] += sign * amount;
+  }
+}
+
+Ledger::Rooms::iterator Ledger::OpenRoom(const SlotKey& slot) {
+  const auto [entry, is_new] = rooms_.try_emplace(slot);
+  Room& room = entry->second;
+  if (is_new) {
+    room.node = AcquireRow(slot.node);
+    tenants_[room.node].slots.push_back(&entry->first);
+  }
+  const Amounts idle = room.Idle();
+  Write(used_, room.node, idle, -1);
+  Write(idle_, room.node, idle, -1);
+  return entry;
+}
+
+void Ledger::CloseRoom(Rooms::iterator room) {
+  const NodeIndex node = room->second.node;
+  if (room->second.held.empty() && room->second.pods.empty()) {
+    std::erase(tenants_[node].slots, &room->first);
+    nodes_.Release(node);
+    rooms_.erase(room);
+    return;
+  }
+  const Amounts idle = room->second.Idle();
+  Write(used_, node, idle, +1);
+  Write(idle_, node, idle, +1);
+}
+
+}  // namespace berth::scheduler

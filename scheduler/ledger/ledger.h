@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "api/pod.h"
+#include "scheduler/ledger/amounts.h"
+#include "scheduler/ledger/node_table.h"
+
+namespace berth::scheduler {
+
+using PodPtr = std::shared_ptr<const api::Pod>;
+
+// A slot on its node. A pod's claim counts only if all of this agrees.
+struct SlotKey {
+  std::string reservation_uid;
+  int64_t id = 0;
+  std::string ns;
+  std::string node;
+
+  auto operator<=>(const SlotKey&) const = default;
+};
+
+// A pod that is on a node, or assumed to be.
+struct Resident {
+  PodPtr pod;
+  NodeIndex node = 0;
+  Amounts amounts;
+  const SlotKey* slot = nullptr;
+};
+
+// What a slot holds and what has claimed it. Either may be known first: a room that holds nothing
+// charges just its pods, so the totals never depend on the order of events.
+struct Room {
+  NodeIndex node = 0;
+  Amounts held;
+  Amounts claimed;
+  std::vector<const Resident*> pods;
+
+  Amounts Idle() const { return held.Without(claimed); }
+};
+
+// Who takes what on which node. For each node and resource,
+//
+//   used = pods outside slots + the sum over slots of max(held, claimed)
+//        = all pods + the idle part of all slots.
+//
+// It only counts: whether something fits is for plugins to say. Pods are keyed by UID.
+class Ledger {
+ public:
+  using Column = std::span<const int64_t>;  // By NodeIndex; valid until the next change.
+
+  NodeIndex SetNode(NodePtr node);
+  void RemoveNode(const std::string& name);
+
+  // Replaces the pod if it is there already.
+  const Resident& SetPod(PodPtr pod, const std::string& node, const std::optional<SlotKey>& slot);
+  void RemovePod(const std::string& uid);
+
+  // Holding nothing removes the slot.
+  void SetHeld(const SlotKey& slot, Amounts held);
+
+  const NodeTable& nodes() const { return nodes_; }
+  const ResourceNames& resources() const { return resources_; }
+  Amounts Measure(const api::Pod::Spec& pod) { return resources_.Measure(pod); }
+  void TrimCaches() { nodes_.TrimColumns(); }
+
+  Column Allocatable(ResourceId id) const { return Read(allocatable_, id); }
+  Column Used(ResourceId id) const { return Read(used_, id); }
+  Column Idle(ResourceId id) const { return Read(idle_, id); }  // The part of Used that is held.
+
+  // Whether `wanted` is within what the node has free, leaving bandwidth aside.
+  bool HasRoom(NodeIndex node, const Amounts& wanted) const;
+
+  const Resident* FindPod(const std::string& uid) const { return api::Find(residents_, uid); }
+  const Room* FindRoom(const SlotKey& slot) const { return api::Find(rooms_, slot); }
+  bool HasRooms() const { return !rooms_.empty(); }
+  std::span<const Resident* const> PodsOn(NodeIndex node) const { return tenants_[node].pods; }
+  std::span<const SlotKey* const> SlotsOn(NodeIndex node) const { return tenants_[node].slots; }
+  std::vector<const Resident*> PodsWithHostPort(int64_t port) const;
+
+ private:
+  // By ResourceId. A column stays empty until something is written to it.
+  using Columns = std::vector<std::vector<int64_t>>;
+  using Rooms = std::map<SlotKey, Room>;
+
+  struct Tenants {
+    std::vector<const Resident*> pods;
+    std::vector<const SlotKey*> slots;
+  };
+
+  NodeIndex AcquireRow(const std::string& node);
+  Column Read(const Columns& columns, ResourceId id) const;
+  void Write(Columns& columns, NodeIndex node, const Amounts& amounts, int64_t sign);
+
+  // A room is changed between these two. The first takes its idle part off the node, and the
+  // second puts it back, or forgets the room if nothing is left of it.
+  Rooms::iterator OpenRoom(const SlotKey& slot);
+  void CloseRoom(Rooms::iterator room);
+
+  ResourceNames resources_;
+  NodeTable nodes_;
+  Columns allocatable_;
+  Columns used_;
+  Columns idle_;
+  std::vector<int64_t> zeros_;
+  std::vector<Tenants> tenants_;
+  std::unordered_map<std::string, Resident> residents_;
+  Rooms rooms_;
+  std::map<int64_t, std::set<const Resident*>> by_host_port_;
+};
+
+}  // namespace berth::scheduler

@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <set>
+
+#include "scheduler/framework/cycle.h"
+#include "scheduler/ledger/node_matcher.h"
+
+namespace berth::scheduler {
+namespace {
+
+// The only names that a node matching the term can have; nothing if it can have any.
+std::optional<std::set<std::string>> NamesAllowedBy(const api::NodeSelectorTerm& term) {
+  std::optional<std::set<std::string>> names;
+  for (const api::Requirement& field : term.fields) {
+    if (field.op != api::Requirement::Operator::kIn) continue;
+    if (!names) names.emplace(field.values.begin(), field.values.end());
+    std::erase_if(*names, [&](const std::string& name) { return !field.Accepts(&name); });
+  }
+  return names;
+}
+
+class NodeAffinity : public Plugin {
+ public:
+  struct Args {
+    api::NodeAffinity added;
+
+    void Describe(ArgsVisitor& args) {
+      args.NodeAffinity(
+          {"addedAffinity", "Applies to every pod of the profile, on top of its own."}, added);
+    }
+  };
+
+  explicit NodeAffinity(Args args) : added_(std::move(args.added)) {}
+
+  Verdict PreFilter(Cycle& cycle) const override {
+    const std::optional<api::NodeSelector>& required = cycle.placement().node_affinity.required;
+    if (!required || required->empty()) {
+      return Verdict::SkipUnless(required || added_.required ||
+                                 !cycle.placement().node_selector.empty());
+    }
+    std::set<std::string> names;
+    for (const api::NodeSelectorTerm& term : *required) {
+      std::optional<std::set<std::string>> allowed = NamesAllowedBy(term);
+      if (!allowed) return Verdict::Pass();
+      names.merge(*allowed);
+    }
+    if (names.empty()) return Verdict::Reject("pod affinity terms conflict");
+
+    std::vector<NodeIndex>& named = cycle.findings.named_nodes.emplace();
+    for (const std::string& name : names) {
+      if (const std::optional<NodeIndex> node = cycle.nodes().Find(name)) named.push_back(*node);
+    }
+    std::ranges::sort(named);
+    return Verdict::Pass();
+  }
+
+  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+    const NodeMatcher own(cycle.nodes(), cycle.placement());
+    const NodeMatcher added(cycle.nodes(), api::Placement{.node_affinity = {added_.required}});
+    if (added_.required) {
+      sieve.Reject("node(s) didn't match scheduler-enforced node affinity", Cure::kNone,
+                   [&](NodeIndex node) { return !added.Matches(node); });
+    }
+    sieve.Reject("node(s) didn't match Pod's node affinity/selector", Cure::kNone,
+                 [&](NodeIndex node) { return !own.Matches(node) && added.Matches(node); });
+  }
+
+  bool PreScore(const Cycle& cycle) const override {
+    return !added_.preferred.empty() || !cycle.placement().node_affinity.preferred.empty();
+  }
+
+  void Score(const Cycle& cycle, Nodes nodes, Scores scores) const override {
+    for (const api::NodeAffinity* affinity : {&added_, &cycle.placement().node_affinity}) {
+      for (const auto& [weight, term] : affinity->preferred) {
+        const NodeMatcher matcher(cycle.nodes(), api::NodeSelector{term});
+        for (size_t i = 0; i < nodes.size(); ++i)
+          scores[i] += matcher.Matches(nodes[i]) ? weight : 0;
+      }
+    }
+    Normalize(scores);
+  }
+
+  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+    return change.kind == Change::Kind::kNodeChanged &&
+           cycle.placement().Selects(cycle.nodes().At(change.node)->meta);
+  }
+
+ private:
+  api::NodeAffinity added_;
+};
+
+}  // namespace
+
+PluginType NodeAffinityType() {
+  return {.name = "NodeAffinity",
+          .doc = "Applies `nodeSelector` and node affinity, required and preferred.",
+          .points = {Point::kPreFilter, Point::kFilter, Point::kPreScore, Point::kScore},
+          .weight = 2,
+          .make = Make<NodeAffinity>};
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,175 @@
+#include <algorithm>
+#include <cmath>
+
+#include "scheduler/framework/cycle.h"
+#include "scheduler/plugins/scored_resource.h"
+#include "scheduler/plugins/shortage.h"
+
+namespace berth::scheduler {
+namespace {
+
+constexpr std::string_view kLeastAllocated = "LeastAllocated";
+constexpr std::string_view kMostAllocated = "MostAllocated";
+constexpr std::string_view kCapacityRatio = "RequestedToCapacityRatio";
+
+// A broken line from utilisation to score.
+struct Curve {
+  struct Knot {
+    int64_t utilization = 0;
+    int64_t score = 0;
+
+    void Describe(ArgsVisitor& args) {
+      args.Integer({"utilization", "Percent of the resource in use."}, utilization, {0, 100});
+      args.Integer({"score", "The score there."}, score, {0, 10});
+    }
+  };
+  std::vector<Knot> shape;
+
+  void Describe(ArgsVisitor& args) {
+    args.List({"shape", "Points of the line, by rising utilization."}, shape);
+    args.Require(
+        "shape",
+        std::ranges::adjacent_find(shape, std::greater_equal(), &Knot::utilization) == shape.end(),
+        "utilization must rise from each point to the next");
+  }
+
+  int64_t At(int64_t utilization) const {
+    const auto to = std::ranges::lower_bound(shape, utilization, {}, &Knot::utilization);
+    if (to == shape.begin()) return 10 * to->score;
+    const Knot& from = to[-1];
+    if (to == shape.end()) return 10 * from.score;
+    return 10 * from.score + 10 * (to->score - from.score) * (utilization - from.utilization) /
+                                 (to->utilization - from.utilization);
+  }
+};
+
+struct ScoringStrategy {
+  std::string type{kLeastAllocated};
+  std::vector<ScoredResource> resources = CpuAndMemory();
+  Curve curve;
+
+  void Describe(ArgsVisitor& args) {
+    args.Choice({"type", "Spread pods, pack them, or follow a curve."}, type,
+                {kLeastAllocated, kMostAllocated, kCapacityRatio});
+    args.Require("type", args.IsGiven("type"), "a scoringStrategy must name its type");
+    args.List({"resources", "What the score counts."}, resources);
+    args.Object({"requestedToCapacityRatio", "The curve."}, curve);
+    args.Require("requestedToCapacityRatio", type != kCapacityRatio || !curve.shape.empty(),
+                 "type RequestedToCapacityRatio needs a shape with at least one point");
+  }
+};
+
+std::optional<std::string_view> CheckResourceGroup(std::string_view group) {
+  if (group.find('/') != std::string_view::npos) return "must not contain '/'";
+  return api::CheckQualifiedName(group);
+}
+
+// The weighted mean over resources of `rate(used, allocatable)`.
+template <typename Rate>
+void ScoreByMean(const std::vector<Load>& loads, Nodes nodes, Scores scores, Rate rate) {
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    uint32_t sum = 0;
+    uint32_t weights = 0;
+    for (const Load& load : loads) {
+      const int64_t allocatable = load.allocatable[nodes[i]];
+      if (allocatable == 0) continue;
+      sum +=
+          load.weight * rate(std::min(load.used[nodes[i]] + load.asked, allocatable), allocatable);
+      weights += load.weight;
+    }
+    scores[i] = weights == 0 ? 0 : sum / weights;
+  }
+}
+
+// Unlike the other two strategies, this rounds, and leaves out resources that score 0.
+void ScoreByCurve(const std::vector<Load>& loads, Nodes nodes, Scores scores, const Curve& curve) {
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    int64_t sum = 0;
+    int64_t weights = 0;
+    for (const Load& load : loads) {
+      const int64_t allocatable = load.allocatable[nodes[i]];
+      if (allocatable == 0) continue;
+      const int64_t used = std::min(load.used[nodes[i]] + load.asked, allocatable);
+      const int64_t score = curve.At(used * 100 / allocatable);
+      sum += load.weight * score;
+      weights += score > 0 ? load.weight : 0;
+    }
+    scores[i] = weights == 0 ? 0 : (2 * sum + weights) / (2 * weights);
+  }
+}
+
+class NodeResourcesFit : public Plugin {
+ public:
+  struct Args {
+    std::vector<std::string> ignored_resources;
+    std::vector<std::string> ignored_groups;
+    ScoringStrategy strategy;
+
+    void Describe(ArgsVisitor& args) {
+      args.Names({"ignoredResources", "Extended resources that the filter doesn't check."},
+                 ignored_resources, api::CheckQualifiedName);
+      args.Names({"ignoredResourceGroups", "The same by prefix, such as example.com."},
+                 ignored_groups, CheckResourceGroup);
+      args.Object({"scoringStrategy", "How nodes that fit are scored."}, strategy);
+    }
+  };
+
+  explicit NodeResourcesFit(Args args) : args_(std::move(args)) {}
+
+  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+    for (const auto [id, amount] : cycle.amounts()) {
+      if (!IsChecked(cycle, id)) continue;
+      const Ledger::Column allocatable = cycle.ledger().Allocatable(id);
+      RejectShortage(cycle, sieve, id, [=](NodeIndex node) { return allocatable[node]; });
+    }
+  }
+
+  void Score(const Cycle& cycle, Nodes nodes, Scores scores) const override {
+    const std::vector<Load> loads = LoadsOf(cycle, args_.strategy.resources, Requests::kPadded);
+    const std::string_view type = args_.strategy.type;
+    if (type == kCapacityRatio) {
+      ScoreByCurve(loads, nodes, scores, args_.strategy.curve);
+    } else if (type == kMostAllocated) {
+      ScoreByMean(loads, nodes, scores,
+                  [](int64_t used, int64_t all) { return used * kMaxScore / all; });
+    } else {
+      ScoreByMean(loads, nodes, scores,
+                  [](int64_t used, int64_t all) { return (all - used) * kMaxScore / all; });
+    }
+  }
+
+  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+    const Ledger& ledger = cycle.ledger();
+    const auto fits = [&](Amounts::Entry asked) {
+      return !IsChecked(cycle, asked.id) || ledger.Used(asked.id)[change.node] + asked.amount <=
+                                                ledger.Allocatable(asked.id)[change.node];
+    };
+    return change.MayMakeRoom() && std::ranges::all_of(cycle.amounts(), fits);
+  }
+
+ private:
+  bool IsChecked(const Cycle& cycle, ResourceId id) const {
+    if (!resource::IsExtended(id)) return resource::IsAllocatable(id);
+    const std::string_view name = cycle.ledger().resources().Name(id);
+    const size_t slash = name.find('/');
+    if (slash == name.npos || name.find("kubernetes.io/") != name.npos) return true;
+    return std::ranges::count(args_.ignored_resources, name) == 0 &&
+           std::ranges::count(args_.ignored_groups, name.substr(0, slash)) == 0;
+  }
+
+  Args args_;
+};
+
+}  // namespace
+
+PluginType NodeResourcesFitType() {
+  return {.name = "NodeResourcesFit",
+          .doc =
+              "Rejects nodes without room for the pod's requests, counting holds, and scores the "
+              "others by how full they would be.",
+          .points = {Point::kPreFilter, Point::kFilter, Point::kPreScore, Point::kScore},
+          .weight = 1,
+          .make = Make<NodeResourcesFit>};
+}
+
+}  // namespace berth::scheduler

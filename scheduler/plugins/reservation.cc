@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/framework/cycle.h"
+
+namespace berth::scheduler {
+namespace {
+
+// What a pod and a slot are compared by. Every slot has one place for a pod, and a Pool's others
+// come from the node.
+bool IsSized(ResourceId id) {
+  return id == resource::kEgressRequest || id == resource::kIngressRequest || id > resource::kPods;
+}
+
+// The sum over resources of `part` in thousandths of `whole`.
+int64_t Thousandths(const Amounts& part, const Amounts& whole) {
+  int64_t sum = 0;
+  for (const auto [id, amount] : part) sum += IsSized(id) ? amount * 1000 / whole[id] : 0;
+  return sum;
+}
+
+// A Pool slot is full, for a pod, once it has none left of something that it holds and the pod
+// needs. So only the last pod in it tops up.
+bool IsOpenTo(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
+  if (hold.IsSpent(slot)) return false;
+  if (!hold.IsPool()) return slot.pod_uid.empty() || slot.pod_uid == cycle.pod().meta.uid;
+  const Room& room = hold.RoomOf(slot);
+  return std::ranges::none_of(room.held, [&](Amounts::Entry held) {
+    return IsSized(held.id) && cycle.amounts()[held.id] > 0 && room.claimed[held.id] >= held.amount;
+  });
+}
+
+void OfferSlots(Cycle& cycle, const Hold& hold) {
+  for (const Hold::Slot& slot : hold.slots() | std::views::values) {
+    if (!IsOpenTo(cycle, hold, slot)) continue;
+    const Room& room = hold.RoomOf(slot);
+    const Amounts idle = room.Idle();
+    const Amounts top_up = cycle.amounts().Without(idle);
+    const SlotOffer::Fit fit{.promised_to_none = slot.pod_uid.empty(),
+                             .lacks_room = !cycle.ledger().HasRoom(room.node, top_up),
+                             .top_up = Thousandths(top_up, cycle.amounts()),
+                             .waste = Thousandths(idle.Without(cycle.amounts()), idle)};
+    const auto [best, is_first] = cycle.findings.slots.try_emplace(room.node);
+    if (is_first || fit < best->second.fit) best->second = {hold.KeyOf(slot), fit};
+  }
+}
+
+bool NamesAController(const Hold& hold) {
+  return !hold.HasEnded() && std::ranges::any_of(hold.spec().owners, [](const auto& owner) {
+    return std::holds_alternative<api::Reservation::Controller>(owner);
+  });
+}
+
+auto* HoldOf(auto& cluster, const Assignment& assignment) {
+  const std::optional<SlotKey>& slot = assignment.slot;
+  auto* hold = slot ? FindHold(cluster, slot->ns, slot->reservation_uid) : nullptr;
+  return hold != nullptr && hold->Find(*slot) != nullptr ? hold : nullptr;
+}
+
+class Reservation : public Plugin {
+ public:
+  Verdict PreFilter(Cycle& cycle) const override {
+    const api::ObjectMeta& pod = cycle.pod().meta;
+    const Result<api::ClaimPolicy> policy = api::ClaimPolicyOf(pod.annotations);
+    if (!policy) {
+      return Verdict::Reject(
+          fmt::format("annotation {}: {}", api::kClaimPolicyKey, policy.error().message));
+    }
+    cycle.findings.needs_slot = *policy == api::ClaimPolicy::kRequire;
+
+    const Cluster::HoldsByUid* holds = api::Find(cycle.cluster().holds, pod.ns);
+    if (holds != nullptr && *policy != api::ClaimPolicy::kNever) {
+      const Workloads& workloads = cycle.cluster().workloads;
+      const bool lineage_unknown = cycle.attempt() <= 2 && workloads.Lacks(pod);
+      for (const Hold& hold : *holds | std::views::values) {
+        if (hold.IsOwner(pod, workloads)) {
+          OfferSlots(cycle, hold);
+        } else if (lineage_unknown && NamesAController(hold)) {
+          return Verdict::Wait({}, "waiting to see the pod's " + pod.controller->kind);
+        }
+      }
+    }
+    if (cycle.findings.needs_slot && cycle.findings.slots.empty()) {
+      return Verdict::Reject(
+          "the pod has berth.dev/claim: Require, and no Reservation has a free slot for it");
+    }
+    return Verdict::SkipUnless(!cycle.findings.slots.empty());
+  }
+
+  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+    if (!cycle.wants_slot()) return;
+    std::vector<uint8_t> lacks_slot(cycle.nodes().rows(), 1);
+    for (const NodeIndex node : cycle.findings.slots | std::views::keys) lacks_slot[node] = 0;
+    sieve.Reject("node(s) had no free slot for the pod", Cure::kNone,
+                 [&](NodeIndex node) { return lacks_slot[node]; });
+  }
+
+  std::string PostFilter(Cycle& cycle, const Sieve& /*sieve*/) const override {
+    if (cycle.findings.slots.empty() || cycle.findings.needs_slot) return {};
+    return fmt::format("The pod owns free slots on {} node(s), but fits none of them.",
+                       cycle.findings.slots.size());
+  }
+
+  void Reserve(Cluster& cluster, Assignment& assignment) const override {
+    Hold* hold = HoldOf(cluster, assignment);
+    if (hold == nullptr) return;
+    if (!hold->IsPool()) hold->Promise(assignment.slot->id, assignment.pod->meta);
+    const api::Claim claim{hold->meta().name, hold->meta().uid, assignment.slot->id};
+    assignment.annotations[std::string(api::kClaimedKey)] = claim.ToString();
+  }
+
+  void Unreserve(Cluster& cluster, const Assignment& assignment) const override {
+    Hold* hold = HoldOf(cluster, assignment);
+    if (hold == nullptr) return;
+    const Hold::Slot& slot = *hold->Find(*assignment.slot);
+    if (slot.pod_uid == assignment.pod->meta.uid && !hold->IsSpent(slot)) hold->Reopen(slot.id);
+  }
+
+  // The Binding waits until no later leader could give the slot to another pod.
+  Verdict PreBind(const Cluster& cluster, const Assignment& assignment) const override {
+    if (!assignment.slot) return Verdict::Pass();
+    const Hold* hold = HoldOf(cluster, assignment);
+    const Hold::Slot* slot = hold != nullptr ? hold->Find(*assignment.slot) : nullptr;
+    if (slot == nullptr || (!hold->IsPool() && slot->pod_uid != assignment.pod->meta.uid)) {
+      return Verdict::Reject("the slot that the pod was to take is gone");
+    }
+    if (hold->IsStored(*slot)) return Verdict::Pass();
+    return Verdict::Wait(std::chrono::seconds(60),
+                         "the claim could not be stored in Reservation " + hold->meta().Key());
+  }
+
+  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+    const api::ObjectMeta& pod = cycle.pod().meta;
+    return std::ranges::any_of(cycle.ledger().SlotsOn(change.node), [&](const SlotKey* key) {
+      const Hold* hold =
+          key->ns == pod.ns ? FindHold(cycle.cluster(), key->ns, key->reservation_uid) : nullptr;
+      const Hold::Slot* slot = hold != nullptr ? hold->Find(*key) : nullptr;
+      return slot != nullptr && hold->IsOwner(pod, cycle.cluster().workloads) &&
+             IsOpenTo(cycle, *hold, *slot);
+    });
+  }
+};
+
+}  // namespace
+
+PluginType ReservationType() {
+  return {.name = "Reservation",
+          .doc =
+              "Gives an owner the slot that suits it best, before any other room. Without it, "
+              "holds still keep their room, but the profile's pods can't claim it.",
+          .points = {Point::kPreFilter, Point::kFilter, Point::kPostFilter, Point::kReserve,
+                     Point::kPreBind},
+          .indivisible = true,
+          .make = Make<Reservation>};
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,20 @@
+#include "scheduler/framework/cycle.h"
+
+namespace berth::scheduler {
+namespace {
+
+class SchedulingGates : public Plugin {
+ public:
+  bool PreEnqueue(const api::Pod& pod) const override { return pod.spec.gates.empty(); }
+};
+
+}  // namespace
+
+PluginType SchedulingGatesType() {
+  return {.name = "SchedulingGates",
+          .doc = "Keeps a pod out of the queue until its scheduling gates are removed.",
+          .points = {Point::kPreEnqueue},
+          .make = Make<SchedulingGates>};
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,106 @@
+#include "scheduler/queue/queue.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace berth::scheduler {
+namespace {
+
+// A safety net under the plugins' hints.
+constexpr Duration kLongestParked = std::chrono::minutes(5);
+
+Rank RankOf(const QueuedPod& pod, Time now) {
+  return pod.profile->At(Point::kQueueSort).front()->QueueSort(*pod.pod, now);
+}
+
+}  // namespace
+
+bool Queue::Sooner::operator()(const QueuedPod* a, const QueuedPod* b) const {
+  const auto order = [](const QueuedPod* it) {
+    return std::tie(it->due, it->rank, it->pod->meta.created, it->pod->meta.uid);
+  };
+  return order(a) < order(b);
+}
+
+void Queue::Add(PodPtr pod, ProfilePtr profile, Amounts amounts, Time now) {
+  const auto [entry, is_new] = pods_.try_emplace(pod->meta.uid);
+  QueuedPod& queued = entry->second;
+  const State before = is_new ? State::kGated : queued.state;
+  Move(queued, State::kTaken);
+  queued.pod = std::move(pod);
+  queued.profile = std::move(profile);
+  queued.amounts = std::move(amounts);
+  if (before == State::kTaken) return;
+
+  if (before == State::kGated) {
+    queued.first_seen = now;
+    queued.rank = RankOf(queued, now);
+  }
+  const bool admitted =
+      std::ranges::all_of(queued.profile->At(Point::kPreEnqueue),
+                          [&](const auto& plugin) { return plugin->PreEnqueue(*queued.pod); });
+  Move(queued, admitted ? State::kActive : State::kGated);
+}
+
+void Queue::Remove(const std::string& uid) {
+  const auto found = pods_.find(uid);
+  if (found == pods_.end()) return;
+  Move(found->second, State::kTaken);
+  pods_.erase(found);
+}
+
+QueuedPod* Queue::Take(Time now) {
+  for (const State state : {State::kBackoff, State::kDelayed, State::kParked}) {
+    Line& line = In(state);
+    while (!line.empty() && (*line.begin())->due <= now) Move(**line.begin(), State::kActive);
+  }
+  const Line& line = In(State::kActive).empty() ? In(State::kBackoff) : In(State::kActive);
+  if (line.empty()) return nullptr;
+  QueuedPod* pod = *line.begin();
+  Move(*pod, State::kTaken);
+  ++pod->attempts;
+  return pod;
+}
+
+void Queue::Park(QueuedPod& pod, Time now) {
+  Return(pod, now);
+  Move(pod, State::kParked, now + kLongestParked);
+}
+
+void Queue::Delay(QueuedPod& pod, Time now) {
+  Return(pod, now);
+  Move(pod, State::kDelayed, pod.backoff_ends);
+}
+
+void Queue::WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now) {
+  Line& parked = In(State::kParked);
+  for (auto next = parked.begin(); next != parked.end();) {
+    QueuedPod& pod = **next++;
+    if (may_fit_now(pod)) Move(pod, State::kBackoff, pod.backoff_ends);
+  }
+}
+
+std::optional<Time> Queue::NextDue() const {
+  if (!In(State::kActive).empty() || !In(State::kBackoff).empty()) return Time();
+  std::optional<Time> next;
+  for (const State state : {State::kDelayed, State::kParked}) {
+    if (!In(state).empty()) next = Earliest(next, (*In(state).begin())->due);
+  }
+  return next;
+}
+
+void Queue::Move(QueuedPod& pod, State state, Time due) {
+  if (pod.state != State::kTaken) In(pod.state).erase(&pod);
+  pod.state = state;
+  pod.due = due;
+  if (state != State::kTaken) In(state).insert(&pod);
+}
+
+void Queue::Return(QueuedPod& pod, Time now) {
+  Duration backoff = backoff_.initial;
+  for (int i = 1; i < pod.attempts && backoff < backoff_.max; ++i) backoff *= 2;
+  pod.backoff_ends = now + std::min(backoff, backoff_.max);
+  pod.rank = RankOf(pod, now);
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "scheduler/framework/profile.h"
+
+namespace berth::scheduler {
+
+// A pod that is ours to schedule.
+struct QueuedPod {
+  enum class State {
+    kActive,   // Waits its turn.
+    kBackoff,  // Failed before, but something has changed. Goes early if no pod is active.
+    kDelayed,  // Met an error, and sits out its back-off in full.
+    kParked,   // Fitted nowhere, and waits for a change that may help.
+    kGated,    // Kept out by a PreEnqueue plugin.
+    kTaken,    // Being scheduled or bound.
+  };
+
+  PodPtr pod;
+  ProfilePtr profile;
+  Amounts amounts;
+  Time first_seen;
+  int attempts = 0;
+  std::vector<Profile::Entry> rejectors;
+
+  // The queue's own.
+  State state = State::kTaken;
+  Rank rank;
+  Time due;
+  Time backoff_ends;
+};
+
+// Decides which pod is tried next, and when. Pods are keyed by UID, and stay from Add to Remove.
+class Queue {
+ public:
+  struct Backoff {
+    Duration initial = std::chrono::seconds(1);
+    Duration max = std::chrono::seconds(10);
+  };
+
+  explicit Queue(Backoff backoff) : backoff_(backoff) {}
+
+  QueuedPod* Find(const std::string& uid) { return api::Find(pods_, uid); }
+  const QueuedPod* Find(const std::string& uid) const { return api::Find(pods_, uid); }
+
+  // Adds the pod, or replaces it and gives it a new chance. One that is taken stays taken.
+  void Add(PodPtr pod, ProfilePtr profile, Amounts amounts, Time now);
+  void Remove(const std::string& uid);
+
+  // The next pod to try, now taken; null if there is none.
+  QueuedPod* Take(Time now);
+
+  // The two ways in which a taken pod comes back.
+  void Park(QueuedPod& pod, Time now);
+  void Delay(QueuedPod& pod, Time now);
+
+  void WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now);
+
+  // From when Take has something; nothing if that needs a change first.
+  std::optional<Time> NextDue() const;
+  size_t CountIn(QueuedPod::State state) const { return In(state).size(); }
+
+ private:
+  using State = QueuedPod::State;
+  struct Sooner {
+    bool operator()(const QueuedPod* a, const QueuedPod* b) const;
+  };
+  using Line = std::set<QueuedPod*, Sooner>;
+
+  Line& In(State state) { return lines_[static_cast<size_t>(state)]; }
+  const Line& In(State state) const { return lines_[static_cast<size_t>(state)]; }
+  void Move(QueuedPod& pod, State state, Time due = {});
+  void Return(QueuedPod& pod, Time now);
+
+  Backoff backoff_;
+  std::unordered_map<std::string, QueuedPod> pods_;
+  std::array<Line, 6> lines_;  // By State. Taken pods stand in none.
+};
+
+}  // namespace berth::scheduler

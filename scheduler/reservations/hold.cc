@@ -1,0 +1,187 @@
+#include "scheduler/reservations/hold.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/reservations/slot_size.h"
+
+namespace berth::scheduler {
+namespace {
+
+struct OwnerMatcher {
+  const api::ObjectMeta& pod;
+  const Workloads& workloads;
+
+  bool operator()(const api::LabelSelector& selector) const { return selector.Matches(pod.labels); }
+  bool operator()(const api::Reservation::Placeholder& placeholder) const {
+    return api::Get(pod.annotations, api::kPlaceholderKey) == placeholder.key;
+  }
+  bool operator()(const api::Reservation::Controller& wanted) const {
+    const auto is_wanted = [&](const api::OwnerReference* owner) {
+      return owner != nullptr && owner->kind == wanted.kind && owner->name == wanted.name;
+    };
+    return pod.controller && (is_wanted(&*pod.controller) || is_wanted(workloads.Above(pod)));
+  }
+};
+
+}  // namespace
+
+bool Hold::Observe(ReservationPtr reservation) {
+  const api::Reservation::Status& status = reservation->status;
+  const bool ours = reservation_ && (status.slots == reservation_->status.slots ||
+                                     std::ranges::find(writes_, status.slots) != writes_.end());
+  const bool new_owners = reservation_ && (spec().owners != reservation->spec.owners ||
+                                           reservation_->errors != reservation->errors);
+  if (reservation_ && meta().resource_version != reservation->meta.resource_version)
+    writes_.clear();
+  reservation_ = std::move(reservation);
+
+  if (!ours || (api::IsFinal(status.phase) && !end_)) {
+    Adopt(status);
+    return true;
+  }
+  if (new_owners) {
+    for (const Slot& slot : slots_ | std::views::values) Announce(Change::Kind::kSlotOpened, slot);
+  }
+  return false;
+}
+
+void Hold::Adopt(const api::Reservation::Status& status) {
+  while (!slots_.empty()) Drop(slots_.begin()->first);
+  end_ = api::IsFinal(status.phase) ? std::optional(status.phase) : std::nullopt;
+  if (end_) return;
+  for (const Slot& slot : status.slots) {
+    if (slots_.contains(slot.id)) continue;
+    Charge(slots_[slot.id] = slot);
+    Announce(Change::Kind::kSlotOpened, slot);
+  }
+}
+
+const Hold::Slot* Hold::Find(const SlotKey& key) const {
+  const Slot* slot = api::Find(slots_, key.id);
+  return slot != nullptr && KeyOf(*slot) == key ? slot : nullptr;
+}
+
+bool Hold::IsOwner(const api::ObjectMeta& pod, const Workloads& workloads) const {
+  // A spec with errors was only partly understood, and might match too much.
+  return pod.ns == meta().ns && reservation_->errors.empty() &&
+         std::ranges::any_of(spec().owners, [&](const api::Reservation::Owner& owner) {
+           return std::visit(OwnerMatcher{pod, workloads}, owner);
+         });
+}
+
+bool Hold::IsStored(const Slot& slot) const {
+  const auto has_it = [&](const std::vector<Slot>& slots) {
+    const auto found = std::ranges::lower_bound(slots, slot.id, {}, &Slot::id);
+    return found != slots.end() && *found == slot;
+  };
+  return has_it(reservation_->status.slots) && std::ranges::all_of(writes_, has_it);
+}
+
+void Hold::Place(const std::string& node) {
+  int64_t id = std::ssize(slots_);
+  while (slots_.contains(id)) --id;
+  const Slot& slot = slots_[id] = {.id = id, .node = node, .size = spec().size};
+  Charge(slot);
+  Announce(Change::Kind::kSlotOpened, slot);
+}
+
+void Hold::Resize(int64_t id) {
+  Slot& slot = slots_.at(id);
+  slot.size = spec().size;
+  Charge(slot);
+  Announce(Change::Kind::kRoomFreed, slot);
+  Announce(Change::Kind::kSlotOpened, slot);
+}
+
+void Hold::Drop(int64_t id) {
+  Spend(id);
+  spent_.erase(id);
+  slots_.erase(id);
+}
+
+void Hold::Promise(int64_t id, const api::ObjectMeta& pod) {
+  slots_.at(id).pod_name = pod.name;
+  slots_.at(id).pod_uid = pod.uid;
+}
+
+void Hold::Reopen(int64_t id) {
+  Promise(id, {});
+  Announce(Change::Kind::kSlotOpened, slots_.at(id));
+}
+
+void Hold::Spend(int64_t id) {
+  if (!spent_.insert(id).second) return;
+  ledger_.SetHeld(KeyOf(slots_.at(id)), {});
+  Announce(Change::Kind::kRoomFreed, slots_.at(id));
+}
+
+void Hold::End(Phase phase, Problem why) {
+  for (auto next = slots_.begin(); next != slots_.end();) {
+    const Slot& slot = (next++)->second;
+    if (!IsSpent(slot)) Drop(slot.id);
+  }
+  end_ = phase;
+  problem_ = std::move(why);
+}
+
+void Hold::Charge(const Slot& slot) {
+  was_ever_placed_ = true;
+  ledger_.SetHeld(KeyOf(slot), ledger_.Measure(PodOfSize(slot.size)));
+}
+
+void Hold::Announce(Change::Kind kind, const Slot& slot) {
+  if (const auto node = ledger_.nodes().Find(slot.node)) changes_.push_back({kind, *node});
+}
+
+std::optional<api::Reservation::Status> Hold::StartWrite(Time now) {
+  if (api::IsFinal(reservation_->status.phase)) return std::nullopt;
+  api::Reservation::Status status = StatusAt(now);
+  const bool settled = std::ranges::count(writes_, status.slots) == std::ssize(writes_);
+  if (status == reservation_->status) {
+    if (settled) return std::nullopt;
+    // A write that we have since taken back may yet land. Any other write shuts it out.
+    status.conditions.clear();
+  }
+  if (std::ranges::find(writes_, status.slots) == writes_.end()) writes_.push_back(status.slots);
+  return status;
+}
+
+api::Reservation::Status Hold::StatusAt(Time now) const {
+  api::Reservation::Status status{
+      .observed_generation = meta().generation,
+      .phase = end_.value_or(std::ssize(slots_) >= spec().count ? Phase::kHeld : Phase::kPending),
+      .held = std::ssize(slots_) - spent(),
+      .claimed = spent(),
+      .size = spec().size,
+      .conditions = reservation_->status.conditions,
+  };
+  if (const std::optional<Time> expiry = reservation_->Expiry()) {
+    status.expires_at = std::chrono::floor<std::chrono::seconds>(*expiry);
+  }
+  for (const Slot& slot : slots_ | std::views::values) {
+    status.slots.push_back(slot);
+    api::Reservation::SlotUsage& usage = status.usage.emplace_back();
+    if (!IsPool() || IsSpent(slot)) continue;
+    for (const Resident* resident : RoomOf(slot).pods) {
+      ++usage.pods;
+      usage.claimed += SizeOf(resident->pod->spec);
+    }
+    if (usage.pods > 0) ++status.claimed;
+  }
+  api::SetCondition(status.conditions, ReadyCondition(), now);
+  return status;
+}
+
+api::Condition Hold::ReadyCondition() const {
+  const Problem whole{
+      "Held", fmt::format("{} of {} slots held", slots_.size() - spent_.size(), spec().count)};
+  const Problem& state = problem_ ? *problem_ : whole;
+  return {.type = "Ready",
+          .status = problem_ ? "False" : "True",
+          .reason = state.reason,
+          .message = state.message,
+          .observed_generation = meta().generation};
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "api/reservation.h"
+#include "scheduler/ledger/change.h"
+#include "scheduler/ledger/ledger.h"
+#include "scheduler/reservations/workloads.h"
+
+namespace berth::scheduler {
+
+using ReservationPtr = std::shared_ptr<const api::Reservation>;
+
+// One Reservation's slots, kept in step with the ledger.
+//
+// Memory runs ahead of the stored status, and catches up with it by compare-and-swap. Only the
+// watch says what is stored, so a write that timed out but landed needs no special care. Slots
+// in the status that we didn't write come from another leader, and replace ours.
+//
+// A Once slot is open, then promised to a pod, then spent when that pod is bound. A spent slot
+// holds nothing, and stays in the status so that it is never given out again.
+class Hold {
+ public:
+  using Slot = api::Reservation::Slot;
+  using Phase = api::Reservation::Phase;
+
+  // Why it is not whole, or why it ended.
+  struct Problem {
+    std::string reason;
+    std::string message;
+  };
+
+  Hold(Ledger& ledger, Changes& changes) : ledger_(ledger), changes_(changes) {}
+
+  // Takes in the object as stored. Returns whether that replaced the slots.
+  bool Observe(ReservationPtr reservation);
+
+  const api::ObjectMeta& meta() const { return reservation_->meta; }
+  const api::Reservation::Spec& spec() const { return reservation_->spec; }
+  const api::Reservation& reservation() const { return *reservation_; }
+  const std::map<int64_t, Slot>& slots() const { return slots_; }
+  SlotKey KeyOf(const Slot& slot) const { return {meta().uid, slot.id, meta().ns, slot.node}; }
+  const Room& RoomOf(const Slot& slot) const { return *ledger_.FindRoom(KeyOf(slot)); }
+  const Slot* Find(const SlotKey& key) const;
+
+  bool IsPool() const { return spec().reuse == api::Reservation::Reuse::kPool; }
+  bool IsSpent(const Slot& slot) const { return spent_.contains(slot.id); }
+  bool IsIdle(const Slot& slot) const { return slot.pod_uid.empty() && RoomOf(slot).pods.empty(); }
+  int64_t spent() const { return std::ssize(spent_); }
+  bool was_ever_placed() const { return was_ever_placed_; }
+  bool HasEnded() const { return end_.has_value(); }
+  bool IsOwner(const api::ObjectMeta& pod, const Workloads& workloads) const;
+
+  // Whether the slot, as it is now, would survive a failover.
+  bool IsStored(const Slot& slot) const;
+
+  void Place(const std::string& node);
+  void Resize(int64_t id);  // To the spec's size.
+  void Drop(int64_t id);
+  void Promise(int64_t id, const api::ObjectMeta& pod);
+  void Reopen(int64_t id);
+  void Spend(int64_t id);
+  void End(Phase phase, Problem why);  // Drops every slot that isn't spent.
+  void SetProblem(std::optional<Problem> problem) { problem_ = std::move(problem); }
+
+  // The status to write over reservation()'s, if it differs.
+  std::optional<api::Reservation::Status> StartWrite(Time now);
+
+ private:
+  void Adopt(const api::Reservation::Status& status);
+  void Charge(const Slot& slot);
+  void Announce(Change::Kind kind, const Slot& slot);
+  api::Reservation::Status StatusAt(Time now) const;
+  api::Condition ReadyCondition() const;
+
+  Ledger& ledger_;
+  Changes& changes_;
+  ReservationPtr reservation_;
+  std::map<int64_t, Slot> slots_;
+  std::set<int64_t> spent_;
+  bool was_ever_placed_ = false;
+  std::optional<Phase> end_;
+  std::optional<Problem> problem_;
+  std::vector<std::vector<Slot>> writes_;  // Sent over reservation_; at most one can land.
+};
+
+}  // namespace berth::scheduler

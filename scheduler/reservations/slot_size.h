@@ -1,0 +1,15 @@
+#pragma once
+
+#include "api/pod.h"
+#include "api/resources.h"
+
+namespace berth::scheduler {
+
+// A slot's size has its bandwidth among its resources, and a pod's spec has it apart.
+
+// The spec of a pod that would fill a slot of this size exactly.
+api::Pod::Spec PodOfSize(const api::Resources& size);
+
+api::Resources SizeOf(const api::Pod::Spec& pod);
+
+}  // namespace berth::scheduler

@@ -1,0 +1,157 @@
+#include "scheduler/testing/rig.h"
+
+#include <ranges>
+
+#include "base/check.h"
+#include "scheduler/config/profile_decoder.h"
+
+namespace berth::scheduler::testing {
+
+void Rig::Set(api::Node node) {
+  engine->Apply(std::make_shared<const api::Node>(node));
+  nodes[node.meta.name] = node;
+  Settle();
+}
+
+void Rig::Set(api::Pod pod) {
+  Publish(pods[pod.meta.name] = pod);
+  Settle();
+}
+
+void Rig::Set(api::Reservation reservation) {
+  reservation.meta.created = now;
+  if (const api::Reservation* old = api::Find(reservations, reservation.meta.name)) {
+    reservation.meta.created = old->meta.created;
+    reservation.meta.generation = old->meta.generation + 1;
+    reservation.status = old->status;
+  }
+  Publish(reservations[reservation.meta.name] = reservation);
+  Settle();
+}
+
+void Rig::SetProfile(const std::string& name, std::string_view spec_yaml) {
+  const Result<ProfilePtr> profile = ParseProfile(name, ToJson(spec_yaml));
+  if (!profile) Die(profile.error().message.c_str());
+  engine->Apply(profiles_[name] = *profile, now);
+  Settle();
+}
+
+void Rig::Delete(const std::string& name) {
+  if (const auto node = nodes.extract(name)) engine->Remove(node.mapped());
+  if (const auto pod = pods.extract(name)) engine->Remove(pod.mapped());
+  if (const auto reservation = reservations.extract(name)) engine->Remove(reservation.mapped());
+  Settle();
+}
+
+void Rig::Advance(Duration time) {
+  now += time;
+  Settle();
+}
+
+void Rig::Restart() {
+  binds.clear();
+  unwritten_.clear();
+  engine = std::make_unique<Engine>(profiles_.try_emplace("berth", BuiltInProfile()).first->second);
+  // The least convenient order: slots and pods come before their nodes.
+  for (api::Reservation& reservation : reservations | std::views::values) Publish(reservation);
+  for (const api::Pod& pod : pods | std::views::values) Publish(pod);
+  for (const api::Node& node : nodes | std::views::values) {
+    engine->Apply(std::make_shared<const api::Node>(node));
+  }
+  for (const ProfilePtr& profile : profiles_ | std::views::values) engine->Apply(profile, now);
+  Settle();
+}
+
+void Rig::Settle() {
+  for (int steps = 0;; ++steps) {
+    Check(steps < 1'000'000, "the engine comes to rest");
+    if (engine->NextDue().value_or(Time::max()) <= now) {
+      for (const Decision& decision : engine->Step(now)) {
+        std::visit([this](const auto& it) { Carry(it); }, decision);
+      }
+    } else if (!hold_writes && !unwritten_.empty()) {
+      WriteStatuses();
+    } else if (!hold_binds && !binds.empty()) {
+      FinishBind();
+    } else {
+      return;
+    }
+  }
+}
+
+void Rig::FinishBind() {
+  const Bind bind = binds.front();
+  api::Pod* pod = api::Find(pods, bind.pod->meta.name);
+  if (pod == nullptr || !pod->node_name().empty()) {
+    FailBind();
+    return;
+  }
+  binds.pop_front();
+  engine->BindSucceeded(pod->meta.uid);
+  pod->spec.placement.node_name = bind.node;
+  pod->not_scheduled.reset();
+  for (const auto& [key, value] : bind.annotations) pod->meta.annotations[key] = value;
+  Publish(*pod);
+}
+
+void Rig::FailBind() {
+  engine->BindFailed(binds.front().pod->meta.uid, "refused", now);
+  binds.pop_front();
+}
+
+std::string Rig::MessageOf(const std::string& pod) const {
+  return pods.at(pod).not_scheduled.value_or(api::Condition()).message;
+}
+
+std::string Rig::ClaimOf(const std::string& pod) const {
+  return api::Claim::Of(pods.at(pod).meta.annotations).value_or(api::Claim()).reservation_name;
+}
+
+int64_t Rig::Used(const std::string& node, ResourceId id) const {
+  return engine->cluster().ledger.Used(id)[engine->cluster().nodes().Find(node).value()];
+}
+
+std::map<std::string, int64_t> Rig::ScoresOf(std::string_view plugin, const api::Pod& pod) {
+  const Evaluation evaluation = engine->Evaluate(pod).value();
+  std::map<std::string, int64_t> by_node;
+  for (const PluginScores& scores : evaluation.scores) {
+    for (size_t i = 0; scores.plugin == plugin && i < scores.weighted.size(); ++i) {
+      by_node[evaluation.feasible[i]] = scores.weighted[i];
+    }
+  }
+  return by_node;
+}
+
+void Rig::Carry(Bind bind) { binds.push_back(std::move(bind)); }
+
+void Rig::Carry(const ReportUnscheduled& report) {
+  api::Pod& pod = pods.at(report.pod->meta.name);
+  pod.not_scheduled = report.condition;
+  Publish(pod);
+}
+
+void Rig::Carry(const StoreReservation& store) {
+  unwritten_.insert(store.key.substr(store.key.find('/') + 1));
+}
+
+void Rig::Publish(const api::Pod& pod) {
+  engine->Apply(std::make_shared<const api::Pod>(pod), now);
+}
+
+void Rig::Publish(api::Reservation& reservation) {
+  reservation.meta.resource_version = std::to_string(++version_);
+  engine->Apply(std::make_shared<const api::Reservation>(reservation));
+}
+
+void Rig::WriteStatuses() {
+  for (const std::string& name : std::exchange(unwritten_, {})) {
+    api::Reservation* reservation = api::Find(reservations, name);
+    if (reservation == nullptr) continue;
+    if (auto status = engine->StartStatusWrite(reservation->meta, now)) {
+      reservation->status = std::move(*status);
+      Publish(*reservation);
+    }
+  }
+}
+
+}  // namespace berth::scheduler::testing

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "scheduler/engine.h"
+#include "scheduler/testing/builders.h"
+
+namespace berth::scheduler::testing {
+
+// An engine on a paused clock. The rig remembers the objects that it was given, and turns the
+// engine's decisions into the events that would follow from them. Objects go by name.
+class Rig {
+ public:
+  Rig() { Restart(); }
+
+  // These add or replace an object, and then Settle. A Reservation keeps its status.
+  void Set(api::Node node);
+  void Set(api::Pod pod);
+  void Set(api::Reservation reservation);
+  void SetProfile(const std::string& name, std::string_view spec_yaml);
+  void Delete(const std::string& name);
+  void Advance(Duration time);
+
+  // A new engine that knows only what was stored. What was in flight is lost.
+  void Restart();
+
+  // Steps the engine until it has nothing to do now.
+  void Settle();
+
+  // While these are set, decisions wait in `binds`, and statuses are not written.
+  bool hold_binds = false;
+  bool hold_writes = false;
+  std::deque<Bind> binds;
+  void FinishBind();
+  void FailBind();
+
+  const std::string& NodeOf(const std::string& pod) const { return pods.at(pod).node_name(); }
+  std::string MessageOf(const std::string& pod) const;
+  std::string ClaimOf(const std::string& pod) const;  // The Reservation's name.
+  const api::Reservation::Status& StatusOf(const std::string& name) const {
+    return reservations.at(name).status;
+  }
+  int AttemptsOf(const std::string& pod) const { return engine->queue().Find(pod)->attempts; }
+  int64_t Used(const std::string& node, ResourceId id = resource::kCpu) const;
+
+  // A plugin's weighted score of each feasible node, for a pod that is not added.
+  std::map<std::string, int64_t> ScoresOf(std::string_view plugin, const api::Pod& pod);
+
+  Time now;
+  std::unique_ptr<Engine> engine;
+  std::map<std::string, api::Node> nodes;
+  std::map<std::string, api::Pod> pods;
+  std::map<std::string, api::Reservation> reservations;
+
+ private:
+  void Carry(Bind bind);
+  void Carry(const ReportUnscheduled& report);
+  void Carry(const StoreReservation& store);
+  void Publish(const api::Pod& pod);
+  void Publish(api::Reservation& reservation);
+  void WriteStatuses();
+
+  std::map<std::string, ProfilePtr> profiles_;
+  std::set<std::string> unwritten_;
+  int version_ = 0;
+};
+
+}  // namespace berth::scheduler::testing
