@@ -44,8 +44,6 @@ class HttpClient {
                                   LineHandler on_line = nullptr);
 
  private:
-  struct Idle;
-
   explicit HttpClient(Endpoint endpoint);
   Task<Result<std::unique_ptr<Connection>>> Connect(Duration patience);
   std::unique_ptr<Connection> TakeIdle();
@@ -53,8 +51,7 @@ class HttpClient {
 
   Endpoint endpoint_;
   std::shared_ptr<TlsContext> tls_;
-  std::shared_ptr<TlsContext> proxy_tls_;
-  std::vector<Idle> idle_;  // The most recently used is last.
+  std::vector<std::unique_ptr<Connection>> idle_;  // The most recently used is last.
 };
 
 }  // namespace berth::kube

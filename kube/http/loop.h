@@ -29,6 +29,7 @@ class Loop {
   void Post(std::function<void()> work);
 
  private:
+  friend class Listener;
   friend class TaskGroup;
   struct Context;
 

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/result.h"
+#include "kube/http/endpoint.h"
+#include "kube/http/task.h"
+#include "kube/http/tls.h"
+
+namespace berth::kube {
+
+// A TCP connection under any number of layers of TLS. After a failure it is of no further use.
+class Connection {
+ public:
+  // Tries each of the host's addresses that `check`, if there is one, allows.
+  static Task<Result<std::unique_ptr<Connection>>> Dial(HostPort server, AddressCheck check,
+                                                        Duration patience);
+  ~Connection();
+
+  // Whatever is in progress after `patience`, or comes later, fails. Replaces the last deadline.
+  void ExpireAfter(Duration patience);
+
+  // Adds a layer. `server_name` is for clients.
+  Task<Result<>> StartTls(std::shared_ptr<TlsContext> context, std::string server_name);
+
+  Task<Result<>> Write(std::string bytes);
+
+  // Waits for bytes from the peer and adds what they yield to input(). False at the end.
+  Task<Result<bool>> Read();
+
+  // What has been read. Erase what you have used.
+  std::string& input() { return input_; }
+
+  // Whether it is open with nothing to read, as one must be to carry another request.
+  bool IsQuiet() const;
+
+ private:
+  friend class Listener;
+  struct Socket;
+
+  explicit Connection(const boost::asio::any_io_executor& executor);
+  Task<Result<>> Connect(IpAddress address, uint16_t port);
+  Result<> Unwrap(std::string_view received);
+
+  std::shared_ptr<Socket> socket_;  // Its deadline's handler has a weak pointer.
+  std::vector<TlsSession> layers_;  // The first is next to the socket.
+  std::string input_;
+};
+
+class Loop;
+
+// A listening TCP socket.
+class Listener {
+ public:
+  static Result<std::unique_ptr<Listener>> Open(Loop& loop, const HostPort& address);
+  ~Listener();
+
+  uint16_t port() const;
+  Task<Result<std::unique_ptr<Connection>>> Accept();
+
+ private:
+  struct Acceptor;
+
+  explicit Listener(std::unique_ptr<Acceptor> acceptor);
+
+  std::unique_ptr<Acceptor> acceptor_;
+};
+
+}  // namespace berth::kube

@@ -1,0 +1,34 @@
+#pragma once
+
+// HTTP/1.1 messages to and from bytes.
+
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "kube/http/connection.h"
+#include "kube/http/http_client.h"
+#include "kube/http/message.h"
+
+namespace berth::kube {
+
+template <typename Message>
+struct Received {
+  Message message;
+  bool keep_alive = false;  // Whether the connection can carry another.
+};
+
+// Fails if a header's value holds a control character, which could start another header.
+Result<std::string> FormatRequest(const HttpRequest& request, const Url& base);
+std::string FormatResponse(const HttpResponse& response, bool keep_alive);
+
+// A failure's code is the status to answer with, or 0 if there is nobody to answer.
+Task<Result<Received<HttpRequest>>> ReadRequest(Connection* connection, size_t max_body_bytes);
+
+Task<Result<Received<HttpResponse>>> ReadResponse(Connection* connection, size_t max_bytes,
+                                                  LineHandler on_line);
+
+// The status of a proxy's answer to CONNECT.
+Task<Result<int>> ReadTunnelStatus(Connection* connection);
+
+}  // namespace berth::kube
