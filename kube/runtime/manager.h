@@ -72,6 +72,7 @@ class Manager {
   Task<> StopOnSignal();
   Task<> SyncAndLead(Election* election);
   void Finish(Result<> outcome);
+  Result<> Healthy() const;
   Result<> Ready() const;
 
   ManagerOptions options_;
@@ -80,6 +81,7 @@ class Manager {
   Metrics metrics_;
   std::unique_ptr<Client> client_;
   EventRecorder events_;
+  prometheus::Gauge& leader_gauge_;
   Heartbeat heartbeat_;
   std::map<std::type_index, std::unique_ptr<Reflector>> shared_;
   std::vector<Reflector*> caches_;
@@ -87,6 +89,7 @@ class Manager {
   std::vector<Task<>> leader_work_;
   std::atomic<bool> synced_ = false;
   std::optional<Result<>> outcome_;
+  Signal elected_;
   Signal finished_;
 };
 

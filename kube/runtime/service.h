@@ -10,7 +10,7 @@ class Service {
   virtual ~Service() = default;
 
   virtual Result<> Start() = 0;
-  virtual void Stop() = 0;
+  virtual void Stop() = 0;  // Also called if it never started.
 
   // Why it can't serve yet, if so. Called from another thread.
   virtual Result<> Ready() const = 0;

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "api/meta.h"
+#include "base/result.h"
+#include "kube/client/client.h"
+#include "kube/http/loop.h"
+
+namespace berth::kube {
+
+struct ElectionOptions {
+  std::string ns;
+  std::string name;
+  std::string identity;  // Different for every process.
+
+  // The others wait this long after the last change that they saw…
+  Duration lease_duration = std::chrono::seconds(15);
+  // …whereas the leader gives up this long after it began its last renewal that worked.
+  Duration renew_deadline = std::chrono::seconds(10);
+  Duration retry_period = std::chrono::seconds(2);
+
+  // While this says no, the Lease is neither taken nor renewed.
+  std::function<bool()> fit_to_lead = [] { return true; };
+};
+
+// Elects one leader through a Lease, by client-go's protocol. No two clocks are ever compared.
+class LeaderElector {
+ public:
+  LeaderElector(Loop& loop, Client& client, ElectionOptions options);
+
+  // Returns once we lead.
+  Task<> Acquire();
+
+  // Renews the Lease for as long as it can, and returns why we no longer lead.
+  Task<Error> Hold();
+
+  // Lets another take over at once, if the Lease is ours. Stop the leader's work first.
+  Task<Result<>> Release();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Lease {
+    api::ObjectMeta meta;
+    std::string holder;
+    Duration duration{};
+    std::optional<Time> acquired;
+    int64_t transitions = 0;
+  };
+
+  Task<Result<bool>> TryToLead();
+  Task<> RenewOrLose(Result<bool>* outcome);
+  Task<Result<>> Read();
+  Task<Result<>> Write(Lease lease);
+  Result<> Observe(const Result<std::string>& reply);
+  Duration TimeLeft() const;
+
+  Loop& loop_;
+  Client& client_;
+  ElectionOptions options_;
+  Lease lease_;  // As last seen; without a resource version if there is none.
+  Clock::time_point changed_;
+  Clock::time_point renewed_;
+  bool ever_claimed_ = false;
+};
+
+}  // namespace berth::kube

@@ -1,0 +1,99 @@
+#include "kube/runtime/reflector.h"
+
+#include <spdlog/spdlog.h>
+
+#include "base/text.h"
+#include "kube/http/loop.h"
+#include "kube/runtime/backoff.h"
+
+namespace berth::kube {
+namespace {
+
+constexpr Backoff kWatchBackoff{std::chrono::milliseconds(200), std::chrono::seconds(15)};
+
+// A watch that lasted this long was healthy, however it ended.
+constexpr Duration kHealthyWatch = std::chrono::seconds(10);
+
+// Our version is too old for the server, or, after a restore from backup, too new.
+bool NeedsList(const Error& error) {
+  return error.code == kGone ||
+         error.message.find("Too large resource version") != std::string::npos;
+}
+
+}  // namespace
+
+Reflector::Reflector(Client& client, const api::Kind& kind, const Selection& selection)
+    : client_(client),
+      kind_(kind),
+      collection_(Target(kind, selection.ns)
+                      .With("labelSelector", selection.labels)
+                      .With("fieldSelector", selection.fields)) {}
+
+Task<> Reflector::Run() {
+  for (int failures = 0;;) {
+    Result<> outcome;
+    if (version_.empty()) outcome = co_await List();
+    if (outcome) {
+      const Time start = Now();
+      const std::string from = version_;
+      outcome = co_await Watch();
+      // The server ends the watch of a reader that falls behind, which must then catch up at once.
+      if (Now() - start > kHealthyWatch || (outcome && version_ != from)) {
+        failures = 0;
+        if (outcome) continue;
+      }
+    }
+
+    if (!outcome && NeedsList(outcome.error())) {
+      spdlog::debug("listing {} again: {}", kind_.plural, outcome.error().message);
+      version_.clear();
+    } else if (!outcome) {
+      const bool missing = outcome.error().code == kNotFound;
+      spdlog::warn("cannot follow {}: {}{}", kind_.plural, outcome.error().message,
+                   missing ? " (is the CustomResourceDefinition installed?)" : "");
+    }
+    co_await Sleep(Jittered(kWatchBackoff.After(++failures)));
+  }
+}
+
+Task<Result<>> Reflector::List() {
+  DiscardStaged();
+  const Client::ItemHandler stage = [this](codec::Value object) { Stage(object); };
+  Result<std::string> version = co_await client_.List(collection_, stage);
+  if (!version) co_return Fail(version.error());
+  version_ = std::move(*version);
+  CommitStaged();
+  synced_ = true;
+  co_return Result<>();
+}
+
+Task<Result<>> Reflector::Watch() {
+  Result<> applied;
+  const LineHandler apply = [this, &applied](std::string_view event) {
+    applied = Apply(event);
+    return applied.has_value();
+  };
+  const Result<> ended = co_await client_.Watch(collection_, version_, apply);
+  co_return applied ? ended : applied;
+}
+
+Result<> Reflector::Apply(std::string_view event) {
+  const Result<codec::Value> root = document_.Parse(event);
+  if (!root) {
+    version_.clear();  // Resuming would only bring the same event again.
+    return Fail("a watch event is {}", root.error().message);
+  }
+  const std::string_view type = (*root)["type"].View();
+  const codec::Value object = document_.Focus((*root)["object"]);
+  if (type == "ERROR") {
+    return Fail(
+        Error{Printable(object["message"].View()), static_cast<int>(object["code"].Integer())});
+  }
+  if (type == "ADDED" || type == "MODIFIED") Put(object);
+  if (type == "DELETED") Remove(object);
+  // A BOOKMARK brings only this.
+  version_ = object["metadata"]["resourceVersion"].String(version_);
+  return {};
+}
+
+}  // namespace berth::kube
