@@ -25,7 +25,7 @@ class Offers : public OfferTest {
     Apply(fmt::format(R"(
 apiVersion: v1
 kind: Pod
-metadata: {{name: guest}}
+metadata: {{name: guest, labels: {{app: guest}}}}
 spec:
   nodeName: {}
   tolerations: [{{operator: Exists}}]
@@ -66,6 +66,29 @@ TEST_F(Offers, OneBecomesAReadyNodeOneIsRefusedAndTheFirstExpiresWithItsNode) {
 
   Apply(Offer("east"));
   EXPECT_EVENTUALLY(Condition("node/liqo-east", "Ready"), StartsWith("True"));
+}
+
+TEST_F(Offers, ADisruptionBudgetHoldsUpADrainButNotForEver) {
+  Apply(Offer("east"));
+  ASSERT_EVENTUALLY(Exists("node/liqo-east"), true);
+  BindPodTo("liqo-east");
+  // A budget protects only pods that run.
+  Kubectl({"patch", "pod/guest", "--subresource=status",
+           R"(--patch={"status": {"phase": "Running"}})"});
+  Kubectl({"create", "poddisruptionbudget", "guest", "--selector=app=guest", "--min-available=1"});
+  ASSERT_EVENTUALLY(Get("pdb/guest", "{.status.expectedPods}"), "1");
+
+  Kubectl({"delete", "offer/east", "--wait=false"});
+  // The status is written after the first round of evictions.
+  ASSERT_EVENTUALLY(Condition("offer/east", "Accepted"), StartsWith("False Withdrawn"));
+  EXPECT_EQ(Get("node/liqo-east", "{.spec.unschedulable}"), "true");
+  EXPECT_EQ(Get("pod/guest", "{.metadata.name}{.metadata.deletionTimestamp}"), "guest");
+
+  Kubectl({"annotate", "node/liqo-east", "--overwrite",
+           "berth.dev/drain-started=" + api::FormatTime(Now() - 1min)});
+  ASSERT_EVENTUALLY(Exists("offer/east"), false);
+  EXPECT_FALSE(Exists("pod/guest"));
+  EXPECT_FALSE(Exists("node/liqo-east"));
 }
 
 TEST_F(Offers, AnIncumbentOutlastsARestartAndItsPlaceThenGoesToTheCheapest) {

@@ -15,6 +15,9 @@ offer::VirtualNode Decode(Value object);
 
 namespace berth::offer {
 
+inline constexpr api::Kind kNodeLeaseKind{"coordination.k8s.io/v1", "Lease", "leases"};
+inline constexpr std::string_view kNodeLeaseNamespace = "kube-node-lease";
+
 std::string EncodeNewNode(const VirtualNode& node);
 
 // Merge patches from one state of a Node to another, or nothing if that part is the same. The

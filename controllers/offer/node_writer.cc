@@ -6,9 +6,6 @@
 namespace berth::offer {
 namespace {
 
-constexpr api::Kind kNodeLeaseKind{"coordination.k8s.io/v1", "Lease", "leases"};
-constexpr std::string_view kNodeLeaseNamespace = "kube-node-lease";
-
 // A conflict means that the object of that UID has gone too.
 Result<> GoneOrGoing(const Result<std::string>& reply) {
   if (reply || reply.error().code == kube::kNotFound || reply.error().code == kube::kConflict) {

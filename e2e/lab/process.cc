@@ -99,6 +99,7 @@ Process::Process(pid_t pid, std::shared_future<int> exit_code)
 
 Process::~Process() {
   Signal(SIGKILL);
+  kill(-pid_, SIGKILL);  // Whatever it started itself.
   exit_code_.wait();
   waitpid(pid_, nullptr, 0);
 }

@@ -16,7 +16,6 @@ namespace {
 // A simulated node is written just as a virtual one is.
 using SimulatedNode = offer::VirtualNode;
 
-constexpr api::Kind kLeaseKind{"coordination.k8s.io/v1", "Lease", "leases"};
 constexpr Duration kLeaseInterval = std::chrono::seconds(10);
 constexpr int kKubeletWorkers = 8;
 
@@ -71,8 +70,8 @@ class Kubelets final : public SimulatedNodes {
     const auto node = nodes_.Find(name);
     if (!node) co_return kube::kDone;
     const std::string lease = offer::EncodeNodeLease(node->meta, Now());
-    Result<std::string> reply = co_await client_->Patch({kLeaseKind, "kube-node-lease", name},
-                                                        kube::PatchType::kApply, lease);
+    Result<std::string> reply = co_await client_->Patch(
+        {offer::kNodeLeaseKind, offer::kNodeLeaseNamespace, name}, kube::PatchType::kApply, lease);
 
     // After an outage, the controller manager may have marked it Unknown.
     SimulatedNode ready = *node;
