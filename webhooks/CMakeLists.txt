@@ -1,0 +1,1 @@
+berth_library(webhooks PUBLIC berth_kube PRIVATE berth_scheduler_config)

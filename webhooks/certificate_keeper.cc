@@ -1,0 +1,103 @@
+#include "webhooks/certificate_keeper.h"
+
+#include <spdlog/spdlog.h>
+
+#include "kube/runtime/backoff.h"
+#include "webhooks/certificate_secret.h"
+
+namespace berth::webhooks {
+
+constexpr kube::Backoff kCertificateBackoff{std::chrono::milliseconds(50),
+                                            std::chrono::seconds(15)};
+
+CertificateKeeper::CertificateKeeper(kube::Loop& loop, kube::Client& client,
+                                     CertificateOptions options, Installer install)
+    : client_(client),
+      options_(std::move(options)),
+      install_(std::move(install)),
+      registrations_(client, {.fields = fmt::format("metadata.name={}", Registration::kName)}),
+      tasks_(loop) {
+  registrations_.OnChange([this](const auto&, const auto&) { registration_changed_.Notify(); });
+}
+
+kube::Task<> CertificateKeeper::Run() {
+  tasks_.Spawn(registrations_.Run());
+  tasks_.Spawn(Keep());
+  co_await tasks_.Join();
+}
+
+kube::Task<> CertificateKeeper::Keep() {
+  while (!registrations_.Synced()) co_await kube::Sleep(std::chrono::milliseconds(10));
+  if (registrations_.objects().empty()) {
+    spdlog::warn("there is no {} {}, so nothing is validated: apply config/default",
+                 Registration::kKind.name, Registration::kName);
+  }
+
+  // Replicas with different URLs must not answer each other's patches for ever. So a replica takes
+  // the URL from another only when it starts and at its regular checks.
+  bool claim_url = true;
+  for (int failures = 0;;) {
+    const Result<> outcome = co_await Reconcile(claim_url);
+    if (outcome) {
+      failures = 0;
+      claim_url = !co_await registration_changed_.WaitFor(options_.check_period);
+      continue;
+    }
+    const bool lost_a_race = outcome.error().code == kube::kConflict;
+    spdlog::log(lost_a_race ? spdlog::level::debug : spdlog::level::warn,
+                "cannot keep the webhook's certificates: {}", outcome.error().message);
+    co_await kube::Sleep(kube::Jittered(kCertificateBackoff.After(++failures)));
+  }
+}
+
+kube::Task<Result<>> CertificateKeeper::Reconcile(bool claim_url) {
+  // Taken before the Secret is read, so that we can't overwrite a newer bundle with an older one.
+  const auto registration = registrations_.Find(std::string(Registration::kName));
+  const Result<Certificates> certificates = co_await RotateSecret();
+  if (!certificates) co_return Fail(certificates.error());
+
+  if (registration) {
+    std::string url;
+    if (options_.url && (claim_url || !registration->PointsAtAReplica())) {
+      url = options_.url->ToString().append(kValidatePath);
+    }
+    if (const std::optional<std::string> patch =
+            registration->PatchTo(certificates->Bundle(), url)) {
+      const kube::Target target(Registration::kKind, registration->meta);
+      const auto patched = co_await client_.Patch(target, kube::PatchType::kStrategic, *patch);
+      if (!patched) co_return Fail(patched.error());
+    }
+  }
+
+  if (certificates->serving == installed_) co_return Result<>();
+  const Result<> installed = install_(certificates->serving);
+  if (installed) installed_ = certificates->serving;
+  co_return installed;
+}
+
+kube::Task<Result<Certificates>> CertificateKeeper::RotateSecret() {
+  Result<CertificateSecret> secret = co_await LoadSecret(&client_, options_.ns);
+  if (!secret) co_return Fail(secret.error());
+  Result<Certificates> next =
+      Rotate(secret->certificates, Hosts(), options_.policy, options_.clock());
+  if (!next || *next == secret->certificates) co_return next;
+
+  secret->certificates = *next;
+  const Result<std::string> saved = co_await SaveSecret(client_, *secret);
+  if (!saved) co_return Fail(saved.error());
+  spdlog::info("stored new webhook certificates in the Secret {}", secret->meta.Key());
+  co_return next;
+}
+
+std::vector<std::string> CertificateKeeper::Hosts() const {
+  std::vector<std::string> hosts = {fmt::format("berth-webhook.{}.svc", options_.ns)};
+  if (options_.url) {
+    // An address is spelt as it will be when it is read back from the certificate.
+    const std::string& host = options_.url->address.host;
+    const std::optional<kube::IpAddress> ip = kube::IpAddress::Parse(host);
+    hosts.push_back(ip ? ip->ToString() : host);
+  }
+  return hosts;
+}
+
+}  // namespace berth::webhooks

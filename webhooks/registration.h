@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "api/codec/value.h"
+#include "api/meta.h"
+
+namespace berth::webhooks {
+
+// How the API server reaches our webhooks, and whom it trusts there.
+struct Registration {
+  static constexpr api::Kind kKind{"admissionregistration.k8s.io/v1",
+                                   "ValidatingWebhookConfiguration",
+                                   "validatingwebhookconfigurations", false};
+  static constexpr std::string_view kName = "berth";
+
+  struct Hook {
+    std::string name;
+    std::string url;  // Empty if it goes through the Service.
+    std::string bundle;
+  };
+
+  api::ObjectMeta meta;
+  std::vector<Hook> hooks;
+
+  // Whether every hook has a URL that some replica, rather than a manifest, put there.
+  bool PointsAtAReplica() const;
+
+  // A strategic merge patch that gives every hook this bundle and, unless it is empty, this URL;
+  // nothing if all have them. It fails with 409 unless this object is still current.
+  std::optional<std::string> PatchTo(const std::string& bundle, const std::string& url) const;
+};
+
+}  // namespace berth::webhooks
+
+namespace berth::codec {
+
+template <>
+webhooks::Registration Decode(Value object);
+
+}  // namespace berth::codec

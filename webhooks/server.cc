@@ -1,0 +1,76 @@
+#include "webhooks/server.h"
+
+#include <spdlog/spdlog.h>
+
+#include "webhooks/admission.h"
+
+namespace berth::webhooks {
+
+// A review holds two versions of an object, and the API server takes up to 3 MiB for each.
+constexpr size_t kMaxReviewBytes = 7 << 20;
+
+Server::Server(kube::ClientConfig config, kube::Metrics& metrics, ServerOptions options)
+    : config_(std::move(config)),
+      options_(std::move(options)),
+      review_seconds_(metrics.Histogram("berth_webhook_review_duration_seconds",
+                                        "How long an admission review took.")),
+      certificate_expiry_(metrics.Gauge("berth_webhook_certificate_expiry_timestamp_seconds",
+                                        "When the certificate in use expires.")) {}
+
+Result<> Server::Start() {
+  std::optional<kube::Url>& url = options_.certificates.url;
+  if (url && (!url->tls || !url->user_info.empty())) {
+    return Fail("the webhook's URL must start with https:// and hold no user name");
+  }
+  auto client = kube::Client::For(config_);
+  if (!client) return Fail(client.error());
+  client_ = std::move(*client);
+
+  auto http = kube::HttpServer::Listen(
+      loop_, {.address = options_.address, .tls = true, .max_body_bytes = kMaxReviewBytes},
+      [this](const kube::HttpRequest& request) { return Answer(request); });
+  if (!http) return Fail(http.error());
+  http_ = std::move(*http);
+  spdlog::info("serving webhooks on {}", http_->address().ToString());
+
+  if (url && url->address.port == 0) url->address.port = http_->address().port;
+  keeper_.emplace(loop_, *client_, options_.certificates,
+                  [this](const kube::KeyPair& certificate) { return Install(certificate); });
+  thread_.emplace(loop_, Run());
+  return {};
+}
+
+Result<> Server::Ready() const {
+  if (!has_certificate_) return Fail("the webhook has no certificate that the API server trusts");
+  return {};
+}
+
+kube::Task<> Server::Run() {
+  kube::TaskGroup tasks(loop_);
+  tasks.Spawn(http_->Run());
+  tasks.Spawn(keeper_->Run());
+  co_await tasks.Join();
+}
+
+kube::HttpResponse Server::Answer(const kube::HttpRequest& request) {
+  const std::string path = request.target.substr(0, request.target.find('?'));
+  if (!path.ends_with(kValidatePath)) return kube::TextResponse(404, "no such webhook\n");
+  if (request.method != "POST") return kube::TextResponse(405, "POST an AdmissionReview\n");
+
+  const Time start = Now();
+  Result<std::string> answer = AnswerReview(request.body);
+  review_seconds_.Observe(Seconds(Now() - start));
+  if (!answer) return kube::TextResponse(400, answer.error().message + "\n");
+  return {200, {{"Content-Type", "application/json"}}, std::move(*answer)};
+}
+
+Result<> Server::Install(const kube::KeyPair& certificate) {
+  const Result<kube::CertificateInfo> info = kube::Inspect(certificate);
+  if (!info) return Fail(info.error());
+  if (Result<> set = http_->SetCertificate(certificate); !set) return set;
+  certificate_expiry_.Set(Seconds(info->not_after.time_since_epoch()));
+  has_certificate_ = true;
+  return {};
+}
+
+}  // namespace berth::webhooks

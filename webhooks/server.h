@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "kube/client/client.h"
+#include "kube/http/http_server.h"
+#include "kube/http/loop_thread.h"
+#include "kube/runtime/metrics.h"
+#include "kube/runtime/service.h"
+#include "webhooks/certificate_keeper.h"
+
+namespace berth::webhooks {
+
+struct ServerOptions {
+  kube::HostPort address;           // --webhook-address
+  CertificateOptions certificates;  // --namespace and --webhook-url, whose port 0 means ours.
+};
+
+// Serves the admission webhooks and keeps their certificates, on a thread of its own, so that the
+// API server never waits for the scheduler. Hand it to Manager::AddService.
+class Server final : public kube::Service {
+ public:
+  Server(kube::ClientConfig config, kube::Metrics& metrics, ServerOptions options);
+
+  Result<> Start() override;
+  void Stop() override { thread_.reset(); }
+  Result<> Ready() const override;
+
+ private:
+  kube::Task<> Run();
+  kube::HttpResponse Answer(const kube::HttpRequest& request);
+  Result<> Install(const kube::KeyPair& certificate);
+
+  kube::ClientConfig config_;
+  ServerOptions options_;
+  prometheus::Histogram& review_seconds_;
+  prometheus::Gauge& certificate_expiry_;
+  std::atomic<bool> has_certificate_ = false;
+  kube::Loop loop_;
+  std::unique_ptr<kube::Client> client_;
+  std::unique_ptr<kube::HttpServer> http_;
+  std::optional<CertificateKeeper> keeper_;
+  std::optional<kube::LoopThread> thread_;
+};
+
+}  // namespace berth::webhooks

@@ -1,0 +1,65 @@
+#include "webhooks/validators.h"
+
+#include <array>
+
+#include "api/codec/offer.h"
+#include "api/codec/offer_policy.h"
+#include "api/codec/reservation.h"
+#include "api/scheduler_profile.h"
+#include "base/text.h"
+#include "scheduler/config/profile_decoder.h"
+
+namespace berth::webhooks {
+namespace {
+
+struct Validator {
+  api::Kind kind;
+  void (*check)(codec::Value object);
+};
+
+// For a kind whose decoder holds all of its rules.
+template <typename T>
+constexpr Validator ByDecoding() {
+  return {T::kKind, [](codec::Value object) { codec::Decode<T>(object); }};
+}
+
+// The API server sends only the kinds that config/default/webhook.yaml lists.
+constexpr std::array kValidators = {
+    ByDecoding<api::Advertisement>(),
+    ByDecoding<api::OfferPolicy>(),
+    ByDecoding<api::Reservation>(),
+    ByDecoding<api::ResourceOffer>(),
+    Validator{api::SchedulerProfile::kKind, scheduler::ValidateSchedulerProfile},
+};
+
+std::string_view GroupOf(std::string_view api_version) {
+  return api_version == "v1" ? "" : api_version.substr(0, api_version.find('/'));
+}
+
+}  // namespace
+
+bool Validate(codec::Value object) {
+  const codec::Value api_version = object["apiVersion"];
+  const codec::Value kind = object["kind"];
+  const std::string_view group = GroupOf(api_version.View());
+
+  std::vector<std::string_view> kinds_in_group;
+  for (const Validator& validator : kValidators) {
+    if (GroupOf(validator.kind.api_version) != group) continue;
+    kinds_in_group.push_back(validator.kind.name);
+    if (validator.kind.name != kind.View()) continue;
+    if (validator.kind.api_version != api_version.View()) {
+      api_version.Invalid(fmt::format("must be {}", validator.kind.api_version));
+    }
+    validator.check(object);
+    return true;
+  }
+
+  // Other groups have kinds that we don't know.
+  if (group != GroupOf(api::Reservation::kKind.api_version)) return false;
+  kind.Reject(fmt::format("Unsupported value: {}: {}", Quote(kind.View()),
+                          Suggest(kind.View(), kinds_in_group)));
+  return true;
+}
+
+}  // namespace berth::webhooks
