@@ -68,7 +68,9 @@ Task<> HttpServer::Serve(std::unique_ptr<Connection> connection) {
     const Result<> secured = co_await connection->StartTls(tls_, "");
     if (!secured) co_return;
   }
-  while (co_await AnswerOne(connection.get())) {
+  while (true) {
+    const bool keep_alive = co_await AnswerOne(connection.get());
+    if (!keep_alive) co_return;
     connection->ExpireAfter(options_.idle_timeout);
     if (connection->input().empty()) {
       const Result<bool> more = co_await connection->Read();

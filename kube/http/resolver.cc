@@ -52,9 +52,8 @@ Task<Result<std::vector<IpAddress>>> Resolve(std::string host, Duration patience
     lookup->addresses.set_value(ResolveNow(host));
     eventfd_write(lookup->finished, 1);
   }).detach();
-  if (!co_await WaitReadable(lookup->finished, patience)) {
-    co_return Fail("cannot resolve {}: timed out", host);
-  }
+  const bool finished = co_await WaitReadable(lookup->finished, patience);
+  if (!finished) co_return Fail("cannot resolve {}: timed out", host);
   co_return addresses.get();
 }
 

@@ -35,7 +35,8 @@ Task<> WaitUntilEmpty(const TaskGroup* group, Signal* emptied, std::optional<Dur
       continue;
     }
     const Duration left = *patience - std::chrono::floor<Duration>(Clock::now() - start);
-    if (!co_await emptied->WaitFor(left)) break;
+    const bool in_time = co_await emptied->WaitFor(left);
+    if (!in_time) break;
   }
 }
 
