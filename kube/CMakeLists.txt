@@ -3,3 +3,7 @@ berth_library(http FOLDERS http
               PRIVATE OpenSSL::SSL)
 berth_library(kube FOLDERS client runtime
               PUBLIC berth_codec berth_http PkgConfig::prometheus spdlog::spdlog)
+
+# These need a real API server, but not Berth.
+file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/e2e/kube/*_test.cc)
+berth_test(kube_e2e LABEL e2e SOURCES ${scenarios} LIBRARIES berth_kube berth_lab berth_webhooks)

@@ -43,10 +43,12 @@ Task<Error> LeaderElector::Hold() {
 }
 
 Task<> LeaderElector::RenewOrLose(Result<bool>* outcome) {
-  while (TimeLeft() > Duration::zero()) {
+  for (std::string reported; TimeLeft() > Duration::zero();) {
     *outcome = co_await TryToLead();
     if (outcome->has_value()) co_return;
-    spdlog::warn("cannot renew the Lease: {}", outcome->error().message);
+    if (std::exchange(reported, outcome->error().message) != outcome->error().message) {
+      spdlog::warn("cannot renew the Lease: {}", reported);
+    }
     co_await Sleep(options_.retry_period / 2);
   }
 }

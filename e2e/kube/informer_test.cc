@@ -1,0 +1,68 @@
+#include "kube/runtime/informer.h"
+
+#include "e2e/kube/fixture.h"
+
+namespace berth::e2e {
+namespace {
+
+using testing::ElementsAre;
+using testing::UnorderedElementsAre;
+
+class RealInformer : public ApiServerTest {
+ protected:
+  RealInformer() {
+    informer_.OnChange([this](const auto& old, const auto& now) {
+      const char* change = !old ? "added" : (now ? "changed" : "deleted");
+      changes_.push_back(fmt::format("{} {}", change, (now ? now : old)->meta.name));
+    });
+  }
+
+  void StartAndSync() {
+    tasks_.Spawn(informer_.Run());
+    ASSERT_TRUE(RunUntil([&] { return informer_.Synced(); }));
+  }
+
+  std::vector<std::string> NextChanges(size_t count) {
+    RunUntil([&] { return changes_.size() >= count; });
+    return std::exchange(changes_, {});
+  }
+
+  std::vector<std::string> changes_;
+  kube::Informer<ConfigMap> informer_{*client_, {.ns = ns_, .labels = "!hidden"}};
+  kube::TaskGroup tasks_{loop_};
+};
+
+TEST_F(RealInformer, ReportsTheListAndThenEachChangeWithinItsSelection) {
+  ASSERT_TRUE(CreateConfigMap("a"));
+  StartAndSync();
+  ASSERT_TRUE(CreateConfigMap("b"));
+  Kubectl({"label", "configmap/a", "tier=web"});
+  Kubectl({"label", "configmap/b", "hidden=yes"});
+  EXPECT_THAT(NextChanges(4), ElementsAre("added a", "added b", "changed a", "deleted b"));
+  EXPECT_EQ(informer_.Find(ns_ + "/a")->meta.labels.at("tier"), "web");
+  EXPECT_EQ(informer_.Find(ns_ + "/b"), nullptr);
+}
+
+// A restarted API server has no history from before its start, so it answers the watch with 410.
+TEST_F(RealInformer, ListsAgainWhenTheHistoryIsGoneAndReportsOnlyTheDifference) {
+  for (const char* name : {"same", "edited", "gone", "reborn"}) ASSERT_TRUE(CreateConfigMap(name));
+  StartAndSync();
+  ASSERT_EQ(NextChanges(4).size(), 4);
+
+  // The informer sees none of this: its watch dies first, and its loop is not running.
+  cluster().StopApiServer();
+  ASSERT_TRUE(cluster().StartApiServer());
+  Kubectl({"delete", "configmap", "gone", "reborn"});
+  Kubectl({"create", "configmap", "reborn"});
+  for (const char* label : {"a=1", "b=2"}) Kubectl({"label", "configmap/edited", label});
+  cluster().StopApiServer();
+  ASSERT_TRUE(cluster().StartApiServer());
+
+  EXPECT_THAT(NextChanges(4), UnorderedElementsAre("deleted gone", "deleted reborn", "added reborn",
+                                                   "changed edited"));
+  ASSERT_TRUE(CreateConfigMap("later"));
+  EXPECT_THAT(NextChanges(1), ElementsAre("added later"));
+}
+
+}  // namespace
+}  // namespace berth::e2e

@@ -1,0 +1,54 @@
+#include "kube/http/url.h"
+
+#include <gmock/gmock.h>
+
+#include "kube/http/ip_address.h"
+
+namespace berth::kube {
+namespace {
+
+TEST(Url, HasDefaultPortsPathPrefixesAndIpv6Literals) {
+  EXPECT_EQ(Url::Parse("https://API.example.com")->ToString(), "https://api.example.com:443");
+  EXPECT_EQ(Url::Parse("http://[::1]")->address, (HostPort{"::1", 80}));
+  EXPECT_EQ(Url::Parse("https://[::1]:6443/k8s/c-1/")->ToString(), "https://[::1]:6443/k8s/c-1");
+}
+
+TEST(Url, KeepsAPasswordOutOfItsText) {
+  const Result<Url> url = Url::Parse("http://me:p%40ss@proxy:3128");
+  EXPECT_EQ(url->user_info, "me:p@ss");
+  EXPECT_EQ(url->ToString(), "http://proxy:3128");
+}
+
+TEST(Url, RefusesWhatCouldChangeARequest) {
+  for (const char* text :
+       {"ftp://a", "https://", "https://a:65536", "https://a:x", "https://::1", "https://a/b?c",
+        "https://a#@b", "https://a/b c", "https://a/\r\nX: y"}) {
+    EXPECT_FALSE(Url::Parse(text)) << text;
+  }
+}
+
+TEST(Url, EscapingLeavesOnlyUnreservedCharacters) {
+  EXPECT_EQ(EscapeUrl("a-b.c/d e&f=é"), "a-b.c%2Fd%20e%26f%3D%C3%A9");
+}
+
+TEST(IpAddress, AMappedAddressIsItsIpv4Address) {
+  EXPECT_EQ(IpAddress::Parse("::ffff:7f00:1")->ToString(), "127.0.0.1");
+  EXPECT_TRUE(IpAddress::Parse("::ffff:127.0.0.1")->IsLoopback());
+}
+
+TEST(IpAddress, NamesThatLookLikeNumbersAreNotAddresses) {
+  for (const char* text : {"", "cafe", "1234", "1.2.3", "1.2.3.4.5", "a.example"}) {
+    EXPECT_FALSE(IpAddress::Parse(text)) << text;
+  }
+}
+
+TEST(IpAddress, RangesEndAtTheirLastBit) {
+  EXPECT_TRUE(IpAddress::Parse("10.127.0.1")->IsIn("10.0.0.0/9"));
+  EXPECT_FALSE(IpAddress::Parse("10.128.0.1")->IsIn("10.0.0.0/9"));
+  EXPECT_TRUE(IpAddress::Parse("febf::1")->IsIn("fe80::/10"));
+  EXPECT_FALSE(IpAddress::Parse("fec0::1")->IsIn("fe80::/10"));
+  EXPECT_FALSE(IpAddress::Parse("10.0.0.1")->IsIn("10.0.0.1/33"));
+}
+
+}  // namespace
+}  // namespace berth::kube

@@ -1,0 +1,64 @@
+#include "webhooks/admission.h"
+
+#include <gmock/gmock.h>
+
+#include "webhooks/validators.h"
+
+namespace berth::webhooks {
+namespace {
+
+using testing::HasSubstr;
+
+std::string ReservationOf(std::string_view cpu, int count = 1) {
+  return fmt::format(R"({{"apiVersion": "berth.dev/v1alpha1", "kind": "Reservation",
+      "metadata": {{"name": "r"}},
+      "spec": {{"count": {}, "resources": {{"cpu": "{}"}}, "owners": [{{"placeholder": "p"}}]}}}})",
+                     count, cpu);
+}
+
+std::string AnswerFor(std::string_view object, std::string_view old = "null") {
+  return AnswerReview(
+             fmt::format(R"({{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
+      "request": {{"uid": "u-1", "object": {}, "oldObject": {}}}}})",
+                         object, old))
+      .value();
+}
+
+auto IsAllowed() { return HasSubstr(R"("response":{"allowed":true,"uid":"u-1"})"); }
+
+TEST(Admission, AValidObjectOrADeletionIsAllowed) {
+  EXPECT_THAT(AnswerFor(ReservationOf("1")), IsAllowed());
+  EXPECT_THAT(AnswerFor("null", ReservationOf("lots")), IsAllowed());
+}
+
+TEST(Admission, ARefusalNamesEveryField) {
+  EXPECT_THAT(AnswerFor(ReservationOf("lots", -1)),
+              AllOf(HasSubstr(R"("allowed":false)"), HasSubstr(R"("field":"spec.resources.cpu")"),
+                    HasSubstr(R"("field":"spec.count")")));
+}
+
+TEST(Admission, AnInvalidObjectIsCheckedOnlyIfItsSpecChanges) {
+  EXPECT_THAT(AnswerFor(ReservationOf("lots"), ReservationOf("lots")), IsAllowed());
+  EXPECT_THAT(AnswerFor(ReservationOf("lots", 2), ReservationOf("lots")), Not(IsAllowed()));
+}
+
+TEST(Admission, WhatIsNotAReviewFails) {
+  for (const char* body : {"", "[]", "{}", R"({"apiVersion": "admission.k8s.io/v1"})"}) {
+    EXPECT_FALSE(AnswerReview(body)) << body;
+  }
+}
+
+TEST(Validators, AMisspeltKindOrVersionOfOursIsAnErrorButOtherKindsAreSkipped) {
+  const auto verdict = [](std::string_view api_version, std::string_view kind) -> std::string {
+    codec::Document document(codec::Document::Mode::kStrict);
+    const std::string json = fmt::format(R"({{"apiVersion":"{}","kind":"{}"}})", api_version, kind);
+    return Validate(document.Parse(json).value()) ? ToString(document.errors()) : "skipped";
+  };
+  EXPECT_THAT(verdict("berth.dev/v1alpha1", "Reservaton"), HasSubstr(R"(mean "Reservation")"));
+  EXPECT_THAT(verdict("berth.dev/v1", "SchedulerProfile"), HasSubstr("must be berth.dev/v1alpha1"));
+  EXPECT_EQ(verdict("other.dev/v1", "Reservation"), "skipped");
+  EXPECT_EQ(verdict("v1", "ConfigMap"), "skipped");
+}
+
+}  // namespace
+}  // namespace berth::webhooks
