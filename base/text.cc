@@ -90,7 +90,7 @@ std::string Suggest(std::string_view name, const std::vector<std::string_view>& 
   name = Truncate(name, 120);
   const auto distance = [&](std::string_view other) { return EditDistance(name, other); };
   const std::string_view nearest = std::ranges::min(known, {}, distance);
-  if (distance(nearest) <= std::max<size_t>(1, nearest.size() / 3)) {
+  if (distance(nearest) <= (nearest.size() + 2) / 3) {
     return fmt::format("did you mean \"{}\"?", nearest);
   }
   return fmt::format("expected one of {}", fmt::join(known, ", "));

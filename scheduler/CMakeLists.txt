@@ -4,7 +4,10 @@ berth_library(scheduler FOLDERS . framework ledger queue reservations
 berth_library(plugins FOLDERS plugins
               PUBLIC berth_scheduler
               TEST_LIBRARIES berth_scheduler_testing)
-berth_library(scheduler_config FOLDERS config PUBLIC berth_plugins berth_codec)
+berth_library(scheduler_config FOLDERS config
+              PUBLIC berth_plugins berth_codec
+              TEST_LIBRARIES berth_scheduler_testing)
+berth_library(driver FOLDERS driver PUBLIC berth_scheduler berth_kube PRIVATE spdlog::spdlog)
 
 if(BUILD_TESTING)
   berth_library(scheduler_testing FOLDERS testing PUBLIC berth_scheduler_config)

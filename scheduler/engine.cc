@@ -28,6 +28,10 @@ std::optional<SlotKey> ClaimedSlot(const api::Pod& pod) {
   return SlotKey{claim->reservation_uid, claim->slot, pod.meta.ns, pod.node_name()};
 }
 
+bool SameSlot(const Resident& a, const Resident& b) {
+  return a.slot && b.slot ? *a.slot == *b.slot : a.slot == b.slot;
+}
+
 }  // namespace
 
 Engine::Engine(ProfilePtr built_in, Queue::Backoff backoff)
@@ -72,13 +76,11 @@ void Engine::ApplyBound(const PodPtr& pod) {
   binder_.OnBound(*pod);
   const Resident* known = cluster_.ledger.FindPod(pod->meta.uid);
   const Resident before = known != nullptr ? *known : Resident();
-  const std::optional<SlotKey> slot = ClaimedSlot(*pod);
-  const bool same_slot = before.slot != nullptr ? slot == *before.slot : !slot;
-  if (before.slot != nullptr && !same_slot) keeper_.OnClaimChanged(*before.slot);
-
-  const Resident& after = cluster_.ledger.SetPod(pod, pod->node_name(), slot);
-  if (!same_slot || !before.pod || before.node != after.node || before.amounts != after.amounts) {
-    if (slot) keeper_.OnClaimChanged(*slot);
+  const Resident& after = cluster_.ledger.SetPod(pod, pod->node_name(), ClaimedSlot(*pod));
+  if (!before.pod || before.node != after.node || before.amounts != after.amounts ||
+      !SameSlot(before, after)) {
+    if (before.slot) keeper_.OnClaimChanged(*before.slot);
+    if (after.slot) keeper_.OnClaimChanged(*after.slot);
     keeper_.Suspect(after.node);
     if (before.pod) cluster_.changes.push_back({Change::Kind::kRoomFreed, before.node, before.pod});
   }
@@ -102,9 +104,10 @@ void Engine::Remove(const api::Pod& pod) {
   binder_.OnGone(pod.meta.uid);
   const Resident* resident = cluster_.ledger.FindPod(pod.meta.uid);
   if (resident != nullptr && !binder_.IsAssumed(pod.meta.uid)) {
-    if (resident->slot != nullptr) keeper_.OnClaimChanged(*resident->slot);
+    const std::shared_ptr<const SlotKey> slot = resident->slot;
     cluster_.changes.push_back({Change::Kind::kRoomFreed, resident->node, resident->pod});
     cluster_.ledger.RemovePod(pod.meta.uid);
+    if (slot) keeper_.OnClaimChanged(*slot);
   }
   ForgetPending(pod.meta);
   PassOnChanges();
@@ -213,11 +216,13 @@ Result<Evaluation> Engine::Evaluate(const api::Pod& pod) {
 }
 
 void Engine::Schedule(QueuedPod& queued, Time now) {
-  Cycle cycle(cluster_, *queued.profile, *queued.pod, queued.amounts, queued.attempts);
+  Cycle cycle(cluster_, *queued.profile, *queued.pod, queued.amounts, queued.attempt.number);
   auto choice = cycle.Run(random_);
   if (choice) {
-    binder_.Assume(queued.profile,
-                   {queued.pod, cluster_.nodes().Name(choice->node), std::move(choice->slot)}, now);
+    binder_.Assume(
+        queued.profile,
+        {queued.pod, cluster_.nodes().Name(choice->node), std::move(choice->slot), queued.attempt},
+        now);
     return;
   }
   Refusal& refusal = choice.error();
@@ -227,7 +232,7 @@ void Engine::Schedule(QueuedPod& queued, Time now) {
   }
   queued.rejectors = std::move(refusal.rejectors);
   queue_.Park(queued, now);
-  Report(queued.pod, "Unschedulable", std::move(refusal.message));
+  Report(queued, "Unschedulable", std::move(refusal.message));
 }
 
 void Engine::TurnBack(const std::string& pod_uid, std::string_view reason, std::string message,
@@ -235,17 +240,17 @@ void Engine::TurnBack(const std::string& pod_uid, std::string_view reason, std::
   QueuedPod* queued = queue_.Find(pod_uid);
   if (queued == nullptr) return;
   queue_.Delay(*queued, now);
-  Report(queued->pod, reason, std::move(message));
+  Report(*queued, reason, std::move(message));
   if (!profiles_.contains(queued->profile->name)) queue_.Remove(pod_uid);
 }
 
-void Engine::Report(const PodPtr& pod, std::string_view reason, std::string message) {
-  decisions_.emplace_back(ReportUnscheduled{pod,
-                                            {.type = "PodScheduled",
-                                             .status = "False",
-                                             .reason = std::string(reason),
-                                             .message = std::move(message),
-                                             .observed_generation = pod->meta.generation}});
+void Engine::Report(const QueuedPod& queued, std::string_view reason, std::string message) {
+  api::Condition condition{.type = "PodScheduled",
+                           .status = "False",
+                           .reason = std::string(reason),
+                           .message = std::move(message),
+                           .observed_generation = queued.pod->meta.generation};
+  decisions_.emplace_back(ReportUnscheduled{queued.pod, std::move(condition), queued.attempt});
 }
 
 void Engine::PassOnChanges() {

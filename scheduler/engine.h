@@ -72,7 +72,7 @@ class Engine {
 
   void Schedule(QueuedPod& queued, Time now);
   void TurnBack(const std::string& pod_uid, std::string_view reason, std::string message, Time now);
-  void Report(const PodPtr& pod, std::string_view reason, std::string message);
+  void Report(const QueuedPod& queued, std::string_view reason, std::string message);
   void PassOnChanges();
   bool MayTakePod() const;
 

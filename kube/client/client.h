@@ -25,6 +25,11 @@ inline constexpr int kGone = 410;
 inline constexpr int kInvalid = 422;
 inline constexpr int kTooManyRequests = 429;
 
+// Whether a write failed because its object has since changed or gone, which a watch will report.
+inline bool IsStale(const Error& error) {
+  return error.code == kConflict || error.code == kNotFound;
+}
+
 // kApply is server-side apply as the field manager "berth", which wins conflicts.
 enum class PatchType { kMerge, kStrategic, kJson, kApply };
 

@@ -48,6 +48,7 @@ struct Assignment {
   PodPtr pod;
   std::string node;
   std::optional<SlotKey> slot;
+  Attempt attempt;
   api::StringMap annotations;  // To ride in the Binding.
 };
 

@@ -32,7 +32,7 @@ const Resident& Ledger::SetPod(PodPtr pod, const std::string& node,
   for (const api::HostPort& port : pod->spec.ports) by_host_port_[port.port].insert(&resident);
   if (slot) {
     const auto room = OpenRoom(*slot);
-    resident.slot = &room->first;
+    resident.slot = std::make_shared<SlotKey>(*slot);
     room->second.claimed.Add(resident.amounts);
     room->second.pods.push_back(&resident);
     CloseRoom(room);

@@ -33,7 +33,7 @@ struct Resident {
   PodPtr pod;
   NodeIndex node = 0;
   Amounts amounts;
-  const SlotKey* slot = nullptr;
+  std::shared_ptr<const SlotKey> slot;  // That it has claimed, if any.
 };
 
 // What a slot holds and what has claimed it. Either may be known first: a room that holds nothing
@@ -81,6 +81,7 @@ class Ledger {
 
   const Resident* FindPod(const std::string& uid) const { return api::Find(residents_, uid); }
   const Room* FindRoom(const SlotKey& slot) const { return api::Find(rooms_, slot); }
+  size_t pod_count() const { return residents_.size(); }
   bool HasRooms() const { return !rooms_.empty(); }
   std::span<const Resident* const> PodsOn(NodeIndex node) const { return tenants_[node].pods; }
   std::span<const SlotKey* const> SlotsOn(NodeIndex node) const { return tenants_[node].slots; }

@@ -6,7 +6,8 @@ namespace {
 class DefaultBinder : public Plugin {
  public:
   std::optional<Decision> Bind(const Assignment& assignment) const override {
-    return scheduler::Bind{assignment.pod, assignment.node, assignment.annotations};
+    return scheduler::Bind{assignment.pod, assignment.node, assignment.annotations,
+                           assignment.attempt};
   }
 };
 

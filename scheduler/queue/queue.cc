@@ -33,7 +33,7 @@ void Queue::Add(PodPtr pod, ProfilePtr profile, Amounts amounts, Time now) {
   if (before == State::kTaken) return;
 
   if (before == State::kGated) {
-    queued.first_seen = now;
+    queued.attempt.first_queued = now;
     queued.rank = RankOf(queued, now);
   }
   const bool admitted =
@@ -58,7 +58,8 @@ QueuedPod* Queue::Take(Time now) {
   if (line.empty()) return nullptr;
   QueuedPod* pod = *line.begin();
   Move(*pod, State::kTaken);
-  ++pod->attempts;
+  ++pod->attempt.number;
+  pod->attempt.started = now;
   return pod;
 }
 
@@ -98,7 +99,7 @@ void Queue::Move(QueuedPod& pod, State state, Time due) {
 
 void Queue::Return(QueuedPod& pod, Time now) {
   Duration backoff = backoff_.initial;
-  for (int i = 1; i < pod.attempts && backoff < backoff_.max; ++i) backoff *= 2;
+  for (int i = 1; i < pod.attempt.number && backoff < backoff_.max; ++i) backoff *= 2;
   pod.backoff_ends = now + std::min(backoff, backoff_.max);
   pod.rank = RankOf(pod, now);
 }

@@ -26,8 +26,7 @@ struct QueuedPod {
   PodPtr pod;
   ProfilePtr profile;
   Amounts amounts;
-  Time first_seen;
-  int attempts = 0;
+  Attempt attempt;  // The latest.
   std::vector<Profile::Entry> rejectors;
 
   // The queue's own.

@@ -93,6 +93,8 @@ void Keeper::OnClaimChanged(const SlotKey& slot) {
   if (const Hold* hold = FindHold(cluster_, slot.ns, slot.reservation_uid)) {
     to_review_.insert(IdOf(hold->meta()));
   }
+  // Room that a pod gives back may be on a node that has been cordoned or overfilled meanwhile.
+  suspect_nodes_.insert(slot.node);
 }
 
 void Keeper::OnNoLongerPending(const std::string& pod_uid) {
@@ -144,21 +146,21 @@ void Keeper::Verify(const std::string& node) {
   std::ranges::sort(slots, std::greater(),
                     [](const auto& it) { return std::pair(IdOf(it.first->meta()), it.second.id); });
   // Spent slots must stop counting before any other is judged.
-  for (Hold* hold : slots | std::views::keys) SettleClaims(*hold);
+  for (const auto& [hold, key] : slots) SettleClaim(*hold, *hold->Find(key));
 
   for (const auto& [hold, key] : slots) {
-    to_review_.insert(IdOf(hold->meta()));
-    const Hold::Slot* slot = hold->Find(key);
-    if (slot == nullptr || !slot->pod_uid.empty() || FitsInPlace(*hold, *slot, slot->size))
-      continue;
+    const Hold::Slot& slot = *hold->Find(key);
+    const bool taken = hold->IsSpent(slot) || (!hold->IsPool() && !hold->RoomOf(slot).pods.empty());
+    if (taken || FitsInPlace(*hold, slot, slot.size)) continue;
     hold->Drop(key.id);
+    to_review_.insert(IdOf(hold->meta()));
   }
 }
 
 void Keeper::Review(Hold& hold, Time now) {
   wanting_.erase(IdOf(hold.meta()));
   if (hold.HasEnded()) return;
-  SettleClaims(hold);
+  for (const Hold::Slot& slot : hold.slots() | std::views::values) SettleClaim(hold, slot);
   if (EndIfOver(hold, now)) return;
   if (!hold.reservation().errors.empty()) {
     hold.SetProblem({{"InvalidSpec", api::ToString(hold.reservation().errors)}});
@@ -175,24 +177,19 @@ void Keeper::Review(Hold& hold, Time now) {
   }
 }
 
-void Keeper::SettleClaims(Hold& hold) {
-  if (hold.IsPool()) return;
-  for (const Hold::Slot& slot : hold.slots() | std::views::values) {
-    if (hold.IsSpent(slot)) continue;
-    const std::vector<const Resident*>& pods = hold.RoomOf(slot).pods;
-    const auto bound = std::ranges::find_if(
-        pods, [](const Resident* it) { return !it->pod->node_name().empty(); });
-    if (bound != pods.end()) {
-      hold.Promise(slot.id, (*bound)->pod->meta);
-      hold.Spend(slot.id);
-    } else if (!slot.pod_uid.empty() && pods.empty()) {
-      SettlePromise(hold, slot);
-    }
+// Spends a Once slot whose pod is bound, and judges a promise that an earlier leader made.
+void Keeper::SettleClaim(Hold& hold, const Hold::Slot& slot) {
+  if (hold.IsPool() || hold.IsSpent(slot)) return;
+  const std::vector<const Resident*>& pods = hold.RoomOf(slot).pods;
+  const auto bound =
+      std::ranges::find_if(pods, [](const Resident* it) { return !it->pod->node_name().empty(); });
+  if (bound != pods.end()) {
+    hold.Promise(slot.id, (*bound)->pod->meta);
+    hold.Spend(slot.id);
+    return;
   }
-}
+  if (slot.pod_uid.empty() || !pods.empty()) return;  // Open, or being bound.
 
-// The slot is promised to a pod that isn't in it, as after a failover.
-void Keeper::SettlePromise(Hold& hold, const Hold::Slot& slot) {
   const Resident* resident = cluster_.ledger.FindPod(slot.pod_uid);
   if (is_pending_(slot.pod_uid)) {
     inherited_promises_[slot.pod_uid] = hold.KeyOf(slot);

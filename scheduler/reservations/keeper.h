@@ -54,8 +54,7 @@ class Keeper {
   void Forget(const Hold& hold);
   void Verify(const std::string& node);
   void Review(Hold& hold, Time now);
-  void SettleClaims(Hold& hold);
-  void SettlePromise(Hold& hold, const Hold::Slot& slot);
+  void SettleClaim(Hold& hold, const Hold::Slot& slot);
   bool EndIfOver(Hold& hold, Time now);
   std::optional<Hold::Problem> Grow(Hold& hold);
   std::optional<Hold::Problem> Fill(Hold& hold);

@@ -44,7 +44,7 @@ class Rig {
   const api::Reservation::Status& StatusOf(const std::string& name) const {
     return reservations.at(name).status;
   }
-  int AttemptsOf(const std::string& pod) const { return engine->queue().Find(pod)->attempts; }
+  int AttemptsOf(const std::string& pod) const { return engine->queue().Find(pod)->attempt.number; }
   int64_t Used(const std::string& node, ResourceId id = resource::kCpu) const;
 
   // A plugin's weighted score of each feasible node, for a pod that is not added.

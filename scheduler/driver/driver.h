@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "api/codec/pod.h"
+#include "kube/runtime/manager.h"
+#include "scheduler/driver/pod_reporter.h"
+#include "scheduler/driver/scheduler_metrics.h"
+#include "scheduler/engine.h"
+
+namespace berth::scheduler {
+
+// Runs the engine against a live cluster. Every replica feeds it, so that a standby is ready to
+// take over; only the leader steps it and carries out its decisions.
+class Driver {
+ public:
+  // Registers with `manager`, and must outlive its Run. Whoever else feeds `engine` notifies
+  // `fed` afterwards. `store_reservation` gets the key of each StoreReservation.
+  Driver(kube::Manager& manager, Engine& engine, kube::Signal& fed,
+         std::function<void(const std::string& key)> store_reservation);
+
+ private:
+  template <typename T, typename Apply, typename Remove>
+  void Feed(kube::Informer<T>& informer, Apply apply, Remove remove);
+  void Subscribe();
+
+  kube::Task<> Lead();
+  kube::Task<> Decide();
+  void Carry(Bind bind);
+  void Carry(ReportUnscheduled report);
+  void Carry(const StoreReservation& store) { store_reservation_(store.key); }
+  kube::Task<> SendBinding(Bind bind);
+
+  kube::Manager& manager_;
+  Engine& engine_;
+  kube::Signal& fed_;
+  std::function<void(const std::string&)> store_reservation_;
+  kube::Informer<api::Pod> pods_;
+  PodReporter reporter_;
+  SchedulerMetrics metrics_;
+  kube::TaskGroup tasks_;
+};
+
+}  // namespace berth::scheduler

@@ -1,0 +1,113 @@
+// The plugins that judge a node by itself: resources, taints, affinity and ports.
+
+#include <gmock/gmock.h>
+
+#include "scheduler/testing/rig.h"
+
+namespace berth::scheduler::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+using ::testing::Pair;
+
+class NodePlugins : public ::testing::Test, public Rig {
+ protected:
+  Evaluation Judge(std::string_view requests, std::string_view spec = "") {
+    return engine->Evaluate(MakePod("web", requests, fmt::format("spec: {{{}}}", spec))).value();
+  }
+  static std::string Requiring(std::string_view terms) {
+    return fmt::format(
+        "affinity: {{nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: "
+        "{{nodeSelectorTerms: [{}]}}}}}}",
+        terms);
+  }
+};
+
+TEST_F(NodePlugins, ANodeReportsAllReasonsOfItsFirstFailingPluginAndNoOthers) {
+  Set(MakeNode("small", "cpu: 1, memory: 1"));
+  Set(MakeNode("tainted", "cpu: 1", "spec: {taints: [{key: a, effect: NoExecute}]}"));
+  Set(MakeNode("cordoned", "cpu: 1", "spec: {unschedulable: true}"));
+  EXPECT_THAT(Judge("cpu: 2, memory: 2").rejections,
+              ElementsAre(Pair("Insufficient cpu", 1), Pair("Insufficient memory", 1),
+                          Pair("node(s) had untolerated taint(s)", 1),
+                          Pair("node(s) were unschedulable", 1)));
+}
+
+TEST_F(NodePlugins, AResourceThatThePodDoesNotAskForIsNotCheckedEvenOnAnOverfullNode) {
+  Set(MakeNode("a", "cpu: 1, memory: 1Gi"));
+  Set(MakePod("hog", "cpu: 5", "spec: {nodeName: a}"));
+  EXPECT_THAT(Judge("memory: 1").feasible, ElementsAre("a"));
+}
+
+TEST_F(NodePlugins, IgnoredGroupsAreNotChecked) {
+  Set(MakeNode("a", "cpu: 1"));
+  EXPECT_THAT(Judge("example.com/gpu: 1").feasible, IsEmpty());
+  SetProfile(
+      "berth",
+      "pluginConfig: [{name: NodeResourcesFit, args: {ignoredResourceGroups: [example.com]}}]");
+  EXPECT_THAT(Judge("example.com/gpu: 1").feasible, ElementsAre("a"));
+}
+
+TEST_F(NodePlugins, EachStrategyScoresByItsFormula) {
+  Set(MakeNode("a", "cpu: 4, memory: 1000Mi"));
+  const api::Pod pod = MakePod("web", "cpu: 1");  // 25% of CPU, and 20% of memory by padding.
+  const auto score_with = [&](std::string_view strategy) {
+    SetProfile(
+        "berth",
+        fmt::format("pluginConfig: [{{name: NodeResourcesFit, args: {{scoringStrategy: {{{}}}}}}}]",
+                    strategy));
+    return ScoresOf("NodeResourcesFit", pod).at("a");
+  };
+  EXPECT_EQ(score_with("type: LeastAllocated"), 77);
+  EXPECT_EQ(score_with("type: MostAllocated"), 22);
+  EXPECT_EQ(score_with("type: RequestedToCapacityRatio, requestedToCapacityRatio: {shape: "
+                       "[{utilization: 0, score: 0}, {utilization: 100, score: 10}]}"),
+            23);
+  EXPECT_EQ(ScoresOf("NodeResourcesBalancedAllocation", pod).at("a"), 87);
+}
+
+TEST_F(NodePlugins, PreferNoScheduleCostsScoreButNotFeasibility) {
+  Set(MakeNode("a", "cpu: 1"));
+  Set(MakeNode("b", "cpu: 1", "spec: {taints: [{key: a, effect: PreferNoSchedule}]}"));
+  EXPECT_THAT(ScoresOf("TaintToleration", MakePod("web", "")),
+              ElementsAre(Pair("a", 300), Pair("b", 0)));
+}
+
+TEST_F(NodePlugins, TermsAreOredExpressionsAndedAndAnEmptyTermMatchesNothing) {
+  Set(MakeNode("a", "cpu: 1", "metadata: {labels: {gen: '3', disk: ssd}}"));
+  Set(MakeNode("b", "cpu: 1", "metadata: {labels: {gen: '9'}}"));
+  const std::string newer = "{key: gen, operator: Gt, values: ['2']}";
+  const std::string no_ssd = "{key: disk, operator: NotIn, values: [ssd]}";
+  EXPECT_THAT(Judge("", Requiring("{matchExpressions: [" + newer + ", " + no_ssd + "]}")).feasible,
+              ElementsAre("b"));
+  EXPECT_THAT(Judge("", Requiring("{}, {matchExpressions: [" + newer + "]}")).feasible,
+              ElementsAre("a", "b"));
+  EXPECT_THAT(Judge("", Requiring("{}")).feasible, IsEmpty());
+}
+
+TEST_F(NodePlugins, ADaemonSetsPodWaitsForItsOwnNode) {
+  Set(MakeNode("other", "cpu: 1"));
+  Set(MakePod("agent", "",
+              "spec: {" +
+                  Requiring("{matchFields: [{key: metadata.name, operator: In, values: [mine]}]}") +
+                  "}"));
+  EXPECT_THAT(MessageOf("agent"),
+              ::testing::HasSubstr("1 node(s) didn't satisfy plugin(s) [NodeAffinity]"));
+  Set(MakeNode("mine", "cpu: 1"));
+  EXPECT_EQ(NodeOf("agent"), "mine");
+}
+
+TEST_F(NodePlugins, PortsClashByAddressProtocolAndNumber) {
+  Set(MakeNode("a", "cpu: 1"));
+  const auto with = [](std::string_view port) {
+    return fmt::format("containers: [{{ports: [{{hostPort: 80, {}}}]}}]", port);
+  };
+  Set(MakePod("first", "", "spec: {" + with("hostIP: 127.0.0.2") + "}"));
+  EXPECT_THAT(Judge("", with("")).feasible, IsEmpty());
+  EXPECT_THAT(Judge("", with("hostIP: 127.0.0.3")).feasible, ElementsAre("a"));
+  EXPECT_THAT(Judge("", with("protocol: UDP")).feasible, ElementsAre("a"));
+}
+
+}  // namespace
+}  // namespace berth::scheduler::testing

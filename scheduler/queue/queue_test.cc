@@ -1,0 +1,69 @@
+#include "scheduler/queue/queue.h"
+
+#include <gtest/gtest.h>
+
+#include "scheduler/config/profile_decoder.h"
+#include "scheduler/testing/builders.h"
+
+namespace berth::scheduler {
+namespace {
+
+using namespace std::chrono_literals;
+
+class QueueTest : public ::testing::Test {
+ protected:
+  void Add(std::string_view name, std::string_view yaml = "") {
+    queue.Add(std::make_shared<api::Pod>(testing::MakePod(name, "", yaml)), profile, {},
+              now += 1ms);
+  }
+  std::string Take() {
+    const QueuedPod* pod = queue.Take(now);
+    return pod != nullptr ? pod->pod->meta.name : "";
+  }
+
+  ProfilePtr profile = BuiltInProfile();
+  Queue queue{{}};
+  Time now;
+};
+
+TEST_F(QueueTest, PriorityComesFirstAndThenTimeInTheQueue) {
+  Add("z-early");
+  Add("a-late");
+  Add("urgent", "spec: {priority: 1}");
+  for (const char* expected : {"urgent", "z-early", "a-late", ""}) EXPECT_EQ(Take(), expected);
+}
+
+TEST_F(QueueTest, BackOffDoublesUpToItsCap) {
+  Add("web");
+  for (const Duration backoff : {1s, 2s, 4s, 8s, 10s, 10s}) {
+    ASSERT_EQ(Take(), "web");
+    queue.Delay(*queue.Find("web"), now);
+    EXPECT_EQ(Take(), "");
+    EXPECT_EQ(queue.NextDue(), now += backoff);
+  }
+}
+
+TEST_F(QueueTest, AWokenPodGoesEarlyOnlyWhenNoOtherIsActive) {
+  Add("woken", "spec: {priority: 1}");
+  queue.Park(*queue.Take(now), now);
+  Add("fresh");
+  queue.WakeIf([](const QueuedPod&) { return true; });
+  for (const char* expected : {"fresh", "woken"}) EXPECT_EQ(Take(), expected);
+}
+
+TEST_F(QueueTest, AParkedPodIsRetriedAfterFiveMinutesWhateverTheHintsSay) {
+  Add("web");
+  queue.Park(*queue.Take(now), now);
+  now += 5min;
+  EXPECT_EQ(Take(), "web");
+}
+
+TEST_F(QueueTest, AChangeDoesNotQueueATakenPodTwice) {
+  Add("web");
+  Take();
+  Add("web", "metadata: {labels: {new: label}}");
+  EXPECT_EQ(Take(), "");
+}
+
+}  // namespace
+}  // namespace berth::scheduler
