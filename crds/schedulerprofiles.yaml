@@ -118,6 +118,11 @@ spec:
                 description: The generation of the spec that this status is about.
                 type: integer
                 format: int64
+              runningSpec:
+                description: >-
+                  The last good spec, as JSON. It stays in use across restarts while the spec has
+                  an error.
+                type: string
               conditions:
                 description: >-
                   Ready is True once pods are scheduled with this spec. If it is False, the last

@@ -1,0 +1,1 @@
+berth_library(profile PUBLIC berth_scheduler_config berth_kube)

@@ -1,0 +1,55 @@
+#include "controllers/profile/controller.h"
+
+#include "controllers/profile/plan.h"
+
+namespace berth::profile {
+
+ProfileController::ProfileController(kube::Manager& manager, scheduler::Engine& engine,
+                                     kube::Signal& fed)
+    : manager_(manager),
+      engine_(engine),
+      profiles_(manager.Shared<api::SchedulerProfile>()),
+      controller_(manager.loop(), manager.metrics(), "profile", 1,
+                  [this](std::string name) { return Reconcile(std::move(name)); }) {
+  profiles_.OnChange([this, &fed](const Ptr& old, const Ptr& now) {
+    Load(old, now);
+    fed.Notify();
+  });
+  manager.WhileLeading(controller_.Run());
+}
+
+void ProfileController::Load(const Ptr& old, const Ptr& now) {
+  if (!now) {
+    engine_.RemoveProfile(old->meta.name, Now());
+    return;
+  }
+  controller_.Enqueue(now->meta.name);
+  if (old && old->spec == now->spec && old->status.running_spec == now->status.running_spec) return;
+  if (scheduler::ProfilePtr running = PlanProfile(*now, Now()).running) {
+    engine_.Apply(std::move(running), Now());
+  }
+}
+
+kube::Task<Result<kube::Requeue>> ProfileController::Reconcile(std::string name) {
+  const Ptr profile = profiles_.Find(name);
+  if (!profile) co_return kube::kDone;
+  const api::SchedulerProfile::Status status = PlanProfile(*profile, Now()).status;
+  if (status == profile->status) co_return kube::kDone;
+
+  const Result<std::string> reply =
+      co_await manager_.client().Update({api::SchedulerProfile::kKind, profile->meta, "status"},
+                                        codec::EncodeStatusUpdate(profile->meta, status));
+  if (!reply && kube::IsStale(reply.error())) co_return kube::kDone;
+  if (!reply) co_return Fail(reply.error());
+
+  const api::Condition& ready = *api::FindCondition(status.conditions, "Ready");
+  manager_.events().Record(
+      api::SchedulerProfile::kKind, profile->meta,
+      {.type = ready.IsTrue() ? kube::Event::Type::kNormal : kube::Event::Type::kWarning,
+       .reason = ready.reason,
+       .action = "Loading",
+       .note = ready.message});
+  co_return kube::kDone;
+}
+
+}  // namespace berth::profile

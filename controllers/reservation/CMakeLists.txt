@@ -1,0 +1,1 @@
+berth_library(reservation PUBLIC berth_scheduler berth_kube berth_codec)

@@ -1,0 +1,42 @@
+#include "controllers/reservation/controller.h"
+
+#include "controllers/reservation/news.h"
+
+namespace berth::reservation {
+
+ReservationController::ReservationController(kube::Manager& manager, scheduler::Engine& engine,
+                                             kube::Signal& fed)
+    : manager_(manager),
+      engine_(engine),
+      reservations_(manager.Shared<api::Reservation>()),
+      controller_(manager.loop(), manager.metrics(), "reservation", 8,
+                  [this](std::string key) { return Reconcile(std::move(key)); }) {
+  reservations_.OnChange([&engine, &fed](const auto& old, const auto& now) {
+    now ? engine.Apply(now) : engine.Remove(*old);
+    fed.Notify();
+  });
+  manager.WhileLeading(controller_.Run());
+}
+
+kube::Task<Result<kube::Requeue>> ReservationController::Reconcile(std::string key) {
+  const scheduler::ReservationPtr reservation = reservations_.Find(key);
+  if (!reservation) co_return kube::kDone;
+  const api::ObjectMeta& meta = reservation->meta;
+  const std::optional<api::Reservation::Status> status = engine_.StartStatusWrite(meta, Now());
+  if (!status) co_return kube::kDone;
+
+  // Pods wait for this write to be bound, so it is as urgent as their Bindings.
+  const Result<std::string> reply = co_await manager_.client().Update(
+      {api::Reservation::kKind, meta, "status"}, codec::EncodeStatusUpdate(meta, *status),
+      kube::Priority::kBind);
+  // After a conflict the watch brings the newer object, and the engine asks again.
+  if (!reply && kube::IsStale(reply.error())) co_return kube::kDone;
+  if (!reply) co_return Fail(reply.error());
+
+  for (kube::Event& event : NewsOf(reservation->status, *status)) {
+    manager_.events().Record(api::Reservation::kKind, meta, std::move(event));
+  }
+  co_return kube::kDone;
+}
+
+}  // namespace berth::reservation
