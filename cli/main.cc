@@ -1,0 +1,82 @@
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/run.h"
+#include "cli/validate.h"
+#include "kube/http/url.h"
+
+namespace berth::cli {
+namespace {
+
+std::string CheckAddress(const std::string& text) {
+  const auto address = kube::HostPort::Parse(text);
+  return address ? "" : address.error().message;
+}
+
+std::string CheckHttpsUrl(const std::string& text) {
+  if (!text.starts_with("https://")) return "must start with https://";
+  const auto url = kube::Url::Parse(text);
+  return url ? "" : url.error().message;
+}
+
+CLI::App* AddRun(CLI::App& app, RunOptions& options) {
+  const CLI::Validator address(CheckAddress, "HOST:PORT");
+  CLI::App* run = app.add_subcommand("run", "Run the operator");
+  run->option_defaults()->always_capture_default();
+  run->add_option("--kubeconfig", options.kubeconfig,
+                  "Otherwise $KUBECONFIG, the pod's service account, or ~/.kube/config");
+  run->add_option("--context", options.context, "The kubeconfig's context");
+  run->add_option("--namespace", options.ns, "Where Berth keeps its Lease and certificates");
+  run->add_flag("--leader-elect", options.leader_elect,
+                "Work only while holding the Lease (default; =false for a single replica)");
+  run->add_option("--http-address", options.http_address, "For /healthz, /readyz and /metrics")
+      ->check(address);
+  run->add_option("--webhook-address", options.webhook_address,
+                  "Serve the admission webhooks here; without it they are not served")
+      ->check(address);
+  run->add_option("--webhook-url", options.webhook_url,
+                  "Outside a cluster: point the webhook configurations at this https URL")
+      ->check(CLI::Validator(CheckHttpsUrl, "URL"))
+      ->needs("--webhook-address");
+  run->add_flag("--offers", options.offers,
+                "Manage Advertisements and ResourceOffers (default; =false to leave them alone)");
+  run->add_flag("--allow-loopback-peers", options.allow_loopback_peers,
+                "Let a peer's API server be on this machine, as in a local lab");
+  run->add_option("--log-level", options.log.level)
+      ->check(CLI::IsMember({"debug", "info", "warn", "error"}));
+  run->add_option("--log-format", options.log.format)->check(CLI::IsMember({"text", "json"}));
+  return run;
+}
+
+CLI::App* AddValidate(CLI::App& app, ValidateOptions& options) {
+  CLI::App* validate = app.add_subcommand("validate", "Check files as the webhooks would, offline");
+  validate->add_option("-f,--filename", options.paths, "A file, a folder, or - for standard input")
+      ->required();
+  validate->add_option("-o,--output", options.output)->check(CLI::IsMember({"text", "json"}));
+  validate->footer(
+      "Exits with 0 if all is valid, 1 if anything is not, and 2 after a wrong call.\n"
+      "Example: kubectl kustomize . | berth validate -f -");
+  return validate;
+}
+
+ExitCode Main(int argc, char** argv) {
+  CLI::App app("Berth holds capacity for pods that don't exist yet.", "berth");
+  app.set_version_flag("--version", "berth " BERTH_VERSION);
+  app.require_subcommand(1);
+  RunOptions run;
+  const CLI::App* run_command = AddRun(app, run);
+  ValidateOptions validate;
+  AddValidate(app, validate);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitCode::kSuccess : ExitCode::kWrongCall;
+  }
+  return run_command->parsed() ? Run(run) : Validate(validate, std::cout, std::cerr);
+}
+
+}  // namespace
+}  // namespace berth::cli
+
+int main(int argc, char** argv) { return static_cast<int>(berth::cli::Main(argc, argv)); }

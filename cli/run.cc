@@ -1,0 +1,67 @@
+#include "cli/run.h"
+
+#include <optional>
+
+#include <spdlog/spdlog.h>
+
+#include "controllers/offer/controller.h"
+#include "controllers/profile/controller.h"
+#include "controllers/reservation/controller.h"
+#include "kube/client/kubeconfig.h"
+#include "scheduler/config/profile_decoder.h"
+#include "scheduler/driver/driver.h"
+#include "webhooks/server.h"
+
+namespace berth::cli {
+namespace {
+
+// The flags were checked when they were parsed.
+webhooks::ServerOptions WebhookOptions(const RunOptions& options) {
+  webhooks::ServerOptions server{.address = kube::HostPort::Parse(options.webhook_address).value(),
+                                 .certificates = {.ns = options.ns}};
+  if (!options.webhook_url.empty())
+    server.certificates.url = kube::Url::Parse(options.webhook_url).value();
+  return server;
+}
+
+Result<> Operate(const RunOptions& options) {
+  Result<kube::ClientConfig> config =
+      kube::LoadConfig({.kubeconfig = options.kubeconfig, .context = options.context});
+  if (!config) return Fail(config.error());
+  const auto created = kube::Manager::Create(
+      *config, {.ns = options.ns,
+                .leader_elect = options.leader_elect,
+                .http_address = kube::HostPort::Parse(options.http_address).value()});
+  if (!created) return Fail(created.error());
+  kube::Manager& manager = **created;
+
+  std::optional<webhooks::Server> webhooks;
+  if (!options.webhook_address.empty()) {
+    manager.AddService(webhooks.emplace(*config, manager.metrics(), WebhookOptions(options)));
+  }
+
+  scheduler::Engine engine(scheduler::BuiltInProfile());
+  kube::Signal fed;
+  profile::ProfileController profiles(manager, engine, fed);
+  reservation::ReservationController reservations(manager, engine, fed);
+  scheduler::Driver driver(manager, engine, fed,
+                           [&](const std::string& key) { reservations.Store(key); });
+
+  std::optional<offer::OfferController> offers;
+  if (options.offers) {
+    offers.emplace(manager,
+                   options.allow_loopback_peers ? kube::Loopback::kAllow : kube::Loopback::kDeny);
+  }
+  return manager.Run();
+}
+
+}  // namespace
+
+ExitCode Run(const RunOptions& options) {
+  StartLogging(options.log);
+  const Result<> outcome = Operate(options);
+  if (!outcome) spdlog::error("{}", outcome.error().message);
+  return outcome ? ExitCode::kSuccess : ExitCode::kFailure;
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,125 @@
+#include "cli/validate.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "api/codec/value.h"
+#include "base/text.h"
+#include "cli/manifests.h"
+#include "webhooks/validators.h"
+
+namespace berth::cli {
+namespace {
+
+// About one object, or about a file that gave none.
+struct Finding {
+  std::string file;
+  int line = 0;
+  std::string kind;
+  std::string name;
+  bool checked = true;
+  api::FieldErrors errors;
+  api::FieldErrors warnings;
+
+  std::string_view Verdict() const {
+    if (!errors.empty()) return "invalid";
+    return checked ? "valid" : "skipped";
+  }
+};
+
+Finding CheckManifest(const std::string& file, const Manifest& manifest) {
+  codec::Document document(codec::Document::Mode::kStrict);
+  const codec::Value object = document.Parse(manifest.json).value();
+  Finding finding{.file = file, .line = manifest.line};
+  if (!object.IsObject()) {
+    finding.errors = {{"", "not a Kubernetes object: expected a map with apiVersion and kind"}};
+    return finding;
+  }
+  finding.kind = object["kind"].Required().String();
+  finding.name = object["metadata"]["name"].String(object["metadata"]["generateName"].View());
+  if (object["apiVersion"].Required() && object["kind"])
+    finding.checked = webhooks::Validate(object);
+  finding.errors = document.errors();
+  finding.warnings = document.warnings();
+  return finding;
+}
+
+std::vector<Finding> CheckText(const std::string& file, std::string_view text) {
+  const Result<std::vector<Manifest>> manifests = ParseManifests(text);
+  if (!manifests) return {{.file = file, .errors = {{"", manifests.error().message}}}};
+  std::vector<Finding> findings;
+  for (const Manifest& manifest : *manifests) findings.push_back(CheckManifest(file, manifest));
+  return findings;
+}
+
+void PrintText(const Finding& finding, std::ostream& out, std::ostream& err) {
+  std::string subject = finding.file;
+  if (finding.line != 0) subject += fmt::format(":{}", finding.line);
+  if (!finding.kind.empty()) subject += ": " + finding.kind;
+  if (!finding.name.empty()) subject += " " + finding.name;
+  (finding.errors.empty() ? out : err)
+      << Printable(subject) << ": " << finding.Verdict()
+      << (finding.Verdict() == "skipped" ? ", as Berth has no rules for this kind\n" : "\n")
+      << std::flush;
+  for (const api::FieldError& error : finding.errors) err << "  " << error.ToString() << '\n';
+  for (const api::FieldError& warning : finding.warnings) {
+    err << "  warning: " << warning.ToString() << '\n';
+  }
+}
+
+void PrintJson(const std::vector<Finding>& findings, bool valid, std::ostream& out) {
+  const auto encode = [](const api::FieldErrors& errors) {
+    auto list = nlohmann::ordered_json::array();
+    for (const auto& [path, detail] : errors)
+      list.push_back({{"field", path}, {"message", detail}});
+    return list;
+  };
+  auto objects = nlohmann::ordered_json::array();
+  for (const Finding& finding : findings) {
+    objects.push_back({{"file", finding.file},
+                       {"line", finding.line},
+                       {"kind", finding.kind},
+                       {"name", finding.name},
+                       {"verdict", finding.Verdict()},
+                       {"errors", encode(finding.errors)},
+                       {"warnings", encode(finding.warnings)}});
+  }
+  const nlohmann::ordered_json report = {{"valid", valid}, {"objects", std::move(objects)}};
+  out << report.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace) << '\n';
+}
+
+}  // namespace
+
+ExitCode Validate(const ValidateOptions& options, std::ostream& out, std::ostream& err) {
+  std::vector<Finding> findings;
+  bool all_read = true;
+  const auto report_unread = [&](const Error& error) {
+    err << "berth validate: " << error.message << '\n';
+    all_read = false;
+  };
+  for (const std::string& path : options.paths) {
+    const auto files = ExpandPath(path).or_else(report_unread);
+    for (const std::string& file : files.value_or(std::vector<std::string>())) {
+      if (const auto text = ReadInput(file).or_else(report_unread)) {
+        std::ranges::move(CheckText(file, *text), std::back_inserter(findings));
+      }
+    }
+  }
+  if (findings.empty() && all_read) {
+    findings.push_back(
+        {.file = Join(options.paths, ", "), .errors = {{"", "there is no object in it"}}});
+  }
+
+  const bool valid =
+      all_read && std::ranges::all_of(findings, &api::FieldErrors::empty, &Finding::errors);
+  if (options.output == "json") {
+    PrintJson(findings, valid, out);
+  } else {
+    for (const Finding& finding : findings) PrintText(finding, out, err);
+  }
+  if (!all_read) return ExitCode::kWrongCall;
+  return valid ? ExitCode::kSuccess : ExitCode::kFailure;
+}
+
+}  // namespace berth::cli

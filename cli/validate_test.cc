@@ -1,0 +1,76 @@
+#include "cli/validate.h"
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include <gmock/gmock.h>
+
+namespace berth::cli {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* kBadProfile = R"(
+apiVersion: berth.dev/v1alpha1
+kind: SchedulerProfile
+metadata: {name: mine}
+spec: {pluginConfig: [{name: NodeBandwidthFit, args: {nodeBandwidth: fast}}]}
+)";
+
+class ValidateCommand : public testing::Test {
+ protected:
+  ~ValidateCommand() override { std::filesystem::remove(file); }
+
+  ExitCode Check(std::string_view text, std::string output = "text") {
+    std::ofstream(file) << text;
+    return Validate({{file}, std::move(output)}, out, err);
+  }
+
+  const std::string file = testing::TempDir() + "berth-validate-" + std::to_string(getpid());
+  std::ostringstream out;
+  std::ostringstream err;
+};
+
+TEST_F(ValidateCommand, EverySampleIsValid) {
+  EXPECT_EQ(Validate({{"config/samples"}}, out, err), ExitCode::kSuccess) << err.str();
+  EXPECT_THAT(out.str(), HasSubstr(": Reservation "));
+}
+
+TEST_F(ValidateCommand, AnErrorGivesTheFileTheLineTheObjectAndTheField) {
+  EXPECT_EQ(Check(std::string("{apiVersion: v1, kind: Secret}\n---") + kBadProfile),
+            ExitCode::kFailure);
+  EXPECT_THAT(out.str(), HasSubstr("Secret: skipped"));
+  EXPECT_THAT(err.str(),
+              HasSubstr(file + ":3: SchedulerProfile mine: invalid\n"
+                               "  spec.pluginConfig[0].args.nodeBandwidth: Invalid value"));
+}
+
+TEST_F(ValidateCommand, TheItemsOfAListAreChecked) {
+  EXPECT_EQ(Check("{kind: List, items: [{apiVersion: berth.dev/v1alpha1, kind: Reservatoin}]}"),
+            ExitCode::kFailure);
+  EXPECT_THAT(err.str(), HasSubstr(R"(did you mean "Reservation"?)"));
+}
+
+TEST_F(ValidateCommand, JsonOutputHasTheSameFindings) {
+  EXPECT_EQ(Check(kBadProfile, "json"), ExitCode::kFailure);
+  EXPECT_THAT(out.str(), AllOf(HasSubstr(R"("valid": false)"),
+                               HasSubstr(R"("field": "spec.pluginConfig[0].args.nodeBandwidth")")));
+}
+
+TEST_F(ValidateCommand, AFileWithoutObjectsIsInvalidAndAMissingOneIsAWrongCall) {
+  for (const char* text : {"", "just words", "a: [", "name: x"}) {
+    EXPECT_EQ(Check(text), ExitCode::kFailure) << text;
+  }
+  EXPECT_EQ(Validate({{file + ".missing"}}, out, err), ExitCode::kWrongCall);
+}
+
+TEST_F(ValidateCommand, NamesCannotDriveTheTerminal) {
+  Check(R"({apiVersion: v1, kind: Secret, metadata: {name: "\e[2J"}})");
+  EXPECT_THAT(out.str(), AllOf(HasSubstr("[2J"), Not(HasSubstr("\x1b"))));
+}
+
+}  // namespace
+}  // namespace berth::cli
