@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Installs the Debian 12 packages that are missing from each named group. With all of them
+# present, or on a system without dpkg, it changes nothing.
+#
+# Usage: hack/install-deps.sh build|lint...
+set -euo pipefail
+
+packages=()
+for group in "$@"; do
+  case $group in
+    build)
+      packages+=(
+        ca-certificates ccache cmake curl g++ git make mold ninja-build pkgconf
+        libboost1.81-dev libcli11-dev libexpected-dev libfmt-dev libgmock-dev libgtest-dev
+        librapidcheck-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libyaml-cpp-dev
+        nlohmann-json3-dev prometheus-cpp-dev
+      )
+      ;;
+    lint) packages+=(clang-format-19 clang-tidy-19 shellcheck) ;;
+    *)
+      echo "install-deps.sh: there is no group '$group'" >&2
+      exit 2
+      ;;
+  esac
+done
+
+command -v dpkg-query >/dev/null || exit 0
+missing=()
+for package in "${packages[@]}"; do
+  status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) || true
+  [[ $status == installed* ]] || missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+echo "Installing ${missing[*]}"
+"${as_root[@]}" apt-get update --quiet=2
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  apt-get install --yes --quiet=2 --no-install-recommends "${missing[@]}" >/dev/null
