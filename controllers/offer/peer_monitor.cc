@@ -5,6 +5,17 @@
 #include "kube/http/base64.h"
 
 namespace berth::offer {
+
+// All that a connection to a peer depends on, apart from the Secret's content.
+struct PeerRoute {
+  std::string offer_uid;
+  api::Offer::Reference secret;
+  std::string permitted_namespace;
+  api::OfferPolicy::AllowList<std::string> allowed_servers;
+
+  bool operator==(const PeerRoute&) const = default;
+};
+
 namespace {
 
 constexpr api::Kind kSecretKind{"v1", "Secret", "secrets"};
@@ -16,16 +27,6 @@ constexpr Duration kReprobeInterval = std::chrono::seconds(1);
 // One lost request must not taint a node.
 constexpr int kMissesTolerated = 2;
 constexpr std::string_view kUnreachable = "PeerUnreachable";
-
-// All that a connection to a peer depends on, apart from the Secret's content.
-struct PeerRoute {
-  std::string offer_uid;
-  api::Offer::Reference secret;
-  std::string permitted_namespace;
-  api::OfferPolicy::AllowList<std::string> allowed_servers;
-
-  bool operator==(const PeerRoute&) const = default;
-};
 
 PeerHealth Unhealthy(std::string_view reason, std::string message) {
   return {.reason = std::string(reason), .message = std::move(message)};
