@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <ranges>
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/redirect_error.hpp>
@@ -86,7 +87,7 @@ void Connection::ExpireAfter(Duration patience) {
     // The deadline may also have been replaced while this call was already queued.
     if (replaced || !socket || socket->deadline.expiry() > std::chrono::steady_clock::now()) return;
     socket->expired = true;
-    socket->stream.close(replaced);
+    (void)socket->stream.close(replaced);
   });
 }
 
@@ -107,8 +108,8 @@ Task<Result<>> Connection::StartTls(std::shared_ptr<TlsContext> context, std::st
 }
 
 Task<Result<>> Connection::Write(std::string bytes) {
-  for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer) {
-    Result<std::string> sealed = layer->Seal(bytes);
+  for (TlsSession& layer : std::views::reverse(layers_)) {
+    Result<std::string> sealed = layer.Seal(bytes);
     if (!sealed) co_return Fail(sealed.error());
     bytes = std::move(*sealed);
   }
@@ -160,11 +161,11 @@ struct Listener::Acceptor : tcp::acceptor {
 
   error_code ListenAt(const tcp::endpoint& address) {
     error_code error;
-    close(error);
-    open(address.protocol(), error);
-    if (!error) set_option(reuse_address(true), error);
-    if (!error) bind(address, error);
-    if (!error) listen(max_listen_connections, error);
+    (void)close(error);
+    (void)open(address.protocol(), error);
+    if (!error) (void)set_option(reuse_address(true), error);
+    if (!error) (void)bind(address, error);
+    if (!error) (void)listen(max_listen_connections, error);
     if (!error) fcntl(native_handle(), F_SETFD, FD_CLOEXEC);
     return error;
   }
