@@ -7,6 +7,9 @@ target_compile_options(berth_http PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject
 
 berth_library(kube FOLDERS client runtime
               PUBLIC berth_codec berth_http PkgConfig::prometheus spdlog::spdlog)
+# Where g++ inlines the operator new of Asio's coroutine frames but not their operator delete, it
+# takes the two for a mismatched pair.
+target_compile_options(berth_kube INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)
 
 # These need a real API server, but not Berth.
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/e2e/kube/*_test.cc)
