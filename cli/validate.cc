@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/codec/placement.h"
 #include "api/codec/value.h"
 #include "base/text.h"
 #include "cli/manifests.h"
@@ -28,6 +29,22 @@ struct Finding {
   }
 };
 
+// What the API server checks before it asks a webhook.
+void CheckEnvelope(codec::Value object) {
+  object.AllowOnly({"apiVersion", "kind", "metadata", "spec", "status"});
+  const codec::Value metadata = object["metadata"];
+  metadata.AllowOnly({"name", "generateName", "namespace", "labels", "annotations", "finalizers",
+                      "ownerReferences", "uid", "resourceVersion", "generation",
+                      "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
+                      "managedFields", "selfLink"});
+  if (!metadata["name"].View().empty() || metadata["generateName"].View().empty()) {
+    metadata["name"].Required().Name(api::CheckDnsSubdomain);
+  }
+  if (!metadata["namespace"].View().empty()) metadata["namespace"].Name(api::CheckDnsLabel);
+  codec::DecodeLabels(metadata["labels"]);
+  metadata["annotations"].StringMap();
+}
+
 Finding CheckManifest(const std::string& file, const Manifest& manifest) {
   codec::Document document(codec::Document::Mode::kStrict);
   const codec::Value object = document.Parse(manifest.json).value();
@@ -38,8 +55,10 @@ Finding CheckManifest(const std::string& file, const Manifest& manifest) {
   }
   finding.kind = object["kind"].Required().String();
   finding.name = object["metadata"]["name"].String(object["metadata"]["generateName"].View());
-  if (object["apiVersion"].Required() && object["kind"])
+  if (object["apiVersion"].Required() && object["kind"]) {
     finding.checked = webhooks::Validate(object);
+    if (finding.checked) CheckEnvelope(object);
+  }
   finding.errors = document.errors();
   finding.warnings = document.warnings();
   return finding;

@@ -54,6 +54,29 @@ TEST_F(ValidateCommand, TheItemsOfAListAreChecked) {
   EXPECT_THAT(err.str(), HasSubstr(R"(did you mean "Reservation"?)"));
 }
 
+TEST_F(ValidateCommand, WhatIsAroundTheSpecIsCheckedAsTheApiServerWould) {
+  const std::string reservation = R"(
+apiVersion: berth.dev/v1alpha1
+kind: Reservation
+spec: {resources: {cpu: 1}, owners: [{placeholder: web}]}
+)";
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"metadata: {name: a}\ncount: 3", "  count: "},
+      {"metadata: {name: a, namepsace: shop}", "  metadata.namepsace: "},
+      {"metadata: {name: Black_Friday}", "  metadata.name: "},
+      {"metadata: {namespace: shop}", "  metadata.name: Required"},
+      {"metadata: {name: a, namespace: Shop}", "  metadata.namespace: "},
+      {"metadata: {name: a, labels: {team: a b}}", "  metadata.labels.team: "},
+  };
+  for (const auto& [rest, complaint] : cases) {
+    err.str("");
+    EXPECT_EQ(Check(reservation + rest), ExitCode::kFailure) << rest;
+    EXPECT_THAT(err.str(), HasSubstr(complaint));
+  }
+  EXPECT_EQ(Check(reservation + "metadata: {generateName: a-, creationTimestamp: null}"),
+            ExitCode::kSuccess);
+}
+
 TEST_F(ValidateCommand, JsonOutputHasTheSameFindings) {
   EXPECT_EQ(Check(kBadProfile, "json"), ExitCode::kFailure);
   EXPECT_THAT(out.str(), AllOf(HasSubstr(R"("valid": false)"),
