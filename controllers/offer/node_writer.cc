@@ -8,9 +8,7 @@ namespace {
 
 // A conflict means that the object of that UID has gone too.
 Result<> GoneOrGoing(const Result<std::string>& reply) {
-  if (reply || reply.error().code == kube::kNotFound || reply.error().code == kube::kConflict) {
-    return {};
-  }
+  if (reply || kube::IsStale(reply.error())) return {};
   return Fail(reply.error());
 }
 

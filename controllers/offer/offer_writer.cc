@@ -18,9 +18,7 @@ constexpr std::string_view kNodeFinalizer = "berth.dev/virtual-node";
 
 // A write from a stale cache is no failure: the watch is about to bring the newer object.
 Result<> WrittenOrStale(const Result<std::string>& reply) {
-  if (reply || reply.error().code == kube::kConflict || reply.error().code == kube::kNotFound) {
-    return {};
-  }
+  if (reply || kube::IsStale(reply.error())) return {};
   return Fail(reply.error());
 }
 

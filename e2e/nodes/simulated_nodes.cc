@@ -21,9 +21,7 @@ constexpr int kKubeletWorkers = 8;
 
 // An object that has changed or gone comes back through the watch, if at all.
 Result<kube::Requeue> RequeueAfter(const Result<std::string>& reply, kube::Requeue next) {
-  if (reply || reply.error().code == kube::kNotFound || reply.error().code == kube::kConflict) {
-    return next;
-  }
+  if (reply || kube::IsStale(reply.error())) return next;
   return Fail(reply.error());
 }
 
