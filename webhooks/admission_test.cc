@@ -56,6 +56,11 @@ TEST(Validators, AMisspeltKindOrVersionOfOursIsAnErrorButOtherKindsAreSkipped) {
   };
   EXPECT_THAT(verdict("berth.dev/v1alpha1", "Reservaton"), HasSubstr(R"(mean "Reservation")"));
   EXPECT_THAT(verdict("berth.dev/v1", "SchedulerProfile"), HasSubstr("must be berth.dev/v1alpha1"));
+  EXPECT_THAT(verdict("sharing.liqo.io/v1alpha1", "OfferPolicy"), HasSubstr("must be berth.dev/"));
+  EXPECT_THAT(verdict("berth.dev/v1alpha1", "ResourceOffer"),
+              HasSubstr("must be sharing.liqo.io/"));
+  EXPECT_THAT(verdict("v1alpha1", "Reservation"), HasSubstr("must be berth.dev/"));
+  EXPECT_THAT(verdict("sharing.liqo.io/v1alpha1", "Advertisment"), HasSubstr("did you mean"));
   EXPECT_EQ(verdict("other.dev/v1", "Reservation"), "skipped");
   EXPECT_EQ(verdict("v1", "ConfigMap"), "skipped");
 }

@@ -1,5 +1,6 @@
 #include "webhooks/validators.h"
 
+#include <algorithm>
 #include <array>
 
 #include "api/codec/offer.h"
@@ -33,7 +34,15 @@ constexpr std::array kValidators = {
 };
 
 std::string_view GroupOf(std::string_view api_version) {
-  return api_version == "v1" ? "" : api_version.substr(0, api_version.find('/'));
+  return api_version.substr(0, api_version.find('/'));
+}
+
+// Elsewhere, a kind with the name of one of ours is another project's.
+bool IsOurGroupOrNone(std::string_view api_version) {
+  return api_version.find('/') == std::string_view::npos ||
+         std::ranges::any_of(kValidators, [&](const Validator& validator) {
+           return GroupOf(validator.kind.api_version) == GroupOf(api_version);
+         });
 }
 
 }  // namespace
@@ -41,12 +50,12 @@ std::string_view GroupOf(std::string_view api_version) {
 bool Validate(codec::Value object) {
   const codec::Value api_version = object["apiVersion"];
   const codec::Value kind = object["kind"];
+  if (!IsOurGroupOrNone(api_version.View())) return false;
   const std::string_view group = GroupOf(api_version.View());
 
   std::vector<std::string_view> kinds_in_group;
   for (const Validator& validator : kValidators) {
-    if (GroupOf(validator.kind.api_version) != group) continue;
-    kinds_in_group.push_back(validator.kind.name);
+    if (GroupOf(validator.kind.api_version) == group) kinds_in_group.push_back(validator.kind.name);
     if (validator.kind.name != kind.View()) continue;
     if (validator.kind.api_version != api_version.View()) {
       api_version.Invalid(fmt::format("must be {}", validator.kind.api_version));
@@ -55,8 +64,7 @@ bool Validate(codec::Value object) {
     return true;
   }
 
-  // Other groups have kinds that we don't know.
-  if (group != GroupOf(api::Reservation::kKind.api_version)) return false;
+  if (kinds_in_group.empty()) return false;
   kind.Reject(fmt::format("Unsupported value: {}: {}", Quote(kind.View()),
                           Suggest(kind.View(), kinds_in_group)));
   return true;
