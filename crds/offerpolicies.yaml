@@ -115,7 +115,9 @@ spec:
                       maxLength: 63
                     clusterId: *clusterId
               refused:
-                description: The offers to refuse under either policy, even if they are approved.
+                description: >-
+                  The offers to refuse under either policy, even if they are approved. An entry
+                  without a namespace applies in every namespace.
                 type: array
                 maxItems: 1024
                 items: *offerReference

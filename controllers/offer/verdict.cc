@@ -17,9 +17,17 @@ Verdict Refusal(std::string reason, std::string message) {
   return {Offer::Phase::kRefused, std::move(reason), std::move(message)};
 }
 
-bool IsListed(const Offer& offer, const std::vector<OfferPolicy::OfferReference>& list) {
+bool IsApproved(const Offer& offer, const OfferPolicy::Spec& rules) {
   const OfferPolicy::OfferReference self{offer.meta.ns, offer.meta.name, offer.spec.cluster_id};
-  return std::ranges::find(list, self) != list.end();
+  return std::ranges::find(rules.approved, self) != rules.approved.end();
+}
+
+// Forgetting the namespace must not leave an offer accepted that was meant to be revoked.
+bool IsRefused(const Offer& offer, const OfferPolicy::Spec& rules) {
+  return std::ranges::any_of(rules.refused, [&](const OfferPolicy::OfferReference& entry) {
+    return entry.name == offer.meta.name && entry.cluster_id == offer.spec.cluster_id &&
+           (entry.ns.empty() || entry.ns == offer.meta.ns);
+  });
 }
 
 // What has no price is free.
@@ -45,7 +53,7 @@ std::optional<Verdict> CheckOfferItself(const Offer& offer, Time now) {
 }
 
 std::optional<Verdict> CheckAgainstRules(const Offer& offer, const OfferPolicy::Spec& rules) {
-  if (IsListed(offer, rules.refused)) {
+  if (IsRefused(offer, rules)) {
     return Refusal("RefusedByPolicy", "The OfferPolicy lists the offer under refused");
   }
   if (const auto& allowed = rules.allowed_clusters;
@@ -75,7 +83,7 @@ std::optional<Verdict> Disqualify(const Offer& offer, const OfferPolicy& policy,
   }
   if (auto refusal = CheckAgainstRules(offer, policy.spec)) return refusal;
   if (policy.spec.accept == OfferPolicy::Accept::kManual && !incumbent &&
-      !IsListed(offer, policy.spec.approved)) {
+      !IsApproved(offer, policy.spec)) {
     return Verdict{.reason = "AwaitingApproval",
                    .message = "The OfferPolicy is Manual and does not list the offer as approved"};
   }

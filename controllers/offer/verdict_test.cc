@@ -90,6 +90,16 @@ TEST_F(Judging, OnlyThePolicyApprovesAndOnlyForTheNamedCluster) {
   EXPECT_EQ(Reasons(), "AwaitingApproval RefusedByPolicy");
 }
 
+TEST_F(Judging, WithoutANamespaceARefusalCoversAllAndAnApprovalNone) {
+  offers[0].meta.ns = "peers";
+  policy.spec.accept = api::OfferPolicy::Accept::kManual;
+  policy.spec.approved = {{.name = "a", .cluster_id = "a"}};
+  policy.spec.refused = {{.ns = "other", .name = "a", .cluster_id = "a"}};
+  EXPECT_EQ(Reasons(), "AwaitingApproval AwaitingApproval");
+  policy.spec.refused = policy.spec.approved;
+  EXPECT_EQ(Reasons(), "RefusedByPolicy AwaitingApproval");
+}
+
 TEST_F(Judging, ABrokenOfferIsRefusedAlone) {
   offers[0].errors = {{"spec.prices", "bad"}};
   EXPECT_EQ(Reasons(), "Invalid Accepted");
