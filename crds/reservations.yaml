@@ -59,9 +59,8 @@ spec:
               resources:
                 description: The size of one slot, in any resources that a container may request.
                 type: object
-                minProperties: 1
                 maxProperties: 64
-                additionalProperties: &quantity
+                additionalProperties:
                   # No type, because int-or-string would refuse an unquoted 0.5. The webhook
                   # refuses whatever is neither a number nor a string.
                   x-kubernetes-preserve-unknown-fields: true
@@ -69,10 +68,10 @@ spec:
               bandwidth:
                 description: The network bandwidth of one slot, in bits per second, from 1k to 1P.
                 type: object
-                minProperties: 1
                 properties:
-                  egress: *quantity
-                  ingress: *quantity
+                  # No pattern, which would answer 10Mbps before the webhook could explain the unit.
+                  egress: {x-kubernetes-preserve-unknown-fields: true}
+                  ingress: {x-kubernetes-preserve-unknown-fields: true}
               count:
                 description: The number of slots. `kubectl scale` changes it.
                 type: integer

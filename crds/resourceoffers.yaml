@@ -12,7 +12,7 @@ spec:
     listKind: ResourceOfferList
     plural: resourceoffers
     singular: resourceoffer
-    shortNames: [offer]
+    shortNames: [offer, offers]
     categories: [berth]
   versions:
   - name: v1alpha1

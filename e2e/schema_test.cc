@@ -30,12 +30,24 @@ TEST_F(Schema, TakesAnUnquotedFractionAndFillsInDefaults) {
   EXPECT_EQ(Get("rsv/launch", "{.spec.resources.cpu} {.spec.count} {.spec.reuse}"), "0.5 1 Once");
 }
 
+TEST_F(Schema, TakesTheEmptyMapsThatTemplatesLeave) {
+  Apply(ReservationWith("resources: {cpu: 1}, bandwidth: {}, owners: [{placeholder: web}]"));
+  Apply(ReservationWith("resources: {}, bandwidth: {egress: 1M}, owners: [{placeholder: web}]"));
+  EXPECT_EQ(Get("rsv/launch", "{.spec.resources} {.spec.bandwidth.egress}"), "{} 1M");
+}
+
+TEST_F(Schema, KnowsOffersByTheNameInTheManual) {
+  EXPECT_THAT(Kubectl({"get", "offers", "--output=json"}), HasSubstr(R"("kind": "List")"));
+}
+
 TEST_F(Schema, SaysWhatIsWrongWithAReservation) {
   const std::string valid = "resources: {cpu: 1}, owners: [{placeholder: web}], ";
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"owners: [{placeholder: web}]", "set resources, bandwidth or both"},
       {"resources: {cpu: lots}, owners: [{placeholder: web}]", "spec.resources.cpu"},
       {"resources: {cpu: 1}, owners: [{placeholder: web, selector: {}}]", "exactly one of"},
+      {"resources: {}, owners: [{placeholder: web}]", "must hold some resource or bandwidth"},
+      {valid + "bandwidth: {egress: 10Mbps}", "must be bits per second"},
       {valid + "count: 1001", "spec.count"},
       {valid + "ttl: 2d", "must be a duration"},
       {valid + "ttl: 1h, expiresAt: '2099-01-01T00:00:00Z'", "not both"},
