@@ -15,9 +15,11 @@ class Judging : public testing::Test {
   // Judges once more, and returns the reasons in the order of `offers`.
   std::string Reasons(Time now = kTestNow) {
     std::vector<const api::Offer*> pointers;
+    pointers.reserve(offers.size());
     for (const api::Offer& offer : offers) pointers.push_back(&offer);
     verdicts = Judge(pointers, policy, verdicts, now);
     std::vector<std::string> reasons;
+    reasons.reserve(offers.size());
     for (const api::Offer& offer : offers) reasons.push_back(verdicts.at(offer.meta.uid).reason);
     return Join(reasons, " ");
   }
