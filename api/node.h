@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "api/image.h"
 #include "api/meta.h"
 #include "api/placement.h"
 #include "api/resources.h"
@@ -16,6 +17,7 @@ struct Node {
   bool unschedulable = false;
   std::vector<Taint> taints;
   Resources allocatable;
+  std::vector<NodeImage> images;  // Sorted.
 };
 
 }  // namespace berth::api

@@ -7,9 +7,12 @@
 
 #include "api/bandwidth.h"
 #include "api/condition.h"
+#include "api/image.h"
 #include "api/meta.h"
 #include "api/placement.h"
+#include "api/pod_affinity.h"
 #include "api/resources.h"
+#include "api/storage.h"
 
 namespace berth::api {
 
@@ -35,6 +38,7 @@ struct Pod {
   struct Spec {
     std::string scheduler_name;
     int64_t priority = 0;
+    bool may_preempt = true;
     std::vector<std::string> gates;
     Placement placement;
     Resources requests;  // The whole pod's: see api/pod_requests.h.
@@ -43,14 +47,21 @@ struct Pod {
     bool has_pod_level_requests = false;
     Bandwidth bandwidth;
     std::vector<HostPort> ports;
-    std::vector<std::string> unsupported;  // Constraints that Berth can't evaluate.
+    std::vector<ImageId> images;  // One for each container.
+    std::vector<AffinityTerm> affinity;
+    std::vector<SpreadConstraint> spread;
+    PodVolumes volumes;
+    bool has_resource_claims = false;
 
     bool operator==(const Spec&) const = default;
   };
 
   ObjectMeta meta;
   Spec spec;
-  bool finished = false;                   // Succeeded or Failed: it takes no room.
+  bool finished = false;   // Succeeded or Failed: it takes no room.
+  bool preempted = false;  // It is terminating because a scheduler evicted it.
+  std::optional<Time> started;
+  std::string nominated_node;
   std::optional<Condition> not_scheduled;  // PodScheduled, unless that is True.
 
   const std::string& node_name() const { return spec.placement.node_name; }

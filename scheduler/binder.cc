@@ -6,7 +6,9 @@
 namespace berth::scheduler {
 
 void Binder::Assume(ProfilePtr profile, Assignment assignment, Time now) {
-  cluster_.ledger.SetPod(assignment.pod, assignment.node, assignment.slot);
+  const NodeIndex node =
+      cluster_.ledger.SetPod(assignment.pod, assignment.node, assignment.slot).node;
+  cluster_.changes.push_back({Change::Kind::kPodPlaced, node, assignment.pod});
   // A claim that came with the pod, copied from another, must not count once it is bound.
   if (assignment.pod->meta.annotations.contains(api::kClaimedKey)) {
     assignment.annotations.emplace(api::kClaimedKey, "");
@@ -35,8 +37,7 @@ std::vector<Binder::Failure> Binder::Step(Time now, Decisions& decisions) {
     if (pod == nullptr || pod->stage >= Stage::kSent) continue;
     if (std::optional<std::string> reason = Advance(*pod, now, decisions)) {
       failures.push_back({uid, std::move(*reason)});
-      Unreserve(*pod);
-      Forget(uid, true);
+      Withdraw(uid);
     } else if (pod->stage < Stage::kSent) {
       waiting_.push_back(uid);
       next_deadline_ = Earliest(next_deadline_, pod->deadline);
@@ -62,6 +63,10 @@ std::optional<std::string> Binder::Advance(Assumed& pod, Time now, Decisions& de
     if (pod.stage == Stage::kPreBind) break;
     pod.stage = Stage::kPreBind;
     pod.stage_started = now;
+    for (const Profile::Entry& plugin : pod.profile->At(Point::kPreBind)) {
+      if (auto decision = plugin->StartPreBind(cluster_, pod.assignment))
+        decisions.push_back(std::move(*decision));
+    }
   }
   for (const Profile::Entry& plugin : pod.profile->At(Point::kBind)) {
     if (std::optional<Decision> bind = plugin->Bind(pod.assignment)) {
@@ -100,6 +105,14 @@ void Binder::Failed(const std::string& uid) {
   }
 }
 
+bool Binder::Withdraw(const std::string& uid) {
+  const Assumed* pod = api::Find(pods_, uid);
+  if (pod == nullptr || pod->stage >= Stage::kSent) return false;
+  Unreserve(*pod);
+  Forget(uid, true);
+  return true;
+}
+
 void Binder::OnBound(const api::Pod& pod) {
   const Assumed* assumed = api::Find(pods_, pod.meta.uid);
   if (assumed == nullptr) return;
@@ -118,9 +131,11 @@ void Binder::OnGone(const std::string& uid) {
   if (pod == nullptr) return;
   // Whether its slot is spent depends on the answer, so a Binding in flight is waited for.
   pod->gone = true;
-  if (pod->stage == Stage::kSent) return;
-  if (pod->stage < Stage::kSent) Unreserve(*pod);
-  Forget(uid, true);
+  if (pod->stage == Stage::kConfirmed) {
+    Forget(uid, true);
+  } else {
+    Withdraw(uid);
+  }
 }
 
 void Binder::Unreserve(const Assumed& pod) {
@@ -134,6 +149,7 @@ void Binder::Forget(const std::string& uid, bool free_room) {
   const auto entry = pods_.extract(uid);
   const Assignment& assignment = entry.mapped().assignment;
   if (assignment.slot) touched_slots_.push_back(*assignment.slot);
+  cluster_.assumed_volumes.erase(assignment.pod->meta.uid);
   if (!free_room) return;
   cluster_.changes.push_back(
       {Change::Kind::kRoomFreed, cluster_.ledger.FindPod(uid)->node, assignment.pod});

@@ -34,6 +34,9 @@ class Binder {
   void Succeeded(const std::string& uid);
   void Failed(const std::string& uid);
 
+  // Takes the pod back out, unless its Binding has been sent. Returns whether it did.
+  bool Withdraw(const std::string& uid);
+
   // The watch shows the pod on a node, or gone, or never to be scheduled.
   void OnBound(const api::Pod& pod);
   void OnGone(const std::string& uid);

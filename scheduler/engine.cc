@@ -28,8 +28,11 @@ std::optional<SlotKey> ClaimedSlot(const api::Pod& pod) {
   return SlotKey{claim->reservation_uid, claim->slot, pod.meta.ns, pod.node_name()};
 }
 
-bool SameSlot(const Resident& a, const Resident& b) {
-  return a.slot && b.slot ? *a.slot == *b.slot : a.slot == b.slot;
+bool CountsAlike(const Resident& a, const Resident& b) {
+  return a.node == b.node && a.amounts == b.amounts &&
+         (a.slot && b.slot ? *a.slot == *b.slot : a.slot == b.slot) &&
+         a.pod->meta.labels == b.pod->meta.labels &&
+         a.pod->meta.deleted.has_value() == b.pod->meta.deleted.has_value();
 }
 
 }  // namespace
@@ -38,15 +41,18 @@ Engine::Engine(ProfilePtr built_in, Queue::Backoff backoff)
     : queue_(backoff),
       keeper_(cluster_, [this](const std::string& uid) { return pending_.contains(uid); }),
       binder_(cluster_),
+      placer_(cluster_, queue_, binder_, decisions_),
       built_in_(std::move(built_in)) {
   Apply(built_in_, Time());
 }
 
 void Engine::Apply(NodePtr node) {
   const std::optional<NodeIndex> row = cluster_.nodes().Find(node->meta.name);
-  if (row && SchedulesAlike(*cluster_.nodes().At(*row), *node)) return;
-  cluster_.changes.push_back(
-      {Change::Kind::kNodeChanged, cluster_.ledger.SetNode(std::move(node))});
+  const api::Node* known = row ? cluster_.nodes().At(*row) : nullptr;
+  const bool fits_alike = known != nullptr && SchedulesAlike(*known, *node);
+  if (fits_alike && known->images == node->images) return;
+  const NodeIndex index = cluster_.ledger.SetNode(std::move(node));
+  if (!fits_alike) cluster_.changes.push_back({Change::Kind::kNodeChanged, index});
   PassOnChanges();
 }
 
@@ -77,24 +83,30 @@ void Engine::ApplyBound(const PodPtr& pod) {
   const Resident* known = cluster_.ledger.FindPod(pod->meta.uid);
   const Resident before = known != nullptr ? *known : Resident();
   const Resident& after = cluster_.ledger.SetPod(pod, pod->node_name(), ClaimedSlot(*pod));
-  if (!before.pod || before.node != after.node || before.amounts != after.amounts ||
-      !SameSlot(before, after)) {
+  if (!before.pod || !CountsAlike(before, after)) {
     if (before.slot) keeper_.OnClaimChanged(*before.slot);
     if (after.slot) keeper_.OnClaimChanged(*after.slot);
     keeper_.Suspect(after.node);
     if (before.pod) cluster_.changes.push_back({Change::Kind::kRoomFreed, before.node, before.pod});
+    cluster_.changes.push_back({Change::Kind::kPodPlaced, after.node, pod});
   }
   ForgetPending(pod->meta);
 }
 
 void Engine::ApplyPending(const PodPtr& pod, Time now) {
   const PodPtr before = std::exchange(pending_[pod->meta.uid], pod);
-  const ProfilePtr* profile = api::Find(profiles_, pod->spec.scheduler_name);
-  if (profile == nullptr) return;
   QueuedPod* queued = queue_.Find(pod->meta.uid);
+
+  // Other schedulers' and leaders' nominations are respected. Ours are ahead of the pod's status.
+  const bool tried_here = queued != nullptr && queued->attempt.number > 0;
+  if (!tried_here && pod->nominated_node != (before ? before->nominated_node : "")) {
+    placer_.Denominate(pod->meta.uid);
+    if (!pod->nominated_node.empty()) cluster_.nominations.Set({pod, pod->nominated_node});
+  }
+
   if (queued != nullptr && SchedulesAlike(*before, *pod)) {
     queued->pod = pod;
-  } else {
+  } else if (const ProfilePtr* profile = api::Find(profiles_, pod->spec.scheduler_name)) {
     queue_.Add(pod, *profile, cluster_.ledger.Measure(pod->spec), now);
   }
 }
@@ -115,6 +127,7 @@ void Engine::Remove(const api::Pod& pod) {
 
 void Engine::ForgetPending(const api::ObjectMeta& pod) {
   queue_.Remove(pod.uid);
+  placer_.Denominate(pod.uid);
   pending_.erase(pod.uid);
   keeper_.OnNoLongerPending(pod.uid);
 }
@@ -129,12 +142,6 @@ void Engine::Remove(const api::Reservation& reservation) {
   keeper_.Remove(reservation.meta);
   binder_.Recheck();
   PassOnChanges();
-}
-
-void Engine::ApplyWorkload(const api::ObjectMeta& workload) { cluster_.workloads.Set(workload); }
-
-void Engine::RemoveWorkload(const api::ObjectMeta& workload) {
-  cluster_.workloads.Remove(workload.uid);
 }
 
 void Engine::Apply(ProfilePtr profile, Time now) {
@@ -174,6 +181,12 @@ void Engine::BindFailed(const std::string& pod_uid, const std::string& why, Time
   PassOnChanges();
 }
 
+void Engine::Abandon(const std::string& pod_uid, std::string why, Time now) {
+  if (binder_.IsAssumed(pod_uid) && !binder_.Withdraw(pod_uid)) return;
+  TurnBack(pod_uid, "SchedulerError", std::move(why), now);
+  PassOnChanges();
+}
+
 std::optional<Time> Engine::NextDue() const {
   if (!decisions_.empty()) return Time();
   return Earliest(Earliest(keeper_.NextDue(), binder_.NextDue()),
@@ -186,7 +199,7 @@ Decisions Engine::Step(Time now) {
     keeper_.Step(now, decisions_);
     binder_.Recheck();
   } else {
-    if (QueuedPod* queued = MayTakePod() ? queue_.Take(now) : nullptr) Schedule(*queued, now);
+    if (QueuedPod* queued = MayTakePod() ? queue_.Take(now) : nullptr) placer_.Place(*queued, now);
     for (Binder::Failure& failure : binder_.Step(now, decisions_)) {
       TurnBack(failure.pod_uid, "Unschedulable", std::move(failure.message), now);
     }
@@ -205,7 +218,8 @@ Result<Evaluation> Engine::Evaluate(const api::Pod& pod) {
   if (profile == nullptr) return Fail("no profile is named {}", pod.spec.scheduler_name);
   const Amounts amounts = cluster_.ledger.Measure(pod.spec);
   Cycle cycle(cluster_, **profile, pod, amounts);
-  if (const std::optional<Refusal> refusal = cycle.PreFilter()) return Fail("{}", refusal->message);
+  if (const std::optional<Refusal> refusal = cycle.PreFilter())
+    return Fail("{}", refusal->rejections);
   Sieve sieve(cluster_.nodes());
   cycle.Filter(sieve);
   const std::vector<NodeIndex> feasible = sieve.Survivors();
@@ -215,42 +229,17 @@ Result<Evaluation> Engine::Evaluate(const api::Pod& pod) {
   return evaluation;
 }
 
-void Engine::Schedule(QueuedPod& queued, Time now) {
-  Cycle cycle(cluster_, *queued.profile, *queued.pod, queued.amounts, queued.attempt.number);
-  auto choice = cycle.Run(random_);
-  if (choice) {
-    binder_.Assume(
-        queued.profile,
-        {queued.pod, cluster_.nodes().Name(choice->node), std::move(choice->slot), queued.attempt},
-        now);
-    return;
-  }
-  Refusal& refusal = choice.error();
-  if (refusal.passing) {
-    queue_.Delay(queued, now);
-    return;
-  }
-  queued.rejectors = std::move(refusal.rejectors);
-  queue_.Park(queued, now);
-  Report(queued, "Unschedulable", std::move(refusal.message));
-}
-
 void Engine::TurnBack(const std::string& pod_uid, std::string_view reason, std::string message,
                       Time now) {
-  QueuedPod* queued = queue_.Find(pod_uid);
-  if (queued == nullptr) return;
-  queue_.Delay(*queued, now);
-  Report(*queued, reason, std::move(message));
-  if (!profiles_.contains(queued->profile->name)) queue_.Remove(pod_uid);
+  placer_.TurnBack(pod_uid, reason, std::move(message), now);
+  const QueuedPod* queued = queue_.Find(pod_uid);
+  if (queued != nullptr && !profiles_.contains(queued->profile->name)) queue_.Remove(pod_uid);
 }
 
-void Engine::Report(const QueuedPod& queued, std::string_view reason, std::string message) {
-  api::Condition condition{.type = "PodScheduled",
-                           .status = "False",
-                           .reason = std::string(reason),
-                           .message = std::move(message),
-                           .observed_generation = queued.pod->meta.generation};
-  decisions_.emplace_back(ReportUnscheduled{queued.pod, std::move(condition), queued.attempt});
+void Engine::OnLookupChanged(const api::Kind& kind) {
+  cluster_.changes.push_back({.kind = Change::Kind::kLookupChanged, .lookup = kind.name});
+  binder_.Recheck();
+  PassOnChanges();
 }
 
 void Engine::PassOnChanges() {
@@ -258,6 +247,7 @@ void Engine::PassOnChanges() {
   for (const Change& change : std::exchange(cluster_.changes, {})) {
     keeper_.OnChange(change);
     queue_.WakeIf([&](const QueuedPod& queued) {
+      if (change.pod && change.pod->meta.uid == queued.pod->meta.uid) return false;
       const Cycle cycle(cluster_, *queued.profile, *queued.pod, queued.amounts);
       return std::ranges::any_of(queued.rejectors, [&](const Profile::Entry& plugin) {
         return plugin->MayHelp(cycle, change);

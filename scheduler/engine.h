@@ -2,12 +2,12 @@
 
 #include <map>
 #include <optional>
-#include <random>
 #include <string>
 #include <unordered_map>
 
 #include "scheduler/binder.h"
 #include "scheduler/framework/cycle.h"
+#include "scheduler/placer.h"
 #include "scheduler/queue/queue.h"
 #include "scheduler/reservations/keeper.h"
 
@@ -35,17 +35,28 @@ class Engine {
   void Apply(PodPtr pod, Time now);
   void Apply(ReservationPtr reservation);
   void Apply(ProfilePtr profile, Time now);
-  void ApplyWorkload(const api::ObjectMeta& workload);
+  template <Cataloged T>
+  void Apply(const std::shared_ptr<const T>& object) {
+    cluster_.catalog.Set(object);
+    OnLookupChanged(T::kKind);
+  }
 
   void Remove(const api::Node& node);
   void Remove(const api::Pod& pod);
   void Remove(const api::Reservation& reservation);
   void RemoveProfile(const std::string& name, Time now);  // The built-in one comes back.
-  void RemoveWorkload(const api::ObjectMeta& workload);
+  template <Cataloged T>
+  void Remove(const T& object) {
+    cluster_.catalog.Remove(object);
+    OnLookupChanged(T::kKind);
+  }
 
   // Each Bind gets exactly one of these.
   void BindSucceeded(const std::string& pod_uid);
   void BindFailed(const std::string& pod_uid, const std::string& why, Time now);
+
+  // Another decision for the pod could not be carried out. It tries again after its back-off.
+  void Abandon(const std::string& pod_uid, std::string why, Time now);
 
   // From when Step has work; nothing if that needs an event first.
   std::optional<Time> NextDue() const;
@@ -70,9 +81,8 @@ class Engine {
   void ForgetPending(const api::ObjectMeta& pod);
   void Requeue(const std::string& scheduler_name, Time now);
 
-  void Schedule(QueuedPod& queued, Time now);
+  void OnLookupChanged(const api::Kind& kind);
   void TurnBack(const std::string& pod_uid, std::string_view reason, std::string message, Time now);
-  void Report(const QueuedPod& queued, std::string_view reason, std::string message);
   void PassOnChanges();
   bool MayTakePod() const;
 
@@ -80,11 +90,11 @@ class Engine {
   Queue queue_;
   Keeper keeper_;
   Binder binder_;
+  Decisions decisions_;
+  Placer placer_;
   ProfilePtr built_in_;
   std::map<std::string, ProfilePtr, std::less<>> profiles_;
   std::unordered_map<std::string, PodPtr> pending_;  // Of every scheduler, by UID.
-  std::minstd_rand random_;
-  Decisions decisions_;
 };
 
 }  // namespace berth::scheduler

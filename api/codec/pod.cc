@@ -4,6 +4,8 @@
 
 #include "api/codec/meta.h"
 #include "api/codec/placement.h"
+#include "api/codec/pod_affinity.h"
+#include "api/codec/storage.h"
 #include "api/pod_requests.h"
 
 namespace berth::codec {
@@ -74,16 +76,21 @@ std::vector<api::HostPort> DecodeHostPorts(Value spec) {
   return ports;
 }
 
-std::vector<std::string> UnsupportedConstraints(Value spec) {
-  std::vector<std::string> found;
-  if (!spec["resourceClaims"].Items().empty()) found.emplace_back("spec.resourceClaims");
-  if (spec["topologySpreadConstraints"]) found.emplace_back("spec.topologySpreadConstraints");
-  if (spec["affinity"]["podAffinity"]) found.emplace_back("spec.affinity.podAffinity");
-  if (spec["affinity"]["podAntiAffinity"]) found.emplace_back("spec.affinity.podAntiAffinity");
-  for (const Value volume : spec["volumes"].Items()) {
-    if (volume["persistentVolumeClaim"] || volume["ephemeral"]) found.push_back(volume.Path());
+void DecodePodStatus(Value status, api::Pod& pod) {
+  const std::string_view phase = status["phase"].View();
+  pod.finished = phase == "Succeeded" || phase == "Failed";
+  pod.started = status["startTime"].Time();
+  if (pod.node_name().empty()) {
+    pod.nominated_node = status["nominatedNodeName"].String();
+    const api::Conditions conditions = DecodeConditions(status["conditions"]);
+    const api::Condition* scheduled = api::FindCondition(conditions, "PodScheduled");
+    if (scheduled != nullptr && !scheduled->IsTrue()) pod.not_scheduled = *scheduled;
+  } else if (pod.meta.deleted) {
+    const api::Conditions conditions = DecodeConditions(status["conditions"]);
+    const api::Condition* disruption = api::FindCondition(conditions, "DisruptionTarget");
+    pod.preempted = disruption != nullptr && disruption->IsTrue() &&
+                    disruption->reason == "PreemptionByScheduler";
   }
-  return found;
 }
 
 }  // namespace
@@ -96,6 +103,7 @@ api::Pod Decode(Value object) {
   pod.spec = {
       .scheduler_name = spec["schedulerName"].String("default-scheduler"),
       .priority = spec["priority"].Integer(),
+      .may_preempt = spec["preemptionPolicy"].View() != "Never",
       .gates = spec["schedulingGates"].Map([](Value gate) { return gate["name"].String(); }),
       .placement = {.node_name = spec["nodeName"].String(),
                     .node_selector = spec["nodeSelector"].StringMap(),
@@ -103,17 +111,16 @@ api::Pod Decode(Value object) {
                     .tolerations = spec["tolerations"].Map(DecodeToleration)},
       .bandwidth = api::PodBandwidth(pod.meta.annotations),
       .ports = DecodeHostPorts(spec),
-      .unsupported = UnsupportedConstraints(spec),
+      .affinity = DecodeAffinityTerms(spec["affinity"], pod.meta),
+      .spread = DecodeSpreadConstraints(spec["topologySpreadConstraints"], pod.meta),
+      .volumes = DecodePodVolumes(spec["volumes"], pod.meta.name),
+      .has_resource_claims = !spec["resourceClaims"].Items().empty(),
   };
   DecodeRequests(spec, status, pod.spec);
-
-  const std::string_view phase = status["phase"].View();
-  pod.finished = phase == "Succeeded" || phase == "Failed";
-  if (pod.node_name().empty()) {
-    const api::Conditions conditions = DecodeConditions(status["conditions"]);
-    const api::Condition* scheduled = api::FindCondition(conditions, "PodScheduled");
-    if (scheduled != nullptr && !scheduled->IsTrue()) pod.not_scheduled = *scheduled;
-  }
+  ForEachContainer(spec, [&](Value container, Role /*role*/) {
+    pod.spec.images.push_back(api::PodImageId(container["image"].View()));
+  });
+  DecodePodStatus(status, pod);
   return pod;
 }
 
@@ -127,9 +134,23 @@ std::string EncodeBinding(const api::ObjectMeta& pod, const std::string& node,
                {"target", {{"kind", "Node"}, {"name", node}}}});
 }
 
-std::string EncodeNotScheduledPatch(const api::ObjectMeta& pod, const api::Condition& condition) {
+std::string EncodeNotScheduledPatch(const api::ObjectMeta& pod, const api::Condition& condition,
+                                    const std::string& nominated_node) {
   return Dump({{"metadata", {{"uid", pod.uid}, {"resourceVersion", pod.resource_version}}},
+               {"status",
+                {{"conditions", Encode(api::Conditions{condition})},
+                 {"nominatedNodeName", nominated_node}}}});
+}
+
+std::string EncodeConditionPatch(const api::ObjectMeta& pod, const api::Condition& condition) {
+  return Dump({{"metadata", {{"uid", pod.uid}}},
                {"status", {{"conditions", Encode(api::Conditions{condition})}}}});
+}
+
+std::string EncodeAnnotationsPatch(const api::ObjectMeta& pod, const api::StringMap& annotations) {
+  nlohmann::json metadata = {{"uid", pod.uid}};
+  for (const auto& [key, value] : annotations) metadata["annotations"][key] = value;
+  return Dump({{"metadata", std::move(metadata)}});
 }
 
 }  // namespace berth::codec

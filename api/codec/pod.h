@@ -17,6 +17,11 @@ std::string EncodeBinding(const api::ObjectMeta& pod, const std::string& node,
 
 // A strategic merge patch of a pod's status. It fails with 409 unless `pod` is still current,
 // since otherwise a late one could land on a pod that has been bound since.
-std::string EncodeNotScheduledPatch(const api::ObjectMeta& pod, const api::Condition& condition);
+std::string EncodeNotScheduledPatch(const api::ObjectMeta& pod, const api::Condition& condition,
+                                    const std::string& nominated_node);
+
+// Strategic merge patches that fail on a newer pod of the same name.
+std::string EncodeConditionPatch(const api::ObjectMeta& pod, const api::Condition& condition);
+std::string EncodeAnnotationsPatch(const api::ObjectMeta& pod, const api::StringMap& annotations);
 
 }  // namespace berth::codec

@@ -6,8 +6,18 @@
 namespace berth::codec {
 
 template <>
-api::ReplicaSet Decode(Value object);
+api::Namespace Decode(Value object);
 template <>
 api::Job Decode(Value object);
+template <>
+api::ReplicaSet Decode(Value object);
+template <>
+api::StatefulSet Decode(Value object);
+template <>
+api::ReplicationController Decode(Value object);
+template <>
+api::Service Decode(Value object);
+template <>
+api::PodDisruptionBudget Decode(Value object);
 
 }  // namespace berth::codec

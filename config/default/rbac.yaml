@@ -9,15 +9,16 @@ kind: ClusterRole
 metadata:
   name: berth
 rules:
-# Count every pod, and read one back when the outcome of its binding is unknown.
+# Count every pod, read one back when the outcome of its binding is unknown, and preempt: annotate
+# a victim and delete it.
 - apiGroups: [""]
   resources: [pods]
-  verbs: [get, list, watch]
+  verbs: [get, list, watch, patch, delete]
 # Place pods.
 - apiGroups: [""]
   resources: [pods/binding]
   verbs: [create]
-# Say why a pod is pending.
+# Say why a pod is pending or preempted.
 - apiGroups: [""]
   resources: [pods/status]
   verbs: [patch]
@@ -25,13 +26,26 @@ rules:
 - apiGroups: [""]
   resources: [nodes]
   verbs: [list, watch]
-# Follow a pod to the Deployment that a Reservation names as its owner.
-- apiGroups: [apps]
-  resources: [replicasets]
+# Know which pods belong together: for a Reservation's owners, topology spread and pod affinity.
+- apiGroups: [""]
+  resources: [namespaces, replicationcontrollers, services]
   verbs: [list, watch]
-# Likewise to a CronJob.
+- apiGroups: [apps]
+  resources: [replicasets, statefulsets]
+  verbs: [list, watch]
 - apiGroups: [batch]
   resources: [jobs]
+  verbs: [list, watch]
+# Spare protected pods when preempting.
+- apiGroups: [policy]
+  resources: [poddisruptionbudgets]
+  verbs: [list, watch]
+# Find a node for a pod's volumes, and start the binding of those that wait for one.
+- apiGroups: [""]
+  resources: [persistentvolumeclaims, persistentvolumes]
+  verbs: [list, watch, patch]
+- apiGroups: [storage.k8s.io]
+  resources: [csidrivers, csinodes, csistoragecapacities, storageclasses, volumeattachments]
   verbs: [list, watch]
 # Read what to hold and how to schedule.
 - apiGroups: [berth.dev]

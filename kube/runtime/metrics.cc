@@ -19,11 +19,10 @@ prometheus::Gauge& Metrics::Gauge(const std::string& name, const std::string& he
 }
 
 prometheus::Histogram& Metrics::Histogram(const std::string& name, const std::string& help,
-                                          const Labels& labels) {
-  const prometheus::Histogram::BucketBoundaries seconds = {0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03,
-                                                           0.1,    0.3,    1,     3,     10,   30};
+                                          const Labels& labels, std::vector<double> buckets) {
+  if (buckets.empty()) buckets = {0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30};
   auto& family = prometheus::BuildHistogram().Name(name).Help(help).Register(*registry_);
-  return family.Add(labels, seconds);
+  return family.Add(labels, buckets);
 }
 
 std::string Metrics::Render() const {

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <prometheus/counter.h>
 #include <prometheus/gauge.h>
@@ -28,9 +29,9 @@ class Metrics {
   prometheus::Gauge& Gauge(const std::string& name, const std::string& help,
                            const Labels& labels = {});
 
-  // For durations in seconds, from a tenth of a millisecond to half a minute.
+  // Without `buckets`, for durations in seconds, from a tenth of a millisecond to half a minute.
   prometheus::Histogram& Histogram(const std::string& name, const std::string& help,
-                                   const Labels& labels = {});
+                                   const Labels& labels = {}, std::vector<double> buckets = {});
 
   // In Prometheus' text format.
   std::string Render() const;

@@ -32,6 +32,12 @@ void ArgsDecoder::Quantity(Field field, int64_t& units, Range range) {
   }
 }
 
+void ArgsDecoder::Duration(Field field, berth::Duration& value) {
+  const codec::Value json = Take(field);
+  value = json.Duration().value_or(value);
+  if (value < berth::Duration::zero()) json.Invalid("must not be negative");
+}
+
 void ArgsDecoder::Name(Field field, std::string& value, NameRule rule) {
   value = Take(field).Required().Name(rule);
 }
@@ -46,6 +52,11 @@ void ArgsDecoder::Choice(Field field, std::string& value, std::vector<std::strin
 
 void ArgsDecoder::NodeAffinity(Field field, api::NodeAffinity& value) {
   value = codec::DecodeNodeAffinity(Take(field));
+}
+
+void ArgsDecoder::Forbid(std::string_view field, std::string_view why) {
+  const codec::Value json = Take({field});
+  if (json && json.Json() != "[]") json.Reject(fmt::format("Forbidden: {}", why));
 }
 
 void ArgsDecoder::Require(std::string_view field, bool holds, std::string_view rule) {

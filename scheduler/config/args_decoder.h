@@ -21,10 +21,12 @@ class ArgsDecoder : public ArgsVisitor {
   void Bool(Field field, bool& value) override;
   void Integer(Field field, int64_t& value, Range range) override;
   void Quantity(Field field, int64_t& units, Range range) override;
+  void Duration(Field field, berth::Duration& value) override;
   void Name(Field field, std::string& value, NameRule rule) override;
   void Names(Field field, std::vector<std::string>& values, NameRule rule) override;
   void Choice(Field field, std::string& value, std::vector<std::string_view> choices) override;
   void NodeAffinity(Field field, api::NodeAffinity& value) override;
+  void Forbid(std::string_view field, std::string_view why) override;
   void Require(std::string_view field, bool holds, std::string_view rule) override;
   bool IsGiven(std::string_view field) const override { return static_cast<bool>(json_[field]); }
   bool IsValid() const override { return json_.errors().size() == earlier_errors_; }

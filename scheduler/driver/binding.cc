@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/codec/pod.h"
+#include "api/codec/storage.h"
 #include "kube/http/loop.h"
 
 namespace berth::scheduler {
@@ -49,6 +50,27 @@ kube::Task<Result<>> PostBinding(kube::Client* client, const Bind* bind) {
     if (state != PodState::kUnknown && !try_again) co_return Fail(reply.error());
     co_await kube::Sleep(pause);
   }
+}
+
+kube::Task<Result<>> RequestVolumes(kube::Client* client, const BindVolumes* request) {
+  for (const BindVolumes::Pair& pair : request->pairs) {
+    const api::ObjectMeta& claim = pair.claim->meta;
+    Result<std::string> reply;
+    if (pair.volume && !pair.volume->IsFor(claim)) {
+      reply = co_await client->Patch(
+          {api::PersistentVolume::kKind, pair.volume->meta}, kube::PatchType::kMerge,
+          codec::EncodeClaimRefPatch(pair.volume->meta, claim), kube::Priority::kBind);
+    } else if (!pair.volume && !claim.annotations.contains(api::kSelectedNodeKey)) {
+      reply = co_await client->Patch(
+          {api::PersistentVolumeClaim::kKind, claim}, kube::PatchType::kMerge,
+          codec::EncodeSelectedNodePatch(claim, request->node), kube::Priority::kBind);
+    }
+    // After a conflict the watch shows whether the winner asked for the same, as a pod that shares
+    // the claim does.
+    if (!reply && !kube::IsStale(reply.error()))
+      co_return Fail("binding volumes: {}", reply.error().message);
+  }
+  co_return Result<>();
 }
 
 }  // namespace berth::scheduler

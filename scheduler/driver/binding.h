@@ -9,4 +9,7 @@ namespace berth::scheduler {
 // the write landed. It fails only if the pod was not bound, so that its room is safe to reuse.
 kube::Task<Result<>> PostBinding(kube::Client* client, const Bind* bind);
 
+// Makes the writes that start the binding of volumes. The watches tell how it ends.
+kube::Task<Result<>> RequestVolumes(kube::Client* client, const BindVolumes* request);
+
 }  // namespace berth::scheduler

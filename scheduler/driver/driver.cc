@@ -3,8 +3,10 @@
 #include <spdlog/spdlog.h>
 
 #include "api/codec/node.h"
+#include "api/codec/storage.h"
 #include "api/codec/workload.h"
 #include "scheduler/driver/binding.h"
+#include "scheduler/driver/eviction.h"
 
 namespace berth::scheduler {
 
@@ -18,28 +20,25 @@ Driver::Driver(kube::Manager& manager, Engine& engine, kube::Signal& fed,
       reporter_(manager, pods_),
       metrics_(manager.metrics()),
       tasks_(manager.loop()) {
-  Subscribe();
+  Feed(pods_);
+  Feed(manager.Shared<api::Node>());
+  CatalogKinds::ForEach([&]<typename T>() { Feed(manager.Shared<T>()); });
   manager.AddCache(pods_);
   manager.WhileLeading(Lead());
 }
 
-template <typename T, typename Apply, typename Remove>
-void Driver::Feed(kube::Informer<T>& informer, Apply apply, Remove remove) {
-  informer.OnChange([=, this](const auto& old, const auto& now) {
-    now ? apply(now) : remove(*old);
+template <typename T>
+void Driver::Feed(kube::Informer<T>& informer) {
+  informer.OnChange([this](const auto& old, const auto& now) {
+    if (!now) {
+      engine_.Remove(*old);
+    } else if constexpr (std::is_same_v<T, api::Pod>) {
+      engine_.Apply(now, Now());
+    } else {
+      engine_.Apply(now);
+    }
     fed_.Notify();
   });
-}
-
-void Driver::Subscribe() {
-  const auto remove = [this](const auto& object) { engine_.Remove(object); };
-  Feed(pods_, [this](const PodPtr& pod) { engine_.Apply(pod, Now()); }, remove);
-  Feed(manager_.Shared<api::Node>(), [this](const NodePtr& node) { engine_.Apply(node); }, remove);
-
-  const auto apply_workload = [this](const auto& it) { engine_.ApplyWorkload(it->meta); };
-  const auto remove_workload = [this](const auto& it) { engine_.RemoveWorkload(it.meta); };
-  Feed(manager_.Shared<api::ReplicaSet>(), apply_workload, remove_workload);
-  Feed(manager_.Shared<api::Job>(), apply_workload, remove_workload);
 }
 
 kube::Task<> Driver::Lead() {
@@ -70,6 +69,15 @@ kube::Task<> Driver::Decide() {
 
 void Driver::Carry(Bind bind) { tasks_.Spawn(SendBinding(std::move(bind))); }
 
+void Driver::Carry(BindVolumes request) { tasks_.Spawn(SendVolumes(std::move(request))); }
+
+void Driver::Carry(Preempt preemption) {
+  spdlog::info("pod {} preempts {} pod(s) on {}", preemption.pod->meta.Key(),
+               preemption.victims.size(), preemption.node);
+  metrics_.CountPreemption(preemption.victims.size());
+  tasks_.Spawn(SendEvictions(std::move(preemption)));
+}
+
 void Driver::Carry(ReportUnscheduled report) {
   const api::Pod& pod = *report.pod;
   spdlog::debug("pod {} is pending: {}", pod.meta.Key(), report.condition.message);
@@ -93,6 +101,23 @@ kube::Task<> Driver::SendBinding(Bind bind) {
   } else {
     engine_.BindFailed(pod.meta.uid, outcome.error().message, Now());
   }
+  fed_.Notify();
+}
+
+kube::Task<> Driver::SendVolumes(BindVolumes request) {
+  const Result<> outcome = co_await RequestVolumes(&manager_.client(), &request);
+  AbandonIfFailed(*request.pod, outcome);
+}
+
+kube::Task<> Driver::SendEvictions(Preempt preemption) {
+  const Result<> outcome =
+      co_await EvictVictims(&manager_.client(), &manager_.events(), &preemption);
+  AbandonIfFailed(*preemption.pod, outcome);
+}
+
+void Driver::AbandonIfFailed(const api::Pod& pod, const Result<>& outcome) {
+  if (outcome) return;
+  engine_.Abandon(pod.meta.uid, outcome.error().message, Now());
   fed_.Notify();
 }
 

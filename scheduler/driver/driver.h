@@ -21,16 +21,20 @@ class Driver {
          std::function<void(const std::string& key)> store_reservation);
 
  private:
-  template <typename T, typename Apply, typename Remove>
-  void Feed(kube::Informer<T>& informer, Apply apply, Remove remove);
-  void Subscribe();
+  template <typename T>
+  void Feed(kube::Informer<T>& informer);
 
   kube::Task<> Lead();
   kube::Task<> Decide();
   void Carry(Bind bind);
+  void Carry(BindVolumes request);
+  void Carry(Preempt preemption);
   void Carry(ReportUnscheduled report);
   void Carry(const StoreReservation& store) { store_reservation_(store.key); }
   kube::Task<> SendBinding(Bind bind);
+  kube::Task<> SendVolumes(BindVolumes request);
+  kube::Task<> SendEvictions(Preempt preemption);
+  void AbandonIfFailed(const api::Pod& pod, const Result<>& outcome);
 
   kube::Manager& manager_;
   Engine& engine_;

@@ -4,8 +4,10 @@ namespace berth::scheduler {
 namespace {
 
 // Not the generation: API servers before 1.34 drop it, and we would write for ever.
-bool SaysTheSame(const std::optional<api::Condition>& stored, const api::Condition& wanted) {
-  return stored && stored->reason == wanted.reason && stored->message == wanted.message;
+bool SaysTheSame(const api::Pod& pod, const ReportUnscheduled& report) {
+  return pod.not_scheduled && pod.not_scheduled->reason == report.condition.reason &&
+         pod.not_scheduled->message == report.condition.message &&
+         pod.nominated_node == report.nominated_node;
 }
 
 }  // namespace
@@ -43,16 +45,16 @@ kube::Task<Result<kube::Requeue>> PodReporter::Write(std::string key) {
   const PodPtr pod = pods_.Find(key);
   const bool still_pending =
       pod && pod->meta.uid == report->pod->meta.uid && pod->node_name().empty();
-
-  api::Conditions conditions;
-  if (still_pending && pod->not_scheduled) conditions = {*pod->not_scheduled};
-  api::SetCondition(conditions, report->condition, Now());
-  if (!still_pending || SaysTheSame(pod->not_scheduled, conditions[0])) {
+  if (!still_pending || SaysTheSame(*pod, *report)) {
     unwritten_.erase(key);
     co_return kube::kDone;
   }
 
-  std::string patch = codec::EncodeNotScheduledPatch(pod->meta, conditions[0]);
+  api::Conditions conditions;
+  if (pod->not_scheduled) conditions = {*pod->not_scheduled};
+  api::SetCondition(conditions, report->condition, Now());
+  std::string patch =
+      codec::EncodeNotScheduledPatch(pod->meta, conditions[0], report->nominated_node);
   const Result<std::string> reply = co_await manager_.client().Patch(
       {api::Pod::kKind, pod->meta, "status"}, kube::PatchType::kStrategic, std::move(patch));
   if (!reply && !kube::IsStale(reply.error())) co_return Fail(reply.error());

@@ -17,6 +17,12 @@ prometheus::Gauge& CacheSize(kube::Metrics& metrics, const std::string& type) {
 
 SchedulerMetrics::SchedulerMetrics(kube::Metrics& metrics)
     : metrics_(metrics),
+      attempts_(metrics.Histogram("scheduler_pod_scheduling_attempts",
+                                  "Attempts until a pod was bound.", {}, {1, 2, 4, 8, 16})),
+      preemptions_(
+          metrics.Counter("scheduler_preemption_attempts_total", "Preemptions that were started.")),
+      victims_(metrics.Histogram("scheduler_preemption_victims", "Victims of one preemption.", {},
+                                 {1, 2, 4, 8, 16, 32, 64})),
       active_(PendingPods(metrics, "active")),
       backoff_(PendingPods(metrics, "backoff")),
       unschedulable_(PendingPods(metrics, "unschedulable")),
@@ -26,6 +32,7 @@ SchedulerMetrics::SchedulerMetrics(kube::Metrics& metrics)
 
 void SchedulerMetrics::CountBinding(const api::Pod& pod, const Attempt& attempt, Time now) {
   CountAttempt(pod.spec.scheduler_name, "scheduled", now - attempt.started);
+  attempts_.Observe(attempt.number);
 
   constexpr int kMostAttemptsTold = 15;
   const int attempts = std::min(attempt.number, kMostAttemptsTold);
@@ -42,6 +49,11 @@ void SchedulerMetrics::CountBinding(const api::Pod& pod, const Attempt& attempt,
 void SchedulerMetrics::CountRefusal(const api::Pod& pod, std::string_view reason, Duration took) {
   CountAttempt(pod.spec.scheduler_name, reason == "Unschedulable" ? "unschedulable" : "error",
                took);
+}
+
+void SchedulerMetrics::CountPreemption(size_t victims) {
+  preemptions_.Increment();
+  victims_.Observe(static_cast<double>(victims));
 }
 
 void SchedulerMetrics::Show(const Engine& engine) {

@@ -17,6 +17,7 @@ class SchedulerMetrics {
 
   void CountBinding(const api::Pod& pod, const Attempt& attempt, Time now);
   void CountRefusal(const api::Pod& pod, std::string_view reason, Duration took);
+  void CountPreemption(size_t victims);
   void Show(const Engine& engine);
 
  private:
@@ -29,6 +30,9 @@ class SchedulerMetrics {
   kube::Metrics& metrics_;
   std::map<std::pair<std::string, std::string_view>, Outcome> outcomes_;
   std::map<int, prometheus::Histogram*> waits_;  // By attempts.
+  prometheus::Histogram& attempts_;
+  prometheus::Counter& preemptions_;
+  prometheus::Histogram& victims_;
   prometheus::Gauge& active_;
   prometheus::Gauge& backoff_;
   prometheus::Gauge& unschedulable_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "api/placement.h"
+#include "base/clock.h"
 
 namespace berth::scheduler {
 
@@ -34,10 +35,14 @@ class ArgsVisitor {
   virtual void Bool(Field field, bool& value) = 0;
   virtual void Integer(Field field, int64_t& value, Range range) = 0;
   virtual void Quantity(Field field, int64_t& units, Range range) = 0;
+  virtual void Duration(Field field, berth::Duration& value) = 0;  // Not negative.
   virtual void Name(Field field, std::string& value, NameRule rule) = 0;
   virtual void Names(Field field, std::vector<std::string>& values, NameRule rule) = 0;
   virtual void Choice(Field field, std::string& value, std::vector<std::string_view> choices) = 0;
   virtual void NodeAffinity(Field field, api::NodeAffinity& value) = 0;
+
+  // A field that kube-scheduler knows, but that may not be set.
+  virtual void Forbid(std::string_view field, std::string_view why) = 0;
 
   // A rule about a field that was described before, such as one that relates it to another.
   virtual void Require(std::string_view field, bool holds, std::string_view rule) = 0;

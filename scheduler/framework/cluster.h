@@ -3,10 +3,12 @@
 #include <map>
 #include <string>
 
+#include "scheduler/framework/decision.h"
+#include "scheduler/framework/nominations.h"
+#include "scheduler/ledger/catalog.h"
 #include "scheduler/ledger/change.h"
 #include "scheduler/ledger/ledger.h"
 #include "scheduler/reservations/hold.h"
-#include "scheduler/reservations/workloads.h"
 
 namespace berth::scheduler {
 
@@ -15,9 +17,11 @@ struct Cluster {
   using HoldsByUid = std::map<std::string, Hold>;
 
   Ledger ledger;
-  Workloads workloads;
-  std::map<std::string, HoldsByUid> holds;  // By namespace.
-  Changes changes;                          // Those that the engine has yet to pass on.
+  Catalog catalog;
+  Nominations nominations;
+  std::map<std::string, BindVolumes> assumed_volumes;  // By the UID of a pod on its way to a node.
+  std::map<std::string, HoldsByUid> holds;             // By namespace.
+  Changes changes;                                     // Those that the engine has yet to pass on.
 
   const NodeTable& nodes() const { return ledger.nodes(); }
 };

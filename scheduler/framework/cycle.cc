@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/text.h"
-#include "scheduler/ledger/what_if.h"
+#include <fmt/core.h>
 
 namespace berth::scheduler {
 
@@ -18,25 +17,29 @@ tl::expected<Choice, Refusal> Cycle::Run(std::minstd_rand& random) {
     if (std::optional<Choice> choice = TrySlots(sieve, random)) return *choice;
   }
 
-  // 3. Otherwise the best of all nodes that fit.
   if (findings.slots.empty() || !findings.needs_slot) {
+    // 3. A pod that has preempted takes the room that it cleared.
+    if (const auto node = NominatedNode(); node && Fits(*node)) return Choice{.node = *node};
+
+    // 4. Otherwise the best of all nodes that fit.
     sieve = Sieve(nodes());
     Filter(sieve);
     const std::vector<NodeIndex> feasible = sieve.Survivors();
     if (!feasible.empty()) return Choice{.node = Best(feasible, random)};
   }
 
-  // 4. Otherwise say why not.
+  // 5. Otherwise say why not.
   return tl::unexpected(Refuse(sieve, NoNodesAvailable(nodes().count(), sieve.reasons())));
 }
 
 std::optional<Refusal> Cycle::PreFilter() {
-  if (!pod_.spec.unsupported.empty()) {
-    return Refusal{fmt::format("Berth cannot evaluate {}; use another scheduler for this pod",
-                               Join(pod_.spec.unsupported, ", "))};
+  // Not left to a plugin, which could be disabled: a constraint is never ignored.
+  if (pod_.spec.has_resource_claims) {
+    return Refusal{"Berth cannot evaluate spec.resourceClaims; use another scheduler for this pod"};
   }
   if (nodes().count() == 0) {
-    return Refusal{"no nodes available to schedule pods", profile_.At(Point::kFilter)};
+    return Refusal{.rejections = "no nodes available to schedule pods",
+                   .rejectors = profile_.At(Point::kFilter)};
   }
   for (const Profile::Entry& plugin : profile_.At(Point::kPreFilter)) {
     const Verdict verdict = plugin->PreFilter(*this);
@@ -45,16 +48,52 @@ std::optional<Refusal> Cycle::PreFilter() {
     if (!verdict.Stops()) continue;
     std::string message =
         fmt::format("0/{} nodes are available: {}.", nodes().count(), verdict.reason);
-    if (verdict.kind == Verdict::Kind::kWait) return Refusal{message, {}, true};
+    if (verdict.kind == Verdict::Kind::kWait)
+      return Refusal{.rejections = message, .passing = true};
     Blame(plugin);
     Sieve sieve(nodes());
-    sieve.Reject(verdict.reason, Cure::kNone, [](NodeIndex) { return true; });
+    sieve.RejectAll(verdict.reason, Cure::kNone);
     return Refuse(sieve, std::move(message));
   }
   return std::nullopt;
 }
 
 void Cycle::Filter(Sieve& sieve) {
+  const Nominations& nominations = cluster_.nominations;
+  if (sieve.IsOfOneNode()) {
+    FilterBesideNominated(sieve, sieve.first(), nominations.On(nodes().Name(sieve.first())));
+  } else {
+    for (const auto& [name, nominated] : nominations.by_node()) {
+      if (const auto node = nodes().Find(name)) FilterBesideNominated(sieve, *node, nominated);
+    }
+  }
+  RunFilters(sieve);
+}
+
+// The pod must fit both with and without the equal or higher pods that are waiting for the node,
+// since they may never come.
+void Cycle::FilterBesideNominated(Sieve& sieve, NodeIndex node,
+                                  std::span<const Nomination* const> nominated) {
+  WhatIf what_if = Suppose();
+  bool any = false;
+  for (const Nomination* other : nominated) {
+    if (other->pod->spec.priority < pod_.spec.priority || other->pod->meta.uid == pod_.meta.uid)
+      continue;
+    what_if.Add({.pod = other->pod, .node = node});
+    any = true;
+  }
+  if (!any) return;
+  Sieve one(nodes(), node);
+  RunFilters(one);
+  sieve.Absorb(one);
+}
+
+std::optional<NodeIndex> Cycle::NominatedNode() const {
+  const Nomination* nomination = cluster_.nominations.Find(pod_.meta.uid);
+  return nomination != nullptr ? nodes().Find(nomination->node) : std::nullopt;
+}
+
+void Cycle::RunFilters(Sieve& sieve) {
   if (const auto& named = findings.named_nodes) {
     sieve.Reject("node(s) didn't satisfy plugin(s) [NodeAffinity]", Cure::kNone,
                  [&](NodeIndex node) { return !std::ranges::binary_search(*named, node); });
@@ -62,8 +101,11 @@ void Cycle::Filter(Sieve& sieve) {
   }
   for (const Profile::Entry& plugin : profile_.At(Point::kFilter)) {
     if (std::ranges::find(skipped_, plugin.plugin.get()) != skipped_.end()) continue;
+    const size_t earlier = sieve.rejections();
     plugin->Filter(*this, sieve);
-    if (sieve.Shake()) Blame(plugin);
+    sieve.Shake();
+    if (sieve.rejections() > earlier) Blame(plugin);
+    if (sieve.IsOfOneNode() && !sieve.IsOpen(sieve.first())) return;
   }
 }
 
@@ -74,7 +116,7 @@ bool Cycle::Fits(NodeIndex node) {
 }
 
 std::optional<Choice> Cycle::TrySlots(Sieve& sieve, std::minstd_rand& random) {
-  WhatIf what_if(cluster_.ledger);
+  WhatIf what_if = Suppose();
   for (const SlotOffer& offer : findings.slots | std::views::values) what_if.Release(offer.slot);
   in_slot_pass_ = true;
   Filter(sieve);
@@ -119,12 +161,13 @@ NodeIndex Cycle::Best(Nodes nodes, std::minstd_rand& random) const {
 }
 
 Refusal Cycle::Refuse(const Sieve& sieve, std::string message) {
+  std::string remarks;
   for (const Profile::Entry& plugin : profile_.At(Point::kPostFilter)) {
     const std::string more = plugin->PostFilter(*this, sieve);
-    if (!more.empty()) message += " " + more;
+    if (!more.empty()) remarks += " " + more;
     Blame(plugin);
   }
-  return {std::move(message), rejectors_};
+  return {std::move(message), std::move(remarks), rejectors_};
 }
 
 void Cycle::Blame(const Profile::Entry& plugin) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <random>
@@ -8,7 +9,9 @@
 
 #include <tl/expected.hpp>
 
+#include "api/gang.h"
 #include "scheduler/framework/profile.h"
+#include "scheduler/ledger/what_if.h"
 
 namespace berth::scheduler {
 
@@ -34,9 +37,12 @@ struct Choice {
 };
 
 struct Refusal {
-  std::string message;
+  std::string rejections;                 // By node.
+  std::string remarks;                    // From PostFilter.
   std::vector<Profile::Entry> rejectors;  // They say which changes are worth another attempt.
   bool passing = false;                   // A plugin only asked to wait.
+
+  std::string Message() const { return rejections + remarks; }
 };
 
 struct PluginScores {
@@ -48,7 +54,7 @@ struct PluginScores {
 class Cycle {
  public:
   Cycle(Cluster& cluster, const Profile& profile, const api::Pod& pod, const Amounts& amounts,
-        int attempt = 1)
+        Attempt attempt = {})
       : cluster_(cluster), profile_(profile), pod_(pod), amounts_(amounts), attempt_(attempt) {}
 
   // `random` breaks ties.
@@ -60,18 +66,31 @@ class Cycle {
   bool Fits(NodeIndex node);
   std::vector<PluginScores> Score(Nodes nodes) const;
 
+  // Questions that are asked while the result lives are about the changed cluster.
+  WhatIf Suppose() { return WhatIf(cluster_.ledger); }
+
   const Cluster& cluster() const { return cluster_; }
   const Ledger& ledger() const { return cluster_.ledger; }
   const NodeTable& nodes() const { return cluster_.nodes(); }
   const api::Pod& pod() const { return pod_; }
   const api::Placement& placement() const { return pod_.spec.placement; }
   const Amounts& amounts() const { return amounts_; }
-  int attempt() const { return attempt_; }
+  const Attempt& attempt() const { return attempt_; }
+  const Catalog& catalog() const { return cluster_.catalog; }
+  const Profile& profile() const { return profile_; }
 
-  // What PreFilter plugins found out.
+  // What plugins found out, for each other and for the engine.
   struct Findings {
     std::map<NodeIndex, SlotOffer> slots;  // The best on each node. They are tried first.
     bool needs_slot = false;
+    std::optional<api::Gang> gang;  // If too few of its pods are placed yet.
+    int64_t gang_lacks = 0;
+    std::optional<bool> pack;  // The pod's own choice of scoring strategy.
+    std::function<bool(const api::Pod&)> is_nearly_done;  // Such victims are spared among equals.
+
+    // From PostFilter. With neither, the pod loses its nomination.
+    std::optional<Preempt> preemption;
+    bool awaits_victims = false;
     std::optional<std::vector<NodeIndex>> named_nodes;  // By node affinity; no others will do.
   };
   Findings findings;
@@ -80,6 +99,10 @@ class Cycle {
   bool wants_slot() const { return in_slot_pass_ || findings.needs_slot; }
 
  private:
+  void RunFilters(Sieve& sieve);
+  void FilterBesideNominated(Sieve& sieve, NodeIndex node,
+                             std::span<const Nomination* const> nominated);
+  std::optional<NodeIndex> NominatedNode() const;
   std::optional<Choice> TrySlots(Sieve& sieve, std::minstd_rand& random);
   NodeIndex Best(Nodes nodes, std::minstd_rand& random) const;
   Refusal Refuse(const Sieve& sieve, std::string message);
@@ -89,7 +112,7 @@ class Cycle {
   const Profile& profile_;
   const api::Pod& pod_;
   const Amounts& amounts_;
-  int attempt_;
+  Attempt attempt_;
   std::vector<const Plugin*> skipped_;
   std::vector<Profile::Entry> rejectors_;
   bool in_slot_pass_ = false;

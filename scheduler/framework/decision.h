@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "api/condition.h"
-#include "scheduler/ledger/ledger.h"
+#include "scheduler/ledger/resident.h"
 
 namespace berth::scheduler {
 
@@ -26,10 +26,37 @@ struct Bind {
   Attempt attempt;
 };
 
+// Have the volume controller bind these claims, or a provisioner fill them, for the pod's node.
+// If that can't be asked for, answer with Engine::Abandon.
+struct BindVolumes {
+  struct Pair {
+    std::shared_ptr<const api::PersistentVolumeClaim> claim;
+    std::shared_ptr<const api::PersistentVolume> volume;  // Null if one is to be made.
+  };
+
+  PodPtr pod;
+  std::string node;
+  std::vector<Pair> pairs;
+};
+
+// Evict the victims to make room for the pod. If one can't be, answer with Engine::Abandon.
+struct Preempt {
+  struct Victim {
+    PodPtr pod;
+    api::StringMap annotations;  // To write first.
+  };
+
+  PodPtr pod;
+  api::StringMap annotations;
+  std::string node;
+  std::vector<Victim> victims;
+};
+
 // Tell the pod's user why it is still pending.
 struct ReportUnscheduled {
   PodPtr pod;
   api::Condition condition;  // PodScheduled=False
+  std::string nominated_node;
   Attempt attempt;
 };
 
@@ -38,7 +65,7 @@ struct StoreReservation {
   std::string key;
 };
 
-using Decision = std::variant<Bind, ReportUnscheduled, StoreReservation>;
+using Decision = std::variant<Bind, BindVolumes, Preempt, ReportUnscheduled, StoreReservation>;
 using Decisions = std::vector<Decision>;
 
 }  // namespace berth::scheduler

@@ -63,6 +63,9 @@ class Plugin {
 
   // Whether the pod may enter the queue. Asked again whenever the pod changes.
   virtual bool PreEnqueue(const api::Pod& /*pod*/) const { return true; }
+
+  // How much longer the pod counts as having waited, which may be negative. For PreEnqueue plugins.
+  virtual Duration HeadStart(const api::Pod& /*pod*/) const { return {}; }
   virtual Rank QueueSort(const api::Pod& /*pod*/, Time /*queued*/) const { return {}; }
 
   // Skip spares the call to Filter. Wait retries the pod after its back-off, and tells no one.
@@ -88,6 +91,12 @@ class Plugin {
   }
   virtual Verdict PreBind(const Cluster& /*cluster*/, const Assignment& /*assignment*/) const {
     return Verdict::Pass();
+  }
+
+  // What must be done for PreBind to pass. Asked once, when the pod is past Permit.
+  virtual std::optional<Decision> StartPreBind(const Cluster& /*cluster*/,
+                                               const Assignment& /*assignment*/) const {
+    return {};
   }
 
   // Nothing leaves the pod to the next plugin.

@@ -15,15 +15,21 @@ Sieve::Sieve(const NodeTable& nodes, NodeIndex first, NodeIndex end)
       cures_(end - first) {}
 
 void Sieve::Count(std::string_view reason, size_t nodes) {
-  pending_ += nodes;
+  rejections_ += nodes;
   if (nodes != 0 && !reason.empty()) reasons_[std::string(reason)] += nodes;
 }
 
-bool Sieve::Shake() {
-  if (std::exchange(pending_, 0) == 0) return false;
+void Sieve::Shake() {
+  if (std::exchange(shaken_at_, rejections_) == rejections_) return;
   std::ranges::transform(open_, cures_, open_.begin(),
                          [](uint8_t open, uint8_t cures) { return cures == 0 ? open : 0; });
-  return true;
+}
+
+void Sieve::Absorb(const Sieve& one) {
+  if (one.open_[0] != 0) return;
+  open_[one.first_ - first_] = 0;
+  cures_[one.first_ - first_] = one.cures_[0];
+  for (const auto& [reason, count] : one.reasons_) reasons_[reason] += count;
 }
 
 std::vector<NodeIndex> Sieve::Survivors() const { return Where(open_, 1); }

@@ -42,10 +42,32 @@ class Sieve {
     return count;
   }
 
-  // Ends a plugin's turn: what it rejected is out. Returns whether it rejected any node.
-  bool Shake();
+  // For a predicate that is slow, or needs the node to exist: it sees only the nodes that are in.
+  template <typename Predicate>
+  void RejectOneByOne(std::string_view reason, Cure cure, Predicate fails) {
+    std::vector<uint8_t> failed(open_.size());
+    for (const NodeIndex node : Survivors()) failed[node - first_] = fails(node);
+    Reject(reason, cure, [&](NodeIndex node) { return failed[node - first_]; });
+  }
+
+  void RejectAll(std::string_view reason, Cure cure) {
+    Reject(reason, cure, [](NodeIndex) { return true; });
+  }
+
+  // What has been rejected is out, and gets no further reason. It ends each plugin's turn.
+  void Shake();
+
+  // Takes over the verdict of a sieve of one node, if that was rejected.
+  void Absorb(const Sieve& one);
+
+  size_t rejections() const { return rejections_; }
+  bool IsOfOneNode() const { return open_.size() == 1; }
+  NodeIndex first() const { return first_; }
 
   bool IsOpen(NodeIndex node) const { return open_[node - first_] != 0; }
+  bool IsCurable(NodeIndex node) const {
+    return cures_[node - first_] == static_cast<uint8_t>(Cure::kEviction);
+  }
   std::vector<NodeIndex> Survivors() const;
   std::vector<NodeIndex> CurableByEviction() const;
   const Histogram& reasons() const { return reasons_; }
@@ -58,7 +80,8 @@ class Sieve {
   NodeIndex first_;
   std::vector<uint8_t> open_;
   std::vector<uint8_t> cures_;  // Bits of Cure; 0 if not rejected.
-  size_t pending_ = 0;          // Rejections since the last Shake.
+  size_t rejections_ = 0;
+  size_t shaken_at_ = 0;
   Histogram reasons_;
 };
 

@@ -11,14 +11,21 @@ struct Change {
   enum class Kind {
     kNodeChanged,  // Or was added.
     kNodeRemoved,
-    kRoomFreed,   // A pod left or shrank, or a slot did.
-    kSlotOpened,  // Or its owners changed.
+    kRoomFreed,      // A pod left or shrank, or a slot did.
+    kSlotOpened,     // Or its owners changed.
+    kPodPlaced,      // A pod whose labels change leaves and is placed again.
+    kLookupChanged,  // Something in the Catalog, on no node.
   };
 
   Kind kind;
   NodeIndex node = 0;
-  PodPtr pod;  // The one that left, if any.
+  PodPtr pod;               // The one that came or left, if any.
+  std::string_view lookup;  // The kind that changed.
 
+  bool IsOfANode() const { return kind == Kind::kNodeChanged || kind == Kind::kNodeRemoved; }
+  bool FreesVolumes() const {
+    return kind == Kind::kRoomFreed && pod && pod->spec.volumes != api::PodVolumes();
+  }
   bool MayMakeRoom() const { return kind == Kind::kNodeChanged || kind == Kind::kRoomFreed; }
 };
 

@@ -29,7 +29,7 @@ const Resident& Ledger::SetPod(PodPtr pod, const std::string& node,
 
   Write(used_, row, resident.amounts, +1);
   tenants_[row].pods.push_back(&resident);
-  for (const api::HostPort& port : pod->spec.ports) by_host_port_[port.port].insert(&resident);
+  index_.Count(resident, +1);
   if (slot) {
     const auto room = OpenRoom(*slot);
     resident.slot = std::make_shared<SlotKey>(*slot);
@@ -47,9 +47,7 @@ void Ledger::RemovePod(const std::string& uid) {
 
   Write(used_, resident.node, resident.amounts, -1);
   std::erase(tenants_[resident.node].pods, &resident);
-  for (const api::HostPort& port : resident.pod->spec.ports) {
-    by_host_port_[port.port].erase(&resident);
-  }
+  index_.Count(resident, -1);
   if (resident.slot != nullptr) {
     const auto room = OpenRoom(*resident.slot);
     room->second.claimed.Add(resident.amounts, -1);
@@ -73,10 +71,9 @@ bool Ledger::HasRoom(NodeIndex node, const Amounts& wanted) const {
   });
 }
 
-std::vector<const Resident*> Ledger::PodsWithHostPort(int64_t port) const {
-  const auto* pods = api::Find(by_host_port_, port);
-  if (pods == nullptr) return {};
-  return {pods->begin(), pods->end()};
+void Ledger::TrimCaches() {
+  nodes_.TrimColumns();
+  index_.Trim();
 }
 
 NodeIndex Ledger::AcquireRow(const std::string& node) {

@@ -4,37 +4,15 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "api/pod.h"
-#include "scheduler/ledger/amounts.h"
-#include "scheduler/ledger/node_table.h"
+#include "scheduler/ledger/pod_index.h"
+#include "scheduler/ledger/resident.h"
 
 namespace berth::scheduler {
-
-using PodPtr = std::shared_ptr<const api::Pod>;
-
-// A slot on its node. A pod's claim counts only if all of this agrees.
-struct SlotKey {
-  std::string reservation_uid;
-  int64_t id = 0;
-  std::string ns;
-  std::string node;
-
-  auto operator<=>(const SlotKey&) const = default;
-};
-
-// A pod that is on a node, or assumed to be.
-struct Resident {
-  PodPtr pod;
-  NodeIndex node = 0;
-  Amounts amounts;
-  std::shared_ptr<const SlotKey> slot;  // That it has claimed, if any.
-};
 
 // What a slot holds and what has claimed it. Either may be known first: a room that holds nothing
 // charges just its pods, so the totals never depend on the order of events.
@@ -57,6 +35,10 @@ class Ledger {
  public:
   using Column = std::span<const int64_t>;  // By NodeIndex; valid until the next change.
 
+  Ledger() = default;
+  Ledger(const Ledger&) = delete;
+  Ledger& operator=(const Ledger&) = delete;
+
   NodeIndex SetNode(NodePtr node);
   void RemoveNode(const std::string& name);
 
@@ -68,9 +50,10 @@ class Ledger {
   void SetHeld(const SlotKey& slot, Amounts held);
 
   const NodeTable& nodes() const { return nodes_; }
+  const PodIndex& pods() const { return index_; }
   const ResourceNames& resources() const { return resources_; }
   Amounts Measure(const api::Pod::Spec& pod) { return resources_.Measure(pod); }
-  void TrimCaches() { nodes_.TrimColumns(); }
+  void TrimCaches();
 
   Column Allocatable(ResourceId id) const { return Read(allocatable_, id); }
   Column Used(ResourceId id) const { return Read(used_, id); }
@@ -85,7 +68,6 @@ class Ledger {
   bool HasRooms() const { return !rooms_.empty(); }
   std::span<const Resident* const> PodsOn(NodeIndex node) const { return tenants_[node].pods; }
   std::span<const SlotKey* const> SlotsOn(NodeIndex node) const { return tenants_[node].slots; }
-  std::vector<const Resident*> PodsWithHostPort(int64_t port) const;
 
  private:
   // By ResourceId. A column stays empty until something is written to it.
@@ -115,7 +97,7 @@ class Ledger {
   std::vector<Tenants> tenants_;
   std::unordered_map<std::string, Resident> residents_;
   Rooms rooms_;
-  std::map<int64_t, std::set<const Resident*>> by_host_port_;
+  PodIndex index_{residents_, nodes_};
 };
 
 }  // namespace berth::scheduler

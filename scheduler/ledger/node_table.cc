@@ -1,5 +1,7 @@
 #include "scheduler/ledger/node_table.h"
 
+#include <algorithm>
+
 #include "api/bandwidth.h"
 
 namespace berth::scheduler {
@@ -76,14 +78,30 @@ const TaintColumn& NodeTable::Taints() const {
   return taints_.emplace(std::move(column));
 }
 
+const ImageColumn& NodeTable::Image(api::ImageId image) const {
+  const auto [entry, is_new] = images_.try_emplace(image);
+  ImageColumn& column = entry->second;
+  for (NodeIndex row = 0; is_new && row < rows(); ++row) {
+    if (At(row) == nullptr) continue;
+    const std::vector<api::NodeImage>& images = At(row)->images;
+    const auto found = std::ranges::lower_bound(images, image, {}, &api::NodeImage::id);
+    if (found == images.end() || found->id != image) continue;
+    column.sizes.resize(rows());
+    column.sizes[row] = found->size;
+    ++column.nodes;
+  }
+  return column;
+}
+
 void NodeTable::TrimColumns() {
-  constexpr size_t kMostLabelColumns = 256;
-  if (labels_.size() > kMostLabelColumns) labels_.clear();
+  constexpr size_t kMostColumns = 256;
+  if (labels_.size() + images_.size() > kMostColumns) DropColumns();
 }
 
 void NodeTable::DropColumns() {
   labels_.clear();
   taints_.reset();
+  images_.clear();
 }
 
 }  // namespace berth::scheduler

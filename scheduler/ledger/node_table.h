@@ -39,6 +39,11 @@ struct InternedColumn {
 using LabelColumn = InternedColumn<const std::string*>;
 using TaintColumn = InternedColumn<std::span<const api::Taint>>;
 
+struct ImageColumn {
+  std::vector<int64_t> sizes;  // By node; empty if no node has the image.
+  size_t nodes = 0;
+};
+
 // Gives nodes dense rows, and lays out their properties as columns. A row also exists, with no
 // node in it, for as long as a pod or a slot names a node that we haven't seen.
 //
@@ -68,8 +73,10 @@ class NodeTable {
   std::span<const int64_t> Bandwidth() const { return bandwidth_; }  // 0 if unstated.
   const LabelColumn& Label(std::string_view key) const;
   const TaintColumn& Taints() const;
+  const ImageColumn& Image(api::ImageId image) const;
 
-  // Bounds the memory that pods asking about many label keys can take. Invalidates references.
+  // Bounds the memory that pods asking about many labels or images can take. Invalidates
+  // references.
   void TrimColumns();
 
  private:
@@ -91,6 +98,7 @@ class NodeTable {
   std::vector<int64_t> bandwidth_;
   mutable std::map<std::string, LabelColumn, std::less<>> labels_;
   mutable std::optional<TaintColumn> taints_;
+  mutable std::map<api::ImageId, ImageColumn> images_;
 };
 
 }  // namespace berth::scheduler

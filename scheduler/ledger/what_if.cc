@@ -15,4 +15,20 @@ void WhatIf::Release(const SlotKey& slot) {
   ledger_.SetHeld(slot, {});
 }
 
+void WhatIf::Add(const Resident& resident) {
+  undo_.emplace_back([this, pod = resident.pod] { ledger_.RemovePod(pod->meta.uid); });
+  Put(resident);
+}
+
+void WhatIf::Remove(const Resident& resident) {
+  const PodPtr pod = resident.pod;  // `resident` may be the ledger's own.
+  undo_.emplace_back([this, resident] { Put(resident); });
+  ledger_.RemovePod(pod->meta.uid);
+}
+
+void WhatIf::Put(const Resident& resident) {
+  ledger_.SetPod(resident.pod, ledger_.nodes().Name(resident.node),
+                 resident.slot ? std::optional(*resident.slot) : std::nullopt);
+}
+
 }  // namespace berth::scheduler

@@ -20,7 +20,13 @@ class WhatIf {
   // The slot holds nothing; pods that have claimed it stay.
   void Release(const SlotKey& slot);
 
+  // The pod must not be in the ledger, or else have been taken out by Remove.
+  void Add(const Resident& resident);
+  void Remove(const Resident& resident);
+
  private:
+  void Put(const Resident& resident);
+
   Ledger& ledger_;
   std::vector<std::function<void()>> undo_;
 };

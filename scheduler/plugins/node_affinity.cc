@@ -55,13 +55,14 @@ class NodeAffinity : public Plugin {
 
   void Filter(const Cycle& cycle, Sieve& sieve) const override {
     const NodeMatcher own(cycle.nodes(), cycle.placement());
-    const NodeMatcher added(cycle.nodes(), api::Placement{.node_affinity = {added_.required}});
     if (added_.required) {
+      const NodeMatcher added(cycle.nodes(), *added_.required);
       sieve.Reject("node(s) didn't match scheduler-enforced node affinity", Cure::kNone,
                    [&](NodeIndex node) { return !added.Matches(node); });
+      sieve.Shake();
     }
     sieve.Reject("node(s) didn't match Pod's node affinity/selector", Cure::kNone,
-                 [&](NodeIndex node) { return !own.Matches(node) && added.Matches(node); });
+                 [&](NodeIndex node) { return !own.Matches(node); });
   }
 
   bool PreScore(const Cycle& cycle) const override {

@@ -48,8 +48,7 @@ class NodeBandwidthFit : public Plugin {
 
   void Filter(const Cycle& cycle, Sieve& sieve) const override {
     if (!cycle.pod().spec.bandwidth.errors.empty()) {
-      sieve.Reject("invalid bandwidth annotation on the pod", Cure::kNone,
-                   [](NodeIndex) { return true; });
+      sieve.RejectAll("invalid bandwidth annotation on the pod", Cure::kNone);
     }
     if (!AsksForBandwidth(cycle)) return;
     const std::span<const int64_t> stated = cycle.nodes().Bandwidth();

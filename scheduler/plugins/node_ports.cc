@@ -19,7 +19,7 @@ class NodePorts : public Plugin {
   void Filter(const Cycle& cycle, Sieve& sieve) const override {
     std::vector<uint8_t> taken(cycle.nodes().rows());
     for (const api::HostPort& port : cycle.pod().spec.ports) {
-      for (const Resident* other : cycle.ledger().PodsWithHostPort(port.port)) {
+      for (const Resident* other : cycle.ledger().pods().WithHostPort(port.port)) {
         if (PortsClash(cycle.pod(), *other->pod)) taken[other->node] = 1;
       }
     }

@@ -126,7 +126,8 @@ class NodeResourcesFit : public Plugin {
 
   void Score(const Cycle& cycle, Nodes nodes, Scores scores) const override {
     const std::vector<Load> loads = LoadsOf(cycle, args_.strategy.resources, Requests::kPadded);
-    const std::string_view type = args_.strategy.type;
+    std::string_view type = args_.strategy.type;
+    if (const auto& pack = cycle.findings.pack) type = *pack ? kMostAllocated : kLeastAllocated;
     if (type == kCapacityRatio) {
       ScoreByCurve(loads, nodes, scores, args_.strategy.curve);
     } else if (type == kMostAllocated) {

@@ -16,7 +16,18 @@
   X(NodePorts)                       \
   X(NodeResourcesFit)                \
   X(NodeBandwidthFit)                \
+  X(VolumeRestrictions)              \
+  X(NodeVolumeLimits)                \
+  X(VolumeBinding)                   \
+  X(VolumeZone)                      \
+  X(PodTopologySpread)               \
+  X(InterPodAffinity)                \
+  X(DynamicResources)                \
+  X(DefaultPreemption)               \
   X(NodeResourcesBalancedAllocation) \
+  X(ImageLocality)                   \
+  X(Coscheduling)                    \
+  X(Titus)                           \
   X(DefaultBinder)
 
 namespace berth::scheduler {

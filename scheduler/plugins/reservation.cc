@@ -70,10 +70,10 @@ class Reservation : public Plugin {
 
     const Cluster::HoldsByUid* holds = api::Find(cycle.cluster().holds, pod.ns);
     if (holds != nullptr && *policy != api::ClaimPolicy::kNever) {
-      const Workloads& workloads = cycle.cluster().workloads;
-      const bool lineage_unknown = cycle.attempt() <= 2 && workloads.Lacks(pod);
+      const Lineage lineage(pod, cycle.catalog());
+      const bool lineage_unknown = lineage.incomplete && cycle.attempt().number <= 2;
       for (const Hold& hold : *holds | std::views::values) {
-        if (hold.IsOwner(pod, workloads)) {
+        if (hold.IsOwner(lineage)) {
           OfferSlots(cycle, hold);
         } else if (lineage_unknown && NamesAController(hold)) {
           return Verdict::Wait({}, "waiting to see the pod's " + pod.controller->kind);
@@ -130,12 +130,13 @@ class Reservation : public Plugin {
   }
 
   bool MayHelp(const Cycle& cycle, const Change& change) const override {
+    if (!change.MayMakeRoom() && change.kind != Change::Kind::kSlotOpened) return false;
     const api::ObjectMeta& pod = cycle.pod().meta;
     return std::ranges::any_of(cycle.ledger().SlotsOn(change.node), [&](const SlotKey* key) {
       const Hold* hold =
           key->ns == pod.ns ? FindHold(cycle.cluster(), key->ns, key->reservation_uid) : nullptr;
       const Hold::Slot* slot = hold != nullptr ? hold->Find(*key) : nullptr;
-      return slot != nullptr && hold->IsOwner(pod, cycle.cluster().workloads) &&
+      return slot != nullptr && hold->IsOwner(Lineage(pod, cycle.catalog())) &&
              IsOpenTo(cycle, *hold, *slot);
     });
   }

@@ -127,7 +127,8 @@ TEST_F(Claiming, ADeploymentsPodWaitsForItsReplicaSetToBeSeen) {
       "web", "cpu: 1",
       "metadata: {ownerReferences: [{kind: ReplicaSet, name: x, uid: rs, controller: true}]}"));
   EXPECT_EQ(NodeOf("web"), "");
-  engine->ApplyWorkload({.uid = "rs", .controller = {{"Deployment", "web", "deploy"}}});
+  Set(api::ReplicaSet{
+      {.ns = "shop", .name = "x", .uid = "rs", .controller = {{"Deployment", "web"}}}});
   Advance(1s);
   EXPECT_EQ(ClaimOf("web"), "launch");
 }

@@ -10,6 +10,8 @@ namespace {
 constexpr Duration kLongestParked = std::chrono::minutes(5);
 
 Rank RankOf(const QueuedPod& pod, Time now) {
+  for (const Profile::Entry& plugin : pod.profile->At(Point::kPreEnqueue))
+    now -= plugin->HeadStart(*pod.pod);
   return pod.profile->At(Point::kQueueSort).front()->QueueSort(*pod.pod, now);
 }
 
@@ -57,10 +59,23 @@ QueuedPod* Queue::Take(Time now) {
   const Line& line = In(State::kActive).empty() ? In(State::kBackoff) : In(State::kActive);
   if (line.empty()) return nullptr;
   QueuedPod* pod = *line.begin();
-  Move(*pod, State::kTaken);
-  ++pod->attempt.number;
-  pod->attempt.started = now;
+  Take(*pod, now);
   return pod;
+}
+
+void Queue::Take(QueuedPod& pod, Time now) {
+  Move(pod, State::kTaken);
+  ++pod.attempt.number;
+  pod.attempt.started = now;
+}
+
+std::vector<QueuedPod*> Queue::Waiting(const std::function<bool(const api::Pod&)>& wanted) {
+  std::vector<QueuedPod*> pods;
+  for (const State state : {State::kActive, State::kBackoff, State::kDelayed, State::kParked}) {
+    std::ranges::copy_if(In(state), std::back_inserter(pods),
+                         [&](const QueuedPod* it) { return wanted(*it->pod); });
+  }
+  return pods;
 }
 
 void Queue::Park(QueuedPod& pod, Time now) {
@@ -98,6 +113,7 @@ void Queue::Move(QueuedPod& pod, State state, Time due) {
 }
 
 void Queue::Return(QueuedPod& pod, Time now) {
+  Move(pod, State::kTaken);  // Its rank orders the line that it may stand in.
   Duration backoff = backoff_.initial;
   for (int i = 1; i < pod.attempt.number && backoff < backoff_.max; ++i) backoff *= 2;
   pod.backoff_ends = now + std::min(backoff, backoff_.max);

@@ -56,6 +56,12 @@ class Queue {
   // The next pod to try, now taken; null if there is none.
   QueuedPod* Take(Time now);
 
+  // Out of turn.
+  void Take(QueuedPod& pod, Time now);
+
+  // Those of the pods that are neither gated nor taken.
+  std::vector<QueuedPod*> Waiting(const std::function<bool(const api::Pod&)>& wanted);
+
   // The two ways in which a taken pod comes back.
   void Park(QueuedPod& pod, Time now);
   void Delay(QueuedPod& pod, Time now);

@@ -10,17 +10,17 @@ namespace {
 
 struct OwnerMatcher {
   const api::ObjectMeta& pod;
-  const Workloads& workloads;
+  const std::optional<api::OwnerReference>& above;
 
   bool operator()(const api::LabelSelector& selector) const { return selector.Matches(pod.labels); }
   bool operator()(const api::Reservation::Placeholder& placeholder) const {
     return api::Get(pod.annotations, api::kPlaceholderKey) == placeholder.key;
   }
   bool operator()(const api::Reservation::Controller& wanted) const {
-    const auto is_wanted = [&](const api::OwnerReference* owner) {
-      return owner != nullptr && owner->kind == wanted.kind && owner->name == wanted.name;
+    const auto is_wanted = [&](const std::optional<api::OwnerReference>& owner) {
+      return owner && owner->kind == wanted.kind && owner->name == wanted.name;
     };
-    return pod.controller && (is_wanted(&*pod.controller) || is_wanted(workloads.Above(pod)));
+    return is_wanted(pod.controller) || is_wanted(above);
   }
 };
 
@@ -62,11 +62,11 @@ const Hold::Slot* Hold::Find(const SlotKey& key) const {
   return slot != nullptr && KeyOf(*slot) == key ? slot : nullptr;
 }
 
-bool Hold::IsOwner(const api::ObjectMeta& pod, const Workloads& workloads) const {
+bool Hold::IsOwner(const Lineage& lineage) const {
   // A spec with errors was only partly understood, and might match too much.
-  return pod.ns == meta().ns && reservation_->errors.empty() &&
+  return lineage.pod.ns == meta().ns && reservation_->errors.empty() &&
          std::ranges::any_of(spec().owners, [&](const api::Reservation::Owner& owner) {
-           return std::visit(OwnerMatcher{pod, workloads}, owner);
+           return std::visit(OwnerMatcher{lineage.pod, lineage.above}, owner);
          });
 }
 

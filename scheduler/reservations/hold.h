@@ -10,7 +10,7 @@
 #include "api/reservation.h"
 #include "scheduler/ledger/change.h"
 #include "scheduler/ledger/ledger.h"
-#include "scheduler/reservations/workloads.h"
+#include "scheduler/reservations/lineage.h"
 
 namespace berth::scheduler {
 
@@ -54,7 +54,7 @@ class Hold {
   int64_t spent() const { return std::ssize(spent_); }
   bool was_ever_placed() const { return was_ever_placed_; }
   bool HasEnded() const { return end_.has_value(); }
-  bool IsOwner(const api::ObjectMeta& pod, const Workloads& workloads) const;
+  bool IsOwner(const Lineage& lineage) const;
 
   // Whether the slot, as it is now, would survive a failover.
   bool IsStored(const Slot& slot) const;

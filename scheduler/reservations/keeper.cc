@@ -1,6 +1,7 @@
 #include "scheduler/reservations/keeper.h"
 
 #include <algorithm>
+#include <limits>
 #include <ranges>
 
 #include "api/time.h"
@@ -10,9 +11,15 @@
 namespace berth::scheduler {
 namespace {
 
+// Room that preemption is clearing for a pod can't be newly held, but drives no slot away.
+constexpr int64_t kAboveAllPods = std::numeric_limits<int64_t>::max();
+constexpr int64_t kBelowAllPods = std::numeric_limits<int64_t>::min();
+
 // Slots pass through the plugins as pods of their size.
-api::Pod StandIn(const Hold& hold, const api::Resources& size, api::Placement placement) {
-  api::Pod pod{.meta = {.ns = hold.meta().ns, .uid = hold.meta().uid}, .spec = PodOfSize(size)};
+api::Pod StandIn(const api::Resources& size, api::Placement placement, int64_t priority) {
+  api::Pod pod{.spec = PodOfSize(size)};
+  pod.spec.priority = priority;
+  pod.spec.may_preempt = false;
   pod.meta.annotations.emplace(api::kClaimPolicyKey, "Never");
   pod.spec.placement = std::move(placement);
   return pod;
@@ -80,12 +87,10 @@ void Keeper::SetProfile(ProfilePtr profile) {
 }
 
 void Keeper::OnChange(const Change& change) {
-  const bool of_a_node =
-      change.kind == Change::Kind::kNodeChanged || change.kind == Change::Kind::kNodeRemoved;
-  if (of_a_node) Suspect(change.node);
-  if (!of_a_node && change.kind != Change::Kind::kRoomFreed) return;
+  if (change.IsOfANode()) Suspect(change.node);
+  if (!change.IsOfANode() && change.kind != Change::Kind::kRoomFreed) return;
   for (const auto& [id, amounts] : wanting_) {
-    if (of_a_node || cluster_.ledger.HasRoom(change.node, amounts)) to_review_.insert(id);
+    if (change.IsOfANode() || cluster_.ledger.HasRoom(change.node, amounts)) to_review_.insert(id);
   }
 }
 
@@ -248,7 +253,7 @@ std::optional<Hold::Problem> Keeper::Fill(Hold& hold) {
     if (!choice) {
       return {{"Unschedulable", fmt::format("{} of {} slots fit nowhere: {}",
                                             hold.spec().count - std::ssize(hold.slots()),
-                                            hold.spec().count, choice.error().message)}};
+                                            hold.spec().count, choice.error().rejections)}};
     }
     hold.Place(cluster_.nodes().Name(choice->node));
   }
@@ -264,7 +269,8 @@ bool Keeper::FitsInPlace(const Hold& hold, const Hold::Slot& slot, const api::Re
   api::Resources idle = size;
   for (const Resident* resident : pods) idle = idle.Without(SizeOf(resident->pod->spec));
   const api::Placement anywhere{.tolerations = {api::Toleration()}};
-  const api::Pod pod = StandIn(hold, idle, pods.empty() ? hold.spec().placement : anywhere);
+  const api::Pod pod =
+      StandIn(idle, pods.empty() ? hold.spec().placement : anywhere, kAboveAllPods);
   Amounts amounts = cluster_.ledger.Measure(pod.spec);
   if (!pods.empty()) amounts.Add(resource::kPods, -1);
 
@@ -275,7 +281,7 @@ bool Keeper::FitsInPlace(const Hold& hold, const Hold::Slot& slot, const api::Re
 }
 
 tl::expected<Choice, Refusal> Keeper::FindNode(const Hold& hold) {
-  const api::Pod pod = StandIn(hold, hold.spec().size, hold.spec().placement);
+  const api::Pod pod = StandIn(hold.spec().size, hold.spec().placement, kBelowAllPods);
   const Amounts amounts = cluster_.ledger.Measure(pod.spec);
   return Cycle(cluster_, *profile_, pod, amounts).Run(random_);
 }

@@ -9,19 +9,15 @@
 #include "base/check.h"
 
 namespace berth::scheduler::testing {
-namespace {
 
-template <typename T>
-T Build(std::string_view name, std::string_view base, std::string_view overlay) {
-  nlohmann::json json = nlohmann::json::parse(ToJson(base));
+std::string ObjectJson(const api::Kind& kind, std::string_view name, std::string_view yaml,
+                       std::string_view overlay) {
+  nlohmann::json json = nlohmann::json::parse(ToJson(yaml));
   json["metadata"].update({{"name", name}, {"uid", name}, {"generation", 1}});
-  if (T::kKind.namespaced) json["metadata"]["namespace"] = "shop";
+  if (kind.namespaced) json["metadata"]["namespace"] = "shop";
   json.merge_patch(nlohmann::json::parse(ToJson(overlay)));
-  codec::Document document;
-  return codec::Decode<T>(document.Parse(json.dump()).value());
+  return json.dump();
 }
-
-}  // namespace
 
 std::string ToJson(std::string_view fields) {
   const auto documents = codec::YamlToJson(fmt::format("{{{}}}", fields));
@@ -30,15 +26,16 @@ std::string ToJson(std::string_view fields) {
 }
 
 api::Node MakeNode(std::string_view name, std::string_view allocatable, std::string_view yaml) {
-  return Build<api::Node>(name,
-                          fmt::format("metadata: {{labels: {{kubernetes.io/hostname: '{}'}}}}, "
-                                      "status: {{allocatable: {{pods: 110, {}}}}}",
-                                      name, allocatable),
-                          yaml);
+  return MakeObject<api::Node>(
+      name,
+      fmt::format("metadata: {{labels: {{kubernetes.io/hostname: '{}'}}}}, "
+                  "status: {{allocatable: {{pods: 110, {}}}}}",
+                  name, allocatable),
+      yaml);
 }
 
 api::Pod MakePod(std::string_view name, std::string_view requests, std::string_view yaml) {
-  return Build<api::Pod>(
+  return MakeObject<api::Pod>(
       name,
       fmt::format(
           "spec: {{schedulerName: berth, containers: [{{resources: {{requests: {{{}}}}}}}]}}",
@@ -54,7 +51,7 @@ api::Pod MakeOwner(std::string_view name, std::string_view requests, std::string
 
 api::Reservation MakeReservation(std::string_view name, std::string_view resources,
                                  std::string_view spec) {
-  return Build<api::Reservation>(
+  return MakeObject<api::Reservation>(
       name,
       fmt::format(
           "spec: {{resources: {{{}}}, owners: [{{selector: {{matchLabels: {{app: web}}}}}}]}}",

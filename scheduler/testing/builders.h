@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "api/codec/storage.h"
+#include "api/codec/workload.h"
 #include "api/node.h"
 #include "api/pod.h"
 #include "api/reservation.h"
@@ -23,6 +25,16 @@ api::Reservation MakeReservation(std::string_view name, std::string_view resourc
 
 // A pod labelled app=web.
 api::Pod MakeOwner(std::string_view name, std::string_view requests, std::string_view yaml = "");
+
+// The JSON of an object named `name`, in namespace shop if it has one.
+std::string ObjectJson(const api::Kind& kind, std::string_view name, std::string_view yaml,
+                       std::string_view overlay = "");
+
+template <typename T>
+T MakeObject(std::string_view name, std::string_view yaml, std::string_view overlay = "") {
+  codec::Document document;
+  return codec::Decode<T>(document.Parse(ObjectJson(T::kKind, name, yaml, overlay)).value());
+}
 
 // The JSON of flow-style YAML fields, such as "a: 1, b: [x]".
 std::string ToJson(std::string_view fields);

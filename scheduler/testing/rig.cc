@@ -58,6 +58,7 @@ void Rig::Restart() {
   for (const api::Node& node : nodes | std::views::values) {
     engine->Apply(std::make_shared<const api::Node>(node));
   }
+  for (const auto& apply : lookups_ | std::views::values) apply();
   for (const ProfilePtr& profile : profiles_ | std::views::values) engine->Apply(profile, now);
   Settle();
 }
@@ -99,6 +100,14 @@ void Rig::FailBind() {
   binds.pop_front();
 }
 
+std::vector<std::string> Rig::Victims() const {
+  std::vector<std::string> names;
+  for (const Preempt& preemption : preemptions) {
+    for (const Preempt::Victim& victim : preemption.victims) names.push_back(victim.pod->meta.name);
+  }
+  return names;
+}
+
 std::string Rig::MessageOf(const std::string& pod) const {
   return pods.at(pod).not_scheduled.value_or(api::Condition()).message;
 }
@@ -124,9 +133,21 @@ std::map<std::string, int64_t> Rig::ScoresOf(std::string_view plugin, const api:
 
 void Rig::Carry(Bind bind) { binds.push_back(std::move(bind)); }
 
+void Rig::Carry(const Preempt& preemption) {
+  preemptions.push_back(preemption);
+  if (hold_evictions) return;
+  for (const Preempt::Victim& victim : preemption.victims) {
+    api::Pod& pod = pods.at(victim.pod->meta.name);
+    pod.meta.deleted = now + std::chrono::seconds(30);
+    pod.preempted = true;
+    Publish(pod);
+  }
+}
+
 void Rig::Carry(const ReportUnscheduled& report) {
   api::Pod& pod = pods.at(report.pod->meta.name);
   pod.not_scheduled = report.condition;
+  pod.nominated_node = report.nominated_node;
   Publish(pod);
 }
 

@@ -21,6 +21,14 @@ class Rig {
   void Set(api::Node node);
   void Set(api::Pod pod);
   void Set(api::Reservation reservation);
+  template <Cataloged T>
+  void Set(T object) {
+    const auto stored = std::make_shared<const T>(std::move(object));
+    (lookups_[fmt::format("{}/{}", T::kKind.name, stored->meta.Key())] = [this, stored] {
+      engine->Apply(stored);
+    })();
+    Settle();
+  }
   void SetProfile(const std::string& name, std::string_view spec_yaml);
   void Delete(const std::string& name);
   void Advance(Duration time);
@@ -37,6 +45,12 @@ class Rig {
   std::deque<Bind> binds;
   void FinishBind();
   void FailBind();
+
+  // The rig only records these. Victims turn terminating, and go when a test deletes them.
+  bool hold_evictions = false;  // Victims don't even turn terminating.
+  std::vector<BindVolumes> volume_requests;
+  std::vector<Preempt> preemptions;
+  std::vector<std::string> Victims() const;
 
   const std::string& NodeOf(const std::string& pod) const { return pods.at(pod).node_name(); }
   std::string MessageOf(const std::string& pod) const;
@@ -58,6 +72,8 @@ class Rig {
 
  private:
   void Carry(Bind bind);
+  void Carry(const BindVolumes& request) { volume_requests.push_back(request); }
+  void Carry(const Preempt& preemption);
   void Carry(const ReportUnscheduled& report);
   void Carry(const StoreReservation& store);
   void Publish(const api::Pod& pod);
@@ -65,6 +81,7 @@ class Rig {
   void WriteStatuses();
 
   std::map<std::string, ProfilePtr> profiles_;
+  std::map<std::string, std::function<void()>> lookups_;  // Each applies one object.
   std::set<std::string> unwritten_;
   int version_ = 0;
 };

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "api/meta.h"
+#include "api/placement.h"
+
+// What scheduling needs of volumes.
+namespace berth::api {
+
+inline constexpr std::string_view kSelectedNodeKey = "volume.kubernetes.io/selected-node";
+
+// A volume as its CSI driver knows it. In-tree volumes go by the driver that they migrated to.
+struct DriverVolume {
+  std::string driver;
+  std::string handle;
+
+  auto operator<=>(const DriverVolume&) const = default;
+};
+
+struct PodVolumes {
+  struct Claim {
+    std::string name;
+    bool ephemeral = false;
+
+    bool operator==(const Claim&) const = default;
+  };
+
+  // An in-line disk, which pods on one node can share only if all may.
+  struct Disk {
+    std::string id;
+    bool shareable = false;
+
+    bool operator==(const Disk&) const = default;
+  };
+
+  std::vector<Claim> claims;
+  std::vector<Disk> disks;
+  std::vector<DriverVolume> attached;  // In-line ones that count against a driver's limit.
+
+  bool operator==(const PodVolumes&) const = default;
+};
+
+// What a claim asks for and a volume gives.
+struct VolumeTerms {
+  std::string storage_class;
+  std::string attributes_class;
+  std::string mode;
+  std::set<std::string> access_modes;
+  int64_t bytes = 0;
+};
+
+struct PersistentVolumeClaim {
+  static constexpr Kind kKind{"v1", "PersistentVolumeClaim", "persistentvolumeclaims"};
+
+  ObjectMeta meta;
+  VolumeTerms terms;
+  LabelSelector selector;
+  std::string volume_name;
+  bool lost = false;
+
+  bool IsBound() const {
+    return !volume_name.empty() && meta.annotations.contains("pv.kubernetes.io/bind-completed");
+  }
+};
+
+struct PersistentVolume {
+  static constexpr Kind kKind{"v1", "PersistentVolume", "persistentvolumes", false};
+
+  ObjectMeta meta;
+  VolumeTerms terms;
+  std::optional<NodeSelector> node_affinity;
+  std::optional<DriverVolume> source;
+  std::string claim_key;  // From claimRef; empty if there is none.
+  std::string claim_uid;
+  bool available = false;
+
+  bool IsFor(const ObjectMeta& claim) const {
+    return claim_key == claim.Key() && (claim_uid.empty() || claim_uid == claim.uid);
+  }
+  bool Reaches(const ObjectMeta& node) const {
+    return !node_affinity || Matches(*node_affinity, node);
+  }
+};
+
+struct StorageClass {
+  static constexpr Kind kKind{"storage.k8s.io/v1", "StorageClass", "storageclasses", false};
+
+  ObjectMeta meta;
+  std::string provisioner;  // Empty if it makes no volumes.
+  std::string driver;       // The provisioner, or the driver that it migrated to.
+  bool waits_for_consumer = false;
+  NodeSelector allowed_topologies;  // Empty allows all.
+};
+
+struct CsiNode {
+  static constexpr Kind kKind{"storage.k8s.io/v1", "CSINode", "csinodes", false};
+
+  ObjectMeta meta;
+  NameMap<int64_t> limits;  // On attached volumes, by driver.
+};
+
+struct CsiDriver {
+  static constexpr Kind kKind{"storage.k8s.io/v1", "CSIDriver", "csidrivers", false};
+
+  ObjectMeta meta;
+  bool reports_capacity = false;
+};
+
+struct CsiStorageCapacity {
+  static constexpr Kind kKind{"storage.k8s.io/v1", "CSIStorageCapacity", "csistoragecapacities"};
+
+  ObjectMeta meta;
+  std::string storage_class;
+  std::optional<LabelSelector> topology;  // Nothing means no node.
+  int64_t largest_volume = 0;
+};
+
+struct VolumeAttachment {
+  static constexpr Kind kKind{"storage.k8s.io/v1", "VolumeAttachment", "volumeattachments", false};
+
+  ObjectMeta meta;
+  std::string node;
+  std::string volume_name;
+};
+
+}  // namespace berth::api

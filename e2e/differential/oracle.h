@@ -1,0 +1,60 @@
+#pragma once
+
+#include <fstream>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "api/codec/pod.h"
+#include "e2e/differential/generator.h"
+#include "e2e/differential/outcome.h"
+#include "e2e/lab/control_plane.h"
+#include "kube/client/client.h"
+#include "kube/http/loop.h"
+
+namespace berth::differential {
+
+// The real kube-scheduler and volume controller on a real control plane that holds a World. Any
+// failure of theirs ends the run.
+class Oracle {
+ public:
+  explicit Oracle(const World& world);
+
+  // Returns the object as stored.
+  std::string Create(const Object& object);
+  void ForceDelete(const api::ObjectMeta& pod);
+
+  template <typename T>
+  std::vector<std::shared_ptr<const T>> List() {
+    std::vector<std::shared_ptr<const T>> all;
+    Must(client_->List(T::kKind, [&](codec::Value item) {
+      all.push_back(std::make_shared<const T>(codec::Decode<T>(item)));
+    }));
+    return all;
+  }
+
+  // Waits until the pod is bound, or refused and any `expected_victims` many are terminating.
+  // `pod` becomes what is stored then.
+  Outcome Await(api::Pod& pod, size_t expected_victims);
+
+ private:
+  std::string Must(kube::Client::Reply request);
+  void AwaitVolumes();
+  void Provision(const api::Pod& pod);
+  void ReadScores(const std::string& pod_key, Outcome& outcome);
+
+  std::unique_ptr<lab::ControlPlane> plane_;
+  kube::Loop loop_;
+  std::unique_ptr<kube::Client> client_;
+  std::unique_ptr<lab::Process> volume_controller_;
+  std::unique_ptr<lab::Process> scheduler_;
+  std::ifstream log_;
+};
+
+template <typename T>
+T Parsed(std::string_view json) {
+  codec::Document document;
+  return codec::Decode<T>(document.Parse(json).value());
+}
+
+}  // namespace berth::differential

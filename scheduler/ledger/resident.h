@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "api/pod.h"
+#include "scheduler/ledger/amounts.h"
+#include "scheduler/ledger/node_table.h"
+
+namespace berth::scheduler {
+
+using PodPtr = std::shared_ptr<const api::Pod>;
+
+// A slot on its node. A pod's claim counts only if all of this agrees.
+struct SlotKey {
+  std::string reservation_uid;
+  int64_t id = 0;
+  std::string ns;
+  std::string node;
+
+  auto operator<=>(const SlotKey&) const = default;
+};
+
+// A pod that is on a node, or assumed to be.
+struct Resident {
+  PodPtr pod;
+  NodeIndex node = 0;
+  Amounts amounts;
+  std::shared_ptr<const SlotKey> slot;  // That it has claimed, if any.
+};
+
+}  // namespace berth::scheduler

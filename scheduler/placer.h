@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "scheduler/binder.h"
+#include "scheduler/framework/cycle.h"
+#include "scheduler/queue/queue.h"
+
+namespace berth::scheduler {
+
+// Runs a pod's cycle and acts on the result: hands the pod to the binder, or preempts for it, or
+// puts it back in the queue with its reason.
+//
+// A gang is tried whole, in one go, and taken back unless enough of its pods have a node or one
+// that preemption can clear. So a gang that can't run holds nothing and evicts nobody, and two
+// gangs can't deadlock.
+class Placer {
+ public:
+  Placer(Cluster& cluster, Queue& queue, Binder& binder, Decisions& decisions)
+      : cluster_(cluster), queue_(queue), binder_(binder), decisions_(decisions) {}
+
+  // `pod` has been taken from the queue.
+  void Place(QueuedPod& pod, Time now);
+
+  // For a pod that is no longer assumed, or whose preemption failed.
+  void TurnBack(const std::string& uid, std::string_view reason, std::string message, Time now);
+
+  // Ends the pod's nomination, if it has one, and lets others have the room.
+  void Denominate(const std::string& uid);
+
+ private:
+  // What came of one pod's cycle. Without a refusal the pod is assumed.
+  struct Trial {
+    QueuedPod* pod;
+    std::optional<Refusal> refusal;
+    Cycle::Findings findings;
+    std::optional<Nomination> earlier_nomination;
+
+    bool HasNodeInSight() const {
+      return !refusal || findings.preemption || findings.awaits_victims;
+    }
+  };
+
+  Trial Try(QueuedPod& pod, Time now);
+  void Commit(Trial& trial, Time now);
+  void Undo(const std::vector<Trial>& trials);
+  void PlaceGang(Trial first, Time now);
+  void Evict(Preempt preemption, Time now);
+  void Report(const QueuedPod& pod, std::string_view reason, std::string message);
+
+  Cluster& cluster_;
+  Queue& queue_;
+  Binder& binder_;
+  Decisions& decisions_;
+  std::minstd_rand random_;
+};
+
+}  // namespace berth::scheduler

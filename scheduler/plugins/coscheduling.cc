@@ -1,0 +1,64 @@
+#include "scheduler/framework/cycle.h"
+
+namespace berth::scheduler {
+namespace {
+
+// How many more of the gang's pods must be placed. Those that are assumed count.
+int64_t Lacking(const api::Gang& gang, const std::string& ns, const Ledger& ledger) {
+  const PodQuery members{std::set{ns},
+                         api::LabelSelector::Exactly({{std::string(api::kGangNameKey), gang.name}}),
+                         true};
+  return gang.min_available - ledger.pods().Matching(members).total;
+}
+
+// Placer tries a gang whole. What is left for Permit is to hold the others while some of its pods
+// wait for their victims to go.
+class Coscheduling : public Plugin {
+ public:
+  struct Args {
+    int64_t wait_seconds = 60;
+
+    void Describe(ArgsVisitor& args) {
+      args.Integer({"permitWaitingTimeSeconds",
+                    "How long a gang's pods keep their nodes while they wait for the rest."},
+                   wait_seconds, {0, 900});
+    }
+  };
+
+  explicit Coscheduling(Args args) : wait_(std::chrono::seconds(args.wait_seconds)) {}
+
+  Verdict PreFilter(Cycle& cycle) const override {
+    const auto gang = api::GangOf(cycle.pod().meta.labels);
+    if (!gang)
+      return Verdict::Reject(fmt::format("label {}: {}", api::kGangSizeKey, gang.error().message));
+    if (!*gang) return Verdict::Pass();
+    cycle.findings.gang_lacks = Lacking(**gang, cycle.pod().meta.ns, cycle.ledger());
+    if (cycle.findings.gang_lacks > 0) cycle.findings.gang = *gang;
+    return Verdict::Pass();
+  }
+
+  Verdict Permit(const Cluster& cluster, const Assignment& assignment) const override {
+    const api::ObjectMeta& pod = assignment.pod->meta;
+    const std::optional<api::Gang> gang = api::GangOf(pod.labels).value_or(std::nullopt);
+    if (!gang || Lacking(*gang, pod.ns, cluster.ledger) <= 0) return Verdict::Pass();
+    return Verdict::Wait(wait_, fmt::format("its gang {} did not get {} pods placed in time",
+                                            gang->name, gang->min_available));
+  }
+
+  bool MayHelp(const Cycle& /*cycle*/, const Change& /*change*/) const override { return false; }
+
+ private:
+  Duration wait_;
+};
+
+}  // namespace
+
+PluginType CoschedulingType() {
+  return {.name = "Coscheduling",
+          .doc = "Binds the pods of a gang together or not at all.",
+          .points = {Point::kPreFilter, Point::kPermit},
+          .indivisible = true,
+          .make = Make<Coscheduling>};
+}
+
+}  // namespace berth::scheduler

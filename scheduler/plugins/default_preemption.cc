@@ -1,0 +1,112 @@
+#include <algorithm>
+#include <limits>
+
+#include "scheduler/framework/cycle.h"
+#include "scheduler/plugins/victims.h"
+
+namespace berth::scheduler {
+namespace {
+
+bool AwaitsVictims(const Cycle& cycle, const Sieve& sieve) {
+  const Nomination* nomination = cycle.cluster().nominations.Find(cycle.pod().meta.uid);
+  const auto node = nomination != nullptr ? cycle.nodes().Find(nomination->node) : std::nullopt;
+  if (!node || !sieve.IsCurable(*node)) return false;
+  return std::ranges::any_of(cycle.ledger().PodsOn(*node), [&](const Resident* resident) {
+    const api::Pod& pod = *resident->pod;
+    return pod.spec.priority < cycle.pod().spec.priority &&
+           (pod.preempted || std::ranges::count(nomination->victims, pod.meta.uid) != 0) &&
+           !IsStuckTerminating(pod, cycle.attempt().started);
+  });
+}
+
+class DefaultPreemption : public Plugin {
+ public:
+  struct Args {
+    int64_t percentage = 10;
+    int64_t absolute = 100;
+
+    void Describe(ArgsVisitor& args) {
+      args.Integer({"minCandidateNodesPercentage",
+                    "The search ends at this share of the nodes where eviction could help…"},
+                   percentage, {0, 100});
+      args.Integer({"minCandidateNodesAbsolute", "…or at this many candidates, whichever is more."},
+                   absolute, {0, std::numeric_limits<int32_t>::max()});
+      args.Require("minCandidateNodesAbsolute", percentage != 0 || absolute != 0,
+                   "must not be 0 if minCandidateNodesPercentage is");
+    }
+  };
+
+  explicit DefaultPreemption(Args args) : args_(args) {}
+
+  std::string PostFilter(Cycle& cycle, const Sieve& sieve) const override {
+    if (!cycle.pod().spec.may_preempt)
+      return "preemption: not eligible due to preemptionPolicy=Never.";
+    cycle.findings.awaits_victims = AwaitsVictims(cycle, sieve);
+    if (cycle.findings.awaits_victims) {
+      return "preemption: not eligible due to a terminating pod on the nominated node.";
+    }
+
+    Sieve::Histogram reasons;
+    const std::vector<NodeIndex> nodes = sieve.CurableByEviction();
+    if (const std::optional<Victims> victims = Search(cycle, nodes, reasons)) {
+      Preempt& preemption =
+          cycle.findings.preemption.emplace(Preempt{.node = cycle.nodes().Name(victims->node)});
+      for (const PodPtr& pod : victims->pods) preemption.victims.push_back({pod});
+      return {};
+    }
+    if (const size_t others = cycle.nodes().count() - nodes.size(); others != 0) {
+      reasons["Preemption is not helpful for scheduling"] = others;
+    }
+    return "preemption: " + NoNodesAvailable(cycle.nodes().count(), reasons);
+  }
+
+  // Room that isn't enough by itself may be with a few victims.
+  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+    const api::Pod& pod = cycle.pod();
+    if (!change.MayMakeRoom() || !pod.spec.may_preempt) return false;
+    if (const Nomination* nomination = cycle.cluster().nominations.Find(pod.meta.uid)) {
+      return nomination->node == cycle.nodes().Name(change.node) &&
+             (!change.pod || cycle.ledger().FindPod(change.pod->meta.uid) == nullptr);
+    }
+    return cycle.ledger().pods().HasPriorityBelow(pod.spec.priority) &&
+           std::ranges::any_of(cycle.ledger().PodsOn(change.node), [&](const Resident* other) {
+             return other->pod->spec.priority < pod.spec.priority;
+           });
+  }
+
+ private:
+  std::optional<Victims> Search(Cycle& cycle, Nodes nodes, Sieve::Histogram& reasons) const {
+    if (nodes.empty()) return std::nullopt;
+    if (!cycle.ledger().pods().HasPriorityBelow(cycle.pod().spec.priority)) {
+      reasons["No preemption victims found for incoming pod"] = nodes.size();
+      return std::nullopt;
+    }
+    // Each pod starts somewhere else, so that the same nodes aren't always the ones to suffer.
+    const size_t start = std::hash<std::string>()(cycle.pod().meta.uid);
+    int64_t wanted = std::max(std::ssize(nodes) * args_.percentage / 100, args_.absolute);
+    std::optional<Victims> best;
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      std::optional<Victims> found =
+          FindVictims(cycle, nodes[(start % nodes.size() + i) % nodes.size()], reasons);
+      if (!found) continue;
+      if (!best || IsGentler(cycle, *found, *best)) best = std::move(found);
+      if (--wanted <= 0 && best->budgets_broken == 0) break;
+    }
+    return best;
+  }
+
+  Args args_;
+};
+
+}  // namespace
+
+PluginType DefaultPreemptionType() {
+  return {.name = "DefaultPreemption",
+          .doc =
+              "Evicts pods of lower priority for a pod that fits nowhere, sparing disruption "
+              "budgets where it can.",
+          .points = {Point::kPreEnqueue, Point::kPostFilter},
+          .make = Make<DefaultPreemption>};
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,164 @@
+#include <gmock/gmock.h>
+
+#include "scheduler/testing/rig.h"
+
+namespace berth::scheduler::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Pair;
+
+class Preemption : public ::testing::Test, public Rig {
+ protected:
+  Preemption() { Set(MakeNode("a", "cpu: 4")); }
+
+  static api::Pod Ranked(std::string_view name, int cpu, int priority,
+                         std::string_view metadata = "", std::string_view spec = "") {
+    return MakePod(
+        name, fmt::format("cpu: {}", cpu),
+        fmt::format("metadata: {{{}}}, spec: {{priority: {}, {}}}", metadata, priority, spec));
+  }
+  void Running(api::Pod pod, const std::string& node = "a", Duration age = 1h) {
+    pod.spec.placement.node_name = node;
+    pod.started = now - age;
+    Set(pod);
+  }
+};
+
+TEST_F(Preemption, TheLeastImportantGoAndThePreemptorTakesTheirRoom) {
+  Running(Ranked("low", 2, 1));
+  Running(Ranked("middle", 2, 2));
+  Set(Ranked("high", 2, 9));
+  EXPECT_THAT(Victims(), ElementsAre("low"));
+  EXPECT_EQ(pods.at("high").nominated_node, "a");
+  Delete("low");
+  EXPECT_EQ(NodeOf("high"), "a");
+}
+
+TEST_F(Preemption, ABudgetIsSparedWhereThatIsPossibleAndOnlyThere) {
+  Set(MakeObject<api::PodDisruptionBudget>("db", "spec: {selector: {matchLabels: {app: db}}}"));
+  Running(Ranked("db", 2, 1, "labels: {app: db}"));
+  Running(Ranked("web", 2, 2));
+  Set(Ranked("high", 2, 9));
+  EXPECT_THAT(Victims(), ElementsAre("web"));
+  Set(Ranked("next", 2, 9));
+  EXPECT_THAT(Victims(), Contains("db"));
+}
+
+TEST_F(Preemption, ASmallerPodCannotTakeTheRoomBeingClearedEvenAfterARestart) {
+  Running(Ranked("one", 2, 0));
+  Running(Ranked("two", 2, 0));
+  Set(Ranked("high", 4, 9));
+  Set(Ranked("small", 1, 0));
+  Set(MakeReservation("launch", "cpu: 1"));
+  Delete("one");
+  Restart();
+  EXPECT_EQ(NodeOf("small"), "");
+  EXPECT_EQ(StatusOf("launch").held, 0);
+  Delete("two");
+  EXPECT_EQ(NodeOf("high"), "a");
+  EXPECT_EQ(preemptions.size(), 1);
+}
+
+TEST_F(Preemption, ADeletedPreemptorLeavesNoPhantom) {
+  Running(Ranked("low", 3, 0));
+  Set(Ranked("high", 4, 9));
+  Set(Ranked("small", 1, 0));
+  Delete("high");
+  EXPECT_EQ(NodeOf("small"), "a");
+}
+
+TEST_F(Preemption, ARetryBeforeTheWatchShowsTheVictimGoingEvictsNobodyElse) {
+  hold_evictions = true;
+  Running(Ranked("low", 4, 0));
+  Set(Ranked("high", 4, 9));
+  Set(MakeNode("b", "cpu: 1"));
+  Running(Ranked("lower", 4, -1), "b");
+  Set(MakeNode("b", "cpu: 4"));
+  Set(Ranked("high", 4, 9, "labels: {try: again}"));
+  EXPECT_THAT(Victims(), ElementsAre("low"));
+  Delete("low");
+  EXPECT_EQ(NodeOf("high"), "a");
+}
+
+TEST_F(Preemption, AVictimThatNeverGoesIsGivenUpOn) {
+  Set(MakeNode("b", "cpu: 4"));
+  Running(Ranked("stuck", 4, 0));
+  Running(Ranked("other", 4, 1), "b");
+  Set(Ranked("high", 4, 9));
+  Advance(5min);
+  EXPECT_THAT(Victims(), ElementsAre("stuck", "other"));
+  EXPECT_EQ(pods.at("high").nominated_node, "b");
+}
+
+TEST_F(Preemption, AVictimThatIsNotBoundYetOnlyGoesBackAndThePreemptorWakes) {
+  hold_writes = true;
+  Set(MakeReservation("launch", "cpu: 1"));
+  Set(MakeOwner("waiting", "cpu: 4"));
+  Set(Ranked("high", 3, 9));
+  EXPECT_THAT(Victims(), IsEmpty());
+  EXPECT_EQ(NodeOf("high"), "a");
+}
+
+TEST_F(Preemption, AFailedEvictionIsTriedAgain) {
+  hold_evictions = true;
+  Running(Ranked("low", 4, 0));
+  Set(Ranked("high", 4, 9));
+  engine->Abandon("high", "forbidden", now);
+  Advance(1s);
+  EXPECT_THAT(Victims(), ElementsAre("low", "low"));
+}
+
+TEST_F(Preemption, NobodyIsEvictedWhoseRoomWouldOnlyGoBackToASlot) {
+  Set(MakeReservation("pool", "cpu: 4", "reuse: Pool"));
+  Set(MakeOwner("web", "cpu: 2"));
+  Set(Ranked("high", 2, 9));
+  EXPECT_THAT(Victims(), IsEmpty());
+}
+
+TEST_F(Preemption, AnOwnerEvictsOnlyToTopUpItsSlot) {
+  Set(MakeReservation("launch", "cpu: 2"));
+  Running(Ranked("one", 1, 0));
+  Running(Ranked("two", 1, 1));
+  Set(Ranked("web", 3, 9, "labels: {app: web}"));
+  ASSERT_THAT(Victims(), ElementsAre("one"));
+  Delete("one");
+  EXPECT_EQ(ClaimOf("web"), "launch");
+}
+
+TEST_F(Preemption, DryRunsLeaveTheLedgerAsItWasAndKeepPreFiltersSkips) {
+  Running(Ranked("low", 1, 0, "annotations: {kubernetes.io/egress-bandwidth: 900M}"));
+  Set(Ranked("no-claim", 4, 9, "", "volumes: [{persistentVolumeClaim: {claimName: nope}}]"));
+  EXPECT_THAT(MessageOf("no-claim"), HasSubstr("1 Preemption is not helpful"));
+  Set(Ranked("too-wide", 1, 9, "annotations: {kubernetes.io/egress-bandwidth: 9G}"));
+  EXPECT_THAT(MessageOf("too-wide"), HasSubstr("1 Preemption is not helpful"));
+  Set(Ranked("wide", 1, 9, "annotations: {kubernetes.io/egress-bandwidth: 800M}"));
+  EXPECT_THAT(Victims(), ElementsAre("low"));
+  EXPECT_EQ(Used("a", resource::kEgressRequest), 900'000'000);
+}
+
+TEST_F(Preemption, PolicyNeverIsKept) {
+  Running(Ranked("low", 4, 0));
+  Set(Ranked("polite", 4, 9, "", "preemptionPolicy: Never"));
+  EXPECT_THAT(MessageOf("polite"), HasSubstr("not eligible due to preemptionPolicy=Never"));
+}
+
+TEST_F(Preemption, AmongEqualsTheOneThatIsNearlyDoneIsSparedAndTitusIsTold) {
+  const std::string predicted =
+      "annotations: {predictions.scheduler.titus.netflix.com/runtime: 1h}";
+  Running(Ranked("overdue", 2, 0, predicted), "a", 3h);
+  Running(Ranked("finishing", 2, 0, predicted), "a", 58min);
+  Set(Ranked("high", 2, 9));
+  ASSERT_THAT(Victims(), ElementsAre("overdue"));
+  EXPECT_EQ(api::Get(preemptions[0].victims[0].annotations, "preemption.netflix.com/preempted-by"),
+            "shop/high");
+  EXPECT_THAT(preemptions[0].annotations,
+              ElementsAre(Pair("preemption.netflix.com/preempted-pods", "shop/overdue")));
+}
+
+}  // namespace
+}  // namespace berth::scheduler::testing

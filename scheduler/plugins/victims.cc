@@ -1,0 +1,109 @@
+#include "scheduler/plugins/victims.h"
+
+#include <algorithm>
+#include <map>
+
+namespace berth::scheduler {
+namespace {
+
+bool IsNearlyDone(const Cycle& cycle, const api::Pod& pod) {
+  return cycle.findings.is_nearly_done && cycle.findings.is_nearly_done(pod);
+}
+
+Time StartOf(const Cycle& cycle, const api::Pod& pod) {
+  return pod.started.value_or(cycle.attempt().started);
+}
+
+// The lowest is the most important.
+auto Unimportance(const Cycle& cycle, const api::Pod& pod) {
+  return std::tuple(-pod.spec.priority, !IsNearlyDone(cycle, pod), StartOf(cycle, pod),
+                    std::string_view(pod.meta.uid));
+}
+
+struct Evictable {
+  Resident resident;
+  bool breaks_budget = false;
+};
+
+// In the order in which they are spared: those that a budget protects, then by importance.
+std::vector<Evictable> EvictableOn(const Cycle& cycle, NodeIndex node) {
+  std::vector<Evictable> pods;
+  for (const Resident* resident : cycle.ledger().PodsOn(node)) {
+    if (resident->pod->spec.priority < cycle.pod().spec.priority &&
+        !IsStuckTerminating(*resident->pod, cycle.attempt().started)) {
+      pods.push_back({*resident});
+    }
+  }
+  std::ranges::sort(pods, {},
+                    [&](const Evictable& it) { return Unimportance(cycle, *it.resident.pod); });
+
+  std::map<const api::PodDisruptionBudget*, int64_t> disruptions;
+  for (auto& [resident, breaks_budget] : pods) {
+    const api::ObjectMeta& pod = resident.pod->meta;
+    for (const auto& budget : cycle.catalog().In<api::PodDisruptionBudget>(pod.ns)) {
+      if (pod.labels.empty() || budget->selector.requirements.empty() ||
+          !budget->selector.Matches(pod.labels) ||
+          std::ranges::count(budget->disrupted_pods, pod.name) != 0) {
+        continue;
+      }
+      breaks_budget |= ++disruptions[budget.get()] > budget->disruptions_allowed;
+    }
+  }
+  std::ranges::stable_partition(pods, &Evictable::breaks_budget);
+  return pods;
+}
+
+// The lowest is the least.
+auto HarmOf(const Cycle& cycle, const Victims& victims) {
+  int64_t priorities = 0;
+  int64_t nearly_done = 0;
+  for (const PodPtr& pod : victims.pods) {
+    priorities += pod->spec.priority + (int64_t{1} << 31);  // Even a negative one adds harm.
+    nearly_done += IsNearlyDone(cycle, *pod) ? 1 : 0;
+  }
+  const api::Pod& top = *victims.pods.front();
+  return std::tuple(victims.budgets_broken, top.spec.priority, priorities, victims.pods.size(),
+                    nearly_done, -StartOf(cycle, top).time_since_epoch());
+}
+
+}  // namespace
+
+std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node, Sieve::Histogram& reasons) {
+  const std::vector<Evictable> evictable = EvictableOn(cycle, node);
+  if (evictable.empty()) {
+    ++reasons["No preemption victims found for incoming pod"];
+    return std::nullopt;
+  }
+
+  WhatIf what_if = cycle.Suppose();
+  if (const SlotOffer* own = api::Find(cycle.findings.slots, node)) what_if.Release(own->slot);
+  for (const Evictable& pod : evictable) what_if.Remove(pod.resident);
+  Sieve sieve(cycle.nodes(), node);
+  cycle.Filter(sieve);
+  if (!sieve.IsOpen(node)) {
+    for (const auto& [reason, count] : sieve.reasons()) reasons[reason] += count;
+    return std::nullopt;
+  }
+
+  Victims victims{node};
+  for (const auto& [resident, breaks_budget] : evictable) {
+    what_if.Add(resident);
+    if (cycle.Fits(node)) continue;
+    what_if.Remove(resident);
+    victims.pods.push_back(resident.pod);
+    victims.budgets_broken += breaks_budget ? 1 : 0;
+  }
+  if (victims.pods.empty()) return std::nullopt;
+  std::ranges::sort(victims.pods, {}, [&](const PodPtr& pod) { return Unimportance(cycle, *pod); });
+  return victims;
+}
+
+bool IsGentler(const Cycle& cycle, const Victims& a, const Victims& b) {
+  return HarmOf(cycle, a) < HarmOf(cycle, b);
+}
+
+bool IsStuckTerminating(const api::Pod& pod, Time now) {
+  return pod.meta.deleted && now > *pod.meta.deleted + std::chrono::minutes(1);
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "scheduler/framework/cycle.h"
+
+namespace berth::scheduler {
+
+// The pods whose eviction would let a pod onto one node.
+struct Victims {
+  NodeIndex node = 0;
+  std::vector<PodPtr> pods;  // The most important first.
+  int64_t budgets_broken = 0;
+};
+
+// The fewest and least important that will do. If none will, adds why to `reasons`.
+//
+// A pod whose room would only go back to a slot makes no difference, and so is never a victim.
+std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node, Sieve::Histogram& reasons);
+
+// Whether `a` does less harm than `b`.
+bool IsGentler(const Cycle& cycle, const Victims& a, const Victims& b);
+
+// A pod that is still there long after its grace period may never go, so nobody counts on it.
+bool IsStuckTerminating(const api::Pod& pod, Time now);
+
+}  // namespace berth::scheduler

@@ -1,0 +1,136 @@
+#include <limits>
+
+#include "scheduler/framework/cycle.h"
+#include "scheduler/plugins/volume_planner.h"
+
+namespace berth::scheduler {
+namespace {
+
+// Whether the claim is bound yet. Fails if it no longer can be as we asked.
+Result<bool> HasBeenBound(const BindVolumes::Pair& asked, const api::ObjectMeta& node,
+                          const Catalog& catalog) {
+  const std::string& name = asked.claim->meta.name;
+  const ClaimPtr claim = catalog.Find<api::PersistentVolumeClaim>(asked.claim->meta.Key());
+  if (!claim || claim->meta.uid != asked.claim->meta.uid)
+    return Fail("PVC \"{}\" was deleted", name);
+  if (claim->IsBound()) {
+    const VolumePtr volume = catalog.Find<api::PersistentVolume>(claim->volume_name);
+    if (volume && !volume->Reaches(node)) {
+      return Fail(R"(pv "{}" node affinity doesn't match node "{}")", volume->meta.name, node.name);
+    }
+    return volume != nullptr;
+  }
+  // Our write is a compare-and-swap, so any newer object that lacks it has undone or beaten it.
+  if (!asked.volume) {
+    if (claim != asked.claim &&
+        api::Get(claim->meta.annotations, api::kSelectedNodeKey) != node.name) {
+      return Fail("provisioning failed for PVC \"{}\"", name);
+    }
+    return false;
+  }
+  const VolumePtr volume = catalog.Find<api::PersistentVolume>(asked.volume->meta.name);
+  if (!volume || (volume != asked.volume && !volume->IsFor(claim->meta))) {
+    return Fail(R"(pv "{}" is no longer there for PVC "{}")", asked.volume->meta.name, name);
+  }
+  return false;
+}
+
+class VolumeBinding : public Plugin {
+ public:
+  struct Args {
+    int64_t timeout_seconds = 600;
+
+    void Describe(ArgsVisitor& args) {
+      args.Integer(
+          {"bindTimeoutSeconds", "How long a pod waits on its node for its claims to be bound."},
+          timeout_seconds, {0, std::numeric_limits<int32_t>::max()});
+      args.Forbid("shape", "nodes are not scored by storage capacity");
+    }
+  };
+
+  explicit VolumeBinding(Args args) : timeout_(std::chrono::seconds(args.timeout_seconds)) {}
+
+  Verdict PreFilter(Cycle& cycle) const override {
+    if (cycle.pod().spec.volumes.claims.empty()) return Verdict::SkipUnless(false);
+    const auto planner = VolumePlanner::For(cycle.pod(), cycle.cluster());
+    return planner ? Verdict::Pass() : Verdict::Reject(planner.error().message);
+  }
+
+  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+    using Plan = VolumePlanner::Plan;
+    const auto planner = VolumePlanner::For(cycle.pod(), cycle.cluster());
+    if (!planner) {
+      sieve.RejectAll(planner.error().message, Cure::kNone);
+      return;
+    }
+    std::unordered_map<NodeIndex, Plan> plans;
+    for (const NodeIndex node : sieve.Survivors())
+      plans[node] = planner->On(cycle.nodes().At(node)->meta);
+    const auto reject = [&](bool Plan::* flaw, std::string_view reason) {
+      sieve.RejectOneByOne(reason, Cure::kNone, [&](NodeIndex node) { return plans[node].*flaw; });
+    };
+    reject(&Plan::out_of_reach, "node(s) didn't match PersistentVolume's node affinity");
+    reject(&Plan::nothing_to_bind, "node(s) didn't find available persistent volumes to bind");
+    reject(&Plan::storage_short, "node(s) did not have enough free storage");
+    reject(&Plan::volume_missing,
+           "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)");
+  }
+
+  bool PreScore(const Cycle& /*cycle*/) const override { return false; }
+
+  void Reserve(Cluster& cluster, Assignment& assignment) const override {
+    const auto planner = VolumePlanner::For(*assignment.pod, cluster);
+    if (!planner) return;
+    VolumePlanner::Plan plan = planner->On(NodeOf(cluster, assignment));
+    if (plan.pairs.empty()) return;
+    cluster.assumed_volumes[assignment.pod->meta.uid] = {assignment.pod, assignment.node,
+                                                         std::move(plan.pairs)};
+  }
+
+  std::optional<Decision> StartPreBind(const Cluster& cluster,
+                                       const Assignment& assignment) const override {
+    const BindVolumes* assumed = api::Find(cluster.assumed_volumes, assignment.pod->meta.uid);
+    return assumed != nullptr ? std::optional<Decision>(*assumed) : std::nullopt;
+  }
+
+  Verdict PreBind(const Cluster& cluster, const Assignment& assignment) const override {
+    const BindVolumes* assumed = api::Find(cluster.assumed_volumes, assignment.pod->meta.uid);
+    if (assumed == nullptr) return Verdict::Pass();
+    Verdict verdict;
+    for (const BindVolumes::Pair& pair : assumed->pairs) {
+      const Result<bool> bound = HasBeenBound(pair, NodeOf(cluster, assignment), cluster.catalog);
+      if (!bound) return Verdict::Reject("binding volumes: " + bound.error().message);
+      if (*bound) continue;
+      verdict = Verdict::Wait(
+          timeout_,
+          fmt::format("binding volumes: PVC \"{}\" was not bound in time", pair.claim->meta.name));
+    }
+    return verdict;
+  }
+
+  bool MayHelp(const Cycle& /*cycle*/, const Change& change) const override {
+    return ConcernsVolumes(change) || change.FreesVolumes();
+  }
+
+ private:
+  static const api::ObjectMeta& NodeOf(const Cluster& cluster, const Assignment& assignment) {
+    return cluster.nodes().At(cluster.nodes().Find(assignment.node).value())->meta;
+  }
+
+  Duration timeout_;
+};
+
+}  // namespace
+
+PluginType VolumeBindingType() {
+  return {
+      .name = "VolumeBinding",
+      .doc =
+          "Finds a node that reaches the pod's volumes, and has claims that wait for their first "
+          "consumer bound or provisioned there.",
+      .points = {Point::kPreFilter, Point::kFilter, Point::kPreScore, Point::kScore,
+                 Point::kReserve, Point::kPreBind},
+      .make = Make<VolumeBinding>};
+}
+
+}  // namespace berth::scheduler
