@@ -17,11 +17,12 @@ void RaiseTo(ResourceList& list, const ResourceList& other) {
 
 Resources PodRequests::Padded() const {
   static const ResourceList kPadding = Resources{{kCpu, 100}, {kMemory, 200 << 20}}.ToList();
-  return TotalAssuming(kPadding);
+  return TotalWith(kPadding, {});
 }
 
 // Quantities are summed first and rounded last, as the kubelet does.
-Resources PodRequests::TotalAssuming(const ResourceList& unstated) const {
+Resources PodRequests::TotalWith(const ResourceList& unstated,
+                                 const ResourceList& overrides) const {
   ResourceList running;
   ResourceList init_peak;
   for (const Container& container : containers) {
@@ -35,7 +36,7 @@ Resources PodRequests::TotalAssuming(const ResourceList& unstated) const {
     }
   }
   RaiseTo(running, init_peak);
-  for (const auto& [name, quantity] : pod_level) running[name] = quantity;
+  for (const auto& [name, quantity] : overrides) running[name] = quantity;
   AddTo(running, overhead);
   return Resources(running);
 }

@@ -19,14 +19,15 @@ struct PodRequests {
   ResourceList pod_level;
   ResourceList overhead;
 
-  Resources Total() const { return TotalAssuming({}); }
+  Resources Total() const { return TotalWith({}, pod_level); }
 
   // With 100m of CPU and 200Mi of memory for each container that leaves them unstated. Only
-  // scoring uses this, so that pods without requests don't all pile onto one node.
+  // scoring uses this, so that pods without requests don't all pile onto one node. As in
+  // kube-scheduler 1.34, it overlooks pod-level requests.
   Resources Padded() const;
 
  private:
-  Resources TotalAssuming(const ResourceList& unstated) const;
+  Resources TotalWith(const ResourceList& unstated, const ResourceList& overrides) const;
 };
 
 // Raises each of `list`'s quantities to `other`'s.

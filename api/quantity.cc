@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 #include <optional>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -42,9 +43,9 @@ std::optional<Scale> ParseSuffix(std::string_view suffix) {
 // Long multiplication keeps any number of digits exact.
 void MultiplyBy1024(std::string& digits) {
   int carry = 0;
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-    carry += (*digit - '0') * 1024;
-    *digit = static_cast<char>('0' + carry % 10);
+  for (char& digit : digits | std::views::reverse) {
+    carry += (digit - '0') * 1024;
+    digit = static_cast<char>('0' + carry % 10);
     carry /= 10;
   }
   digits.insert(0, std::to_string(carry));

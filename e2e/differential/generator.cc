@@ -61,7 +61,7 @@ class WorldBuilder {
             fmt::format("disruptionsAllowed: {}", dice_.Between(0, 1)));
       }
     }
-    for (int i = 0; i < 7 * kNodes; ++i) {
+    for (int i = 0; i < 10 * kNodes; ++i) {
       AddResident(fmt::format("old-{}", i),
                   "priorityClassName: " + dice_.Pick({"p-5", "p0", "p0", "p10", "p20"}) + ", ", 2);
       world_.objects.back().terminating = false;
@@ -71,7 +71,7 @@ class WorldBuilder {
           Pod(dice_.Pick(kNamespaces), fmt::format("pod-{}", i),
               fmt::format("priorityClassName: {}, containers: [{{name: c, image: app, resources: "
                           "{{requests: {{cpu: {}, memory: {}Gi}}}}}}], ",
-                          dice_.Pick({"p0", "p10", "p20", "p100", "p100"}), dice_.Between(6, 15),
+                          dice_.Pick({"p0", "p10", "p20", "p100", "p100"}), dice_.Between(9, 15),
                           dice_.Between(2, 30)) +
                   NodeConstraints(dice_, 15) + SpreadConstraints(dice_, 15)));
     }

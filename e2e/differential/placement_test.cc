@@ -37,7 +37,7 @@ std::string Comparable(std::string message) {
 class Duel {
  public:
   explicit Duel(const World& world)
-      : oracle_(world), engine_(scheduler::BuiltInProfile()), most_placed_(world.most_placed) {
+      : world_(world), oracle_(world), engine_(scheduler::BuiltInProfile()) {
     engine_.Apply(scheduler::ParseProfile("default-scheduler", world.profile).value(), Now());
     scheduler::CatalogKinds::ForEach([&]<typename T>() { Learn<T>(); });
     Learn<api::Node>();
@@ -100,7 +100,7 @@ class Duel {
       engine_.Apply(std::make_shared<const api::Pod>(pod), Now());
       placed_.push_back(pod);
     }
-    if (placed_.size() > most_placed_) {
+    if (placed_.size() > world_.most_placed) {
       Delete(placed_.front());
       placed_.pop_front();
     }
@@ -110,7 +110,18 @@ class Duel {
     }
     if (outcome.victims.empty()) return;
     for (const auto& other : oracle_.List<api::Pod>()) {
-      if (other->preempted) Delete(*other);
+      if (other->preempted) Revive(*other);
+    }
+  }
+
+  // A victim comes back as it was, so that the cluster stays full.
+  void Revive(const api::Pod& victim) {
+    Delete(victim);
+    const std::string name = fmt::format(R"("name":"{}")", victim.meta.name);
+    oracle_.Create(*std::ranges::find_if(
+        world_.objects, [&](const Object& it) { return it.body.find(name) != std::string::npos; }));
+    for (const auto& pod : oracle_.List<api::Pod>()) {
+      if (pod->meta.name == victim.meta.name) engine_.Apply(pod, Now());
     }
   }
 
@@ -119,10 +130,10 @@ class Duel {
     engine_.Remove(pod);
   }
 
+  const World& world_;
   Oracle oracle_;
   scheduler::Engine engine_;
   std::deque<api::Pod> placed_;
-  size_t most_placed_;
 };
 
 // Counts what the runs covered, since agreeing on nothing would prove nothing.
