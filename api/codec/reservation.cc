@@ -13,6 +13,8 @@ namespace {
 
 using api::Reservation;
 
+constexpr size_t kMostEntries = 64;  // As in the CRD.
+
 // The rules of a container's requests.
 api::Resources DecodeSlotResources(Value resources) {
   for (const auto& [name, value] : resources.Fields()) {
@@ -23,6 +25,8 @@ api::Resources DecodeSlotResources(Value resources) {
       value.Reject(fmt::format("Invalid resource name: {}", *rule));
     } else if (name == api::kSlotEgress || name == api::kSlotIngress) {
       value.Reject("Invalid resource name: use spec.bandwidth");
+    } else if (name == "gpu") {
+      value.Reject("Invalid resource name: a device has its maker's prefix, as in nvidia.com/gpu");
     } else if (!native && !extended) {
       value.Reject("Invalid resource name: " +
                    Suggest(name, {api::kCpu, api::kMemory, api::kEphemeralStorage, "hugepages-SIZE",
@@ -32,6 +36,8 @@ api::Resources DecodeSlotResources(Value resources) {
     if (quantity < api::Quantity()) value.Invalid("must not be negative");
     if (extended && quantity != api::Quantity::FromUnits(quantity.Units())) {
       value.Invalid("must be a whole number");
+    } else if (name != api::kCpu && value.IsString() && value.View().ends_with('m')) {
+      value.Warn("m means thousandths of a byte; Mi or M was probably meant");
     }
   }
   return api::Resources(resources.ResourceList());
@@ -66,11 +72,16 @@ Reservation::Owner DecodeOwner(Value owner) {
   }
   const auto text = [](Value value) {
     if (value.View().empty()) value.Reject("Required value");
+    if (value.View().size() > 253) value.Invalid("must be at most 253 characters");
     return value.String();
   };
   if (selector) return *selector;
   if (!controller) return Reservation::Placeholder{placeholder ? text(placeholder) : ""};
   controller.AllowOnly({"kind", "name"});
+  const std::string_view kind = controller["kind"].View();
+  if (!kind.empty() && (kind[0] < 'A' || kind[0] > 'Z')) {
+    controller["kind"].Invalid("must be written as in a manifest, such as Deployment");
+  }
   return Reservation::Controller{text(controller["kind"]), text(controller["name"])};
 }
 
@@ -95,6 +106,9 @@ Reservation::Spec DecodeReservationSpec(Value spec) {
       .expires_at = spec["expiresAt"].Time(),
   };
   if (result.owners.empty()) spec["owners"].Reject("Required value: say which pods may claim it");
+  if (result.owners.size() > kMostEntries) spec["owners"].Reject("Too many: at most 64");
+  if (spec["resources"].Fields().size() > kMostEntries)
+    spec["resources"].Reject("Too many: at most 64");
   if (result.ttl && *result.ttl < Duration::zero()) spec["ttl"].Invalid("must not be negative");
   if (spec["ttl"] && spec["expiresAt"]) spec["ttl"].Invalid("must not be set beside expiresAt");
   return result;

@@ -33,6 +33,8 @@ TEST(ReservationCodec, EachErrorNamesItsFieldAndCause) {
       {"resources: {a.b/gpu: 0.5}", "spec.resources[a.b/gpu]: Invalid value: 0.5: must be a whole"},
       {"resources: {cpu: -1}", "must not be negative"},
       {"resources: {cpu: 0}", "spec.resources: Required value"},
+      {"owners: [{controller: {kind: job, name: a}}]", "must be written as in a manifest"},
+      {"resources: {gpu: 1}", "as in nvidia.com/gpu"},
       {"owners: [{}]", "spec.owners[0]: Invalid value: {}: must have exactly one of"},
       {"owners: [{controller: {kind: Job}}]", "spec.owners[0].controller.name: Required value"},
   };
