@@ -46,8 +46,8 @@ std::optional<Refusal> Cycle::PreFilter() {
     if (verdict.kind == Verdict::Kind::kSkip) skipped_.push_back(plugin.plugin.get());
     if (findings.named_nodes && rejectors_.empty()) Blame(plugin);
     if (!verdict.Stops()) continue;
-    std::string message =
-        fmt::format("0/{} nodes are available: {}.", nodes().count(), verdict.reason);
+    std::string message = fmt::format("0/{} nodes are available: {}{}", nodes().count(),
+                                      verdict.reason, verdict.reason.ends_with('?') ? "" : ".");
     if (verdict.kind == Verdict::Kind::kWait)
       return Refusal{.rejections = message, .passing = true};
     Blame(plugin);

@@ -50,6 +50,8 @@ void Hold::Adopt(const api::Reservation::Status& status) {
   while (!slots_.empty()) Drop(slots_.begin()->first);
   end_ = api::IsFinal(status.phase) ? std::optional(status.phase) : std::nullopt;
   if (end_) return;
+  const api::Condition* ready = api::FindCondition(status.conditions, "Ready");
+  was_ever_placed_ |= ready != nullptr && ready->reason == kWaitingForNode;
   for (const Slot& slot : status.slots) {
     if (slots_.contains(slot.id)) continue;
     Charge(slots_[slot.id] = slot);
@@ -175,7 +177,8 @@ api::Reservation::Status Hold::StatusAt(Time now) const {
 
 api::Condition Hold::ReadyCondition() const {
   const Problem whole{
-      "Held", fmt::format("{} of {} slots held", slots_.size() - spent_.size(), spec().count)};
+      "Held", fmt::format("{} of {} slots held{}", slots_.size() - spent_.size(), spec().count,
+                          spent_.empty() ? "" : ", the rest claimed")};
   const Problem& state = problem_ ? *problem_ : whole;
   return {.type = "Ready",
           .status = problem_ ? "False" : "True",

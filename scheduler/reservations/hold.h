@@ -35,6 +35,9 @@ class Hold {
     std::string message;
   };
 
+  // The reason of a pinned Reservation that has had its node, and so fails if that is deleted.
+  static constexpr std::string_view kWaitingForNode = "WaitingForNode";
+
   Hold(Ledger& ledger, Changes& changes) : ledger_(ledger), changes_(changes) {}
 
   // Takes in the object as stored. Returns whether that replaced the slots.

@@ -45,6 +45,15 @@ void DropSurplus(Hold& hold) {
   }
 }
 
+Hold::Problem Shortfall(const Hold& hold, const Refusal& refusal, const NodeTable& nodes) {
+  const std::string& pin = hold.spec().placement.node_name;
+  const bool pinned = !pin.empty();
+  return {std::string(pinned && hold.was_ever_placed() ? Hold::kWaitingForNode : "Unschedulable"),
+          fmt::format("{} of {} slots fit nowhere: {}",
+                      hold.spec().count - std::ssize(hold.slots()), hold.spec().count,
+                      pinned && !nodes.Find(pin) ? "there is no node " + pin : refusal.rejections)};
+}
+
 }  // namespace
 
 void Keeper::Set(ReservationPtr reservation) {
@@ -250,11 +259,7 @@ std::optional<Hold::Problem> Keeper::Grow(Hold& hold) {
 std::optional<Hold::Problem> Keeper::Fill(Hold& hold) {
   while (std::ssize(hold.slots()) < hold.spec().count) {
     const auto choice = FindNode(hold);
-    if (!choice) {
-      return {{"Unschedulable", fmt::format("{} of {} slots fit nowhere: {}",
-                                            hold.spec().count - std::ssize(hold.slots()),
-                                            hold.spec().count, choice.error().rejections)}};
-    }
+    if (!choice) return Shortfall(hold, choice.error(), cluster_.nodes());
     hold.Place(cluster_.nodes().Name(choice->node));
   }
   return std::nullopt;

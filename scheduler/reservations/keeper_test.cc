@@ -139,8 +139,17 @@ TEST_F(Holding, APinnedSlotWaitsForACordonAndFailsWithItsNode) {
   EXPECT_EQ(Status().phase, Phase::kPending);
   Set(MakeNode("a", "cpu: 8"));
   EXPECT_EQ(Status().phase, Phase::kHeld);
+  Set(MakeNode("a", "cpu: 8", "spec: {unschedulable: true}"));
+  Restart();
   Delete("a");
   EXPECT_EQ(Status().phase, Phase::kFailed);
+}
+
+TEST_F(Holding, OnePinnedToANodeThatHasYetToComeWaitsForIt) {
+  Launch("cpu: 2", "placement: {nodeName: later}");
+  EXPECT_THAT(Ready().message, HasSubstr("there is no node later"));
+  Set(MakeNode("later", "cpu: 2"));
+  EXPECT_EQ(Status().phase, Phase::kHeld);
 }
 
 TEST_F(Holding, ASlotIsNoLongerCalledHeldOnceAnotherSchedulerTakesItsRoom) {
