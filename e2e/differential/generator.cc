@@ -163,7 +163,9 @@ class WorldBuilder {
   // Adds a claim, or reuses the namespace's last one, and returns its name.
   std::string Claim(const std::string& ns, const std::string& name) {
     if (dice_.Chance(3)) return "missing";
-    if (dice_.Chance(20) && last_claim_.contains(ns)) return last_claim_[ns];
+    // kube-scheduler looks for two volumes if a pod mounts one unbound claim twice; Berth does not.
+    if (name.ends_with("v0") && dice_.Chance(25) && last_claim_.contains(ns))
+      return last_claim_[ns];
     std::string spec =
         "storageClassName: " + dice_.Pick({"local", "made", "local", "made", "''"}) + ", ";
     std::string modes = "accessModes: [ReadWriteOnce], ";
