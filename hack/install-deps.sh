@@ -2,7 +2,7 @@
 # Installs the Debian 12 packages that are missing from each named group. With all of them
 # present, or on a system without dpkg, it changes nothing.
 #
-# Usage: hack/install-deps.sh build|lint...
+# Usage: hack/install-deps.sh build|lint|image|node|test...
 set -euo pipefail
 
 packages=()
@@ -10,13 +10,20 @@ for group in "$@"; do
   case $group in
     build)
       packages+=(
-        ca-certificates ccache cmake curl g++ git make mold ninja-build pkgconf
+        ca-certificates ccache cmake curl g++ git make mold ninja-build openssl pkgconf
         libboost1.81-dev libcli11-dev libexpected-dev libfmt-dev libgmock-dev libgtest-dev
         librapidcheck-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libyaml-cpp-dev
         nlohmann-json3-dev prometheus-cpp-dev
       )
       ;;
     lint) packages+=(clang-format-19 clang-tidy-19 shellcheck) ;;
+    image) packages+=(ca-certificates umoci) ;;
+    node)
+      packages+=(busybox-static containernetworking-plugins crun iproute2 iptables umoci)
+      # Docker brings a containerd of its own, which Debian's would displace.
+      command -v containerd >/dev/null || packages+=(containerd)
+      ;;
+    test) packages+=(dpkg-dev file python3) ;;
     *)
       echo "install-deps.sh: there is no group '$group'" >&2
       exit 2
@@ -37,4 +44,4 @@ as_root=()
 echo "Installing ${missing[*]}"
 "${as_root[@]}" apt-get update --quiet=2
 "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-  apt-get install --yes --quiet=2 --no-install-recommends "${missing[@]}" >/dev/null
+  apt-get install --yes --quiet=2 --no-install-recommends --no-remove "${missing[@]}" >/dev/null

@@ -6,6 +6,8 @@ metadata:
 spec:
   # One replica leads; both serve the webhook.
   replicas: 2
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   selector:
     matchLabels:
       app.kubernetes.io/name: berth
@@ -47,9 +49,15 @@ spec:
           httpGet: {path: /healthz, port: http}
         readinessProbe:
           httpGet: {path: /readyz, port: http}
-          periodSeconds: 5
+          periodSeconds: 2
+        lifecycle:
+          # Keep answering until every API server has seen this pod leave the Service.
+          preStop:
+            sleep: {seconds: 5}
+        # No limits: memory grows with the cluster, and a throttled leader loses its Lease.
         resources:
           requests: {cpu: 100m, memory: 128Mi}
+        terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           allowPrivilegeEscalation: false
           readOnlyRootFilesystem: true

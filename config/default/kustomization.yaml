@@ -8,5 +8,6 @@ resources:
 - namespace.yaml
 - rbac.yaml
 - rbac-offers.yaml
+- rbac-users.yaml
 - deployment.yaml
 - webhook.yaml

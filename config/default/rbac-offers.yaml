@@ -1,4 +1,4 @@
-# What only offers need. With --offers=false, leave this file out.
+# What only offers need. config/reservations-only leaves it out.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -8,6 +8,11 @@ rules:
 - apiGroups: [sharing.liqo.io]
   resources: [advertisements, resourceoffers]
   verbs: [list, watch, patch]
+# Check that ResourceOffer is not a later Liqo's kind of the same name.
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: [resourceoffers.sharing.liqo.io]
+  verbs: [get]
 # Give the verdict.
 - apiGroups: [sharing.liqo.io]
   resources: [advertisements/status, resourceoffers/status]

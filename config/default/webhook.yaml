@@ -22,6 +22,8 @@ webhooks:
   # Berth makes its own certificates and fills in caBundle.
   clientConfig:
     service: {name: berth-webhook, namespace: berth-system, path: /validate}
+    # Takes back the URL that `berth run --webhook-url` may have set.
+    url: null
   rules:
   - apiGroups: [berth.dev]
     apiVersions: [v1alpha1]

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Prints the folder that holds etcd, kube-apiserver, kube-controller-manager, kube-scheduler and
-# kubectl, and installs them first if need be. docs/lab.md describes the variables it reads.
+# Prints the folder that holds etcd, kube-apiserver, kube-controller-manager, kube-scheduler, kubectl
+# and the kubelet, and installs them first if need be. docs/lab.md describes the variables it reads.
 set -euo pipefail
 
 readonly version=${BERTH_KUBERNETES_VERSION:-1.34.3}
@@ -11,10 +11,10 @@ readonly kubernetes_programs=(kube-apiserver kube-controller-manager kube-schedu
 say() { echo "assets.sh: $*" >&2; }
 fail() { say "$@"; exit 1; }
 
-# Prints the programs that the folder $1 lacks.
+# Prints the programs that the folder $1 lacks, of those that all tests need and any others named.
 missing_from() {
   local program missing=()
-  for program in etcd "${kubernetes_programs[@]}"; do
+  for program in etcd "${kubernetes_programs[@]}" "${@:2}"; do
     [[ -x $1/$program ]] || missing+=("$program")
   done
   echo "${missing[*]}"
@@ -27,7 +27,8 @@ install_from_conda_forge() {
     say "installing Kubernetes $version from conda-forge with $tool"
     rm -rf "$prefix"
     "$tool" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-      "kubernetes-server=$version" "kubernetes-client=$version" etcd >&2 && return
+      "kubernetes-server=$version" "kubernetes-client=$version" "kubernetes-node=$version" \
+      etcd >&2 && return
     say "$tool could not install it"
   done
   return 1
@@ -74,7 +75,7 @@ install_from_release() {
   say "downloading Kubernetes $version from $release_url"
   rm -rf "$prefix"
   mkdir -p "$prefix/bin"
-  for program in "${kubernetes_programs[@]}"; do
+  for program in "${kubernetes_programs[@]}" kubelet; do
     download_verified "$release_url/v$version/bin/linux/$(release_architecture)/$program" \
       "$prefix/bin/$program"
   done
@@ -96,7 +97,7 @@ mkdir -p "$(dirname "$prefix")"
 exec {lock}>"$prefix.lock"
 flock "$lock"
 
-if [[ -n $(missing_from "$prefix/bin") ]]; then
+if [[ -n $(missing_from "$prefix/bin" kubelet) ]]; then
   install_from_conda_forge || install_from_release
 fi
 echo "$prefix/bin"

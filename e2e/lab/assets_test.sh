@@ -15,7 +15,7 @@ publish() {
   for architecture in amd64 arm64 "$(uname -m)"; do
     folder=$work/mirror/v$1/bin/linux/$architecture
     mkdir -p "$folder"
-    for program in kube-apiserver kube-controller-manager kube-scheduler kubectl; do
+    for program in kube-apiserver kube-controller-manager kube-scheduler kubectl kubelet; do
       printf '#!/bin/sh\necho %s %s\n' "$program" "$1" >"$folder/$program"
       sha256sum <"$folder/$program" | cut -d' ' -f1 >"$folder/$program.sha256"
     done

@@ -14,7 +14,7 @@ resources: ["{}"]
 replicas:
 - {{name: berth, count: 0}}
 patches:
-- target: {{kind: ValidatingWebhookConfiguration}}
+- target: {{kind: (Validating|Mutating)WebhookConfiguration}}
   patch: |
     - op: replace
       path: /webhooks/0/clientConfig

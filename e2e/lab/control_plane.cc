@@ -45,9 +45,15 @@ ControlPlane::ControlPlane(ControlPlaneOptions options, std::unique_ptr<Scratch>
     : options_(std::move(options)),
       files_(std::move(files)),
       etcd_port_(FreePort()),
-      api_port_(FreePort()) {}
+      api_port_(options_.port != 0 ? options_.port : FreePort()) {}
 
-std::string ControlPlane::server() const { return fmt::format("https://127.0.0.1:{}", api_port_); }
+std::string ControlPlane::address() const {
+  return options_.sandbox_address.empty() ? "127.0.0.1" : options_.sandbox_address;
+}
+
+std::string ControlPlane::server() const {
+  return fmt::format("https://{}:{}", address(), api_port_);
+}
 
 std::string ControlPlane::KubeconfigWith(std::string_view token) const {
   return fmt::format(R"(apiVersion: v1
@@ -92,7 +98,7 @@ Result<> ControlPlane::WriteCredentials() {
     made = MakeCertificate(
         files, "api-server",
         {"-CA", files / "ca.crt", "-CAkey", files / "ca.key", "-addext",
-         "subjectAltName=IP:127.0.0.1,DNS:localhost", "-addext", "basicConstraints=CA:FALSE"});
+         "subjectAltName=DNS:localhost,IP:" + address(), "-addext", "basicConstraints=CA:FALSE"});
   }
   if (!made) return Fail(made.error());
 
@@ -126,11 +132,9 @@ Result<> ControlPlane::StartApiServer() {
   Arguments flags = {
       fmt::format("--etcd-servers=http://127.0.0.1:{}", etcd_port_),
       fmt::format("--secure-port={}", api_port_),
-      // Every address that the API server could dial is on loopback, Services' included.
-      "--bind-address=127.0.0.1",
-      "--advertise-address=127.0.0.1",
+      "--bind-address=" + address(),
+      "--advertise-address=" + address(),
       "--endpoint-reconciler-type=none",
-      "--service-cluster-ip-range=127.77.0.0/16",
       "--kubelet-preferred-address-types=InternalIP",
       "--authorization-mode=RBAC",
       "--service-account-issuer=" + server(),
@@ -141,6 +145,15 @@ Result<> ControlPlane::StartApiServer() {
       FileFlag("client-ca-file", "ca.crt"),
       FileFlag("token-auth-file", "tokens.csv"),
   };
+  const bool on_loopback = options_.sandbox_address.empty();
+  if (on_loopback) {
+    // So is then every address that the API server could dial.
+    flags.emplace_back("--service-cluster-ip-range=127.77.0.0/16");
+  } else {
+    flags.push_back(fmt::format("--service-cluster-ip-range={}/16", address()));
+    // With no kube-proxy, the API server itself picks one of a Service's endpoints.
+    flags.emplace_back("--enable-aggregator-routing");
+  }
   if (!options_.controller_manager) {
     flags.emplace_back("--disable-admission-plugins=ServiceAccount,TaintNodesByCondition");
   }
@@ -150,7 +163,7 @@ Result<> ControlPlane::StartApiServer() {
   if (!api_server) return Fail(api_server.error());
   api_server_ = std::move(*api_server);
   return WaitUntilServing(*api_server_, *files_ / "kube-apiserver.log", [&] {
-    Result<> ready = Accepting(api_port_);
+    Result<> ready = on_loopback ? Accepting(api_port_) : Result<>();
     for (const char* path :
          {"/readyz", "/api/v1/namespaces/default", "/api/v1/namespaces/kube-node-lease"}) {
       if (ready) ready = Succeeded(kubectl()({"get", "--raw", path}));

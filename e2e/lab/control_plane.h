@@ -19,6 +19,10 @@ struct ControlPlaneOptions {
   bool controller_manager = false;
   bool scheduler = false;
   Arguments api_server_flags;
+  // Only inside e2e/node/sandbox.sh: the address at which pods can reach the API server. It is
+  // also that of the `kubernetes` Service, which leads to the control plane on port 443.
+  std::string sandbox_address;
+  int port = 0;  // A free one, unless set.
 };
 
 // A real etcd and kube-apiserver, with RBAC, on free loopback ports. Any number can run at once.
@@ -28,7 +32,7 @@ class ControlPlane {
   // Returns once the cluster is usable.
   static Result<std::unique_ptr<ControlPlane>> Start(ControlPlaneOptions options = {});
 
-  std::string server() const;  // https://127.0.0.1:PORT
+  std::string server() const;  // https://ADDRESS:PORT
   const std::string& admin_token() const { return admin_token_; }
   std::filesystem::path kubeconfig() const { return *files_ / "admin.kubeconfig"; }
   Kubectl kubectl() const { return {kubeconfig(), *files_ / "kubectl-cache"}; }
@@ -53,6 +57,7 @@ class ControlPlane {
   Result<> StartEtcd();
   Result<> StartControllerManager();
   Result<> StartScheduler();
+  std::string address() const;
   std::string FileFlag(std::string_view flag, std::string_view file) const;
 
   ControlPlaneOptions options_;

@@ -8,11 +8,20 @@
 #include "e2e/lab/wait.h"
 
 namespace berth::lab {
+namespace {
+
+// Empty outside e2e/node/sandbox.sh.
+std::string SandboxAddress() {
+  const char* address = std::getenv("BERTH_SANDBOX_ADDRESS");
+  return address != nullptr ? address : "";
+}
+
+}  // namespace
 
 Result<std::unique_ptr<Playground>> Playground::Start(const PlaygroundOptions& options) {
   auto playground = std::make_unique<Playground>();
   auto peer = std::async(std::launch::async, [&] {
-    return options.peer ? ControlPlane::Start() : std::unique_ptr<ControlPlane>();
+    return options.peer ? ControlPlane::Start({.sandbox_address = SandboxAddress()}) : std::unique_ptr<ControlPlane>();
   });
   Result<> started = playground->StartHome(options);
   if (started) started = Keep(peer.get(), playground->peer_);
@@ -21,9 +30,14 @@ Result<std::unique_ptr<Playground>> Playground::Start(const PlaygroundOptions& o
 }
 
 Result<> Playground::StartHome(const PlaygroundOptions& options) {
-  Result<> started =
-      Keep(ControlPlane::Start({.controller_manager = true, .scheduler = true}), home_);
-  if (started) started = Keep(SimulatedNodes::Start(home_->kubeconfig()), nodes_);
+  constexpr int kServicePort = 443;
+  const bool sandboxed = !SandboxAddress().empty();
+  Result<> started = Keep(ControlPlane::Start({.controller_manager = true,
+                                               .scheduler = true,
+                                               .sandbox_address = SandboxAddress(),
+                                               .port = sandboxed ? kServicePort : 0}),
+                          home_);
+  if (started && !sandboxed) started = Keep(SimulatedNodes::Start(home_->kubeconfig()), nodes_);
   if (!started) return started;
 
   const Kubectl kubectl = home_->kubectl();

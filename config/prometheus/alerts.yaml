@@ -1,0 +1,36 @@
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: berth
+  namespace: berth-system
+spec:
+  groups:
+  - name: berth
+    rules:
+    - alert: BerthHasNoLeader
+      expr: absent(berth_leader{job="berth"} == 1)
+      for: 5m
+      labels: {severity: critical}
+      annotations:
+        summary: No replica of Berth leads, so its pods stay pending and its holds don't move.
+    - alert: BerthRequestsFail
+      expr: |
+        sum(rate(berth_api_requests_total{job="berth", code=~"0|401|403|5.."}[5m]))
+          / sum(rate(berth_api_requests_total{job="berth"}[5m])) > 0.1
+      for: 15m
+      labels: {severity: warning}
+      annotations:
+        summary: Over a tenth of Berth's requests to the API server fail.
+    - alert: BerthSchedulingErrors
+      expr: sum(rate(scheduler_schedule_attempts_total{job="berth", result="error"}[5m])) > 0
+      for: 15m
+      labels: {severity: warning}
+      annotations:
+        summary: Berth keeps failing to schedule pods, for reasons other than a lack of room.
+    - alert: BerthCertificateExpiresSoon
+      expr: |
+        (berth_webhook_certificate_expiry_timestamp_seconds{job="berth"} > 0) - time() < 7 * 86400
+      for: 1h
+      labels: {severity: warning}
+      annotations:
+        summary: The webhook's certificate expires within a week, and Berth has not renewed it.

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Applies a folder of config/ to kubectl's current cluster, changing only the image's name, and
+# waits for the rollout.
+#
+# Usage: hack/deploy.sh IMAGE [CONFIG]   where CONFIG is `default` unless given
+set -euo pipefail
+
+fail() { echo "deploy.sh: $*" >&2; exit 1; }
+
+image=${1:-}
+config=$(dirname "$(realpath "$0")")/../config/${2:-default}
+[[ -n $image ]] || fail "name the image, as in: make deploy IMG=localhost/berth:dev"
+[[ -f $config/kustomization.yaml ]] || fail "there is no config/${2:-default}/kustomization.yaml"
+
+overlay=$(mktemp -d)
+trap 'rm -rf "$overlay"' EXIT
+cat >"$overlay/kustomization.yaml" <<END
+resources: ["$(realpath --relative-to="$overlay" "$config")"]
+images: [{name: berth, newName: "$image"}]
+END
+
+# Applying our schema over another's would make the API server drop the fields of its objects.
+manifests=$(kubectl kustomize "$overlay")
+foreign=$(kubectl get crd --selector='app.kubernetes.io/name!=berth' --output=name)
+for crd in $foreign; do
+  if grep --quiet --line-regexp --fixed-strings "  name: ${crd#*/}" <<<"$manifests"; then
+    fail "the CustomResourceDefinition ${crd#*/} is not Berth's, and was left alone." \
+      "If it is Liqo's, deploy with CONFIG=reservations-only."
+  fi
+done
+
+kubectl apply --kustomize "$overlay"
+kubectl rollout status deployment/berth --namespace=berth-system --timeout=5m
