@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/run.h"
+#include "cli/uninstall.h"
 #include "cli/validate.h"
 #include "kube/http/url.h"
 
@@ -60,6 +61,19 @@ CLI::App* AddValidate(CLI::App& app, ValidateOptions& options) {
   return validate;
 }
 
+CLI::App* AddUninstall(CLI::App& app, UninstallOptions& options) {
+  CLI::App* uninstall =
+      app.add_subcommand("uninstall", "Remove Berth, and all objects of its kinds, from a cluster");
+  uninstall->add_option("--kubeconfig", options.kubeconfig,
+                        "Otherwise $KUBECONFIG, the pod's service account, or ~/.kube/config");
+  uninstall->add_option("--context", options.context, "The kubeconfig's context");
+  uninstall->add_flag("--dry-run", options.dry_run, "Only say what would be removed");
+  uninstall->add_option("--timeout", options.timeout_seconds, "Seconds to wait at each step")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 86400));
+  return uninstall;
+}
+
 ExitCode Main(int argc, char** argv) {
   CLI::App app("Berth holds capacity for pods that don't exist yet.", "berth");
   app.set_version_flag("--version", "berth " BERTH_VERSION);
@@ -68,12 +82,16 @@ ExitCode Main(int argc, char** argv) {
   const CLI::App* run_command = AddRun(app, run);
   ValidateOptions validate;
   AddValidate(app, validate);
+  UninstallOptions uninstall;
+  const CLI::App* uninstall_command = AddUninstall(app, uninstall);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::kSuccess : ExitCode::kWrongCall;
   }
-  return run_command->parsed() ? Run(run) : Validate(validate, std::cout, std::cerr);
+  if (run_command->parsed()) return Run(run);
+  if (uninstall_command->parsed()) return Uninstall(uninstall, std::cout, std::cerr);
+  return Validate(validate, std::cout, std::cerr);
 }
 
 }  // namespace

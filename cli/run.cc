@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "cli/definitions.h"
 #include "controllers/offer/controller.h"
 #include "controllers/profile/controller.h"
 #include "controllers/reservation/controller.h"
@@ -34,6 +35,10 @@ Result<> Operate(const RunOptions& options) {
                 .http_address = kube::HostPort::Parse(options.http_address).value()});
   if (!created) return Fail(created.error());
   kube::Manager& manager = **created;
+  if (options.offers) {
+    Result<> compatible = CheckResourceOfferSchema(manager.loop(), manager.client());
+    if (!compatible) return compatible;
+  }
 
   std::optional<webhooks::Server> webhooks;
   if (!options.webhook_address.empty()) {

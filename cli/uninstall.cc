@@ -1,0 +1,137 @@
+#include "cli/uninstall.h"
+
+#include <set>
+
+#include "api/offer.h"
+#include "base/text.h"
+#include "cli/definitions.h"
+#include "cli/dependents.h"
+#include "cli/remover.h"
+#include "controllers/offer/virtual_node.h"
+#include "kube/client/kubeconfig.h"
+
+namespace berth::cli {
+namespace {
+
+// All that config/ installs has this label. A new kind there needs a line below.
+Selection Installed(const api::Kind& kind) { return {kind, "app.kubernetes.io/name=berth"}; }
+
+Selections Webhooks() {
+  constexpr std::string_view kVersion = "admissionregistration.k8s.io/v1";
+  return {
+      Installed({kVersion, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false}),
+      Installed(
+          {kVersion, "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false}),
+  };
+}
+
+Selections Operator() { return {Installed({"apps/v1", "Deployment", "deployments"})}; }
+
+// Their Leases go with them.
+Selections VirtualNodes() {
+  return {{.kind = offer::VirtualNode::kKind, .annotation = offer::kOfferUidKey}};
+}
+
+// A definition takes its objects along, and the namespace all that is in it.
+Selections RestOfTheInstall() {
+  constexpr std::string_view kRbac = "rbac.authorization.k8s.io/v1";
+  return {
+      Installed(kDefinitionKind),
+      Installed({kRbac, "ClusterRoleBinding", "clusterrolebindings", false}),
+      Installed({kRbac, "ClusterRole", "clusterroles", false}),
+      Installed({kRbac, "RoleBinding", "rolebindings"}),
+      Installed({kRbac, "Role", "roles"}),
+      Installed({"v1", "Namespace", "namespaces", false}),
+  };
+}
+
+class Uninstaller {
+ public:
+  Uninstaller(Remover& remover, const UninstallOptions& options, std::ostream& err)
+      : remover_(remover), options_(options), err_(err) {}
+
+  Result<> Run() {
+    Result<> done = WarnOfDependents();
+    if (done) done = FindOwnOfferKinds();
+    if (done) done = WithdrawOffers();
+    if (done) done = Remove(Webhooks());
+    if (done) done = Remove(Operator());
+    if (done) done = FinishForTheOperator();
+    if (done) done = Remove(RestOfTheInstall());
+    return done;
+  }
+
+ private:
+  Result<> WarnOfDependents() {
+    return FindDependents(remover_).map([&](const std::vector<std::string>& dependents) {
+      Warn("these still name Berth, and nothing will schedule their new pods", dependents);
+    });
+  }
+
+  // Offers under a definition that Berth did not install are Liqo's.
+  Result<> FindOwnOfferKinds() {
+    std::set<std::string> installed;
+    Result<> listed = remover_.ForEach(Installed(kDefinitionKind), [&](codec::Value definition) {
+      installed.insert(definition["metadata"]["name"].String());
+    });
+    for (const api::Kind& kind : {api::Advertisement::kKind, api::ResourceOffer::kKind}) {
+      if (installed.contains(DefinitionName(kind))) offers_.push_back({kind});
+    }
+    return listed;
+  }
+
+  // While the operator still runs, since it drains their nodes within disruption budgets.
+  Result<> WithdrawOffers() {
+    if (Result<> deleted = remover_.Delete(offers_); !deleted) return deleted;
+    return remover_.AwaitGone(offers_, Patience()).map([&](const std::vector<std::string>& left) {
+      Warn("these were not withdrawn in time, so their nodes go without a drain", left);
+    });
+  }
+
+  // Does what it left undone, as it will have if it was down or an offer came late.
+  Result<> FinishForTheOperator() {
+    Result<> done = Remove(VirtualNodes());
+    if (done) done = remover_.Release(offers_);
+    return done;
+  }
+
+  Result<> Remove(const Selections& selections) {
+    if (Result<> deleted = remover_.Delete(selections); !deleted) return deleted;
+    const Result<std::vector<std::string>> left = remover_.AwaitGone(selections, Patience());
+    if (!left) return Fail(left.error());
+    if (left->empty()) return {};
+    return Fail("still there after {}s: {}", options_.timeout_seconds, Join(*left, "; "));
+  }
+
+  void Warn(std::string_view heading, const std::vector<std::string>& lines) {
+    if (!lines.empty()) err_ << "warning: " << heading << ":\n  " << Join(lines, "\n  ") << "\n";
+  }
+
+  Duration Patience() const { return std::chrono::seconds(options_.timeout_seconds); }
+
+  Remover& remover_;
+  const UninstallOptions& options_;
+  std::ostream& err_;
+  Selections offers_;
+};
+
+Result<> ConnectAndUninstall(const UninstallOptions& options, std::ostream& out,
+                             std::ostream& err) {
+  kube::Loop loop;
+  const auto client =
+      kube::LoadConfig({.kubeconfig = options.kubeconfig, .context = options.context})
+          .and_then(kube::Client::For);
+  if (!client) return Fail(client.error());
+  Remover remover(loop, **client, options.dry_run, out);
+  return Uninstaller(remover, options, err).Run();
+}
+
+}  // namespace
+
+ExitCode Uninstall(const UninstallOptions& options, std::ostream& out, std::ostream& err) {
+  const Result<> outcome = ConnectAndUninstall(options, out, err);
+  if (!outcome) err << "error: " << outcome.error().message << "\n";
+  return outcome ? ExitCode::kSuccess : ExitCode::kFailure;
+}
+
+}  // namespace berth::cli

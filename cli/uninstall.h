@@ -1,0 +1,21 @@
+#pragma once
+
+#include <ostream>
+#include <string>
+
+#include "cli/exit_code.h"
+
+namespace berth::cli {
+
+struct UninstallOptions {
+  std::string kubeconfig;
+  std::string context;
+  bool dry_run = false;
+  int timeout_seconds = 120;  // For each wait.
+};
+
+// `berth uninstall`: removes Berth and all objects of its kinds, in an order that leaves nothing
+// waiting for an operator that has gone. After a failure it can be run again.
+ExitCode Uninstall(const UninstallOptions& options, std::ostream& out, std::ostream& err);
+
+}  // namespace berth::cli
