@@ -14,7 +14,7 @@ using testing::StartsWith;
 
 class Offers : public OfferTest {
  protected:
-  Offers() : OfferTest({.peer_cluster = true, .processes = true}) {}
+  Offers() : OfferTest({.peer_cluster = true}) {}
 
   std::string LeaseField(const std::string& node, const std::string& json_path) const {
     return Kubectl({"get", "lease", node, "--namespace=kube-node-lease", "--ignore-not-found",
@@ -32,6 +32,11 @@ spec:
   containers: [{{name: app, image: app}}])",
                       node));
   }
+};
+
+class OffersAcrossRestarts : public OfferTest {
+ protected:
+  OffersAcrossRestarts() : OfferTest({.processes = true}) {}
 };
 
 TEST_F(Offers, OneBecomesAReadyNodeOneIsRefusedAndTheFirstExpiresWithItsNode) {
@@ -91,7 +96,7 @@ TEST_F(Offers, ADisruptionBudgetHoldsUpADrainButNotForEver) {
   EXPECT_FALSE(Exists("node/liqo-east"));
 }
 
-TEST_F(Offers, AnIncumbentOutlastsARestartAndItsPlaceThenGoesToTheCheapest) {
+TEST_F(OffersAcrossRestarts, AnIncumbentOutlastsARestartAndItsPlaceThenGoesToTheCheapest) {
   SetPolicy("maxAccepted: 1");
   Apply(Offer("first", {.cpu_price = "9"}));
   ASSERT_EVENTUALLY(Get("offer/first", "{.status.vkCreated}"), "true");
@@ -158,7 +163,7 @@ TEST_F(Offers, ANodeThatBerthDidNotCreateIsNeitherAdoptedNorRemoved) {
             "liqo-east");
 }
 
-TEST_F(Offers, ANodeWhoseOfferWentWhileBerthWasDownIsSwept) {
+TEST_F(OffersAcrossRestarts, ANodeWhoseOfferWentWhileBerthWasDownIsSwept) {
   Apply(Offer("east"));
   ASSERT_EVENTUALLY(Exists("node/liqo-east"), true);
   StopBerth();
