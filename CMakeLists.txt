@@ -15,3 +15,5 @@ add_subdirectory(controllers)
 add_subdirectory(webhooks)
 add_subdirectory(cli)
 add_subdirectory(e2e)
+
+include(cmake/Packaging.cmake)

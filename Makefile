@@ -6,7 +6,13 @@ BUILD := $(if $(filter release,$(PRESET)),build,build-$(PRESET))
 JOBS ?= $(shell nproc)
 COMPILE := cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: build configure demo up down test bench lint format clean
+PREFIX ?= /usr/local
+IMG ?= localhost/berth:dev
+# A folder of config/.
+CONFIG ?= default
+
+.PHONY: build configure demo up down test test-node test-clone e2e-kind bench lint format clean
+.PHONY: install deb image deploy undeploy
 
 build: configure
 	$(COMPILE) --target berth
@@ -26,10 +32,42 @@ up: configure
 down:
 	$(BUILD)/berth-lab down
 
+install: build
+	cmake --install $(BUILD) --prefix $(PREFIX) --strip
+
+deb: build
+	@hack/install-deps.sh deb
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+
+image: build
+	@hack/install-deps.sh image
+	hack/image.sh $(BUILD)/berth $(IMG) $(BUILD)/berth-image.tar
+
+deploy:
+	hack/deploy.sh $(IMG) $(CONFIG)
+
+undeploy: build
+	$(BUILD)/berth uninstall
+
 test: configure
+	@hack/install-deps.sh deb test
 	$(COMPILE)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --label-regex unit --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --label-regex e2e --parallel $(JOBS)
+	@# CTest hides why it skipped the real node.
+	@e2e/node/sandbox.sh true || [ $$? = 77 ]
+
+test-node: configure
+	$(COMPILE) --target install_test
+	e2e/install/run.sh $(BUILD)
+
+test-clone: configure
+	$(COMPILE) --target berth-lab
+	e2e/package/test.sh clone $(BUILD)
+
+e2e-kind: configure
+	$(COMPILE) --target e2e_test
+	kind/e2e.sh $(BUILD)
 
 bench: configure
 	$(COMPILE) --target berth berth-bench

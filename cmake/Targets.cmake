@@ -21,18 +21,22 @@ function(berth_library name)
   endif()
 endfunction()
 
-# berth_test(NAME LABEL unit|e2e SOURCES file... LIBRARIES lib...)
+# berth_test(NAME LABEL unit|e2e SOURCES file... LIBRARIES lib... [COMMAND word...])
 #
 # Makes the GoogleTest program NAME_test, which CTest runs whole, from the top of the source tree.
+# A COMMAND runs it instead, and exits with 77 if it can't on this machine.
 function(berth_test name)
   if(NOT BUILD_TESTING)
     return()
   endif()
-  cmake_parse_arguments(arg "" "LABEL" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(arg "" "LABEL" "SOURCES;LIBRARIES;COMMAND" ${ARGN})
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   # Optimising assertions triples their compile time and gains nothing.
   target_compile_options(${name}_test PRIVATE -O0)
-  add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS ${arg_LABEL} TIMEOUT 1200)
+  if(NOT arg_COMMAND)
+    set(arg_COMMAND ${name}_test)
+  endif()
+  add_test(NAME ${name} COMMAND ${arg_COMMAND} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${arg_LABEL} TIMEOUT 1200 SKIP_RETURN_CODE 77)
 endfunction()

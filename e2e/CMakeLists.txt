@@ -18,6 +18,16 @@ if(TARGET berth)
   add_dependencies(berth-lab berth)
 endif()
 
+file(GLOB scenarios CONFIGURE_DEPENDS install/*_test.cc)
+berth_test(install LABEL e2e SOURCES ${scenarios} LIBRARIES berth_fixture
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh ${PROJECT_BINARY_DIR})
+add_dependencies(install_test berth-lab e2e_test)
+# The longest test, so CTest starts it first.
+set_tests_properties(install PROPERTIES COST 1000)
+
+add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/test.sh deb ${PROJECT_BINARY_DIR})
+set_tests_properties(package PROPERTIES LABELS e2e TIMEOUT 600 SKIP_RETURN_CODE 77)
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bench/CMakeLists.txt)
   add_subdirectory(bench)
 endif()

@@ -2,7 +2,7 @@
 # Installs the Debian 12 packages that are missing from each named group. With all of them
 # present, or on a system without dpkg, it changes nothing.
 #
-# Usage: hack/install-deps.sh build|lint|image|node|test...
+# Usage: hack/install-deps.sh build|lint|image|node|deb|test...
 set -euo pipefail
 
 packages=()
@@ -23,7 +23,8 @@ for group in "$@"; do
       # Docker brings a containerd of its own, which Debian's would displace.
       command -v containerd >/dev/null || packages+=(containerd)
       ;;
-    test) packages+=(dpkg-dev file python3) ;;
+    deb) packages+=(dpkg-dev file) ;;
+    test) packages+=(python3) ;;
     *)
       echo "install-deps.sh: there is no group '$group'" >&2
       exit 2

@@ -10,6 +10,7 @@ files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 files '*.h' '*.cc' | xargs -0 clang-format-19 --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
 hack/check-layers.sh
+hack/actionlint.sh
 
 # The compiler's warnings are g++'s to give. clang-tidy counts what it hides in system headers.
 sed -nE 's/^ *"file": "(.*)",?$/\1/p' "$1/compile_commands.json" |

@@ -17,4 +17,7 @@ imageGCHighThresholdPercent: 100
 makeIPTablesUtilChains: false
 resolvConf: ""
 volumePluginDir: /var/lib/kubelet/volume-plugins
-featureGates: {KubeletInUserNamespace: true}
+featureGates:
+  KubeletInUserNamespace: true
+  # The kubelet panics when it tries that on a pod with no cgroup.
+  InPlacePodVerticalScaling: false

@@ -51,10 +51,11 @@ isolate_files() {
   pretend_setting kernel/panic_on_oops 1
 }
 
-if (($$ != 1)); then
+if [[ $1 != --inside ]] || (($$ != 1)); then
   require_namespaces
-  exec "${unshare[@]}" "$0" "$@"
+  exec "${unshare[@]}" "$0" --inside "$@"
 fi
+shift
 
 isolate_files
 hostname real-node

@@ -1,0 +1,21 @@
+# What `make install` and the .deb hold.
+
+include(GNUInstallDirs)
+
+# kubectl finds a plugin by its name.
+file(CREATE_LINK berth ${PROJECT_BINARY_DIR}/kubectl-berth SYMBOLIC)
+install(TARGETS berth)
+install(FILES ${PROJECT_BINARY_DIR}/kubectl-berth TYPE BIN)
+install(DIRECTORY config crds DESTINATION ${CMAKE_INSTALL_DATADIR}/berth)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/berth RENAME copyright)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME berth)
+set(CPACK_PACKAGE_CONTACT "The Berth authors")
+set(CPACK_PACKAGE_DESCRIPTION "A Kubernetes operator and scheduler, and its kubectl plugin.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
+include(CPack)

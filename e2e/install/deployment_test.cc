@@ -1,0 +1,149 @@
+// Berth's image and manifests on a real kubelet.
+
+#include "base/text.h"
+#include "e2e/install/fixture.h"
+
+namespace berth::e2e {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+class Deployed : public InstallTest {
+ protected:
+  std::string Leader() const {
+    const std::string identity =
+        AtHome({"get", "lease/berth", "--output=jsonpath={.spec.holderIdentity}"});
+    return identity.substr(0, identity.find('_'));
+  }
+
+  // Keeps changing a Reservation, which takes the webhook, until `replaced` pods have gone and two
+  // replicas are available. Every apply must succeed.
+  void ApplyUntilGone(const std::string& replaced) {
+    lab::Arguments get = {"get", "pods", "--ignore-not-found", "--output=name"};
+    for (const std::string_view pod : Split(replaced, ' ')) get.emplace_back(pod);
+    int millicores = 0;
+    EXPECT_TRUE(lab::WaitUntil([&] {
+      Apply(ReservationFor("restless", fmt::format("{}m", ++millicores % 10 + 1)));
+      return AtHome(get).empty() && AtHome({"get", "deployment/berth",
+                                            "--output=jsonpath={.status.readyReplicas}"}) == "2";
+    }));
+  }
+
+  // Holds so much that a pod of the same size has no other room.
+  void HoldMostOfTheNode() {
+    const std::string cores = Get("node/real-node", "{.status.allocatable.cpu}");
+    most_ = fmt::format("{}m", ParseInteger(cores).value() * 550);
+    Apply(ReservationFor("owner", most_));
+    ASSERT_EVENTUALLY(Get("rsv/owner", "{.status.phase}"), "Held");
+    Apply(Sleeper("stranger", most_));
+    ASSERT_EVENTUALLY(Condition("pod/stranger", "PodScheduled"), HasSubstr("reserved"));
+  }
+
+  void ExpectTheOwnerAloneToGetIn() const {
+    Apply(Sleeper("owner", most_));
+    EXPECT_EVENTUALLY(Get("pod/owner", "{.status.phase}"), "Running");
+    EXPECT_EVENTUALLY(Get("rsv/owner", "{.status.phase} {.status.slots[0].pod.name}"),
+                      "Claimed owner");
+    EXPECT_EQ(Get("pod/stranger", "{.spec.nodeName}"), "");
+  }
+
+  bool Can(const std::string& user, const std::string& verb, const std::string& resource) const {
+    return Execute(
+               {"kubectl", "auth", "can-i", "--as=" + user, "--namespace=" + ns(), verb, resource})
+               .out == "yes\n";
+  }
+
+ private:
+  std::string most_;
+};
+
+TEST_F(Deployed, TwoRestrictedReplicasServeTheWebhookThroughItsService) {
+  EXPECT_EQ(AtHome({"get", "deployment/berth", "--output=jsonpath={.status.readyReplicas}"}), "2");
+  EXPECT_THAT(Get("namespace/berth-system", "{.metadata.labels}"),
+              HasSubstr(R"(enforce":"restricted")"));
+  EXPECT_EQ(Get("validatingwebhookconfiguration/berth", "{..clientConfig.service.name}"),
+            "berth-webhook");
+  // A rule that the CRD doesn't have.
+  EXPECT_THAT(RefusalToApply(Offer("east", {.cpu_price = "-1"})),
+              HasSubstr("must not be negative"));
+}
+
+TEST_F(Deployed, ASecondApplyKeepsTheCertificatesAndTakesBackAWebhookUrl) {
+  const std::string webhook = "validatingwebhookconfiguration/berth";
+  const std::string bundle = Get(webhook, "{..caBundle}");
+  ASSERT_NE(bundle, "");
+  Kubectl({"patch", webhook, R"(--patch={"webhooks": [{"name": "validate.berth.dev",
+      "clientConfig": {"service": null, "url": "https://127.0.0.1:9443/validate"}}]})"});
+
+  const lab::Output again = Deploy();
+  ASSERT_EQ(again.exit_code, 0) << again.err;
+  EXPECT_EQ(Get(webhook, "{..caBundle}{..url}"), bundle);
+  Apply(ReservationFor("web", "10m"));
+}
+
+TEST_F(Deployed, APodWithABandwidthIsPlacedByBerthAndShapedByTheCni) {
+  Apply(Sleeper("sender", "10m", "kubernetes.io/egress-bandwidth: 10M"));
+  ASSERT_EVENTUALLY(Get("pod/sender", "{.status.phase}"), "Running");
+  EXPECT_THAT(Execute({"tc", "qdisc", "show"}).out, ContainsRegex("qdisc tbf .* rate 10Mbit"));
+}
+
+TEST_F(Deployed, DeletingTheLeaderLosesNoHoldAndFailsNoApply) {
+  ASSERT_NO_FATAL_FAILURE(HoldMostOfTheNode());
+  const std::string leader = Leader();
+  AtHome({"delete", "pod", leader, "--wait=false"});
+  ApplyUntilGone(leader);
+  ExpectTheOwnerAloneToGetIn();
+  EXPECT_NE(Leader(), leader);
+}
+
+TEST_F(Deployed, ARollingRestartLosesNoHoldAndFailsNoApply) {
+  ASSERT_NO_FATAL_FAILURE(HoldMostOfTheNode());
+  const std::string replicas = Replicas();
+  AtHome({"rollout", "restart", "deployment/berth"});
+  ApplyUntilGone(replicas);
+  ExpectTheOwnerAloneToGetIn();
+}
+
+TEST_F(Deployed, TheUsersRolesLetOneViewOrMakeReservations) {
+  for (const std::string role : {"viewer", "editor"}) {
+    Kubectl({"create", "rolebinding", role, "--user=" + role,
+             "--clusterrole=berth-reservation-" + role});
+  }
+  EXPECT_EVENTUALLY(Can("editor", "create", "reservations"), true);
+  EXPECT_TRUE(Can("viewer", "list", "reservations"));
+  EXPECT_FALSE(Can("viewer", "create", "reservations"));
+}
+
+TEST_F(Deployed, TheAlertsUseOnlyMetricsThatBerthServes) {
+  Apply(Sleeper("web", "10m"));
+  ASSERT_EVENTUALLY(Get("pod/web", "{.spec.nodeName}"), "real-node");
+  const std::string metrics = Kubectl(
+      {"get", "--raw", "/api/v1/namespaces/berth-system/pods/" + Leader() + ":8080/proxy/metrics"});
+
+  const std::string overlay = Kubectl({"kustomize", lab::SourcePath("config/prometheus")});
+  std::vector<std::string> used;
+  for (const std::string_view before : Split(overlay, '{')) {
+    const std::string_view word = before.substr(before.find_last_of(" (\n") + 1);
+    if (word.starts_with("berth_") || word.starts_with("scheduler_")) used.emplace_back(word);
+  }
+  ASSERT_FALSE(used.empty());
+  for (const std::string& metric : used) EXPECT_THAT(metrics, HasSubstr("# TYPE " + metric + " "));
+}
+
+// As `make e2e-kind` runs it.
+TEST_F(Deployed, TheEndToEndSuitePassesByKubeconfigAndTouchesNothingElse) {
+  Apply(ReservationFor("bystander", "10m"));
+  Kubectl({"cordon", "real-node"});
+  const lab::Output suite = Execute({lab::BerthBinary().replace_filename("e2e_test")});
+  Kubectl({"uncordon", "real-node"});
+
+  EXPECT_EQ(suite.exit_code, 0) << suite.out << suite.err;
+  EXPECT_THAT(suite.out, AllOf(HasSubstr("OK ] Reservations."), HasSubstr("OK ] Offers.")));
+  EXPECT_EQ(Kubectl({"get", "nodes,berth", "--output=name"}),
+            "node/real-node\nreservation.berth.dev/bystander\n");
+}
+
+}  // namespace
+}  // namespace berth::e2e
