@@ -19,7 +19,8 @@ namespace {
 // The flags were checked when they were parsed.
 webhooks::ServerOptions WebhookOptions(const RunOptions& options) {
   webhooks::ServerOptions server{.address = kube::HostPort::Parse(options.webhook_address).value(),
-                                 .certificates = {.ns = options.ns}};
+                                 .certificates = {.ns = options.ns},
+                                 .profiles = {std::string(scheduler::kBuiltInProfile)}};
   if (!options.webhook_url.empty())
     server.certificates.url = kube::Url::Parse(options.webhook_url).value();
   return server;

@@ -29,7 +29,7 @@ struct Finding {
   }
 };
 
-// What the API server checks before it asks a webhook.
+// What the API server checks in one of our kinds before it asks a webhook.
 void CheckEnvelope(codec::Value object) {
   object.AllowOnly({"apiVersion", "kind", "metadata", "spec", "status"});
   const codec::Value metadata = object["metadata"];
@@ -57,7 +57,7 @@ Finding CheckManifest(const std::string& file, const Manifest& manifest) {
   finding.name = object["metadata"]["name"].String(object["metadata"]["generateName"].View());
   if (object["apiVersion"].Required() && object["kind"]) {
     finding.checked = webhooks::Validate(object);
-    if (finding.checked) CheckEnvelope(object);
+    if (finding.checked && !webhooks::PodIn(object)) CheckEnvelope(object);
   }
   finding.errors = document.errors();
   finding.warnings = document.warnings();

@@ -77,6 +77,26 @@ spec: {resources: {cpu: 1}, owners: [{placeholder: web}]}
             ExitCode::kSuccess);
 }
 
+TEST_F(ValidateCommand, PodsAndThePodTemplatesOfWorkloadsAreChecked) {
+  EXPECT_EQ(Check(R"(
+{apiVersion: v1, kind: Pod, metadata: {annotations: {berth.dev/claim: Maybe}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+spec: {template: {metadata: {labels: {kubernetes.io/egress-bandwidth: 1M}}}}
+---
+apiVersion: batch/v1
+kind: CronJob
+spec: {jobTemplate: {spec: {template: {metadata: {annotations: {berth.dev/egress-request: 1m}}}}}}
+)"),
+            ExitCode::kFailure);
+  EXPECT_THAT(out.str(), HasSubstr("Deployment: valid"));
+  EXPECT_THAT(err.str(),
+              AllOf(HasSubstr("  metadata.annotations[berth.dev/claim]: Unsupported value"),
+                    HasSubstr("  warning: spec.template.metadata.labels["),
+                    HasSubstr("  spec.jobTemplate.spec.template.metadata.annotations[")));
+}
+
 TEST_F(ValidateCommand, JsonOutputHasTheSameFindings) {
   EXPECT_EQ(Check(kBadProfile, "json"), ExitCode::kFailure);
   EXPECT_THAT(out.str(), AllOf(HasSubstr(R"("valid": false)"),

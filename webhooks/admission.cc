@@ -1,10 +1,13 @@
 #include "webhooks/admission.h"
 
+#include <algorithm>
+
 #include <nlohmann/json.hpp>
 
 #include "api/codec/meta.h"
 #include "base/text.h"
 #include "kube/client/client.h"
+#include "kube/http/base64.h"
 #include "webhooks/validators.h"
 
 namespace berth::webhooks {
@@ -13,12 +16,6 @@ namespace {
 constexpr std::string_view kReviewVersion = "admission.k8s.io/v1";
 constexpr size_t kMaxWarningBytes = 256;
 
-bool NeedsValidation(codec::Value request) {
-  const codec::Value object = request["object"];
-  const codec::Value old = request["oldObject"];
-  return object && (!old || object["spec"].Json() != old["spec"].Json());
-}
-
 // In the API server's own form, so that kubectl lists the fields as it does for built-in kinds.
 nlohmann::json InvalidStatus(codec::Value object, const api::FieldErrors& errors) {
   auto causes = nlohmann::json::array();
@@ -26,38 +23,90 @@ nlohmann::json InvalidStatus(codec::Value object, const api::FieldErrors& errors
     causes.push_back({{"field", error.path}, {"message", error.detail}});
   }
   const std::string kind = object["kind"].String();
-  const std::string name = object["metadata"]["name"].String();
+  const codec::Value metadata = object["metadata"];
+  const std::string name = metadata["name"].String(metadata["generateName"].View());
   return {{"code", kube::kInvalid},
           {"reason", "Invalid"},
           {"message", fmt::format("{} {} is invalid: {}", kind, Quote(name), ToString(errors))},
           {"details", {{"kind", kind}, {"name", name}, {"causes", std::move(causes)}}}};
 }
 
-}  // namespace
+struct Findings {
+  api::FieldErrors errors;
+  api::FieldErrors warnings;
+};
 
-Result<std::string> AnswerReview(std::string_view review) {
-  codec::Document document(codec::Document::Mode::kStrict);
+Findings FindingsOf(codec::Document& document, codec::Value object, const IsOurScheduler& is_ours) {
+  Validate(document.Focus(object), is_ours);
+  return {document.errors(), document.warnings()};
+}
+
+void DropKnown(api::FieldErrors& found, const api::FieldErrors& known) {
+  std::erase_if(found, [&](const auto& it) { return std::ranges::find(known, it) != known.end(); });
+}
+
+Findings NewsIn(codec::Document& document, codec::Value request, const IsOurScheduler& is_ours) {
+  const codec::Value object = request["object"];
+  const codec::Value old = request["oldObject"];
+  if (!object) return {};
+  if (!old) return FindingsOf(document, object, is_ours);
+  if (object["kind"].View() != "Pod") {
+    const bool same_spec = object["spec"].Json() == old["spec"].Json();
+    return same_spec ? Findings() : FindingsOf(document, object, is_ours);
+  }
+  const Findings known = FindingsOf(document, old, is_ours);
+  Findings found = FindingsOf(document, object, is_ours);
+  DropKnown(found.errors, known.errors);
+  DropKnown(found.warnings, known.warnings);
+  return found;
+}
+
+Result<codec::Value> RequestIn(codec::Document& document, std::string_view review) {
   const Result<codec::Value> root = document.Parse(review);
-  if (!root) return Fail(root.error());
+  if (!root) return root;
   const codec::Value request = (*root)["request"];
   if ((*root)["apiVersion"].View() != kReviewVersion || request["uid"].View().empty()) {
     return Fail("not an AdmissionReview of {} with a request", kReviewVersion);
   }
+  return request;
+}
 
-  nlohmann::json response = {{"uid", request["uid"].View()}, {"allowed", true}};
-  if (NeedsValidation(request)) {
-    const codec::Value object = document.Focus(request["object"]);
-    Validate(object);
-    for (const api::FieldError& warning : document.warnings()) {
-      response["warnings"].push_back(Truncate(warning.ToString(), kMaxWarningBytes));
-    }
-    if (!document.errors().empty()) {
-      response["allowed"] = false;
-      response["status"] = InvalidStatus(object, document.errors());
-    }
+std::string ReviewWith(codec::Value request, nlohmann::json response,
+                       const api::FieldErrors& warnings) {
+  response["uid"] = request["uid"].View();
+  for (const api::FieldError& warning : warnings) {
+    response["warnings"].push_back(Truncate(warning.ToString(), kMaxWarningBytes));
   }
   return codec::Dump(
       {{"apiVersion", kReviewVersion}, {"kind", "AdmissionReview"}, {"response", response}});
+}
+
+}  // namespace
+
+Result<std::string> AnswerReview(std::string_view review, const IsOurScheduler& is_ours) {
+  codec::Document document(codec::Document::Mode::kStrict);
+  const Result<codec::Value> request = RequestIn(document, review);
+  if (!request) return Fail(request.error());
+
+  const auto [errors, warnings] = NewsIn(document, *request, is_ours);
+  nlohmann::json response = {{"allowed", errors.empty()}};
+  if (!errors.empty()) response["status"] = InvalidStatus((*request)["object"], errors);
+  return ReviewWith(*request, std::move(response), warnings);
+}
+
+Result<std::string> AnswerMutation(std::string_view review, PodMutation mutate) {
+  codec::Document document;
+  const Result<codec::Value> request = RequestIn(document, review);
+  if (!request) return Fail(request.error());
+
+  auto patch = nlohmann::json::array();
+  if (const codec::Value pod = (*request)["object"]) mutate(document.Focus(pod), patch);
+  nlohmann::json response = {{"allowed", true}};
+  if (!patch.empty()) {
+    response["patchType"] = "JSONPatch";
+    response["patch"] = kube::EncodeBase64(codec::Dump(patch));
+  }
+  return ReviewWith(*request, std::move(response), document.warnings());
 }
 
 }  // namespace berth::webhooks

@@ -15,22 +15,32 @@ CertificateKeeper::CertificateKeeper(kube::Loop& loop, kube::Client& client,
     : client_(client),
       options_(std::move(options)),
       install_(std::move(install)),
-      registrations_(client, {.fields = fmt::format("metadata.name={}", Registration::kName)}),
+      mutating_(client, {.fields = fmt::format("metadata.name={}", Registration::kName)}),
+      validating_(client, {.fields = fmt::format("metadata.name={}", Registration::kName)}),
       tasks_(loop) {
-  registrations_.OnChange([this](const auto&, const auto&) { registration_changed_.Notify(); });
+  const auto notify = [this](const auto&, const auto&) { registration_changed_.Notify(); };
+  mutating_.OnChange(notify);
+  validating_.OnChange(notify);
 }
 
 kube::Task<> CertificateKeeper::Run() {
-  tasks_.Spawn(registrations_.Run());
+  tasks_.Spawn(mutating_.Run());
+  tasks_.Spawn(validating_.Run());
   tasks_.Spawn(Keep());
   co_await tasks_.Join();
 }
 
 kube::Task<> CertificateKeeper::Keep() {
-  while (!registrations_.Synced()) co_await kube::Sleep(std::chrono::milliseconds(10));
-  if (registrations_.objects().empty()) {
+  while (!mutating_.Synced() || !validating_.Synced()) {
+    co_await kube::Sleep(std::chrono::milliseconds(10));
+  }
+  if (mutating_.objects().empty()) {
+    spdlog::warn("there is no {} {}, so labels on namespaces have no effect: apply config/default",
+                 MutatingRegistration::kKind.name, Registration::kName);
+  }
+  if (validating_.objects().empty()) {
     spdlog::warn("there is no {} {}, so nothing is validated: apply config/default",
-                 Registration::kKind.name, Registration::kName);
+                 ValidatingRegistration::kKind.name, Registration::kName);
   }
 
   // Replicas with different URLs must not answer each other's patches for ever. So a replica takes
@@ -52,27 +62,37 @@ kube::Task<> CertificateKeeper::Keep() {
 
 kube::Task<Result<>> CertificateKeeper::Reconcile(bool claim_url) {
   // Taken before the Secret is read, so that we can't overwrite a newer bundle with an older one.
-  const auto registration = registrations_.Find(std::string(Registration::kName));
+  const auto mutating = mutating_.Find(std::string(Registration::kName));
+  const auto validating = validating_.Find(std::string(Registration::kName));
   const Result<Certificates> certificates = co_await RotateSecret();
   if (!certificates) co_return Fail(certificates.error());
 
-  if (registration) {
-    std::string url;
-    if (options_.url && (claim_url || !registration->PointsAtAReplica())) {
-      url = options_.url->ToString().append(kValidatePath);
-    }
-    if (const std::optional<std::string> patch =
-            registration->PatchTo(certificates->Bundle(), url)) {
-      const kube::Target target(Registration::kKind, registration->meta);
-      const auto patched = co_await client_.Patch(target, kube::PatchType::kStrategic, *patch);
-      if (!patched) co_return Fail(patched.error());
-    }
-  }
+  const std::string bundle = certificates->Bundle();
+  Result<> registered = co_await Register(MutatingRegistration::kKind, mutating, bundle, claim_url);
+  if (!registered) co_return registered;
+  registered = co_await Register(ValidatingRegistration::kKind, validating, bundle, claim_url);
+  if (!registered) co_return registered;
 
   if (certificates->serving == installed_) co_return Result<>();
   const Result<> installed = install_(certificates->serving);
   if (installed) installed_ = certificates->serving;
   co_return installed;
+}
+
+kube::Task<Result<>> CertificateKeeper::Register(api::Kind kind,
+                                                 std::shared_ptr<const Registration> registration,
+                                                 std::string bundle, bool claim_url) {
+  if (!registration) co_return Result<>();
+  std::string url;
+  if (options_.url && (claim_url || !registration->PointsAtAReplica())) {
+    url = options_.url->ToString();
+  }
+  const std::optional<std::string> patch = registration->PatchTo(bundle, url);
+  if (!patch) co_return Result<>();
+  const kube::Target target(kind, registration->meta);
+  const auto patched = co_await client_.Patch(target, kube::PatchType::kStrategic, *patch);
+  if (!patched) co_return Fail(patched.error());
+  co_return Result<>();
 }
 
 kube::Task<Result<Certificates>> CertificateKeeper::RotateSecret() {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -14,8 +15,6 @@
 #include "webhooks/rotation.h"
 
 namespace berth::webhooks {
-
-inline constexpr std::string_view kValidatePath = "/validate";
 
 struct CertificateOptions {
   std::string ns;                // Berth's.
@@ -42,6 +41,8 @@ class CertificateKeeper {
  private:
   kube::Task<> Keep();
   kube::Task<Result<>> Reconcile(bool claim_url);
+  kube::Task<Result<>> Register(api::Kind kind, std::shared_ptr<const Registration> registration,
+                                std::string bundle, bool claim_url);
   kube::Task<Result<Certificates>> RotateSecret();
   std::vector<std::string> Hosts() const;
 
@@ -49,7 +50,8 @@ class CertificateKeeper {
   CertificateOptions options_;
   Installer install_;
   kube::KeyPair installed_;
-  kube::Informer<Registration> registrations_;
+  kube::Informer<MutatingRegistration> mutating_;
+  kube::Informer<ValidatingRegistration> validating_;
   kube::Signal registration_changed_;
   kube::TaskGroup tasks_;
 };

@@ -12,15 +12,15 @@ namespace berth::webhooks {
 
 // How the API server reaches our webhooks, and whom it trusts there.
 struct Registration {
-  static constexpr api::Kind kKind{"admissionregistration.k8s.io/v1",
-                                   "ValidatingWebhookConfiguration",
-                                   "validatingwebhookconfigurations", false};
   static constexpr std::string_view kName = "berth";
 
   struct Hook {
     std::string name;
     std::string url;  // Empty if it goes through the Service.
     std::string bundle;
+
+    // The first part of its name: validate.pods.berth.dev is served at /validate.
+    std::string Path() const { return "/" + name.substr(0, name.find('.')); }
   };
 
   api::ObjectMeta meta;
@@ -29,9 +29,21 @@ struct Registration {
   // Whether every hook has a URL that some replica, rather than a manifest, put there.
   bool PointsAtAReplica() const;
 
-  // A strategic merge patch that gives every hook this bundle and, unless it is empty, this URL;
-  // nothing if all have them. It fails with 409 unless this object is still current.
+  // A strategic merge patch that gives every hook this bundle and, unless it is empty, its path
+  // under this URL; nothing if all have them. It fails with 409 unless this object is current.
   std::optional<std::string> PatchTo(const std::string& bundle, const std::string& url) const;
+};
+
+struct ValidatingRegistration : Registration {
+  static constexpr api::Kind kKind{"admissionregistration.k8s.io/v1",
+                                   "ValidatingWebhookConfiguration",
+                                   "validatingwebhookconfigurations", false};
+};
+
+struct MutatingRegistration : Registration {
+  static constexpr api::Kind kKind{"admissionregistration.k8s.io/v1",
+                                   "MutatingWebhookConfiguration", "mutatingwebhookconfigurations",
+                                   false};
 };
 
 }  // namespace berth::webhooks
@@ -39,6 +51,8 @@ struct Registration {
 namespace berth::codec {
 
 template <>
-webhooks::Registration Decode(Value object);
+webhooks::ValidatingRegistration Decode(Value object);
+template <>
+webhooks::MutatingRegistration Decode(Value object);
 
 }  // namespace berth::codec

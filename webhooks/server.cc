@@ -34,6 +34,7 @@ Result<> Server::Start() {
   spdlog::info("serving webhooks on {}", http_->address().ToString());
 
   if (url && url->address.port == 0) url->address.port = http_->address().port;
+  profiles_.emplace(*client_);
   keeper_.emplace(loop_, *client_, options_.certificates,
                   [this](const kube::KeyPair& certificate) { return Install(certificate); });
   thread_.emplace(loop_, Run());
@@ -48,20 +49,30 @@ Result<> Server::Ready() const {
 kube::Task<> Server::Run() {
   kube::TaskGroup tasks(loop_);
   tasks.Spawn(http_->Run());
+  tasks.Spawn(profiles_->Run());
   tasks.Spawn(keeper_->Run());
   co_await tasks.Join();
 }
 
 kube::HttpResponse Server::Answer(const kube::HttpRequest& request) {
   const std::string path = request.target.substr(0, request.target.find('?'));
-  if (!path.ends_with(kValidatePath)) return kube::TextResponse(404, "no such webhook\n");
+  const std::string hook = path.substr(path.rfind('/') + 1);
+  const PodMutation mutation = FindPodMutation(hook);
+  if (mutation == nullptr && hook != "validate")
+    return kube::TextResponse(404, "no such webhook\n");
   if (request.method != "POST") return kube::TextResponse(405, "POST an AdmissionReview\n");
 
   const Time start = Now();
-  Result<std::string> answer = AnswerReview(request.body);
+  const auto is_ours = [this](std::string_view name) { return HasProfile(std::string(name)); };
+  Result<std::string> answer = mutation != nullptr ? AnswerMutation(request.body, mutation)
+                                                   : AnswerReview(request.body, is_ours);
   review_seconds_.Observe(Seconds(Now() - start));
   if (!answer) return kube::TextResponse(400, answer.error().message + "\n");
   return {200, {{"Content-Type", "application/json"}}, std::move(*answer)};
+}
+
+bool Server::HasProfile(const std::string& name) const {
+  return options_.profiles.contains(name) || profiles_->Find(name) != nullptr;
 }
 
 Result<> Server::Install(const kube::KeyPair& certificate) {

@@ -3,7 +3,10 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
 
+#include "api/codec/scheduler_profile.h"
 #include "kube/client/client.h"
 #include "kube/http/http_server.h"
 #include "kube/http/loop_thread.h"
@@ -16,6 +19,7 @@ namespace berth::webhooks {
 struct ServerOptions {
   kube::HostPort address;           // --webhook-address
   CertificateOptions certificates;  // --namespace and --webhook-url, whose port 0 means ours.
+  std::set<std::string> profiles;   // Those that run without a SchedulerProfile.
 };
 
 // Serves the admission webhooks and keeps their certificates, on a thread of its own, so that the
@@ -31,6 +35,7 @@ class Server final : public kube::Service {
  private:
   kube::Task<> Run();
   kube::HttpResponse Answer(const kube::HttpRequest& request);
+  bool HasProfile(const std::string& name) const;
   Result<> Install(const kube::KeyPair& certificate);
 
   kube::ClientConfig config_;
@@ -41,6 +46,7 @@ class Server final : public kube::Service {
   kube::Loop loop_;
   std::unique_ptr<kube::Client> client_;
   std::unique_ptr<kube::HttpServer> http_;
+  std::optional<kube::Informer<api::SchedulerProfile>> profiles_;
   std::optional<CertificateKeeper> keeper_;
   std::optional<kube::LoopThread> thread_;
 };

@@ -47,7 +47,25 @@ bool IsOurGroupOrNone(std::string_view api_version) {
 
 }  // namespace
 
-bool Validate(codec::Value object) {
+std::optional<codec::Value> PodIn(codec::Value object) {
+  const std::string_view group = GroupOf(object["apiVersion"].View());
+  const std::string_view kind = object["kind"].View();
+  if (group != "v1" && group != "apps" && group != "batch") return std::nullopt;
+  if (kind == "Pod") return object;
+  if (kind == "PodTemplate") return object["template"];
+  if (kind == "CronJob") return object["spec"]["jobTemplate"]["spec"]["template"];
+  for (const std::string_view workload :
+       {"DaemonSet", "Deployment", "Job", "ReplicaSet", "ReplicationController", "StatefulSet"}) {
+    if (kind == workload) return object["spec"]["template"];
+  }
+  return std::nullopt;
+}
+
+bool Validate(codec::Value object, const IsOurScheduler& is_ours) {
+  if (const std::optional<codec::Value> pod = PodIn(object)) {
+    CheckPod(*pod, is_ours);
+    return true;
+  }
   const codec::Value api_version = object["apiVersion"];
   const codec::Value kind = object["kind"];
   if (!IsOurGroupOrNone(api_version.View())) return false;

@@ -59,9 +59,9 @@ rules:
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create, patch]
-# Tell the API server which certificate authority signs Berth's webhook.
+# Tell the API server which certificate authority signs Berth's webhooks.
 - apiGroups: [admissionregistration.k8s.io]
-  resources: [validatingwebhookconfigurations]
+  resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
   resourceNames: [berth]
   verbs: [get, list, watch, update, patch]
 ---

@@ -37,3 +37,52 @@ webhooks:
   # So that a finalizer can be removed while Berth is down. Only a change of spec moves the generation.
   - name: new-or-changed-spec
     expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
+# Pods fail open, so that no pod ever waits for Berth.
+- name: validate.pods.berth.dev
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Ignore
+  timeoutSeconds: 3
+  clientConfig:
+    service: {name: berth-webhook, namespace: berth-system, path: /validate}
+    url: null
+  rules:
+  - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}
+  namespaceSelector:
+    matchExpressions:
+    - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, berth-system]}
+  matchConditions:
+  # Labels too, to warn of a bandwidth that was put there by mistake.
+  - name: has-a-key-that-berth-reads
+    expression: >-
+      object.metadata.?annotations.orValue({}).exists(key, key.matches(
+        r'^(berth\.dev/|godel\.bytedance\.com/reservation|[^/]*\.netflix\.com(/|$))')) ||
+      [object.metadata.?annotations.orValue({}), object.metadata.?labels.orValue({})].exists(keys,
+        keys.exists(key, key.matches(
+          r'^(kubernetes\.io|berth\.dev|etri\.io)/(e|in)gress-(bandwidth|request|bw-)')))
+  - name: new-or-changed-keys
+    expression: >-
+      oldObject == null ||
+      object.metadata.?annotations.orValue({}) != oldObject.metadata.?annotations.orValue({}) ||
+      object.metadata.?labels.orValue({}) != oldObject.metadata.?labels.orValue({})
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: berth
+webhooks:
+# A hook's path is the first part of its name.
+- name: schedule.berth.dev
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Ignore
+  timeoutSeconds: 3
+  clientConfig:
+    service: {name: berth-webhook, namespace: berth-system, path: /schedule}
+    url: null
+  rules:
+  - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+  namespaceSelector:
+    matchLabels: {berth.dev/schedule: "true"}
+    matchExpressions:
+    - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, berth-system]}

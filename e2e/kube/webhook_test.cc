@@ -76,7 +76,8 @@ TEST_F(WebhookReplicas, RegisterAgainAfterASecondInstall) {
     EXPECT_TRUE(RunUntil([&] {
       return Registered("url") ==
                  Kubectl({"get", "validatingwebhookconfiguration/berth",
-                          R"(--output=jsonpath={.metadata.annotations.berth\.dev/webhook-url})"}) &&
+                          R"(--output=jsonpath={.metadata.annotations.berth\.dev/webhook-url})"}) +
+                     "/validate" &&
              kube::ErrorOf(Submit("fast")).find("nodeBandwidth") != std::string::npos;
     }));
   }

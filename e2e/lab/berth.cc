@@ -14,11 +14,15 @@ resources: ["{}"]
 replicas:
 - {{name: berth, count: 0}}
 patches:
-- target: {{kind: (Validating|Mutating)WebhookConfiguration}}
+- target: {{kind: ValidatingWebhookConfiguration}}
   patch: |
     - op: replace
       path: /webhooks/0/clientConfig
       value: {{url: "https://127.0.0.1:{}/validate"}}
+replacements:
+- source: {{kind: ValidatingWebhookConfiguration, fieldPath: webhooks.0.clientConfig}}
+  targets:
+  - {{select: {{group: admissionregistration.k8s.io}}, fieldPaths: [webhooks.*.clientConfig]}}
 )";
 
 constexpr std::string_view kWebhookProbe = R"(

@@ -1,0 +1,82 @@
+#include <gmock/gmock.h>
+
+#include "api/codec/yaml.h"
+#include "kube/http/base64.h"
+#include "webhooks/admission.h"
+
+namespace berth::webhooks {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class PodAdmission : public testing::Test {
+ protected:
+  static std::string Pod(std::string_view metadata,
+                         std::string_view spec = "schedulerName: berth") {
+    return fmt::format("{{apiVersion: v1, kind: Pod, metadata: {{{}}}, spec: {{{}}}}}", metadata,
+                       spec);
+  }
+  static std::string Review(std::string_view pod, std::string_view old = "null") {
+    const std::string yaml = fmt::format(
+        "{{apiVersion: admission.k8s.io/v1, request: {{uid: u, object: {}, oldObject: {}}}}}", pod,
+        old);
+    return codec::YamlToJson(yaml).value().at(0).json;
+  }
+  static std::string Answer(std::string_view pod, std::string_view old = "null") {
+    return AnswerReview(Review(pod, old)).value();
+  }
+  static std::string OptedIn(std::string_view spec) {
+    return AnswerMutation(Review(Pod("", spec)), FindPodMutation("schedule")).value();
+  }
+  static auto Passes() { return HasSubstr(R"({"allowed":true,"uid":"u"})"); }
+  static auto Warns(const std::string& text) {
+    return AllOf(HasSubstr(R"("allowed":true)"), HasSubstr(text));
+  }
+};
+
+TEST_F(PodAdmission, ABadBandwidthIsRefusedWithItsUnitsExplained) {
+  EXPECT_THAT(Answer(Pod("annotations: {kubernetes.io/egress-bandwidth: 10M}")), Passes());
+  EXPECT_THAT(Answer(Pod("annotations: {kubernetes.io/egress-bandwidth: 10MB}")),
+              AllOf(HasSubstr(R"("field":"metadata.annotations[kubernetes.io/egress-bandwidth]")"),
+                    HasSubstr("10M is 10 Mbit/s, 1.25 MB/s")));
+}
+
+TEST_F(PodAdmission, AllErrorsComeAtOnce) {
+  EXPECT_THAT(Answer(Pod("annotations: {berth.dev/claim: require, berth.dev/ingress-request: 2M, "
+                         "kubernetes.io/ingress-bandwidth: 1M}")),
+              AllOf(HasSubstr(R"(did you mean \"Require\"?)"), HasSubstr("must not exceed")));
+}
+
+TEST_F(PodAdmission, ABandwidthUnderLabelsGetsAWarning) {
+  EXPECT_THAT(Answer(Pod("labels: {kubernetes.io/egress-bandwidth: 10M}")),
+              Warns("has no effect as a label"));
+}
+
+TEST_F(PodAdmission, WhatOnlyBerthActsOnGetsAWarningUnderAnotherScheduler) {
+  EXPECT_THAT(Answer(Pod("annotations: {etri.io/egress-bw-request: 1M}", "")),
+              Warns("label the namespace berth.dev/schedule=true"));
+  EXPECT_THAT(Answer(Pod("annotations: {berth.dev/claim: Require}", "")), Warns("can't claim"));
+  EXPECT_THAT(Answer(Pod("annotations: {berth.dev/claim: Never}", "")), Passes());
+}
+
+TEST_F(PodAdmission, AnUpdateAnswersOnlyForWhatItBreaks) {
+  const std::string old = Pod("annotations: {berth.dev/egress-request: x}", "");
+  EXPECT_THAT(Answer(Pod("annotations: {berth.dev/egress-request: x, a: b}", ""), old), Passes());
+  EXPECT_THAT(Answer(Pod("annotations: {berth.dev/egress-request: z}", ""), old),
+              HasSubstr(R"("allowed":false)"));
+}
+
+TEST_F(PodAdmission, OptingInReplacesOnlyTheDefaultScheduler) {
+  EXPECT_THAT(OptedIn("schedulerName: default-scheduler"),
+              HasSubstr(kube::EncodeBase64(
+                  R"([{"op":"add","path":"/spec/schedulerName","value":"berth"}])")));
+  EXPECT_THAT(OptedIn("schedulerName: other"), Passes());
+  EXPECT_THAT(OptedIn("nodeName: a"), Passes());
+  EXPECT_THAT(OptedIn("resourceClaims: [{name: gpu}]"),
+              AllOf(Warns("default-scheduler keeps the pod"), Not(HasSubstr("patch"))));
+}
+
+}  // namespace
+}  // namespace berth::webhooks

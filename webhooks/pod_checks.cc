@@ -1,0 +1,76 @@
+#include "webhooks/pod_checks.h"
+
+#include <array>
+
+#include "api/bandwidth.h"
+#include "api/reservation.h"
+
+namespace berth::webhooks {
+namespace {
+
+struct CheckedPod {
+  codec::Value json;
+  api::StringMap annotations;
+  bool scheduled_by_berth;
+
+  codec::Value Annotation(std::string_view key) const {
+    return json["metadata"]["annotations"][key];
+  }
+
+  // For an annotation that only Berth's scheduler acts on.
+  void WarnUnlessScheduledByBerth(std::string_view key, std::string_view consequence) const {
+    if (scheduled_by_berth || !annotations.contains(key)) return;
+    Annotation(key).Warn(
+        fmt::format("Berth won't schedule this pod, so {}: set schedulerName: berth, or label the "
+                    "namespace berth.dev/schedule=true",
+                    consequence));
+  }
+};
+
+void CheckBandwidthRates(const CheckedPod& pod) {
+  for (const api::FieldError& error : api::PodBandwidth(pod.annotations).errors) {
+    for (const auto& [key, value] : pod.annotations) {
+      if (error.path.ends_with("[" + key + "]")) pod.Annotation(key).Reject(error.detail);
+    }
+  }
+}
+
+void CheckBandwidthTakesEffect(const CheckedPod& pod) {
+  for (const auto& [key, label] : pod.json["metadata"]["labels"].Fields()) {
+    if (api::IsPodBandwidthKey(key)) label.Warn("has no effect as a label: make it an annotation");
+  }
+  for (const auto& [key, value] : pod.annotations) {
+    if (!api::IsPodBandwidthKey(key)) continue;
+    pod.WarnUnlessScheduledByBerth(key, "its node may lack the bandwidth");
+    return;
+  }
+}
+
+void CheckClaimPolicy(const CheckedPod& pod) {
+  const Result<api::ClaimPolicy> policy = api::ClaimPolicyOf(pod.annotations);
+  if (!policy) {
+    pod.Annotation(api::kClaimPolicyKey).Reject(policy.error().message);
+  } else if (*policy != api::ClaimPolicy::kNever) {
+    pod.WarnUnlessScheduledByBerth(api::kClaimPolicyKey, "it can't claim a slot");
+  }
+}
+
+// The API server sends only the pods that match the conditions in config/default/webhook.yaml.
+constexpr std::array kPodChecks = {
+    CheckBandwidthRates,
+    CheckBandwidthTakesEffect,
+    CheckClaimPolicy,
+};
+
+}  // namespace
+
+void CheckPod(codec::Value pod, const IsOurScheduler& is_ours) {
+  const std::string_view scheduler = pod["spec"]["schedulerName"].View();
+  const CheckedPod checked{
+      .json = pod,
+      .annotations = pod["metadata"]["annotations"].StringMap(),
+      .scheduled_by_berth = is_ours(scheduler.empty() ? kStockScheduler : scheduler)};
+  for (const auto check : kPodChecks) check(checked);
+}
+
+}  // namespace berth::webhooks

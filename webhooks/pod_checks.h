@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "api/codec/value.h"
+
+namespace berth::webhooks {
+
+inline constexpr std::string_view kStockScheduler = "default-scheduler";
+
+// Whether one of Berth's profiles has this schedulerName.
+using IsOurScheduler = std::function<bool(std::string_view name)>;
+
+// The best guess without a cluster.
+inline bool IsNotTheStockScheduler(std::string_view name) { return name != kStockScheduler; }
+
+// Checks a pod, or a workload's pod template. Errors and warnings go to its Document. Whatever
+// Berth doesn't read is left to the API server.
+void CheckPod(codec::Value pod, const IsOurScheduler& is_ours);
+
+}  // namespace berth::webhooks
