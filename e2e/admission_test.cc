@@ -41,6 +41,8 @@ TEST_F(PodWebhooks, ALabelledNamespaceHandsBerthThePodsThatItCanPlace) {
 TEST_F(PodWebhooks, BadValuesAreRefusedOnCreationAndOnUpdateButNeverInKubeSystem) {
   EXPECT_THAT(ComplaintAbout({.annotations = kBadRate}),
               AllOf(HasSubstr("[kubernetes.io/egress-bandwidth]"), HasSubstr("bits per second")));
+  EXPECT_THAT(ComplaintAbout({.annotations = "logs.platform-sidecars.netflix.com: 'true'"}),
+              HasSubstr("needs the annotation logs.platform-sidecars.netflix.com/channel"));
   Apply(Pod("web", {.scheduler = "nobody"}));
   EXPECT_THAT(RefusalOf({"annotate", "pod/web", "berth.dev/claim=Always"}),
               HasSubstr("Unsupported value"));

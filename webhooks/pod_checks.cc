@@ -2,7 +2,10 @@
 
 #include <array>
 
+#include <nlohmann/json.hpp>
+
 #include "api/bandwidth.h"
+#include "api/codec/titus.h"
 #include "api/reservation.h"
 
 namespace berth::webhooks {
@@ -55,11 +58,14 @@ void CheckClaimPolicy(const CheckedPod& pod) {
   }
 }
 
+void CheckTitusAnnotations(const CheckedPod& pod) { codec::DecodeTitus(pod.json); }
+
 // The API server sends only the pods that match the conditions in config/default/webhook.yaml.
 constexpr std::array kPodChecks = {
     CheckBandwidthRates,
     CheckBandwidthTakesEffect,
     CheckClaimPolicy,
+    CheckTitusAnnotations,
 };
 
 }  // namespace

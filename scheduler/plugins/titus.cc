@@ -1,4 +1,4 @@
-#include <algorithm>
+#include "api/titus.h"
 
 #include "api/time.h"
 #include "base/text.h"
@@ -7,21 +7,9 @@
 namespace berth::scheduler {
 namespace {
 
-constexpr std::string_view kSpreadingKey = "scheduler.titus.netflix.com/spreading-req";
-constexpr std::string_view kLatencyKey = "scheduler.titus.netflix.com/sched-latency-req";
-constexpr std::string_view kRuntimeKey = "predictions.scheduler.titus.netflix.com/runtime";
-
-bool IsTitusPod(const api::ObjectMeta& pod) {
-  const auto is_titus = [](const auto& entry) {
-    return std::string_view(entry.first).substr(0, entry.first.find('/')).ends_with(".netflix.com");
-  };
-  return std::ranges::any_of(pod.annotations, is_titus) ||
-         std::ranges::any_of(pod.labels, is_titus);
-}
-
 // Within a tenth of its predicted runtime. Any later, and the prediction was wrong.
 bool IsNearItsPredictedEnd(const api::Pod& pod, Time now) {
-  const std::string* text = api::Find(pod.meta.annotations, kRuntimeKey);
+  const std::string* text = api::Find(pod.meta.annotations, api::kTitusRuntimeKey);
   if (text == nullptr || !pod.started) return false;
   const Result<Duration> runtime = api::ParseDuration(*text);
   return runtime && std::chrono::abs(now - *pod.started - *runtime) <= *runtime / 10;
@@ -32,13 +20,14 @@ class Titus : public Plugin {
   // A bounded head start starves nobody.
   Duration HeadStart(const api::Pod& pod) const override {
     constexpr Duration kHeadStart = std::chrono::seconds(30);
-    const std::string_view latency = api::Get(pod.meta.annotations, kLatencyKey);
+    const std::string_view latency = api::Get(pod.meta.annotations, api::kTitusLatencyKey);
     if (latency == "fast") return kHeadStart;
     return latency == "delay" ? -kHeadStart : Duration::zero();
   }
 
   Verdict PreFilter(Cycle& cycle) const override {
-    const std::string_view spreading = api::Get(cycle.pod().meta.annotations, kSpreadingKey);
+    const std::string_view spreading =
+        api::Get(cycle.pod().meta.annotations, api::kTitusSpreadingKey);
     if (spreading == "pack" || spreading == "spread") cycle.findings.pack = spreading == "pack";
     cycle.findings.is_nearly_done = [now = cycle.attempt().started](const api::Pod& pod) {
       return IsNearItsPredictedEnd(pod, now);
@@ -50,10 +39,10 @@ class Titus : public Plugin {
     if (!cycle.findings.preemption) return {};
     const api::Pod& pod = cycle.pod();
     std::vector<std::string> names;
-    bool any_titus = IsTitusPod(pod.meta);
+    bool any_titus = api::IsTitusPod(pod.meta);
     for (auto& [victim, annotations] : cycle.findings.preemption->victims) {
       names.push_back(victim->meta.Key());
-      if (!IsTitusPod(victim->meta)) continue;
+      if (!api::IsTitusPod(victim->meta)) continue;
       any_titus = true;
       annotations = {
           {"preemption.netflix.com/preempted-by", pod.meta.Key()},
