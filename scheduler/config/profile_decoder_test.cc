@@ -78,6 +78,14 @@ TEST(ProfilePlugins, ListingADefaultOverridesItsWeightAndItStillRunsOnce) {
               Contains("TaintToleration*1"));
 }
 
+TEST(ProfilePlugins, SeveralThatAreListedBothUnderScoreAndUnderMultiPointEachRunOnce) {
+  EXPECT_THAT(At(Point::kScore, R"(
+      multiPoint: {disabled: [{name: '*'}], enabled: [{name: PrioritySort}, {name: DefaultBinder},
+        {name: ImageLocality}, {name: NodeAffinity, weight: 9}, {name: TaintToleration}]},
+      score: {enabled: [{name: TaintToleration, weight: 4}, {name: NodeAffinity, weight: 5}]})"),
+              ElementsAre("TaintToleration*4", "NodeAffinity*5", "ImageLocality*1"));
+}
+
 TEST(ProfilePlugins, AStarLeavesOnlyWhatIsListed) {
   EXPECT_THAT(
       At(Point::kScore, "score: {disabled: [{name: '*'}], enabled: [{name: NodeAffinity}]}"),

@@ -105,6 +105,49 @@ TEST_F(Bandwidth, TheScoreFavoursHeadroomCountingLimitsEvenWhenAllAreOverbooked)
   EXPECT_THAT(ScoresOf("NodeBandwidthFit", next), ElementsAre(Pair("a", 100), Pair("b", 0)));
 }
 
+TEST_F(Bandwidth, EachPluginGetsItsOwnArgs) {
+  SetProfile("berth", R"(pluginConfig: [
+      {name: NodeResourcesFit, args: {ignoredResources: [example.com/key]}},
+      {name: NodeBandwidthFit, args: {nodeBandwidth: 9G}}])");
+  Set(MakePod("web", "example.com/key: 1",
+              "metadata: {annotations: {kubernetes.io/egress-bandwidth: 5G}}"));
+  EXPECT_EQ(NodeOf("web"), "a");
+}
+
+TEST_F(Bandwidth, TheDefaultsAreBinaryAndMessagesSaySo) {
+  SetProfile("berth", "");
+  Set(Asking("exact", "kubernetes.io/egress-bandwidth: 924Mi"));
+  Set(Asking("extra", "kubernetes.io/egress-bandwidth: 1k"));
+  EXPECT_EQ(NodeOf("exact"), "a");
+  EXPECT_THAT(MessageOf("extra"), HasSubstr("default bandwidth of 1Gi bit/s"));
+}
+
+TEST_F(Bandwidth, FilterAndScoreEachWorkWithoutTheOtherPoints) {
+  const auto only_at = [&](std::string_view point) {
+    SetProfile("berth",
+               fmt::format("plugins: {{multiPoint: {{disabled: [{0}]}}, {1}: {{enabled: [{0}]}}}}",
+                           "{name: NodeBandwidthFit}", point));
+  };
+  AddNode("b", "2G");
+  only_at("filter");
+  Set(Asking("wide", "kubernetes.io/egress-bandwidth: 5G"));
+  EXPECT_THAT(MessageOf("wide"), HasSubstr("2 Insufficient egress bandwidth"));
+  Delete("wide");
+  only_at("score");
+  EXPECT_THAT(ScoresOf("NodeBandwidthFit", Asking("next", "kubernetes.io/egress-bandwidth: 1M")),
+              ElementsAre(Pair("a", 51), Pair("b", 100)));
+}
+
+TEST_F(Bandwidth, AHundredOfTheLargestLimitsDoNotOverflowTheScore) {
+  AddNode("b", "1P");
+  for (int i = 0; i < 100; ++i) {
+    Set(Asking(fmt::format("p{}", i), "berth.dev/egress-request: 1k, etri.io/egress-bw-limit: 1P",
+               "nodeName: a"));
+  }
+  EXPECT_THAT(ScoresOf("NodeBandwidthFit", Asking("next", "kubernetes.io/egress-bandwidth: 1M")),
+              ElementsAre(Pair("a", 0), Pair("b", 100)));
+}
+
 TEST_F(Bandwidth, AHoldKeepsBandwidthForItsOwner) {
   Set(MakeReservation("launch", "", "bandwidth: {egress: 800M}"));
   Set(Asking("stranger", "kubernetes.io/egress-bandwidth: 200M"));

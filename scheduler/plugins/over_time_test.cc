@@ -106,6 +106,18 @@ TEST_F(OverTime, APodStartsAgainWhenItsProvisionerGivesUpOrIsTooSlow) {
   EXPECT_THAT(MessageOf("db"), HasSubstr("was not bound in time"));
 }
 
+TEST_F(OverTime, APodWhoseBindingLandedThoughItsReplyWasLostIsNotTriedAgain) {
+  hold_binds = true;
+  Set(MakePod("web", "cpu: 1"));
+  const std::string node = binds.at(0).node;
+  Set(MakePod("web", "cpu: 1", "spec: {nodeName: " + node + "}"));
+  FailBind();
+  Advance(std::chrono::minutes(10));
+  EXPECT_TRUE(binds.empty());
+  EXPECT_EQ(engine->queue().Find("web"), nullptr);
+  EXPECT_EQ(Used(node), 1000);
+}
+
 TEST_F(OverTime, TitusLatencyOrdersTheQueueButStarvesNobody) {
   const auto asking = [](std::string_view name, std::string_view latency) {
     return MakePod(
