@@ -28,6 +28,7 @@ CLI::App* AddRun(CLI::App& app, RunOptions& options) {
   run->add_option("--kubeconfig", options.kubeconfig,
                   "Otherwise $KUBECONFIG, the pod's service account, or ~/.kube/config");
   run->add_option("--context", options.context, "The kubeconfig's context");
+  run->add_option("--config", options.config, "A KubeSchedulerConfiguration with more profiles");
   run->add_option("--namespace", options.ns, "Where Berth keeps its Lease and certificates");
   run->add_flag("--leader-elect", options.leader_elect,
                 "Work only while holding the Lease (default; =false for a single replica)");

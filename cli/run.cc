@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "cli/configuration_file.h"
 #include "cli/definitions.h"
 #include "controllers/offer/controller.h"
 #include "controllers/profile/controller.h"
@@ -17,16 +18,20 @@ namespace berth::cli {
 namespace {
 
 // The flags were checked when they were parsed.
-webhooks::ServerOptions WebhookOptions(const RunOptions& options) {
+webhooks::ServerOptions WebhookOptions(const RunOptions& options,
+                                       const scheduler::Configuration& scheduling) {
   webhooks::ServerOptions server{.address = kube::HostPort::Parse(options.webhook_address).value(),
                                  .certificates = {.ns = options.ns},
-                                 .profiles = {std::string(scheduler::kBuiltInProfile)}};
+                                 .profiles = scheduling.ProfileNames()};
+  server.profiles.emplace(scheduler::kBuiltInProfile);
   if (!options.webhook_url.empty())
     server.certificates.url = kube::Url::Parse(options.webhook_url).value();
   return server;
 }
 
 Result<> Operate(const RunOptions& options) {
+  const Result<scheduler::Configuration> scheduling = LoadConfigurationFile(options.config);
+  if (!scheduling) return Fail(scheduling.error());
   Result<kube::ClientConfig> config =
       kube::LoadConfig({.kubeconfig = options.kubeconfig, .context = options.context});
   if (!config) return Fail(config.error());
@@ -43,12 +48,14 @@ Result<> Operate(const RunOptions& options) {
 
   std::optional<webhooks::Server> webhooks;
   if (!options.webhook_address.empty()) {
-    manager.AddService(webhooks.emplace(*config, manager.metrics(), WebhookOptions(options)));
+    manager.AddService(
+        webhooks.emplace(*config, manager.metrics(), WebhookOptions(options, *scheduling)));
   }
 
-  scheduler::Engine engine(scheduler::BuiltInProfile());
+  scheduler::Engine engine(scheduler::BuiltInProfile(), scheduling->backoff);
+  for (const scheduler::ProfilePtr& profile : scheduling->profiles) engine.Apply(profile, Now());
   kube::Signal fed;
-  profile::ProfileController profiles(manager, engine, fed);
+  profile::ProfileController profiles(manager, engine, fed, scheduling->ProfileNames());
   reservation::ReservationController reservations(manager, engine, fed);
   scheduler::Driver driver(manager, engine, fed,
                            [&](const std::string& key) { reservations.Store(key); });

@@ -10,6 +10,7 @@ namespace berth::cli {
 struct RunOptions {
   std::string kubeconfig;
   std::string context;
+  std::string config;
   std::string ns = "berth-system";
   bool leader_elect = true;
   std::string http_address = "127.0.0.1:8080";

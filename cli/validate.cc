@@ -5,9 +5,11 @@
 #include <nlohmann/json.hpp>
 
 #include "api/codec/placement.h"
+#include "api/codec/titus.h"
 #include "api/codec/value.h"
 #include "base/text.h"
 #include "cli/manifests.h"
+#include "scheduler/config/configuration.h"
 #include "webhooks/validators.h"
 
 namespace berth::cli {
@@ -22,6 +24,7 @@ struct Finding {
   bool checked = true;
   api::FieldErrors errors;
   api::FieldErrors warnings;
+  nlohmann::json titus;
 
   std::string_view Verdict() const {
     if (!errors.empty()) return "invalid";
@@ -55,9 +58,15 @@ Finding CheckManifest(const std::string& file, const Manifest& manifest) {
   }
   finding.kind = object["kind"].Required().String();
   finding.name = object["metadata"]["name"].String(object["metadata"]["generateName"].View());
-  if (object["apiVersion"].Required() && object["kind"]) {
+  if (scheduler::IsConfiguration(object)) {
+    scheduler::ValidateConfiguration(object);
+  } else if (object["apiVersion"].Required() && object["kind"]) {
     finding.checked = webhooks::Validate(object);
-    if (finding.checked && !webhooks::PodIn(object)) CheckEnvelope(object);
+    if (const std::optional<codec::Value> pod = webhooks::PodIn(object)) {
+      finding.titus = codec::DecodeTitus(*pod);
+    } else if (finding.checked) {
+      CheckEnvelope(object);
+    }
   }
   finding.errors = document.errors();
   finding.warnings = document.warnings();
@@ -103,6 +112,7 @@ void PrintJson(const std::vector<Finding>& findings, bool valid, std::ostream& o
                        {"verdict", finding.Verdict()},
                        {"errors", encode(finding.errors)},
                        {"warnings", encode(finding.warnings)}});
+    if (!finding.titus.is_null()) objects.back()["titus"] = finding.titus;
   }
   const nlohmann::ordered_json report = {{"valid", valid}, {"objects", std::move(objects)}};
   out << report.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace) << '\n';

@@ -97,6 +97,15 @@ spec: {jobTemplate: {spec: {template: {metadata: {annotations: {berth.dev/egress
                     HasSubstr("  spec.jobTemplate.spec.template.metadata.annotations[")));
 }
 
+TEST_F(ValidateCommand, JsonOutputHasATitusPodsParsedValuesBesideItsErrors) {
+  EXPECT_EQ(Check(R"({apiVersion: v1, kind: Pod, metadata: {annotations: {
+      pod.netflix.com/fuse-enabled: '1', pod.netflix.com/kvm-enabled: '2'}}})",
+                  "json"),
+            ExitCode::kFailure);
+  EXPECT_THAT(out.str(), AllOf(HasSubstr(R"("fuseEnabled": true)"),
+                               HasSubstr("[pod.netflix.com/kvm-enabled]")));
+}
+
 TEST_F(ValidateCommand, JsonOutputHasTheSameFindings) {
   EXPECT_EQ(Check(kBadProfile, "json"), ExitCode::kFailure);
   EXPECT_THAT(out.str(), AllOf(HasSubstr(R"("valid": false)"),

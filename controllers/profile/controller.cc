@@ -5,9 +5,10 @@
 namespace berth::profile {
 
 ProfileController::ProfileController(kube::Manager& manager, scheduler::Engine& engine,
-                                     kube::Signal& fed)
+                                     kube::Signal& fed, std::set<std::string> from_config)
     : manager_(manager),
       engine_(engine),
+      from_config_(std::move(from_config)),
       profiles_(manager.Shared<api::SchedulerProfile>()),
       controller_(manager.loop(), manager.metrics(), "profile", 1,
                   [this](std::string name) { return Reconcile(std::move(name)); }) {
@@ -19,11 +20,13 @@ ProfileController::ProfileController(kube::Manager& manager, scheduler::Engine& 
 }
 
 void ProfileController::Load(const Ptr& old, const Ptr& now) {
+  const std::string& name = (now ? now : old)->meta.name;
+  if (now) controller_.Enqueue(name);
+  if (from_config_.contains(name)) return;
   if (!now) {
-    engine_.RemoveProfile(old->meta.name, Now());
+    engine_.RemoveProfile(name, Now());
     return;
   }
-  controller_.Enqueue(now->meta.name);
   if (old && old->spec == now->spec && old->status.running_spec == now->status.running_spec) return;
   if (scheduler::ProfilePtr running = PlanProfile(*now, Now()).running) {
     engine_.Apply(std::move(running), Now());
@@ -33,7 +36,9 @@ void ProfileController::Load(const Ptr& old, const Ptr& now) {
 kube::Task<Result<kube::Requeue>> ProfileController::Reconcile(std::string name) {
   const Ptr profile = profiles_.Find(name);
   if (!profile) co_return kube::kDone;
-  const api::SchedulerProfile::Status status = PlanProfile(*profile, Now()).status;
+  const api::SchedulerProfile::Status status = from_config_.contains(name)
+                                                   ? OverriddenStatus(*profile, Now())
+                                                   : PlanProfile(*profile, Now()).status;
   if (status == profile->status) co_return kube::kDone;
 
   const Result<std::string> reply =

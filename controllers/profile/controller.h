@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "api/codec/scheduler_profile.h"
@@ -13,8 +14,10 @@ namespace berth::profile {
 // current on the leader.
 class ProfileController {
  public:
-  // Registers with `manager`, and must outlive its Run.
-  ProfileController(kube::Manager& manager, scheduler::Engine& engine, kube::Signal& fed);
+  // Registers with `manager`, and must outlive its Run. It leaves the profiles named in
+  // `from_config` as they are in `engine`.
+  ProfileController(kube::Manager& manager, scheduler::Engine& engine, kube::Signal& fed,
+                    std::set<std::string> from_config);
 
  private:
   using Ptr = kube::Informer<api::SchedulerProfile>::Ptr;
@@ -24,6 +27,7 @@ class ProfileController {
 
   kube::Manager& manager_;
   scheduler::Engine& engine_;
+  std::set<std::string> from_config_;
   kube::Informer<api::SchedulerProfile>& profiles_;
   kube::Controller controller_;
 };

@@ -26,4 +26,17 @@ ProfilePlan PlanProfile(const api::SchedulerProfile& profile, Time now) {
   return plan;
 }
 
+api::SchedulerProfile::Status OverriddenStatus(const api::SchedulerProfile& profile, Time now) {
+  api::SchedulerProfile::Status status = profile.status;
+  status.observed_generation = profile.meta.generation;
+  api::SetCondition(status.conditions,
+                    {.type = "Ready",
+                     .status = "False",
+                     .reason = "OverriddenByConfig",
+                     .message = "The profile of this name in Berth's --config file runs instead",
+                     .observed_generation = profile.meta.generation},
+                    now);
+  return status;
+}
+
 }  // namespace berth::profile

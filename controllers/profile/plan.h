@@ -14,4 +14,7 @@ struct ProfilePlan {
 // last good one running.
 ProfilePlan PlanProfile(const api::SchedulerProfile& profile, Time now);
 
+// The status of one whose name a profile from --config has.
+api::SchedulerProfile::Status OverriddenStatus(const api::SchedulerProfile& profile, Time now);
+
 }  // namespace berth::profile

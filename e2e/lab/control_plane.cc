@@ -189,6 +189,7 @@ Result<> ControlPlane::StartControllerManager() {
 }
 
 Result<> ControlPlane::StartScheduler() {
+  if (scheduler_) return {};
   const int port = FreePort();
   auto scheduler =
       Launch("kube-scheduler", {FileFlag("kubeconfig", "admin.kubeconfig"), "--leader-elect=false",

@@ -48,6 +48,9 @@ class ControlPlane {
   void StopApiServer() { api_server_.reset(); }
   Result<> StartApiServer();  // Does nothing if it is running.
 
+  void StopScheduler() { scheduler_.reset(); }
+  Result<> StartScheduler();  // Does nothing if it is running.
+
   // Starts one of the Kubernetes programs, which logs to files()/PROGRAM.log.
   Result<std::unique_ptr<Process>> Launch(std::string_view program, Arguments flags) const;
 
@@ -56,7 +59,6 @@ class ControlPlane {
   Result<> WriteCredentials();
   Result<> StartEtcd();
   Result<> StartControllerManager();
-  Result<> StartScheduler();
   std::string address() const;
   std::string FileFlag(std::string_view flag, std::string_view file) const;
 

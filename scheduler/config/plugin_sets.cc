@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/text.h"
+#include "scheduler/config/retired.h"
 #include "scheduler/plugins/registry.h"
 
 namespace berth::scheduler {
@@ -109,8 +110,10 @@ void ReportUnknownPlugin(codec::Value name, UnknownPlugins policy) {
   if (!name.IsString()) return;
   std::vector<std::string_view> names;
   for (const PluginType& type : Registry()) names.push_back(type.name);
-  std::string detail =
-      fmt::format("Unknown plugin: {}: {}", Quote(name.View()), Suggest(name.View(), names));
+  const std::optional<std::string_view> advice = AdviceOnRetiredPlugin(name.View());
+  std::string detail = fmt::format(
+      "Unknown plugin: {}: {}", Quote(name.View()),
+      advice ? fmt::format("no longer exists: {}", *advice) : Suggest(name.View(), names));
   if (policy == UnknownPlugins::kRefuse) {
     name.Reject(std::move(detail));
   } else {

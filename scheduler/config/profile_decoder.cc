@@ -28,9 +28,8 @@ std::unique_ptr<Plugin> MakeFromArgs(const PluginType& type, codec::Value args,
   if (args["kind"].String(kind) != kind) {
     args["kind"].Invalid(fmt::format("must be {}, the plugin's name plus Args", kind));
   }
-  constexpr std::string_view kVersion = "kubescheduler.config.k8s.io/v1";
-  if (args["apiVersion"].String(kVersion) != kVersion) {
-    args["apiVersion"].Invalid(fmt::format("must be {}, or be left out", kVersion));
+  if (args["apiVersion"].String(kConfigurationVersion) != kConfigurationVersion) {
+    args["apiVersion"].Invalid(fmt::format("must be {}, or be left out", kConfigurationVersion));
   }
   return plugin;
 }
@@ -67,9 +66,13 @@ ProfilePtr DecodeSchedulerProfile(std::string name, codec::Value spec) {
 
 }  // namespace
 
-ProfilePtr DecodeProfile(std::string name, codec::Value entry, UnknownPlugins policy) {
-  const codec::Value percentage = entry["percentageOfNodesToScore"];
+void CheckPercentageOfNodesToScore(codec::Value parent) {
+  const codec::Value percentage = parent["percentageOfNodesToScore"];
   if (percentage.IntegerIn(0, 100) % 100 != 0) percentage.Warn("ignored: Berth scores every node");
+}
+
+ProfilePtr DecodeProfile(std::string name, codec::Value entry, UnknownPlugins policy) {
+  CheckPercentageOfNodesToScore(entry);
   const PluginsByPoint enabled = MergePlugins(entry["plugins"], policy);
   PluginInstances instances = DecodePluginConfig(entry["pluginConfig"], policy);
   if (!entry.errors().empty()) return nullptr;

@@ -10,6 +10,11 @@
 
 namespace berth::scheduler {
 
+inline constexpr std::string_view kConfigurationVersion = "kubescheduler.config.k8s.io/v1";
+
+// In a profile, or at the top of a file.
+void CheckPercentageOfNodesToScore(codec::Value parent);
+
 // Builds a profile from one entry of KubeSchedulerConfiguration's `profiles`, which is also a
 // SchedulerProfile's spec. Null if its document, which should be strict, has any error.
 ProfilePtr DecodeProfile(std::string name, codec::Value entry, UnknownPlugins policy);

@@ -1,0 +1,22 @@
+#include "cli/configuration_file.h"
+
+#include <spdlog/spdlog.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+namespace berth::cli {
+
+Result<scheduler::Configuration> LoadConfigurationFile(const std::string& path) {
+  if (path.empty()) return scheduler::Configuration();
+  const Result<std::string> text = ReadFile(path);
+  if (!text) return Fail("--config: {}", text.error().message);
+  Result<scheduler::Configuration> parsed = scheduler::ParseConfiguration(*text);
+  if (!parsed) return Fail("--config {}: {}", Printable(path), parsed.error().message);
+  for (const api::FieldError& warning : parsed->warnings) {
+    spdlog::warn("--config {}: {}", Printable(path), warning.ToString());
+  }
+  return parsed;
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,137 @@
+#include "scheduler/config/configuration.h"
+
+#include <limits>
+
+#include "api/codec/yaml.h"
+#include "scheduler/config/process_settings.h"
+#include "scheduler/config/profile_decoder.h"
+#include "scheduler/config/retired.h"
+
+namespace berth::scheduler {
+namespace {
+
+constexpr std::string_view kConfigurationKind = "KubeSchedulerConfiguration";
+
+void CheckConfigurationType(codec::Value object) {
+  const codec::Value version = object["apiVersion"];
+  if (!version) {
+    version.Reject(fmt::format("Required value: add apiVersion: {}", kConfigurationVersion));
+  } else if (version.View() != kConfigurationVersion) {
+    version.Invalid(fmt::format(
+        "change it to {}, here and in any args; whatever else must change is listed with this",
+        kConfigurationVersion));
+  }
+  if (object["kind"].View() != kConfigurationKind) {
+    object["kind"].Invalid(fmt::format("must be {}", kConfigurationKind));
+  }
+}
+
+void CheckConfigurationFields(codec::Value object) {
+  std::vector<std::string_view> known = {"apiVersion",
+                                         "kind",
+                                         "profiles",
+                                         "extenders",
+                                         "podInitialBackoffSeconds",
+                                         "podMaxBackoffSeconds",
+                                         "percentageOfNodesToScore"};
+  known.insert(known.end(), kProcessSettings.begin(), kProcessSettings.end());
+  for (const auto& [key, value] : object.Fields()) {
+    if (const auto advice = AdviceOnRetiredField(key)) {
+      value.Reject(fmt::format("Forbidden: no longer exists: {}", *advice));
+      known.push_back(key);
+    }
+  }
+  object.AllowOnly(known);
+}
+
+Queue::Backoff DecodeBackoff(codec::Value object) {
+  const auto seconds = [&](std::string_view key, Duration fallback) -> Duration {
+    return std::chrono::seconds(object[key].IntegerIn(1, std::numeric_limits<int32_t>::max(),
+                                                      fallback / std::chrono::seconds(1)));
+  };
+  const Queue::Backoff defaults;
+  const Queue::Backoff backoff{.initial = seconds("podInitialBackoffSeconds", defaults.initial),
+                               .max = seconds("podMaxBackoffSeconds", defaults.max)};
+  if (backoff.max < backoff.initial) {
+    object["podMaxBackoffSeconds"].Reject(
+        fmt::format("Invalid value: {}: must not be less than podInitialBackoffSeconds",
+                    backoff.max / std::chrono::seconds(1)));
+  }
+  return backoff;
+}
+
+// As in kube-scheduler, a sole profile needs no name, and need not even be written.
+ProfilePtr DecodeUnnamedProfile(codec::Value entry) {
+  entry.Warn("with no schedulerName it is default-scheduler, so stop the stock scheduler first");
+  return DecodeProfile("default-scheduler", entry, UnknownPlugins::kWarn);
+}
+
+std::vector<ProfilePtr> DecodeProfiles(codec::Value object) {
+  const std::vector<codec::Value> entries = object["profiles"].Items();
+  // No key has this name: it is an absent entry whose path reads well in the warning.
+  if (entries.empty()) return {DecodeUnnamedProfile(object["profiles[0]"])};
+
+  std::vector<ProfilePtr> profiles;
+  std::set<std::string_view> names;
+  for (const codec::Value entry : entries) {
+    entry.AllowOnly({"schedulerName", "plugins", "pluginConfig", "percentageOfNodesToScore"});
+    const codec::Value name = entry["schedulerName"];
+    if (!name && entries.size() == 1) return {DecodeUnnamedProfile(entry)};
+    if (name.View().empty()) {
+      name.Reject("Required value: the name by which pods choose this profile");
+    } else if (!names.insert(name.View()).second) {
+      name.Invalid("is the name of an earlier profile");
+    }
+    profiles.push_back(DecodeProfile(name.String(), entry, UnknownPlugins::kWarn));
+  }
+  return profiles;
+}
+
+// Its profiles are null after an error.
+Configuration DecodeConfiguration(codec::Value object) {
+  CheckConfigurationType(object);
+  CheckConfigurationFields(object);
+  CheckProcessSettings(object);
+  CheckPercentageOfNodesToScore(object);
+  if (!object["extenders"].Items().empty()) {
+    object["extenders"].Reject(
+        "Forbidden: Berth calls no extenders, and would place pods that they refuse; leave those "
+        "pods with kube-scheduler");
+  }
+  return {.profiles = DecodeProfiles(object), .backoff = DecodeBackoff(object)};
+}
+
+}  // namespace
+
+std::set<std::string> Configuration::ProfileNames() const {
+  std::set<std::string> names;
+  for (const ProfilePtr& profile : profiles) names.insert(profile->name);
+  return names;
+}
+
+bool IsConfiguration(codec::Value object) {
+  return object["kind"].View() == kConfigurationKind ||
+         object["apiVersion"].View().starts_with("kubescheduler.config.k8s.io/");
+}
+
+void ValidateConfiguration(codec::Value object) { DecodeConfiguration(object); }
+
+Result<Configuration> ParseConfiguration(std::string_view yaml) {
+  const Result<std::vector<codec::YamlDocument>> documents = codec::YamlToJson(yaml);
+  if (!documents) return Fail(documents.error());
+  if (documents->empty()) return Fail("there is no {} in it", kConfigurationKind);
+  codec::Document document(codec::Document::Mode::kStrict);
+  const Result<codec::Value> object = document.Parse(documents->front().json);
+  if (!object) return Fail(object.error());
+  if (!object->IsObject() || !IsConfiguration(*object)) {
+    return Fail("kind: must be {}", kConfigurationKind);
+  }
+
+  Configuration configuration = DecodeConfiguration(*object);
+  if (!document.errors().empty()) return Fail("{}", api::ToString(document.errors()));
+  if (documents->size() > 1) object->Warn("only the first document is read");
+  configuration.warnings = document.warnings();
+  return configuration;
+}
+
+}  // namespace berth::scheduler
