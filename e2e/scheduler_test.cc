@@ -27,16 +27,18 @@ TEST_F(Scheduler, AVictimIsToldWhyAndThePreemptorTakesItsRoom) {
   Kubectl({"patch", "pod/low", R"(--patch={"metadata":{"finalizers":["example.com/keep"]}})"});
 
   Apply(Pod("high", {.requests = "cpu: 4", .spec = "priorityClassName: system-cluster-critical"}));
-  EXPECT_EVENTUALLY(NodeOf("high"), "a");
-  EXPECT_EQ(Condition("pod/low", "DisruptionTarget"),
-            "True PreemptionByScheduler: berth: preempting to accommodate a higher priority pod");
-  EXPECT_EQ(Get("pod/low", R"({.metadata.annotations.preemption\.netflix\.com/preempted-by})"),
-            ns() + "/high");
+  EXPECT_EVENTUALLY(
+      Condition("pod/low", "DisruptionTarget"),
+      "True PreemptionByScheduler: berth: preempting to accommodate a higher priority pod");
+  EXPECT_EVENTUALLY(
+      Get("pod/low", R"({.metadata.annotations.preemption\.netflix\.com/preempted-by})"),
+      ns() + "/high");
   EXPECT_EVENTUALLY(
       Get("pod/high", R"({.metadata.annotations.preemption\.netflix\.com/preempted-pods})"),
       ns() + "/low");
   EXPECT_EVENTUALLY(Events("pod/low"), HasSubstr("Preempted: Preempted by pod"));
   Kubectl({"patch", "pod/low", R"(--patch={"metadata":{"finalizers":null}})"});
+  EXPECT_EVENTUALLY(NodeOf("high"), "a");
 }
 
 TEST_F(Scheduler, OfTwoGangsThatCannotBothFitOneRunsAndTheOtherHoldsNothing) {
