@@ -27,6 +27,9 @@ class Connection {
   // Adds a layer. `server_name` is for clients.
   Task<Result<>> StartTls(std::shared_ptr<TlsContext> context, std::string server_name);
 
+  // Of the innermost layer, which must exist.
+  std::optional<Subject> PeerSubject() const { return layers_.back().PeerSubject(); }
+
   Task<Result<>> Write(std::string bytes);
 
   // Waits for bytes from the peer and adds what they yield to input(). False at the end.

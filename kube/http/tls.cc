@@ -36,6 +36,17 @@ Result<std::shared_ptr<TlsContext>> TlsContext::ForServer(const KeyPair& certifi
   return context->Present(certificate).map([&] { return context; });
 }
 
+Result<std::shared_ptr<TlsContext>> TlsContext::ForMutualServer(const KeyPair& certificate,
+                                                                std::string_view authorities) {
+  if (authorities.empty()) return Fail("there is no authority to verify clients by");
+  Result<std::shared_ptr<TlsContext>> server = ForServer(certificate);
+  if (!server) return server;
+  // Every connection shows its certificate anew.
+  SSL_CTX_set_num_tickets((*server)->context_.get(), 0);
+  SSL_CTX_set_options((*server)->context_.get(), SSL_OP_NO_TICKET);
+  return (*server)->Trust(authorities).map([&] { return *server; });
+}
+
 Result<> TlsContext::Trust(std::string_view authorities) {
   SSL_CTX_set_verify(context_.get(), SSL_VERIFY_PEER, nullptr);
   if (authorities.empty()) {
@@ -115,6 +126,23 @@ Result<std::string> TlsSession::Seal(std::string_view plain) {
     return Fail("TLS: {}", openssl::LastError());
   }
   return openssl::Drain(SSL_get_wbio(ssl));
+}
+
+std::optional<Subject> TlsSession::PeerSubject() const {
+  const X509* certificate = SSL_get0_peer_certificate(session_.get());
+  if (certificate == nullptr || SSL_get_verify_result(session_.get()) != X509_V_OK) return {};
+  const X509_NAME* name = X509_get_subject_name(certificate);
+  Subject subject;
+  for (int i = 0; i < X509_NAME_entry_count(name); ++i) {
+    const X509_NAME_ENTRY* entry = X509_NAME_get_entry(name, i);
+    const ASN1_STRING* data = X509_NAME_ENTRY_get_data(entry);
+    const unsigned char* bytes = ASN1_STRING_get0_data(data);
+    const std::string text(bytes, bytes + ASN1_STRING_length(data));
+    const int field = OBJ_obj2nid(X509_NAME_ENTRY_get_object(entry));
+    if (field == NID_commonName) subject.common_name = text;
+    if (field == NID_organizationName) subject.organizations.push_back(text);
+  }
+  return subject;
 }
 
 bool TlsSession::established() const { return SSL_is_init_finished(session_.get()) == 1; }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/result.h"
 #include "kube/http/openssl.h"
+#include "kube/http/subject.h"
 #include "kube/http/x509.h"
 
 namespace berth::kube {
@@ -17,6 +19,10 @@ class TlsContext {
   static Result<std::shared_ptr<TlsContext>> ForClient(std::string_view authorities, bool verify,
                                                        const KeyPair& certificate);
   static Result<std::shared_ptr<TlsContext>> ForServer(const KeyPair& certificate);
+
+  // A server's that asks clients for a certificate, and refuses any that `authorities` didn't sign.
+  static Result<std::shared_ptr<TlsContext>> ForMutualServer(const KeyPair& certificate,
+                                                             std::string_view authorities);
 
  private:
   friend class TlsSession;
@@ -40,6 +46,9 @@ class TlsSession {
 
   // The bytes to send: what the handshake has to say, and then `plain`, encrypted.
   Result<std::string> Seal(std::string_view plain);
+
+  // Whom the other end's certificate names, if it presented one and that was verified.
+  std::optional<Subject> PeerSubject() const;
 
   bool established() const;
   bool closed_by_peer() const;
