@@ -9,6 +9,7 @@
 #include "api/condition.h"
 #include "api/field_error.h"
 #include "api/meta.h"
+#include "api/offer_terms.h"
 #include "api/resources.h"
 
 namespace berth::api {
@@ -40,9 +41,13 @@ struct Offer {
     Reference kubeconfig;  // A Secret.
     Time expires_at;       // timeToLive
     ResourceList capacity;
-    ResourceList prices;
+    OfferTerms terms;
+    TwinPlacement placement;
     StringMap labels;
     std::vector<Image> images;
+    NameMap<ResourceList> neighbors;
+
+    bool operator==(const Spec&) const = default;
   };
 
   struct Status {

@@ -44,6 +44,7 @@ struct OfferPolicy {
     AllowList<std::string> allowed_servers;  // CIDR ranges.
     std::vector<OfferReference> approved;
     std::vector<OfferReference> refused;
+    Duration unschedulable_timeout = std::chrono::minutes(5);  // Zero is for ever.
   };
 
   struct Status {

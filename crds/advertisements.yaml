@@ -133,7 +133,7 @@ spec:
                       format: int64
                       minimum: 0
               limitRange:
-                description: Limits on single pods and containers, as in a LimitRange. Berth does not read it.
+                description: Limits on single pods and containers, as in a LimitRange. Berth honours min and max.
                 type: object
                 required: [limits]
                 properties:
@@ -156,7 +156,7 @@ spec:
                 type: object
                 additionalProperties: *quantities
               properties:
-                description: Free-form facts about the offer. Berth does not read them.
+                description: Free-form facts about the offer. Berth reads those under berth.dev.
                 type: object
                 additionalProperties: {type: string}
           status:

@@ -96,6 +96,14 @@ spec:
                 maxItems: 256
                 x-kubernetes-list-type: set
                 items: {type: string, minLength: 2, maxLength: 49}
+              unschedulableTimeout:
+                description: >-
+                  How long a pod may wait on a virtual node because the peer refuses it or has no
+                  room. A pod that has a controller is then failed, so that it is placed again.
+                  5m if absent; 0s waits for ever.
+                type: string
+                maxLength: 32
+                pattern: '^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$'
               approved:
                 description: The offers that may be accepted under Manual.
                 type: array

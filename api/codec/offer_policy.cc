@@ -47,7 +47,7 @@ OfferPolicy::OfferReference DecodeOfferReference(Value reference) {
 
 OfferPolicy::Spec DecodeOfferPolicySpec(Value spec) {
   spec.AllowOnly({"acceptPolicy", "maxAccepted", "maxPrices", "allowedClusters", "allowedLabels",
-                  "allowedServers", "approved", "refused"});
+                  "allowedServers", "approved", "refused", "unschedulableTimeout"});
   OfferPolicy::Spec result{
       .accept = spec["acceptPolicy"].OneOf<OfferPolicy::Accept>(OfferPolicy::kAcceptNames),
       .max_prices = DecodeNonNegative(spec["maxPrices"]),
@@ -62,6 +62,9 @@ OfferPolicy::Spec DecodeOfferPolicySpec(Value spec) {
   if (const Value ranges = spec["allowedServers"]) {
     result.allowed_servers = ranges.Map(DecodeAddressRange);
   }
+  const Value timeout = spec["unschedulableTimeout"];
+  result.unschedulable_timeout = timeout.Duration().value_or(result.unschedulable_timeout);
+  if (result.unschedulable_timeout < Duration::zero()) timeout.Invalid("must not be negative");
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "api/codec/capacity_share.h"
 #include "api/codec/offer_policy.h"
 #include "api/codec/yaml.h"
 #include "base/file.h"
@@ -38,7 +39,7 @@ TEST(OfferCodec, ReadsTheSamples) {
   EXPECT_THAT(offer.errors, IsEmpty());
   EXPECT_EQ(offer.spec.cluster_id, "west");
   EXPECT_EQ(offer.spec.capacity.at("nvidia.com/gpu").Units(), 2);
-  EXPECT_EQ(offer.spec.prices.at("cpu").Millis(), 40);
+  EXPECT_EQ(offer.spec.terms.prices.at("cpu").Millis(), 40);
 
   const auto policy =
       DecodeStrictYaml<api::OfferPolicy>(ReadFile("config/samples/offerpolicy.yaml").value());
@@ -66,6 +67,36 @@ TEST(OfferCodec, ReadsBackTheStatusThatItWrites) {
   const std::string offer = EncodeStatusUpdate({.ns = "peers", .name = "east"}, status);
   EXPECT_EQ(DecodeStrictYaml<api::Advertisement>(advertisement).status, status);
   EXPECT_EQ(DecodeStrictYaml<api::ResourceOffer>(offer).status, status);
+}
+
+TEST(OfferCodec, ReadsBackTheTermsThatItWrites) {
+  const api::ResourceList some = api::ParseResourceList("cpu=1500m,memory=2Gi").value();
+  const api::Offer offer{
+      .meta = {.name = "east"},
+      .spec = {.cluster_id = "east",
+               .terms = {some,
+                         api::ParseRooms("cpu=4;cpu=1,x.io/gpu=1").value(),
+                         {.container = {.max = some}}},
+               .placement = {{{"pool", "a"}, {"spot", ""}}, {"x.io/gpu"}, true}}};
+  const auto read = DecodeStrictYaml<api::Advertisement>(EncodeOffer(offer, Time()));
+  EXPECT_THAT(read.errors, IsEmpty());
+  EXPECT_TRUE(read.spec == offer.spec);
+}
+
+TEST(OfferCodec, NamesAPropertyThatItCannotRead) {
+  EXPECT_THAT(
+      OfferErrors("east", "properties: {berth.dev/node-room: cpu, berth.dev/node-selector: a}"),
+      AllOf(HasSubstr("berth.dev/node-room"), HasSubstr("RESOURCE=QUANTITY"),
+            HasSubstr("berth.dev/node-selector")));
+}
+
+TEST(CapacityShareCodec, NamesEachBadField) {
+  const auto share = DecodeStrictYaml<api::CapacityShare>(R"(
+spec: {clusterId: West, kubeConfigRef: {}, reservation: held, resources: {x.io/gpu: 0.5}, ttl: 1s})");
+  for (const char* field :
+       {"clusterId", "kubeConfigRef.name", "namespace", "reservation", "resources", "ttl"}) {
+    EXPECT_THAT(ToString(share.errors), HasSubstr(std::string("spec.") + field));
+  }
 }
 
 TEST(OfferPolicyCodec, ReadsASingleAddressAsARange) {

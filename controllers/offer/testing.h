@@ -22,7 +22,7 @@ inline api::Offer MakeOffer(const std::string& id, std::string_view cpu_price = 
                    .kubeconfig = {.name = id},
                    .expires_at = kTestNow + std::chrono::hours(1),
                    .capacity = {{"cpu", QuantityOf("8")}},
-                   .prices = {{"cpu", QuantityOf(cpu_price)}}}};
+                   .terms = {.prices = {{"cpu", QuantityOf(cpu_price)}}}}};
 }
 
 }  // namespace berth::offer

@@ -32,7 +32,7 @@ bool IsRefused(const Offer& offer, const OfferPolicy::Spec& rules) {
 
 // What has no price is free.
 api::Quantity PriceOf(const Offer& offer, std::string_view resource) {
-  const api::Quantity* price = api::Find(offer.spec.prices, resource);
+  const api::Quantity* price = api::Find(offer.spec.terms.prices, resource);
   return price != nullptr ? *price : api::Quantity();
 }
 

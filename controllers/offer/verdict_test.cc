@@ -40,7 +40,7 @@ TEST_F(Judging, APlaceGoesToTheCheapestThenTheOldest) {
 
 TEST_F(Judging, MemoryCountsTowardsThePrice) {
   policy.spec.max_accepted = 1;
-  offers[1].spec.prices["memory"] = QuantityOf("0.3");
+  offers[1].spec.terms.prices["memory"] = QuantityOf("0.3");
   EXPECT_EQ(Reasons(), "Accepted LimitReached");
 }
 
@@ -65,7 +65,7 @@ TEST_F(Judging, AnOfferExpiresAtItsInstantAndComesBackAsANewcomer) {
 TEST_F(Judging, AnIncumbentThatRaisesItsPriceTooFarIsRefused) {
   policy.spec.max_prices["cpu"] = QuantityOf("3");
   EXPECT_EQ(Reasons(), "Accepted Accepted");
-  offers[0].spec.prices["cpu"] = QuantityOf("3.001");
+  offers[0].spec.terms.prices["cpu"] = QuantityOf("3.001");
   EXPECT_EQ(Reasons(), "PriceTooHigh Accepted");
   EXPECT_EQ(verdicts["a"].message, "The price of cpu is 3.001, and the OfferPolicy allows 3");
 }

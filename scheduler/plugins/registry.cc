@@ -11,6 +11,7 @@
   X(Reservation)                     \
   X(NodeUnschedulable)               \
   X(NodeName)                        \
+  X(Offers)                          \
   X(TaintToleration)                 \
   X(NodeAffinity)                    \
   X(NodePorts)                       \

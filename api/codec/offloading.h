@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "api/codec/value.h"
+
+namespace berth::codec {
+
+// What ties a pod to its own cluster, if anything does: "volume data is a hostPath".
+std::optional<std::string> WhyPodStaysHome(Value pod);
+
+// Whether this is the volume with which admission gives every pod its service account's token.
+bool IsApiAccessVolume(std::string_view name);
+
+}  // namespace berth::codec

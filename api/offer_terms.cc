@@ -1,0 +1,124 @@
+#include "api/offer_terms.h"
+
+#include <algorithm>
+#include <array>
+
+#include "api/offloading.h"
+#include "base/text.h"
+
+namespace berth::api {
+namespace {
+
+// Each list of the terms, with its annotation.
+auto AnnotatedLists(auto& terms) {
+  return std::array{std::pair("berth.dev/prices", &terms.prices),
+                    std::pair("berth.dev/pod-min", &terms.limits.pod.min),
+                    std::pair("berth.dev/pod-max", &terms.limits.pod.max),
+                    std::pair("berth.dev/container-min", &terms.limits.container.min),
+                    std::pair("berth.dev/container-max", &terms.limits.container.max)};
+}
+
+// How many of the amounts that Resources counts make the unit that has a price.
+double PricedUnit(std::string_view resource) {
+  if (resource == kCpu) return 1000;
+  const bool in_bytes =
+      resource == kMemory || resource == kEphemeralStorage || resource.starts_with("hugepages-");
+  return in_bytes ? 1 << 30 : 1;
+}
+
+}  // namespace
+
+Result<ResourceList> ParseResourceList(std::string_view text) {
+  ResourceList list;
+  if (text.empty()) return list;
+  for (const std::string_view entry : Split(text, ',')) {
+    const std::vector<std::string_view> parts = Split(entry, '=');
+    const Result<Quantity> quantity = Quantity::Parse(parts.back());
+    if (parts.size() != 2 || CheckQualifiedName(parts[0]) || !quantity || *quantity < Quantity()) {
+      return Fail("{} must be RESOURCE=QUANTITY, such as cpu=4", Quote(entry));
+    }
+    list[std::string(parts[0])] = *quantity;
+  }
+  return list;
+}
+
+std::string FormatResourceList(const ResourceList& list) {
+  std::vector<std::string> entries;
+  for (const auto& [name, quantity] : list) entries.push_back(name + "=" + quantity.ToString());
+  return Join(entries, ",");
+}
+
+Result<Rooms> ParseRooms(std::string_view text) {
+  constexpr size_t kLongest = 32 << 10;
+  if (text.size() > kLongest) return Fail("must be at most {} bytes", kLongest);
+  Rooms rooms;
+  for (const std::string_view room : Split(text, ';')) {
+    const Result<ResourceList> list = ParseResourceList(room);
+    if (!list) return Fail(list.error());
+    if (!list->empty()) rooms.emplace_back(*list);
+  }
+  return rooms;
+}
+
+std::string FormatRooms(const Rooms& rooms) {
+  std::vector<std::string> entries;
+  for (const Resources& room : rooms) entries.push_back(FormatResourceList(room.ToList()));
+  return Join(entries, ";");
+}
+
+std::optional<std::string> LimitRange::Bounds::Check(const Resources& amounts,
+                                                     int64_t parts) const {
+  const Resources least(min);
+  const Resources most(max);
+  for (const auto& [name, amount] : amounts) {
+    if (amount < least[name]) {
+      return fmt::format("at least {} of {}", min.at(name).ToString(), name);
+    }
+    if (max.contains(name) && (amount + parts - 1) / parts > most[name]) {
+      return fmt::format("at most {} of {}", max.at(name).ToString(), name);
+    }
+  }
+  return std::nullopt;
+}
+
+OfferTerms OfferTerms::Of(const ObjectMeta& node) {
+  OfferTerms terms;
+  for (const auto& [key, list] : AnnotatedLists(terms)) {
+    *list = ParseResourceList(Get(node.annotations, key)).value_or(ResourceList());
+  }
+  if (const std::string* rooms = Find(node.annotations, kRoomsKey)) {
+    terms.rooms = ParseRooms(*rooms).value_or(Rooms());
+  }
+  return terms;
+}
+
+void OfferTerms::WriteTo(ObjectMeta& node) const {
+  std::string all;
+  const auto write = [&](const std::string& key, bool present, const std::string& text) {
+    node.annotations.erase(key);
+    if (!present) return;
+    node.annotations[key] = text;
+    all += key + text;
+  };
+  for (const auto& [key, list] : AnnotatedLists(*this)) {
+    write(key, !list->empty(), FormatResourceList(*list));
+  }
+  write(std::string(kRoomsKey), rooms.has_value(), FormatRooms(rooms.value_or(Rooms())));
+  node.labels[std::string(kTermsLabel)] = Digest(all);
+}
+
+double OfferTerms::HourlyCost(const Resources& requests) const {
+  double cost = 0;
+  for (const auto& [name, price] : prices) {
+    const int64_t amount = name == kPods ? 1 : requests[name];
+    cost += price.Approximate() * static_cast<double>(amount) / PricedUnit(name);
+  }
+  return cost;
+}
+
+bool OfferTerms::HasRoomFor(const Resources& requests) const {
+  return !rooms ||
+         std::ranges::any_of(*rooms, [&](const Resources& it) { return it.Contains(requests); });
+}
+
+}  // namespace berth::api

@@ -1,0 +1,24 @@
+#include "api/offloading.h"
+
+#include <cstdint>
+
+#include <fmt/core.h>
+
+namespace berth::api {
+
+bool NamespaceOffloads(const StringMap& labels) {
+  return Get(labels, kOffloadKey) == "true" || Get(labels, kLiqoOffloadKey) == "true";
+}
+
+std::string Origin(std::string_view home_uid, std::string_view cluster_id) {
+  return Digest(fmt::format("{}/{}", home_uid, cluster_id));
+}
+
+// FNV-1a.
+std::string Digest(std::string_view text) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
+}
+
+}  // namespace berth::api

@@ -1,0 +1,39 @@
+#pragma once
+
+// The names by which the parts of offloading know each other's work.
+
+#include <string>
+#include <string_view>
+
+#include "api/meta.h"
+
+namespace berth::api {
+
+// On a namespace, the label that opts in; on a pod, the annotation that opts out, with "Never".
+inline constexpr std::string_view kOffloadKey = "berth.dev/offload";
+inline constexpr std::string_view kLiqoOffloadKey = "liqo.io/enabled";
+
+// On a pod that cannot travel: why not. Admission sets it, as the scheduler sees too little of a
+// pod to tell.
+inline constexpr std::string_view kStaysHomeKey = "berth.dev/stays-home";
+
+inline constexpr std::string_view kNodeTypeLabel = "liqo.io/type";
+inline constexpr std::string_view kVirtualNodeType = "virtual-node";
+inline constexpr std::string_view kVirtualNodeTaint = "virtual-node.liqo.io/not-allowed";
+
+// Labels of a twin: "true", and which node of which cluster it came from.
+inline constexpr std::string_view kTwinLabel = "berth.dev/twin";
+inline constexpr std::string_view kOriginLabel = "berth.dev/origin";
+
+inline constexpr Kind kSecretKind{"v1", "Secret", "secrets"};
+inline constexpr Kind kConfigMapKind{"v1", "ConfigMap", "configmaps"};
+
+bool NamespaceOffloads(const StringMap& labels);
+
+// The value of kOriginLabel. A cluster goes by the UID of its namespace kube-system.
+std::string Origin(std::string_view home_uid, std::string_view cluster_id);
+
+// Sixteen hexadecimal digits that are the same in every release. Not proof against forgery.
+std::string Digest(std::string_view text);
+
+}  // namespace berth::api
