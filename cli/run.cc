@@ -9,6 +9,7 @@
 #include "controllers/offer/controller.h"
 #include "controllers/profile/controller.h"
 #include "controllers/reservation/controller.h"
+#include "controllers/share/controller.h"
 #include "kube/client/kubeconfig.h"
 #include "scheduler/config/profile_decoder.h"
 #include "scheduler/driver/driver.h"
@@ -61,9 +62,16 @@ Result<> Operate(const RunOptions& options) {
                            [&](const std::string& key) { reservations.Store(key); });
 
   std::optional<offer::OfferController> offers;
+  std::optional<share::ShareController> shares;
   if (options.offers) {
-    offers.emplace(manager,
-                   options.allow_loopback_peers ? kube::Loopback::kAllow : kube::Loopback::kDeny);
+    const auto loopback =
+        options.allow_loopback_peers ? kube::Loopback::kAllow : kube::Loopback::kDeny;
+    offers.emplace(manager, loopback);
+    shares.emplace(manager, loopback);
+  }
+  if (offers && !options.kubelet_address.empty()) {
+    Result<> serving = offers->ServeLogs(kube::HostPort::Parse(options.kubelet_address).value());
+    if (!serving) return serving;
   }
   return manager.Run();
 }

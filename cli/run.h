@@ -16,6 +16,7 @@ struct RunOptions {
   std::string http_address = "127.0.0.1:8080";
   std::string webhook_address;
   std::string webhook_url;
+  std::string kubelet_address;
   bool offers = true;
   bool allow_loopback_peers = false;
   LogOptions log;

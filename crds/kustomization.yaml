@@ -2,6 +2,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - advertisements.yaml
+- capacityshares.yaml
 - offerpolicies.yaml
 - reservations.yaml
 - resourceoffers.yaml

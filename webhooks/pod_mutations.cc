@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "scheduler/framework/profile.h"
+#include "webhooks/offload.h"
 #include "webhooks/pod_checks.h"
 
 namespace berth::webhooks {
@@ -31,6 +32,7 @@ struct MutatingHook {
 // A review doesn't show its namespace's labels. So each label that opts in has a hook of its own
 // in config/default/webhook.yaml, named NAME.….berth.dev and served at /NAME.
 constexpr std::array kMutatingHooks = {
+    MutatingHook{"offload", PermitOffloading},
     MutatingHook{"schedule", ScheduleWithBerth},
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "api/codec/capacity_share.h"
 #include "api/codec/offer.h"
 #include "api/codec/offer_policy.h"
 #include "api/codec/reservation.h"
@@ -27,6 +28,7 @@ constexpr Validator ByDecoding() {
 // The API server sends only the kinds that config/default/webhook.yaml lists.
 constexpr std::array kValidators = {
     ByDecoding<api::Advertisement>(),
+    ByDecoding<api::CapacityShare>(),
     ByDecoding<api::OfferPolicy>(),
     ByDecoding<api::Reservation>(),
     ByDecoding<api::ResourceOffer>(),

@@ -42,9 +42,15 @@ spec:
         args:
         - --http-address=0.0.0.0:8080
         - --webhook-address=0.0.0.0:9443
+        # The brackets are for an IPv6 address, and don't harm another.
+        - --kubelet-address=[$(POD_IP)]:10250
+        env:
+        - name: POD_IP
+          valueFrom: {fieldRef: {fieldPath: status.podIP}}
         ports:
         - {name: http, containerPort: 8080}
         - {name: webhook, containerPort: 9443}
+        - {name: kubelet, containerPort: 10250}
         livenessProbe:
           httpGet: {path: /healthz, port: http}
         readinessProbe:

@@ -25,10 +25,23 @@ rules:
 - apiGroups: [berth.dev]
   resources: [offerpolicies/status]
   verbs: [update]
-# Read the kubeconfig that an offer names. Berth cannot list or watch Secrets.
+# Read what to offer, and keep a finalizer on it until the offer is withdrawn.
+- apiGroups: [berth.dev]
+  resources: [capacityshares]
+  verbs: [list, watch, patch]
+# Say what is on offer.
+- apiGroups: [berth.dev]
+  resources: [capacityshares/status]
+  verbs: [update]
+# Read peers' kubeconfigs, what an offloaded pod mounts, and the authority that signs clients'
+# certificates. Berth can list or watch neither kind.
 - apiGroups: [""]
-  resources: [secrets]
+  resources: [configmaps, secrets]
   verbs: [get]
+# Ask whether a caller may read the logs of a virtual node.
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
 # Create, label, cordon and remove virtual nodes.
 - apiGroups: [""]
   resources: [nodes]
@@ -41,7 +54,7 @@ rules:
 - apiGroups: [""]
   resources: [pods/eviction]
   verbs: [create]
-# Finish that drain, as a kubelet would.
+# Finish that drain, and remove a pod whose twin has gone, as a kubelet would.
 - apiGroups: [""]
   resources: [pods]
   verbs: [delete]

@@ -27,7 +27,7 @@ webhooks:
   rules:
   - apiGroups: [berth.dev]
     apiVersions: [v1alpha1]
-    resources: [offerpolicies, reservations, schedulerprofiles]
+    resources: [capacityshares, offerpolicies, reservations, schedulerprofiles]
     operations: [CREATE, UPDATE]
   - apiGroups: [sharing.liqo.io]
     apiVersions: [v1alpha1]
@@ -84,5 +84,37 @@ webhooks:
   - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
   namespaceSelector:
     matchLabels: {berth.dev/schedule: "true"}
+    matchExpressions:
+    - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, berth-system]}
+- name: offload.berth.dev
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Ignore
+  timeoutSeconds: 3
+  # Another webhook may add a volume that cannot travel.
+  reinvocationPolicy: IfNeeded
+  clientConfig:
+    service: {name: berth-webhook, namespace: berth-system, path: /offload}
+    url: null
+  rules:
+  - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+  namespaceSelector:
+    matchLabels: {berth.dev/offload: "true"}
+    matchExpressions:
+    - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, berth-system]}
+- name: offload.liqo.berth.dev
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Ignore
+  timeoutSeconds: 3
+  # Another webhook may add a volume that cannot travel.
+  reinvocationPolicy: IfNeeded
+  clientConfig:
+    service: {name: berth-webhook, namespace: berth-system, path: /offload}
+    url: null
+  rules:
+  - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+  namespaceSelector:
+    matchLabels: {liqo.io/enabled: "true"}
     matchExpressions:
     - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, berth-system]}

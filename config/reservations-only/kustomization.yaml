@@ -12,7 +12,15 @@ patches:
   patch: |
     - {op: test, path: /webhooks/0/rules/1/apiGroups, value: [sharing.liqo.io]}
     - {op: remove, path: /webhooks/0/rules/1}
-- target: {name: 'berth-offers|offerpolicies\.berth\.dev|.*\.sharing\.liqo\.io'}
+- target: {kind: MutatingWebhookConfiguration, name: berth}
+  patch: |
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: MutatingWebhookConfiguration
+    metadata: {name: berth}
+    webhooks:
+    - {name: offload.berth.dev, $patch: delete}
+    - {name: offload.liqo.berth.dev, $patch: delete}
+- target: {name: 'berth-offers|(capacityshares|offerpolicies)\.berth\.dev|.*\.sharing\.liqo\.io'}
   patch: |
     $patch: delete
     kind: Any

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include <spdlog/spdlog.h>
+
 #include "api/codec/node.h"
 #include "controllers/offer/node_writer.h"
-#include "controllers/offer/offer_writer.h"
 #include "controllers/offer/status.h"
 
 namespace berth::offer {
@@ -13,6 +14,7 @@ namespace {
 constexpr int kClustersAtOnce = 16;
 constexpr Duration kHeartbeatInterval = std::chrono::seconds(10);
 constexpr Duration kDrainInterval = std::chrono::seconds(1);
+constexpr Duration kLongestSweep = std::chrono::hours(24);
 constexpr const char* kBerthDeployment = "berth";
 const std::string kPolicyKey(api::OfferPolicy::kName);
 
@@ -23,7 +25,9 @@ OfferController::OfferController(kube::Manager& manager, kube::Loopback loopback
       advertisements_(manager.Shared<api::Advertisement>()),
       resource_offers_(manager.Shared<api::ResourceOffer>()),
       policies_(manager.Shared<api::OfferPolicy>()),
+      offer_writer_(manager),
       peers_(manager, loopback, [this](const std::string& id) { clusters_.Enqueue(id); }),
+      kubelets_(manager),
       clusters_(manager.loop(), manager.metrics(), "offer", kClustersAtOnce,
                 [this](std::string id) { return ReconcileCluster(std::move(id)); }),
       policy_status_(manager.loop(), manager.metrics(), "offer_policy", 1,
@@ -37,6 +41,7 @@ kube::Task<> OfferController::Lead() {
   for (const OfferPtr& offer : Offers()) verdicts_[offer->meta.uid].phase = offer->status.phase;
   Subscribe();
   tasks_.Spawn(peers_.Run());
+  tasks_.Spawn(kubelets_.Run());
   tasks_.Spawn(clusters_.Run());
   tasks_.Spawn(policy_status_.Run());
   co_await tasks_.Join();
@@ -68,6 +73,7 @@ void OfferController::Subscribe() {
 void OfferController::OnOfferChange(const OfferPtr& old, const OfferPtr& now) {
   // Starting to delete an object raises its generation too.
   if (!old || !now || old->meta.generation != now->meta.generation) verdicts_valid_until_ = Time();
+  if (!now) offer_writer_.Forget(*old);
   if (old) clusters_.Enqueue(old->spec.cluster_id);
   if (now) clusters_.Enqueue(now->spec.cluster_id);
 }
@@ -128,8 +134,9 @@ kube::Task<Result<kube::Requeue>> OfferController::ReconcileCluster(std::string 
 
   const api::Offer::Reference kubelet{manager_.options().ns, kBerthDeployment};
   for (const auto& [offer, verdict] : judged) {
-    api::Offer::Status status = StatusOf(*offer, verdict, writer.node(), kubelet, Now());
-    const Result<> written = co_await WriteOffer(&manager_, offer.get(), std::move(status));
+    const api::Offer recalled = offer_writer_.Recall(*offer);
+    api::Offer::Status status = StatusOf(recalled, verdict, writer.node(), kubelet, Now());
+    const Result<> written = co_await offer_writer_.Write(&recalled, std::move(status));
     if (!written) outcome = written;
   }
   // After a conflict, the watch is about to bring the newer Node.
@@ -143,19 +150,74 @@ kube::Task<Result<>> OfferController::ReconcileNode(NodeWriter* writer, std::str
   const bool serves_offer =
       accepted && (node ? node->offer_uid() == accepted->meta.uid && !node->DrainStarted()
                         : HasNodeFinalizer(*accepted));
-  VirtualNode wanted;
   if (serves_offer) {
     const PolicyPtr policy = Policy();
-    wanted = Offered(node.value_or(VirtualNode()), *accepted, *policy,
-                     peers_.Follow(*accepted, *policy), Now());
-  } else {
-    peers_.Forget(cluster_id);
-    if (!node || node->offer_uid().empty()) co_return Result<>();
-    wanted = Draining(*node, Now());
+    VirtualNode wanted = Offered(node.value_or(VirtualNode()), *accepted, *policy,
+                                 peers_.Follow(*accepted, *policy), Now());
+    Direct(cluster_id, accepted.get(), /*accepting=*/true);
+    sweep_deadlines_.erase(cluster_id);
+    co_return co_await WriteNode(writer, std::move(wanted));
   }
-  const Result<> written = co_await writer->Write(std::move(wanted));
-  if (!written) co_return written;
-  co_return co_await writer->RemoveWhatIsDue();
+  if (node && !node->offer_uid().empty()) co_return co_await TearDown(writer, cluster_id);
+  SweepOrForget(cluster_id);
+  co_return Result<>();
+}
+
+kube::Task<Result<>> OfferController::TearDown(NodeWriter* writer, std::string cluster_id) {
+  const VirtualNode node = *writer->node();
+  OfferPtr owner;
+  for (const OfferPtr& offer : Offers()) {
+    if (offer->meta.uid == node.offer_uid()) owner = offer;
+  }
+  if (owner) peers_.Follow(*owner, *Policy());
+  const bool twins_remain = Direct(cluster_id, owner.get(), /*accepting=*/false).MayHaveTwins();
+
+  Result<> outcome = co_await WriteNode(writer, Draining(node, Now()));
+  if (outcome) outcome = co_await writer->RemoveWhatIsDue(twins_remain);
+  if (writer->node() || !twins_remain) co_return outcome;
+
+  const std::string warning = fmt::format(
+      "Node {} is removed, but its peer may still have twins. They go if it answers within {}h",
+      node.meta.name, std::chrono::floor<std::chrono::hours>(kLongestSweep).count());
+  spdlog::warn("{}", warning);
+  manager_.events().Record(VirtualNode::kKind, node.meta,
+                           {kube::Event::Type::kWarning, "TwinsLeftBehind", "Draining", warning});
+  co_return outcome;
+}
+
+kube::Task<Result<>> OfferController::WriteNode(NodeWriter* writer, VirtualNode wanted) {
+  wanted.status.address = kubelets_.address().host;
+  wanted.status.port = kubelets_.address().port;
+  return writer->Write(std::move(wanted));
+}
+
+virtual_kubelet::Kubelet& OfferController::Direct(const std::string& cluster_id,
+                                                  const api::Offer* offer, bool accepting) {
+  const PeerMonitor::Link link = peers_.LinkTo(cluster_id, /*for_teardown=*/!accepting);
+  virtual_kubelet::Orders orders{.probed = link.probed,
+                                 .peer = link.client,
+                                 .accepting = accepting,
+                                 .patience = Policy()->spec.unschedulable_timeout};
+  if (offer != nullptr) {
+    orders.terms = offer->spec.terms;
+    orders.placement = offer->spec.placement;
+  }
+  virtual_kubelet::Kubelet& kubelet = kubelets_.Start(cluster_id);
+  kubelet.Obey(std::move(orders));
+  return kubelet;
+}
+
+// A kubelet outlives its node for as long as it may have twins to remove.
+void OfferController::SweepOrForget(const std::string& cluster_id) {
+  const Time deadline = sweep_deadlines_.emplace(cluster_id, Now() + kLongestSweep).first->second;
+  if (kubelets_.Find(cluster_id) != nullptr && Now() < deadline &&
+      Direct(cluster_id, nullptr, /*accepting=*/false).MayHaveTwins()) {
+    clusters_.EnqueueAt(cluster_id, Now() + kHeartbeatInterval);
+    return;
+  }
+  kubelets_.Stop(cluster_id);
+  peers_.Forget(cluster_id);
+  sweep_deadlines_.erase(cluster_id);
 }
 
 kube::Task<Result<kube::Requeue>> OfferController::ReconcilePolicy() {

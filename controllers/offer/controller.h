@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,8 +8,10 @@
 
 #include "api/codec/offer.h"
 #include "api/codec/offer_policy.h"
+#include "controllers/offer/offer_writer.h"
 #include "controllers/offer/peer_monitor.h"
 #include "controllers/offer/verdict.h"
+#include "controllers/virtual_kubelet/kubelets.h"
 #include "kube/runtime/controller.h"
 #include "kube/runtime/manager.h"
 
@@ -24,6 +27,9 @@ class OfferController {
   // Registers with `manager`, and must outlive its Run.
   OfferController(kube::Manager& manager, kube::Loopback loopback);
 
+  // Before the manager runs: where to answer `kubectl logs` for virtual nodes.
+  Result<> ServeLogs(const kube::HostPort& address) { return kubelets_.Listen(address); }
+
  private:
   using OfferPtr = std::shared_ptr<const api::Offer>;
   using PolicyPtr = std::shared_ptr<const api::OfferPolicy>;
@@ -37,6 +43,11 @@ class OfferController {
 
   kube::Task<Result<kube::Requeue>> ReconcileCluster(std::string cluster_id);
   kube::Task<Result<>> ReconcileNode(NodeWriter* writer, std::string cluster_id, OfferPtr accepted);
+  kube::Task<Result<>> TearDown(NodeWriter* writer, std::string cluster_id);
+  kube::Task<Result<>> WriteNode(NodeWriter* writer, VirtualNode wanted);
+  virtual_kubelet::Kubelet& Direct(const std::string& cluster_id, const api::Offer* offer,
+                                   bool accepting);
+  void SweepOrForget(const std::string& cluster_id);
   kube::Task<Result<kube::Requeue>> ReconcilePolicy();
 
   kube::Manager& manager_;
@@ -48,7 +59,12 @@ class OfferController {
   Verdicts verdicts_;
   Time verdicts_valid_until_;
 
+  // Until when to wait for a peer that kept twins of a node that has gone, by cluster.
+  std::map<std::string, Time> sweep_deadlines_;
+
+  OfferWriter offer_writer_;
   PeerMonitor peers_;
+  virtual_kubelet::Kubelets kubelets_;
   kube::Controller clusters_;
   kube::Controller policy_status_;
   kube::TaskGroup tasks_;

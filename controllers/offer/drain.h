@@ -9,8 +9,11 @@
 
 namespace berth::offer {
 
-// How long disruption budgets may hold up a drain.
+// How long disruption budgets may hold up a drain, the grace of the pods that are deleted then,
+// and how long anything at all may, such as a peer that is gone.
 inline constexpr Duration kEvictionPeriod = std::chrono::minutes(1);
+inline constexpr std::chrono::seconds kDeletionGrace(30);
+inline constexpr Duration kLongestDrain = std::chrono::minutes(2);
 
 // A pod that is bound to a virtual node.
 struct BoundPod {
@@ -22,13 +25,14 @@ struct BoundPod {
 
 struct PodRemovals {
   std::vector<api::ObjectMeta> evictions;
-  std::vector<api::ObjectMeta> deletions;  // Without grace: no container runs on a virtual node.
-  bool drained = false;                    // The Node may go once these have been tried.
+  std::vector<api::ObjectMeta> deletions;
+  bool by_force = false;  // Without waiting for their twins.
+  bool drained = false;   // The Node may go once these have been tried.
 };
 
-// A terminating pod is finished off at any time, as only its node does that. The others are evicted
-// once a drain has started, and deleted once it has gone on for kEvictionPeriod.
-PodRemovals PlanRemovals(const std::vector<BoundPod>& pods, std::optional<Time> drain_started,
+// Pods are evicted, later deleted and at last removed by force. Until then it is the node's
+// kubelet that finishes off a terminating pod, once its twin has gone.
+PodRemovals PlanRemovals(const std::vector<BoundPod>& pods, bool twins_remain, Time drain_started,
                          Time now);
 
 }  // namespace berth::offer

@@ -15,13 +15,19 @@ offer::VirtualNode Decode(Value object) {
                                      taint["effect"].String(), taint["timeAdded"].String()};
   };
   const Value status = object["status"];
+  std::string address;
+  for (const Value entry : status["addresses"].Items()) {
+    if (entry["type"].View() == "InternalIP") address = entry["address"].String();
+  }
   return {.meta = DecodeMeta(object["metadata"]),
           .spec = {.unschedulable = object["spec"]["unschedulable"].Bool(),
                    .taints = object["spec"]["taints"].Map(decode_taint)},
           .status = {.capacity = status["capacity"].ResourceList(),
                      .allocatable = status["allocatable"].ResourceList(),
                      .images = status["images"].Map(DecodeImage),
-                     .conditions = DecodeConditions(status["conditions"])}};
+                     .conditions = DecodeConditions(status["conditions"]),
+                     .address = address,
+                     .port = status["daemonEndpoints"]["kubeletEndpoint"]["Port"].Integer()}};
 }
 
 }  // namespace berth::codec
@@ -74,6 +80,11 @@ json StatusChanges(const VirtualNode::Status& from, const VirtualNode::Status& t
                   {"allocatable", ChangedEntries(from.allocatable, to.allocatable)},
                   {"images", images}};
   if (!conditions.empty()) changes["conditions"] = codec::Encode(conditions);
+  if (from.address != to.address) {
+    const json internal = {{"type", "InternalIP"}, {"address", to.address}};
+    changes["addresses"] = to.address.empty() ? json() : json::array({internal});
+  }
+  if (from.port != to.port) changes["daemonEndpoints"]["kubeletEndpoint"]["Port"] = to.port;
   return changes;
 }
 

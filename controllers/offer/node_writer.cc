@@ -49,7 +49,7 @@ kube::Task<Result<>> NodeWriter::Write(VirtualNode wanted) {
   co_return written;
 }
 
-kube::Task<Result<>> NodeWriter::RemoveWhatIsDue() {
+kube::Task<Result<>> NodeWriter::RemoveWhatIsDue(bool twins_remain) {
   std::vector<BoundPod> pods;
   const kube::Client::ItemHandler collect = [&pods](codec::Value pod) {
     pods.push_back({.meta = codec::DecodeMeta(pod["metadata"]),
@@ -59,7 +59,8 @@ kube::Task<Result<>> NodeWriter::RemoveWhatIsDue() {
   const Result<std::string> listed = co_await client_.List(bound, collect);
   if (!listed) co_return Fail(listed.error());
 
-  const PodRemovals removals = PlanRemovals(pods, node_->DrainStarted(), Now());
+  const PodRemovals removals =
+      PlanRemovals(pods, twins_remain, node_->DrainStarted().value_or(Now()), Now());
   const Result<> removed = co_await RemovePods(&removals);
   if (!removals.drained) co_return removed;
   co_return co_await RemoveNode();
@@ -94,8 +95,9 @@ kube::Task<Result<>> NodeWriter::RemovePods(const PodRemovals* removals) {
     if (!evicted && evicted.error().code != kube::kTooManyRequests) outcome = evicted;
   }
   for (const api::ObjectMeta& pod : removals->deletions) {
-    const std::string at_once = kube::DeleteOnly(pod.uid, 0);
-    const Result<> deleted = GoneOrGoing(co_await client_.Delete({BoundPod::kKind, pod}, at_once));
+    const std::string options =
+        kube::DeleteOnly(pod.uid, removals->by_force ? 0 : kDeletionGrace.count());
+    const Result<> deleted = GoneOrGoing(co_await client_.Delete({BoundPod::kKind, pod}, options));
     if (!deleted) outcome = deleted;
   }
   co_return outcome;

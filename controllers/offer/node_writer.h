@@ -24,8 +24,9 @@ class NodeWriter {
   // Creates or patches the Node, writing only what differs, and renews its Lease.
   kube::Task<Result<>> Write(VirtualNode wanted);
 
-  // Evicts and deletes what PlanRemovals says, and at the end of a drain the Lease and the Node.
-  kube::Task<Result<>> RemoveWhatIsDue();
+  // For a draining node: evicts and deletes what PlanRemovals says, and at last the Lease and the
+  // Node.
+  kube::Task<Result<>> RemoveWhatIsDue(bool twins_remain);
 
  private:
   Result<> Remember(const Result<std::string>& reply);

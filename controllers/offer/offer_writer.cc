@@ -30,6 +30,12 @@ std::string EncodeFinalizerPatch(const api::ObjectMeta& meta, bool present) {
       {{"metadata", {{"resourceVersion", meta.resource_version}, {"finalizers", finalizers}}}});
 }
 
+bool StoresConditions(std::string_view offer) {
+  codec::Document document;
+  const Result<codec::Value> root = document.Parse(offer);
+  return root && (*root)["status"]["conditions"];
+}
+
 void AnnounceChanges(kube::EventRecorder& events, const api::Offer& offer,
                      const api::Offer::Status& status) {
   for (const api::Condition& condition : status.conditions) {
@@ -56,9 +62,14 @@ bool HasNodeFinalizer(const api::Offer& offer) {
   return std::ranges::find(offer.meta.finalizers, kNodeFinalizer) != offer.meta.finalizers.end();
 }
 
-kube::Task<Result<>> WriteOffer(kube::Manager* manager, const api::Offer* offer,
-                                api::Offer::Status status) {
-  kube::Client& client = manager->client();
+api::Offer OfferWriter::Recall(api::Offer offer) const {
+  const api::Conditions* dropped = api::Find(dropped_, offer.meta.uid);
+  if (dropped != nullptr && offer.status.conditions.empty()) offer.status.conditions = *dropped;
+  return offer;
+}
+
+kube::Task<Result<>> OfferWriter::Write(const api::Offer* offer, api::Offer::Status status) {
+  kube::Client& client = manager_.client();
   const bool needs_finalizer = status.phase == api::Offer::Phase::kAccepted || !status.node.empty();
   const bool status_is_current = status == offer->status;
 
@@ -74,8 +85,10 @@ kube::Task<Result<>> WriteOffer(kube::Manager* manager, const api::Offer* offer,
 
   const Result<std::string> reply = co_await client.Update(
       {offer->kind(), offer->meta, "status"}, codec::EncodeStatusUpdate(offer->meta, status));
-  if (reply) AnnounceChanges(manager->events(), *offer, status);
-  co_return WrittenOrStale(reply);
+  if (!reply) co_return WrittenOrStale(reply);
+  AnnounceChanges(manager_.events(), *offer, status);
+  if (!StoresConditions(*reply)) dropped_[offer->meta.uid] = std::move(status.conditions);
+  co_return Result<>();
 }
 
 kube::Task<Result<>> WritePolicyStatus(kube::Client* client, const api::OfferPolicy* policy,

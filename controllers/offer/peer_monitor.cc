@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
-#include "kube/http/base64.h"
+#include "api/pod.h"
+#include "controllers/offer/peer_secret.h"
 
 namespace berth::offer {
 
 // All that a connection to a peer depends on, apart from the Secret's content.
 struct PeerRoute {
+  std::string cluster_id;
   std::string offer_uid;
   api::Offer::Reference secret;
   std::string permitted_namespace;
@@ -18,7 +20,6 @@ struct PeerRoute {
 
 namespace {
 
-constexpr api::Kind kSecretKind{"v1", "Secret", "secrets"};
 constexpr int kProbesAtOnce = 32;
 constexpr Duration kProbeInterval = std::chrono::seconds(5);
 constexpr Duration kProbeTimeout = std::chrono::seconds(5);
@@ -27,16 +28,10 @@ constexpr Duration kReprobeInterval = std::chrono::seconds(1);
 // One lost request must not taint a node.
 constexpr int kMissesTolerated = 2;
 constexpr std::string_view kUnreachable = "PeerUnreachable";
+constexpr std::string_view kNoKubeconfig = "KubeconfigMissing";
 
 PeerHealth Unhealthy(std::string_view reason, std::string message) {
   return {.reason = std::string(reason), .message = std::move(message)};
-}
-
-// Empty if the Secret has none.
-std::string KubeconfigIn(std::string_view secret) {
-  codec::Document document;
-  const Result<codec::Value> root = document.Parse(secret);
-  return root ? kube::DecodeBase64((*root)["data"]["kubeconfig"].View()).value_or("") : "";
 }
 
 Result<> CheckAllowedServer(const PeerRoute& route, const kube::IpAddress& address) {
@@ -45,10 +40,19 @@ Result<> CheckAllowedServer(const PeerRoute& route, const kube::IpAddress& addre
   return Fail("{} is not among the OfferPolicy's allowedServers", address.ToString());
 }
 
-// Unlike /readyz and /version, this path needs credentials.
-kube::Task<> AskForApiVersions(kube::Client* client, Result<std::string>* answer) {
-  const kube::Target versions = kube::Target::Raw("/api");
-  *answer = co_await client->Get(versions);
+// The least that a virtual node needs to be allowed.
+kube::Task<> AskForAPod(kube::Client* client, Result<std::string>* answer) {
+  const auto pods = kube::Target(api::Pod::kKind, client->config().ns).With("limit", "1");
+  *answer = co_await client->Get(pods);
+}
+
+kube::Client::Observer CountPeerRequests(kube::Metrics& metrics, const std::string& cluster_id) {
+  return [&metrics, cluster_id](std::string_view /*method*/, int status) {
+    metrics
+        .Counter("berth_peer_requests_total", "Requests to a peer. Code 0 means no answer.",
+                 {{"peer", cluster_id}, {"code", std::to_string(status)}})
+        .Increment();
+  };
 }
 
 }  // namespace
@@ -56,8 +60,9 @@ kube::Task<> AskForApiVersions(kube::Client* client, Result<std::string>* answer
 struct PeerMonitor::Peer {
   PeerRoute route;
   std::string kubeconfig;  // What `client` was made from.
-  std::unique_ptr<kube::Client> client;
-  Result<> last_address_check;
+  std::shared_ptr<kube::Client> client;
+  std::shared_ptr<kube::Client> probed_client;  // The one that `health` is about.
+  std::shared_ptr<Result<>> last_address_check = std::make_shared<Result<>>();
   std::optional<PeerHealth> health;
   int misses = 0;
 };
@@ -74,6 +79,7 @@ PeerMonitor::~PeerMonitor() = default;
 std::optional<PeerHealth> PeerMonitor::Follow(const api::Offer& offer,
                                               const api::OfferPolicy& policy) {
   PeerRoute route{
+      .cluster_id = offer.spec.cluster_id,
       .offer_uid = offer.meta.uid,
       .secret = offer.spec.kubeconfig,
       .permitted_namespace = offer.meta.ns.empty() ? manager_.options().ns : offer.meta.ns,
@@ -86,6 +92,15 @@ std::optional<PeerHealth> PeerMonitor::Follow(const api::Offer& offer,
     probes_.Enqueue(offer.spec.cluster_id);
   }
   return peer->health;
+}
+
+PeerMonitor::Link PeerMonitor::LinkTo(const std::string& cluster_id, bool for_teardown) const {
+  const auto* peer = api::Find(peers_, cluster_id);
+  if (peer == nullptr) return {};
+  const std::optional<PeerHealth>& health = (*peer)->health;
+  if (!health) return {.probed = false};
+  const bool usable = health->ready || (for_teardown && health->reason == kNoKubeconfig);
+  return {.client = usable ? (*peer)->probed_client : nullptr};
 }
 
 kube::Task<Result<kube::Requeue>> PeerMonitor::Check(std::string cluster_id) {
@@ -104,8 +119,9 @@ kube::Task<Result<kube::Requeue>> PeerMonitor::Check(std::string cluster_id) {
   }
   // An outage is reported once, however its symptoms vary.
   const bool same_outage = peer->misses > 0 && peer->health && peer->health->reason == kUnreachable;
-  if (peer->health != *health && !same_outage) {
+  if ((peer->health != *health || peer->probed_client != peer->client) && !same_outage) {
     peer->health = *health;
+    peer->probed_client = peer->client;
     on_change_(cluster_id);
   }
   co_return Now() + kProbeInterval;
@@ -114,59 +130,53 @@ kube::Task<Result<kube::Requeue>> PeerMonitor::Check(std::string cluster_id) {
 // Fails only if our own cluster does, which says nothing about the peer.
 kube::Task<Result<PeerHealth>> PeerMonitor::Examine(Peer* peer) {
   const api::Offer::Reference& secret = peer->route.secret;
-  if (secret.name.empty()) co_return Unhealthy("KubeconfigMissing", "kubeConfigRef has no name");
+  if (secret.name.empty()) co_return Unhealthy(kNoKubeconfig, "kubeConfigRef has no name");
   // Berth may read any Secret, so it must not lend that right to the offer's author.
   if (secret.ns != peer->route.permitted_namespace) {
     co_return Unhealthy("KubeconfigRefused", "kubeConfigRef must name a Secret in namespace " +
                                                  peer->route.permitted_namespace);
   }
 
-  const kube::Target target(kSecretKind, secret.ns, secret.name);
-  const Result<std::string> found = co_await manager_.client().Get(target);
-  if (!found && found.error().code != kube::kNotFound) co_return Fail(found.error());
-  const std::string kubeconfig = found ? KubeconfigIn(*found) : "";
-  const std::string name = fmt::format("Secret {}/{}", secret.ns, secret.name);
-  if (kubeconfig.empty()) {
-    peer->client.reset();
-    co_return Unhealthy("KubeconfigMissing",
-                        name + (found ? " has no key kubeconfig" : " does not exist"));
-  }
-  if (const Result<> connected = Connect(*peer, kubeconfig); !connected) {
-    co_return Unhealthy("KubeconfigRefused", name + ": " + connected.error().message);
+  const Result<std::string> kubeconfig = co_await ReadPeerKubeconfig(&manager_.client(), secret);
+  if (!kubeconfig && kubeconfig.error().code != kube::kNotFound) co_return Fail(kubeconfig.error());
+  if (!kubeconfig) co_return Unhealthy(kNoKubeconfig, kubeconfig.error().message);
+  if (const Result<> connected = Connect(*peer, *kubeconfig); !connected) {
+    co_return Unhealthy("KubeconfigRefused", fmt::format("Secret {}/{}: {}", secret.ns, secret.name,
+                                                         connected.error().message));
   }
   co_return co_await Probe(peer);
 }
 
-Result<> PeerMonitor::Connect(Peer& peer, const std::string& kubeconfig) const {
+Result<> PeerMonitor::Connect(Peer& peer, const std::string& kubeconfig) {
   if (peer.client && peer.kubeconfig == kubeconfig) return {};
   peer.client.reset();
   Result<kube::ClientConfig> config = kube::ParsePeerKubeconfig(kubeconfig, loopback_);
   if (!config) return Fail(config.error());
 
+  if (config->ns.empty()) config->ns = "default";  // As for kubectl.
   kube::AddressCheck& check = config->endpoint.check_address;
-  check = [&peer, built_in = std::move(check)](const kube::IpAddress& address) {
-    peer.last_address_check =
-        built_in(address).and_then([&] { return CheckAllowedServer(peer.route, address); });
-    return peer.last_address_check;
+  check = [route = peer.route, last = peer.last_address_check,
+           built_in = std::move(check)](const kube::IpAddress& address) {
+    return *last = built_in(address).and_then([&] { return CheckAllowedServer(route, address); });
   };
   auto client = kube::Client::For(std::move(*config));
   if (!client) return Fail(client.error());
   peer.client = std::move(*client);
+  peer.client->Observe(CountPeerRequests(manager_.metrics(), peer.route.cluster_id));
   peer.kubeconfig = kubeconfig;
   return {};
 }
 
 kube::Task<PeerHealth> PeerMonitor::Probe(Peer* peer) {
-  peer->last_address_check = {};
+  Result<>& address_check = *peer->last_address_check;
+  address_check = {};
   Result<std::string> answer = Fail("no answer within {}s", Seconds(kProbeTimeout));
   kube::TaskGroup request(manager_.loop());
-  request.Spawn(AskForApiVersions(peer->client.get(), &answer));
+  request.Spawn(AskForAPod(peer->client.get(), &answer));
   co_await request.JoinWithin(kProbeTimeout);
 
   if (answer) co_return PeerHealth{true, "PeerAnswers", "The peer's API server answers"};
-  if (!peer->last_address_check) {
-    co_return Unhealthy("ServerNotAllowed", peer->last_address_check.error().message);
-  }
+  if (!address_check) co_return Unhealthy("ServerNotAllowed", address_check.error().message);
   // Never the body of a reply: the offer's author chose the server, and may not be able to read it.
   const auto& [message, code] = answer.error();
   if (code == 0) co_return Unhealthy(kUnreachable, "The peer does not answer: " + message);

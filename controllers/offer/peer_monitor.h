@@ -28,6 +28,14 @@ class PeerMonitor {
   std::optional<PeerHealth> Follow(const api::Offer& offer, const api::OfferPolicy& policy);
   void Forget(const std::string& cluster_id) { peers_.erase(cluster_id); }
 
+  struct Link {
+    bool probed = true;
+    std::shared_ptr<kube::Client> client;  // Null unless it is fit for use.
+  };
+
+  // For a teardown, the last client outlives its Secret, which may go with the offer's namespace.
+  Link LinkTo(const std::string& cluster_id, bool for_teardown) const;
+
   kube::Task<> Run() { return probes_.Run(); }
 
  private:
@@ -35,7 +43,7 @@ class PeerMonitor {
 
   kube::Task<Result<kube::Requeue>> Check(std::string cluster_id);
   kube::Task<Result<PeerHealth>> Examine(Peer* peer);
-  Result<> Connect(Peer& peer, const std::string& kubeconfig) const;
+  Result<> Connect(Peer& peer, const std::string& kubeconfig);
   kube::Task<PeerHealth> Probe(Peer* peer);
 
   kube::Manager& manager_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/offloading.h"
 #include "api/time.h"
 #include "base/text.h"
 #include "controllers/offer/labels.h"
@@ -28,13 +29,13 @@ void SetOfferedLabels(api::ObjectMeta& meta, api::StringMap offered) {
   }
   own_keys = Join(added, ",");
 
-  meta.labels[std::string(kNodeTypeLabel)] = kVirtualNodeType;
+  meta.labels[std::string(api::kNodeTypeLabel)] = api::kVirtualNodeType;
   meta.labels["kubernetes.io/hostname"] = meta.name;
   meta.labels["node.kubernetes.io/exclude-from-external-load-balancers"] = "true";
 }
 
 void AddVirtualNodeTaint(std::vector<VirtualNode::Taint>& taints) {
-  const VirtualNode::Taint ours{"virtual-node.liqo.io/not-allowed", "true", "NoExecute"};
+  const VirtualNode::Taint ours{std::string(api::kVirtualNodeTaint), "true", "NoExecute"};
   const auto is_ours = [&](const VirtualNode::Taint& taint) {
     return taint.key == ours.key && taint.effect == ours.effect;
   };
@@ -87,6 +88,7 @@ VirtualNode Offered(VirtualNode node, const api::Offer& offer, const api::OfferP
   node.meta.name = api::VirtualNodeName(offer.spec.cluster_id);
   node.meta.annotations[std::string(kOfferUidKey)] = offer.meta.uid;
   SetOfferedLabels(node.meta, AllowedLabels(offer, policy));
+  offer.spec.terms.WriteTo(node.meta);
   AddVirtualNodeTaint(node.spec.taints);
   node.status.capacity = node.status.allocatable = CapacityOf(offer);
   node.status.images = ImagesOf(offer);

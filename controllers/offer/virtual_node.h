@@ -12,9 +12,6 @@
 
 namespace berth::offer {
 
-inline constexpr std::string_view kNodeTypeLabel = "liqo.io/type";
-inline constexpr std::string_view kVirtualNodeType = "virtual-node";
-
 // Annotations on the Node.
 inline constexpr std::string_view kOfferUidKey = "berth.dev/offer-uid";
 inline constexpr std::string_view kOwnLabelsKey = "berth.dev/offer-labels";
@@ -49,6 +46,8 @@ struct VirtualNode {
     api::ResourceList allocatable;
     std::vector<api::Image> images;
     api::Conditions conditions;
+    std::string address;  // With the port, where the API server asks for logs. Empty if nowhere.
+    int64_t port = 0;
 
     bool operator==(const Status&) const = default;
   };

@@ -1,0 +1,26 @@
+#include "controllers/offer/peer_secret.h"
+
+#include "api/offloading.h"
+#include "kube/http/base64.h"
+
+namespace berth::offer {
+
+kube::Task<Result<std::string>> ReadPeerKubeconfig(kube::Client* home,
+                                                   api::Offer::Reference secret) {
+  const auto missing = [&](const char* predicate) {
+    return Fail(
+        Error{fmt::format("Secret {}/{} {}", secret.ns, secret.name, predicate), kube::kNotFound});
+  };
+  const kube::Target target(api::kSecretKind, secret.ns, secret.name);
+  const Result<std::string> found = co_await home->Get(target);
+  if (!found && found.error().code == kube::kNotFound) co_return missing("does not exist");
+  if (!found) co_return found;
+
+  codec::Document document;
+  const Result<std::string> kubeconfig = document.Parse(*found).and_then(
+      [](codec::Value root) { return kube::DecodeBase64(root["data"]["kubeconfig"].View()); });
+  if (kubeconfig.value_or("").empty()) co_return missing("has no key kubeconfig");
+  co_return kubeconfig;
+}
+
+}  // namespace berth::offer

@@ -1,0 +1,226 @@
+#include "controllers/virtual_kubelet/blueprint.h"
+
+#include <algorithm>
+#include <array>
+
+#include <nlohmann/json.hpp>
+
+#include "api/codec/meta.h"
+#include "api/codec/offloading.h"
+#include "api/offloading.h"
+#include "api/reservation.h"
+#include "base/text.h"
+
+namespace berth::virtual_kubelet {
+namespace {
+
+using nlohmann::json;
+
+// The spec travels whole, less what only has a meaning at home.
+constexpr std::array kFieldsThatStay = {"affinity",       "ephemeralContainers",
+                                        "nodeName",       "nodeSelector",
+                                        "overhead",       "preemptionPolicy",
+                                        "priority",       "priorityClassName",
+                                        "readinessGates", "schedulerName",
+                                        "serviceAccount", "serviceAccountName",
+                                        "tolerations",    "topologySpreadConstraints"};
+
+// Of the metadata, only annotations that start so travel. A label could have a controller of the
+// peer's adopt the twin, and an owner would have it collected.
+constexpr std::array<std::string_view, 5> kTravellingAnnotations = {
+    "container.apparmor.security.beta.kubernetes.io/", "kubectl.kubernetes.io/default-container",
+    "kubernetes.io/egress-bandwidth", "kubernetes.io/ingress-bandwidth", "mockPod.netflix.com/"};
+
+// Calls `visit` with the field, or with each of its items, if the object has it.
+void Visit(json& object, const char* field, const auto& visit) {
+  const auto found = object.find(field);
+  if (found == object.end()) return;
+  if (!found->is_array()) return visit(*found);
+  for (json& item : *found) visit(item);
+}
+
+void DropApiAccess(json& object, const char* list) {
+  if (!object.contains(list)) return;
+  std::erase_if(object[list].get_ref<json::array_t&>(),
+                [](const json& item) { return codec::IsApiAccessVolume(item.value("name", "")); });
+}
+
+// As a kubelet writes them to a file.
+std::string DownwardLines(const api::StringMap& entries) {
+  std::vector<std::string> lines;
+  for (const auto& [key, value] : entries) lines.push_back(key + "=" + codec::Dump(json(value)));
+  return Join(lines, "\n");
+}
+
+// Points a spec's references at copies, and at annotations that describe the home pod.
+class Rewriter {
+ public:
+  Rewriter(const HomePod& pod, const json& spec)
+      : home_(pod.meta),
+        fields_{{"metadata.name", home_.name},
+                {"metadata.namespace", home_.ns},
+                {"metadata.uid", home_.uid},
+                {"metadata.labels", DownwardLines(home_.labels)},
+                {"metadata.annotations", DownwardLines(home_.annotations)},
+                {"spec.nodeName", spec.value("nodeName", "")},
+                {"spec.serviceAccountName", spec.value("serviceAccountName", "")}} {}
+
+  void Rewrite(json& spec) {
+    DropApiAccess(spec, "volumes");
+    Visit(spec, "volumes", [&](json& volume) { RewriteVolume(volume); });
+    for (const char* list : {"initContainers", "containers"}) {
+      Visit(spec, list, [&](json& container) { RewriteContainer(container); });
+    }
+    Visit(spec, "imagePullSecrets", [&](json& it) { Redirect(it, api::kSecretKind, true); });
+  }
+
+  std::vector<Source> sources;
+  api::StringMap annotations;
+
+ private:
+  void RewriteVolume(json& volume) {
+    RedirectBoth(volume, "configMap", "secret");
+    Visit(volume, "downwardAPI",
+          [&](json& files) { Visit(files, "items", [&](json& file) { DescribeHome(file); }); });
+    Visit(volume, "projected",
+          [&](json& whole) { Visit(whole, "sources", [&](json& part) { RewriteVolume(part); }); });
+  }
+
+  void RewriteContainer(json& container) {
+    DropApiAccess(container, "volumeMounts");
+    Visit(container, "envFrom", [&](json& it) { RedirectBoth(it, "configMapRef", "secretRef"); });
+    Visit(container, "env", [&](json& variable) {
+      Visit(variable, "valueFrom", [&](json& from) {
+        RedirectBoth(from, "configMapKeyRef", "secretKeyRef");
+        DescribeHome(from);
+      });
+    });
+  }
+
+  void RedirectBoth(json& holder, const char* config_map, const char* secret) {
+    Visit(holder, config_map, [&](json& it) { Redirect(it, api::kConfigMapKind); });
+    Visit(holder, secret, [&](json& it) { Redirect(it, api::kSecretKind); });
+  }
+
+  void Redirect(json& reference, const api::Kind& kind, bool optional = false) {
+    const char* field = reference.contains("secretName") ? "secretName" : "name";
+    const std::string name = reference.value(field, "");
+    if (name.empty()) return;
+    optional = reference.value("optional", optional);
+    auto source = std::ranges::find_if(
+        sources, [&](const Source& it) { return it.kind == &kind && it.name == name; });
+    if (source == sources.end()) {
+      source =
+          sources.insert(source, {&kind, name, TwinName(home_) + "-" + api::Digest(name), true});
+    }
+    source->optional = source->optional && optional;
+    reference[field] = source->copy_name;
+  }
+
+  void DescribeHome(json& holder) {
+    Visit(holder, "fieldRef", [&](json& reference) {
+      const std::string path = reference.value("fieldPath", "");
+      const std::optional<std::string_view> value = HomeField(path);
+      if (!value) return;
+      const std::string key = "home.berth.dev/" + api::Digest(path);
+      annotations[key] = *value;
+      reference["fieldPath"] = fmt::format("metadata.annotations['{}']", key);
+    });
+  }
+
+  // Nothing for an address, which must be the twin's own.
+  std::optional<std::string_view> HomeField(std::string_view path) const {
+    if (const std::string* value = api::Find(fields_, path)) return *value;
+    const std::vector<std::string_view> parts = Split(path, '\'');
+    if (parts.size() != 3) return std::nullopt;
+    return api::Get(parts[0] == "metadata.labels[" ? home_.labels : home_.annotations, parts[1]);
+  }
+
+  const api::ObjectMeta& home_;
+  api::StringMap fields_;
+};
+
+void Place(json& spec, const api::TwinPlacement& placement) {
+  spec["schedulingGates"] = json::array({{{"name", kTwinGate}}});
+  spec["nodeSelector"] = placement.node_selector;
+  for (const std::string& key : placement.tolerated_taints) {
+    spec["tolerations"].push_back({{"key", key}, {"operator", "Exists"}});
+  }
+  if (placement.reserved) spec["schedulerName"] = "berth";
+  const json physical = {
+      {"key", api::kNodeTypeLabel}, {"operator", "NotIn"}, {"values", {api::kVirtualNodeType}}};
+  spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
+      ["nodeSelectorTerms"][0]["matchExpressions"][0] = physical;
+}
+
+json ChangeableParts(json& spec, const api::StringMap& annotations) {
+  json patch = {{"metadata", {{"annotations", annotations}}}};
+  for (const char* list : {"initContainers", "containers"}) {
+    Visit(spec, list, [&](json& container) {
+      patch["spec"][list].push_back({{"name", container["name"]}, {"image", container["image"]}});
+    });
+  }
+  Visit(spec, "activeDeadlineSeconds",
+        [&](json& seconds) { patch["spec"]["activeDeadlineSeconds"] = seconds; });
+  return patch;
+}
+
+}  // namespace
+
+Blueprint BlueprintOf(const HomePod& pod, const api::TwinPlacement& placement,
+                      const std::string& origin) {
+  json spec = json::parse(pod.spec);
+  Rewriter rewriter(pod, spec);
+  rewriter.Rewrite(spec);
+  for (const char* field : kFieldsThatStay) spec.erase(field);
+  spec["automountServiceAccountToken"] = false;
+  spec["enableServiceLinks"] = false;
+  if (!api::CheckDnsLabel(pod.meta.name)) spec.emplace("hostname", pod.meta.name);
+  Place(spec, placement);
+
+  api::StringMap& annotations = rewriter.annotations;
+  for (const auto& entry : pod.meta.annotations) {
+    const auto matches = [&](std::string_view start) { return entry.first.starts_with(start); };
+    if (std::ranges::any_of(kTravellingAnnotations, matches)) annotations.insert(entry);
+  }
+  annotations["berth.dev/home"] = pod.meta.Key();
+  json update = ChangeableParts(spec, annotations);
+  const std::string revision = api::Digest(codec::Dump(update));
+  update["metadata"]["annotations"][kRevisionKey] = revision;
+
+  json metadata = update["metadata"];
+  metadata["name"] = TwinName(pod.meta);
+  metadata["labels"] = {{api::kTwinLabel, "true"}, {api::kOriginLabel, origin}};
+  if (placement.reserved) metadata["annotations"][api::kClaimPolicyKey] = "Require";
+  return {.pod = codec::Dump(
+              {{"apiVersion", "v1"}, {"kind", "Pod"}, {"metadata", metadata}, {"spec", spec}}),
+          .update = codec::Dump(update),
+          .revision = revision,
+          .sources = std::move(rewriter.sources)};
+}
+
+Result<std::string> EncodeCopy(const Source& source, std::string_view original,
+                               const api::ObjectMeta& twin) {
+  json object = json::parse(original, nullptr, /*allow_exceptions=*/false);
+  if (!object.is_object()) return Fail("it cannot be read");
+  const std::string type = object.value("type", "");
+  if (type == "kubernetes.io/service-account-token") {
+    return Fail("it is a service account's token, and those never leave");
+  }
+  const json owner = {
+      {"apiVersion", "v1"}, {"kind", "Pod"}, {"name", twin.name}, {"uid", twin.uid}};
+  json copy = {{"apiVersion", "v1"},
+               {"kind", source.kind->name},
+               {"metadata",
+                {{"name", source.copy_name},
+                 {"labels", {{api::kOriginLabel, api::Get(twin.labels, api::kOriginLabel)}}},
+                 {"ownerReferences", json::array({owner})}}}};
+  for (const char* field : {"data", "binaryData"}) {
+    Visit(object, field, [&](json& content) { copy[field] = content; });
+  }
+  // A kubelet pulls images only with these types. Any other could mean something to the peer.
+  if (type.starts_with("kubernetes.io/docker")) copy["type"] = type;
+  return codec::Dump(copy);
+}
+
+}  // namespace berth::virtual_kubelet

@@ -1,0 +1,129 @@
+#include "controllers/virtual_kubelet/blueprint.h"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "api/codec/yaml.h"
+#include "api/offloading.h"
+
+namespace berth::virtual_kubelet {
+namespace {
+
+using nlohmann::json;
+
+json JsonOf(std::string_view yaml) { return json::parse(codec::YamlToJson(yaml)->at(0).json); }
+
+HomePod HomePodOf(std::string_view spec) {
+  json pod = JsonOf(R"(metadata: {namespace: shop, name: web, uid: "1", labels: {app: web, v: "2"},
+    annotations: {note: private}, ownerReferences: [{kind: Job, controller: true}]})");
+  pod["spec"] = JsonOf(spec);
+  codec::Document document;
+  return codec::Decode<HomePod>(document.Parse(pod.dump()).value());
+}
+
+json TwinFor(std::string_view spec, const api::TwinPlacement& placement = {}) {
+  return json::parse(BlueprintOf(HomePodOf(spec), placement, "here").pod);
+}
+
+TEST(Blueprint, TheSpecTravelsWholeLessWhatIsLocal) {
+  const std::string travelling = R"(
+restartPolicy: Never
+hostname: chosen
+runtimeClassName: gvisor
+fieldOfALaterRelease: {kept: true}
+initContainers: [{name: init, image: a, restartPolicy: Always}]
+containers: [{name: app, image: b, lifecycle: {preStop: {sleep: {seconds: 1}}}}]
+volumes: [{name: scratch, emptyDir: {medium: Memory}}]
+)";
+  json spec = TwinFor(travelling + R"(
+nodeName: liqo-west
+schedulerName: berth
+serviceAccountName: admin
+priorityClassName: high
+priority: 9
+tolerations: [{operator: Exists}])")["spec"];
+  EXPECT_EQ(spec["automountServiceAccountToken"], false);
+  for (const char* added : {"affinity", "automountServiceAccountToken", "enableServiceLinks",
+                            "nodeSelector", "schedulingGates"}) {
+    EXPECT_EQ(spec.erase(added), 1) << added;
+  }
+  EXPECT_EQ(spec, JsonOf(travelling));
+}
+
+TEST(Blueprint, NoLabelOwnerOrOtherAnnotationTravels) {
+  const std::string metadata = TwinFor("containers: []")["metadata"].dump();
+  for (const char* word : {"app", "Job", "private"}) {
+    EXPECT_THAT(metadata, testing::Not(testing::HasSubstr(word)));
+  }
+}
+
+TEST(Blueprint, EveryReferenceLeadsToACopyAndTheTokenStays) {
+  const Blueprint blueprint = BlueprintOf(HomePodOf(R"(
+imagePullSecrets: [{name: original-1}]
+containers:
+- envFrom: [{secretRef: {name: original-2}}, {configMapRef: {name: original-2, optional: true}}]
+  env:
+  - valueFrom: {secretKeyRef: {name: original-3, optional: true}}
+  - valueFrom: {configMapKeyRef: {name: original-4}}
+  volumeMounts: [{name: kube-api-access-x}]
+volumes:
+- {name: a, secret: {secretName: original-3}}
+- {name: b, configMap: {name: original-5}}
+- {name: c, projected: {sources: [{secret: {name: original-6}}, {configMap: {name: original-7}}]}}
+- {name: kube-api-access-x, projected: {sources: [{configMap: {name: original-ca}}]}})"),
+                                          {}, "here");
+  EXPECT_THAT(blueprint.pod, testing::Not(testing::ContainsRegex("original|kube-api-access")));
+  std::vector<std::string> sources;
+  for (const Source& it : blueprint.sources) {
+    sources.push_back(
+        fmt::format("{} {}{}", it.kind->name, it.name.back(), it.optional ? "?" : ""));
+  }
+  EXPECT_THAT(sources, testing::UnorderedElementsAre("Secret 1?", "Secret 2", "ConfigMap 2?",
+                                                     "Secret 3", "ConfigMap 4", "ConfigMap 5",
+                                                     "Secret 6", "ConfigMap 7"));
+}
+
+TEST(Blueprint, TheDownwardApiDescribesTheHomePod) {
+  const auto value_of = [](const std::string& path) {
+    json twin = TwinFor(fmt::format(
+        R"({{nodeName: liqo-west, volumes: [{{downwardAPI: {{items: [{{fieldRef: {{fieldPath: "{}"}}}}]}}}}]}})",
+        path));
+    const std::string to =
+        twin["spec"]["volumes"][0]["downwardAPI"]["items"][0]["fieldRef"]["fieldPath"];
+    const size_t key = to.find('\'') + 1;
+    return twin["metadata"]["annotations"].value(to.substr(key, to.rfind('\'') - key), to);
+  };
+  EXPECT_EQ(value_of("metadata.name"), "web");
+  EXPECT_EQ(value_of("metadata.namespace"), "shop");
+  EXPECT_EQ(value_of("spec.nodeName"), "liqo-west");
+  EXPECT_EQ(value_of("metadata.labels['app']"), "web");
+  EXPECT_EQ(value_of("metadata.annotations['absent']"), "");
+  EXPECT_EQ(value_of("metadata.labels"), "app=\"web\"\nv=\"2\"");
+  EXPECT_EQ(value_of("status.podIP"), "status.podIP");
+}
+
+TEST(Blueprint, ATwinGoesToTheOfferedPoolAndNeverToAVirtualNode) {
+  json spec = TwinFor("nodeSelector: {zone: home}", {{{"pool", "batch"}}, {"gpu"}})["spec"];
+  EXPECT_EQ(spec["nodeSelector"], JsonOf("pool: batch"));
+  EXPECT_EQ(spec["tolerations"], JsonOf("[{key: gpu, operator: Exists}]"));
+  EXPECT_THAT(spec["affinity"].dump(), testing::HasSubstr(R"("NotIn","values":["virtual-node"])"));
+}
+
+TEST(Blueprint, ANewImageIsANewRevision) {
+  EXPECT_NE(BlueprintOf(HomePodOf("containers: [{name: app, image: a}]"), {}, "").revision,
+            BlueprintOf(HomePodOf("containers: [{name: app, image: b}]"), {}, "").revision);
+}
+
+TEST(Blueprint, WhatCannotTravelIsNamed) {
+  EXPECT_EQ(HomePodOf("volumes: [{name: db, persistentVolumeClaim: {}}]").stays_home,
+            "its volume db is of type persistentVolumeClaim");
+  EXPECT_EQ(HomePodOf("volumes: [{name: id, projected: {sources: [{serviceAccountToken: {}}]}}]")
+                .stays_home,
+            "its volume id is of type serviceAccountToken");
+  EXPECT_EQ(HomePodOf("hostNetwork: true").stays_home, "it has hostNetwork");
+  EXPECT_FALSE(
+      EncodeCopy({&api::kSecretKind}, R"({"type": "kubernetes.io/service-account-token"})", {}));
+}
+
+}  // namespace
+}  // namespace berth::virtual_kubelet

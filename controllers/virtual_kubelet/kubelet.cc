@@ -1,0 +1,253 @@
+#include "controllers/virtual_kubelet/kubelet.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "api/offer.h"
+#include "api/offloading.h"
+
+namespace berth::virtual_kubelet {
+namespace {
+
+constexpr int kPodsAtOnce = 8;
+constexpr Duration kSyncPoll = std::chrono::milliseconds(100);
+
+// The watch is about to bring whatever made a write stale.
+Result<> DoneOrStale(const Result<std::string>& reply) {
+  if (reply || kube::IsStale(reply.error())) return {};
+  return Fail(reply.error());
+}
+
+}  // namespace
+
+Kubelet::Kubelet(kube::Manager& manager, std::string cluster_id, std::string origin)
+    : manager_(manager),
+      namespaces_(manager.Shared<api::Namespace>()),
+      cluster_id_(std::move(cluster_id)),
+      origin_(std::move(origin)),
+      pods_(manager.client(), {.fields = "spec.nodeName=" + api::VirtualNodeName(cluster_id_)}),
+      copier_(manager.client()),
+      work_(manager.loop(), manager.metrics(), "kubelet/" + cluster_id_, kPodsAtOnce,
+            [this](std::string name) { return Reconcile(std::move(name)); }),
+      tasks_(manager.loop()) {
+  pods_.OnChange([this](const HomePtr& old, const HomePtr& now) { OnHomePod(old, now); });
+}
+
+kube::Task<> Kubelet::Run(std::shared_ptr<Kubelet> self) {
+  if (!self->stopped_) {
+    self->tasks_.Spawn(self->pods_.Run());
+    self->tasks_.Spawn(self->work_.Run());
+  }
+  co_await self->tasks_.Join();
+}
+
+void Kubelet::Stop() {
+  Obey({});
+  Account(Now());
+  stopped_ = true;
+  tasks_.Cancel();
+}
+
+void Kubelet::Obey(Orders orders) {
+  if (orders.peer != orders_.peer) {
+    if (remote_) {
+      if (remote_->twins().Synced()) had_twins_ = !remote_->twins().objects().empty();
+      std::exchange(remote_, nullptr)->Close();
+    }
+    if (orders.peer) {
+      remote_ = std::make_shared<Remote>(manager_.loop(), orders.peer, origin_);
+      remote_->twins().OnChange([this](const auto& old, const auto& now) { OnTwin(old, now); });
+      tasks_.Spawn(Remote::Run(remote_));
+    }
+  }
+  const auto gist = [](const Orders& it) {
+    return std::tie(it.probed, it.peer, it.accepting, it.patience, it.terms.limits);
+  };
+  if (gist(orders) != gist(orders_)) {
+    for (const std::string& name : by_twin_name_ | std::views::keys) work_.Enqueue(name);
+  }
+  orders_ = std::move(orders);
+}
+
+bool Kubelet::MayHaveTwins() const {
+  if (remote_) return !remote_->twins().Synced() || !remote_->twins().objects().empty();
+  return !orders_.probed || had_twins_;
+}
+
+std::optional<Whereabouts> Kubelet::Locate(const std::string& pod_key) const {
+  const HomePtr pod = pods_.Find(pod_key);
+  if (!pod || !pod->sent()) return std::nullopt;
+  return Whereabouts{api::VirtualNodeName(cluster_id_), TwinName(pod->meta), orders_.peer};
+}
+
+void Kubelet::Account(Time now) {
+  copier_.DropOldReadings(now);
+  const double hours = std::max(0.0, Seconds(now - std::exchange(accounted_, now))) / 3600;
+  std::map<std::string, double> hourly;  // By namespace.
+  for (const HomePtr& pod : by_twin_name_ | std::views::values) {
+    if (pod->sent() && pod->status.phase == "Running") {
+      hourly[pod->meta.ns] += orders_.terms.HourlyCost(pod->requests);
+    }
+  }
+  kube::Metrics& metrics = manager_.metrics();
+  for (const auto& [ns, cost] : hourly) {
+    metrics
+        .Counter("berth_offload_cost_total", "What running pods have cost, at the offer's prices.",
+                 {{"peer", cluster_id_}, {"namespace", ns}})
+        .Increment(cost * hours);
+  }
+  metrics.Gauge("berth_peer_up", "1 while the peer answers.", {{"peer", cluster_id_}})
+      .Set(remote_ ? 1 : 0);
+  metrics.Gauge("berth_peer_twins", "Twins in sight at the peer.", {{"peer", cluster_id_}})
+      .Set(remote_ ? static_cast<double>(remote_->twins().objects().size()) : 0);
+}
+
+void Kubelet::OnHomePod(const HomePtr& old, const HomePtr& now) {
+  const std::string name = TwinName((now ? now : old)->meta);
+  if (now) {
+    by_twin_name_[name] = now;
+    had_twins_ = had_twins_ || now->sent();
+  } else {
+    by_twin_name_.erase(name);
+  }
+  work_.Enqueue(name);
+}
+
+void Kubelet::OnTwin(const TwinPtr& old, const TwinPtr& now) {
+  const std::string& name = (now ? now : old)->meta.name;
+  if (!now) departed_[name] = old;
+  work_.Enqueue(name);
+}
+
+Circumstances Kubelet::CircumstancesOf(const HomePod& pod, bool reachable) const {
+  const auto ns = namespaces_.Find(pod.meta.ns);
+  return {.namespace_offloads = ns && api::NamespaceOffloads(ns->meta.labels),
+          .accepting = orders_.accepting,
+          .reachable = reachable,
+          .limits = orders_.terms.limits,
+          .patience = orders_.patience,
+          .now = Now()};
+}
+
+kube::Task<Result<kube::Requeue>> Kubelet::Reconcile(std::string name) {
+  // A list that is still on its way must never be taken for an empty one.
+  if (!orders_.probed || !pods_.Synced()) co_return Now() + kSyncPoll;
+  const std::shared_ptr<Remote> remote = remote_;
+  if (!by_twin_name_.contains(name)) co_return co_await Sweep(name, remote.get());
+  const HomePtr pod = by_twin_name_.at(name);
+
+  Result<TwinPtr> twin;
+  if (remote && pod->sent() && !pod->status.finished()) {
+    twin = co_await remote->Find(name);
+    if (!twin) co_return Fail("{}", PeerFailure("find the twin", twin.error()).message);
+  } else if (remote) {
+    twin = remote->Cached(name);
+  }
+  const TwinPtr* departed = api::Find(departed_, name);
+  const Step step = NextStep(*pod, twin->get(), departed != nullptr ? departed->get() : nullptr,
+                             CircumstancesOf(*pod, remote != nullptr));
+  // Neither an original nor the namespace is watched, so a live pod is looked at now and then.
+  if (!step.status.finished()) work_.EnqueueAt(name, Now() + kCopyInterval);
+  if (step.again) work_.EnqueueAt(name, *step.again);
+
+  Result<> outcome = co_await Report(pod, step.status);
+  if (outcome) outcome = co_await Act(step.action, pod, *twin, remote.get());
+  if (!outcome && !kube::IsStale(outcome.error())) co_return Fail(outcome.error());
+  co_return kube::kDone;
+}
+
+// The home pod has gone, by force or while the peer was away.
+kube::Task<Result<kube::Requeue>> Kubelet::Sweep(std::string name, Remote* remote) {
+  departed_.erase(name);
+  copier_.Forget(name);
+  const TwinPtr orphan = remote != nullptr ? remote->Cached(name) : nullptr;
+  if (!orphan || orphan->meta.deleted) co_return kube::kDone;
+  const Result<> deleted = DoneOrStale(co_await remote->Delete(*orphan));
+  co_return deleted.map([] { return kube::kDone; });
+}
+
+kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin, Remote* remote) {
+  switch (action) {
+    case Step::Action::kNone:
+      break;
+    case Step::Action::kCreateTwin:
+      co_return co_await CreateTwin(pod, remote);
+    case Step::Action::kSend:
+      co_return co_await Send(pod, twin, remote);
+    case Step::Action::kUngate:
+      co_return DoneOrStale(co_await remote->Ungate(*twin));
+    case Step::Action::kRefresh:
+      co_return co_await Refresh(pod, twin, remote);
+    case Step::Action::kDeleteTwin: {
+      std::optional<Duration> grace;
+      if (pod->meta.deleted) grace = *pod->meta.deleted - Now();
+      co_return DoneOrStale(co_await remote->Delete(*twin, grace));
+    }
+    case Step::Action::kRecallTwin:
+      co_return DoneOrStale(co_await remote->DeleteIfUnchanged(*twin));
+    case Step::Action::kRemovePod: {
+      const kube::Target target(HomePod::kKind, pod->meta);
+      const std::string at_once = kube::DeleteOnly(pod->meta.uid, 0);
+      co_return DoneOrStale(co_await manager_.client().Delete(target, at_once));
+    }
+  }
+  co_return Result<>();
+}
+
+kube::Task<Result<>> Kubelet::CreateTwin(HomePtr pod, Remote* remote) {
+  const Blueprint blueprint = BlueprintOf(*pod, orders_.placement, origin_);
+  const Result<std::string> reply = co_await remote->Create(blueprint.pod);
+  if (reply || reply.error().code == kube::kConflict) co_return Result<>();
+  const Cause cause = PeerFailure("create the twin", reply.error());
+  co_return co_await Postpone(pod, cause);
+}
+
+kube::Task<Result<>> Kubelet::Send(HomePtr pod, TwinPtr twin, Remote* remote) {
+  const Blueprint blueprint = BlueprintOf(*pod, orders_.placement, origin_);
+  const std::optional<Cause> obstacle =
+      co_await copier_.Sync(remote->client().get(), pod.get(), twin.get(), blueprint.sources);
+  if (obstacle) co_return co_await Postpone(pod, *obstacle);
+  const PodStatus sent = Mirrored(*pod, *twin, Now());
+  co_return co_await Report(pod, sent);
+}
+
+kube::Task<Result<>> Kubelet::Refresh(HomePtr pod, TwinPtr twin, Remote* remote) {
+  const Blueprint blueprint = BlueprintOf(*pod, orders_.placement, origin_);
+  const std::optional<Cause> obstacle =
+      co_await copier_.Sync(remote->client().get(), pod.get(), twin.get(), blueprint.sources);
+  if (obstacle) {
+    manager_.events().Record(
+        HomePod::kKind, pod->meta,
+        {kube::Event::Type::kWarning, obstacle->reason, "Offloading", obstacle->message});
+  }
+  if (api::Get(twin->meta.annotations, kRevisionKey) == blueprint.revision) co_return Result<>();
+  co_return DoneOrStale(co_await remote->Patch(*twin, blueprint.update));
+}
+
+// Says why on the pod, and fails, so that it is tried again.
+kube::Task<Result<>> Kubelet::Postpone(HomePtr pod, Cause cause) {
+  const PodStatus waiting = Waiting(*pod, cause, Now());
+  const Result<> reported = co_await Report(pod, waiting);
+  if (!reported) co_return reported;
+  co_return Fail("pod {}: {}", pod->meta.Key(), waiting.message);
+}
+
+kube::Task<Result<>> Kubelet::Report(HomePtr pod, PodStatus status) {
+  if (status == pod->status) co_return Result<>();
+  const kube::Target target(HomePod::kKind, pod->meta, "status");
+  const Result<std::string> reply = co_await manager_.client().Patch(
+      target, kube::PatchType::kStrategic, EncodeStatusPatch(*pod, status));
+  if (!reply) co_return Fail(reply.error());
+
+  const api::Condition* old = pod->status.Find(kOffloaded);
+  const api::Condition* now = status.Find(kOffloaded);
+  if (now != nullptr && (old == nullptr || old->reason != now->reason) && !pod->meta.deleted) {
+    const auto type =
+        now->reason == "Sent" ? kube::Event::Type::kNormal : kube::Event::Type::kWarning;
+    manager_.events().Record(HomePod::kKind, pod->meta,
+                             {type, now->reason, "Offloading", now->message});
+  }
+  co_return Result<>();
+}
+
+}  // namespace berth::virtual_kubelet

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "api/codec/workload.h"
+#include "api/offer_terms.h"
+#include "controllers/virtual_kubelet/copier.h"
+#include "controllers/virtual_kubelet/plan.h"
+#include "controllers/virtual_kubelet/remote.h"
+#include "kube/runtime/controller.h"
+#include "kube/runtime/manager.h"
+
+namespace berth::virtual_kubelet {
+
+// What the keeper of a virtual node tells its kubelet.
+struct Orders {
+  bool probed = false;                 // Until then, a pod is not told that its peer is away.
+  std::shared_ptr<kube::Client> peer;  // Null while it can't be used. Its namespace is the twins'.
+  bool accepting = false;
+  api::OfferTerms terms;
+  api::TwinPlacement placement;
+  Duration patience{};
+};
+
+// Where a home pod runs.
+struct Whereabouts {
+  std::string node;
+  std::string twin_name;
+  std::shared_ptr<kube::Client> peer;  // Null while it can't be used.
+};
+
+// Runs the pods of one virtual node as twins. It has its own watches, connections and queue, so a
+// slow peer holds up no other. The unit of work is a twin's name, whether or not it has a home pod.
+class Kubelet {
+ public:
+  Kubelet(kube::Manager& manager, std::string cluster_id, std::string origin);
+
+  // Until Stop.
+  static kube::Task<> Run(std::shared_ptr<Kubelet> self);
+  void Stop();
+
+  void Obey(Orders orders);
+
+  // False only if there is no twin, as far as anyone can tell.
+  bool MayHaveTwins() const;
+  std::optional<Whereabouts> Locate(const std::string& pod_key) const;
+
+  // Brings the metrics up to date, charging for the time since the last call.
+  void Account(Time now);
+
+ private:
+  using HomePtr = std::shared_ptr<const HomePod>;
+
+  void OnHomePod(const HomePtr& old, const HomePtr& now);
+  void OnTwin(const TwinPtr& old, const TwinPtr& now);
+  Circumstances CircumstancesOf(const HomePod& pod, bool reachable) const;
+
+  kube::Task<Result<kube::Requeue>> Reconcile(std::string name);
+  kube::Task<Result<kube::Requeue>> Sweep(std::string name, Remote* remote);
+  kube::Task<Result<>> Act(Step::Action action, HomePtr pod, TwinPtr twin, Remote* remote);
+  kube::Task<Result<>> CreateTwin(HomePtr pod, Remote* remote);
+  kube::Task<Result<>> Send(HomePtr pod, TwinPtr twin, Remote* remote);
+  kube::Task<Result<>> Refresh(HomePtr pod, TwinPtr twin, Remote* remote);
+  kube::Task<Result<>> Postpone(HomePtr pod, Cause cause);
+  kube::Task<Result<>> Report(HomePtr pod, PodStatus status);
+
+  kube::Manager& manager_;
+  kube::Informer<api::Namespace>& namespaces_;
+  std::string cluster_id_;
+  std::string origin_;
+  Orders orders_;
+
+  kube::Informer<HomePod> pods_;
+  std::map<std::string, HomePtr> by_twin_name_;
+  std::shared_ptr<Remote> remote_;           // Null without orders_.peer.
+  std::map<std::string, TwinPtr> departed_;  // Until their home pods go too.
+  bool had_twins_ = false;                   // When the peer was last in sight.
+  Copier copier_;
+  Time accounted_ = Now();
+
+  bool stopped_ = false;
+  kube::Controller work_;
+  kube::TaskGroup tasks_;
+};
+
+}  // namespace berth::virtual_kubelet

@@ -1,0 +1,84 @@
+#include "controllers/virtual_kubelet/log_relay.h"
+
+#include "api/codec/value.h"
+#include "base/text.h"
+
+namespace berth::virtual_kubelet {
+namespace {
+
+// More than a kubelet keeps of one container. A reader that falls further behind is cut off.
+constexpr size_t kMostUnreadLog = 32 << 20;
+constexpr kube::HttpLimits kLogLimits{.timeout = std::chrono::hours(4), .max_bytes = 4 << 20};
+
+// Between the task that reads from the peer and the one that writes to the caller.
+struct LogPipe {
+  std::string unread;
+  std::optional<Result<>> end;
+  kube::Signal changed;
+};
+
+Error LogRefusal(const kube::HttpResponse& response) {
+  codec::Document document;
+  const Result<codec::Value> status = document.Parse(response.body);
+  const std::string_view message = status ? (*status)["message"].View() : "";
+  return {fmt::format("the peer answers with HTTP status {}: {}", response.status,
+                      Printable(Truncate(message, 1024))),
+          response.status};
+}
+
+kube::Task<> FetchLog(kube::HttpClient* http, const kube::HttpRequest* request, LogPipe* pipe) {
+  bool overflowed = false;
+  const kube::LineHandler collect = [pipe, &overflowed](std::string_view line) {
+    pipe->unread.append(line) += '\n';
+    pipe->changed.Notify();
+    overflowed = pipe->unread.size() > kMostUnreadLog;
+    return !overflowed;
+  };
+  const kube::HttpLimits limits = kLogLimits;
+  const Result<kube::HttpResponse> response = co_await http->Send(request, limits, collect);
+  if (!response || overflowed) {
+    pipe->end.emplace(Fail("the connection to the peer failed"));
+  } else if (!response->ok()) {
+    pipe->end.emplace(Fail(LogRefusal(*response)));
+  } else {
+    pipe->end.emplace();
+  }
+  pipe->changed.Notify();
+}
+
+kube::Task<> DeliverLog(LogPipe* pipe, kube::Exchange* exchange) {
+  while (!pipe->end || !pipe->unread.empty()) {
+    if (pipe->unread.empty()) co_await pipe->changed.Wait();
+    std::string text = std::exchange(pipe->unread, {});
+    const Result<> sent = co_await exchange->Stream(std::move(text));
+    if (!sent) co_return;
+  }
+  if (pipe->end->has_value()) {
+    co_await exchange->EndStream();
+  } else if (!exchange->streaming()) {
+    // With this status, kubectl shows the text as it is.
+    co_await exchange->Respond(400, pipe->end->error().message);
+  }
+}
+
+}  // namespace
+
+kube::Task<> RelayLog(kube::Loop* loop, kube::ClientConfig peer, std::string twin_name,
+                      std::string query, kube::Exchange* exchange) {
+  const auto http = kube::HttpClient::Create(peer.endpoint);
+  if (!http || !(*http)->SetCertificate(peer.user.certificate)) {
+    co_return co_await exchange->Respond(500, "the peer's kubeconfig cannot be used");
+  }
+  kube::HttpRequest request{
+      .target = fmt::format("/api/v1/namespaces/{}/pods/{}/log?{}", peer.ns, twin_name, query)};
+  if (!peer.user.token.empty()) {
+    request.headers.emplace_back("Authorization", "Bearer " + peer.user.token);
+  }
+  LogPipe pipe;
+  kube::TaskGroup both(*loop);
+  both.Spawn(FetchLog(http->get(), &request, &pipe));
+  both.Spawn(DeliverLog(&pipe, exchange));
+  co_await both.Join();
+}
+
+}  // namespace berth::virtual_kubelet

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "api/offer_terms.h"
+#include "controllers/virtual_kubelet/status.h"
+
+namespace berth::virtual_kubelet {
+
+struct Circumstances {
+  bool namespace_offloads = true;
+  bool accepting = true;  // False once the node is draining.
+  bool reachable = true;  // If not, nothing is known of the twin.
+  api::LimitRange limits;
+  Duration patience{};  // With a pod that gets nowhere. Zero is for ever.
+  Time now;
+};
+
+// The status is written first, and the action is taken only if that worked.
+struct Step {
+  enum class Action {
+    kNone,
+    kCreateTwin,
+    kSend,  // Copy what the twin mounts, and then record that it may run.
+    kUngate,
+    kRefresh,  // Bring the twin and its copies up to date.
+    kDeleteTwin,
+    kRecallTwin,  // Delete it, unless it has changed since it was seen.
+    kRemovePod,
+  };
+
+  PodStatus status;
+  Action action = Action::kNone;
+  std::optional<Time> again;  // When time alone will change the answer.
+};
+
+// The next step in a home pod's life. `twin` is null if the peer has none. `departed` is the last
+// that was seen of one that has gone, if anything.
+Step NextStep(const HomePod& pod, const Twin* twin, const Twin* departed, const Circumstances& c);
+
+}  // namespace berth::virtual_kubelet

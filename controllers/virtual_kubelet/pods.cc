@@ -1,0 +1,121 @@
+#include "controllers/virtual_kubelet/pods.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "api/codec/meta.h"
+#include "api/codec/offloading.h"
+#include "api/codec/pod.h"
+#include "api/offloading.h"
+#include "api/time.h"
+
+namespace berth::virtual_kubelet {
+namespace {
+
+PodStatus::Container DecodeContainerStatus(codec::Value status) {
+  const auto object = [](codec::Value value) { return value.IsObject() ? value.Json() : "{}"; };
+  return {.name = status["name"].String(),
+          .image = status["image"].String(),
+          .image_id = status["imageID"].String(),
+          .id = status["containerID"].String(),
+          .ready = status["ready"].Bool(),
+          .started = status["started"].Bool(),
+          .restarts = status["restartCount"].Integer(),
+          .terminated = status["state"]["terminated"].IsObject(),
+          .state = object(status["state"]),
+          .last_state = object(status["lastState"])};
+}
+
+PodStatus DecodeTravellingStatus(codec::Value status) {
+  return {.phase = status["phase"].String("Pending"),
+          .reason = status["reason"].String(),
+          .message = status["message"].String(),
+          .started = status["startTime"].Time(),
+          .conditions = codec::DecodeConditions(status["conditions"]),
+          .init_containers = status["initContainerStatuses"].Map(DecodeContainerStatus),
+          .containers = status["containerStatuses"].Map(DecodeContainerStatus)};
+}
+
+nlohmann::json EncodeContainerStatuses(const std::vector<PodStatus::Container>& containers) {
+  const auto parsed = [](const std::string& text) {
+    const auto state = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
+    return state.is_object() ? state : nlohmann::json::object();
+  };
+  nlohmann::json list = nlohmann::json::array();
+  for (const PodStatus::Container& it : containers) {
+    list.push_back({{"name", it.name},
+                    {"image", it.image},
+                    {"imageID", it.image_id},
+                    {"containerID", it.id},
+                    {"ready", it.ready},
+                    {"started", it.started},
+                    {"restartCount", it.restarts},
+                    {"state", parsed(it.state)},
+                    {"lastState", parsed(it.last_state)}});
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string TwinName(const api::ObjectMeta& home) {
+  std::string name = home.name.substr(0, 40);
+  std::ranges::replace(name, '.', '-');
+  return name + "-" + api::Digest(home.uid);
+}
+
+std::string EncodeStatusPatch(const HomePod& pod, const PodStatus& status) {
+  api::Conditions changed = status.conditions;
+  std::erase_if(changed, [&](const api::Condition& condition) {
+    return std::ranges::count(pod.status.conditions, condition) != 0;
+  });
+  nlohmann::json patch = {
+      {"phase", status.phase},
+      {"reason", status.reason},
+      {"message", status.message},
+      {"initContainerStatuses", EncodeContainerStatuses(status.init_containers)},
+      {"containerStatuses", EncodeContainerStatuses(status.containers)}};
+  if (!changed.empty()) patch["conditions"] = codec::Encode(changed);
+  if (status.started) patch["startTime"] = api::FormatTime(*status.started);
+  return codec::Dump(
+      {{"metadata", {{"uid", pod.meta.uid}, {"resourceVersion", pod.meta.resource_version}}},
+       {"status", patch}});
+}
+
+}  // namespace berth::virtual_kubelet
+
+namespace berth::codec {
+
+template <>
+virtual_kubelet::HomePod Decode(Value object) {
+  const Value spec = object["spec"];
+  api::Pod scheduled = Decode<api::Pod>(object);
+  virtual_kubelet::HomePod pod{
+      .meta = std::move(scheduled.meta),
+      .spec = spec.Json(),
+      .readiness_gates =
+          spec["readinessGates"].Map([](Value gate) { return gate["conditionType"].String(); }),
+      .requests = std::move(scheduled.spec.requests),
+      .stays_home = WhyPodStaysHome(object),
+      .released = object["metadata"]["deletionGracePeriodSeconds"].Integer(-1) == 0,
+      .status = virtual_kubelet::DecodeTravellingStatus(object["status"])};
+  for (const char* list : {"initContainers", "containers"}) {
+    for (const Value container : spec[list].Items()) {
+      pod.containers.push_back({container["name"].String(),
+                                api::Resources(container["resources"]["requests"].ResourceList()),
+                                api::Resources(container["resources"]["limits"].ResourceList())});
+    }
+  }
+  return pod;
+}
+
+template <>
+virtual_kubelet::Twin Decode(Value object) {
+  const auto is_ours = [](Value gate) { return gate["name"].View() == virtual_kubelet::kTwinGate; };
+  return {.meta = DecodeMeta(object["metadata"]),
+          .gated = std::ranges::any_of(object["spec"]["schedulingGates"].Items(), is_ours),
+          .status = virtual_kubelet::DecodeTravellingStatus(object["status"])};
+}
+
+}  // namespace berth::codec

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "controllers/virtual_kubelet/pods.h"
+#include "kube/http/task_group.h"
+#include "kube/runtime/informer.h"
+
+namespace berth::virtual_kubelet {
+
+using TwinPtr = std::shared_ptr<const Twin>;
+
+// One virtual node's twins, as seen over one unbroken link. After an outage or a change of
+// credentials there is a new Remote, so that nothing is ever decided from before it.
+class Remote {
+ public:
+  using Reply = kube::Client::Reply;
+
+  Remote(kube::Loop& loop, std::shared_ptr<kube::Client> client, const std::string& origin);
+
+  // Follows the twins until Close.
+  static kube::Task<> Run(std::shared_ptr<Remote> self);
+  void Close();
+
+  const std::shared_ptr<kube::Client>& client() const { return client_; }
+  kube::Informer<Twin>& twins() { return twins_; }
+  TwinPtr Cached(const std::string& name) const;
+
+  // Null only if the peer itself says that there is none, since the cache may be behind.
+  kube::Task<Result<TwinPtr>> Find(std::string name);
+
+  Reply Create(std::string pod);
+  Reply Patch(const Twin& twin, std::string strategic_patch);
+  Reply Ungate(const Twin& twin);
+
+  // Never by force: only the twin's own node can tell that it has stopped.
+  Reply Delete(const Twin& twin, std::optional<Duration> grace = std::nullopt);
+  Reply DeleteIfUnchanged(const Twin& twin);
+
+ private:
+  kube::Target At(std::string_view name) const { return {Twin::kKind, client_->config().ns, name}; }
+
+  std::shared_ptr<kube::Client> client_;
+  kube::Informer<Twin> twins_;
+  bool closed_ = false;
+  kube::TaskGroup tasks_;
+};
+
+}  // namespace berth::virtual_kubelet

@@ -1,0 +1,118 @@
+#include "controllers/virtual_kubelet/status.h"
+
+#include <algorithm>
+
+#include "api/time.h"
+#include "base/text.h"
+
+namespace berth::virtual_kubelet {
+namespace {
+
+// A peer's words end up on people's terminals.
+std::string Tamed(std::string_view text) { return Printable(Truncate(text, 1024)); }
+
+// Its time is that of the last change of reason, which is what timeouts count from.
+void SetOffloaded(PodStatus& status, bool sent, const Cause& cause, Time now) {
+  std::erase_if(status.conditions, [&](const api::Condition& it) {
+    return it.type == kOffloaded && it.reason != cause.reason;
+  });
+  const api::Condition condition{kOffloaded, sent ? "True" : "False", cause.reason, cause.message};
+  api::SetCondition(status.conditions, condition, now);
+}
+
+void SetNotReady(PodStatus& status, const Cause& cause, Time now) {
+  // The node's controller says the same in an outage, and must not be fought over the wording.
+  if (!status.Has("Ready")) return;
+  api::SetCondition(status.conditions, {"Ready", "False", cause.reason, cause.message}, now);
+}
+
+// The peer's admission may have added containers.
+std::vector<PodStatus::Container> OwnContainers(const HomePod& pod,
+                                                std::vector<PodStatus::Container> statuses) {
+  std::erase_if(statuses, [&](const PodStatus::Container& status) {
+    return std::ranges::count(pod.containers, status.name, &HomePod::Container::name) == 0;
+  });
+  return statuses;
+}
+
+void MirrorConditions(const HomePod& pod, const Twin& twin, PodStatus& status, Time now) {
+  const auto closed_gate = std::ranges::find_if_not(
+      pod.readiness_gates, [&](const std::string& gate) { return status.Has(gate); });
+  for (const std::string type : {"PodReadyToStartContainers", "Initialized", "ContainersReady",
+                                 "Ready", "DisruptionTarget"}) {
+    const api::Condition* remote = twin.status.Find(type);
+    if (remote == nullptr) continue;
+    api::Condition condition{type, remote->IsTrue() ? "True" : "False", Tamed(remote->reason),
+                             Tamed(remote->message)};
+    if (type == "Ready" && remote->IsTrue() && closed_gate != pod.readiness_gates.end()) {
+      condition = {type, "False", "ReadinessGatesNotReady",
+                   fmt::format("the condition {} is not True", *closed_gate)};
+    }
+    api::SetCondition(status.conditions, std::move(condition), now);
+  }
+}
+
+}  // namespace
+
+PodStatus Waiting(const HomePod& pod, const Cause& cause, Time now) {
+  PodStatus status = pod.status;
+  status.reason = cause.reason;
+  status.message = Tamed(cause.message);
+  SetOffloaded(status, false, {status.reason, status.message}, now);
+  return status;
+}
+
+PodStatus Mirrored(const HomePod& pod, const Twin& twin, Time now) {
+  PodStatus status = pod.status;
+  if (twin.status.finished() || twin.status.phase == "Running") status.phase = twin.status.phase;
+  status.reason = Tamed(twin.status.reason);
+  status.message = Tamed(twin.status.message);
+  if (!status.started) status.started = twin.status.started;
+  status.init_containers = OwnContainers(pod, twin.status.init_containers);
+  status.containers = OwnContainers(pod, twin.status.containers);
+  MirrorConditions(pod, twin, status, now);
+
+  Cause cause{"Sent", fmt::format("Its twin is pod {} of the peer", Tamed(twin.meta.Key()))};
+  const api::Condition* scheduled = twin.status.Find("PodScheduled");
+  if (scheduled != nullptr && !scheduled->IsTrue() && scheduled->reason == "Unschedulable") {
+    cause = {kTwinUnschedulable, "The peer cannot place its twin: " + Tamed(scheduled->message)};
+    status.reason = cause.reason;
+    status.message = cause.message;
+  }
+  SetOffloaded(status, true, cause, now);
+  return status;
+}
+
+PodStatus OutOfTouch(const HomePod& pod, Time now) {
+  PodStatus status = pod.status;
+  SetNotReady(status, {"PeerUnreachable", "The peer that runs the pod does not answer"}, now);
+  return status;
+}
+
+PodStatus Ended(const HomePod& pod, const Cause& cause, Time now) {
+  PodStatus status = pod.status;
+  status.phase = "Failed";
+  status.reason = cause.reason;
+  status.message = cause.message;
+  SetOffloaded(status, pod.sent(), cause, now);
+  SetNotReady(status, {"PodFailed", ""}, now);
+  api::SetCondition(status.conditions, {"ContainersReady", "False", "PodFailed"}, now);
+  // So that a Job's podFailurePolicy can tell that the pod was not at fault.
+  if (!pod.meta.deleted && !status.Has("DisruptionTarget")) {
+    api::SetCondition(status.conditions, {"DisruptionTarget", "True", cause.reason, cause.message},
+                      now);
+  }
+  for (auto* containers : {&status.init_containers, &status.containers}) {
+    for (PodStatus::Container& container : *containers) {
+      container.ready = container.started = false;
+      if (std::exchange(container.terminated, true)) continue;
+      // As a kubelet reports a container that it has lost.
+      container.state = fmt::format(
+          R"({{"terminated":{{"exitCode":137,"reason":"ContainerStatusUnknown","finishedAt":"{}"}}}})",
+          api::FormatTime(now));
+    }
+  }
+  return status;
+}
+
+}  // namespace berth::virtual_kubelet

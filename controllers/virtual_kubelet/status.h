@@ -1,0 +1,34 @@
+#pragma once
+
+// What a home pod's status should be. Each function returns the pod's own if nothing is new, and
+// leaves alone the conditions that are others'.
+
+#include <string>
+
+#include "controllers/virtual_kubelet/pods.h"
+
+namespace berth::virtual_kubelet {
+
+// Reasons of the condition kOffloaded that the plan depends on.
+inline constexpr const char* kTwinUnschedulable = "TwinUnschedulable";
+inline constexpr const char* kPeerRefused = "PeerRefused";
+inline constexpr const char* kNotOffloadable = "NotOffloadable";
+
+// Why a pod has not been sent, or why it ended.
+struct Cause {
+  std::string reason;
+  std::string message;
+};
+
+PodStatus Waiting(const HomePod& pod, const Cause& cause, Time now);
+
+// The twin's status, and that the pod has been sent.
+PodStatus Mirrored(const HomePod& pod, const Twin& twin, Time now);
+
+// Not Ready, since nothing is known of the twin.
+PodStatus OutOfTouch(const HomePod& pod, Time now);
+
+// Failed, with no container left running.
+PodStatus Ended(const HomePod& pod, const Cause& cause, Time now);
+
+}  // namespace berth::virtual_kubelet

@@ -1,0 +1,38 @@
+#include "webhooks/offload.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "api/codec/offloading.h"
+#include "api/offloading.h"
+#include "webhooks/pod_mutations.h"
+
+namespace berth::webhooks {
+
+void PermitOffloading(codec::Value pod, nlohmann::json& patch) {
+  using nlohmann::json;
+  const auto add = [&](const char* path, const json& value) {
+    patch.push_back({{"op", "add"}, {"path", path}, {"value", value}});
+  };
+  const codec::Value annotations = pod["metadata"]["annotations"];
+  const codec::Value choice = annotations[api::kOffloadKey];
+  if (choice.View() == "Never") return;
+  if (choice) choice.Warn("has no effect on a pod unless it is Never");
+  // Only Berth's scheduler fills local nodes first.
+  FindPodMutation("schedule")(pod, patch);
+
+  if (const auto why = codec::WhyPodStaysHome(pod)) {
+    if (!annotations) add("/metadata/annotations", json::object());
+    add("/metadata/annotations/berth.dev~1stays-home", *why);
+    return;
+  }
+  const codec::Value tolerations = pod["spec"]["tolerations"];
+  const auto is_ours = [](codec::Value it) { return it["key"].View() == api::kVirtualNodeTaint; };
+  if (std::ranges::any_of(tolerations.Items(), is_ours)) return;
+  if (!tolerations) add("/spec/tolerations", json::array());
+  add("/spec/tolerations/-",
+      {{"key", api::kVirtualNodeTaint}, {"operator", "Exists"}, {"effect", "NoExecute"}});
+}
+
+}  // namespace berth::webhooks

@@ -1,0 +1,35 @@
+#include "webhooks/offload.h"
+
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+namespace berth::webhooks {
+namespace {
+
+nlohmann::json AfterOffloadHook(const nlohmann::json& pod) {
+  codec::Document document;
+  nlohmann::json patch = nlohmann::json::array();
+  PermitOffloading(document.Parse(pod.dump()).value(), patch);
+  return pod.patch(patch);
+}
+
+TEST(PermitOffloading, GivesBerthAndOneTolerationHoweverOftenItIsCalled) {
+  auto pod = AfterOffloadHook(AfterOffloadHook(R"({"metadata": {}, "spec": {}})"_json));
+  EXPECT_EQ(pod["spec"], R"({"schedulerName": "berth", "tolerations": [{"effect": "NoExecute",
+      "key": "virtual-node.liqo.io/not-allowed", "operator": "Exists"}]})"_json);
+}
+
+TEST(PermitOffloading, SaysWhyAPodStaysHome) {
+  auto pod = AfterOffloadHook(R"({"metadata": {}, "spec": {"hostPID": true}})"_json);
+  EXPECT_EQ(pod["metadata"]["annotations"]["berth.dev/stays-home"], "it has hostPID");
+  EXPECT_FALSE(pod["spec"].contains("tolerations"));
+}
+
+TEST(PermitOffloading, LeavesAloneAPodThatOptsOut) {
+  const auto pod =
+      R"({"metadata": {"annotations": {"berth.dev/offload": "Never"}}, "spec": {}})"_json;
+  EXPECT_EQ(AfterOffloadHook(pod), pod);
+}
+
+}  // namespace
+}  // namespace berth::webhooks
