@@ -2,9 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/peer_flags.h"
 #include "cli/run.h"
 #include "cli/uninstall.h"
 #include "cli/validate.h"
+#include "kube/http/ip_address.h"
 #include "kube/http/url.h"
 
 namespace berth::cli {
@@ -13,6 +15,15 @@ namespace {
 std::string CheckAddress(const std::string& text) {
   const auto address = kube::HostPort::Parse(text);
   return address ? "" : address.error().message;
+}
+
+// It becomes the address of virtual nodes.
+std::string CheckOwnAddress(const std::string& text) {
+  const auto address = kube::HostPort::Parse(text);
+  if (!address) return address.error().message;
+  const auto ip = kube::IpAddress::Parse(address->host);
+  const bool definite = ip && !ip->IsIn("0.0.0.0/32") && !ip->IsIn("::/128");
+  return definite ? "" : "the host must be an IP address at which the API server reaches Berth";
 }
 
 std::string CheckHttpsUrl(const std::string& text) {
@@ -41,6 +52,9 @@ CLI::App* AddRun(CLI::App& app, RunOptions& options) {
                   "Outside a cluster: point the webhook configurations at this https URL")
       ->check(CLI::Validator(CheckHttpsUrl, "URL"))
       ->needs("--webhook-address");
+  run->add_option("--kubelet-address", options.kubelet_address,
+                  "Answer `kubectl logs` for virtual nodes here; without it nothing does")
+      ->check(CLI::Validator(CheckOwnAddress, "IP:PORT"));
   run->add_flag("--offers", options.offers,
                 "Manage Advertisements and ResourceOffers (default; =false to leave them alone)");
   run->add_flag("--allow-loopback-peers", options.allow_loopback_peers,
@@ -69,6 +83,8 @@ CLI::App* AddUninstall(CLI::App& app, UninstallOptions& options) {
                         "Otherwise $KUBECONFIG, the pod's service account, or ~/.kube/config");
   uninstall->add_option("--context", options.context, "The kubeconfig's context");
   uninstall->add_flag("--dry-run", options.dry_run, "Only say what would be removed");
+  uninstall->add_flag("--allow-loopback-peers", options.allow_loopback_peers,
+                      "Remove twins from a peer on this machine too");
   uninstall->add_option("--timeout", options.timeout_seconds, "Seconds to wait at each step")
       ->capture_default_str()
       ->check(CLI::Range(1, 86400));
@@ -85,12 +101,24 @@ ExitCode Main(int argc, char** argv) {
   AddValidate(app, validate);
   UninstallOptions uninstall;
   const CLI::App* uninstall_command = AddUninstall(app, uninstall);
+  PeerOptions peer;
+  const CLI::App* peer_command = AddPeer(app, peer, CLI::Validator(CheckHttpsUrl, "URL"));
+  const CLI::App* unpeer_command = AddUnpeer(app, peer);
+  ApproveOptions approve;
+  const CLI::App* approve_command =
+      AddVerdict(app.add_subcommand("approve", "Let an offer be accepted"), approve);
+  const CLI::App* refuse_command =
+      AddVerdict(app.add_subcommand("refuse", "Refuse an offer, and drain its node"), approve);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::kSuccess : ExitCode::kWrongCall;
   }
   if (run_command->parsed()) return Run(run);
+  if (peer_command->parsed()) return Peer(peer, std::cout, std::cerr);
+  if (unpeer_command->parsed()) return Unpeer(peer, std::cout, std::cerr);
+  approve.refuse = refuse_command->parsed();
+  if (approve.refuse || approve_command->parsed()) return Approve(approve, std::cout, std::cerr);
   if (uninstall_command->parsed()) return Uninstall(uninstall, std::cout, std::cerr);
   return Validate(validate, std::cout, std::cerr);
 }

@@ -2,11 +2,13 @@
 
 #include <set>
 
-#include "api/offer.h"
+#include "api/capacity_share.h"
+#include "api/codec/offer.h"
 #include "base/text.h"
 #include "cli/definitions.h"
 #include "cli/dependents.h"
 #include "cli/remover.h"
+#include "cli/twins.h"
 #include "controllers/offer/virtual_node.h"
 #include "kube/client/kubeconfig.h"
 
@@ -47,8 +49,14 @@ Selections RestOfTheInstall() {
 
 class Uninstaller {
  public:
-  Uninstaller(Remover& remover, const UninstallOptions& options, std::ostream& err)
-      : remover_(remover), options_(options), err_(err) {}
+  Uninstaller(kube::Loop& loop, kube::Client& client, const UninstallOptions& options,
+              std::ostream& out, std::ostream& err)
+      : loop_(loop),
+        client_(client),
+        remover_(loop, client, options.dry_run, out),
+        options_(options),
+        out_(out),
+        err_(err) {}
 
   Result<> Run() {
     Result<> done = WarnOfDependents();
@@ -74,7 +82,8 @@ class Uninstaller {
     Result<> listed = remover_.ForEach(Installed(kDefinitionKind), [&](codec::Value definition) {
       installed.insert(definition["metadata"]["name"].String());
     });
-    for (const api::Kind& kind : {api::Advertisement::kKind, api::ResourceOffer::kKind}) {
+    for (const api::Kind& kind :
+         {api::Advertisement::kKind, api::ResourceOffer::kKind, api::CapacityShare::kKind}) {
       if (installed.contains(DefinitionName(kind))) offers_.push_back({kind});
     }
     return listed;
@@ -90,9 +99,32 @@ class Uninstaller {
 
   // Does what it left undone, as it will have if it was down or an offer came late.
   Result<> FinishForTheOperator() {
-    Result<> done = Remove(VirtualNodes());
+    Result<> done = DeleteRemainingTwins();
+    if (done) done = Remove(VirtualNodes());
     if (done) done = remover_.Release(offers_);
     return done;
+  }
+
+  // A peer that is gone must not stop the uninstall.
+  Result<> DeleteRemainingTwins() {
+    std::vector<api::Offer> offers;
+    for (const Selection& selection : offers_) {
+      if (selection.kind.name == api::CapacityShare::kKind.name) continue;
+      Result<> listed = remover_.ForEach(selection, [&](codec::Value object) {
+        offers.push_back(codec::Decode<api::ResourceOffer>(object));
+      });
+      if (!listed) return listed;
+    }
+    const auto loopback =
+        options_.allow_loopback_peers ? kube::Loopback::kAllow : kube::Loopback::kDeny;
+    std::vector<std::string> failures;
+    for (const api::Offer& offer : offers) {
+      if (offer.status.node.empty()) continue;
+      const Result<> deleted = DeleteTwins(loop_, client_, offer, loopback, options_.dry_run, out_);
+      if (!deleted) failures.push_back(offer.spec.cluster_id + ": " + deleted.error().message);
+    }
+    Warn("these peers may still have twins, labelled berth.dev/twin", failures);
+    return {};
   }
 
   Result<> Remove(const Selections& selections) {
@@ -109,10 +141,13 @@ class Uninstaller {
 
   Duration Patience() const { return std::chrono::seconds(options_.timeout_seconds); }
 
-  Remover& remover_;
+  kube::Loop& loop_;
+  kube::Client& client_;
+  Remover remover_;
   const UninstallOptions& options_;
+  std::ostream& out_;
   std::ostream& err_;
-  Selections offers_;
+  Selections offers_;  // Those made to this cluster, and those that it makes.
 };
 
 Result<> ConnectAndUninstall(const UninstallOptions& options, std::ostream& out,
@@ -122,8 +157,7 @@ Result<> ConnectAndUninstall(const UninstallOptions& options, std::ostream& out,
       kube::LoadConfig({.kubeconfig = options.kubeconfig, .context = options.context})
           .and_then(kube::Client::For);
   if (!client) return Fail(client.error());
-  Remover remover(loop, **client, options.dry_run, out);
-  return Uninstaller(remover, options, err).Run();
+  return Uninstaller(loop, **client, options, out, err).Run();
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ struct UninstallOptions {
   std::string kubeconfig;
   std::string context;
   bool dry_run = false;
+  bool allow_loopback_peers = false;
   int timeout_seconds = 120;  // For each wait.
 };
 

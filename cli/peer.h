@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "cli/exit_code.h"
+
+namespace berth::cli {
+
+struct PeerOptions {
+  struct Side {
+    std::string context;
+    std::string id;      // From the context's name, unless set.
+    std::string server;  // Where the other side reaches it, if not where we do.
+  };
+
+  std::string kubeconfig;
+  Side consumer;
+  Side provider;
+  int timeout_seconds = 180;
+
+  // The rest is for `berth peer` alone. Lists have entries such as "cpu=4".
+  std::optional<int> percentage;
+  std::vector<std::string> resources;
+  std::string reservation;
+  std::vector<std::string> node_selector;
+  std::vector<std::string> prices;
+  std::string pod_security = "baseline";
+  bool rotate = false;
+  bool wait = true;
+};
+
+// `berth peer`: makes the provider offer room to the consumer. It can be run again, to change the
+// terms or after a failure.
+ExitCode Peer(const PeerOptions& options, std::ostream& out, std::ostream& err);
+
+// `berth unpeer`: undoes that, on each side that can be reached.
+ExitCode Unpeer(const PeerOptions& options, std::ostream& out, std::ostream& err);
+
+}  // namespace berth::cli

@@ -1,0 +1,184 @@
+#include "cli/peering.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include <nlohmann/json.hpp>
+
+#include "api/capacity_share.h"
+#include "api/codec/meta.h"
+#include "api/offloading.h"
+#include "base/text.h"
+#include "kube/http/base64.h"
+
+namespace berth::cli {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr api::Kind kAccountKind{"v1", "ServiceAccount", "serviceaccounts"};
+constexpr api::Kind kRoleKind{"rbac.authorization.k8s.io/v1", "Role", "roles"};
+constexpr api::Kind kRoleBindingKind{"rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings"};
+constexpr api::Kind kQuotaKind{"v1", "ResourceQuota", "resourcequotas"};
+constexpr api::Kind kLimitRangeKind{"v1", "LimitRange", "limitranges"};
+
+// Two ids must fit in a namespace's name.
+constexpr size_t kLongestPeerId = 26;
+
+Result<std::string> IdOf(const PeerOptions::Side& side, std::string_view role) {
+  std::string id = side.id;
+  if (id.empty()) {
+    // A cloud's context ends in the cluster's name, as "arn:aws:eks:…:cluster/shop" does.
+    for (const unsigned char c : side.context.substr(side.context.find_last_of("/_@") + 1)) {
+      id += std::isalnum(c) != 0 ? static_cast<char>(std::tolower(c)) : '-';
+    }
+  }
+  if (id.size() > kLongestPeerId || api::CheckDnsLabel(id)) {
+    return Fail("the {0}'s id {1} must be a DNS label of at most {2} characters: set --{0}-id",
+                role, Quote(id), kLongestPeerId);
+  }
+  return id;
+}
+
+// The label is how `berth uninstall` finds it.
+PeeringObject Labelled(const api::Kind& kind, const std::string& ns, const std::string& name,
+                       Json object = Json::object()) {
+  object["apiVersion"] = kind.api_version;
+  object["kind"] = kind.name;
+  object["metadata"]["name"] = name;
+  object["metadata"]["labels"]["app.kubernetes.io/name"] = "berth";
+  return {{kind, ns, name}, codec::Dump(object)};
+}
+
+void AddAccount(PeeringObjects& objects, const std::string& ns, const Json& rules) {
+  const Json account = {{"kind", "ServiceAccount"}, {"name", kPeerAccount}, {"namespace", ns}};
+  const Json role = {
+      {"apiGroup", "rbac.authorization.k8s.io"}, {"kind", "Role"}, {"name", kPeerAccount}};
+  objects.push_back(Labelled(kAccountKind, ns, kPeerAccount));
+  objects.push_back(Labelled(kRoleKind, ns, kPeerAccount, {{"rules", rules}}));
+  objects.push_back(Labelled(kRoleBindingKind, ns, kPeerAccount,
+                             {{"roleRef", role}, {"subjects", Json::array({account})}}));
+}
+
+Json Rule(const char* group, const std::vector<std::string>& resources,
+          const std::vector<std::string>& verbs) {
+  return {{"apiGroups", Json::array({group})}, {"resources", resources}, {"verbs", verbs}};
+}
+
+// A ceiling that holds whatever the consumer does. The offer itself is usually smaller.
+Json QuotaOf(const PeerOptions& options, const api::Resources& allocatable) {
+  const api::Resources fixed(
+      api::ParseResourceList(Join(options.resources, ",")).value_or(api::ResourceList()));
+  const int64_t percentage =
+      options.reservation.empty()
+          ? options.percentage.value_or(fixed.empty() ? api::CapacityShare::kDefaultPercentage : 0)
+          : 100;
+  const api::Resources most = Max(allocatable, fixed);
+  Json hard = Json::object();
+  for (const auto& [name, total] : most) {
+    const int64_t amount = fixed[name] != 0 ? fixed[name] : total * percentage / 100;
+    const auto quantity =
+        name == api::kCpu ? api::Quantity::FromMillis(amount) : api::Quantity::FromUnits(amount);
+    if (name == api::kPods && amount != 0) hard[name] = quantity.ToString();
+    if (name != api::kPods && !name.starts_with("attachable-volumes-")) {
+      hard["requests." + name] = quantity.ToString();
+    }
+  }
+  return hard;
+}
+
+}  // namespace
+
+Result<PeeringNames> PeeringNames::Of(const PeerOptions& options) {
+  Result<std::string> consumer = IdOf(options.consumer, "consumer");
+  if (!consumer) return Fail(consumer.error());
+  return IdOf(options.provider, "provider").map([&](std::string provider) {
+    return PeeringNames{std::move(*consumer), std::move(provider)};
+  });
+}
+
+Result<PeeringObject> ShareObject(const PeeringNames& names, const PeerOptions& options) {
+  Json spec = {{"clusterId", names.provider},
+               {"kubeConfigRef", {{"name", names.Share()}}},
+               {"namespace", names.TwinNamespace()}};
+  if (options.percentage) spec["percentage"] = *options.percentage;
+  if (!options.reservation.empty()) spec["reservation"] = options.reservation;
+  for (const auto& [field, entries] :
+       {std::pair("resources", &options.resources), {"prices", &options.prices}}) {
+    const Result<api::ResourceList> list = api::ParseResourceList(Join(*entries, ","));
+    if (!list) return Fail("--{}: {}", field, list.error().message);
+    if (!list->empty()) spec[field] = codec::Encode(*list);
+  }
+  for (const std::string& label : options.node_selector) {
+    const std::vector<std::string_view> parts = Split(label, '=');
+    if (parts.size() != 2) return Fail("--node-selector: {} must be KEY=VALUE", Quote(label));
+    spec["nodeSelector"][parts[0]] = parts[1];
+  }
+  return Labelled(api::CapacityShare::kKind, "", names.Share(), {{"spec", spec}});
+}
+
+PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& options,
+                               const api::Resources& allocatable) {
+  const std::string ns = names.TwinNamespace();
+  Json security;
+  security["metadata"]["labels"]["pod-security.kubernetes.io/enforce"] = options.pod_security;
+  Json quota;
+  quota["spec"]["hard"] = QuotaOf(options, allocatable);
+  // A quota refuses a container that states no request. This states none for it.
+  Json defaults;
+  defaults["spec"]["limits"][0] = {{"type", "Container"},
+                                   {"defaultRequest", {{"cpu", "0"}, {"memory", "0"}}}};
+  Json no_critical_pods;
+  no_critical_pods["spec"]["hard"]["pods"] = "0";
+  no_critical_pods["spec"]["scopeSelector"]["matchExpressions"][0] = {
+      {"scopeName", "PriorityClass"},
+      {"operator", "In"},
+      {"values", Json::array({"system-cluster-critical", "system-node-critical", "berth-shield"})}};
+
+  // The limits come before the account that they bind.
+  PeeringObjects objects = {Labelled(kPeeringNamespaceKind, "", ns, security),
+                            Labelled(kLimitRangeKind, ns, "berth-share", defaults),
+                            Labelled(kQuotaKind, ns, "berth-share", quota),
+                            Labelled(kQuotaKind, ns, "berth-priority", no_critical_pods)};
+  AddAccount(objects, ns,
+             Json::array({Rule("", {"pods"}, {"get", "list", "watch", "create", "patch", "delete"}),
+                          Rule("", {"pods/log"}, {"get"}),
+                          Rule("", {"configmaps", "secrets"}, {"create", "patch", "delete"})}));
+  return objects;
+}
+
+PeeringObjects ConsumerObjects(const PeeringNames& names) {
+  // Server-side apply creates by name, so even that right can be for the one offer alone.
+  Json rule = Rule("sharing.liqo.io", {"resourceoffers"}, {"create", "patch", "delete"});
+  rule["resourceNames"] = Json::array({names.provider});
+  PeeringObjects objects = {Labelled(kPeeringNamespaceKind, "", names.OfferNamespace())};
+  AddAccount(objects, names.OfferNamespace(), Json::array({rule}));
+  return objects;
+}
+
+std::string NewTokenSecret() {
+  return codec::Dump({{"metadata",
+                       {{"generateName", fmt::format("{}-token-", kPeerAccount)},
+                        {"labels", {{"berth.dev/peer-token", "true"}}},
+                        {"annotations", {{"kubernetes.io/service-account.name", kPeerAccount}}}}},
+                      {"type", "kubernetes.io/service-account-token"}});
+}
+
+PeeringObject KubeconfigSecret(const std::string& ns, const std::string& name,
+                               const kube::ClientConfig& config) {
+  Json cluster = {{"server", config.endpoint.url.ToString()},
+                  {"certificate-authority-data", kube::EncodeBase64(config.endpoint.authorities)}};
+  if (!config.endpoint.server_name.empty())
+    cluster["tls-server-name"] = config.endpoint.server_name;
+  Json kubeconfig = {{"apiVersion", "v1"}, {"kind", "Config"}, {"current-context", "peer"}};
+  kubeconfig["clusters"][0] = {{"name", "peer"}, {"cluster", cluster}};
+  kubeconfig["users"][0] = {{"name", "peer"}, {"user", {{"token", config.user.token}}}};
+  kubeconfig["contexts"][0] = {
+      {"name", "peer"},
+      {"context", {{"cluster", "peer"}, {"user", "peer"}, {"namespace", config.ns}}}};
+  Json secret;
+  secret["data"]["kubeconfig"] = kube::EncodeBase64(codec::Dump(kubeconfig));
+  return Labelled(api::kSecretKind, ns, name, secret);
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,52 @@
+#pragma once
+
+// The objects that make up a peering, as `berth peer` applies them.
+
+#include <string>
+#include <vector>
+
+#include "api/resources.h"
+#include "base/result.h"
+#include "cli/peer.h"
+#include "kube/client/config.h"
+#include "kube/client/target.h"
+
+namespace berth::cli {
+
+inline constexpr api::Kind kPeeringNamespaceKind{"v1", "Namespace", "namespaces", false};
+
+// In each of the two namespaces, the account that the other cluster uses.
+inline constexpr const char* kPeerAccount = "berth-peer";
+
+struct PeeringNames {
+  std::string consumer;
+  std::string provider;  // Also the offer's name, and its Secret's.
+
+  static Result<PeeringNames> Of(const PeerOptions& options);
+
+  std::string Share() const { return consumer + "-on-" + provider; }  // And its Secret.
+  std::string TwinNamespace() const { return "berth-" + Share(); }
+  std::string OfferNamespace() const { return "berth-peer-" + provider; }
+};
+
+struct PeeringObject {
+  kube::Target target;
+  std::string body;
+};
+using PeeringObjects = std::vector<PeeringObject>;
+
+Result<PeeringObject> ShareObject(const PeeringNames& names, const PeerOptions& options);
+
+// `allocatable` is the provider's total, of which the quota allows the offered part.
+PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& options,
+                               const api::Resources& allocatable);
+PeeringObjects ConsumerObjects(const PeeringNames& names);
+
+// Asks the cluster for a token of kPeerAccount that lasts until the Secret is deleted.
+std::string NewTokenSecret();
+
+// A Secret whose kubeconfig leads to `config`'s server and namespace, with its token.
+PeeringObject KubeconfigSecret(const std::string& ns, const std::string& name,
+                               const kube::ClientConfig& config);
+
+}  // namespace berth::cli
