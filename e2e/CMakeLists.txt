@@ -18,8 +18,13 @@ if(TARGET berth)
   add_dependencies(berth-lab berth)
 endif()
 
+# These have two whole clusters of their own.
+file(GLOB scenarios CONFIGURE_DEPENDS offload/*.cc)
+berth_test(offload LABEL e2e SOURCES ${scenarios} LIBRARIES berth_playground berth_kube)
+add_dependencies(offload_test berth)
+
 file(GLOB scenarios CONFIGURE_DEPENDS install/*_test.cc)
-berth_test(install LABEL e2e SOURCES ${scenarios} LIBRARIES berth_fixture
+berth_test(install LABEL e2e SOURCES ${scenarios} LIBRARIES berth_fixture berth_playground
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh ${PROJECT_BINARY_DIR})
 add_dependencies(install_test berth-lab e2e_test)
 # The longest test, so CTest starts it first.

@@ -6,7 +6,7 @@
 set -euo pipefail
 
 if [[ ${1:-} != --in-lab ]]; then
-  echo "Starting two Kubernetes control planes on loopback, two simulated nodes, and Berth."
+  echo "Starting two Kubernetes control planes on loopback, each with two simulated nodes and Berth."
   exec "${1:-$(dirname "$0")/../build}/berth-lab" run --nodes=2 --cpu=4 -- "$0" --in-lab
 fi
 
@@ -173,30 +173,45 @@ show_profiles() {
 }
 
 show_offers() {
-  chapter "4. Another cluster's offer becomes a node"
-  say "Pay at most 0.05 for an hour of a core. The second control plane is the cluster west."
+  chapter "4. A Job overflows into another cluster"
+  say "Pay at most 0.05 for an hour of a core. The second control plane is the context west."
   apply "apiVersion: berth.dev/v1alpha1
 kind: OfferPolicy
 metadata: {name: default}
 spec: {maxPrices: {cpu: '0.05'}}"
-  run kubectl create secret generic west --from-file=kubeconfig="$PEER_KUBECONFIG"
-  offer west 0.04
   offer east 0.09
-  local verdict
-  verdict="{.status.resourceOfferStatus} $(condition Accepted reason)"
-  claim "west is accepted" resourceoffer/west "$verdict" '^Accepted '
-  claim "west answers, so its node is Ready" node/liqo-west "$(condition Ready status)" '^True$'
-  claim "the offer says so" resourceoffer/west "$(condition Ready status)" '^True$'
-  claim "east is refused for its price" resourceoffer/east "$verdict" '^Refused PriceTooHigh$'
-  run kubectl get resourceoffers
+  claim "east is refused for its price" resourceoffer/east \
+    "{.status.resourceOfferStatus} $(condition Accepted reason)" '^Refused PriceTooHigh$'
+  export KUBECONFIG=$KUBECONFIG:$PEER_KUBECONFIG
+  run berth peer --consumer lab --provider west --percentage 100 --prices cpu=0.04
+  claim "west offers its 8 CPUs as a node" node/liqo-west '{.status.allocatable.cpu}' '^8$'
   run kubectl get nodes
 
-  say "An offer lasts only as long as its author renews it. Let this one run out."
-  run kubectl patch resourceoffer west --type=merge \
-    -p "{\"spec\": {\"timeToLive\": \"$(in_seconds 3)\"}}"
-  claim "west has expired" resourceoffer/west "$verdict" '^Refused Expired$'
-  claim "its node has gone" node/liqo-west '{.metadata.name}' '^$'
-  run kubectl get nodes
+  say "One label lets a namespace's pods leave. There is no room at home for this Job."
+  run kubectl label namespace default berth.dev/offload=true
+  apply "apiVersion: batch/v1
+kind: Job
+metadata: {name: render}
+spec:
+  completions: 2
+  parallelism: 2
+  template:
+    metadata: {annotations: {mockPod.netflix.com/runTime: 3s}}
+    spec:
+      restartPolicy: Never
+      containers: [{name: app, image: app, resources: {requests: {cpu: 3}}}]"
+  claim "the Job completes" job/render '{.status.succeeded}' '^2$'
+  claim "both of its pods ran on the virtual node" pods \
+    '{.items[?(@.metadata.labels.job-name=="render")].spec.nodeName}' '^liqo-west liqo-west$'
+  run kubectl --context west get pods --namespace berth-lab-on-west -o wide
+
+  say "West has 8 CPUs to give, but no node with 6."
+  pod giant 6
+  waits "the giant is not sent, and is told why" giant 'no single remote node'
+
+  say "Ending the peering drains the node, and removes what both sides had."
+  run berth unpeer --consumer lab --provider west
+  claim "the node has gone" node/liqo-west '{.metadata.name}' '^$'
 }
 
 show_reservations

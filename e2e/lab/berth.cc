@@ -64,6 +64,7 @@ Result<std::unique_ptr<Berth>> Berth::Start(const ControlPlane& cluster, const A
                        fmt::format("--http-address=127.0.0.1:{}", http_port),
                        fmt::format("--webhook-address=127.0.0.1:{}", webhook_port),
                        fmt::format("--webhook-url=https://127.0.0.1:{}", webhook_port),
+                       "--kubelet-address=127.0.0.1:0",
                        "--allow-loopback-peers"};
   command.insert(command.end(), flags.begin(), flags.end());
   const std::filesystem::path log = cluster.files() / fmt::format("berth-{}.log", http_port);

@@ -58,21 +58,21 @@ std::string ControlPlane::server() const {
 std::string ControlPlane::KubeconfigWith(std::string_view token) const {
   return fmt::format(R"(apiVersion: v1
 kind: Config
-current-context: lab
+current-context: {0}
 contexts:
-- name: lab
-  context: {{cluster: lab, user: lab}}
+- name: {0}
+  context: {{cluster: {0}, user: {0}}}
 clusters:
-- name: lab
+- name: {0}
   cluster:
-    server: {}
-    certificate-authority-data: {}
+    server: {1}
+    certificate-authority-data: {2}
 users:
-- name: lab
+- name: {0}
   user:
-    token: "{}"
+    token: "{3}"
 )",
-                     server(), authority_base64_, token);
+                     options_.name, server(), authority_base64_, token);
 }
 
 Result<std::string> ControlPlane::ServiceAccountToken(std::string_view ns,
@@ -99,6 +99,11 @@ Result<> ControlPlane::WriteCredentials() {
         files, "api-server",
         {"-CA", files / "ca.crt", "-CAkey", files / "ca.key", "-addext",
          "subjectAltName=DNS:localhost,IP:" + address(), "-addext", "basicConstraints=CA:FALSE"});
+  }
+  if (made) {
+    made = MakeCertificate(files, "kubelet-client",
+                           {"-CA", files / "ca.crt", "-CAkey", files / "ca.key", "-subj",
+                            "/O=system:masters/CN=kube-apiserver"});
   }
   if (!made) return Fail(made.error());
 
@@ -143,6 +148,8 @@ Result<> ControlPlane::StartApiServer() {
       FileFlag("tls-cert-file", "api-server.crt"),
       FileFlag("tls-private-key-file", "api-server.key"),
       FileFlag("client-ca-file", "ca.crt"),
+      FileFlag("kubelet-client-certificate", "kubelet-client.crt"),
+      FileFlag("kubelet-client-key", "kubelet-client.key"),
       FileFlag("token-auth-file", "tokens.csv"),
   };
   const bool on_loopback = options_.sandbox_address.empty();

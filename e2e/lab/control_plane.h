@@ -22,7 +22,8 @@ struct ControlPlaneOptions {
   // Only inside e2e/node/sandbox.sh: the address at which pods can reach the API server. It is
   // also that of the `kubernetes` Service, which leads to the control plane on port 443.
   std::string sandbox_address;
-  int port = 0;  // A free one, unless set.
+  int port = 0;              // A free one, unless set.
+  std::string name = "lab";  // Of its kubeconfigs' context, cluster and user.
 };
 
 // A real etcd and kube-apiserver, with RBAC, on free loopback ports. Any number can run at once.

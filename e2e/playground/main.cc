@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
         ->check(CLI::Range(0, 5000));
     starter->add_option("--cpu", options.node.cpu, "Each node's CPU");
     starter->add_option("--memory", options.node.memory, "Each node's memory");
-    starter->add_flag("--peer", options.peer, "Start a second API server (true)");
+    starter->add_flag("--peer", options.peer, "Start a second cluster (true)");
     starter->add_flag("--berth", options.berth, "Install and run Berth (true)");
   }
   run->add_option("command", command, "What to run, after --")->required();

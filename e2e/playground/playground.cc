@@ -5,7 +5,6 @@
 
 #include "e2e/lab/paths.h"
 #include "e2e/lab/steps.h"
-#include "e2e/lab/wait.h"
 
 namespace berth::lab {
 namespace {
@@ -19,50 +18,38 @@ std::string SandboxAddress() {
 }  // namespace
 
 Result<std::unique_ptr<Playground>> Playground::Start(const PlaygroundOptions& options) {
-  auto playground = std::make_unique<Playground>();
-  auto peer = std::async(std::launch::async, [&] {
-    return options.peer ? ControlPlane::Start({.sandbox_address = SandboxAddress()}) : std::unique_ptr<ControlPlane>();
-  });
-  Result<> started = playground->StartHome(options);
-  if (started) started = Keep(peer.get(), playground->peer_);
-  if (!started) return Fail(started.error());
-  return playground;
-}
-
-Result<> Playground::StartHome(const PlaygroundOptions& options) {
   constexpr int kServicePort = 443;
-  const bool sandboxed = !SandboxAddress().empty();
-  Result<> started = Keep(ControlPlane::Start({.controller_manager = true,
-                                               .scheduler = true,
-                                               .sandbox_address = SandboxAddress(),
-                                               .port = sandboxed ? kServicePort : 0}),
-                          home_);
-  if (started && !sandboxed) started = Keep(SimulatedNodes::Start(home_->kubeconfig()), nodes_);
-  if (!started) return started;
+  const std::string address = SandboxAddress();
+  const Site::Options home{.control_plane = {.controller_manager = true,
+                                             .scheduler = true,
+                                             .sandbox_address = address,
+                                             .port = address.empty() ? 0 : kServicePort},
+                           .node_count = options.node_count,
+                           .node = options.node,
+                           .berth = options.berth};
+  Site::Options other = options.berth ? home : Site::Options();
+  other.control_plane.sandbox_address = address;
+  other.control_plane.port = 0;
+  other.control_plane.name = "west";
+  auto peer = std::async(std::launch::async, [&] {
+    return options.peer ? Site::Start(other) : std::unique_ptr<Site>();
+  });
 
-  const Kubectl kubectl = home_->kubectl();
-  std::string nodes;
-  for (int i = 1; i <= options.node_count; ++i) {
-    nodes += NodeManifest(fmt::format("node-{}", i), options.node);
-  }
-  if (!nodes.empty()) started = Succeeded(kubectl({"create", "--filename=-"}, nodes));
-  if (started && options.berth) started = InstallBerth(*home_);
-  if (started && options.berth) started = Keep(Berth::Start(*home_), berth_);
-  if (started && !WaitUntil([&] { return kubectl.Get("nodes", "{..taints}") == ""; })) {
-    return Fail("the controller manager did not lift the nodes' not-ready taints");
-  }
-  return started;
+  auto playground = std::make_unique<Playground>();
+  Result<> started = Keep(Site::Start(home), playground->home_);
+  if (started) started = Keep(peer.get(), playground->peer_);
+  return started.map([&] { return std::move(playground); });
 }
 
 api::StringMap Playground::Environment() const {
   const char* search_path = std::getenv("PATH");
   api::StringMap environment = {
-      {"KUBECONFIG", home_->kubeconfig()},
+      {"KUBECONFIG", home_->cluster->kubeconfig()},
       {"PATH",
        fmt::format("{}:{}:{}", KubernetesAssets()->string(), BerthBinary().parent_path().string(),
                    search_path != nullptr ? search_path : "/usr/bin:/bin")}};
-  if (peer_) environment["PEER_KUBECONFIG"] = peer_->kubeconfig();
-  if (berth_) environment["BERTH_LOG"] = berth_->log();
+  if (peer_) environment["PEER_KUBECONFIG"] = peer_->cluster->kubeconfig();
+  if (home_->berth) environment["BERTH_LOG"] = home_->berth->log();
   return environment;
 }
 

@@ -4,10 +4,7 @@
 
 #include "api/string_map.h"
 #include "base/result.h"
-#include "e2e/lab/berth.h"
-#include "e2e/lab/control_plane.h"
-#include "e2e/nodes/node_manifest.h"
-#include "e2e/nodes/simulated_nodes.h"
+#include "e2e/playground/site.h"
 
 namespace berth::lab {
 
@@ -18,8 +15,8 @@ struct PlaygroundOptions {
   bool berth = true;
 };
 
-// Clusters for a person or a script to use: a whole control plane with simulated nodes and Berth,
-// and a second API server for offers to point at.
+// Clusters for a person or a script to use: two whole control planes, each with simulated nodes
+// and Berth. Without Berth, the second is an API server alone.
 class Playground {
  public:
   static Result<std::unique_ptr<Playground>> Start(const PlaygroundOptions& options);
@@ -28,12 +25,8 @@ class Playground {
   api::StringMap Environment() const;
 
  private:
-  Result<> StartHome(const PlaygroundOptions& options);
-
-  std::unique_ptr<ControlPlane> home_;
-  std::unique_ptr<ControlPlane> peer_;
-  std::unique_ptr<SimulatedNodes> nodes_;
-  std::unique_ptr<Berth> berth_;
+  std::unique_ptr<Site> home_;
+  std::unique_ptr<Site> peer_;
 };
 
 }  // namespace berth::lab

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "kube/http/loop_thread.h"
+
+namespace berth::kube {
+class Listener;
+}
+
+namespace berth::e2e {
+
+// A relay from one loopback port to another, which a test can cut while both ends live on.
+class Link {
+ public:
+  explicit Link(uint16_t target_port);  // It starts whole.
+  ~Link();
+
+  std::string url() const;
+  void Cut();
+  void Mend();
+
+ private:
+  kube::Task<> Run();
+  kube::Task<> Accept(kube::TaskGroup* relays);
+
+  uint16_t port_;
+  uint16_t target_port_;
+  kube::Loop loop_;
+  std::unique_ptr<kube::Listener> listener_;
+  std::optional<kube::LoopThread> thread_;
+};
+
+}  // namespace berth::e2e

@@ -1,0 +1,143 @@
+// Which pods leave, where they go, and what goes with them.
+
+#include "base/text.h"
+#include "e2e/offload/fixture.h"
+#include "kube/http/base64.h"
+
+namespace berth::e2e {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+class Offloading : public OffloadTest {
+ protected:
+  std::string CopiedSecrets() const {
+    return provider({"get", "secrets", "--selector=berth.dev/origin",
+                     "--output=jsonpath={.items[*].data.word}"});
+  }
+};
+
+TEST_F(Offloading, AJobTooLargeForHomeOverflowsToTheCheaperOfferFirstAndCompletes) {
+  Peer({"--resources=cpu=2", "--prices=cpu=1"});
+  Peer(id + "-dear", {"--resources=cpu=8", "--prices=cpu=3"});
+  ASSERT_EVENTUALLY(home.Get("nodes", "{..taints}"), Not(HasSubstr("not-ready")));
+  home.Apply(Job("render", 4, "1"));
+  ASSERT_EVENTUALLY(home.Get("job/render", "{.status.ready}"), "4");
+  const std::string nodes = home.Get("pods", "{.items[*].spec.nodeName}");
+  EXPECT_THAT(Split(nodes, ' '),
+              testing::UnorderedElementsAre("node-1", node, node, node + "-dear"));
+  EXPECT_EVENTUALLY(
+      home_site().berth->HttpGet("/metrics").value_or(""),
+      AllOf(HasSubstr(fmt::format(R"(berth_offload_cost_total{{namespace="{0}",peer="{0}"}})", id)),
+            HasSubstr(fmt::format(R"(berth_peer_twins{{peer="{}"}} 2)", id))));
+
+  // The annotation travels, so it ends the pods wherever they run.
+  home({"annotate", "pods", "--all", "mockPod.netflix.com/runTime=0s"});
+  ASSERT_EVENTUALLY(home.Condition("job/render", "Complete"), StartsWith("True"));
+  EXPECT_EQ(home.Get("job/render", "{.status.succeeded}/{.status.failed}"), "4/");
+  home({"delete", "job/render", "--cascade=foreground"});
+  EXPECT_EVENTUALLY(provider.Names("pods"), "");
+}
+
+TEST_F(Offloading, APodThatFitsNoRemoteNodeIsNeverSentAndTheNodeDoesNotShrinkAsItFills) {
+  Peer();
+  home.Apply(Pod("large", "8") + Pod("larger", "8"));
+  RunPod("small");
+  EXPECT_EVENTUALLY(home.Condition("pod/large", "PodScheduled"),
+                    HasSubstr("no single remote node with room"));
+  EXPECT_EQ(provider.Names("pods"), TwinOf("small") + "\n");
+
+  provider.In("default").Apply(Pod("native", "1"));
+  EXPECT_EVENTUALLY(home.Get("node/" + node, "{.status.allocatable.cpu}"), "15");
+  provider.In("default")({"delete", "pod/native"});
+}
+
+TEST_F(Offloading, EachNamespaceGetsItsOwnSecretWhichFollowsUpdatesAndGoesWithThePod) {
+  Peer();
+  const Admin other = home.In(id + "-other");
+  home({"create", "namespace", id + "-other"});
+  home({"label", "namespace", id + "-other", "liqo.io/enabled=true"});
+  const std::string pod = Pod("app", "2", "volumes: [{name: key, secret: {secretName: key}}]");
+  home.Apply(pod);
+  EXPECT_EVENTUALLY(home.Get("pod/app", "{.status.reason}"), "SourceMissing");
+  home({"create", "secret", "generic", "key", "--from-literal=word=ours"});
+  other({"create", "secret", "generic", "key", "--from-literal=word=theirs"});
+  other.Apply(pod);
+  ASSERT_EVENTUALLY(other.Get("pod/app", "{.status.phase}") + Placed("app"),
+                    "RunningRunning " + node);
+
+  const std::string copy =
+      "secret/" + provider.Get(TwinOf("app"), "{.spec.volumes[*].secret.secretName}");
+  EXPECT_EQ(provider.Get(copy, "{.data.word}"), kube::EncodeBase64("ours"));
+  EXPECT_THAT(CopiedSecrets(), HasSubstr(kube::EncodeBase64("theirs")));
+  EXPECT_EQ(provider.Get(TwinOf("app"), "{.spec.volumes[*].name}"), "key") << "and no token";
+
+  home({"patch", "secret/key", R"(--patch={"stringData": {"word": "newer"}})"});
+  other({"delete", "pod/app"});
+  EXPECT_EVENTUALLY(CopiedSecrets(), kube::EncodeBase64("newer"));
+}
+
+TEST_F(Offloading, WhatMayNotTravelNeverDoesWhateverItToleratesAndHoldsUpNoTeardown) {
+  Peer();
+  const Admin closed = home.In("default");
+  const std::string anywhere = "tolerations: [{operator: Exists}], ";
+  closed.Apply(Pod("by-berth", "2", anywhere + "schedulerName: berth") +
+               Pod("by-stock", "2", anywhere));
+  home.Apply(Pod("disk", "2", "volumes: [{name: data, hostPath: {path: /data}}]"));
+  closed.Apply(R"(
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {name: agent}
+spec:
+  selector: {matchLabels: {app: agent}}
+  template:
+    metadata: {labels: {app: agent}}
+    spec:
+      nodeSelector: {liqo.io/type: virtual-node}
+      tolerations: [{operator: Exists}]
+      containers: [{name: app, image: app}])");
+  EXPECT_EVENTUALLY(closed.Condition("pod/by-berth", "PodScheduled"), HasSubstr("not labelled"));
+  EXPECT_EVENTUALLY(closed.Get("pod/by-stock", "{.status.reason}"), "NotOffloadable");
+  EXPECT_EVENTUALLY(home.Condition("pod/disk", "PodScheduled"),
+                    HasSubstr("its volume data is of type hostPath"));
+  EXPECT_EVENTUALLY(closed.Get("pods", "{.items[?(@.metadata.labels.app)].status.reason}"),
+                    "NotOffloadable");
+  EXPECT_EQ(provider.Names("pods"), "");
+
+  EXPECT_EQ(Unpeer(id).exit_code, 0);
+  EXPECT_EQ(home.Names("node/" + node), "");
+  closed({"delete", "daemonsets,pods", "--all", "--force"});
+}
+
+TEST_F(Offloading, ThePeersObjectionsShowAtHomeAndAStuckPodIsGivenBackToItsController) {
+  Peer();
+  home.Apply(Pod("root", "2", "", "securityContext: {capabilities: {add: [SYS_ADMIN]}}"));
+  EXPECT_EVENTUALLY(home.Get("pod/root", "{.status.phase} {.status.reason}: {.status.message}"),
+                    ContainsRegex("^Pending PeerRefused: .*violates PodSecurity"));
+  EXPECT_EVENTUALLY(home.Get("events", "{.items[*].message}"), HasSubstr("violates PodSecurity"));
+
+  // The offer then promises what the provider's scheduler won't give.
+  KillBerth(provider_site());
+  provider({"cordon", "--selector=kubernetes.io/os"});
+  home.Apply(Pod("bare", "2") + Job("batch", 1, "2"));
+  EXPECT_EVENTUALLY(home.Get("pod/bare", "{.status.reason}: {.status.message}"),
+                    ContainsRegex("^TwinUnschedulable: .*were unschedulable"));
+  home.Apply(
+      "{apiVersion: berth.dev/v1alpha1, kind: OfferPolicy, metadata: {name: default}, "
+      "spec: {unschedulableTimeout: 1s}}");
+  EXPECT_EVENTUALLY(home.Get("job/batch", "{.status.failed}"), "1");
+  EXPECT_EQ(Placed("bare"), "Pending " + node);
+
+  const std::string twin = TwinOf("bare");
+  home({"delete", "pod/bare"});
+  EXPECT_EQ(provider.Names(twin), "");
+  provider({"uncordon", "--selector=kubernetes.io/os"});
+  StartBerth(provider_site());
+}
+
+}  // namespace
+}  // namespace berth::e2e

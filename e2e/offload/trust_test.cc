@@ -1,0 +1,108 @@
+// What each side's credentials, and callers of the kubelet endpoint, can and cannot do.
+
+#include "e2e/offload/fixture.h"
+#include "kube/http/base64.h"
+
+namespace berth::e2e {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class Trust : public OffloadTest {
+ protected:
+  // kubectl with the very kubeconfig that a Secret holds.
+  static Admin Holder(const Admin& cluster, const std::string& secret) {
+    const lab::Scratch& files = home_site().cluster->files();
+    const std::string text =
+        kube::DecodeBase64(cluster.Get("secret/" + secret, "{.data.kubeconfig}")).value();
+    return Admin({files.Write(secret, text).value(), files / "kubectl-cache"});
+  }
+
+  static bool Can(const Admin& user, lab::Arguments what) {
+    what.insert(what.begin(), {"auth", "can-i"});
+    return user.Try(what) == "yes\n";
+  }
+};
+
+TEST_F(Trust, CredentialsReachOneNamespaceAndCannotAcceptTheirOwnOffer) {
+  home.Apply(
+      "{apiVersion: berth.dev/v1alpha1, kind: OfferPolicy, metadata: {name: default}, "
+      "spec: {acceptPolicy: Manual}}");
+  Peer();
+  const Admin author = Holder(provider.In("berth-system"), "home-on-" + id);
+  const Admin guest = Holder(offers, id);
+  EXPECT_TRUE(Can(author, {"patch", "resourceoffers.sharing.liqo.io/" + id}));
+  EXPECT_TRUE(Can(guest, {"create", "pods"}));
+  EXPECT_FALSE(
+      Can(author, {"patch", "resourceoffers.sharing.liqo.io/" + id, "--subresource=status"}));
+  EXPECT_FALSE(Can(author, {"create", "resourceoffers.sharing.liqo.io/another"}));
+  EXPECT_FALSE(Can(guest, {"get", "secrets"}));
+  // Elsewhere, they have the rights of any account at all.
+  for (const auto& [user, admin] : {std::pair(author, home), {guest, provider}}) {
+    const lab::Arguments list = {"auth", "can-i", "--list"};
+    lab::Arguments as_nobody = list;
+    as_nobody.emplace_back("--as=system:serviceaccount:default:nobody");
+    EXPECT_EQ(user.In("default")(list), admin.In("default")(as_nobody));
+  }
+
+  EXPECT_EQ(home.Names("node/" + node), "");
+  EXPECT_THAT(Berth({"approve", id}).out, StartsWith("approved ResourceOffer"));
+  EXPECT_EVENTUALLY(home.Condition("node/" + node, "Ready"), StartsWith("True"));
+  EXPECT_THAT(Berth({"refuse", id}).out, StartsWith("refused ResourceOffer"));
+  EXPECT_EVENTUALLY(home.Names("node/" + node), "");
+  EXPECT_THAT(Berth({"approve", "nobody"}).err, HasSubstr(R"(no offer named "nobody")"));
+}
+
+TEST_F(Trust, ABrokenKubeconfigStopsNewPodsAndRotatingMendsItWithoutTouchingTheOld) {
+  Peer();
+  RunPod("old");
+  const std::string twin = provider.Names("pods");
+  const std::string token = provider.Names("secrets");
+  offers({"patch", "secret/" + id, R"(--patch={"stringData": {"kubeconfig": "nonsense"}})"});
+  ASSERT_EVENTUALLY(offers.Condition("offer/" + id, "Ready"),
+                    StartsWith("False KubeconfigRefused"));
+  home.Apply(Pod("new", "2", "nodeName: " + node));
+  ASSERT_EVENTUALLY(home.Get("pod/new", "{.status.reason}"), "PeerUnreachable");
+  EXPECT_EQ(provider.Names("pods"), twin);
+
+  Peer({"--percentage=100", "--rotate"});
+  EXPECT_EVENTUALLY(home.Get("pods", "{.items[*].status.phase}"), "Running Running");
+  EXPECT_THAT(provider.Names("pods"), HasSubstr(twin));
+  EXPECT_THAT(provider.Names("secrets"), testing::Not(HasSubstr(token)));
+}
+
+TEST_F(Trust, TheKubeletEndpointAnswersOnlyTheAuthorisedAndSaysWhatItDoesNotSupport) {
+  Peer();
+  RunPod("app");
+  const std::string twin = TwinOf("app").substr(4);
+  EXPECT_THAT(home.Try({"exec", "app", "--", "true"}),
+              AllOf(HasSubstr("exec is not supported"), HasSubstr(twin_namespace + "/" + twin)));
+  EXPECT_THAT(home.Try({"port-forward", "app", ":80"}), HasSubstr("port-forward is not supported"));
+
+  const lab::Scratch& files = home_site().cluster->files();
+  const auto ask = [&](const lab::Arguments& credentials) {
+    lab::Arguments curl = {"curl",
+                           "--silent",
+                           "--insecure",
+                           "--noproxy",
+                           "*",
+                           "--write-out",
+                           " %{http_code}",
+                           fmt::format("https://127.0.0.1:{}/containerLogs/{}/app/app",
+                                       home.Get("node/" + node, "{..kubeletEndpoint.Port}"), id)};
+    curl.insert(curl.end(), credentials.begin(), credentials.end());
+    return lab::RunCommand(curl).value().out;
+  };
+  const auto as = [](const lab::Scratch& folder, const std::string& name) {
+    return lab::Arguments{"--cert", folder / (name + ".crt"), "--key", folder / (name + ".key")};
+  };
+  EXPECT_EQ(ask({}), "a client certificate is required 401");
+  EXPECT_EQ(ask(as(files, "api-server")), R"("api-server" may not get nodes/proxy 403)");
+  EXPECT_EQ(ask(as(provider_site().cluster->files(), "kubelet-client")), " 000")
+      << "another cluster's authority signed it";
+}
+
+}  // namespace
+}  // namespace berth::e2e
