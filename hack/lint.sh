@@ -9,6 +9,11 @@ files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
 files '*.h' '*.cc' | xargs -0 clang-format-19 --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
+# g++ 12 miscompiles this silently.
+if files '*.h' '*.cc' | xargs -0 grep -nE '(if|while) \([^)]*co_await'; then
+  echo "lint.sh: name the result of co_await before the condition" >&2
+  exit 1
+fi
 hack/check-layers.sh
 hack/actionlint.sh
 

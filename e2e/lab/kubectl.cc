@@ -16,7 +16,8 @@ Kubectl Kubectl::In(std::string_view ns) const {
 Result<std::string> Kubectl::operator()(const Arguments& arguments, std::string_view input) const {
   const auto& assets = KubernetesAssets();
   if (!assets) return Fail(assets.error());
-  Arguments command = {*assets / "kubectl"};
+  // It is over in a moment, and collecting garbage would take a quarter of that.
+  Arguments command = {"env", "GOGC=off", *assets / "kubectl"};
   command.insert(command.end(), flags_.begin(), flags_.end());
   command.insert(command.end(), arguments.begin(), arguments.end());
   return OutputOf(command, input);

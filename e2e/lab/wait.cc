@@ -9,12 +9,16 @@ namespace berth::lab {
 
 bool WaitUntil(const std::function<bool()>& condition, Duration timeout) {
   using std::chrono::milliseconds;
-  const auto deadline = std::chrono::steady_clock::now() + timeout;
-  for (milliseconds pause(10); !condition(); pause = std::min(2 * pause, milliseconds(200))) {
-    if (std::chrono::steady_clock::now() >= deadline) return false;
-    std::this_thread::sleep_for(pause);
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + timeout;
+  for (milliseconds pause(10);; pause = std::min(2 * pause, milliseconds(300))) {
+    const auto asked = Clock::now();
+    if (condition()) return true;
+    if (Clock::now() >= deadline) return false;
+    // On a busy machine, kubectl must leave the CPUs to what it is waiting for.
+    std::this_thread::sleep_for(
+        std::clamp<Clock::duration>(Clock::now() - asked, pause, milliseconds(1000)));
   }
-  return true;
 }
 
 Result<> WaitUntilServing(const Process& server, const std::filesystem::path& log,
