@@ -48,4 +48,10 @@ std::optional<std::string_view> CheckLabelValue(std::string_view value) {
   return "must be at most 63 letters, digits and inner '-', '_' or '.'";
 }
 
+std::string DerivedName(std::string_view stem, std::string_view identity) {
+  std::string name(stem.substr(0, 52));
+  std::ranges::replace(name, '.', '-');
+  return name + "-" + ShortHash(identity);
+}
+
 }  // namespace berth::api

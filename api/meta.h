@@ -53,4 +53,7 @@ std::optional<std::string_view> CheckQualifiedName(
     std::string_view name);  // Label keys, resources.
 std::optional<std::string_view> CheckLabelValue(std::string_view value);
 
+// A valid name for an object that Berth makes: the start of `stem`, and a hash of `identity`.
+std::string DerivedName(std::string_view stem, std::string_view identity);
+
 }  // namespace berth::api

@@ -1,14 +1,27 @@
 #include "api/reservation.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace berth::api {
+
+Resources WithoutBandwidth(Resources size) {
+  size.Set(kSlotEgress, 0);
+  size.Set(kSlotIngress, 0);
+  return size;
+}
+
+Time Reservation::Start() const {
+  if (!spec.start_at) return meta.created;
+  return std::max(meta.created, *spec.start_at - spec.lead_time.value_or(Duration()));
+}
 
 std::optional<Time> Reservation::Expiry() const {
   if (spec.expires_at) return spec.expires_at;
   const Duration ttl = spec.ttl.value_or(std::chrono::hours(24));
   if (ttl == Duration::zero()) return std::nullopt;
-  return meta.created + ttl;
+  return spec.start_at.value_or(meta.created) + ttl;
 }
 
 Result<ClaimPolicy> ClaimPolicyOf(const StringMap& annotations) {

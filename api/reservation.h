@@ -22,19 +22,24 @@ inline constexpr std::string_view kPlaceholderKey = "berth.dev/placeholder";
 inline constexpr std::string_view kClaimPolicyKey = "berth.dev/claim";
 inline constexpr std::string_view kClaimedKey = "berth.dev/claimed";
 
+// Labels the Reservations that Berth made for a deleted pod. Only these does it ever delete.
+inline constexpr std::string_view kHoldOnDeleteLabel = "berth.dev/hold-on-delete";
+
 // How a slot's size names its bandwidth, beside its resources.
 inline constexpr std::string_view kSlotEgress = "berth.dev/egress-bandwidth";
 inline constexpr std::string_view kSlotIngress = "berth.dev/ingress-bandwidth";
+
+Resources WithoutBandwidth(Resources size);
 
 struct Reservation {
   static constexpr Kind kKind{"berth.dev/v1alpha1", "Reservation", "reservations"};
   static constexpr int64_t kMaxCount = 1000;
 
   enum class Reuse { kOnce, kPool };
-  enum class Phase { kPending, kHeld, kClaimed, kExpired, kFailed };
+  enum class Phase { kPending, kUpcoming, kHeld, kClaimed, kExpired, kFailed };
   static constexpr std::array<std::string_view, 2> kReuseNames = {"Once", "Pool"};
-  static constexpr std::array<std::string_view, 5> kPhaseNames = {"Pending", "Held", "Claimed",
-                                                                  "Expired", "Failed"};
+  static constexpr std::array<std::string_view, 6> kPhaseNames = {"Pending", "Upcoming", "Held",
+                                                                  "Claimed", "Expired",  "Failed"};
 
   struct Controller {
     std::string kind;
@@ -47,16 +52,39 @@ struct Reservation {
 
     bool operator==(const Placeholder&) const = default;
   };
-  using Owner = std::variant<LabelSelector, Controller, Placeholder>;
+  struct PodName {
+    std::string name;
+
+    bool operator==(const PodName&) const = default;
+  };
+  using Owner = std::variant<LabelSelector, Controller, Placeholder, PodName>;
+
+  // The deleted pod whose room a hold on delete keeps.
+  struct Predecessor {
+    std::string name;
+    std::string uid;
+    std::optional<Controller> workload;  // The top of its chain of controllers.
+    bool bound_to_node = false;          // By a volume, so its replacement can go nowhere else.
+
+    bool operator==(const Predecessor&) const = default;
+  };
 
   struct Spec {
     Resources size;  // Of one slot: spec.resources and spec.bandwidth.
     int64_t count = 1;
+    int64_t min_count = 1;
     Placement placement;
+    std::string spread_by;  // Label keys of nodes; at most one is set.
+    std::string pack_by;
     std::vector<Owner> owners;
     Reuse reuse = Reuse::kOnce;
     std::optional<Duration> ttl;
     std::optional<Time> expires_at;
+    std::optional<Time> start_at;
+    std::optional<Duration> lead_time;
+    std::string priority_class;
+    bool may_preempt = false;
+    std::optional<Predecessor> replaces;
 
     bool operator==(const Spec&) const = default;
   };
@@ -67,6 +95,7 @@ struct Reservation {
     Resources size;        // Less than the spec's while a growth doesn't fit.
     std::string pod_name;  // Once: the pod that it is promised to or spent on.
     std::string pod_uid;
+    bool gathering = false;  // Not held yet: it keeps what frees up on the node until it fits.
 
     bool operator==(const Slot&) const = default;
   };
@@ -98,7 +127,10 @@ struct Reservation {
   Status status;
   FieldErrors errors;  // Of a spec that got past the webhook.
 
-  // Nothing if it never expires.
+  // When it begins to hold room.
+  Time Start() const;
+
+  // By the spec alone. Nothing if it never expires.
   std::optional<Time> Expiry() const;
 };
 

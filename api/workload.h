@@ -6,9 +6,10 @@
 #include <vector>
 
 #include "api/meta.h"
+#include "api/resources.h"
 #include "api/selector.h"
 
-// What scheduling needs of the objects that group pods.
+// What scheduling needs of the objects that group and govern pods.
 namespace berth::api {
 
 struct Namespace {
@@ -25,12 +26,22 @@ struct ReplicaSet {
   static constexpr Kind kKind{"apps/v1", "ReplicaSet", "replicasets"};
   ObjectMeta meta;
   LabelSelector selector;
+  int64_t replicas = 1;
+};
+
+struct Deployment {
+  static constexpr Kind kKind{"apps/v1", "Deployment", "deployments"};
+  ObjectMeta meta;
+  LabelSelector selector;
+  int64_t replicas = 1;
 };
 
 struct StatefulSet {
   static constexpr Kind kKind{"apps/v1", "StatefulSet", "statefulsets"};
   ObjectMeta meta;
   LabelSelector selector;
+  int64_t replicas = 1;
+  int64_t first_ordinal = 0;
 };
 
 struct ReplicationController {
@@ -51,6 +62,19 @@ struct PodDisruptionBudget {
   LabelSelector selector;  // To preemption, an empty one matches nothing.
   int64_t disruptions_allowed = 0;
   std::vector<std::string> disrupted_pods;  // Counted already.
+};
+
+struct PriorityClass {
+  static constexpr Kind kKind{"scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", false};
+  ObjectMeta meta;
+  int64_t value = 0;
+  bool may_preempt = true;
+};
+
+struct ResourceQuota {
+  static constexpr Kind kKind{"v1", "ResourceQuota", "resourcequotas"};
+  ObjectMeta meta;
+  NameMap<int64_t> left;  // Of pods and their requests, by resource. Empty if it has scopes.
 };
 
 }  // namespace berth::api

@@ -85,6 +85,12 @@ std::string Quote(std::string_view text) {
   return fmt::format("\"{}{}\"", Printable(shown), shown.size() < text.size() ? "..." : "");
 }
 
+std::string ShortHash(std::string_view text) {
+  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
+  return fmt::format("{:010x}", (hash ^ (hash >> 40)) & 0xffffffffff);
+}
+
 std::string Suggest(std::string_view name, const std::vector<std::string_view>& known) {
   if (known.empty()) return "there are none";
   name = Truncate(name, 120);

@@ -25,6 +25,9 @@ std::string Printable(std::string_view text);
 // Printable, shortened if long, and in double quotes: how a message shows a user's value.
 std::string Quote(std::string_view text);
 
+// Ten hexadecimal digits that are the same in every release, for use in names. Not for security.
+std::string ShortHash(std::string_view text);
+
 // `did you mean "X"?` if `name` is a near miss of a known name, else the list of known names.
 std::string Suggest(std::string_view name, const std::vector<std::string_view>& known);
 

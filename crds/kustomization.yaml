@@ -4,6 +4,7 @@ resources:
 - advertisements.yaml
 - capacityshares.yaml
 - offerpolicies.yaml
+- reservationpolicies.yaml
 - reservations.yaml
 - resourceoffers.yaml
 - schedulerprofiles.yaml

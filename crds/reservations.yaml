@@ -55,6 +55,11 @@ spec:
             - rule: has(self.placement) == has(oldSelf.placement)
               message: placement is immutable
               fieldPath: .placement
+            - rule: has(self.startAt) == has(oldSelf.startAt) && has(self.leadTime) == has(oldSelf.leadTime)
+              message: startAt and leadTime are immutable
+            - rule: has(self.replaces) == has(oldSelf.replaces)
+              message: replaces is immutable
+              fieldPath: .replaces
             properties:
               resources:
                 description: The size of one slot, in any resources that a container may request.
@@ -79,13 +84,31 @@ spec:
                 default: 1
                 minimum: 0
                 maximum: 1000
+              minCount:
+                description: Hold nothing until this many slots fit. More than count means all of them.
+                type: integer
+                format: int32
+                minimum: 1
+                maximum: 1000
               placement:
                 description: Which nodes may hold a slot, in the terms of a pod's spec. Immutable.
                 type: object
                 x-kubernetes-validations:
                 - rule: self == oldSelf
                   message: placement is immutable
+                - rule: '!(has(self.spreadBy) && has(self.packBy))'
+                  message: set spreadBy or packBy, not both
                 properties:
+                  spreadBy:
+                    description: A node label, over whose values the slots spread as evenly as room allows.
+                    type: string
+                    minLength: 1
+                    maxLength: 317
+                  packBy:
+                    description: A node label, whose value the nodes of all slots must share.
+                    type: string
+                    minLength: 1
+                    maxLength: 317
                   nodeName:
                     description: Pins every slot to this node. The Reservation fails if the node goes.
                     type: string
@@ -180,8 +203,8 @@ spec:
                 items:
                   type: object
                   x-kubernetes-validations:
-                  - rule: '[has(self.selector), has(self.controller), has(self.placeholder)].exists_one(set, set)'
-                    message: set exactly one of selector, controller and placeholder
+                  - rule: '[has(self.selector), has(self.controller), has(self.placeholder), has(self.pod)].exists_one(set, set)'
+                    message: set exactly one of selector, controller, placeholder and pod
                   properties:
                     selector:
                       description: Pods with these labels. An empty selector matches every pod.
@@ -232,6 +255,11 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 253
+                    pod:
+                      description: The pod of this name.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
               reuse:
                 description: >-
                   Once: the first pod to claim a slot spends it. Pool: as many pods as fit share a
@@ -244,17 +272,68 @@ spec:
                   message: reuse is immutable
               ttl:
                 description: >-
-                  How long after its creation the Reservation expires, such as 90s or 1h30m. 0s means
-                  never. With neither ttl nor expiresAt it lasts 24h.
+                  How long after startAt, or else its creation, the Reservation expires, such as 90s or
+                  1h30m. 0s means never. With neither ttl nor expiresAt it lasts 24h.
                 type: string
                 maxLength: 64
                 x-kubernetes-validations:
-                - rule: self.matches('^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                - &isDuration
+                  rule: self.matches('^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
                   message: must be a duration such as 90s, 30m or 1h30m
               expiresAt:
                 description: When the Reservation expires. Expiry frees idle room and evicts no pod.
                 type: string
                 format: date-time
+              startAt:
+                description: When the room is needed. Nothing is held before, less leadTime. Immutable.
+                type: string
+                format: date-time
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: startAt is immutable
+              leadTime:
+                description: >-
+                  How long before startAt to begin. With it, a slot that fits nowhere picks the node
+                  closest to fitting, and keeps whatever frees up there. Immutable.
+                type: string
+                maxLength: 64
+                x-kubernetes-validations:
+                - *isDuration
+                - rule: self == oldSelf
+                  message: leadTime is immutable
+              priorityClassName:
+                description: Reservations of higher priority get room first, and lose it last.
+                type: string
+                minLength: 1
+                maxLength: 253
+              preemptionPolicy:
+                description: >-
+                  Never, the default, or PreemptLowerPriority: a slot that fits nowhere takes the room
+                  of idle slots and of pods of lower priority.
+                type: string
+                enum: [Never, PreemptLowerPriority]
+              replaces:
+                description: >-
+                  Set by Berth in a hold on delete: the pod whose room this keeps. The ttl counts from
+                  when that pod is gone. Immutable.
+                type: object
+                required: [name, uid]
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: replaces is immutable
+                properties:
+                  name: {type: string, maxLength: 253}
+                  uid: {type: string, maxLength: 253}
+                  workload:
+                    description: The top of the pod's chain of controllers.
+                    type: object
+                    required: [kind, name]
+                    properties:
+                      kind: {type: string, maxLength: 253}
+                      name: {type: string, maxLength: 253}
+                  boundToNode:
+                    description: A volume ties the pod to its node, so the ttl stops while that is cordoned.
+                    type: boolean
           status:
             description: What is held now. Berth writes it, and reads it back after a restart.
             type: object
@@ -265,10 +344,10 @@ spec:
                 format: int64
               phase:
                 description: >-
-                  Pending until a slot is held, then Held. Claimed (every slot is spent), Expired and
-                  Failed are final.
+                  Upcoming until it starts, Pending until every slot is held, then Held. Claimed (every
+                  slot is spent), Expired and Failed are final.
                 type: string
-                enum: [Pending, Held, Claimed, Expired, Failed]
+                enum: [Upcoming, Pending, Held, Claimed, Expired, Failed]
               held:
                 description: The number of slots that hold room.
                 type: integer
@@ -305,6 +384,9 @@ spec:
                       description: The size of this slot, where it differs from status.resources.
                       type: object
                       additionalProperties: {type: string}
+                    gathering:
+                      description: The slot is not held yet, but keeps what frees up on its node.
+                      type: boolean
                     pod:
                       description: The pod that spent this Once slot.
                       type: object
@@ -322,7 +404,8 @@ spec:
                       additionalProperties: {type: string}
               conditions:
                 description: >-
-                  Ready is True while every slot is held. Otherwise it says why not.
+                  Ready is True while every slot is held and shielded, and otherwise says why not.
+                  Degraded, OwnerNotScheduledByBerth, OwnerDoesNotFit and QuotaShort appear when they apply.
                 type: array
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys: [type]

@@ -31,6 +31,7 @@ constexpr std::array kValidators = {
     ByDecoding<api::CapacityShare>(),
     ByDecoding<api::OfferPolicy>(),
     ByDecoding<api::Reservation>(),
+    ByDecoding<api::ReservationPolicy>(),
     ByDecoding<api::ResourceOffer>(),
     Validator{api::SchedulerProfile::kKind, scheduler::ValidateSchedulerProfile},
 };

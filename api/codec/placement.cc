@@ -1,5 +1,7 @@
 #include "api/codec/placement.h"
 
+#include <nlohmann/json.hpp>
+
 #include "api/meta.h"
 #include "base/text.h"
 
@@ -42,6 +44,16 @@ api::NodeSelectorTerm DecodeNodeSelectorTerm(Value term) {
             if (json["key"].View() != "metadata.name") json["key"].Invalid("must be metadata.name");
             return DecodeRequirement(json, kFieldOperators);
           })};
+}
+
+nlohmann::json EncodeRequirements(const std::vector<api::Requirement>& requirements) {
+  auto json = nlohmann::json::array();
+  for (const api::Requirement& it : requirements) {
+    json.push_back({{"key", it.key},
+                    {"operator", kNodeOperators[static_cast<size_t>(it.op)]},
+                    {"values", it.values}});
+  }
+  return json;
 }
 
 }  // namespace
@@ -108,6 +120,26 @@ api::Toleration DecodeToleration(Value toleration) {
     toleration["value"].Invalid("must be empty when operator is Exists");
   }
   return result;
+}
+
+nlohmann::json Encode(const api::NodeSelector& selector) {
+  auto terms = nlohmann::json::array();
+  for (const api::NodeSelectorTerm& term : selector) {
+    terms.push_back({{"matchExpressions", EncodeRequirements(term.labels)},
+                     {"matchFields", EncodeRequirements(term.fields)}});
+  }
+  return {{"nodeSelectorTerms", std::move(terms)}};
+}
+
+nlohmann::json Encode(const std::vector<api::Toleration>& tolerations) {
+  auto json = nlohmann::json::array();
+  for (const api::Toleration& it : tolerations) {
+    json.push_back({{"key", it.key},
+                    {"operator", it.value ? "Equal" : "Exists"},
+                    {"value", it.value.value_or("")},
+                    {"effect", kEffects[static_cast<size_t>(it.effect)]}});
+  }
+  return json;
 }
 
 }  // namespace berth::codec

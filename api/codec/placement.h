@@ -3,6 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "api/codec/value.h"
 #include "api/placement.h"
 #include "api/selector.h"
@@ -17,5 +19,8 @@ std::optional<api::NodeSelector> DecodeNodeSelector(Value selector);
 api::NodeAffinity DecodeNodeAffinity(Value affinity);
 api::Taint DecodeTaint(Value taint);
 api::Toleration DecodeToleration(Value toleration);
+
+nlohmann::json Encode(const api::NodeSelector& selector);
+nlohmann::json Encode(const std::vector<api::Toleration>& tolerations);
 
 }  // namespace berth::codec

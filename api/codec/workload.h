@@ -12,6 +12,8 @@ api::Job Decode(Value object);
 template <>
 api::ReplicaSet Decode(Value object);
 template <>
+api::Deployment Decode(Value object);
+template <>
 api::StatefulSet Decode(Value object);
 template <>
 api::ReplicationController Decode(Value object);
@@ -19,5 +21,9 @@ template <>
 api::Service Decode(Value object);
 template <>
 api::PodDisruptionBudget Decode(Value object);
+template <>
+api::PriorityClass Decode(Value object);
+template <>
+api::ResourceQuota Decode(Value object);
 
 }  // namespace berth::codec

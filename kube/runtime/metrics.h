@@ -29,6 +29,9 @@ class Metrics {
   prometheus::Gauge& Gauge(const std::string& name, const std::string& help,
                            const Labels& labels = {});
 
+  // For a series that is named after an object, when that goes.
+  void RemoveGauge(const std::string& name, const std::string& help, const Labels& labels);
+
   // Without `buckets`, for durations in seconds, from a tenth of a millisecond to half a minute.
   prometheus::Histogram& Histogram(const std::string& name, const std::string& help,
                                    const Labels& labels = {}, std::vector<double> buckets = {});

@@ -1,0 +1,142 @@
+#include "api/codec/cover.h"
+
+#include <nlohmann/json.hpp>
+
+#include "api/codec/meta.h"
+#include "api/codec/placement.h"
+#include "base/text.h"
+
+namespace berth::codec {
+namespace {
+
+using api::Cover;
+
+constexpr std::array<std::string_view, 3> kRoleNames = {"shield", "marker", "pending"};
+constexpr std::string_view kReservationKey = "berth.dev/reservation";
+constexpr std::string_view kSlotKey = "berth.dev/slot";
+constexpr std::string_view kNodeKey = "berth.dev/node";
+
+nlohmann::json EncodeCoverMeta(const Cover& cover, const api::OwnDeployment* berth) {
+  nlohmann::json meta = {
+      {"name", cover.meta.name},
+      {"labels", {{Cover::kShieldLabel, kRoleNames[static_cast<size_t>(cover.role)]}}},
+      {"annotations",
+       {{kReservationKey, cover.reservation},
+        {kSlotKey, std::to_string(cover.slot)},
+        {kNodeKey, cover.node},
+        {"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"},
+        {"karpenter.sh/do-not-disrupt", "true"}}}};
+  // `kubectl drain` refuses a pod without a controller.
+  if (berth != nullptr) {
+    meta["ownerReferences"].push_back({{"apiVersion", api::OwnDeployment::kKind.api_version},
+                                       {"kind", api::OwnDeployment::kKind.name},
+                                       {"name", berth->meta.name},
+                                       {"uid", berth->meta.uid},
+                                       {"controller", true}});
+  }
+  return meta;
+}
+
+nlohmann::json EncodeCoverContainer(const Cover& cover) {
+  const nlohmann::json requests = Encode(cover.size.ToList());
+  // Devices and huge pages need limits. A limit on the others could only kill the process.
+  nlohmann::json limits = requests;
+  for (const std::string_view name : {api::kCpu, api::kMemory, api::kEphemeralStorage}) {
+    limits.erase(name);
+  }
+  return {{"name", "pause"},
+          {"imagePullPolicy", "IfNotPresent"},
+          {"resources", {{"requests", requests}, {"limits", std::move(limits)}}},
+          {"securityContext",
+           {{"runAsNonRoot", true},
+            {"runAsUser", 65532},
+            {"allowPrivilegeEscalation", false},
+            {"readOnlyRootFilesystem", true},
+            {"seccompProfile", {{"type", "RuntimeDefault"}}},
+            {"capabilities", {{"drop", {"ALL"}}}}}}};
+}
+
+// The fields of the spec in which the roles differ.
+nlohmann::json EncodeCoverRole(const Cover& cover, const api::Placement& placement) {
+  if (cover.role == Cover::Role::kShield) return {{"nodeName", cover.node}};
+  if (cover.role == Cover::Role::kMarker) {
+    return {{"schedulingGates", {{{"name", "berth.dev/marker"}}}}};
+  }
+  nlohmann::json spec = {{"schedulerName", "berth"}};
+  for (const auto& [key, value] : placement.node_selector) spec["nodeSelector"][key] = value;
+  if (const auto& required = placement.node_affinity.required) {
+    spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"] =
+        Encode(*required);
+  }
+  return spec;
+}
+
+}  // namespace
+
+template <>
+Cover Decode(Value object) {
+  const Value status = object["status"];
+  Cover cover{
+      .meta = DecodeMeta(object["metadata"]),
+      .role = object["metadata"]["labels"][Cover::kShieldLabel].OneOf<Cover::Role>(kRoleNames)};
+  cover.reservation = api::Get(cover.meta.annotations, kReservationKey);
+  cover.slot = ParseInteger(api::Get(cover.meta.annotations, kSlotKey)).value_or(0);
+  cover.node = api::Get(cover.meta.annotations, kNodeKey);
+  cover.meta.annotations = {};
+  for (const Value container : object["spec"]["containers"].Items()) {
+    cover.size += api::Resources(container["resources"]["requests"].ResourceList());
+  }
+  const std::array<std::string_view, 3> signs = {"startTime", "nominatedNodeName", "conditions"};
+  cover.stands = static_cast<bool>(status[signs[static_cast<size_t>(cover.role)]]);
+  cover.finished = status["phase"].View() == "Succeeded" || status["phase"].View() == "Failed";
+  return cover;
+}
+
+template <>
+api::OwnDeployment Decode(Value object) {
+  const Value pod = object["spec"]["template"]["spec"];
+  api::OwnDeployment berth{
+      .meta = DecodeMeta(object["metadata"]),
+      .pull_secrets = pod["imagePullSecrets"].Map([](Value it) { return it["name"].String(); })};
+  for (const Value container : pod["containers"].Items()) {
+    if (container["name"].View() == "berth") berth.image = container["image"].String();
+  }
+  return berth;
+}
+
+std::string EncodeCover(const Cover& cover, const api::Placement& placement,
+                        const api::OwnDeployment* berth, const std::string& image) {
+  nlohmann::json container = EncodeCoverContainer(cover);
+  container["image"] = image.empty() ? berth->image : image;
+  if (image.empty()) container["command"] = {"berth", "pause"};
+
+  nlohmann::json spec = EncodeCoverRole(cover, placement);
+  spec["containers"].push_back(std::move(container));
+  spec.update({{"priorityClassName", Cover::kPriorityClass},
+               {"tolerations", Encode(placement.tolerations)},
+               {"automountServiceAccountToken", false},
+               {"enableServiceLinks", false},
+               // With none, the object would go before the kubelet has freed its room.
+               {"terminationGracePeriodSeconds", 5}});
+  for (size_t i = 0; berth != nullptr && i < berth->pull_secrets.size(); ++i) {
+    spec["imagePullSecrets"].push_back({{"name", berth->pull_secrets[i]}});
+  }
+  return Dump({{"apiVersion", "v1"},
+               {"kind", "Pod"},
+               {"metadata", EncodeCoverMeta(cover, berth)},
+               {"spec", std::move(spec)}});
+}
+
+std::string EncodeStandPatch(const Cover& cover, const std::string& why_pending, Time now) {
+  if (cover.role == Cover::Role::kMarker) {
+    return Dump({{"status", {{"nominatedNodeName", cover.node}}}});
+  }
+  const api::Conditions conditions = {{.type = "PodScheduled",
+                                       .status = "False",
+                                       .reason = "Unschedulable",
+                                       .message = why_pending,
+                                       .last_transition = now}};
+  return Dump({{"status", {{"conditions", Encode(conditions)}}}});
+}
+
+}  // namespace berth::codec
