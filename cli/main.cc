@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/pause.h"
 #include "cli/peer_flags.h"
 #include "cli/run.h"
 #include "cli/uninstall.h"
@@ -55,6 +56,10 @@ CLI::App* AddRun(CLI::App& app, RunOptions& options) {
   run->add_option("--kubelet-address", options.kubelet_address,
                   "Answer `kubectl logs` for virtual nodes here; without it nothing does")
       ->check(CLI::Validator(CheckOwnAddress, "IP:PORT"));
+  run->add_flag("--shields", options.shields,
+                "Show holds to other schedulers and autoscalers as pods (default; =false not to)");
+  run->add_option("--shield-image", options.shield_image,
+                  "A pause image for shields; otherwise they run that of Berth's Deployment");
   run->add_flag("--offers", options.offers,
                 "Manage Advertisements and ResourceOffers (default; =false to leave them alone)");
   run->add_flag("--allow-loopback-peers", options.allow_loopback_peers,
@@ -109,11 +114,14 @@ ExitCode Main(int argc, char** argv) {
       AddVerdict(app.add_subcommand("approve", "Let an offer be accepted"), approve);
   const CLI::App* refuse_command =
       AddVerdict(app.add_subcommand("refuse", "Refuse an offer, and drain its node"), approve);
+  const CLI::App* pause_command =
+      app.add_subcommand("pause", "Do nothing until stopped, as a shield does");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::kSuccess : ExitCode::kWrongCall;
   }
+  if (pause_command->parsed()) return Pause();
   if (run_command->parsed()) return Run(run);
   if (peer_command->parsed()) return Peer(peer, std::cout, std::cerr);
   if (unpeer_command->parsed()) return Unpeer(peer, std::cout, std::cerr);

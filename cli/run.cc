@@ -58,7 +58,7 @@ Result<> Operate(const RunOptions& options) {
   kube::Signal fed;
   profile::ProfileController profiles(manager, engine, fed, scheduling->ProfileNames());
   reservation::ReservationController reservations(manager, engine, fed);
-  scheduler::Driver driver(manager, engine, fed,
+  scheduler::Driver driver(manager, engine, fed, {options.shields, options.shield_image},
                            [&](const std::string& key) { reservations.Store(key); });
 
   std::optional<offer::OfferController> offers;

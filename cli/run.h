@@ -17,6 +17,8 @@ struct RunOptions {
   std::string webhook_address;
   std::string webhook_url;
   std::string kubelet_address;
+  bool shields = true;
+  std::string shield_image;
   bool offers = true;
   bool allow_loopback_peers = false;
   LogOptions log;

@@ -4,6 +4,8 @@
 
 #include "api/capacity_share.h"
 #include "api/codec/offer.h"
+#include "api/cover.h"
+#include "api/reservation.h"
 #include "base/text.h"
 #include "cli/definitions.h"
 #include "cli/dependents.h"
@@ -27,6 +29,8 @@ Selections Webhooks() {
   };
 }
 
+Selections Covers() { return {{api::Cover::kKind, api::Cover::kShieldLabel}}; }
+
 Selections Operator() { return {Installed({"apps/v1", "Deployment", "deployments"})}; }
 
 // Their Leases go with them.
@@ -43,6 +47,7 @@ Selections RestOfTheInstall() {
       Installed({kRbac, "ClusterRole", "clusterroles", false}),
       Installed({kRbac, "RoleBinding", "rolebindings"}),
       Installed({kRbac, "Role", "roles"}),
+      Installed({"scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", false}),
       Installed({"v1", "Namespace", "namespaces", false}),
   };
 }
@@ -62,6 +67,7 @@ class Uninstaller {
     Result<> done = WarnOfDependents();
     if (done) done = FindOwnOfferKinds();
     if (done) done = WithdrawOffers();
+    if (done) done = EndHolds();
     if (done) done = Remove(Webhooks());
     if (done) done = Remove(Operator());
     if (done) done = FinishForTheOperator();
@@ -94,6 +100,13 @@ class Uninstaller {
     if (Result<> deleted = remover_.Delete(offers_); !deleted) return deleted;
     return remover_.AwaitGone(offers_, Patience()).map([&](const std::vector<std::string>& left) {
       Warn("these were not withdrawn in time, so their nodes go without a drain", left);
+    });
+  }
+
+  Result<> EndHolds() {
+    if (Result<> deleted = remover_.Delete({{api::Reservation::kKind}}); !deleted) return deleted;
+    return remover_.AwaitGone(Covers(), Patience()).map([&](const std::vector<std::string>& left) {
+      Warn("these shields did not stop in time, and go with Berth's namespace", left);
     });
   }
 

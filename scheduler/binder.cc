@@ -86,7 +86,13 @@ Verdict Binder::Ask(const Assumed& pod) const {
                              : plugin->PreBind(cluster_, pod.assignment);
     if (verdict.Stops()) return verdict;
   }
-  return Verdict::Pass();
+  // Not left to a plugin, which could be disabled: the kubelet would fail the pod.
+  const Resident& resident = *cluster_.ledger.FindPod(pod.assignment.pod->meta.uid);
+  const std::optional<SlotKey>& slot = pod.assignment.slot;
+  const Hold* claimed = slot ? FindHold(cluster_, slot->ns, slot->reservation_uid) : nullptr;
+  if (permit || !cluster_.covers.IsInTheWayOf(resident, claimed)) return Verdict::Pass();
+  return Verdict::Wait(std::chrono::seconds(60),
+                       fmt::format("a shield on node {} has not stopped", pod.assignment.node));
 }
 
 void Binder::Succeeded(const std::string& uid) {

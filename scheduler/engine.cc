@@ -4,11 +4,16 @@
 #include <ranges>
 #include <utility>
 
+#include "scheduler/reservations/succession.h"
+
 namespace berth::scheduler {
 namespace {
 
 // Enough to keep the API server busy, and few enough that an urgent pod doesn't queue behind them.
 constexpr size_t kMostUnansweredBinds = 128;
+
+// A standby remembers deletions for this long, in case the leader died before it could act.
+constexpr Duration kDepartureMemory = std::chrono::minutes(1);
 
 // Heartbeats and other status updates must wake nothing.
 bool SchedulesAlike(const api::Node& a, const api::Node& b) {
@@ -39,11 +44,40 @@ bool CountsAlike(const Resident& a, const Resident& b) {
 
 Engine::Engine(ProfilePtr built_in, Queue::Backoff backoff)
     : queue_(backoff),
-      keeper_(cluster_, [this](const std::string& uid) { return pending_.contains(uid); }),
+      keeper_(
+          cluster_,
+          {.is_pending = [this](const std::string& uid) { return pending_.contains(uid); },
+           .on_review =
+               [this](const Hold& hold) {
+                 shielder_.OnReview(hold);
+                 advisor_.Touch(hold.meta().ns);
+               },
+           .evict = [this](Preempt victims, Time now) { placer_.Evict(std::move(victims), now); }}),
+      advisor_(cluster_, [this](const api::Pod& pod) { return IsOurs(pod); }),
       binder_(cluster_),
       placer_(cluster_, queue_, binder_, decisions_),
       built_in_(std::move(built_in)) {
   Apply(built_in_, Time());
+}
+
+void Engine::UseShields(std::string ns, bool enabled) {
+  cover_namespace_ = std::move(ns);
+  cluster_.covers.enabled = enabled;
+}
+
+void Engine::Apply(const std::shared_ptr<const api::Cover>& cover) {
+  shielder_.Set(*cover);
+  if (cover->finished) binder_.Recheck();
+}
+
+void Engine::Remove(const api::Cover& cover) {
+  shielder_.Remove(cover);
+  binder_.Recheck();
+}
+
+void Engine::CoverRaised(const api::Cover& cover, const Result<>& outcome, Time now) {
+  shielder_.OnRaised(cover, outcome, now);
+  if (!outcome) binder_.Recheck();
 }
 
 void Engine::Apply(NodePtr node) {
@@ -66,19 +100,24 @@ void Engine::Remove(const api::Node& node) {
 }
 
 void Engine::Apply(PodPtr pod, Time now) {
-  if (pod->finished || (pod->node_name().empty() && pod->meta.deleted)) {
+  const bool is_cover =
+      pod->meta.ns == cover_namespace_ && pod->meta.labels.contains(api::Cover::kShieldLabel);
+  if (is_cover || pod->finished || (pod->node_name().empty() && pod->meta.deleted)) {
     Remove(*pod);
     return;
   }
+  cluster_.roster.Set(pod);
+  advisor_.Touch(pod->meta.ns);
   if (pod->node_name().empty()) {
     ApplyPending(pod, now);
   } else {
-    ApplyBound(pod);
+    ApplyBound(pod, now);
   }
   PassOnChanges();
 }
 
-void Engine::ApplyBound(const PodPtr& pod) {
+void Engine::ApplyBound(const PodPtr& pod, Time now) {
+  const bool bound_by_us = binder_.IsAssumed(pod->meta.uid);
   binder_.OnBound(*pod);
   const Resident* known = cluster_.ledger.FindPod(pod->meta.uid);
   const Resident before = known != nullptr ? *known : Resident();
@@ -89,6 +128,11 @@ void Engine::ApplyBound(const PodPtr& pod) {
     keeper_.Suspect(after.node);
     if (before.pod) cluster_.changes.push_back({Change::Kind::kRoomFreed, before.node, before.pod});
     cluster_.changes.push_back({Change::Kind::kPodPlaced, after.node, pod});
+  }
+  if (bound_by_us) keeper_.OnBoundByUs(after);
+  if (pod->meta.deleted && !(before.pod && before.pod->meta.deleted)) {
+    departures_.push_back({now, pod});
+    while (departures_.front().noticed + kDepartureMemory < now) departures_.pop_front();
   }
   ForgetPending(pod->meta);
 }
@@ -102,6 +146,7 @@ void Engine::ApplyPending(const PodPtr& pod, Time now) {
   if (!tried_here && pod->nominated_node != (before ? before->nominated_node : "")) {
     placer_.Denominate(pod->meta.uid);
     if (!pod->nominated_node.empty()) cluster_.nominations.Set({pod, pod->nominated_node});
+    if (const auto node = cluster_.nodes().Find(pod->nominated_node)) keeper_.Suspect(*node);
   }
 
   if (queued != nullptr && SchedulesAlike(*before, *pod)) {
@@ -121,6 +166,8 @@ void Engine::Remove(const api::Pod& pod) {
     cluster_.ledger.RemovePod(pod.meta.uid);
     if (slot) keeper_.OnClaimChanged(*slot);
   }
+  cluster_.roster.Remove(pod.meta);
+  advisor_.Touch(pod.meta.ns);
   ForgetPending(pod.meta);
   PassOnChanges();
 }
@@ -159,6 +206,7 @@ void Engine::RemoveProfile(const std::string& name, Time now) {
 }
 
 void Engine::Requeue(const std::string& scheduler_name, Time now) {
+  advisor_.TouchAll();
   const ProfilePtr* profile = api::Find(profiles_, scheduler_name);
   for (const auto& [uid, pod] : pending_) {
     if (pod->spec.scheduler_name != scheduler_name) continue;
@@ -188,16 +236,29 @@ void Engine::Abandon(const std::string& pod_uid, std::string why, Time now) {
 }
 
 std::optional<Time> Engine::NextDue() const {
-  if (!decisions_.empty()) return Time();
-  return Earliest(Earliest(keeper_.NextDue(), binder_.NextDue()),
-                  MayTakePod() ? queue_.NextDue() : std::nullopt);
+  if (!decisions_.empty() || !departures_.empty()) return Time();
+  std::optional<Time> due = MayTakePod() ? queue_.NextDue() : std::nullopt;
+  for (const auto other :
+       {keeper_.NextDue(), shielder_.NextDue(), advisor_.NextDue(), binder_.NextDue()}) {
+    due = Earliest(due, other);
+  }
+  return due;
 }
 
 Decisions Engine::Step(Time now) {
   cluster_.ledger.TrimCaches();
-  if (const std::optional<Time> due = keeper_.NextDue(); due && *due <= now) {
+  const auto is_due = [&](const auto& part) { return part.NextDue().value_or(Time::max()) <= now; };
+  if (!departures_.empty()) {
+    HoldRoomOf(departures_.front().pod, now);
+    departures_.pop_front();
+  } else if (is_due(keeper_)) {
     keeper_.Step(now, decisions_);
     binder_.Recheck();
+  } else if (is_due(shielder_)) {
+    shielder_.Step(now, decisions_);
+    binder_.Recheck();
+  } else if (is_due(advisor_)) {
+    advisor_.Step(now, decisions_);
   } else {
     if (QueuedPod* queued = MayTakePod() ? queue_.Take(now) : nullptr) placer_.Place(*queued, now);
     for (Binder::Failure& failure : binder_.Step(now, decisions_)) {
@@ -208,9 +269,22 @@ Decisions Engine::Step(Time now) {
   return std::exchange(decisions_, {});
 }
 
+// The hold takes effect at once, since the pod may be gone before its Reservation is stored.
+void Engine::HoldRoomOf(const PodPtr& pod, Time now) {
+  const Result<ReservationPtr> hold = HoldForReplacement(cluster_, *pod, IsOurs(*pod), now);
+  if (!hold) {
+    decisions_.emplace_back(ReportNoHold{pod, hold.error().message});
+  } else if (*hold) {
+    keeper_.Set(*hold);
+    decisions_.emplace_back(StartHold{pod, *hold});
+  }
+}
+
 std::optional<api::Reservation::Status> Engine::StartStatusWrite(const api::ObjectMeta& reservation,
                                                                  Time now) {
-  return keeper_.StartStatusWrite(reservation, now);
+  Hold* hold = FindHold(cluster_, reservation.ns, reservation.uid);
+  if (hold == nullptr || keeper_.AwaitsReview(*hold)) return std::nullopt;
+  return hold->StartWrite(cluster_.covers.ExposureOf(*hold), now);
 }
 
 Result<Evaluation> Engine::Evaluate(const api::Pod& pod) {
@@ -236,16 +310,27 @@ void Engine::TurnBack(const std::string& pod_uid, std::string_view reason, std::
   if (queued != nullptr && !profiles_.contains(queued->profile->name)) queue_.Remove(pod_uid);
 }
 
-void Engine::OnLookupChanged(const api::Kind& kind) {
+void Engine::OnLookupChanged(const api::Kind& kind, const api::ObjectMeta& object, bool same_spec) {
+  if (KindList<api::Namespace, api::PriorityClass, api::ReservationPolicy>::Has(kind)) {
+    keeper_.OnTermsChanged();
+  } else if (KindList<api::Deployment, api::ReplicaSet, api::StatefulSet, api::Job>::Has(kind)) {
+    if (!same_spec) keeper_.OnWorkloadChanged(object.ns);
+  } else if (kind.name == api::ResourceQuota::kKind.name) {
+    advisor_.Touch(object.ns);
+  }
   cluster_.changes.push_back({.kind = Change::Kind::kLookupChanged, .lookup = kind.name});
   binder_.Recheck();
   PassOnChanges();
 }
 
 void Engine::PassOnChanges() {
-  for (const SlotKey& slot : binder_.TakeTouchedSlots()) keeper_.OnClaimChanged(slot);
+  for (const SlotKey& slot : binder_.TakeTouchedSlots()) {
+    keeper_.OnClaimChanged(slot);
+    if (const auto node = cluster_.nodes().Find(slot.node)) shielder_.OnNodeChanged(*node);
+  }
   for (const Change& change : std::exchange(cluster_.changes, {})) {
     keeper_.OnChange(change);
+    if (change.kind != Change::Kind::kLookupChanged) shielder_.OnNodeChanged(change.node);
     queue_.WakeIf([&](const QueuedPod& queued) {
       if (change.pod && change.pod->meta.uid == queued.pod->meta.uid) return false;
       const Cycle cycle(cluster_, *queued.profile, *queued.pod, queued.amounts);

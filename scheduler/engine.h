@@ -1,14 +1,17 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
 
 #include "scheduler/binder.h"
+#include "scheduler/covers/shielder.h"
 #include "scheduler/framework/cycle.h"
 #include "scheduler/placer.h"
 #include "scheduler/queue/queue.h"
+#include "scheduler/reservations/advisor.h"
 #include "scheduler/reservations/keeper.h"
 
 namespace berth::scheduler {
@@ -31,29 +34,38 @@ class Engine {
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
+  // Before any event. Covers live in `ns`; unless `enabled`, those that are found there are
+  // removed.
+  void UseShields(std::string ns, bool enabled);
+
   void Apply(NodePtr node);
+  void Apply(const std::shared_ptr<const api::Cover>& cover);
   void Apply(PodPtr pod, Time now);
   void Apply(ReservationPtr reservation);
   void Apply(ProfilePtr profile, Time now);
   template <Cataloged T>
   void Apply(const std::shared_ptr<const T>& object) {
+    const std::shared_ptr<const T> old = cluster_.catalog.Find<T>(object->meta.Key());
     cluster_.catalog.Set(object);
-    OnLookupChanged(T::kKind);
+    OnLookupChanged(T::kKind, object->meta, old && old->meta.generation == object->meta.generation);
   }
 
   void Remove(const api::Node& node);
+  void Remove(const api::Cover& cover);
   void Remove(const api::Pod& pod);
   void Remove(const api::Reservation& reservation);
   void RemoveProfile(const std::string& name, Time now);  // The built-in one comes back.
   template <Cataloged T>
   void Remove(const T& object) {
     cluster_.catalog.Remove(object);
-    OnLookupChanged(T::kKind);
+    OnLookupChanged(T::kKind, object.meta, false);
   }
 
   // Each Bind gets exactly one of these.
   void BindSucceeded(const std::string& pod_uid);
   void BindFailed(const std::string& pod_uid, const std::string& why, Time now);
+
+  void CoverRaised(const api::Cover& cover, const Result<>& outcome, Time now);
 
   // Another decision for the pod could not be carried out. It tries again after its back-off.
   void Abandon(const std::string& pod_uid, std::string why, Time now);
@@ -76,12 +88,19 @@ class Engine {
   const Queue& queue() const { return queue_; }
 
  private:
-  void ApplyBound(const PodPtr& pod);
+  struct Departure {
+    Time noticed;
+    PodPtr pod;
+  };
+
+  bool IsOurs(const api::Pod& pod) const { return profiles_.contains(pod.spec.scheduler_name); }
+  void ApplyBound(const PodPtr& pod, Time now);
+  void HoldRoomOf(const PodPtr& pod, Time now);
   void ApplyPending(const PodPtr& pod, Time now);
   void ForgetPending(const api::ObjectMeta& pod);
   void Requeue(const std::string& scheduler_name, Time now);
 
-  void OnLookupChanged(const api::Kind& kind);
+  void OnLookupChanged(const api::Kind& kind, const api::ObjectMeta& object, bool same_spec);
   void TurnBack(const std::string& pod_uid, std::string_view reason, std::string message, Time now);
   void PassOnChanges();
   bool MayTakePod() const;
@@ -89,10 +108,14 @@ class Engine {
   Cluster cluster_;
   Queue queue_;
   Keeper keeper_;
+  Shielder shielder_{cluster_};
+  Advisor advisor_;
   Binder binder_;
   Decisions decisions_;
   Placer placer_;
   ProfilePtr built_in_;
+  std::string cover_namespace_;
+  std::deque<Departure> departures_;  // Pods that have turned terminating, and may want a hold.
   std::map<std::string, ProfilePtr, std::less<>> profiles_;
   std::unordered_map<std::string, PodPtr> pending_;  // Of every scheduler, by UID.
 };

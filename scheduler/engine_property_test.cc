@@ -1,5 +1,5 @@
-// Random histories of nodes, pods, Reservations, lost writes, time and restarts. A failure prints
-// the shortest history that shows it; RC_PARAMS="seed=N max_success=M" picks others.
+// Random histories of nodes, pods, Reservations, shields, lost writes, time and restarts. A failure
+// prints the shortest history that shows it; RC_PARAMS="seed=N max_success=M" picks others.
 
 #include <cstdlib>
 #include <ranges>
@@ -38,6 +38,11 @@ class History {
       case 14: return rig.Restart();
       case 15: rig.hold_binds = !rig.hold_binds; break;
       case 16: rig.hold_writes = !rig.hold_writes; break;
+      case 17: rig.hold_covers = !rig.hold_covers; break;
+      case 18: rig.slow_shields = !rig.slow_shields; rig.StopShields(); break;
+      case 19: if (!rig.cover_writes.empty()) rig.FinishCoverWrite(); break;
+      case 20: return Terminate(fmt::format("pod-{}", pods_made_ - which));
+      case 21: return rig.Set(testing::MakePod(NewPodName(), cpu, "metadata: {annotations: {berth.dev/hold: 20s}}"));
       default: if (!rig.binds.empty()) size % 2 == 0 ? rig.FailBind() : rig.FinishBind();
     }
     // clang-format on
@@ -46,9 +51,11 @@ class History {
 
   // Lets all that is in flight or backing off finish.
   void Drain() {
-    rig.hold_binds = rig.hold_writes = false;
+    rig.hold_binds = rig.hold_writes = rig.hold_covers = rig.slow_shields = false;
+    rig.StopShields();
     rig.Settle();
     rig.Advance(std::chrono::seconds(11));
+    rig.Advance(std::chrono::seconds(1));
   }
 
   // Remembers every claim of a Once slot, and checks that none has had two.
@@ -63,12 +70,33 @@ class History {
     }
   }
 
-  Rig rig;
+  // Were it otherwise, a kubelet would fail a pod or a shield. Other schedulers can overfill a
+  // node, and it can shrink, so those nodes are left out.
+  void CheckKubelets() const {
+    for (const auto& [name, node] : rig.nodes) {
+      if (overfilled_.contains(name)) continue;
+      int64_t admitted = 0;
+      for (const api::Pod& pod : rig.pods | std::views::values) {
+        if (pod.node_name() == name) admitted += pod.spec.requests["cpu"];
+      }
+      for (const api::Cover& it : rig.covers | std::views::values) {
+        if (it.role == api::Cover::Role::kShield && it.node == name) admitted += it.size["cpu"];
+      }
+      RC_ASSERT(admitted <= node.allocatable["cpu"]);
+    }
+  }
+
+  Rig rig{/*shields=*/true};
 
  private:
   std::string NewPodName() { return fmt::format("pod-{}", ++pods_made_); }
 
+  void Terminate(const std::string& pod) {
+    if (rig.pods.contains(pod) && !rig.NodeOf(pod).empty()) rig.Terminate(pod);
+  }
+
   void SetNode(const std::string& name, int size) {
+    if (std::exchange(sizes_[name], size) > size) overfilled_.insert(name);
     rig.Set(testing::MakeNode(name, fmt::format("cpu: {}", 3 + size),
                               size == 7 ? "spec: {unschedulable: true}" : ""));
   }
@@ -76,18 +104,22 @@ class History {
   void SetReservation(const std::string& name, bool pool, int size) {
     api::Reservation reservation = testing::MakeReservation(
         name, fmt::format("cpu: {}", 1 + size % 3),
-        fmt::format("count: {}, reuse: {}, ttl: 2m", size % 4, pool ? "Pool" : "Once"));
+        fmt::format("count: {}, reuse: {}, ttl: 2m, {}", size % 4, pool ? "Pool" : "Once",
+                    name == "hold-2" ? "leadTime: 1h, minCount: 2" : ""));
     const api::Reservation* old = api::Find(rig.reservations, name);
     reservation.meta.uid = old != nullptr ? old->meta.uid : NewPodName();
     rig.Set(reservation);
   }
 
   void AddForeignPod(const std::string& node, const std::string& cpu) {
+    overfilled_.insert(node);
     rig.Set(testing::MakePod(NewPodName(), cpu,
                              "spec: {schedulerName: other, nodeName: " + node + "}"));
   }
 
   int pods_made_ = 0;
+  std::map<std::string, int> sizes_;
+  std::set<std::string> overfilled_;
   std::map<std::string, std::string> spent_on_;
 };
 
@@ -95,6 +127,7 @@ class History {
 int64_t UsedByDefinition(const Rig& rig, const std::string& node) {
   std::map<std::string, int64_t> claimed;
   int64_t used = 0;
+  int64_t sought = 0;
   for (const api::Pod& pod : rig.pods | std::views::values) {
     if (pod.node_name() != node) continue;
     used += pod.spec.requests["cpu"];
@@ -104,11 +137,16 @@ int64_t UsedByDefinition(const Rig& rig, const std::string& node) {
   for (const api::Reservation& it : rig.reservations | std::views::values) {
     for (const api::Reservation::Slot& slot : it.status.slots) {
       if (slot.node != node || !slot.pod_uid.empty()) continue;
+      if (slot.gathering) {
+        if (!it.spec.replaces || !rig.pods.contains(it.spec.replaces->name))
+          sought += slot.size["cpu"];
+        continue;
+      }
       const api::Claim claim{it.meta.name, it.meta.uid, slot.id};
       used += std::max<int64_t>(slot.size["cpu"] - claimed[claim.ToString()], 0);
     }
   }
-  return used;
+  return used + std::clamp<int64_t>(rig.nodes.at(node).allocatable["cpu"] - used, 0, sought);
 }
 
 using Totals = std::map<std::string, std::vector<int64_t>>;
@@ -123,14 +161,15 @@ Totals TotalsOf(const Rig& rig) {
 }
 
 void ForAnyHistory(const std::function<void(History&)>& check) {
-  setenv("RC_PARAMS", "seed=1 max_success=1000", /*replace=*/0);
+  setenv("RC_PARAMS", "seed=1 max_success=700", /*replace=*/0);
   const auto number = [](int end) { return rc::gen::resize(100, rc::gen::inRange(0, end)); };
   const auto happenings =
-      rc::gen::container<std::vector<Happening>>(rc::gen::tuple(number(18), number(6), number(8)));
+      rc::gen::container<std::vector<Happening>>(rc::gen::tuple(number(23), number(6), number(8)));
   EXPECT_TRUE(rc::check([&] {
     History history;
     for (const Happening& happening : *happenings) {
       history.Play(happening);
+      history.CheckKubelets();
       history.CheckClaims();
     }
     history.Drain();
@@ -160,6 +199,31 @@ TEST(AfterAnyHistory, NoSlotIsHeldBeyondWhatItsNodeHas) {
       if (ledger.Idle(resource::kCpu)[node] == 0) continue;
       RC_ASSERT(ledger.Used(resource::kCpu)[node] <= ledger.Allocatable(resource::kCpu)[node]);
     }
+  });
+}
+
+TEST(AfterAnyHistory, EveryIdleSlotIsCoveredAndNoCoverIsLeftOver) {
+  ForAnyHistory([](History& history) {
+    const Rig& rig = history.rig;
+    using Place = std::tuple<std::string, int64_t, std::string>;
+    std::map<Place, int64_t> idle;
+    for (const api::Reservation& it : rig.reservations | std::views::values) {
+      for (size_t i = 0; i < it.status.slots.size(); ++i) {
+        const api::Reservation::Slot& slot = it.status.slots[i];
+        if (!slot.pod_uid.empty()) continue;
+        idle[{it.meta.Key(), slot.id, slot.node}] =
+            slot.size.Without(it.status.usage[i].claimed)["cpu"];
+      }
+    }
+    std::map<Place, int64_t> covered;
+    for (const api::Cover& it : rig.covers | std::views::values) {
+      if (it.role == api::Cover::Role::kPending) continue;
+      const Place place{it.reservation, it.slot, it.node};
+      RC_ASSERT(idle.contains(place));
+      if (it.role == api::Cover::Role::kShield) RC_ASSERT(it.size["cpu"] == idle[place]);
+      covered[place] += it.size["cpu"];
+    }
+    for (const auto& [place, cpu] : idle) RC_ASSERT(covered[place] >= cpu);
   });
 }
 

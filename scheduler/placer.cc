@@ -24,6 +24,14 @@ Placer::Trial Placer::Try(QueuedPod& pod, Time now) {
     trial.earlier_nomination = *nomination;
   }
 
+  if (!trial.findings.slots.empty()) {
+    std::vector<std::string> unfitting;
+    for (const SlotOffer& offer : trial.findings.slots | std::views::values) {
+      if (!choice || !choice->slot) unfitting.push_back(offer.slot.reservation_uid);
+    }
+    cluster_.roster.NoteMisfits(pod.pod->meta, std::move(unfitting));
+  }
+
   if (choice) {
     Denominate(uid);
     binder_.Assume(pod.profile,

@@ -28,6 +28,9 @@ class Placer {
   // For a pod that is no longer assumed, or whose preemption failed.
   void TurnBack(const std::string& uid, std::string_view reason, std::string message, Time now);
 
+  // Asks for the victims to go, for a pod or a slot.
+  void Evict(Preempt preemption, Time now);
+
   // Ends the pod's nomination, if it has one, and lets others have the room.
   void Denominate(const std::string& uid);
 
@@ -48,7 +51,6 @@ class Placer {
   void Commit(Trial& trial, Time now);
   void Undo(const std::vector<Trial>& trials);
   void PlaceGang(Trial first, Time now);
-  void Evict(Preempt preemption, Time now);
   void Report(const QueuedPod& pod, std::string_view reason, std::string message);
 
   Cluster& cluster_;

@@ -9,5 +9,6 @@ resources:
 - rbac.yaml
 - rbac-offers.yaml
 - rbac-users.yaml
+- shields.yaml
 - deployment.yaml
 - webhook.yaml

@@ -31,7 +31,7 @@ rules:
   resources: [namespaces, replicationcontrollers, services]
   verbs: [list, watch]
 - apiGroups: [apps]
-  resources: [replicasets, statefulsets]
+  resources: [deployments, replicasets, statefulsets]
   verbs: [list, watch]
 - apiGroups: [batch]
   resources: [jobs]
@@ -51,6 +51,20 @@ rules:
 - apiGroups: [berth.dev]
   resources: [reservations, schedulerprofiles]
   verbs: [get, list, watch]
+# Keep a deleted pod's room, and tidy up afterwards.
+- apiGroups: [berth.dev]
+  resources: [reservations]
+  verbs: [create, delete]
+# Rank and cap Reservations, and say when a quota would keep their owners out.
+- apiGroups: [berth.dev]
+  resources: [reservationpolicies]
+  verbs: [list, watch]
+- apiGroups: [scheduling.k8s.io]
+  resources: [priorityclasses]
+  verbs: [list, watch]
+- apiGroups: [""]
+  resources: [resourcequotas]
+  verbs: [list, watch]
 # Store slots and report on profiles.
 - apiGroups: [berth.dev]
   resources: [reservations/status, schedulerprofiles/status]
@@ -79,6 +93,10 @@ metadata:
   name: berth
   namespace: berth-system
 rules:
+# Create shields and markers.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [create]
 # Create the Lease below. RBAC cannot limit a create to one name.
 - apiGroups: [coordination.k8s.io]
   resources: [leases]

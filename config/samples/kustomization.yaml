@@ -3,7 +3,10 @@ kind: Kustomization
 resources:
 - advertisement.yaml
 - capacityshare.yaml
+- database.yaml
 - offerpolicy.yaml
 - reservation.yaml
+- reservationpolicy.yaml
 - resourceoffer.yaml
 - schedulerprofile.yaml
+- training.yaml

@@ -9,9 +9,12 @@ ReservationController::ReservationController(kube::Manager& manager, scheduler::
     : manager_(manager),
       engine_(engine),
       reservations_(manager.Shared<api::Reservation>()),
+      gauges_(manager.metrics()),
       controller_(manager.loop(), manager.metrics(), "reservation", 8,
                   [this](std::string key) { return Reconcile(std::move(key)); }) {
-  reservations_.OnChange([&engine, &fed](const auto& old, const auto& now) {
+  reservations_.OnChange([this, &engine, &fed](const auto& old, const auto& now) {
+    if (old) gauges_.Count(*old, -1);
+    if (now) gauges_.Count(*now, +1);
     now ? engine.Apply(now) : engine.Remove(*old);
     fed.Notify();
   });
@@ -22,6 +25,12 @@ kube::Task<Result<kube::Requeue>> ReservationController::Reconcile(std::string k
   const scheduler::ReservationPtr reservation = reservations_.Find(key);
   if (!reservation) co_return kube::kDone;
   const api::ObjectMeta& meta = reservation->meta;
+  if (api::IsFinal(reservation->status.phase) && meta.labels.contains(api::kHoldOnDeleteLabel)) {
+    const Result<std::string> deleted = co_await manager_.client().Delete(
+        {api::Reservation::kKind, meta}, kube::DeleteOnly(meta.uid));
+    if (!deleted && !kube::IsStale(deleted.error())) co_return Fail(deleted.error());
+    co_return kube::kDone;
+  }
   const std::optional<api::Reservation::Status> status = engine_.StartStatusWrite(meta, Now());
   if (!status) co_return kube::kDone;
 

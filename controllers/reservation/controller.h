@@ -3,6 +3,7 @@
 #include <string>
 
 #include "api/codec/reservation.h"
+#include "controllers/reservation/gauges.h"
 #include "kube/runtime/controller.h"
 #include "kube/runtime/manager.h"
 #include "scheduler/engine.h"
@@ -11,6 +12,7 @@ namespace berth::reservation {
 
 // Gives Reservations to the engine, which places their slots, and is the one writer of their
 // status. A write carries all that changed since the last, so claims are stored in batches.
+// It deletes the holds on delete that are over.
 class ReservationController {
  public:
   // Registers with `manager`, and must outlive its Run.
@@ -24,6 +26,7 @@ class ReservationController {
   kube::Manager& manager_;
   scheduler::Engine& engine_;
   kube::Informer<api::Reservation>& reservations_;
+  Gauges gauges_;
   kube::Controller controller_;
 };
 

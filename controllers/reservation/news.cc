@@ -14,12 +14,20 @@ using Phase = api::Reservation::Phase;
 // The nodes of the slots that `status` has and `other` hasn't.
 std::vector<std::string> NodesOnlyIn(const Status& status, const Status& other) {
   std::set<std::pair<int64_t, std::string_view>> known;
-  for (const api::Reservation::Slot& slot : other.slots) known.emplace(slot.id, slot.node);
+  for (const api::Reservation::Slot& slot : other.slots) {
+    if (!slot.gathering) known.emplace(slot.id, slot.node);
+  }
   std::set<std::string> nodes;
   for (const api::Reservation::Slot& slot : status.slots) {
-    if (!known.contains({slot.id, slot.node})) nodes.insert(slot.node);
+    if (!slot.gathering && !known.contains({slot.id, slot.node})) nodes.insert(slot.node);
   }
   return {nodes.begin(), nodes.end()};
+}
+
+bool IsInTheNormalCourse(std::string_view reason) {
+  return std::set<std::string_view>{"Upcoming", "Gathering", "WaitingForPod",
+                                    "Claimed",  "Expired",   "NoLongerNeeded"}
+      .contains(reason);
 }
 
 }  // namespace
@@ -44,10 +52,15 @@ std::vector<kube::Event> NewsOf(const Status& before, const Status& after) {
     tell("SlotClaimed", fmt::format("{} of {} slots claimed", after.claimed, after.slots.size()));
   }
 
-  const api::Condition* was = api::FindCondition(before.conditions, "Ready");
-  const api::Condition* is = api::FindCondition(after.conditions, "Ready");
-  if (is != nullptr && !is->IsTrue() && (was == nullptr || was->reason != is->reason)) {
-    tell(is->reason, is->message, after.phase != Phase::kClaimed && after.phase != Phase::kExpired);
+  for (const api::Condition& is : after.conditions) {
+    const api::Condition* was = api::FindCondition(before.conditions, is.type);
+    if (is.type == "Degraded") {
+      if (was == nullptr || was->message != is.message || (is.IsTrue() && !was->IsTrue()))
+        tell(is.type, is.message, true);
+    } else if (is.reason != "Held" && is.reason != "Shielding" &&
+               (was == nullptr || was->reason != is.reason)) {
+      tell(is.reason, is.message, !IsInTheNormalCourse(is.reason));
+    }
   }
   return news;
 }

@@ -3,14 +3,16 @@
 #include <spdlog/spdlog.h>
 
 #include "api/codec/node.h"
+#include "api/codec/reservation.h"
 #include "api/codec/storage.h"
 #include "api/codec/workload.h"
 #include "scheduler/driver/binding.h"
 #include "scheduler/driver/eviction.h"
+#include "scheduler/driver/insist.h"
 
 namespace berth::scheduler {
 
-Driver::Driver(kube::Manager& manager, Engine& engine, kube::Signal& fed,
+Driver::Driver(kube::Manager& manager, Engine& engine, kube::Signal& fed, ShieldOptions shields,
                std::function<void(const std::string&)> store_reservation)
     : manager_(manager),
       engine_(engine),
@@ -18,8 +20,11 @@ Driver::Driver(kube::Manager& manager, Engine& engine, kube::Signal& fed,
       store_reservation_(std::move(store_reservation)),
       pods_(manager.client(), {.fields = "status.phase!=Succeeded,status.phase!=Failed"}),
       reporter_(manager, pods_),
+      covers_(manager, shields),
       metrics_(manager.metrics()),
       tasks_(manager.loop()) {
+  engine.UseShields(manager.options().ns, shields.enabled);
+  Feed(covers_.informer());
   Feed(pods_);
   Feed(manager.Shared<api::Node>());
   CatalogKinds::ForEach([&]<typename T>() { Feed(manager.Shared<T>()); });
@@ -43,6 +48,7 @@ void Driver::Feed(kube::Informer<T>& informer) {
 
 kube::Task<> Driver::Lead() {
   tasks_.Spawn(reporter_.Run());
+  tasks_.Spawn(covers_.KeepMarkersKnown());
   tasks_.Spawn(Decide());
   co_await tasks_.Join();
 }
@@ -72,8 +78,8 @@ void Driver::Carry(Bind bind) { tasks_.Spawn(SendBinding(std::move(bind))); }
 void Driver::Carry(BindVolumes request) { tasks_.Spawn(SendVolumes(std::move(request))); }
 
 void Driver::Carry(Preempt preemption) {
-  spdlog::info("pod {} preempts {} pod(s) on {}", preemption.pod->meta.Key(),
-               preemption.victims.size(), preemption.node);
+  spdlog::info("{} {} preempts {} pod(s) on {}", preemption.for_slot ? "Reservation" : "pod",
+               preemption.pod->meta.Key(), preemption.victims.size(), preemption.node);
   metrics_.CountPreemption(preemption.victims.size());
   tasks_.Spawn(SendEvictions(std::move(preemption)));
 }
@@ -83,6 +89,39 @@ void Driver::Carry(ReportUnscheduled report) {
   spdlog::debug("pod {} is pending: {}", pod.meta.Key(), report.condition.message);
   metrics_.CountRefusal(pod, report.condition.reason, Now() - report.attempt.started);
   reporter_.Report(std::move(report));
+}
+
+void Driver::Carry(StartHold hold) { tasks_.Spawn(SendHold(std::move(hold))); }
+
+void Driver::Carry(const ReportNoHold& report) {
+  manager_.events().Record(api::Pod::kKind, report.pod->meta,
+                           {.type = kube::Event::Type::kWarning,
+                            .reason = "NotHeld",
+                            .action = "Holding",
+                            .note = "The pod's room is not kept: " + report.why});
+}
+
+void Driver::Carry(RaiseCover raise) { tasks_.Spawn(SendCover(std::move(raise))); }
+
+void Driver::Carry(DropCover drop) { tasks_.Spawn(covers_.Drop(std::move(drop))); }
+
+kube::Task<> Driver::SendHold(StartHold hold) {
+  const api::Reservation& reservation = *hold.reservation;
+  const Result<> outcome =
+      co_await EnsureCreated(&manager_.client(), {api::Reservation::kKind, reservation.meta.ns},
+                             codec::EncodeHoldOnDelete(reservation), kube::Priority::kBind);
+  if (outcome) co_return;
+  Carry(ReportNoHold{hold.pod, outcome.error().message});
+  engine_.Remove(reservation);
+  fed_.Notify();
+}
+
+kube::Task<> Driver::SendCover(RaiseCover raise) {
+  const Result<> outcome = co_await covers_.Raise(&raise);
+  if (!outcome)
+    spdlog::warn("Reservation {}: {}", raise.cover.reservation, outcome.error().message);
+  engine_.CoverRaised(raise.cover, outcome, Now());
+  fed_.Notify();
 }
 
 kube::Task<> Driver::SendBinding(Bind bind) {

@@ -5,6 +5,7 @@
 
 #include "api/codec/pod.h"
 #include "kube/runtime/manager.h"
+#include "scheduler/driver/cover_writer.h"
 #include "scheduler/driver/pod_reporter.h"
 #include "scheduler/driver/scheduler_metrics.h"
 #include "scheduler/engine.h"
@@ -17,7 +18,7 @@ class Driver {
  public:
   // Registers with `manager`, and must outlive its Run. Whoever else feeds `engine` notifies
   // `fed` afterwards. `store_reservation` gets the key of each StoreReservation.
-  Driver(kube::Manager& manager, Engine& engine, kube::Signal& fed,
+  Driver(kube::Manager& manager, Engine& engine, kube::Signal& fed, ShieldOptions shields,
          std::function<void(const std::string& key)> store_reservation);
 
  private:
@@ -31,6 +32,12 @@ class Driver {
   void Carry(Preempt preemption);
   void Carry(ReportUnscheduled report);
   void Carry(const StoreReservation& store) { store_reservation_(store.key); }
+  void Carry(StartHold hold);
+  void Carry(const ReportNoHold& report);
+  void Carry(RaiseCover raise);
+  void Carry(DropCover drop);
+  kube::Task<> SendHold(StartHold hold);
+  kube::Task<> SendCover(RaiseCover raise);
   kube::Task<> SendBinding(Bind bind);
   kube::Task<> SendVolumes(BindVolumes request);
   kube::Task<> SendEvictions(Preempt preemption);
@@ -42,6 +49,7 @@ class Driver {
   std::function<void(const std::string&)> store_reservation_;
   kube::Informer<api::Pod> pods_;
   PodReporter reporter_;
+  CoverWriter covers_;
   SchedulerMetrics metrics_;
   kube::TaskGroup tasks_;
 };

@@ -41,14 +41,16 @@ kube::Task<Result<>> EvictVictims(kube::Client* client, kube::EventRecorder* eve
     if (!evicted && kube::IsStale(evicted.error())) continue;
     if (!evicted)
       co_return Fail("preempting pod {}: {}", victim.pod->meta.Key(), evicted.error().message);
-    events->Record(
-        api::Pod::kKind, victim.pod->meta,
-        {.reason = "Preempted",
-         .action = "Preempting",
-         .note = fmt::format("Preempted by pod {} on node {}", pod.meta.uid, preemption->node),
-         .controller = pod.spec.scheduler_name});
+    events->Record(api::Pod::kKind, victim.pod->meta,
+                   {.reason = "Preempted",
+                    .action = "Preempting",
+                    .note = fmt::format("Preempted by {} on node {}",
+                                        preemption->for_slot ? "Reservation " + pod.meta.Key()
+                                                             : "pod " + pod.meta.uid,
+                                        preemption->node),
+                    .controller = pod.spec.scheduler_name});
   }
-  if (!preemption->annotations.empty())
+  if (!preemption->annotations.empty() && !preemption->for_slot)
     (void)co_await Annotate(*client, pod.meta, preemption->annotations);
   co_return Result<>();
 }

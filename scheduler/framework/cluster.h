@@ -1,13 +1,16 @@
 #pragma once
 
 #include <map>
+#include <ranges>
 #include <string>
 
+#include "scheduler/covers/cover_set.h"
 #include "scheduler/framework/decision.h"
 #include "scheduler/framework/nominations.h"
 #include "scheduler/ledger/catalog.h"
 #include "scheduler/ledger/change.h"
 #include "scheduler/ledger/ledger.h"
+#include "scheduler/ledger/roster.h"
 #include "scheduler/reservations/hold.h"
 
 namespace berth::scheduler {
@@ -18,6 +21,8 @@ struct Cluster {
 
   Ledger ledger;
   Catalog catalog;
+  Roster roster;
+  CoverSet covers{ledger};
   Nominations nominations;
   std::map<std::string, BindVolumes> assumed_volumes;  // By the UID of a pod on its way to a node.
   std::map<std::string, HoldsByUid> holds;             // By namespace.
@@ -25,6 +30,13 @@ struct Cluster {
 
   const NodeTable& nodes() const { return ledger.nodes(); }
 };
+
+// They are const if the cluster is.
+auto HoldsIn(auto& cluster, const std::string& ns) {
+  auto* holds = api::Find(cluster.holds, ns);
+  using Range = std::ranges::subrange<decltype(holds->begin())>;
+  return (holds != nullptr ? Range(*holds) : Range()) | std::views::values;
+}
 
 // Null if there is none. It is const if the cluster is.
 auto* FindHold(auto& cluster, const std::string& ns, const std::string& uid) {

@@ -65,6 +65,7 @@ class Cycle {
   void Filter(Sieve& sieve);
   bool Fits(NodeIndex node);
   std::vector<PluginScores> Score(Nodes nodes) const;
+  NodeIndex Best(Nodes nodes, std::minstd_rand& random) const;
 
   // Questions that are asked while the result lives are about the changed cluster.
   WhatIf Suppose() { return WhatIf(cluster_.ledger); }
@@ -83,6 +84,7 @@ class Cycle {
   struct Findings {
     std::map<NodeIndex, SlotOffer> slots;  // The best on each node. They are tried first.
     bool needs_slot = false;
+    bool awaits_slot = false;       // Its predecessor's, which is not free yet.
     std::optional<api::Gang> gang;  // If too few of its pods are placed yet.
     int64_t gang_lacks = 0;
     std::optional<bool> pack;  // The pod's own choice of scoring strategy.
@@ -104,7 +106,6 @@ class Cycle {
                              std::span<const Nomination* const> nominated);
   std::optional<NodeIndex> NominatedNode() const;
   std::optional<Choice> TrySlots(Sieve& sieve, std::minstd_rand& random);
-  NodeIndex Best(Nodes nodes, std::minstd_rand& random) const;
   Refusal Refuse(const Sieve& sieve, std::string message);
   void Blame(const Profile::Entry& plugin);
 

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "api/condition.h"
+#include "api/cover.h"
+#include "api/reservation.h"
 #include "scheduler/ledger/resident.h"
 
 namespace berth::scheduler {
@@ -50,6 +52,7 @@ struct Preempt {
   api::StringMap annotations;
   std::string node;
   std::vector<Victim> victims;
+  bool for_slot = false;  // Then `pod` only stands in for one, under its Reservation's name.
 };
 
 // Tell the pod's user why it is still pending.
@@ -65,7 +68,33 @@ struct StoreReservation {
   std::string key;
 };
 
-using Decision = std::variant<Bind, BindVolumes, Preempt, ReportUnscheduled, StoreReservation>;
+// Create this Reservation for the deleted pod. If that is refused, Remove it from the engine.
+struct StartHold {
+  PodPtr pod;
+  std::shared_ptr<const api::Reservation> reservation;
+};
+
+// Tell the user of a deleted pod that asked for a hold why there is none.
+struct ReportNoHold {
+  PodPtr pod;
+  std::string why;
+};
+
+// Create the cover if it is missing, and make it stand. Answer with Engine::CoverRaised.
+struct RaiseCover {
+  api::Cover cover;
+  api::Placement placement;
+  std::string why_pending;
+};
+
+// Delete the cover, however many tries that takes.
+struct DropCover {
+  api::ObjectMeta cover;
+  bool at_once = false;  // No kubelet is there to finish the deletion.
+};
+
+using Decision = std::variant<Bind, BindVolumes, Preempt, ReportUnscheduled, StoreReservation,
+                              StartHold, ReportNoHold, RaiseCover, DropCover>;
 using Decisions = std::vector<Decision>;
 
 }  // namespace berth::scheduler

@@ -6,6 +6,7 @@
 #include <string>
 #include <tuple>
 
+#include "api/reservation_policy.h"
 #include "api/storage.h"
 #include "api/workload.h"
 
@@ -16,6 +17,8 @@ struct KindList {
   template <typename T>
   static constexpr bool kHas = (std::is_same_v<T, Kinds> || ...);
 
+  static bool Has(const api::Kind& kind) { return ((kind.name == Kinds::kKind.name) || ...); }
+
   // Calls `visit.operator()<T>()` for each kind.
   static void ForEach(auto visit) { (visit.template operator()<Kinds>(), ...); }
 
@@ -24,10 +27,11 @@ struct KindList {
 
 // To give plugins another kind, add it here and to Berth's role.
 using CatalogKinds =
-    KindList<api::Namespace, api::Job, api::ReplicaSet, api::StatefulSet,
-             api::ReplicationController, api::Service, api::PodDisruptionBudget,
-             api::PersistentVolumeClaim, api::PersistentVolume, api::StorageClass, api::CsiNode,
-             api::CsiDriver, api::CsiStorageCapacity, api::VolumeAttachment>;
+    KindList<api::Namespace, api::Job, api::ReplicaSet, api::Deployment, api::StatefulSet,
+             api::ReplicationController, api::Service, api::PodDisruptionBudget, api::PriorityClass,
+             api::ResourceQuota, api::ReservationPolicy, api::PersistentVolumeClaim,
+             api::PersistentVolume, api::StorageClass, api::CsiNode, api::CsiDriver,
+             api::CsiStorageCapacity, api::VolumeAttachment>;
 
 template <typename T>
 concept Cataloged = CatalogKinds::kHas<T>;

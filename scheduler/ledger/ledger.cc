@@ -58,16 +58,16 @@ void Ledger::RemovePod(const std::string& uid) {
   residents_.erase(found);
 }
 
-void Ledger::SetHeld(const SlotKey& slot, Amounts held) {
+void Ledger::SetHeld(const SlotKey& slot, Amounts held, Amounts goal) {
   const auto room = OpenRoom(slot);
   room->second.held = std::move(held);
+  room->second.goal = std::move(goal);
   CloseRoom(room);
 }
 
 bool Ledger::HasRoom(NodeIndex node, const Amounts& wanted) const {
   return std::ranges::all_of(wanted, [&](Amounts::Entry entry) {
-    return !resource::IsAllocatable(entry.id) ||
-           entry.amount <= Allocatable(entry.id)[node] - Used(entry.id)[node];
+    return !resource::IsAllocatable(entry.id) || entry.amount <= Free(entry.id, node);
   });
 }
 
@@ -116,7 +116,7 @@ Ledger::Rooms::iterator Ledger::OpenRoom(const SlotKey& slot) {
 
 void Ledger::CloseRoom(Rooms::iterator room) {
   const NodeIndex node = room->second.node;
-  if (room->second.held.empty() && room->second.pods.empty()) {
+  if (room->second.held.empty() && room->second.goal.empty() && room->second.pods.empty()) {
     std::erase(tenants_[node].slots, &room->first);
     nodes_.Release(node);
     rooms_.erase(room);

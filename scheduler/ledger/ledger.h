@@ -19,6 +19,7 @@ namespace berth::scheduler {
 struct Room {
   NodeIndex node = 0;
   Amounts held;
+  Amounts goal;  // While the slot is gathering: all that it is to hold.
   Amounts claimed;
   std::vector<const Resident*> pods;
 
@@ -46,8 +47,8 @@ class Ledger {
   const Resident& SetPod(PodPtr pod, const std::string& node, const std::optional<SlotKey>& slot);
   void RemovePod(const std::string& uid);
 
-  // Holding nothing removes the slot.
-  void SetHeld(const SlotKey& slot, Amounts held);
+  // Holding nothing, with no goal, removes the slot.
+  void SetHeld(const SlotKey& slot, Amounts held, Amounts goal = {});
 
   const NodeTable& nodes() const { return nodes_; }
   const PodIndex& pods() const { return index_; }
@@ -58,6 +59,10 @@ class Ledger {
   Column Allocatable(ResourceId id) const { return Read(allocatable_, id); }
   Column Used(ResourceId id) const { return Read(used_, id); }
   Column Idle(ResourceId id) const { return Read(idle_, id); }  // The part of Used that is held.
+
+  int64_t Free(ResourceId id, NodeIndex node) const {
+    return Allocatable(id)[node] - Used(id)[node];
+  }
 
   // Whether `wanted` is within what the node has free, leaving bandwidth aside.
   bool HasRoom(NodeIndex node, const Amounts& wanted) const;

@@ -8,11 +8,19 @@ WhatIf::~WhatIf() {
   for (const auto& undo : undo_ | std::views::reverse) undo();
 }
 
-void WhatIf::Release(const SlotKey& slot) {
+void WhatIf::Hold(const SlotKey& slot, Amounts held) {
   const Room* room = ledger_.FindRoom(slot);
-  if (room == nullptr) return;
-  undo_.emplace_back([this, slot, held = room->held] { ledger_.SetHeld(slot, held); });
-  ledger_.SetHeld(slot, {});
+  const Amounts before = room != nullptr ? room->held : Amounts();
+  const Amounts goal = room != nullptr ? room->goal : Amounts();
+  undo_.emplace_back([this, slot, before, goal] { ledger_.SetHeld(slot, before, goal); });
+  ledger_.SetHeld(slot, std::move(held), goal);
+}
+
+void WhatIf::FinishGathering(NodeIndex node) {
+  for (const SlotKey* slot : ledger_.SlotsOn(node)) {
+    const Amounts& goal = ledger_.FindRoom(*slot)->goal;
+    if (!goal.empty()) Hold(*slot, goal);
+  }
 }
 
 void WhatIf::Add(const Resident& resident) {

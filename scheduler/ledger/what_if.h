@@ -17,8 +17,12 @@ class WhatIf {
   WhatIf(const WhatIf&) = delete;
   WhatIf& operator=(const WhatIf&) = delete;
 
-  // The slot holds nothing; pods that have claimed it stay.
-  void Release(const SlotKey& slot);
+  // Pods that have claimed the slot stay in it.
+  void Hold(const SlotKey& slot, Amounts held);
+  void Release(const SlotKey& slot) { Hold(slot, {}); }
+
+  // The slots that are gathering on the node have all that they are waiting for.
+  void FinishGathering(NodeIndex node);
 
   // The pod must not be in the ledger, or else have been taken out by Remove.
   void Add(const Resident& resident);

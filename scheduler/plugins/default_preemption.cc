@@ -41,6 +41,8 @@ class DefaultPreemption : public Plugin {
   std::string PostFilter(Cycle& cycle, const Sieve& sieve) const override {
     if (!cycle.pod().spec.may_preempt)
       return "preemption: not eligible due to preemptionPolicy=Never.";
+    if (cycle.findings.awaits_slot)
+      return "preemption: not eligible while the room of the pod that it replaces is kept for it.";
     cycle.findings.awaits_victims = AwaitsVictims(cycle, sieve);
     if (cycle.findings.awaits_victims) {
       return "preemption: not eligible due to a terminating pod on the nominated node.";

@@ -2,6 +2,7 @@
 #include <ranges>
 
 #include "scheduler/framework/cycle.h"
+#include "scheduler/plugins/victims.h"
 
 namespace berth::scheduler {
 namespace {
@@ -22,7 +23,7 @@ int64_t Thousandths(const Amounts& part, const Amounts& whole) {
 // A Pool slot is full, for a pod, once it has none left of something that it holds and the pod
 // needs. So only the last pod in it tops up.
 bool IsOpenTo(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
-  if (hold.IsSpent(slot)) return false;
+  if (hold.IsSpent(slot) || slot.gathering || hold.IsProvisional()) return false;
   if (!hold.IsPool()) return slot.pod_uid.empty() || slot.pod_uid == cycle.pod().meta.uid;
   const Room& room = hold.RoomOf(slot);
   return std::ranges::none_of(room.held, [&](Amounts::Entry held) {
@@ -43,6 +44,14 @@ void OfferSlots(Cycle& cycle, const Hold& hold) {
     const auto [best, is_first] = cycle.findings.slots.try_emplace(room.node);
     if (is_first || fit < best->second.fit) best->second = {hold.KeyOf(slot), fit};
   }
+}
+
+bool IsAboutToOpen(const Cycle& cycle, const Hold& hold) {
+  const auto& predecessor = hold.spec().replaces;
+  if (!predecessor || hold.slots().empty()) return false;
+  const Resident* dying = cycle.ledger().FindPod(predecessor->uid);
+  return dying != nullptr ? !IsStuckTerminating(*dying->pod, cycle.attempt().started)
+                          : hold.IsProvisional();
 }
 
 bool NamesAController(const Hold& hold) {
@@ -75,6 +84,7 @@ class Reservation : public Plugin {
       for (const Hold& hold : *holds | std::views::values) {
         if (hold.IsOwner(lineage)) {
           OfferSlots(cycle, hold);
+          cycle.findings.awaits_slot |= IsAboutToOpen(cycle, hold);
         } else if (lineage_unknown && NamesAController(hold)) {
           return Verdict::Wait({}, "waiting to see the pod's " + pod.controller->kind);
         }

@@ -77,6 +77,7 @@ std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node, Sieve::Histogra
 
   WhatIf what_if = cycle.Suppose();
   if (const SlotOffer* own = api::Find(cycle.findings.slots, node)) what_if.Release(own->slot);
+  what_if.FinishGathering(node);
   for (const Evictable& pod : evictable) what_if.Remove(pod.resident);
   Sieve sieve(cycle.nodes(), node);
   cycle.Filter(sieve);

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
+#include "api/hold_on_delete.h"
+#include "scheduler/reservations/hold_status.h"
 #include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {
@@ -14,8 +17,9 @@ struct OwnerMatcher {
 
   bool operator()(const api::LabelSelector& selector) const { return selector.Matches(pod.labels); }
   bool operator()(const api::Reservation::Placeholder& placeholder) const {
-    return api::Get(pod.annotations, api::kPlaceholderKey) == placeholder.key;
+    return api::PlaceholderOf(pod.annotations) == placeholder.key;
   }
+  bool operator()(const api::Reservation::PodName& wanted) const { return pod.name == wanted.name; }
   bool operator()(const api::Reservation::Controller& wanted) const {
     const auto is_wanted = [&](const std::optional<api::OwnerReference>& owner) {
       return owner && owner->kind == wanted.kind && owner->name == wanted.name;
@@ -64,12 +68,38 @@ const Hold::Slot* Hold::Find(const SlotKey& key) const {
   return slot != nullptr && KeyOf(*slot) == key ? slot : nullptr;
 }
 
+std::vector<Hold::Slot> Hold::UnspentSlots() const {
+  std::vector<Slot> slots;
+  for (const Slot& slot : slots_ | std::views::values) {
+    if (!IsSpent(slot)) slots.push_back(slot);
+  }
+  return slots;
+}
+
+int64_t Hold::CountGathering() const {
+  return std::ranges::count_if(slots_ | std::views::values, &Slot::gathering);
+}
+
 bool Hold::IsOwner(const Lineage& lineage) const {
   // A spec with errors was only partly understood, and might match too much.
   return lineage.pod.ns == meta().ns && reservation_->errors.empty() &&
          std::ranges::any_of(spec().owners, [&](const api::Reservation::Owner& owner) {
            return std::visit(OwnerMatcher{lineage.pod, lineage.above}, owner);
          });
+}
+
+std::optional<Time> Hold::Expiry() const {
+  if (spec().replaces) return deadline_;
+  if (!terms.max_lifetime) return reservation_->Expiry();
+  return Earliest(reservation_->Expiry(), reservation_->Start() + *terms.max_lifetime);
+}
+
+void Hold::RunClock(bool runs, Time now) {
+  const Duration ttl =
+      std::min(spec().ttl.value_or(Duration()), terms.max_lifetime.value_or(Duration::max()));
+  if (!deadline_ && !time_left_) deadline_ = reservation_->status.expires_at;
+  if (runs && !deadline_) deadline_ = now + time_left_.value_or(ttl);
+  if (!runs && deadline_) time_left_ = *std::exchange(deadline_, std::nullopt) - now;
 }
 
 bool Hold::IsStored(const Slot& slot) const {
@@ -80,10 +110,23 @@ bool Hold::IsStored(const Slot& slot) const {
   return has_it(reservation_->status.slots) && std::ranges::all_of(writes_, has_it);
 }
 
-void Hold::Place(const std::string& node) {
+void Hold::Place(const std::string& node, bool gathering) {
   int64_t id = std::ssize(slots_);
   while (slots_.contains(id)) --id;
-  const Slot& slot = slots_[id] = {.id = id, .node = node, .size = spec().size};
+  const Slot& slot =
+      slots_[id] = {.id = id, .node = node, .size = spec().size, .gathering = gathering};
+  Charge(slot);
+  Announce(Change::Kind::kSlotOpened, slot);
+}
+
+void Hold::Gather(int64_t id, Amounts so_far) {
+  const Slot& slot = slots_.at(id);
+  ledger_.SetHeld(KeyOf(slot), std::move(so_far), RoomOf(slot).goal);
+}
+
+void Hold::Complete(int64_t id) {
+  Slot& slot = slots_.at(id);
+  slot.gathering = false;
   Charge(slot);
   Announce(Change::Kind::kSlotOpened, slot);
 }
@@ -124,67 +167,32 @@ void Hold::End(Phase phase, Problem why) {
     if (!IsSpent(slot)) Drop(slot.id);
   }
   end_ = phase;
-  problem_ = std::move(why);
+  remarks = {.problem = std::move(why), .advice = api::Conditions()};
 }
 
 void Hold::Charge(const Slot& slot) {
   was_ever_placed_ = true;
-  ledger_.SetHeld(KeyOf(slot), ledger_.Measure(PodOfSize(slot.size)));
+  const Amounts whole = ledger_.Measure(PodOfSize(slot.size));
+  slot.gathering ? ledger_.SetHeld(KeyOf(slot), {}, whole) : ledger_.SetHeld(KeyOf(slot), whole);
 }
 
 void Hold::Announce(Change::Kind kind, const Slot& slot) {
   if (const auto node = ledger_.nodes().Find(slot.node)) changes_.push_back({kind, *node});
 }
 
-std::optional<api::Reservation::Status> Hold::StartWrite(Time now) {
+std::optional<api::Reservation::Status> Hold::StartWrite(const std::optional<Problem>& exposure,
+                                                         Time now) {
   if (api::IsFinal(reservation_->status.phase)) return std::nullopt;
-  api::Reservation::Status status = StatusAt(now);
+  api::Reservation::Status status = StatusOf(*this, exposure, now);
   const bool settled = std::ranges::count(writes_, status.slots) == std::ssize(writes_);
   if (status == reservation_->status) {
+    if (!remarks.problem && !exposure) remarks.intrusion.reset();
     if (settled) return std::nullopt;
     // A write that we have since taken back may yet land. Any other write shuts it out.
     status.conditions.clear();
   }
   if (std::ranges::find(writes_, status.slots) == writes_.end()) writes_.push_back(status.slots);
   return status;
-}
-
-api::Reservation::Status Hold::StatusAt(Time now) const {
-  api::Reservation::Status status{
-      .observed_generation = meta().generation,
-      .phase = end_.value_or(std::ssize(slots_) >= spec().count ? Phase::kHeld : Phase::kPending),
-      .held = std::ssize(slots_) - spent(),
-      .claimed = spent(),
-      .size = spec().size,
-      .conditions = reservation_->status.conditions,
-  };
-  if (const std::optional<Time> expiry = reservation_->Expiry()) {
-    status.expires_at = std::chrono::floor<std::chrono::seconds>(*expiry);
-  }
-  for (const Slot& slot : slots_ | std::views::values) {
-    status.slots.push_back(slot);
-    api::Reservation::SlotUsage& usage = status.usage.emplace_back();
-    if (!IsPool() || IsSpent(slot)) continue;
-    for (const Resident* resident : RoomOf(slot).pods) {
-      ++usage.pods;
-      usage.claimed += SizeOf(resident->pod->spec);
-    }
-    if (usage.pods > 0) ++status.claimed;
-  }
-  api::SetCondition(status.conditions, ReadyCondition(), now);
-  return status;
-}
-
-api::Condition Hold::ReadyCondition() const {
-  const Problem whole{
-      "Held", fmt::format("{} of {} slots held{}", slots_.size() - spent_.size(), spec().count,
-                          spent_.empty() ? "" : ", the rest claimed")};
-  const Problem& state = problem_ ? *problem_ : whole;
-  return {.type = "Ready",
-          .status = problem_ ? "False" : "True",
-          .reason = state.reason,
-          .message = state.message,
-          .observed_generation = meta().generation};
 }
 
 }  // namespace berth::scheduler

@@ -11,6 +11,7 @@
 #include "scheduler/ledger/change.h"
 #include "scheduler/ledger/ledger.h"
 #include "scheduler/reservations/lineage.h"
+#include "scheduler/reservations/terms.h"
 
 namespace berth::scheduler {
 
@@ -23,7 +24,8 @@ using ReservationPtr = std::shared_ptr<const api::Reservation>;
 // in the status that we didn't write come from another leader, and replace ours.
 //
 // A Once slot is open, then promised to a pod, then spent when that pod is bound. A spent slot
-// holds nothing, and stays in the status so that it is never given out again.
+// holds nothing, and stays in the status so that it is never given out again. A slot of either
+// kind may begin by gathering: it has its node, but only as much room there as has come free.
 class Hold {
  public:
   using Slot = api::Reservation::Slot;
@@ -33,6 +35,14 @@ class Hold {
   struct Problem {
     std::string reason;
     std::string message;
+  };
+
+  // What its status says beside the slots. None of it decides anything about them.
+  struct Remarks {
+    std::optional<Problem> problem;
+    int64_t fit_nowhere = 0;                // Slots that more nodes would help.
+    std::optional<std::string> intrusion;   // Until every slot is safe again.
+    std::optional<api::Conditions> advice;  // Unset until it has been worked out.
   };
 
   // The reason of a pinned Reservation that has had its node, and so fails if that is deleted.
@@ -50,36 +60,49 @@ class Hold {
   SlotKey KeyOf(const Slot& slot) const { return {meta().uid, slot.id, meta().ns, slot.node}; }
   const Room& RoomOf(const Slot& slot) const { return *ledger_.FindRoom(KeyOf(slot)); }
   const Slot* Find(const SlotKey& key) const;
+  std::vector<Slot> UnspentSlots() const;  // Copies, so that the hold can be changed on the way.
 
   bool IsPool() const { return spec().reuse == api::Reservation::Reuse::kPool; }
   bool IsSpent(const Slot& slot) const { return spent_.contains(slot.id); }
   bool IsIdle(const Slot& slot) const { return slot.pod_uid.empty() && RoomOf(slot).pods.empty(); }
   int64_t spent() const { return std::ssize(spent_); }
+  int64_t CountGathering() const;
+  bool IsProvisional() const { return meta().resource_version.empty(); }  // Yet to be created.
   bool was_ever_placed() const { return was_ever_placed_; }
   bool HasEnded() const { return end_.has_value(); }
+  std::optional<Phase> end() const { return end_; }
   bool IsOwner(const Lineage& lineage) const;
+
+  // Nothing if it never expires, or its clock is stopped.
+  std::optional<Time> Expiry() const;
 
   // Whether the slot, as it is now, would survive a failover.
   bool IsStored(const Slot& slot) const;
 
-  void Place(const std::string& node);
-  void Resize(int64_t id);  // To the spec's size.
+  void Place(const std::string& node, bool gathering);
+  void Gather(int64_t id, Amounts so_far);
+  void Complete(int64_t id);  // It has gathered all.
+  void Resize(int64_t id);    // To the spec's size.
   void Drop(int64_t id);
   void Promise(int64_t id, const api::ObjectMeta& pod);
   void Reopen(int64_t id);
   void Spend(int64_t id);
   void End(Phase phase, Problem why);  // Drops every slot that isn't spent.
-  void SetProblem(std::optional<Problem> problem) { problem_ = std::move(problem); }
+  void RunClock(bool runs, Time now);  // Only a hold on delete has one that can stop.
 
-  // The status to write over reservation()'s, if it differs.
-  std::optional<api::Reservation::Status> StartWrite(Time now);
+  // The status to write over reservation()'s, if it differs. `exposure` says why other schedulers
+  // could take some of its room, if they could.
+  std::optional<api::Reservation::Status> StartWrite(const std::optional<Problem>& exposure,
+                                                     Time now);
+
+  Terms terms;
+  Remarks remarks;
+  Time next_eviction;  // Until then it waits for the victims that it has chosen.
 
  private:
   void Adopt(const api::Reservation::Status& status);
   void Charge(const Slot& slot);
   void Announce(Change::Kind kind, const Slot& slot);
-  api::Reservation::Status StatusAt(Time now) const;
-  api::Condition ReadyCondition() const;
 
   Ledger& ledger_;
   Changes& changes_;
@@ -88,7 +111,8 @@ class Hold {
   std::set<int64_t> spent_;
   bool was_ever_placed_ = false;
   std::optional<Phase> end_;
-  std::optional<Problem> problem_;
+  std::optional<Time> deadline_;           // Of a hold on delete, while its clock runs…
+  std::optional<Duration> time_left_;      // …and once it has been stopped.
   std::vector<std::vector<Slot>> writes_;  // Sent over reservation_; at most one can land.
 };
 

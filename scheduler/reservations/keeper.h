@@ -7,19 +7,22 @@
 #include <set>
 #include <string>
 
-#include "scheduler/framework/cycle.h"
+#include "scheduler/reservations/tenure.h"
 
 namespace berth::scheduler {
 
-// Keeps every Reservation's slots as its spec wants them: places, grows, moves, spends and
-// expires them. Events only mark what to look at; all judging happens in Step, from the state of
+// Keeps every Reservation's slots as its spec wants them: knows when each needs another look, and
+// when it is over. Events only mark what to look at; all judging happens in Step, from the state of
 // the cluster then, so it is the same after a restart.
 class Keeper {
  public:
-  using IsPending = std::function<bool(const std::string& pod_uid)>;
+  struct Hooks {
+    std::function<bool(const std::string& pod_uid)> is_pending;
+    std::function<void(const Hold&)> on_review;
+    std::function<void(Preempt, Time now)> evict;
+  };
 
-  Keeper(Cluster& cluster, IsPending is_pending)
-      : cluster_(cluster), is_pending_(std::move(is_pending)) {}
+  Keeper(Cluster& cluster, Hooks hooks) : cluster_(cluster), hooks_(std::move(hooks)) {}
 
   void Set(ReservationPtr reservation);
   void Remove(const api::ObjectMeta& reservation);
@@ -28,6 +31,9 @@ class Keeper {
   void OnChange(const Change& change);
   void OnClaimChanged(const SlotKey& slot);
   void OnNoLongerPending(const std::string& pod_uid);
+  void OnBoundByUs(const Resident& pod);
+  void OnWorkloadChanged(const std::string& ns);
+  void OnTermsChanged();  // A PriorityClass, a ReservationPolicy or a namespace has.
 
   // The slots on this node may no longer fit there.
   void Suspect(NodeIndex node);
@@ -37,41 +43,32 @@ class Keeper {
   // Does one small piece of what is due.
   void Step(Time now, Decisions& decisions);
 
-  std::optional<api::Reservation::Status> StartStatusWrite(const api::ObjectMeta& reservation,
-                                                           Time now);
+  // A review ends in a StoreReservation of its own, and until then the status would mislead.
+  bool AwaitsReview(const Hold& hold) const { return to_review_.contains(HoldRank::Of(hold)); }
 
  private:
-  // Holds are served oldest first.
-  struct HoldId {
-    Time created;
-    std::string ns;
-    std::string uid;
-
-    auto operator<=>(const HoldId&) const = default;
-  };
-  static HoldId IdOf(const api::ObjectMeta& meta) { return {meta.created, meta.ns, meta.uid}; }
-
+  void Admit(Hold& hold);
   void Forget(const Hold& hold);
+  void WakeAt(const Hold& hold, std::optional<Time> time);
+  void RefreshTerms();
   void Verify(const std::string& node);
   void Review(Hold& hold, Time now);
+  void Outfit(Hold& hold, Time now);
   void SettleClaim(Hold& hold, const Hold::Slot& slot);
   bool EndIfOver(Hold& hold, Time now);
-  std::optional<Hold::Problem> Grow(Hold& hold);
-  std::optional<Hold::Problem> Fill(Hold& hold);
-
-  bool FitsInPlace(const Hold& hold, const Hold::Slot& slot, const api::Resources& size);
-  tl::expected<Choice, Refusal> FindNode(const Hold& hold);
 
   Cluster& cluster_;
-  IsPending is_pending_;
+  Hooks hooks_;
   ProfilePtr profile_;
   std::minstd_rand random_;
 
-  std::set<HoldId> to_review_;
+  std::set<HoldRank> to_review_;
   std::set<std::string> suspect_nodes_;
-  std::set<std::pair<Time, HoldId>> expiries_;
+  std::set<std::pair<Time, HoldRank>> alarms_;
+  std::map<HoldRank, Time> alarm_times_;
   std::map<std::string, SlotKey> inherited_promises_;  // By the UID of a pending pod.
-  std::map<HoldId, Amounts> wanting_;  // What a node must have free to be worth a new try.
+  std::map<HoldRank, Amounts> wanting_;  // What a node must have free to be worth a new try.
+  bool terms_are_stale_ = false;
 };
 
 }  // namespace berth::scheduler

@@ -5,16 +5,13 @@
 namespace berth::scheduler {
 
 api::Pod::Spec PodOfSize(const api::Resources& size) {
-  api::Pod::Spec pod{
-      .requests = size,
+  return {
+      .requests = api::WithoutBandwidth(size),
       .padded_cpu = size[api::kCpu],
       .padded_memory = size[api::kMemory],
       .bandwidth = {.egress = {size[api::kSlotEgress], size[api::kSlotEgress]},
                     .ingress = {size[api::kSlotIngress], size[api::kSlotIngress]}},
   };
-  pod.requests.Set(api::kSlotEgress, 0);
-  pod.requests.Set(api::kSlotIngress, 0);
-  return pod;
 }
 
 api::Resources SizeOf(const api::Pod::Spec& pod) {

@@ -4,7 +4,6 @@
 
 #include "api/codec/node.h"
 #include "api/codec/pod.h"
-#include "api/codec/reservation.h"
 #include "api/codec/yaml.h"
 #include "base/check.h"
 

@@ -3,11 +3,11 @@
 #include <string>
 #include <string_view>
 
+#include "api/codec/reservation.h"
 #include "api/codec/storage.h"
 #include "api/codec/workload.h"
 #include "api/node.h"
 #include "api/pod.h"
-#include "api/reservation.h"
 
 // Test objects in one line. Each takes YAML that is merged into the object, as a user would write
 // it, and goes through the real decoder.

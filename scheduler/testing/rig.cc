@@ -1,5 +1,6 @@
 #include "scheduler/testing/rig.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include "base/check.h"
@@ -38,6 +39,7 @@ void Rig::SetProfile(const std::string& name, std::string_view spec_yaml) {
 
 void Rig::Delete(const std::string& name) {
   if (const auto node = nodes.extract(name)) engine->Remove(node.mapped());
+  if (const auto cover = covers.extract(name)) engine->Remove(cover.mapped());
   if (const auto pod = pods.extract(name)) engine->Remove(pod.mapped());
   if (const auto reservation = reservations.extract(name)) engine->Remove(reservation.mapped());
   Settle();
@@ -50,8 +52,12 @@ void Rig::Advance(Duration time) {
 
 void Rig::Restart() {
   binds.clear();
+  cover_writes.clear();
   unwritten_.clear();
+  unmade_.clear();
   engine = std::make_unique<Engine>(profiles_.try_emplace("berth", BuiltInProfile()).first->second);
+  engine->UseShields("berth-system", shields_);
+  for (const api::Cover& cover : covers | std::views::values) Publish(cover);
   // The least convenient order: slots and pods come before their nodes.
   for (api::Reservation& reservation : reservations | std::views::values) Publish(reservation);
   for (const api::Pod& pod : pods | std::views::values) Publish(pod);
@@ -70,7 +76,9 @@ void Rig::Settle() {
       for (const Decision& decision : engine->Step(now)) {
         std::visit([this](const auto& it) { Carry(it); }, decision);
       }
-    } else if (!hold_writes && !unwritten_.empty()) {
+    } else if (!hold_covers && !cover_writes.empty()) {
+      FinishCoverWrite();
+    } else if (!hold_writes && !(unwritten_.empty() && unmade_.empty())) {
       WriteStatuses();
     } else if (!hold_binds && !binds.empty()) {
       FinishBind();
@@ -98,6 +106,62 @@ void Rig::FinishBind() {
 void Rig::FailBind() {
   engine->BindFailed(binds.front().pod->meta.uid, "refused", now);
   binds.pop_front();
+}
+
+void Rig::Set(const api::Cover& cover) {
+  Publish(covers[cover.meta.name] = cover);
+  Settle();
+}
+
+void Rig::FinishCoverWrite() {
+  const Decision write = cover_writes.front();
+  cover_writes.pop_front();
+  if (const auto* raise = std::get_if<RaiseCover>(&write)) {
+    if (!refuse_covers.empty()) {
+      engine->CoverRaised(raise->cover, Fail("{}", refuse_covers), now);
+      return;
+    }
+    engine->CoverRaised(raise->cover, {}, now);
+    api::Cover& cover = covers.try_emplace(raise->cover.meta.name, raise->cover).first->second;
+    cover.stands = true;
+    Publish(cover);
+  } else if (api::Cover* cover = api::Find(covers, std::get<DropCover>(write).cover.name)) {
+    cover->meta.deleted = now;
+    Publish(*cover);
+    if (slow_shields && cover->role == api::Cover::Role::kShield) return;
+    engine->Remove(*cover);
+    covers.erase(std::get<DropCover>(write).cover.name);
+  }
+}
+
+void Rig::StopShields() {
+  for (const auto& [name, cover] : std::map(covers)) {
+    if (cover.meta.deleted) Delete(name);
+  }
+}
+
+std::vector<std::string> Rig::Covers() const {
+  constexpr std::array kRoles = {"shield", "marker", "pending"};
+  std::vector<std::string> lines;
+  for (const api::Cover& it : covers | std::views::values) {
+    lines.push_back(fmt::format("{} {} {}{}", kRoles.at(static_cast<size_t>(it.role)),
+                                it.node.empty() ? "-" : it.node, it.size.ToString(),
+                                it.meta.deleted ? " stopping" : ""));
+  }
+  std::ranges::sort(lines);
+  return lines;
+}
+
+void Rig::Terminate(const std::string& pod) {
+  pods.at(pod).meta.deleted = now + std::chrono::seconds(30);
+  Set(pods.at(pod));
+}
+
+const api::Reservation* Rig::HoldFor(const std::string& pod_uid) const {
+  for (const api::Reservation& it : reservations | std::views::values) {
+    if (it.spec.replaces && it.spec.replaces->uid == pod_uid) return &it;
+  }
+  return nullptr;
 }
 
 std::vector<std::string> Rig::Victims() const {
@@ -155,6 +219,10 @@ void Rig::Carry(const StoreReservation& store) {
   unwritten_.insert(store.key.substr(store.key.find('/') + 1));
 }
 
+void Rig::Publish(const api::Cover& cover) {
+  engine->Apply(std::make_shared<const api::Cover>(cover));
+}
+
 void Rig::Publish(const api::Pod& pod) {
   engine->Apply(std::make_shared<const api::Pod>(pod), now);
 }
@@ -165,6 +233,10 @@ void Rig::Publish(api::Reservation& reservation) {
 }
 
 void Rig::WriteStatuses() {
+  for (api::Reservation& made : std::exchange(unmade_, {})) {
+    made.meta.uid = made.meta.name;
+    Publish(reservations.try_emplace(made.meta.name, made).first->second);
+  }
   for (const std::string& name : std::exchange(unwritten_, {})) {
     api::Reservation* reservation = api::Find(reservations, name);
     if (reservation == nullptr) continue;

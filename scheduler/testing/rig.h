@@ -15,7 +15,7 @@ namespace berth::scheduler::testing {
 // engine's decisions into the events that would follow from them. Objects go by name.
 class Rig {
  public:
-  Rig() { Restart(); }
+  explicit Rig(bool shields = false) : shields_(shields) { Restart(); }
 
   // These add or replace an object, and then Settle. A Reservation keeps its status.
   void Set(api::Node node);
@@ -52,6 +52,21 @@ class Rig {
   std::vector<Preempt> preemptions;
   std::vector<std::string> Victims() const;
 
+  // Covers stand as soon as they are raised, and go as soon as they are dropped, unless…
+  bool hold_covers = false;   // …their writes wait in `cover_writes`,
+  bool slow_shields = false;  // …or shields keep terminating until StopShields.
+  std::string refuse_covers;  // With this message.
+  std::deque<Decision> cover_writes;
+  void FinishCoverWrite();
+  void StopShields();
+  void Set(const api::Cover& cover);
+  std::vector<std::string> Covers() const;  // Sorted, such as "shield a cpu=2".
+
+  // Turns the pod terminating.
+  void Terminate(const std::string& pod);
+  const api::Reservation* HoldFor(const std::string& pod_uid) const;  // Null if there is none.
+  std::vector<std::string> why_not_held;
+
   const std::string& NodeOf(const std::string& pod) const { return pods.at(pod).node_name(); }
   std::string MessageOf(const std::string& pod) const;
   std::string ClaimOf(const std::string& pod) const;  // The Reservation's name.
@@ -69,6 +84,7 @@ class Rig {
   std::map<std::string, api::Node> nodes;
   std::map<std::string, api::Pod> pods;
   std::map<std::string, api::Reservation> reservations;
+  std::map<std::string, api::Cover> covers;
 
  private:
   void Carry(Bind bind);
@@ -76,6 +92,11 @@ class Rig {
   void Carry(const Preempt& preemption);
   void Carry(const ReportUnscheduled& report);
   void Carry(const StoreReservation& store);
+  void Carry(const StartHold& hold) { unmade_.push_back(*hold.reservation); }
+  void Carry(const ReportNoHold& report) { why_not_held.push_back(report.why); }
+  void Carry(const RaiseCover& raise) { cover_writes.emplace_back(raise); }
+  void Carry(const DropCover& drop) { cover_writes.emplace_back(drop); }
+  void Publish(const api::Cover& cover);
   void Publish(const api::Pod& pod);
   void Publish(api::Reservation& reservation);
   void WriteStatuses();
@@ -83,7 +104,9 @@ class Rig {
   std::map<std::string, ProfilePtr> profiles_;
   std::map<std::string, std::function<void()>> lookups_;  // Each applies one object.
   std::set<std::string> unwritten_;
+  std::vector<api::Reservation> unmade_;
   int version_ = 0;
+  bool shields_;
 };
 
 }  // namespace berth::scheduler::testing

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "api/cover.h"
+#include "scheduler/ledger/ledger.h"
+#include "scheduler/reservations/hold.h"
+
+namespace berth::scheduler {
+
+// The shields and markers that exist or have been asked for. The ledger never counts them, since
+// it counts their slots; but a kubelet counts shields, and so they can be in a pod's way.
+class CoverSet {
+ public:
+  struct Entry {
+    api::Cover cover;
+    bool seen = false;     // By the watch.
+    bool raising = false;  // A RaiseCover is unanswered.
+    bool dropped = false;
+    std::string refusal;                 // Of the last RaiseCover.
+    std::optional<Time> not_before;      // For the next one.
+    std::optional<Time> unwanted_since;  // Of a marker.
+
+    bool IsGoing() const { return dropped || cover.meta.deleted || cover.finished; }
+    bool Stands() const { return cover.stands && !IsGoing(); }
+    bool MayExist() const { return seen || raising || refusal.empty(); }
+    bool TakesRoom() const {
+      return cover.role == api::Cover::Role::kShield && MayExist() && !cover.finished;
+    }
+    bool IsOf(const std::string& reservation, int64_t slot) const {
+      return cover.slot == slot && cover.reservation == reservation;
+    }
+  };
+  using ByName = std::map<std::string, Entry>;
+
+  explicit CoverSet(Ledger& ledger) : ledger_(ledger) {}
+
+  const ByName& At(const std::string& place) const;
+
+  // Whether a kubelet would admit this much beside the node's pods, assumed ones too, and shields.
+  bool LeavesRoom(NodeIndex node, const Amounts& more) const;
+
+  // Whether an assumed pod must wait for a shield to stop. `claimed` has its slot, if any.
+  bool IsInTheWayOf(const Resident& pod, const Hold* claimed) const;
+
+  // Why other schedulers or autoscalers don't see all of the hold, if they don't.
+  std::optional<Hold::Problem> ExposureOf(const Hold& hold) const;
+
+  bool enabled = false;
+  std::map<std::string, ByName> by_place;
+
+ private:
+  Ledger& ledger_;
+};
+
+// What of the slot a shield should take: all that a kubelet counts, less what its pods do.
+api::Resources ShieldSize(const Hold& hold, const Hold::Slot& slot);
+
+}  // namespace berth::scheduler

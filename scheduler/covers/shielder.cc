@@ -1,0 +1,219 @@
+#include "scheduler/covers/shielder.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/reservations/probe.h"
+#include "scheduler/reservations/slot_size.h"
+#include "scheduler/reservations/tenure.h"
+
+namespace berth::scheduler {
+namespace {
+
+using namespace std::chrono_literals;
+using Role = api::Cover::Role;
+
+constexpr Duration kPauseAfterFailure = 2s;
+constexpr Duration kWatchPatience = 30s;
+
+// The stock scheduler learns of bound pods and of markers on different threads, so a marker
+// outstays the pod that takes over from it.
+constexpr Duration kMarkerOverlap = 500ms;
+
+api::Cover CoverFor(Role role, const Hold& hold, int64_t slot, const std::string& node,
+                    api::Resources size) {
+  api::Cover cover{.role = role,
+                   .reservation = hold.meta().Key(),
+                   .slot = slot,
+                   .node = node,
+                   .size = std::move(size)};
+  // A pending shield has the Reservation's placement, which a namesake's needn't share.
+  cover.meta.name = api::DerivedName(
+      (role == Role::kMarker ? "marker-" : "shield-") + hold.meta().name,
+      fmt::format("{} {} {} {}", cover.reservation, slot,
+                  role == Role::kPending ? hold.meta().uid : node, cover.size.ToString()));
+  return cover;
+}
+
+}  // namespace
+
+void Shielder::Set(const api::Cover& cover) {
+  Entry& entry = covers_.by_place[cover.place()][cover.meta.name];
+  const bool is_news = !entry.seen || entry.cover.stands != cover.stands ||
+                       entry.cover.finished != cover.finished ||
+                       entry.cover.meta.deleted != cover.meta.deleted;
+  entry.cover = cover;
+  entry.seen = true;
+  if (!is_news) return;
+  if (cover.stands || cover.role == Role::kShield) {
+    entry.refusal.clear();
+    entry.not_before.reset();
+  }
+  Touch(cover);
+}
+
+void Shielder::Remove(const api::Cover& cover) {
+  covers_.by_place[cover.place()].erase(cover.meta.name);
+  if (covers_.At(cover.place()).empty()) covers_.by_place.erase(cover.place());
+  Touch(cover);
+}
+
+void Shielder::OnRaised(const api::Cover& cover, const Result<>& outcome, Time now) {
+  CoverSet::ByName* covers = api::Find(covers_.by_place, cover.place());
+  Entry* entry = covers != nullptr ? api::Find(*covers, cover.meta.name) : nullptr;
+  if (entry == nullptr) return;
+  entry->raising = false;
+  entry->refusal = outcome ? "" : outcome.error().message;
+  if (!entry->cover.stands && !entry->cover.finished) {
+    entry->not_before = now + (outcome ? kWatchPatience : kPauseAfterFailure);
+  }
+  Touch(cover);
+}
+
+void Shielder::Touch(const api::Cover& cover) {
+  to_visit_.insert(cover.place());
+  if (cover.role != Role::kPending) to_store_.insert(cover.reservation);
+}
+
+void Shielder::OnNodeChanged(NodeIndex node) {
+  if (!covers_.enabled) return;
+  const std::string& name = cluster_.nodes().Name(node);
+  if (!cluster_.ledger.SlotsOn(node).empty() || covers_.by_place.contains(name))
+    to_visit_.insert(name);
+}
+
+void Shielder::OnReview(const Hold& hold) {
+  if (!covers_.enabled) return;
+  std::string key = hold.meta().Key();
+  if (hold.remarks.fit_nowhere > 0 || covers_.by_place.contains(key))
+    to_visit_.insert(std::move(key));
+}
+
+std::optional<Time> Shielder::NextDue() const {
+  if (!to_visit_.empty()) return Time();
+  return alarms_.empty() ? std::nullopt : std::optional(alarms_.begin()->first);
+}
+
+void Shielder::Step(Time now, Decisions& decisions) {
+  for (const std::string& key : std::exchange(to_store_, {}))
+    decisions.emplace_back(StoreReservation{key});
+  const std::string place = to_visit_.empty() ? alarms_.extract(alarms_.begin()).value().second
+                                              : to_visit_.extract(to_visit_.begin()).value();
+  Visit visit{place, now, decisions, covers_.by_place[place]};
+  if (const size_t slash = place.find('/'); covers_.enabled && slash != std::string::npos) {
+    for (const Hold& hold : HoldsIn(cluster_, place.substr(0, slash))) {
+      if (hold.meta().name == place.substr(slash + 1)) ShowPendingSlots(visit, hold);
+    }
+  } else if (const auto node = cluster_.nodes().Find(place); covers_.enabled && node) {
+    for (const auto& [hold, key] : TenantsOf(cluster_, *node))
+      CoverSlot(visit, *hold, *hold->Find(key));
+  }
+  for (auto next = visit.covers.begin(); next != visit.covers.end();) {
+    const auto entry = next++;
+    if (!visit.kept.contains(entry->first) && Retire(visit, entry->second))
+      visit.covers.erase(entry);
+  }
+  if (visit.covers.empty()) covers_.by_place.erase(place);
+}
+
+void Shielder::CoverSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot) {
+  const api::Resources size = api::WithoutBandwidth(slot.size);
+  if (hold.IsSpent(slot) || size.empty()) return;
+  const Room& room = hold.RoomOf(slot);
+  const api::Cover shield =
+      CoverFor(Role::kShield, hold, slot.id, slot.node, ShieldSize(hold, slot));
+  const api::Cover marker = CoverFor(Role::kMarker, hold, slot.id, slot.node, size);
+
+  // A shield can't run in room that isn't free yet, would hold up a drain, and beside the slot's
+  // pods it takes a place that the ledger doesn't count.
+  const bool may_run = !slot.gathering && !shield.size.empty() &&
+                       !IsClosedTo(cluster_.nodes().At(room.node), hold.spec().placement) &&
+                       (room.pods.empty() || cluster_.ledger.Free(resource::kPods, room.node) >=
+                                                 std::ssize(cluster_.ledger.SlotsOn(room.node)));
+  const bool in_flux =
+      !slot.pod_uid.empty() || std::ranges::any_of(room.pods, [](const Resident* it) {
+        return it->pod->node_name().empty() || it->pod->meta.deleted;
+      });
+  std::vector<std::string> wrong_shields;
+  for (const auto& [name, entry] : visit.covers) {
+    const bool is_right = may_run && name == shield.meta.name;
+    if (entry.TakesRoom() && entry.IsOf(shield.reservation, slot.id) && !is_right)
+      wrong_shields.push_back(name);
+  }
+
+  const Entry* right = api::Find(visit.covers, shield.meta.name);
+  const bool may_start = !in_flux && wrong_shields.empty();
+  const bool wanted =
+      right != nullptr && right->MayExist()
+          ? may_run
+          : may_run && may_start &&
+                covers_.LeavesRoom(room.node, cluster_.ledger.Measure(PodOfSize(shield.size)));
+  right = wanted ? &Keep(visit, hold, shield) : nullptr;
+
+  // A new slot's shield is as quick as a marker. But one that is there stays until it is relieved.
+  const Entry* old_marker = api::Find(visit.covers, marker.meta.name);
+  const bool shielded = right != nullptr && right->refusal.empty() && !right->IsGoing() &&
+                        (right->Stands() || old_marker == nullptr);
+  if (!in_flux && wrong_shields.empty() && (shielded || shield.size.empty())) return;
+
+  // Owners must not be locked out because a marker is refused.
+  const Entry& guard = Keep(visit, hold, marker);
+  if (!guard.Stands() && guard.refusal.empty())
+    visit.kept.insert(wrong_shields.begin(), wrong_shields.end());
+}
+
+void Shielder::ShowPendingSlots(Visit& visit, const Hold& hold) {
+  const api::Resources size = api::WithoutBandwidth(hold.spec().size);
+  for (int64_t slot = 0; slot < hold.remarks.fit_nowhere && !size.empty(); ++slot) {
+    Keep(visit, hold, CoverFor(Role::kPending, hold, slot, "", size));
+  }
+}
+
+const Shielder::Entry& Shielder::Keep(Visit& visit, const Hold& hold, api::Cover cover) {
+  visit.kept.insert(cover.meta.name);
+  Entry& entry = visit.covers.try_emplace(cover.meta.name, Entry{cover}).first->second;
+  entry.unwanted_since.reset();
+  if (entry.cover.finished) {
+    // Its name stays taken meanwhile, which slows a kubelet that fails one shield after another.
+    if (!entry.not_before) entry.not_before = visit.now + kPauseAfterFailure;
+    if (HasCome(visit, *entry.not_before)) Drop(visit, entry);
+    return entry;
+  }
+  const bool is_there = entry.seen && (entry.cover.stands || cover.role == Role::kShield);
+  if (is_there || entry.raising || entry.IsGoing() ||
+      !HasCome(visit, entry.not_before.value_or(Time()))) {
+    return entry;
+  }
+  entry.raising = true;
+  visit.decisions.emplace_back(
+      RaiseCover{.cover = std::move(cover),
+                 .placement = PlacementOf(hold),
+                 .why_pending = hold.remarks.problem ? hold.remarks.problem->message : ""});
+  return entry;
+}
+
+// Returns whether the entry can be forgotten, as there is no such pod.
+bool Shielder::Retire(Visit& visit, Entry& entry) {
+  if (!entry.seen)
+    return !entry.raising && (!entry.MayExist() || HasCome(visit, *entry.not_before));
+  if (!entry.unwanted_since) entry.unwanted_since = visit.now;
+  if (entry.cover.role != Role::kMarker || HasCome(visit, *entry.unwanted_since + kMarkerOverlap)) {
+    Drop(visit, entry);
+  }
+  return false;
+}
+
+void Shielder::Drop(Visit& visit, Entry& entry) {
+  if (entry.dropped || entry.cover.meta.deleted) return;
+  entry.dropped = true;
+  visit.decisions.emplace_back(
+      DropCover{entry.cover.meta, !cluster_.nodes().Find(entry.cover.node)});
+}
+
+// If it has not, the place is visited again then.
+bool Shielder::HasCome(const Visit& visit, Time time) {
+  if (time > visit.now) alarms_.emplace(time, visit.place);
+  return time <= visit.now;
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,76 @@
+#include "scheduler/driver/cover_writer.h"
+
+#include <spdlog/spdlog.h>
+
+#include "api/codec/pod.h"
+#include "api/time.h"
+#include "scheduler/driver/insist.h"
+
+namespace berth::scheduler {
+
+CoverWriter::CoverWriter(kube::Manager& manager, const ShieldOptions& options)
+    : client_(manager.client()),
+      ns_(manager.options().ns),
+      image_(options.image),
+      covers_(client_, {.ns = ns_, .labels = std::string(api::Cover::kShieldLabel)}),
+      berth_(client_, {.ns = ns_, .fields = "metadata.name=berth"}) {
+  covers_.OnChange([this](const auto& old, const auto& now) {
+    if (!now) markers_.erase(old->meta.Key());
+    if (!old && now->role == api::Cover::Role::kMarker) markers_.emplace(now->meta.Key(), Now());
+  });
+  manager.AddCache(covers_);
+  manager.AddCache(berth_);
+}
+
+kube::Task<Result<>> CoverWriter::Raise(const RaiseCover* raise) {
+  const api::Cover& cover = raise->cover;
+  const auto berth = berth_.Find(ns_ + "/berth");
+  if (image_.empty() && (!berth || berth->image.empty())) {
+    co_return Fail("there is no Deployment {}/berth to take an image from; set --shield-image",
+                   ns_);
+  }
+  // An owner waits for a marker, as it would for its Binding.
+  const kube::Priority priority =
+      cover.role == api::Cover::Role::kMarker ? kube::Priority::kBind : kube::Priority::kNormal;
+  Result<> created = co_await EnsureCreated(
+      &client_, {api::Cover::kKind, ns_},
+      codec::EncodeCover(cover, raise->placement, berth.get(), image_), priority);
+  if (!created || cover.role == api::Cover::Role::kShield) co_return created;
+
+  const Result<std::string> patched = co_await client_.Patch(
+      {api::Cover::kKind, ns_, cover.meta.name, "status"}, kube::PatchType::kStrategic,
+      codec::EncodeStandPatch(cover, raise->why_pending, Now()), priority);
+  if (!patched) co_return Fail(patched.error());
+  co_return Result<>();
+}
+
+kube::Task<> CoverWriter::Drop(DropCover drop) {
+  const std::string options =
+      kube::DeleteOnly(drop.cover.uid, drop.at_once ? std::optional(0) : std::nullopt);
+  while (true) {
+    const Result<std::string> reply =
+        co_await client_.Delete({api::Cover::kKind, drop.cover}, options);
+    if (reply || kube::IsStale(reply.error())) co_return;
+    spdlog::warn("deleting pod {}: {}", drop.cover.Key(), reply.error().message);
+    co_await kube::Sleep(std::chrono::seconds(2));
+  }
+}
+
+// One write at a time, so that many markers only make each round longer.
+kube::Task<> CoverWriter::KeepMarkersKnown() {
+  constexpr Duration kInterval = std::chrono::seconds(1);
+  while (true) {
+    co_await kube::Sleep(kInterval);
+    const std::map<std::string, Time> markers = markers_;
+    for (const auto& [key, first_seen] : markers) {
+      const auto marker = covers_.Find(key);
+      if (!marker || Now() - first_seen < kInterval) continue;
+      const api::StringMap touch = {{"berth.dev/touched", api::FormatMicroTime(Now())}};
+      // The next round tries again.
+      (void)co_await client_.Patch({api::Cover::kKind, marker->meta}, kube::PatchType::kMerge,
+                                   codec::EncodeAnnotationsPatch(marker->meta, touch));
+    }
+  }
+}
+
+}  // namespace berth::scheduler

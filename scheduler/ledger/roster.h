@@ -1,0 +1,43 @@
+#pragma once
+
+#include <ranges>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "scheduler/ledger/resident.h"
+
+namespace berth::scheduler {
+
+// Every live pod by namespace, bound or not, and of whichever scheduler.
+class Roster {
+ public:
+  struct Entry {
+    PodPtr pod;
+    std::vector<std::string> misfits;  // UIDs of Reservations whose free slots it did not fit.
+  };
+
+  void Set(const PodPtr& pod) { by_namespace_[pod->meta.ns][pod->meta.uid].pod = pod; }
+
+  void Remove(const api::ObjectMeta& pod) {
+    ByUid* pods = api::Find(by_namespace_, pod.ns);
+    if (pods != nullptr && pods->erase(pod.uid) != 0 && pods->empty()) by_namespace_.erase(pod.ns);
+  }
+
+  void NoteMisfits(const api::ObjectMeta& pod, std::vector<std::string> reservation_uids) {
+    by_namespace_.at(pod.ns).at(pod.uid).misfits = std::move(reservation_uids);
+  }
+
+  auto In(const std::string& ns) const {
+    static const ByUid kNone;
+    const ByUid* pods = api::Find(by_namespace_, ns);
+    return (pods != nullptr ? *pods : kNone) | std::views::values;
+  }
+
+ private:
+  using ByUid = std::unordered_map<std::string, Entry>;
+
+  std::unordered_map<std::string, ByUid> by_namespace_;
+};
+
+}  // namespace berth::scheduler

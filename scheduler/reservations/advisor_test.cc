@@ -1,0 +1,57 @@
+// The conditions that say why a hold can't help.
+
+#include <gmock/gmock.h>
+
+#include "scheduler/testing/rig.h"
+
+namespace berth::scheduler::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+class Advising : public ::testing::Test, public Rig {
+ protected:
+  Advising() {
+    Set(MakeNode("a", "cpu: 8"));
+    Set(MakeReservation("launch", "cpu: 2", "count: 2"));
+  }
+
+  std::string Advice(std::string_view type) {
+    Advance(std::chrono::seconds(1));
+    const api::Condition* condition = api::FindCondition(StatusOf("launch").conditions, type);
+    return condition != nullptr ? condition->message : "";
+  }
+  void Quota(std::string_view yaml) { Set(MakeObject<api::ResourceQuota>("team", yaml)); }
+};
+
+TEST_F(Advising, AnOwnerOfAnotherSchedulerIsNamedUntilItGoes) {
+  Set(MakePod("stranger", "cpu: 1", "spec: {schedulerName: default-scheduler}"));
+  EXPECT_EQ(Advice("OwnerNotScheduledByBerth"), "");
+  Set(MakeOwner("web", "cpu: 1", "spec: {schedulerName: default-scheduler, nodeName: a}"));
+  EXPECT_THAT(Advice("OwnerNotScheduledByBerth"), HasSubstr("pod web"));
+  Delete("web");
+  EXPECT_EQ(Advice("OwnerNotScheduledByBerth"), "");
+}
+
+TEST_F(Advising, AnOwnerThatFitsNoSlotIsNamedWhetherItWaitsOrGoesElsewhere) {
+  Set(MakeOwner("web", "cpu: 12"));
+  EXPECT_THAT(Advice("OwnerDoesNotFit"), HasSubstr("pod web fitted no free slot"));
+  Set(MakeNode("b", "cpu: 12"));
+  EXPECT_THAT(Advice("OwnerDoesNotFit"), HasSubstr("cpu=12"));
+  Delete("web");
+  EXPECT_EQ(Advice("OwnerDoesNotFit"), "");
+}
+
+TEST_F(Advising, AQuotaWithoutRoomForTheOwnersIsNamed) {
+  Quota("status: {hard: {requests.cpu: 10, services: 0}, used: {requests.cpu: 6}}");
+  EXPECT_EQ(Advice("QuotaShort"), "");
+  Quota("status: {hard: {requests.cpu: 10}, used: {requests.cpu: 7}}");
+  EXPECT_THAT(Advice("QuotaShort"), HasSubstr("ResourceQuota team has no room for the cpu=4"));
+  Quota("status: {hard: {count/pods: 1}}");
+  EXPECT_THAT(Advice("QuotaShort"), HasSubstr("pods=2"));
+  Quota("spec: {scopes: [BestEffort]}, status: {hard: {pods: 0}}");
+  EXPECT_EQ(Advice("QuotaShort"), "");
+}
+
+}  // namespace
+}  // namespace berth::scheduler::testing

@@ -1,0 +1,84 @@
+#include "scheduler/reservations/hold_status.h"
+
+#include <ranges>
+
+#include "scheduler/reservations/slot_size.h"
+
+namespace berth::scheduler {
+namespace {
+
+constexpr std::string_view kReady = "Ready";
+constexpr std::string_view kDegraded = "Degraded";
+
+Hold::Phase PhaseOf(const Hold& hold, Time now) {
+  if (hold.HasEnded()) return *hold.end();
+  if (hold.spec().start_at && now < hold.reservation().Start()) return Hold::Phase::kUpcoming;
+  const bool whole = std::ssize(hold.slots()) - hold.CountGathering() >= hold.spec().count;
+  return whole ? Hold::Phase::kHeld : Hold::Phase::kPending;
+}
+
+api::Condition ReadyCondition(const Hold& hold, const std::optional<Hold::Problem>& problem) {
+  if (problem) return {std::string(kReady), "False", problem->reason, problem->message};
+  return {std::string(kReady), "True", "Held",
+          fmt::format("{} of {} slots held{}", std::ssize(hold.slots()) - hold.spent(),
+                      hold.spec().count, hold.spent() == 0 ? "" : ", the rest claimed")};
+}
+
+// Once a stranger has got in, the condition stays, and goes on naming the last time that it did.
+std::optional<api::Condition> DegradedCondition(const Hold& hold, bool ready) {
+  const api::Condition* stored =
+      api::FindCondition(hold.reservation().status.conditions, kDegraded);
+  if (!hold.remarks.intrusion && stored == nullptr) return std::nullopt;
+  const bool degraded = !ready && !hold.HasEnded() && (hold.remarks.intrusion || stored->IsTrue());
+  return api::Condition{std::string(kDegraded), degraded ? "True" : "False",
+                        degraded ? "RoomTaken" : "Recovered",
+                        hold.remarks.intrusion ? *hold.remarks.intrusion : stored->message};
+}
+
+api::Conditions ConditionsOf(const Hold& hold, const std::optional<Hold::Problem>& exposure,
+                             Time now) {
+  const api::Conditions& stored = hold.reservation().status.conditions;
+  api::Conditions wanted = {
+      ReadyCondition(hold, hold.remarks.problem ? hold.remarks.problem : exposure)};
+  if (auto degraded = DegradedCondition(hold, wanted[0].IsTrue())) wanted.push_back(*degraded);
+  for (const api::Condition& advice : hold.remarks.advice.value_or(stored)) {
+    if (advice.type != kReady && advice.type != kDegraded) wanted.push_back(advice);
+  }
+  for (api::Condition& condition : wanted) {
+    const api::Condition* before = api::FindCondition(stored, condition.type);
+    const bool same = before != nullptr && before->status == condition.status;
+    condition.last_transition = same ? before->last_transition : now;
+    condition.observed_generation = hold.meta().generation;
+  }
+  return wanted;
+}
+
+}  // namespace
+
+api::Reservation::Status StatusOf(const Hold& hold, const std::optional<Hold::Problem>& exposure,
+                                  Time now) {
+  api::Reservation::Status status{
+      .observed_generation = hold.meta().generation,
+      .phase = PhaseOf(hold, now),
+      .held = std::ssize(hold.slots()) - hold.spent() - hold.CountGathering(),
+      .claimed = hold.spent(),
+      .size = hold.spec().size,
+      .conditions = ConditionsOf(hold, exposure, now),
+  };
+  if (const std::optional<Time> expiry = hold.Expiry()) {
+    status.expires_at = std::chrono::floor<std::chrono::seconds>(*expiry);
+  }
+  for (const Hold::Slot& slot : hold.slots() | std::views::values) {
+    status.slots.push_back(slot);
+    api::Reservation::SlotUsage& usage = status.usage.emplace_back();
+    if (!hold.IsPool() || hold.IsSpent(slot)) continue;
+    for (const Resident* resident : hold.RoomOf(slot).pods) {
+      ++usage.pods;
+      usage.claimed += SizeOf(resident->pod->spec);
+    }
+    if (usage.pods > 0) ++status.claimed;
+  }
+  return status;
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <random>
+#include <set>
+
+#include "scheduler/reservations/planner.h"
+
+namespace berth::scheduler {
+
+// Brings one Reservation's slots to the number and size that its spec wants and its terms allow.
+class Outfitter {
+ public:
+  struct Outcome {
+    std::vector<Preempt> preemptions;
+    std::set<const Hold*> displaced;
+    std::set<std::string> gathering_on;  // Nodes whose free room has yet to be shared out.
+    std::optional<Amounts> wants;        // What a node must have free to be worth another try.
+  };
+
+  Outfitter(Cluster& cluster, const Profile& profile, Hold& hold, std::minstd_rand& random,
+            Time now)
+      : cluster_(cluster),
+        profile_(profile),
+        hold_(hold),
+        planner_(cluster, profile, hold, random, now),
+        now_(now) {}
+
+  // Leaves in the hold's remarks what it could not do.
+  Outcome Run();
+
+ private:
+  void DropSurplus();
+  void RetryEviction();
+  void MoveGatherers();
+  std::optional<Hold::Problem> Grow();
+  std::optional<Hold::Problem> Fill();
+  void Carry(const Plan& plan);
+  Hold::Problem Shortfall(int64_t lacking, const Plan& plan) const;
+  Hold::Problem WhyGathering() const;
+
+  // Whether the namespace may hold `more`; if so, it is counted as held.
+  bool Afford(const api::Resources& more);
+
+  Cluster& cluster_;
+  const Profile& profile_;
+  Hold& hold_;
+  Planner planner_;
+  Time now_;
+  api::Resources held_in_namespace_;
+  std::optional<std::string> cap_reached_;
+  Outcome outcome_;
+};
+
+}  // namespace berth::scheduler

@@ -1,0 +1,204 @@
+#include "scheduler/reservations/planner.h"
+
+#include <algorithm>
+#include <limits>
+#include <ranges>
+
+namespace berth::scheduler {
+namespace {
+
+// Room that preemption is clearing for any pod can't be newly held.
+constexpr int64_t kBelowAllPods = std::numeric_limits<int64_t>::min();
+
+// Each costs a whole plan.
+constexpr size_t kMostDomainsTried = 16;
+
+// In thousandths of the slot, summed over resources.
+int64_t LackOn(const Ledger& ledger, NodeIndex node, const Amounts& wanted) {
+  int64_t lack = 0;
+  for (const auto [id, amount] : wanted) {
+    if (!resource::IsAllocatable(id)) continue;
+    lack += std::clamp<int64_t>(amount - ledger.Free(id, node), 0, amount) * 1000 / amount;
+  }
+  return lack;
+}
+
+int64_t TimesThatFit(const Ledger& ledger, NodeIndex node, const Amounts& wanted) {
+  int64_t times = api::Reservation::kMaxCount;
+  for (const auto [id, amount] : wanted) {
+    if (resource::IsAllocatable(id)) times = std::min(times, ledger.Free(id, node) / amount);
+  }
+  return times;
+}
+
+bool LivesAsLongAsItsNode(const api::Pod& pod) {
+  return pod.meta.controller &&
+         (pod.meta.controller->kind == "DaemonSet" || pod.meta.controller->kind == "Node");
+}
+
+}  // namespace
+
+bool MayDisplace(const Hold& hold, const Hold& other, const Hold::Slot& slot) {
+  return hold.terms.may_preempt && other.terms.priority < hold.terms.priority &&
+         !other.spec().replaces && !other.IsSpent(slot) && other.IsIdle(slot);
+}
+
+Plan Planner::Find(int64_t count, Means means) {
+  const std::string& key = hold_.spec().pack_by;
+  std::optional<Plan> best;
+  const auto merit = [](const Plan& plan) {
+    return std::pair(plan.sites.size(), plan.in_free_room);
+  };
+  for (const std::string& domain : DomainsToPackInto(count)) {
+    api::Placement placement = PlacementOf(hold_);
+    placement.node_selector[key] = domain;
+    Plan plan = FindWithin(std::move(placement), count, means);
+    if (!best || merit(plan) > merit(*best)) best = std::move(plan);
+    if (best->in_free_room == count) break;
+  }
+  return best ? *best : FindWithin(PlacementOf(hold_), count, means);
+}
+
+// The one that it has slots in. Else the smallest with room for all, and then the largest others.
+std::vector<std::string> Planner::DomainsToPackInto(int64_t count) {
+  const std::string& key = hold_.spec().pack_by;
+  if (key.empty()) return {};
+  for (const Hold::Slot& slot : hold_.slots() | std::views::values) {
+    const std::optional<NodeIndex> node = cluster_.nodes().Find(slot.node);
+    if (node) return {std::string(DomainOf(*node, key))};
+  }
+
+  Probe probe(cluster_, profile_, hold_.spec().size, AwaitingNodes(PlacementOf(hold_)),
+              kBelowAllPods);
+  const Probe::Survey survey = probe.Look();
+  std::map<std::string, int64_t> room;
+  for (const NodeIndex node : survey.crowded) room.emplace(DomainOf(node, key), 0);
+  for (const NodeIndex node : survey.open) {
+    room[std::string(DomainOf(node, key))] += TimesThatFit(cluster_.ledger, node, probe.amounts());
+  }
+  const auto names = room | std::views::keys;
+  std::vector<std::string> domains(names.begin(), names.end());
+  std::ranges::stable_sort(domains, {}, [&](const std::string& it) {
+    return std::pair(room[it] < count, std::abs(room[it] - count));
+  });
+  domains.resize(std::min(domains.size(), kMostDomainsTried));
+  return domains;
+}
+
+Plan Planner::FindWithin(api::Placement placement, int64_t count, Means means) {
+  Draft draft(cluster_.ledger);
+  draft.placement = std::move(placement);
+  draft.lacking = count;
+  for (const Hold::Slot& slot : hold_.slots() | std::views::values) {
+    const std::optional<NodeIndex> node = cluster_.nodes().Find(slot.node);
+    if (node && !slot.gathering) ++draft.slots_by_domain[DomainOf(*node, hold_.spec().spread_by)];
+  }
+
+  TakeOpenNodes(draft, draft.placement, {});
+  draft.plan.in_free_room = std::ssize(draft.plan.sites);
+  if (means == Means::kFreeRoom || draft.lacking == 0) return draft.plan;
+
+  if (hold_.terms.may_preempt) {
+    Displace(draft);
+    if (hold_.next_eviction <= now_) Evict(draft);
+  }
+  // Other schedulers hear of a node's opening as soon as we do, so its room is marked before.
+  TakeOpenNodes(draft, AwaitingNodes(draft.placement), {.gathering = true});
+  if (hold_.spec().lead_time) GatherOnClosest(draft);
+  return draft.plan;
+}
+
+void Planner::TakeOpenNodes(Draft& draft, api::Placement placement, Plan::Site how) {
+  Probe probe(cluster_, profile_, hold_.spec().size, std::move(placement), kBelowAllPods);
+  while (draft.lacking > 0) {
+    Probe::Survey survey = probe.Look();
+    if (survey.open.empty()) {
+      if (draft.plan.rejections.empty()) draft.plan.rejections = std::move(survey.rejections);
+      return;
+    }
+    KeepEmptiestDomains(draft, survey.open);
+    Add(draft, probe.Best(survey.open, random_), probe.amounts(), how);
+  }
+}
+
+// The lesser slots stay out of the ledger for the rest of the draft, so evictions count on them.
+void Planner::Displace(Draft& draft) {
+  for (const Cluster::HoldsByUid& holds : cluster_.holds | std::views::values) {
+    for (const Hold& other : holds | std::views::values) {
+      for (const Hold::Slot& slot : other.slots() | std::views::values) {
+        if (MayDisplace(hold_, other, slot)) draft.what_if.Release(other.KeyOf(slot));
+      }
+    }
+  }
+  TakeOpenNodes(draft, draft.placement, {.displaces = true});
+}
+
+void Planner::Evict(Draft& draft) {
+  Probe probe(cluster_, profile_, hold_.spec().size, draft.placement, hold_.terms.priority);
+  while (draft.lacking > 0) {
+    std::optional<Preempt> preemption = probe.FindVictims(hold_.meta(), now_, random_);
+    if (!preemption) return;
+    for (const Preempt::Victim& victim : preemption->victims) {
+      draft.what_if.Remove(*cluster_.ledger.FindPod(victim.pod->meta.uid));
+    }
+    const Plan::Site how{.gathering = true, .displaces = true};
+    Add(draft, *cluster_.nodes().Find(preemption->node), probe.amounts(), how);
+    draft.plan.preemptions.push_back(std::move(*preemption));
+    TakeOpenNodes(draft, draft.placement, how);  // A large victim leaves room for several.
+  }
+}
+
+void Planner::GatherOnClosest(Draft& draft) {
+  Probe probe(cluster_, profile_, hold_.spec().size, draft.placement, kBelowAllPods);
+  std::vector<NodeIndex> nodes = probe.Look().crowded;
+  const auto is_hopeless = [&](NodeIndex node) { return !CouldEverFit(node, probe.amounts()); };
+  std::erase_if(nodes, is_hopeless);
+  while (draft.lacking > 0 && !nodes.empty()) {
+    std::vector<NodeIndex> allowed = nodes;
+    KeepEmptiestDomains(draft, allowed);
+    const NodeIndex closest = std::ranges::min(allowed, {}, [&](NodeIndex node) {
+      return LackOn(cluster_.ledger, node, probe.amounts());
+    });
+    Add(draft, closest, probe.amounts(), {.gathering = true});
+    if (is_hopeless(closest)) std::erase(nodes, closest);
+  }
+}
+
+bool Planner::CouldEverFit(NodeIndex node, const Amounts& amounts) const {
+  const Ledger& ledger = cluster_.ledger;
+  Amounts lasting = amounts;
+  for (const Resident* resident : ledger.PodsOn(node)) {
+    if (LivesAsLongAsItsNode(*resident->pod)) lasting.Add(resident->amounts);
+  }
+  for (const SlotKey* slot : ledger.SlotsOn(node)) {
+    const Room& room = *ledger.FindRoom(*slot);
+    lasting.Add(room.goal.empty() ? room.held : room.goal);
+  }
+  return std::ranges::all_of(lasting, [&](Amounts::Entry it) {
+    return !resource::IsAllocatable(it.id) || it.amount <= ledger.Allocatable(it.id)[node];
+  });
+}
+
+void Planner::KeepEmptiestDomains(const Draft& draft, std::vector<NodeIndex>& nodes) const {
+  if (hold_.spec().spread_by.empty()) return;
+  const auto slots_beside = [&](NodeIndex node) {
+    const int64_t* slots = api::Find(draft.slots_by_domain, DomainOf(node, hold_.spec().spread_by));
+    return slots != nullptr ? *slots : 0;
+  };
+  const int64_t fewest = std::ranges::min(nodes | std::views::transform(slots_beside));
+  std::erase_if(nodes, [&](NodeIndex node) { return slots_beside(node) > fewest; });
+}
+
+void Planner::Add(Draft& draft, NodeIndex node, const Amounts& amounts, Plan::Site how) {
+  how.node = cluster_.nodes().Name(node);
+  const int64_t unused_id = -draft.lacking--;
+  draft.what_if.Hold({hold_.meta().uid, unused_id, hold_.meta().ns, how.node}, amounts);
+  ++draft.slots_by_domain[DomainOf(node, hold_.spec().spread_by)];
+  draft.plan.sites.push_back(std::move(how));
+}
+
+std::string_view Planner::DomainOf(NodeIndex node, const std::string& key) const {
+  return api::Get(cluster_.nodes().At(node)->meta.labels, key);
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "scheduler/reservations/probe.h"
+
+namespace berth::scheduler {
+
+// Where more slots of one Reservation could go, and at what price.
+struct Plan {
+  struct Site {
+    std::string node;
+    bool gathering = false;
+    bool displaces = false;  // The lesser slots on the node must go.
+  };
+
+  std::vector<Site> sites;
+  std::vector<Preempt> preemptions;
+  int64_t in_free_room = 0;  // So many of the sites cost nobody anything.
+  std::string rejections;    // Why not more than that.
+};
+
+// Whether a preempting Reservation may take the room of this slot of another.
+bool MayDisplace(const Hold& hold, const Hold& other, const Hold::Slot& slot);
+
+// Finds nodes for slots, trying the gentlest way first. It leaves the cluster as it found it.
+class Planner {
+ public:
+  enum class Means { kFreeRoom, kAll };
+
+  Planner(Cluster& cluster, const Profile& profile, const Hold& hold, std::minstd_rand& random,
+          Time now)
+      : cluster_(cluster), profile_(profile), hold_(hold), random_(random), now_(now) {}
+
+  Plan Find(int64_t count, Means means);
+
+ private:
+  // A plan in the making, whose slots are in the ledger.
+  struct Draft {
+    explicit Draft(Ledger& ledger) : what_if(ledger) {}
+
+    WhatIf what_if;
+    Plan plan;
+    api::Placement placement;
+    int64_t lacking = 0;
+    std::map<std::string_view, int64_t> slots_by_domain;  // For spreadBy.
+  };
+
+  Plan FindWithin(api::Placement placement, int64_t count, Means means);
+  std::vector<std::string> DomainsToPackInto(int64_t count);
+  void TakeOpenNodes(Draft& draft, api::Placement placement, Plan::Site how);
+  void Displace(Draft& draft);
+  void Evict(Draft& draft);
+  void GatherOnClosest(Draft& draft);
+  bool CouldEverFit(NodeIndex node, const Amounts& amounts) const;
+  void KeepEmptiestDomains(const Draft& draft, std::vector<NodeIndex>& nodes) const;
+  void Add(Draft& draft, NodeIndex node, const Amounts& amounts, Plan::Site how);
+  std::string_view DomainOf(NodeIndex node, const std::string& key) const;
+
+  Cluster& cluster_;
+  const Profile& profile_;
+  const Hold& hold_;
+  std::minstd_rand& random_;
+  Time now_;
+};
+
+}  // namespace berth::scheduler

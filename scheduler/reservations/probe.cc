@@ -1,0 +1,74 @@
+#include "scheduler/reservations/probe.h"
+
+#include "scheduler/reservations/slot_size.h"
+
+namespace berth::scheduler {
+
+api::Placement PlacementOf(const Hold& hold) {
+  api::Placement placement = hold.spec().placement;
+  const std::string& key =
+      hold.spec().pack_by.empty() ? hold.spec().spread_by : hold.spec().pack_by;
+  if (key.empty()) return placement;
+  std::optional<api::NodeSelector>& required = placement.node_affinity.required;
+  if (!required) required.emplace(1);
+  for (api::NodeSelectorTerm& term : *required) {
+    term.labels.push_back({key, api::Requirement::Operator::kExists});
+  }
+  return placement;
+}
+
+api::Placement AwaitingNodes(api::Placement placement) {
+  for (const char* taint :
+       {"node.kubernetes.io/not-ready", "node.cloudprovider.kubernetes.io/uninitialized",
+        "karpenter.sh/unregistered"}) {
+    placement.tolerations.push_back({taint});
+  }
+  if (!placement.node_name.empty()) {
+    placement.tolerations.push_back({"node.kubernetes.io/unschedulable"});
+  }
+  return placement;
+}
+
+Probe::Probe(Cluster& cluster, const Profile& profile, const api::Resources& size,
+             api::Placement placement, int64_t priority)
+    : cluster_(cluster),
+      profile_(profile),
+      pod_{.spec = PodOfSize(size)},
+      amounts_(cluster.ledger.Measure(pod_.spec)) {
+  pod_.meta.annotations.emplace(api::kClaimPolicyKey, "Never");
+  pod_.spec.scheduler_name = profile.name;
+  pod_.spec.priority = priority;
+  pod_.spec.placement = std::move(placement);
+}
+
+Probe::Survey Probe::Look(std::optional<NodeIndex> only) {
+  if (cluster_.nodes().count() == 0) return {.rejections = "there are no nodes"};
+  Cycle cycle(cluster_, profile_, pod_, amounts_);
+  if (const std::optional<Refusal> refusal = cycle.PreFilter()) {
+    return {.rejections = refusal->rejections};
+  }
+  Sieve sieve = only ? Sieve(cluster_.nodes(), *only) : Sieve(cluster_.nodes());
+  cycle.Filter(sieve);
+  Survey survey{sieve.Survivors(), sieve.CurableByEviction()};
+  if (survey.open.empty()) {
+    survey.rejections = NoNodesAvailable(cluster_.nodes().count(), sieve.reasons());
+  }
+  return survey;
+}
+
+NodeIndex Probe::Best(Nodes nodes, std::minstd_rand& random) {
+  return Cycle(cluster_, profile_, pod_, amounts_).Best(nodes, random);
+}
+
+std::optional<Preempt> Probe::FindVictims(const api::ObjectMeta& reservation, Time now,
+                                          std::minstd_rand& random) {
+  Cycle cycle(cluster_, profile_, pod_, amounts_, {.started = now});
+  if (cycle.Run(random) || !cycle.findings.preemption) return std::nullopt;
+  api::Pod named = pod_;
+  named.meta = {.ns = reservation.ns, .name = reservation.name, .uid = reservation.uid};
+  cycle.findings.preemption->pod = std::make_shared<const api::Pod>(std::move(named));
+  cycle.findings.preemption->for_slot = true;
+  return std::move(cycle.findings.preemption);
+}
+
+}  // namespace berth::scheduler

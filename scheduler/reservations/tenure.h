@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "scheduler/framework/cycle.h"
+
+// Whether the slots on a node may stay there.
+namespace berth::scheduler {
+
+// The order in which Reservations get room, and the reverse of that in which they lose it. A hold
+// on delete comes first, as it only keeps what its pod had.
+struct HoldRank {
+  static HoldRank Of(const Hold& hold) {
+    return {!hold.spec().replaces, -hold.terms.priority, hold.meta().created, hold.meta().ns,
+            hold.meta().uid};
+  }
+
+  bool is_ordinary = true;
+  int64_t negated_priority = 0;
+  Time created;
+  std::string ns;
+  std::string uid;
+
+  auto operator<=>(const HoldRank&) const = default;
+};
+
+// The slots on the node, by rank. Spent ones are among them while their pods run.
+std::vector<std::pair<Hold*, SlotKey>> TenantsOf(Cluster& cluster, NodeIndex node);
+
+enum class Standing { kFits, kCrowded, kBarred };
+
+// How the slot would fare where it is, at this size.
+Standing StandingOf(Cluster& cluster, const Profile& profile, const Hold& hold,
+                    const Hold::Slot& slot, const api::Resources& size);
+
+// Drops the slots that can't stay on the node, and gives its free room to those that are
+// gathering. Returns the holds that need another look.
+std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, NodeIndex node);
+
+// Whether the node is gone, cordoned or tainted against the placement.
+bool IsClosedTo(const api::Node* node, const api::Placement& placement);
+
+// Whether this is a hold on delete whose pod is still terminating.
+bool IsPredecessorThere(const Cluster& cluster, const Hold& hold);
+
+}  // namespace berth::scheduler
