@@ -12,7 +12,7 @@ IMG ?= localhost/berth:dev
 CONFIG ?= default
 
 .PHONY: build configure demo up down test test-node test-clone e2e-kind bench lint format clean
-.PHONY: install deb image deploy undeploy
+.PHONY: bench-handover install deb image deploy undeploy
 
 build: configure
 	$(COMPILE) --target berth
@@ -72,6 +72,10 @@ e2e-kind: configure
 bench: configure
 	$(COMPILE) --target berth berth-bench
 	$(BUILD)/berth-bench $(BENCH_FLAGS)
+
+bench-handover: configure
+	$(COMPILE) --target berth-lab berth-bench
+	e2e/bench/handovers.sh $(BUILD)
 
 lint: configure
 	@hack/install-deps.sh lint

@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "e2e/bench/handover.h"
 #include "e2e/bench/trial.h"
 
 namespace berth::bench {
@@ -54,9 +55,15 @@ int main(int argc, char** argv) {
   app.add_option("--nodes", workload.nodes, "How many nodes; each has room for 32 of the pods")
       ->check(CLI::Range(1, 100'000));
   app.add_option("--pods", workload.pods, "How many pending pods")->check(CLI::Range(2, 1'000'000));
+  berth::bench::Handovers handovers;
+  CLI::App* handover = app.add_subcommand("handover", "Instead, time claims of shielded slots");
+  handover->add_option("--owners", handovers.owners)->check(CLI::Range(1, 1000));
+  handover->add_option("--cpu", handovers.cpu, "Of each; together they must fill the cluster");
+  handover->add_flag("--at-once", handovers.at_once, "Rather than each after the last is bound");
   CLI11_PARSE(app, argc, argv);
 
-  const berth::Result<> compared = berth::bench::Compare(workload);
-  if (!compared) fmt::print(stderr, "berth-bench: {}\n", compared.error().message);
-  return compared ? 0 : 1;
+  const berth::Result<> done =
+      handover->parsed() ? berth::bench::TimeHandovers(handovers) : berth::bench::Compare(workload);
+  if (!done) fmt::print(stderr, "berth-bench: {}\n", done.error().message);
+  return done ? 0 : 1;
 }

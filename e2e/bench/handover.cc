@@ -1,0 +1,97 @@
+#include "e2e/bench/handover.h"
+
+#include <algorithm>
+
+#include "e2e/bench/binding_log.h"
+#include "e2e/lab/process.h"
+#include "e2e/lab/wait.h"
+#include "kube/client/kubeconfig.h"
+#include "kube/http/task_group.h"
+
+namespace berth::bench {
+namespace {
+
+constexpr std::string_view kSleeper = R"({{
+  "apiVersion": "v1", "kind": "Pod", "metadata": {{"name": "{}", "labels": {{"app": "{}"}}}},
+  "spec": {{"schedulerName": "{}", "containers": [{{
+    "name": "app", "image": "localhost/busybox:lab", "resources": {{"requests": {{"cpu": "{}"}}}}}}]}}}})";
+
+constexpr std::string_view kSlots = R"(
+apiVersion: berth.dev/v1alpha1
+kind: Reservation
+metadata: {{name: launch}}
+spec: {{resources: {{cpu: {}}}, count: {}, owners: [{{selector: {{matchLabels: {{app: web}}}}}}]}})";
+
+Result<std::string> HoldAgainstARival(const Handovers& handovers) {
+  const lab::Arguments apply = {"kubectl", "apply", "--filename=-"};
+  const std::string rival =
+      fmt::format(kSleeper, "rival", "rival", "default-scheduler", handovers.cpu);
+  auto done = lab::OutputOf(apply, fmt::format(kSlots, handovers.cpu, handovers.owners));
+  if (done)
+    done =
+        lab::OutputOf({"kubectl", "wait", "rsv/launch", "--for=condition=Ready", "--timeout=90s"});
+  if (done) done = lab::OutputOf(apply, rival);
+  if (done)
+    done = lab::OutputOf({"kubectl", "wait", "pod/rival", "--for=condition=PodScheduled=false"});
+  return done;
+}
+
+kube::Task<> CreateOwner(kube::Client* client, std::string manifest, Result<>* outcome) {
+  const Result<std::string> created =
+      co_await client->Create({api::Pod::kKind, "default"}, std::move(manifest));
+  if (!created) *outcome = Fail(created.error());
+}
+
+// The seconds from the start of each batch of owners to the last of its bindings.
+Result<std::vector<double>> TimeBatches(const kube::ClientConfig& cluster,
+                                        const Handovers& handovers) {
+  const auto log = BindingLog::Start(cluster);
+  if (!log) return Fail(log.error());
+  kube::Loop loop;
+  const auto client = kube::Client::For(cluster);
+  if (!client) return Fail(client.error());
+
+  const int batch = handovers.at_once ? handovers.owners : 1;
+  std::vector<double> seconds;
+  for (int made = 0; made < handovers.owners;) {
+    const size_t bound_after = (*log)->moments().size() + batch;
+    const BindingLog::Moment started = std::chrono::steady_clock::now();
+    Result<> outcome;
+    kube::TaskGroup requests(loop);
+    for (int i = 0; i < batch; ++i) {
+      const std::string name = fmt::format("web-{}", made++);
+      requests.Spawn(CreateOwner(
+          client->get(), fmt::format(kSleeper, name, "web", "berth", handovers.cpu), &outcome));
+    }
+    loop.Run(requests.Join());
+    if (!outcome) return Fail(outcome.error());
+    if (!lab::WaitUntil([&] { return (*log)->moments().size() >= bound_after; }))
+      return Fail("an owner was not bound");
+    seconds.push_back(std::chrono::duration<double>((*log)->moments().back() - started).count());
+  }
+  return seconds;
+}
+
+}  // namespace
+
+Result<> TimeHandovers(const Handovers& handovers) {
+  const Result<kube::ClientConfig> cluster = kube::LoadConfig({});
+  if (!cluster) return Fail(cluster.error());
+  if (const auto held = HoldAgainstARival(handovers); !held) return Fail(held.error());
+  Result<std::vector<double>> seconds = TimeBatches(*cluster, handovers);
+  if (!seconds) return Fail(seconds.error());
+  if (lab::OutputOf({"kubectl", "get", "pod/rival", "--output=jsonpath={.spec.nodeName}"}) != "") {
+    return Fail("the rival got in");
+  }
+
+  std::ranges::sort(*seconds);
+  if (handovers.at_once) {
+    fmt::print("{} owners at once: all bound in {:.1f} s\n", handovers.owners, seconds->back());
+  } else {
+    fmt::print("{} owners in turn, from creation to binding: median {:.2f} s, slowest {:.2f} s\n",
+               handovers.owners, (*seconds)[seconds->size() / 2], seconds->back());
+  }
+  return {};
+}
+
+}  // namespace berth::bench
