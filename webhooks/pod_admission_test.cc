@@ -58,6 +58,7 @@ TEST_F(PodAdmission, WhatOnlyBerthActsOnGetsAWarningUnderAnotherScheduler) {
   EXPECT_THAT(Answer(Pod("annotations: {etri.io/egress-bw-request: 1M}", "")),
               Warns("label the namespace berth.dev/schedule=true"));
   EXPECT_THAT(Answer(Pod("annotations: {berth.dev/claim: Require}", "")), Warns("can't claim"));
+  EXPECT_THAT(Answer(Pod("annotations: {berth.dev/hold: 5m}", "")), Warns("won't be kept"));
   EXPECT_THAT(Answer(Pod("annotations: {berth.dev/claim: Never}", "")), Passes());
 }
 

@@ -6,6 +6,7 @@
 
 #include "api/bandwidth.h"
 #include "api/codec/titus.h"
+#include "api/hold_on_delete.h"
 #include "api/reservation.h"
 
 namespace berth::webhooks {
@@ -58,14 +59,23 @@ void CheckClaimPolicy(const CheckedPod& pod) {
   }
 }
 
+void CheckHoldOnDelete(const CheckedPod& pod) {
+  const Result<std::optional<Duration>> hold = api::HoldOnDelete(pod.annotations);
+  if (!hold) {
+    pod.Annotation(api::kHoldKey).Reject(hold.error().message);
+  } else if (hold->value_or(Duration()) > Duration()) {
+    for (const std::string_view key : {api::kHoldKey, api::kGodelHoldKey}) {
+      pod.WarnUnlessScheduledByBerth(key, "its room won't be kept");
+    }
+  }
+}
+
 void CheckTitusAnnotations(const CheckedPod& pod) { codec::DecodeTitus(pod.json); }
 
 // The API server sends only the pods that match the conditions in config/default/webhook.yaml.
 constexpr std::array kPodChecks = {
-    CheckBandwidthRates,
-    CheckBandwidthTakesEffect,
-    CheckClaimPolicy,
-    CheckTitusAnnotations,
+    CheckBandwidthRates, CheckBandwidthTakesEffect, CheckClaimPolicy,
+    CheckHoldOnDelete,   CheckTitusAnnotations,
 };
 
 }  // namespace
