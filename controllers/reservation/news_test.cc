@@ -34,6 +34,12 @@ TEST(ReservationNews, AProblemIsToldOnceThoughItsNumbersChange) {
   EXPECT_THAT(Told(first, later), IsEmpty());
 }
 
+TEST(ReservationNews, AStrangerIsToldOfThoughTheSlotMovedAtOnce) {
+  const api::Reservation::Status moved{.conditions = {{"Degraded", "False", "Recovered", "on a"}}};
+  EXPECT_THAT(Told({}, moved), ElementsAre("! Degraded: on a"));
+  EXPECT_THAT(Told(moved, moved), IsEmpty());
+}
+
 TEST(ReservationNews, ExpiryIsNoWarning) {
   const api::Reservation::Status expired{.phase = api::Reservation::Phase::kExpired,
                                          .conditions = {{"Ready", "False", "Expired", "at noon"}}};

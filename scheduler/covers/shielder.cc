@@ -72,7 +72,7 @@ void Shielder::OnRaised(const api::Cover& cover, const Result<>& outcome, Time n
 
 void Shielder::Touch(const api::Cover& cover) {
   to_visit_.insert(cover.place());
-  if (cover.role != Role::kPending) to_store_.insert(cover.reservation);
+  if (cover.role != Role::kPending) news_at_.insert(cover.node);
 }
 
 void Shielder::OnNodeChanged(NodeIndex node) {
@@ -95,18 +95,19 @@ std::optional<Time> Shielder::NextDue() const {
 }
 
 void Shielder::Step(Time now, Decisions& decisions) {
-  for (const std::string& key : std::exchange(to_store_, {}))
-    decisions.emplace_back(StoreReservation{key});
   const std::string place = to_visit_.empty() ? alarms_.extract(alarms_.begin()).value().second
                                               : to_visit_.extract(to_visit_.begin()).value();
+  const bool has_news = news_at_.erase(place) != 0;
   Visit visit{place, now, decisions, covers_.by_place[place]};
   if (const size_t slash = place.find('/'); covers_.enabled && slash != std::string::npos) {
     for (const Hold& hold : HoldsIn(cluster_, place.substr(0, slash))) {
       if (hold.meta().name == place.substr(slash + 1)) ShowPendingSlots(visit, hold);
     }
   } else if (const auto node = cluster_.nodes().Find(place); covers_.enabled && node) {
-    for (const auto& [hold, key] : TenantsOf(cluster_, *node))
+    for (const auto& [hold, key] : TenantsOf(cluster_, *node)) {
       CoverSlot(visit, *hold, *hold->Find(key));
+      if (has_news) decisions.emplace_back(StoreReservation{hold->meta().Key()});
+    }
   }
   for (auto next = visit.covers.begin(); next != visit.covers.end();) {
     const auto entry = next++;

@@ -55,7 +55,7 @@ class Shielder {
   CoverSet& covers_;
   std::set<std::string> to_visit_;
   std::set<std::pair<Time, std::string>> alarms_;
-  std::set<std::string> to_store_;  // Reservations whose Ready condition may have changed.
+  std::set<std::string> news_at_;  // Nodes whose slots may have turned ready or unready.
 };
 
 }  // namespace berth::scheduler

@@ -186,5 +186,77 @@ TEST_F(Claiming, AnotherLeadersClaimWinsOverOursThatWasNotStored) {
   EXPECT_EQ(NodeOf("ours"), "");
 }
 
+TEST_F(Claiming, APoolOfDevicesKeepsEvenOneFromAStrangerWhateverItsLabelsSay) {
+  Set(MakeNode("gpu", "nvidia.com/gpu: 8"));
+  Launch("nvidia.com/gpu: 8", "reuse: Pool");
+  Set(MakePod("stranger", "nvidia.com/gpu: 1",
+              "metadata: {labels: {scheduling.koordinator.sh/reservation-ignored: 'true'}}"));
+  Set(MakeOwner("web", "nvidia.com/gpu: 1"));
+  EXPECT_EQ(NodeOf("stranger"), "");
+  EXPECT_EQ(StatusOf("launch").usage.at(0).claimed["nvidia.com/gpu"], 1);
+}
+
+TEST_F(Claiming, AClaimWhoseBindingLandedThoughItFailedCountsOnceAndIsGivenBack) {
+  Launch("cpu: 4", "reuse: Pool");
+  hold_binds = true;
+  Set(MakeOwner("web", "cpu: 2"));
+  const Bind bind = binds.front();
+  FailBind();
+  Set(MakeOwner("web", "cpu: 2",
+                fmt::format("spec: {{nodeName: a}}, metadata: {{annotations: {{{}: {}}}}}",
+                            api::kClaimedKey, bind.annotations.begin()->second)));
+  EXPECT_EQ(StatusOf("launch").usage.at(0).claimed["cpu"], 2000);
+  Delete("web");
+  EXPECT_EQ(StatusOf("launch").usage.at(0).pods, 0);
+  EXPECT_EQ(Used("a"), 4000);
+}
+
+TEST_F(Claiming, APoolsStatusCatchesUpWithPodsThatWentWhileBerthWasDown) {
+  Launch("cpu: 4", "reuse: Pool");
+  Set(MakeOwner("web", "cpu: 2"));
+  pods.erase("web");
+  Restart();
+  EXPECT_EQ(StatusOf("launch").claimed, 0);
+  EXPECT_EQ(StatusOf("launch").usage.at(0), api::Reservation::SlotUsage());
+}
+
+TEST_F(Claiming, AClaimedReservationDoesNotExpireAfterwardsNorCountBesideItsPod) {
+  Launch("cpu: 2", "ttl: 60s");
+  Set(MakeOwner("web", "cpu: 2"));
+  Set(MakePod("stranger", "cpu: 2"));
+  EXPECT_EQ(NodeOf("stranger"), "a");
+  Advance(120s);
+  EXPECT_EQ(StatusOf("launch").phase, api::Reservation::Phase::kClaimed);
+}
+
+TEST_F(Claiming, APodThatBothFinishesAndGoesLeavesNothingInEitherOrder) {
+  Launch("cpu: 4", "reuse: Pool");
+  for (const bool finishes_first : {true, false}) {
+    Set(MakeOwner("web", "cpu: 2"));
+    api::Pod finished = pods.at("web");
+    finished.finished = true;
+    if (!finishes_first) Delete("web");
+    Set(finished);
+    Delete("web");
+    EXPECT_EQ(engine->cluster().ledger.pod_count(), 0);
+    EXPECT_EQ(Used("a"), 4000);
+  }
+}
+
+// A slot has no labels, so to topology spread a Pool is just the pods that are in it.
+TEST_F(Claiming, APoolThatItsPodHasLeftIsRoomAndNotAPodToSpreadFrom) {
+  Launch("cpu: 3", "reuse: Pool");
+  Set(MakeNode("b", "cpu: 4"));
+  const api::Pod spreading = MakeOwner(
+      "next", "cpu: 1",
+      "spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, "
+      "whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}]}");
+  Set(MakeOwner("web", "cpu: 1"));
+  EXPECT_THAT(engine->Evaluate(spreading)->feasible, ::testing::ElementsAre("b"));
+  Delete("web");
+  Set(spreading);
+  EXPECT_EQ(ClaimOf("next"), "launch");
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

@@ -93,6 +93,19 @@ TEST_F(HoldingOnDelete, TheRoomIsKeptEvenIfThePodGoesBeforeTheHoldIsStored) {
   EXPECT_EQ(NodeOf("rival"), "");
 }
 
+TEST_F(HoldingOnDelete, AHoldThatIsStoredOnlyAfterItsReplacementIsBoundHoldsNothing) {
+  AddDb("first");
+  Set(MakeNode("b", "cpu: 4"));
+  hold_writes = true;
+  Remove("db-0");
+  AddDb("second");
+  hold_writes = false;
+  Settle();
+  Restart();
+  EXPECT_EQ(NodeOf("db-0"), "b");
+  EXPECT_EQ(Used("a"), 0);
+}
+
 TEST_F(HoldingOnDelete, AHoldThatTheApiServerRefusesFreesTheRoom) {
   AddDb("first");
   Set(MakePod("rival", "cpu: 4"));
