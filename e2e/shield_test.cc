@@ -128,7 +128,8 @@ class Handovers : public Shields {
   Handovers() : Shields({.simulated_nodes = true, .processes = true}) {}
 
   // Stops a handover at a step, by having the API server refuse that write.
-  void Refuse(std::string_view operation, std::string_view resource, std::string_view name_prefix) const {
+  void Refuse(std::string_view operation, std::string_view resource,
+              std::string_view name_prefix) const {
     Apply(fmt::format(R"(
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -142,21 +143,18 @@ spec:
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
-metadata: {
-  {
-  name:
-    barrier
-  }}
-spec: {{policyName: barrier, validationActions: [Deny]}})", operation, resource, name_prefix));
+metadata: {{name: barrier}}
+spec: {{policyName: barrier, validationActions: [Deny]}})",
+                      operation, resource, name_prefix));
     EXPECT_EVENTUALLY(IsRefusing(), true);
-}
-void Allow() const {
-  Kubectl({"delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "barrier"});
-  EXPECT_EVENTUALLY(IsRefusing(), false);
-}
-bool IsRefusing() const {
-  return !cluster().kubectl()({"create", "configmap", "probe", "--dry-run=server"});
-}
+  }
+  void Allow() const {
+    Kubectl({"delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "barrier"});
+    EXPECT_EVENTUALLY(IsRefusing(), false);
+  }
+  bool IsRefusing() const {
+    return !cluster().kubectl()({"create", "configmap", "probe", "--dry-run=server"});
+  }
 };
 
 TEST_F(Handovers, KilledAtAnyStepBerthGivesTheSlotToOneOwnerAndLeavesNothing) {
