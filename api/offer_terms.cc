@@ -62,6 +62,7 @@ Result<Rooms> ParseRooms(std::string_view text) {
 
 std::string FormatRooms(const Rooms& rooms) {
   std::vector<std::string> entries;
+  entries.reserve(rooms.size());
   for (const Resources& room : rooms) entries.push_back(FormatResourceList(room.ToList()));
   return Join(entries, ";");
 }

@@ -40,6 +40,7 @@ Result<OfferReference> FindOffer(Cluster& cluster, const ApproveOptions& options
   if (found.empty()) return Fail("there is no offer named {}", Quote(parts.back()));
   if (found.size() == 1) return found[0];
   std::vector<std::string> names;
+  names.reserve(found.size());
   for (const OfferReference& offer : found) names.push_back(Describe(offer));
   return Fail("that could be {}: choose with -n or adv/NAME", Join(names, " or "));
 }

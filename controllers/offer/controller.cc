@@ -138,6 +138,8 @@ kube::Task<Result<kube::Requeue>> OfferController::ReconcileCluster(std::string 
     api::Offer::Status status = StatusOf(recalled, verdict, writer.node(), kubelet, Now());
     const Result<> written = co_await offer_writer_.Write(&recalled, std::move(status));
     if (!written) outcome = written;
+    // No watch reports a write of which the definition keeps nothing.
+    if (offer_writer_.Recall(*offer).status != recalled.status) clusters_.Enqueue(cluster_id);
   }
   // After a conflict, the watch is about to bring the newer Node.
   if (!outcome && outcome.error().code != kube::kConflict) co_return Fail(outcome.error());
