@@ -69,6 +69,7 @@ TEST_F(Failures, KillingBerthOnBothSidesTouchesNoTwin) {
   KillBerth(provider_site());
   Finish("pod/" + provider.Get("pods", "{.items[0].metadata.name}"));
   StartBerth(provider_site());
+  link().Slow(std::chrono::milliseconds(200));  // The twins are listed long after the pods.
   StartBerth(home_site());
   EXPECT_EVENTUALLY(home.Get("job/many", "{.status.succeeded}/{.status.failed}"), "1/");
   EXPECT_EQ(TwinUids(), twins);

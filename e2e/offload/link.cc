@@ -8,28 +8,6 @@ namespace {
 
 constexpr Duration kLongestRelay = std::chrono::hours(1);
 
-kube::Task<> Pump(kube::Connection* from, kube::Connection* to, kube::TaskGroup* both) {
-  from->ExpireAfter(kLongestRelay);
-  for (bool open = true; open;) {
-    const Result<bool> more = co_await from->Read();
-    std::string bytes = std::exchange(from->input(), {});
-    const Result<> sent = co_await to->Write(std::move(bytes));
-    open = more.value_or(false) && sent;
-  }
-  both->Cancel();
-}
-
-kube::Task<> Relay(kube::Loop* loop, std::unique_ptr<kube::Connection> client, uint16_t port) {
-  const kube::HostPort target{"127.0.0.1", port};
-  const kube::AddressCheck any;
-  const auto server = co_await kube::Connection::Dial(target, any, kLongestRelay);
-  if (!server) co_return;
-  kube::TaskGroup both(*loop);
-  both.Spawn(Pump(client.get(), server->get(), &both));
-  both.Spawn(Pump(server->get(), client.get(), &both));
-  co_await both.Join();
-}
-
 }  // namespace
 
 Link::Link(uint16_t target_port) : port_(lab::FreePort()), target_port_(target_port) { Mend(); }
@@ -43,6 +21,7 @@ void Link::Cut() {
 }
 
 void Link::Mend() {
+  lag_ = Duration::zero();
   if (thread_) return;
   listener_ = kube::Listener::Open(loop_, {"127.0.0.1", port_}).value();
   thread_.emplace(loop_, Run());
@@ -57,8 +36,31 @@ kube::Task<> Link::Run() {
 kube::Task<> Link::Accept(kube::TaskGroup* relays) {
   while (true) {
     auto client = co_await listener_->Accept();
-    if (client) relays->Spawn(Relay(&loop_, std::move(*client), target_port_));
+    if (client) relays->Spawn(Relay(std::move(*client)));
   }
+}
+
+kube::Task<> Link::Relay(std::unique_ptr<kube::Connection> client) {
+  const kube::HostPort target{"127.0.0.1", target_port_};
+  const kube::AddressCheck any;
+  const auto server = co_await kube::Connection::Dial(target, any, kLongestRelay);
+  if (!server) co_return;
+  kube::TaskGroup both(loop_);
+  both.Spawn(Pump(client.get(), server->get(), &both));
+  both.Spawn(Pump(server->get(), client.get(), &both));
+  co_await both.Join();
+}
+
+kube::Task<> Link::Pump(kube::Connection* from, kube::Connection* to, kube::TaskGroup* both) {
+  from->ExpireAfter(kLongestRelay);
+  for (bool open = true; open;) {
+    const Result<bool> more = co_await from->Read();
+    co_await kube::Sleep(lag_.load());
+    std::string bytes = std::exchange(from->input(), {});
+    const Result<> sent = co_await to->Write(std::move(bytes));
+    open = more.value_or(false) && sent;
+  }
+  both->Cancel();
 }
 
 }  // namespace berth::e2e

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,8 +8,9 @@
 #include "kube/http/loop_thread.h"
 
 namespace berth::kube {
+class Connection;
 class Listener;
-}
+}  // namespace berth::kube
 
 namespace berth::e2e {
 
@@ -20,14 +22,18 @@ class Link {
 
   std::string url() const;
   void Cut();
+  void Slow(Duration lag) { lag_ = lag; }  // In each direction.
   void Mend();
 
  private:
   kube::Task<> Run();
   kube::Task<> Accept(kube::TaskGroup* relays);
+  kube::Task<> Relay(std::unique_ptr<kube::Connection> client);
+  kube::Task<> Pump(kube::Connection* from, kube::Connection* to, kube::TaskGroup* both);
 
   uint16_t port_;
   uint16_t target_port_;
+  std::atomic<Duration> lag_;
   kube::Loop loop_;
   std::unique_ptr<kube::Listener> listener_;
   std::optional<kube::LoopThread> thread_;

@@ -23,13 +23,16 @@ class Offloading : public OffloadTest {
 
 TEST_F(Offloading, AJobTooLargeForHomeOverflowsToTheCheaperOfferFirstAndCompletes) {
   Peer({"--resources=cpu=2", "--prices=cpu=1"});
-  Peer(id + "-dear", {"--resources=cpu=8", "--prices=cpu=3"});
+  Peer(id + "-dear",
+       {"--percentage=100", "--node-selector=kubernetes.io/hostname=node-4", "--prices=cpu=3"});
   ASSERT_EVENTUALLY(home.Get("nodes", "{..taints}"), Not(HasSubstr("not-ready")));
   home.Apply(Job("render", 4, "1"));
   ASSERT_EVENTUALLY(home.Get("job/render", "{.status.ready}"), "4");
   const std::string nodes = home.Get("pods", "{.items[*].spec.nodeName}");
   EXPECT_THAT(Split(nodes, ' '),
               testing::UnorderedElementsAre("node-1", node, node, node + "-dear"));
+  EXPECT_EQ(provider.In(twin_namespace + "-dear").Get("pods", "{.items[*].spec.nodeName}"),
+            "node-4");
   EXPECT_EVENTUALLY(
       home_site().berth->HttpGet("/metrics").value_or(""),
       AllOf(HasSubstr(fmt::format(R"(berth_offload_cost_total{{namespace="{0}",peer="{0}"}})", id)),
@@ -137,6 +140,53 @@ TEST_F(Offloading, ThePeersObjectionsShowAtHomeAndAStuckPodIsGivenBackToItsContr
   EXPECT_EQ(provider.Names(twin), "");
   provider({"uncordon", "--selector=kubernetes.io/os"});
   StartBerth(provider_site());
+}
+
+TEST_F(Offloading, AShareKeepsAnAdvertisementFreshUntilItIsDeleted) {
+  const auto store = [&](const Admin& in, const lab::Site& leading_to) {
+    in.In("berth-system")({"create", "secret", "generic", id,
+                           "--from-file=kubeconfig=" + leading_to.cluster->kubeconfig().string()});
+  };
+  store(home, provider_site());
+  store(provider, home_site());
+  provider.Apply(fmt::format(R"(
+apiVersion: berth.dev/v1alpha1
+kind: CapacityShare
+metadata: {{name: {0}}}
+spec: {{clusterId: {0}, kubeConfigRef: {{name: {0}}}, namespace: {0}, offerKind: Advertisement, ttl: 6s}})",
+                             id));
+  ASSERT_EVENTUALLY(home.Get("node/" + node, "{.status.allocatable.cpu}"), "4800m");
+  const std::string expiry = home.Get("adv/" + id, "{.spec.timeToLive}");
+  EXPECT_EVENTUALLY(home.Get("adv/" + id, "{.spec.timeToLive}"), testing::Gt(expiry));
+  EXPECT_EVENTUALLY(provider.Get("share/" + id, "{.status.verdict}"), "Accepted");
+
+  provider({"delete", "share/" + id});
+  EXPECT_EVENTUALLY(home.Names("adv") + home.Names("node/" + node), "");
+}
+
+TEST_F(Offloading, WhatAReservationHoldsIsThereWhenTheProviderHasFilledEverythingElse) {
+  Peer({"--reservation=guests"});
+  provider.Apply(R"(
+apiVersion: berth.dev/v1alpha1
+kind: Reservation
+metadata: {name: guests}
+spec:
+  resources: {cpu: 4}
+  reuse: Pool
+  owners: [{selector: {matchLabels: {berth.dev/twin: "true"}}}])");
+  ASSERT_EVENTUALLY(provider.Condition("rsv/guests", "Ready"), StartsWith("True"));
+  ASSERT_EVENTUALLY(home.Get("node/" + node, "{.status.allocatable.cpu}"), "4");
+
+  const Admin natives = provider.In("default");
+  natives.Apply(Job("greedy", 8, "2"));
+  ASSERT_EVENTUALLY(natives.Get("job/greedy", "{.status.ready}"), "6");
+  RunPod("first");
+  RunPod("second");
+  EXPECT_THAT(provider.Get(TwinOf("second"), R"({.metadata.annotations.berth\.dev/claimed})"),
+              StartsWith("guests/"));
+  EXPECT_EQ(natives.Get("job/greedy", "{.status.ready}"), "6");
+  natives({"delete", "job/greedy", "--cascade=foreground"});
+  provider({"delete", "rsv/guests"});
 }
 
 }  // namespace
