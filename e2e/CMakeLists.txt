@@ -22,6 +22,7 @@ endif()
 file(GLOB scenarios CONFIGURE_DEPENDS offload/*.cc)
 berth_test(offload LABEL e2e SOURCES ${scenarios} LIBRARIES berth_playground berth_kube)
 add_dependencies(offload_test berth)
+set_tests_properties(offload PROPERTIES COST 500)
 
 file(GLOB scenarios CONFIGURE_DEPENDS install/*_test.cc)
 berth_test(install LABEL e2e SOURCES ${scenarios} LIBRARIES berth_fixture berth_playground

@@ -120,7 +120,9 @@ std::optional<std::string> WhyNotOfferable(const CapacityShare& share, const Inv
     }
   }
   if (api::IsFinal(reservation->status.phase)) return "has ended";
-  if (reservation->status.slots.empty()) return "holds nothing";
+  if (std::ranges::all_of(reservation->status.slots, &api::Reservation::Slot::gathering)) {
+    return "holds nothing";
+  }
   return std::nullopt;
 }
 
@@ -138,10 +140,9 @@ void OfferWhatIsHeld(const CapacityShare& share, const Inventory& inventory, Dra
   Resources held;
   api::Rooms rooms;
   for (size_t i = 0; i < status.slots.size(); ++i) {
-    Resources size = status.slots[i].size;
-    for (const std::string_view other : {api::kSlotEgress, api::kSlotIngress, api::kPods}) {
-      size.Set(other, 0);
-    }
+    if (status.slots[i].gathering) continue;
+    Resources size = api::WithoutBandwidth(status.slots[i].size);
+    size.Set(api::kPods, 0);
     held += size;
     rooms.push_back(i < status.usage.size() ? size.Without(status.usage[i].claimed) : size);
   }

@@ -101,7 +101,7 @@ TEST_F(DraftTest, AReservationIsOfferedAsItIsHeldAndOnlyOnce) {
   api::Reservation reservation;
   reservation.spec.reuse = api::Reservation::Reuse::kPool;
   reservation.spec.owners = {api::LabelSelector()};
-  reservation.status.slots = {{.size = slot}, {.size = slot}};
+  reservation.status.slots = {{.size = slot}, {.size = slot}, {.size = slot, .gathering = true}};
   reservation.status.usage = {{.claimed = {{"cpu", 1000}}}, {.claimed = slot}};
   inventory.reservation = &reservation;
   EXPECT_EQ(Offered() + " " + Rooms(), "cpu=8 cpu=3");
