@@ -5,6 +5,7 @@
 #include <set>
 
 #include "api/codec/meta.h"
+#include "api/cover.h"
 #include "api/pod.h"
 #include "api/scheduler_profile.h"
 #include "api/workload.h"
@@ -13,8 +14,8 @@ namespace berth::cli {
 namespace {
 
 constexpr std::array kKindsWithPods = {
-    api::Kind{"apps/v1", "Deployment", "deployments"},
-    api::Kind{"apps/v1", "StatefulSet", "statefulsets"},
+    api::Deployment::kKind,
+    api::StatefulSet::kKind,
     api::Kind{"apps/v1", "DaemonSet", "daemonsets"},
     api::ReplicaSet::kKind,
     api::Kind{"batch/v1", "CronJob", "cronjobs"},
@@ -50,7 +51,10 @@ Result<std::vector<std::string>> FindDependents(Remover& cluster) {
       const std::string scheduler = SchedulerNameOf(object);
       if (!schedulers.contains(scheduler)) return;
       const api::ObjectMeta meta = codec::DecodeMeta(object["metadata"]);
-      if (HasListedOwner(meta)) return;
+      // Admission may have handed Berth a pod whose owner doesn't name it.
+      const bool is_pending = kind.name == api::Pod::kKind.name && !object["spec"]["nodeName"];
+      if (HasListedOwner(meta) && (!is_pending || meta.labels.contains(api::Cover::kShieldLabel)))
+        return;
       dependents.push_back(
           fmt::format("{} {} (schedulerName: {})", kind.name, meta.Key(), scheduler));
     });

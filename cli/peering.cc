@@ -47,6 +47,7 @@ PeeringObject Labelled(const api::Kind& kind, const std::string& ns, const std::
   object["kind"] = kind.name;
   object["metadata"]["name"] = name;
   object["metadata"]["labels"]["app.kubernetes.io/name"] = "berth";
+  object["metadata"]["labels"]["berth.dev/install"] = "peer";
   return {{kind, ns, name}, codec::Dump(object)};
 }
 

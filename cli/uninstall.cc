@@ -6,6 +6,7 @@
 #include "api/codec/offer.h"
 #include "api/cover.h"
 #include "api/reservation.h"
+#include "api/workload.h"
 #include "base/text.h"
 #include "cli/definitions.h"
 #include "cli/dependents.h"
@@ -17,8 +18,8 @@
 namespace berth::cli {
 namespace {
 
-// All that config/ installs has this label. A new kind there needs a line below.
-Selection Installed(const api::Kind& kind) { return {kind, "app.kubernetes.io/name=berth"}; }
+// All that config/ and `berth peer` install has this label. A new kind there needs a line below.
+Selection Installed(const api::Kind& kind) { return {kind, "berth.dev/install"}; }
 
 Selections Webhooks() {
   constexpr std::string_view kVersion = "admissionregistration.k8s.io/v1";
@@ -48,7 +49,9 @@ Selections RestOfTheInstall() {
       Installed({kRbac, "RoleBinding", "rolebindings"}),
       Installed({kRbac, "Role", "roles"}),
       Installed({"scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", false}),
-      Installed({"v1", "Namespace", "namespaces", false}),
+      // An overlay can put the label on a namespace that others share.
+      {api::Namespace::kKind, "berth.dev/install,kubernetes.io/metadata.name=berth-system"},
+      {api::Namespace::kKind, "berth.dev/install=peer"},
   };
 }
 
@@ -78,7 +81,8 @@ class Uninstaller {
  private:
   Result<> WarnOfDependents() {
     return FindDependents(remover_).map([&](const std::vector<std::string>& dependents) {
-      Warn("these still name Berth, and nothing will schedule their new pods", dependents);
+      Warn("these still name Berth, and nothing will schedule their pending or new pods",
+           dependents);
     });
   }
 

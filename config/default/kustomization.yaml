@@ -3,9 +3,12 @@ kind: Kustomization
 labels:
 - pairs:
     app.kubernetes.io/name: berth
+    # What `berth uninstall` goes by, since anybody's application may be called berth.
+    berth.dev/install: "true"
 resources:
 - ../../crds
 - namespace.yaml
+- quota.yaml
 - rbac.yaml
 - rbac-offers.yaml
 - rbac-users.yaml

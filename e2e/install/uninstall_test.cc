@@ -59,6 +59,10 @@ TEST_F(Uninstalling, ADryRunChangesNothingAndTheRealOneLeavesNothing) {
   Apply(Sleeper("web", "10m"));
   ASSERT_EVENTUALLY(Get("pod/web", "{.status.phase}"), "Running");
 
+  Kubectl({"label", "namespace", ns(), "app.kubernetes.io/name=berth"});
+  Apply(ReservationFor("idle", "10m"));
+  ASSERT_EVENTUALLY(Condition("rsv/idle", "Ready"), StartsWith("True"));
+
   const lab::Output plan = Uninstall({"--dry-run"});
   EXPECT_EQ(plan.exit_code, 0) << plan.err;
   EXPECT_THAT(plan.out, AllOf(StartsWith("would delete ResourceOffer"),
@@ -70,6 +74,7 @@ TEST_F(Uninstalling, ADryRunChangesNothingAndTheRealOneLeavesNothing) {
   EXPECT_THAT(removal.err, HasSubstr("Pod " + ns() + "/web (schedulerName: berth)"));
   EXPECT_THAT(removal.out, Not(HasSubstr("released"))) << "the operator should have done that";
   EXPECT_THAT(Everything(), AllOf(Not(HasSubstr("berth")), Not(HasSubstr("liqo"))));
+  EXPECT_THAT(removal.out, Not(HasSubstr("Namespace " + ns()))) << "it is only a namesake";
   EXPECT_EQ(Get("pod/web", "{.status.phase}"), "Running");
 
   const lab::Output again = Uninstall();
