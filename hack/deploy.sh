@@ -14,8 +14,9 @@ config=$(dirname "$(realpath "$0")")/../config/${2:-default}
 
 overlay=$(mktemp -d)
 trap 'rm -rf "$overlay"' EXIT
+# Kustomize refuses an absolute path, so this one climbs to the root first.
 cat >"$overlay/kustomization.yaml" <<END
-resources: ["$(realpath --relative-to="$overlay" "$config")"]
+resources: ["$(realpath "$overlay" | sed -E 's|/[^/]+|../|g')${config#/}"]
 images: [{name: berth, newName: "$image"}]
 END
 

@@ -40,8 +40,8 @@ spec:
         imagePullPolicy: IfNotPresent
         command: [berth, run]
         args:
-        - --http-address=0.0.0.0:8080
-        - --webhook-address=0.0.0.0:9443
+        - --http-address=:8080
+        - --webhook-address=:9443
         # The brackets are for an IPv6 address, and don't harm another.
         - --kubelet-address=[$(POD_IP)]:10250
         env:
