@@ -5,6 +5,7 @@
 #include <optional>
 #include <random>
 #include <string>
+#include <typeindex>
 #include <vector>
 
 #include <tl/expected.hpp>
@@ -80,6 +81,16 @@ class Cycle {
   const Catalog& catalog() const { return cluster_.catalog; }
   const Profile& profile() const { return profile_; }
 
+  // The result of `compute`, which is known by its type and made once in a cycle, however often a
+  // filter is asked. It must not depend on the ledger, which changes under a WhatIf.
+  template <typename Compute>
+  const auto& Once(Compute compute) const {
+    using Value = decltype(compute());
+    std::shared_ptr<const void>& value = computed_[typeid(Value)];
+    if (!value) value = std::make_shared<const Value>(compute());
+    return *static_cast<const Value*>(value.get());
+  }
+
   // What plugins found out, for each other and for the engine.
   struct Findings {
     std::map<NodeIndex, SlotOffer> slots;  // The best on each node. They are tried first.
@@ -116,6 +127,7 @@ class Cycle {
   Attempt attempt_;
   std::vector<const Plugin*> skipped_;
   std::vector<Profile::Entry> rejectors_;
+  mutable std::map<std::type_index, std::shared_ptr<const void>> computed_;
   bool in_slot_pass_ = false;
 };
 

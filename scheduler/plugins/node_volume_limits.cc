@@ -45,13 +45,14 @@ class NodeVolumeLimits : public Plugin {
     DriverVolumes wanted;
     AddVolumesOf(cycle.pod(), cycle.catalog(), wanted);
     if (wanted.empty()) return;
-    auto attachments = AttachmentsByNode(cycle.catalog());
+    const auto& attachments = cycle.Once([&] { return AttachmentsByNode(cycle.catalog()); });
 
     sieve.RejectOneByOne("node(s) exceed max volume count", Cure::kEviction, [&](NodeIndex node) {
       const std::string& name = cycle.nodes().Name(node);
       const auto csi_node = cycle.catalog().Find<api::CsiNode>(name);
       if (!csi_node || csi_node->limits.empty()) return false;
-      DriverVolumes& attached = attachments[name];
+      const DriverVolumes* lingering = api::Find(attachments, name);
+      DriverVolumes attached = lingering != nullptr ? *lingering : DriverVolumes();
       for (const Resident* other : cycle.ledger().PodsOn(node)) {
         AddVolumesOf(*other->pod, cycle.catalog(), attached);
       }

@@ -52,13 +52,13 @@ class VolumeBinding : public Plugin {
 
   Verdict PreFilter(Cycle& cycle) const override {
     if (cycle.pod().spec.volumes.claims.empty()) return Verdict::SkipUnless(false);
-    const auto planner = VolumePlanner::For(cycle.pod(), cycle.cluster());
+    const auto& planner = PlannerOf(cycle);
     return planner ? Verdict::Pass() : Verdict::Reject(planner.error().message);
   }
 
   void Filter(const Cycle& cycle, Sieve& sieve) const override {
     using Plan = VolumePlanner::Plan;
-    const auto planner = VolumePlanner::For(cycle.pod(), cycle.cluster());
+    const auto& planner = PlannerOf(cycle);
     if (!planner) {
       sieve.RejectAll(planner.error().message, Cure::kNone);
       return;
@@ -113,6 +113,10 @@ class VolumeBinding : public Plugin {
   }
 
  private:
+  static const Result<VolumePlanner>& PlannerOf(const Cycle& cycle) {
+    return cycle.Once([&] { return VolumePlanner::For(cycle.pod(), cycle.cluster()); });
+  }
+
   static const api::ObjectMeta& NodeOf(const Cluster& cluster, const Assignment& assignment) {
     return cluster.nodes().At(cluster.nodes().Find(assignment.node).value())->meta;
   }
