@@ -15,4 +15,9 @@ Result<std::optional<Gang>> GangOf(const StringMap& labels) {
   return Gang{std::string(name), size};
 }
 
+bool AreInOneGang(const ObjectMeta& a, const ObjectMeta& b) {
+  const std::string_view name = Get(a.labels, kGangNameKey);
+  return !name.empty() && a.ns == b.ns && name == Get(b.labels, kGangNameKey);
+}
+
 }  // namespace berth::api

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "api/string_map.h"
+#include "api/meta.h"
 #include "base/result.h"
 
 namespace berth::api {
@@ -22,5 +22,7 @@ struct Gang {
 
 // Nothing if the pod is in no gang. An error is about the label kGangSizeKey.
 Result<std::optional<Gang>> GangOf(const StringMap& labels);
+
+bool AreInOneGang(const ObjectMeta& a, const ObjectMeta& b);
 
 }  // namespace berth::api

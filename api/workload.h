@@ -20,6 +20,7 @@ struct Namespace {
 struct Job {
   static constexpr Kind kKind{"batch/v1", "Job", "jobs"};
   ObjectMeta meta;
+  int64_t succeeded = 0;
 };
 
 struct ReplicaSet {

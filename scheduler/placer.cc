@@ -66,10 +66,9 @@ void Placer::Commit(Trial& trial, Time now) {
 void Placer::PlaceGang(Trial first, Time now) {
   const api::Gang gang = *first.findings.gang;
   const int64_t lacking = first.findings.gang_lacks;
-  const std::string& ns = first.pod->pod->meta.ns;
-  std::vector<QueuedPod*> others = queue_.Waiting([&](const api::Pod& pod) {
-    return pod.meta.ns == ns && api::Get(pod.meta.labels, api::kGangNameKey) == gang.name;
-  });
+  const api::ObjectMeta& member = first.pod->pod->meta;
+  std::vector<QueuedPod*> others =
+      queue_.Waiting([&](const api::Pod& pod) { return api::AreInOneGang(pod.meta, member); });
   std::vector<Trial> trials;
   trials.push_back(std::move(first));
 
@@ -104,11 +103,24 @@ void Placer::PlaceGang(Trial first, Time now) {
         fmt::format("its gang {} needs {} pods placed together, and one more doesn't fit: {}",
                     gang.name, gang.min_available, refusal.rejections);
   }
+  refusal.rejectors = RejectorsOf(trials);
   Undo(trials);
   for (Trial& trial : trials) {
     Trial refused{.pod = trial.pod, .refusal = refusal};
     Commit(refused, now);
   }
+}
+
+// Whatever helps any of a gang's pods may help the gang, as may what its Permit plugins wait for.
+std::vector<Profile::Entry> Placer::RejectorsOf(const std::vector<Trial>& trials) {
+  std::vector<Profile::Entry> all = trials[0].pod->profile->At(Point::kPermit);
+  for (const Trial& trial : trials) {
+    if (!trial.refusal) continue;
+    for (const Profile::Entry& plugin : trial.refusal->rejectors) {
+      if (std::ranges::count(all, plugin.name, &Profile::Entry::name) == 0) all.push_back(plugin);
+    }
+  }
+  return all;
 }
 
 // Nobody saw the pods come, so their leaving must wake nobody, or two gangs would take turns for

@@ -49,6 +49,7 @@ class Placer {
 
   Trial Try(QueuedPod& pod, Time now);
   void Commit(Trial& trial, Time now);
+  static std::vector<Profile::Entry> RejectorsOf(const std::vector<Trial>& trials);
   void Undo(const std::vector<Trial>& trials);
   void PlaceGang(Trial first, Time now);
   void Report(const QueuedPod& pod, std::string_view reason, std::string message);

@@ -36,7 +36,7 @@ api::Namespace Decode(Value object) {
 
 template <>
 api::Job Decode(Value object) {
-  return {DecodeMeta(object["metadata"])};
+  return {DecodeMeta(object["metadata"]), object["status"]["succeeded"].Integer()};
 }
 
 template <>

@@ -3,12 +3,19 @@
 namespace berth::scheduler {
 namespace {
 
-// How many more of the gang's pods must be placed. Those that are assumed count.
-int64_t Lacking(const api::Gang& gang, const std::string& ns, const Ledger& ledger) {
-  const PodQuery members{std::set{ns},
+// Finished pods are out of sight, but their Job has counted them.
+int64_t SucceededBefore(const api::ObjectMeta& pod, const Catalog& catalog) {
+  const auto job = pod.controller ? catalog.Find<api::Job>(pod.ns, pod.controller->name) : nullptr;
+  return job && job->meta.uid == pod.controller->uid ? job->succeeded : 0;
+}
+
+// How many more of the gang's pods must be placed. Those that are assumed or done count.
+int64_t Lacking(const api::Gang& gang, const api::ObjectMeta& pod, const Cluster& cluster) {
+  const PodQuery members{std::set{pod.ns},
                          api::LabelSelector::Exactly({{std::string(api::kGangNameKey), gang.name}}),
                          true};
-  return gang.min_available - ledger.pods().Matching(members).total;
+  return gang.min_available - cluster.ledger.pods().Matching(members).total -
+         SucceededBefore(pod, cluster.catalog);
 }
 
 // Placer tries a gang whole. What is left for Permit is to hold the others while some of its pods
@@ -32,7 +39,7 @@ class Coscheduling : public Plugin {
     if (!gang)
       return Verdict::Reject(fmt::format("label {}: {}", api::kGangSizeKey, gang.error().message));
     if (!*gang) return Verdict::Pass();
-    cycle.findings.gang_lacks = Lacking(**gang, cycle.pod().meta.ns, cycle.ledger());
+    cycle.findings.gang_lacks = Lacking(**gang, cycle.pod().meta, cycle.cluster());
     if (cycle.findings.gang_lacks > 0) cycle.findings.gang = *gang;
     return Verdict::Pass();
   }
@@ -40,12 +47,17 @@ class Coscheduling : public Plugin {
   Verdict Permit(const Cluster& cluster, const Assignment& assignment) const override {
     const api::ObjectMeta& pod = assignment.pod->meta;
     const std::optional<api::Gang> gang = api::GangOf(pod.labels).value_or(std::nullopt);
-    if (!gang || Lacking(*gang, pod.ns, cluster.ledger) <= 0) return Verdict::Pass();
+    if (!gang || Lacking(*gang, pod, cluster) <= 0) return Verdict::Pass();
     return Verdict::Wait(wait_, fmt::format("its gang {} did not get {} pods placed in time",
                                             gang->name, gang->min_available));
   }
 
-  bool MayHelp(const Cycle& /*cycle*/, const Change& /*change*/) const override { return false; }
+  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+    if (change.lookup == api::Job::kKind.name)
+      return SucceededBefore(cycle.pod().meta, cycle.catalog()) > 0;
+    return change.kind == Change::Kind::kPodPlaced && !change.pod->node_name().empty() &&
+           api::AreInOneGang(change.pod->meta, cycle.pod().meta);
+  }
 
  private:
   Duration wait_;

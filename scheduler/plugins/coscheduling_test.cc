@@ -51,6 +51,41 @@ TEST_F(Gangs, OfTwoThatCannotBothFitOneRunsAndTheOtherHoldsNothingUntilItsTurn) 
   EXPECT_EQ(NodesOf("blue"), "aaa");
 }
 
+TEST_F(Gangs, AMemberNeverCountsOnEvictingAnother) {
+  Set(MakeNode("a", "cpu: 2"));
+  Set(MakePod("bystander", "cpu: 1"));
+  Join("red", 0);
+  Join("red", 1, "priority: 5");
+  Join("red", 2, "priority: 9");
+  EXPECT_THAT(Victims(), IsEmpty());
+}
+
+TEST_F(Gangs, AMemberThatAnotherSchedulerBindsWakesTheRest) {
+  Join("red", 0);
+  Join("red", 1);
+  Join("red", 2, "schedulerName: other, nodeName: a");
+  Advance(10s);
+  EXPECT_EQ(NodesOf("red"), "aaa");
+}
+
+TEST_F(Gangs, WhatHelpsAnyMemberWakesTheGang) {
+  Set(MakePod("filler", "cpu: 4"));
+  JoinAll("red");
+  Join("red", 3, "nodeSelector: {disk: ssd}");
+  Delete("filler");
+  Advance(10s);
+  EXPECT_EQ(NodesOf("red"), "aaa");
+}
+
+TEST_F(Gangs, TheLastPodOfAJobCountsThoseThatHaveSucceeded) {
+  Join("red", 0);
+  pods.at("red-0").meta.controller = {"Job", "train", "train"};
+  Set(pods.at("red-0"));
+  Set(MakeObject<api::Job>("train", "status: {succeeded: 3}"));
+  Advance(10s);
+  EXPECT_EQ(NodeOf("red-0"), "a");
+}
+
 TEST_F(Gangs, TwoThatFitNowhereDoNotKeepWakingEachOther) {
   Set(MakeNode("a", "cpu: 2"));
   JoinAll("red");

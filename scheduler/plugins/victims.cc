@@ -30,6 +30,7 @@ std::vector<Evictable> EvictableOn(const Cycle& cycle, NodeIndex node) {
   std::vector<Evictable> pods;
   for (const Resident* resident : cycle.ledger().PodsOn(node)) {
     if (resident->pod->spec.priority < cycle.pod().spec.priority &&
+        !api::AreInOneGang(resident->pod->meta, cycle.pod().meta) &&
         !IsStuckTerminating(*resident->pod, cycle.attempt().started)) {
       pods.push_back({*resident});
     }
