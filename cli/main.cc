@@ -99,7 +99,7 @@ CLI::App* AddUninstall(CLI::App& app, UninstallOptions& options) {
 ExitCode Main(int argc, char** argv) {
   CLI::App app("Berth holds capacity for pods that don't exist yet.", "berth");
   app.set_version_flag("--version", "berth " BERTH_VERSION);
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);  // Requiring one would hide the name of a misspelt one.
   RunOptions run;
   const CLI::App* run_command = AddRun(app, run);
   ValidateOptions validate;
@@ -120,6 +120,10 @@ ExitCode Main(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::kSuccess : ExitCode::kWrongCall;
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return ExitCode::kWrongCall;
   }
   if (pause_command->parsed()) return Pause();
   if (run_command->parsed()) return Run(run);

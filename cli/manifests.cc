@@ -16,6 +16,7 @@ Result<std::vector<std::string>> ExpandPath(const std::string& path) {
   std::vector<std::string> files;
   for (const auto& entry : std::filesystem::directory_iterator(path, error)) {
     const std::filesystem::path type = entry.path().extension();
+    if (entry.path().stem() == "kustomization") continue;  // It needs no kind, and is no object.
     if (type == ".yaml" || type == ".yml" || type == ".json") files.push_back(entry.path());
   }
   if (error) return Fail("cannot read {}: {}", Printable(path), error.message());

@@ -43,6 +43,13 @@ TEST_F(PodAdmission, ABadBandwidthIsRefusedWithItsUnitsExplained) {
                     HasSubstr("10M is 10 Mbit/s, 1.25 MB/s")));
 }
 
+TEST_F(PodAdmission, AGangNeedsItsSizeAndOtherWaysToNameOneGetAWarning) {
+  const std::string nameless = "labels: {pod-group.scheduling.sigs.k8s.io/name: train}";
+  EXPECT_THAT(Answer(Pod(nameless)), HasSubstr("must be how many pods the gang needs"));
+  EXPECT_THAT(Answer(Pod(nameless, "schedulerName: other")), Passes());
+  EXPECT_THAT(Answer(Pod("labels: {scheduling.x-k8s.io/pod-group: train}")), Warns("no PodGroup"));
+}
+
 TEST_F(PodAdmission, AllErrorsComeAtOnce) {
   EXPECT_THAT(Answer(Pod("annotations: {berth.dev/claim: require, berth.dev/ingress-request: 2M, "
                          "kubernetes.io/ingress-bandwidth: 1M}")),

@@ -6,6 +6,7 @@
 
 #include "api/bandwidth.h"
 #include "api/codec/titus.h"
+#include "api/gang.h"
 #include "api/hold_on_delete.h"
 #include "api/reservation.h"
 
@@ -34,7 +35,9 @@ struct CheckedPod {
 void CheckBandwidthRates(const CheckedPod& pod) {
   for (const api::FieldError& error : api::PodBandwidth(pod.annotations).errors) {
     for (const auto& [key, value] : pod.annotations) {
-      if (error.path.ends_with("[" + key + "]")) pod.Annotation(key).Reject(error.detail);
+      // What is no string has had its error.
+      if (error.path.ends_with("[" + key + "]") && pod.Annotation(key).IsString())
+        pod.Annotation(key).Reject(error.detail);
     }
   }
 }
@@ -70,12 +73,30 @@ void CheckHoldOnDelete(const CheckedPod& pod) {
   }
 }
 
+void CheckGang(const CheckedPod& pod) {
+  const codec::Value labels = pod.json["metadata"]["labels"];
+  if (!pod.scheduled_by_berth) return;  // Other schedulers read these labels too.
+  if (labels[api::kGangNameKey]) {
+    const auto gang = api::GangOf(labels.StringMap());
+    if (!gang) labels[api::kGangSizeKey].Reject(gang.error().message);
+  } else if (const codec::Value group = labels["scheduling.x-k8s.io/pod-group"]) {
+    group.Warn(fmt::format("Berth reads no PodGroup: label the pods {} and {}", api::kGangNameKey,
+                           api::kGangSizeKey));
+  }
+}
+
+void CheckResourceClaims(const CheckedPod& pod) {
+  const codec::Value claims = pod.json["spec"]["resourceClaims"];
+  if (pod.scheduled_by_berth && !claims.Items().empty())
+    claims.Warn("Berth can't place such a pod, so it will stay pending");
+}
+
 void CheckTitusAnnotations(const CheckedPod& pod) { codec::DecodeTitus(pod.json); }
 
 // The API server sends only the pods that match the conditions in config/default/webhook.yaml.
 constexpr std::array kPodChecks = {
-    CheckBandwidthRates, CheckBandwidthTakesEffect, CheckClaimPolicy,
-    CheckHoldOnDelete,   CheckTitusAnnotations,
+    CheckBandwidthRates, CheckBandwidthTakesEffect, CheckClaimPolicy,      CheckGang,
+    CheckHoldOnDelete,   CheckResourceClaims,       CheckTitusAnnotations,
 };
 
 }  // namespace

@@ -82,6 +82,7 @@ std::vector<ProfilePtr> DecodeProfiles(codec::Value object) {
     } else if (!names.insert(name.View()).second) {
       name.Invalid("is the name of an earlier profile");
     }
+    WarnIfStockName(name);
     profiles.push_back(DecodeProfile(name.String(), entry, UnknownPlugins::kWarn));
   }
   return profiles;

@@ -88,7 +88,13 @@ ProfilePtr DecodeProfile(std::string name, codec::Value entry, UnknownPlugins po
   return std::make_shared<Profile>(std::move(profile));
 }
 
+void WarnIfStockName(codec::Value profile_name) {
+  if (profile_name.View() != "default-scheduler") return;
+  profile_name.Warn("this takes the stock scheduler's place, so stop that first");
+}
+
 void ValidateSchedulerProfile(codec::Value object) {
+  WarnIfStockName(object["metadata"]["name"]);
   DecodeSchedulerProfile(object["metadata"]["name"].String(), object["spec"]);
 }
 

@@ -27,4 +27,7 @@ Result<ProfilePtr> ParseProfile(std::string name, std::string_view spec);
 
 ProfilePtr BuiltInProfile();
 
+// Two schedulers of one name would race for its pods.
+void WarnIfStockName(codec::Value profile_name);
+
 }  // namespace berth::scheduler
