@@ -166,7 +166,7 @@ TEST_F(Handovers, KilledAtAnyStepBerthGivesTheSlotToOneOwnerAndLeavesNothing) {
       {"DELETE", "pods", "shield",
        [&](auto&) { return Covers().find("marker a") != std::string::npos; }},
       {"UPDATE", "reservations/status", "",
-       [&](auto&) { return Covers().find("marker a") != std::string::npos; }},
+       [&](auto&) { return Covers() == "marker a\nshield a\nshield a\n"; }},
       {"CREATE", "pods/binding", "",
        [&](auto& owner) { return WhyPending(owner).find("rejected") != std::string::npos; }},
       {"DELETE", "pods", "marker", [&](auto& owner) { return NodeOf(owner) == "a"; }},

@@ -21,6 +21,7 @@ class CoverSet {
     bool dropped = false;
     std::string refusal;                 // Of the last RaiseCover.
     std::optional<Time> not_before;      // For the next one.
+    Duration pause{};                    // Before that, doubled at each refusal.
     std::optional<Time> unwanted_since;  // Of a marker.
 
     bool IsGoing() const { return dropped || cover.meta.deleted || cover.finished; }

@@ -17,8 +17,22 @@ constexpr Duration kPauseAfterFailure = 2s;
 constexpr Duration kWatchPatience = 30s;
 
 // The stock scheduler learns of bound pods and of markers on different threads, so a marker
-// outstays the pod that takes over from it.
-constexpr Duration kMarkerOverlap = 500ms;
+// outstays the pod that takes over from it. Only briefly, as the room counts twice meanwhile.
+constexpr Duration kMarkerOverlap = 100ms;
+
+bool IsSettled(const Resident* resident) {
+  return !resident->pod->node_name().empty() && !resident->pod->meta.deleted;
+}
+
+// A shield can't run in room that isn't free yet, would hold up a drain, and beside the slot's pods
+// it takes a place that the ledger doesn't count.
+bool MayHaveAShield(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot) {
+  const Room& room = hold.RoomOf(slot);
+  const Ledger& ledger = cluster.ledger;
+  return !slot.gathering && !IsClosedTo(cluster.nodes().At(room.node), hold.spec().placement) &&
+         (room.pods.empty() ||
+          ledger.Free(resource::kPods, room.node) >= std::ssize(ledger.SlotsOn(room.node)));
+}
 
 api::Cover CoverFor(Role role, const Hold& hold, int64_t slot, const std::string& node,
                     api::Resources size) {
@@ -65,7 +79,8 @@ void Shielder::OnRaised(const api::Cover& cover, const Result<>& outcome, Time n
   entry->raising = false;
   entry->refusal = outcome ? "" : outcome.error().message;
   if (!entry->cover.stands && !entry->cover.finished) {
-    entry->not_before = now + (outcome ? kWatchPatience : kPauseAfterFailure);
+    entry->pause = std::clamp(2 * entry->pause, kPauseAfterFailure, kWatchPatience);
+    entry->not_before = now + (outcome ? kWatchPatience : entry->pause);
   }
   Touch(cover);
 }
@@ -118,48 +133,43 @@ void Shielder::Step(Time now, Decisions& decisions) {
 }
 
 void Shielder::CoverSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot) {
-  const api::Resources size = api::WithoutBandwidth(slot.size);
-  if (hold.IsSpent(slot) || size.empty()) return;
-  const Room& room = hold.RoomOf(slot);
+  if (hold.IsSpent(slot) || api::WithoutBandwidth(slot.size).empty()) return;
   const api::Cover shield =
       CoverFor(Role::kShield, hold, slot.id, slot.node, ShieldSize(hold, slot));
-  const api::Cover marker = CoverFor(Role::kMarker, hold, slot.id, slot.node, size);
-
-  // A shield can't run in room that isn't free yet, would hold up a drain, and beside the slot's
-  // pods it takes a place that the ledger doesn't count.
-  const bool may_run = !slot.gathering && !shield.size.empty() &&
-                       !IsClosedTo(cluster_.nodes().At(room.node), hold.spec().placement) &&
-                       (room.pods.empty() || cluster_.ledger.Free(resource::kPods, room.node) >=
-                                                 std::ssize(cluster_.ledger.SlotsOn(room.node)));
-  const bool in_flux =
-      !slot.pod_uid.empty() || std::ranges::any_of(room.pods, [](const Resident* it) {
-        return it->pod->node_name().empty() || it->pod->meta.deleted;
-      });
+  const bool may_run = !shield.size.empty() && MayHaveAShield(cluster_, hold, slot);
   std::vector<std::string> wrong_shields;
+  std::vector<std::string> markers;
   for (const auto& [name, entry] : visit.covers) {
-    const bool is_right = may_run && name == shield.meta.name;
-    if (entry.TakesRoom() && entry.IsOf(shield.reservation, slot.id) && !is_right)
-      wrong_shields.push_back(name);
+    if (!entry.IsOf(shield.reservation, slot.id)) continue;
+    if (entry.cover.role == Role::kMarker) markers.push_back(name);
+    if (entry.TakesRoom() && !(may_run && name == shield.meta.name)) wrong_shields.push_back(name);
   }
 
+  // 1. The right shield is kept, or started once nothing is in its way.
   const Entry* right = api::Find(visit.covers, shield.meta.name);
-  const bool may_start = !in_flux && wrong_shields.empty();
-  const bool wanted =
-      right != nullptr && right->MayExist()
-          ? may_run
-          : may_run && may_start &&
-                covers_.LeavesRoom(room.node, cluster_.ledger.Measure(PodOfSize(shield.size)));
-  right = wanted ? &Keep(visit, hold, shield) : nullptr;
+  const Room& room = hold.RoomOf(slot);
+  const bool may_start =
+      wrong_shields.empty() && slot.pod_uid.empty() && std::ranges::all_of(room.pods, IsSettled) &&
+      covers_.LeavesRoom(room.node, cluster_.ledger.Measure(PodOfSize(shield.size)));
+  const bool is_there = right != nullptr && right->MayExist();
+  right = may_run && (is_there || may_start) ? &Keep(visit, hold, shield) : nullptr;
+  const bool shielded = right != nullptr && right->refusal.empty() && !right->IsGoing();
 
-  // A new slot's shield is as quick as a marker. But one that is there stays until it is relieved.
-  const Entry* old_marker = api::Find(visit.covers, marker.meta.name);
-  const bool shielded = right != nullptr && right->refusal.empty() && !right->IsGoing() &&
-                        (right->Stands() || old_marker == nullptr);
-  if (!in_flux && wrong_shields.empty() && (shielded || shield.size.empty())) return;
+  // 2. A marker takes what neither it nor a pod that stays does. Any more, and the stock scheduler
+  // would evict pods to make room that is there.
+  api::Resources bare = api::WithoutBandwidth(slot.size);
+  if (shielded) bare = bare.Without(shield.size);
+  for (const Resident* it : room.pods | std::views::filter(IsSettled)) {
+    bare = bare.Without(it->pod->spec.requests);
+  }
+  const Entry* marker =
+      bare.empty() ? nullptr
+                   : &Keep(visit, hold, CoverFor(Role::kMarker, hold, slot.id, slot.node, bare));
 
-  // Owners must not be locked out because a marker is refused.
-  const Entry& guard = Keep(visit, hold, marker);
-  if (!guard.Stands() && guard.refusal.empty())
+  // 3. What stood before stays until it is relieved, but a refused marker must lock no owner out.
+  const bool marked = marker == nullptr || marker->Stands();
+  if (!marked || (shielded && !right->seen)) visit.kept.insert(markers.begin(), markers.end());
+  if (!marked && marker->refusal.empty())
     visit.kept.insert(wrong_shields.begin(), wrong_shields.end());
 }
 

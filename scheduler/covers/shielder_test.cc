@@ -78,7 +78,7 @@ TEST_F(Shielding, TheRestOfAPoolIsShieldedAgainAndADyingPodsPartIsMarked) {
   Advance(1s);
   EXPECT_THAT(Covers(), ElementsAre("shield a cpu=5"));
   Terminate("web");
-  EXPECT_THAT(Covers(), ElementsAre("marker a cpu=8", "shield a cpu=5"));
+  EXPECT_THAT(Covers(), ElementsAre("marker a cpu=3", "shield a cpu=5"));
   Delete("web");
   Advance(1s);
   EXPECT_THAT(Covers(), ElementsAre("shield a cpu=8"));
@@ -109,6 +109,13 @@ TEST_F(Shielding, SlotsThatFitNowhereArePendingShieldsUntilANodeComes) {
   EXPECT_THAT(Covers(), ElementsAre("shield a cpu=6", "shield b cpu=6", "shield b cpu=6"));
 }
 
+TEST_F(Shielding, ARefusedPendingShieldIsShown) {
+  refuse_covers = "exceeded quota";
+  Launch("cpu: 99");
+  Advance(1s);
+  EXPECT_EQ(Condition("ShieldRefused").message, "exceeded quota");
+}
+
 TEST_F(Shielding, BelowMinCountAllSlotsArePending) {
   Launch("cpu: 6", "count: 2, minCount: 2");
   EXPECT_THAT(Covers(), ElementsAre("pending - cpu=6", "pending - cpu=6"));
@@ -131,7 +138,8 @@ TEST_F(Shielding, ACordonedNodeKeepsNoShield) {
   Launch("cpu: 4", "reuse: Pool");
   Set(MakeOwner("web", "cpu: 1"));
   Set(MakeNode("a", "cpu: 8", "spec: {unschedulable: true}"));
-  EXPECT_THAT(Covers(), ElementsAre("marker a cpu=4"));
+  Advance(1s);
+  EXPECT_THAT(Covers(), ElementsAre("marker a cpu=3"));
 }
 
 TEST_F(Shielding, ANewLeaderAdoptsItsShieldsAndSweepsOrphans) {
