@@ -78,6 +78,7 @@ void Engine::Remove(const api::Cover& cover) {
 void Engine::CoverRaised(const api::Cover& cover, const Result<>& outcome, Time now) {
   shielder_.OnRaised(cover, outcome, now);
   if (!outcome) binder_.Recheck();
+  advisor_.Touch(cover.reservation.substr(0, cover.reservation.find('/')));
 }
 
 void Engine::Apply(NodePtr node) {
@@ -313,6 +314,7 @@ void Engine::TurnBack(const std::string& pod_uid, std::string_view reason, std::
 void Engine::OnLookupChanged(const api::Kind& kind, const api::ObjectMeta& object, bool same_spec) {
   if (KindList<api::Namespace, api::PriorityClass, api::ReservationPolicy>::Has(kind)) {
     keeper_.OnTermsChanged();
+    if (kind.name == api::PriorityClass::kKind.name) advisor_.TouchAll();
   } else if (KindList<api::Deployment, api::ReplicaSet, api::StatefulSet, api::Job>::Has(kind)) {
     if (!same_spec) keeper_.OnWorkloadChanged(object.ns);
   } else if (kind.name == api::ResourceQuota::kKind.name) {

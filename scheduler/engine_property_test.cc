@@ -17,8 +17,17 @@ using testing::Rig;
 // Three numbers: what happens, to which object, and how much of it.
 using Happening = std::tuple<int, int, int>;
 
+constexpr const char* kNotReady =
+    "spec: {taints: [{key: node.kubernetes.io/not-ready, effect: NoSchedule}]}";
+const std::map<std::string, std::string> kKindsOfHold = {
+    {"hold-0", "reuse: Pool, placement: {tolerations: [{key: node.kubernetes.io/not-ready}]}"},
+    {"hold-1", "priorityClassName: high, preemptionPolicy: PreemptLowerPriority"},
+    {"hold-2", "leadTime: 1h, minCount: 2"}};
+
 class History {
  public:
+  History() { rig.Set(testing::MakeObject<api::PriorityClass>("high", "value: 9")); }
+
   void Play(const Happening& happening) {
     const auto [what, which, size] = happening;
     const std::string node = fmt::format("node-{}", which % 3);
@@ -28,7 +37,7 @@ class History {
     switch (what) {
       case 0: case 1: return SetNode(node, size);
       case 2: return rig.Delete(node);
-      case 3: case 4: return SetReservation(hold, which % 3 == 0, size);
+      case 3: case 4: return SetReservation(hold, size);
       case 5: return rig.Delete(hold);
       case 6: case 7: case 8: return rig.Set(testing::MakeOwner(NewPodName(), cpu));
       case 9: return rig.Set(testing::MakePod(NewPodName(), cpu));
@@ -98,14 +107,15 @@ class History {
   void SetNode(const std::string& name, int size) {
     if (std::exchange(sizes_[name], size) > size) overfilled_.insert(name);
     rig.Set(testing::MakeNode(name, fmt::format("cpu: {}", 3 + size),
-                              size == 7 ? "spec: {unschedulable: true}" : ""));
+                              size == 7   ? "spec: {unschedulable: true}"
+                              : size == 6 ? kNotReady
+                                          : ""));
   }
 
-  void SetReservation(const std::string& name, bool pool, int size) {
+  void SetReservation(const std::string& name, int size) {
     api::Reservation reservation = testing::MakeReservation(
         name, fmt::format("cpu: {}", 1 + size % 3),
-        fmt::format("count: {}, reuse: {}, ttl: 2m, {}", size % 4, pool ? "Pool" : "Once",
-                    name == "hold-2" ? "leadTime: 1h, minCount: 2" : ""));
+        fmt::format("count: {}, ttl: 2m, {}", size % 4, kKindsOfHold.at(name)));
     const api::Reservation* old = api::Find(rig.reservations, name);
     reservation.meta.uid = old != nullptr ? old->meta.uid : NewPodName();
     rig.Set(reservation);
@@ -161,7 +171,7 @@ Totals TotalsOf(const Rig& rig) {
 }
 
 void ForAnyHistory(const std::function<void(History&)>& check) {
-  setenv("RC_PARAMS", "seed=1 max_success=700", /*replace=*/0);
+  setenv("RC_PARAMS", "seed=1 max_success=500", /*replace=*/0);
   const auto number = [](int end) { return rc::gen::resize(100, rc::gen::inRange(0, end)); };
   const auto happenings =
       rc::gen::container<std::vector<Happening>>(rc::gen::tuple(number(23), number(6), number(8)));

@@ -62,6 +62,11 @@ api::Resources DecodeSlotSize(Value spec) {
   if (size.empty() && spec.errors().size() == earlier_errors) {
     spec["resources"].Reject("Required value: a slot must hold some resource or bandwidth");
   }
+  const bool has_huge_pages =
+      std::ranges::any_of(size, [](const auto& it) { return it.first.starts_with("hugepages-"); });
+  if (has_huge_pages && size[api::kCpu] == 0 && size[api::kMemory] == 0) {
+    spec["resources"].Reject("Forbidden: as in a pod, huge pages need cpu or memory beside them");
+  }
   return size;
 }
 

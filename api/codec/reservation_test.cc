@@ -35,6 +35,7 @@ TEST(ReservationCodec, EachErrorNamesItsFieldAndCause) {
       {good + ", leadTime: -1h", "must not be negative"},
       {good + ", replaces: {name: a, uid: b}",
        "spec.replaces: Forbidden: needs placement.nodeName"},
+      {"resources: {hugepages-2Mi: 1Gi}", "huge pages need cpu or memory"},
       {"resources: {cpus: 1}",
        R"(spec.resources.cpus: Invalid resource name: did you mean "cpu"?)"},
       {"resources: {a.b/gpu: 0.5}", "spec.resources[a.b/gpu]: Invalid value: 0.5: must be a whole"},

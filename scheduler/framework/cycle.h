@@ -98,7 +98,8 @@ class Cycle {
     bool awaits_slot = false;       // Its predecessor's, which is not free yet.
     std::optional<api::Gang> gang;  // If too few of its pods are placed yet.
     int64_t gang_lacks = 0;
-    std::optional<bool> pack;  // The pod's own choice of scoring strategy.
+    std::optional<bool> pack;                        // The pod's own choice of scoring strategy.
+    std::function<bool(const api::Pod&)> is_spared;  // Never a victim.
     std::function<bool(const api::Pod&)> is_nearly_done;  // Such victims are spared among equals.
 
     // From PostFilter. With neither, the pod loses its nomination.

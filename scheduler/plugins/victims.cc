@@ -10,6 +10,11 @@ bool IsNearlyDone(const Cycle& cycle, const api::Pod& pod) {
   return cycle.findings.is_nearly_done && cycle.findings.is_nearly_done(pod);
 }
 
+bool IsSpared(const Cycle& cycle, const api::Pod& pod) {
+  return api::AreInOneGang(pod.meta, cycle.pod().meta) ||
+         (cycle.findings.is_spared && cycle.findings.is_spared(pod));
+}
+
 Time StartOf(const Cycle& cycle, const api::Pod& pod) {
   return pod.started.value_or(cycle.attempt().started);
 }
@@ -30,7 +35,7 @@ std::vector<Evictable> EvictableOn(const Cycle& cycle, NodeIndex node) {
   std::vector<Evictable> pods;
   for (const Resident* resident : cycle.ledger().PodsOn(node)) {
     if (resident->pod->spec.priority < cycle.pod().spec.priority &&
-        !api::AreInOneGang(resident->pod->meta, cycle.pod().meta) &&
+        !IsSpared(cycle, *resident->pod) &&
         !IsStuckTerminating(*resident->pod, cycle.attempt().started)) {
       pods.push_back({*resident});
     }

@@ -98,6 +98,18 @@ api::Conditions Advisor::AdviceFor(const Hold& hold, const Pods& doubtful) const
                                               pod.meta.name, SizeOf(pod.spec).ToString())));
   }
   if (auto quota = QuotaAdvice(cluster_.catalog, hold)) advice.push_back(std::move(*quota));
+  const std::string& wanted_class = hold.spec().priority_class;
+  if (!wanted_class.empty() && !cluster_.catalog.Find<api::PriorityClass>(wanted_class)) {
+    advice.push_back(
+        Advice("PriorityClassMissing",
+               fmt::format("there is no PriorityClass {}, so its priority is 0", wanted_class)));
+  }
+  for (const CoverSet::Entry& pending :
+       cluster_.covers.At(hold.meta().Key()) | std::views::values) {
+    if (pending.refusal.empty()) continue;
+    advice.push_back(Advice("ShieldRefused", pending.refusal));
+    break;
+  }
   return advice;
 }
 

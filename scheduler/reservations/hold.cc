@@ -89,16 +89,16 @@ bool Hold::IsOwner(const Lineage& lineage) const {
 }
 
 std::optional<Time> Hold::Expiry() const {
-  if (spec().replaces) return deadline_;
-  if (!terms.max_lifetime) return reservation_->Expiry();
-  return Earliest(reservation_->Expiry(), reservation_->Start() + *terms.max_lifetime);
+  const std::optional<Time> own = spec().replaces ? deadline_ : reservation_->Expiry();
+  return terms.max_lifetime ? Earliest(own, reservation_->Start() + *terms.max_lifetime) : own;
 }
 
 void Hold::RunClock(bool runs, Time now) {
-  const Duration ttl =
-      std::min(spec().ttl.value_or(Duration()), terms.max_lifetime.value_or(Duration::max()));
-  if (!deadline_ && !time_left_) deadline_ = reservation_->status.expires_at;
-  if (runs && !deadline_) deadline_ = now + time_left_.value_or(ttl);
+  // After a restart the stored time is ours, unless it is just a policy's.
+  if (!deadline_ && !time_left_ && reservation_->status.expires_at != Expiry()) {
+    deadline_ = reservation_->status.expires_at;
+  }
+  if (runs && !deadline_) deadline_ = now + time_left_.value_or(spec().ttl.value_or(Duration()));
   if (!runs && deadline_) time_left_ = *std::exchange(deadline_, std::nullopt) - now;
 }
 

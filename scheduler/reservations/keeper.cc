@@ -218,7 +218,10 @@ bool Keeper::EndIfOver(Hold& hold, Time now) {
   if (hold.spec().count > 0 && hold.spent() >= hold.spec().count) {
     hold.End(Hold::Phase::kClaimed, {"Claimed", "every slot has been claimed"});
   } else if (expiry && *expiry <= now) {
-    hold.End(Hold::Phase::kExpired, {"Expired", "expired at " + api::FormatTime(*expiry)});
+    const bool capped = hold.terms.max_lifetime == *expiry - hold.reservation().Start();
+    hold.End(Hold::Phase::kExpired,
+             {"Expired", "expired at " + api::FormatTime(*expiry) +
+                             (capped ? ", by a ReservationPolicy's maxLifetime" : "")});
   } else if (!pin.empty() && had_its_node && !cluster_.nodes().Find(pin)) {
     hold.End(Hold::Phase::kFailed, {"NodeGone", fmt::format("its node {} was deleted", pin)});
   } else if (hold.spec().replaces && IsSuperfluous(cluster_, hold)) {

@@ -96,7 +96,8 @@ std::optional<Hold::Problem> Outfitter::Grow() {
   for (const Hold::Slot& slot : hold_.UnspentSlots()) {
     if (slot.size == size || !slot.pod_uid.empty() || !Afford(size.Without(slot.size))) continue;
     if (slot.gathering || slot.size.Contains(size) ||
-        StandingOf(cluster_, profile_, hold_, slot, size) == Standing::kFits) {
+        (!IsBeingClearedForAnother(cluster_, slot.node, hold_) &&
+         StandingOf(cluster_, profile_, hold_, slot, size) == Standing::kFits)) {
       hold_.Resize(slot.id);
       continue;
     }
@@ -120,7 +121,13 @@ std::optional<Hold::Problem> Outfitter::Grow() {
 void Outfitter::MoveGatherers() {
   const int64_t gathering = hold_.CountGathering();
   if (gathering == 0 || !hold_.spec().placement.node_name.empty()) return;
-  const Plan plan = planner_.Find(gathering, Planner::Means::kFreeRoom);
+  // Packed slots can change their domain, but only all together.
+  Plan plan;
+  if (!hold_.spec().pack_by.empty() && gathering == std::ssize(hold_.slots())) {
+    plan = planner_.Find(gathering, Planner::Means::kFreeRoomAfresh);
+  }
+  if (std::ssize(plan.sites) < gathering)
+    plan = planner_.Find(gathering, Planner::Means::kFreeRoom);
   size_t to_drop = plan.sites.size();
   for (const Hold::Slot& slot : hold_.UnspentSlots()) {
     if (!slot.gathering || to_drop == 0) continue;
@@ -174,12 +181,8 @@ void Outfitter::Carry(const Plan& plan) {
 Hold::Problem Outfitter::Shortfall(int64_t lacking, const Plan& plan) const {
   const api::Reservation::Spec& spec = hold_.spec();
   const std::string& pin = spec.placement.node_name;
-  std::string why =
+  const std::string why =
       pin.empty() || cluster_.nodes().Find(pin) ? plan.rejections : "there is no node " + pin;
-  if (!spec.priority_class.empty() &&
-      !cluster_.catalog.Find<api::PriorityClass>(spec.priority_class)) {
-    why += " There is no PriorityClass " + spec.priority_class + ".";
-  }
   if (hold_.slots().empty() && !plan.sites.empty()) {
     return {"BelowMinCount",
             fmt::format("only {} of the {} slots that it needs at once fit: {}", plan.sites.size(),

@@ -49,7 +49,7 @@ Plan Planner::Find(int64_t count, Means means) {
   const auto merit = [](const Plan& plan) {
     return std::pair(plan.sites.size(), plan.in_free_room);
   };
-  for (const std::string& domain : DomainsToPackInto(count)) {
+  for (const std::string& domain : DomainsToPackInto(count, means)) {
     api::Placement placement = PlacementOf(hold_);
     placement.node_selector[key] = domain;
     Plan plan = FindWithin(std::move(placement), count, means);
@@ -60,12 +60,12 @@ Plan Planner::Find(int64_t count, Means means) {
 }
 
 // The one that it has slots in. Else the smallest with room for all, and then the largest others.
-std::vector<std::string> Planner::DomainsToPackInto(int64_t count) {
+std::vector<std::string> Planner::DomainsToPackInto(int64_t count, Means means) {
   const std::string& key = hold_.spec().pack_by;
   if (key.empty()) return {};
   for (const Hold::Slot& slot : hold_.slots() | std::views::values) {
     const std::optional<NodeIndex> node = cluster_.nodes().Find(slot.node);
-    if (node) return {std::string(DomainOf(*node, key))};
+    if (node && means != Means::kFreeRoomAfresh) return {std::string(DomainOf(*node, key))};
   }
 
   Probe probe(cluster_, profile_, hold_.spec().size, AwaitingNodes(PlacementOf(hold_)),
@@ -96,15 +96,16 @@ Plan Planner::FindWithin(api::Placement placement, int64_t count, Means means) {
 
   TakeOpenNodes(draft, draft.placement, {});
   draft.plan.in_free_room = std::ssize(draft.plan.sites);
-  if (means == Means::kFreeRoom || draft.lacking == 0) return draft.plan;
+  if (means != Means::kAll || draft.lacking == 0) return draft.plan;
 
   if (hold_.terms.may_preempt) {
     Displace(draft);
     if (hold_.next_eviction <= now_) Evict(draft);
   }
   // Other schedulers hear of a node's opening as soon as we do, so its room is marked before.
-  TakeOpenNodes(draft, AwaitingNodes(draft.placement), {.gathering = true});
-  if (hold_.spec().lead_time) GatherOnClosest(draft);
+  const Plan::Site waiting{.gathering = true, .displaces = hold_.terms.may_preempt};
+  TakeOpenNodes(draft, AwaitingNodes(draft.placement), waiting);
+  if (hold_.spec().lead_time) GatherOnClosest(draft, waiting);
   return draft.plan;
 }
 
@@ -121,7 +122,7 @@ void Planner::TakeOpenNodes(Draft& draft, api::Placement placement, Plan::Site h
   }
 }
 
-// The lesser slots stay out of the ledger for the rest of the draft, so evictions count on them.
+// The lesser slots stay out of the ledger for the rest of the draft, so every later site displaces.
 void Planner::Displace(Draft& draft) {
   for (const Cluster::HoldsByUid& holds : cluster_.holds | std::views::values) {
     for (const Hold& other : holds | std::views::values) {
@@ -136,7 +137,7 @@ void Planner::Displace(Draft& draft) {
 void Planner::Evict(Draft& draft) {
   Probe probe(cluster_, profile_, hold_.spec().size, draft.placement, hold_.terms.priority);
   while (draft.lacking > 0) {
-    std::optional<Preempt> preemption = probe.FindVictims(hold_.meta(), now_, random_);
+    std::optional<Preempt> preemption = probe.FindVictims(hold_, now_, random_);
     if (!preemption) return;
     for (const Preempt::Victim& victim : preemption->victims) {
       draft.what_if.Remove(*cluster_.ledger.FindPod(victim.pod->meta.uid));
@@ -148,10 +149,13 @@ void Planner::Evict(Draft& draft) {
   }
 }
 
-void Planner::GatherOnClosest(Draft& draft) {
+void Planner::GatherOnClosest(Draft& draft, const Plan::Site& how) {
   Probe probe(cluster_, profile_, hold_.spec().size, draft.placement, kBelowAllPods);
   std::vector<NodeIndex> nodes = probe.Look().crowded;
-  const auto is_hopeless = [&](NodeIndex node) { return !CouldEverFit(node, probe.amounts()); };
+  const auto is_hopeless = [&](NodeIndex node) {
+    return !CouldEverFit(node, probe.amounts()) ||
+           IsBeingClearedForAnother(cluster_, cluster_.nodes().Name(node), hold_);
+  };
   std::erase_if(nodes, is_hopeless);
   while (draft.lacking > 0 && !nodes.empty()) {
     std::vector<NodeIndex> allowed = nodes;
@@ -159,7 +163,7 @@ void Planner::GatherOnClosest(Draft& draft) {
     const NodeIndex closest = std::ranges::min(allowed, {}, [&](NodeIndex node) {
       return LackOn(cluster_.ledger, node, probe.amounts());
     });
-    Add(draft, closest, probe.amounts(), {.gathering = true});
+    Add(draft, closest, probe.amounts(), how);
     if (is_hopeless(closest)) std::erase(nodes, closest);
   }
 }

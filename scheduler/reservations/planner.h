@@ -30,7 +30,11 @@ bool MayDisplace(const Hold& hold, const Hold& other, const Hold::Slot& slot);
 // Finds nodes for slots, trying the gentlest way first. It leaves the cluster as it found it.
 class Planner {
  public:
-  enum class Means { kFreeRoom, kAll };
+  enum class Means {
+    kFreeRoom,
+    kFreeRoomAfresh,  // With packBy, also in other domains than that of the slots it has.
+    kAll,
+  };
 
   Planner(Cluster& cluster, const Profile& profile, const Hold& hold, std::minstd_rand& random,
           Time now)
@@ -51,11 +55,11 @@ class Planner {
   };
 
   Plan FindWithin(api::Placement placement, int64_t count, Means means);
-  std::vector<std::string> DomainsToPackInto(int64_t count);
+  std::vector<std::string> DomainsToPackInto(int64_t count, Means means);
   void TakeOpenNodes(Draft& draft, api::Placement placement, Plan::Site how);
   void Displace(Draft& draft);
   void Evict(Draft& draft);
-  void GatherOnClosest(Draft& draft);
+  void GatherOnClosest(Draft& draft, const Plan::Site& how);
   bool CouldEverFit(NodeIndex node, const Amounts& amounts) const;
   void KeepEmptiestDomains(const Draft& draft, std::vector<NodeIndex>& nodes) const;
   void Add(Draft& draft, NodeIndex node, const Amounts& amounts, Plan::Site how);

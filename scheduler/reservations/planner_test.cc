@@ -192,11 +192,49 @@ TEST_F(Planning, NobodyIsEvictedWithoutThePolicyOrForLessThanMinCount) {
   EXPECT_THAT(Victims(), IsEmpty());
 }
 
+TEST_F(Planning, ItNeverEvictsItsOwnOwners) {
+  AddNode("a", 4);
+  Launch("cpu: 4", "count: 2, " + kPreempting);
+  Set(MakeOwner("web", "cpu: 4"));
+  Advance(15s);
+  EXPECT_EQ(NodeOf("web"), "a");
+  EXPECT_THAT(Victims(), IsEmpty());
+}
+
+TEST_F(Planning, WhereItMustWaitItStillDisplacesLesserSlots) {
+  Set(MakeNode("a", "cpu: 4",
+               "spec: {taints: [{key: karpenter.sh/unregistered, effect: NoExecute}]}"));
+  Set(MakeReservation("lesser", "cpu: 3", "placement: {tolerations: [{operator: Exists}]}"));
+  Launch("cpu: 3", kPreempting);
+  EXPECT_THAT(Nodes(), ElementsAre("a gathering"));
+  EXPECT_EQ(StatusOf("lesser").held, 0);
+}
+
+TEST_F(Planning, NoSlotGathersTheRoomThatIsBeingClearedForAHigherPod) {
+  AddNode("a", 8);
+  RunOn("a", "job", 8);
+  Set(MakePod("urgent", "cpu: 8", "spec: {priority: 5}"));
+  Launch("cpu: 8", "leadTime: 1h");
+  Delete("job");
+  EXPECT_EQ(NodeOf("urgent"), "a");
+}
+
+TEST_F(Planning, PackedSlotsThatAreAllGatheringMoveToADomainThatFitsThemAll) {
+  AddNode("a", 8);
+  RunOn("a", "job", 8);
+  Launch("cpu: 4", "count: 2, leadTime: 1h, placement: {packBy: zone}");
+  AddNode("b", 4, "west");
+  EXPECT_THAT(Nodes(), ElementsAre("a gathering", "a gathering"));
+  AddNode("c", 4, "west");
+  EXPECT_THAT(Nodes(), UnorderedElementsAre("b", "c"));
+}
+
 TEST_F(Planning, AMissingPriorityClassIsNamedAndUsedOnceItComes) {
   AddNode("a", 8);
   RunOn("a", "job", 8);
   Launch("cpu: 8", "priorityClassName: top, preemptionPolicy: PreemptLowerPriority");
-  EXPECT_THAT(Ready().message, HasSubstr("There is no PriorityClass top"));
+  Advance(1s);
+  EXPECT_THAT(StatusOf("launch").conditions.back().message, HasSubstr("no PriorityClass top"));
   Set(MakeObject<api::PriorityClass>("top", "value: 99"));
   EXPECT_THAT(Victims(), ElementsAre("job"));
 }

@@ -1,5 +1,7 @@
 #include "scheduler/reservations/probe.h"
 
+#include <algorithm>
+
 #include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {
@@ -15,6 +17,12 @@ api::Placement PlacementOf(const Hold& hold) {
     term.labels.push_back({key, api::Requirement::Operator::kExists});
   }
   return placement;
+}
+
+bool IsBeingClearedForAnother(const Cluster& cluster, const std::string& node, const Hold& hold) {
+  return std::ranges::any_of(cluster.nominations.On(node), [&](const Nomination* it) {
+    return it->pod->spec.priority >= hold.terms.priority;
+  });
 }
 
 api::Placement AwaitingNodes(api::Placement placement) {
@@ -60,12 +68,14 @@ NodeIndex Probe::Best(Nodes nodes, std::minstd_rand& random) {
   return Cycle(cluster_, profile_, pod_, amounts_).Best(nodes, random);
 }
 
-std::optional<Preempt> Probe::FindVictims(const api::ObjectMeta& reservation, Time now,
-                                          std::minstd_rand& random) {
+std::optional<Preempt> Probe::FindVictims(const Hold& hold, Time now, std::minstd_rand& random) {
   Cycle cycle(cluster_, profile_, pod_, amounts_, {.started = now});
+  cycle.findings.is_spared = [&](const api::Pod& pod) {
+    return hold.IsOwner(Lineage(pod.meta, cluster_.catalog));
+  };
   if (cycle.Run(random) || !cycle.findings.preemption) return std::nullopt;
   api::Pod named = pod_;
-  named.meta = {.ns = reservation.ns, .name = reservation.name, .uid = reservation.uid};
+  named.meta = {.ns = hold.meta().ns, .name = hold.meta().name, .uid = hold.meta().uid};
   cycle.findings.preemption->pod = std::make_shared<const api::Pod>(std::move(named));
   cycle.findings.preemption->for_slot = true;
   return std::move(cycle.findings.preemption);

@@ -17,6 +17,9 @@ api::Placement PlacementOf(const Hold& hold);
 // The same, as if nodes that are still starting were ready, and a pinned one were not cordoned.
 api::Placement AwaitingNodes(api::Placement placement);
 
+// Whether preemption is making room on the node for a pod that the hold doesn't outrank.
+bool IsBeingClearedForAnother(const Cluster& cluster, const std::string& node, const Hold& hold);
+
 // Asks the plugins about a slot, as a pod of its size.
 class Probe {
  public:
@@ -36,8 +39,9 @@ class Probe {
 
   Survey Look(std::optional<NodeIndex> only = std::nullopt);
   NodeIndex Best(Nodes nodes, std::minstd_rand& random);
-  std::optional<Preempt> FindVictims(const api::ObjectMeta& reservation, Time now,
-                                     std::minstd_rand& random);
+
+  // None of them is an owner of the hold.
+  std::optional<Preempt> FindVictims(const Hold& hold, Time now, std::minstd_rand& random);
 
   const Amounts& amounts() const { return amounts_; }
 

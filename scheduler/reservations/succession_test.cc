@@ -237,6 +237,13 @@ TEST_F(HoldingOnDelete, WithALocalVolumeItWaitsOutACordonWithItsClockStopped) {
   EXPECT_EQ(NodeOf("db-0"), "a");
 }
 
+TEST_F(HoldingOnDelete, ItIsDegradedIfAStrangerGetsInAllTheSame) {
+  AddDb("first");
+  Remove("db-0");
+  Set(MakePod("intruder", "cpu: 1", "spec: {schedulerName: other, nodeName: a}"));
+  EXPECT_EQ(HoldFor("first")->status.conditions.at(1).reason, "RoomTaken");
+}
+
 TEST_F(HoldingOnDelete, ItEndsWithItsNode) {
   AddDb("first");
   Remove("db-0");

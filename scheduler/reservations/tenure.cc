@@ -18,6 +18,11 @@ Standing Judge(Probe& probe, NodeIndex node) {
   return survey.crowded.empty() ? Standing::kBarred : Standing::kCrowded;
 }
 
+void NoteIntrusion(Hold& hold, const Hold::Slot& slot) {
+  hold.remarks.intrusion =
+      fmt::format("other pods took the room of slot {} on node {}", slot.id, slot.node);
+}
+
 // To be asked while no slot on the node has gathered anything.
 bool MayGoOnGathering(Cluster& cluster, const Profile& profile, const Hold& hold,
                       const Hold::Slot& slot) {
@@ -32,10 +37,12 @@ bool MayGoOnGathering(Cluster& cluster, const Profile& profile, const Hold& hold
 // Returns whether the slot is now whole.
 bool GatherFreeRoom(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::Slot& slot) {
   if (IsPredecessorThere(cluster, hold)) return false;  // Its room is counted as that pod's.
-  if (StandingOf(cluster, profile, hold, slot, slot.size) == Standing::kFits) {
+  const Standing standing = StandingOf(cluster, profile, hold, slot, slot.size);
+  if (standing == Standing::kFits) {
     hold.Complete(slot.id);
     return true;
   }
+  if (standing == Standing::kCrowded && hold.spec().replaces) NoteIntrusion(hold, slot);
   const Room& room = hold.RoomOf(slot);
   Amounts so_far;
   for (const auto [id, amount] : room.goal) {
@@ -91,10 +98,7 @@ std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, NodeI
     if (hold->IsSpent(slot) || (!hold->IsPool() && !hold->RoomOf(slot).pods.empty())) continue;
     const Standing standing = StandingOf(cluster, profile, *hold, slot, slot.size);
     if (standing == Standing::kFits) continue;
-    if (standing == Standing::kCrowded) {
-      hold->remarks.intrusion =
-          fmt::format("other pods took the room of slot {} on node {}", key.id, key.node);
-    }
+    if (standing == Standing::kCrowded) NoteIntrusion(*hold, slot);
     hold->Drop(key.id);
     changed.push_back(hold);
   }
