@@ -17,8 +17,22 @@ fi
 hack/check-layers.sh
 hack/actionlint.sh
 
+# clang-tidy spends most of its time in the libraries' headers, so it gets all sources as two units.
+# A file-local name must therefore be unique within its namespace.
+unit_of() {
+  local source mains=0
+  while IFS= read -r -d '' source; do
+    [[ $source != */main.cc ]] || printf '#undef main\n#define main Main%d\n' $((++mains))
+    echo "#include \"$source\""
+  done
+}
+files '*.cc' ':!*_test.cc' ':!e2e' ':!*/testing/*' | unit_of >"$1/lint-product.cc"
+files '*_test.cc' 'e2e/*.cc' '*/testing/*.cc' | unit_of >"$1/lint-tests.cc"
+mapfile -t definitions < <(grep -oE -e ' -D[^ ]+' "$1/compile_commands.json" | tr -d ' \\' | sort -u)
+
 # The compiler's warnings are g++'s to give. clang-tidy counts what it hides in system headers.
-sed -nE 's/^ *"file": "(.*)",?$/\1/p' "$1/compile_commands.json" |
-  xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy-19 -p "$1" --quiet --extra-arg=-w 2>&1 |
+printf '%s\n' "$1"/lint-{product,tests}.cc |
+  xargs -P 2 -I UNIT clang-tidy-19 --quiet --config-file=.clang-tidy UNIT -- \
+    -std=c++20 -w -I. "${definitions[@]}" 2>&1 |
   { grep -vE '^[0-9]+ warnings? generated\.$' || true; }
 echo "Lint passed."
