@@ -7,6 +7,11 @@ berth_library(nodes FOLDERS nodes PUBLIC berth_codec PRIVATE berth_kube berth_of
 berth_library(playground FOLDERS playground PUBLIC berth_lab berth_nodes)
 berth_library(fixture FOLDERS fixture PUBLIC berth_lab berth_nodes GTest::gmock)
 
+# These only wait for other programs.
+foreach(library lab playground fixture)
+  target_compile_options(berth_${library} PRIVATE -O0)
+endforeach()
+
 add_executable(berth-lab playground/main.cc)
 target_link_libraries(berth-lab PRIVATE berth_playground CLI11::CLI11)
 target_compile_options(berth-lab PRIVATE -O0)

@@ -28,7 +28,7 @@ unit_of() {
 }
 files '*.cc' ':!*_test.cc' ':!e2e' ':!*/testing/*' | unit_of >"$1/lint-product.cc"
 files '*_test.cc' 'e2e/*.cc' '*/testing/*.cc' | unit_of >"$1/lint-tests.cc"
-mapfile -t definitions < <(grep -oE -e ' -D[^ ]+' "$1/compile_commands.json" | tr -d ' \\' | sort -u)
+mapfile -t definitions < <(grep -oE -e ' -D[^ ]+' "$1/compile_commands.json" | tr -d "\\\\ " | sort -u)
 
 # The compiler's warnings are g++'s to give. clang-tidy counts what it hides in system headers.
 printf '%s\n' "$1"/lint-{product,tests}.cc |

@@ -119,9 +119,9 @@ void Hold::Place(const std::string& node, bool gathering) {
   Announce(Change::Kind::kSlotOpened, slot);
 }
 
-void Hold::Gather(int64_t id, Amounts so_far) {
+void Hold::Gather(int64_t id, const Amounts& so_far) {
   const Slot& slot = slots_.at(id);
-  ledger_.SetHeld(KeyOf(slot), std::move(so_far), RoomOf(slot).goal);
+  ledger_.SetHeld(KeyOf(slot), so_far, RoomOf(slot).goal);
 }
 
 void Hold::Complete(int64_t id) {

@@ -80,7 +80,7 @@ class Hold {
   bool IsStored(const Slot& slot) const;
 
   void Place(const std::string& node, bool gathering);
-  void Gather(int64_t id, Amounts so_far);
+  void Gather(int64_t id, const Amounts& so_far);
   void Complete(int64_t id);  // It has gathered all.
   void Resize(int64_t id);    // To the spec's size.
   void Drop(int64_t id);

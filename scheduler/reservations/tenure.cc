@@ -49,7 +49,7 @@ bool GatherFreeRoom(Cluster& cluster, const Profile& profile, Hold& hold, const 
     if (!resource::IsAllocatable(id)) continue;
     so_far.Add(id, std::clamp<int64_t>(cluster.ledger.Free(id, room.node), 0, amount));
   }
-  hold.Gather(slot.id, std::move(so_far));
+  hold.Gather(slot.id, so_far);
   return false;
 }
 
