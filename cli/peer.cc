@@ -4,9 +4,11 @@
 
 #include "api/capacity_share.h"
 #include "api/codec/capacity_share.h"
+#include "api/codec/meta.h"
 #include "api/codec/node.h"
 #include "api/codec/offer.h"
 #include "api/offloading.h"
+#include "api/workload.h"
 #include "base/text.h"
 #include "cli/cluster.h"
 #include "cli/peering.h"
@@ -79,7 +81,25 @@ class PeeringMaker {
       if (!found) return found;
     }
     if (uids[0] == uids[1]) return Fail("--consumer and --provider are the same cluster");
+    names_.identity = fmt::format("{} {} {}", names_.consumer, uids[0], uids[1]);
+    Result<> free = CheckNotTaken(consumer_, names_.OfferNamespace());
+    if (free) free = CheckNotTaken(provider_, names_.TwinNamespace());
+    if (!free) return free;
     return ApplyAll(provider_, {{share.target.With("dryRun", "All"), share.body}});
+  }
+
+  // Taking over another peering's namespace would strand its twins, and their work would run twice.
+  Result<> CheckNotTaken(Cluster& cluster, const std::string& ns) {
+    std::string identity;
+    const Result<> found = cluster.Read({kPeeringNamespaceKind, "", ns}, [&](codec::Value it) {
+      identity = it["metadata"]["annotations"][kPeeringKey].String();
+    });
+    if (!found && found.error().code != kube::kNotFound) return found;
+    if (identity.empty() || identity == names_.identity) return {};
+    return Fail(
+        "namespace {} belongs to another peering, whose consumer's id is {}: pass that as "
+        "--consumer-id if these are the same clusters, or else choose other ids or unpeer first",
+        ns, Quote(Split(identity, ' ')[0]));
   }
 
   Result<> SetUpNamespaces() {
@@ -92,7 +112,14 @@ class PeeringMaker {
         allocatable += node.allocatable;
       }
     });
-    if (done) done = ApplyAll(provider_, ProviderObjects(names_, options_, allocatable));
+    std::string default_class;
+    if (done) {
+      done = provider_.ForEach(api::PriorityClass::kKind, [&](codec::Value it) {
+        if (it["globalDefault"].Bool()) default_class = it["metadata"]["name"].String();
+      });
+    }
+    if (done)
+      done = ApplyAll(provider_, ProviderObjects(names_, options_, allocatable, default_class));
     if (done) done = ApplyAll(consumer_, ConsumerObjects(names_));
     if (!done) return done;
     out_ << fmt::format("{}: namespace {} takes the pods, under a quota and Pod Security {}\n",
@@ -171,17 +198,20 @@ class PeeringMaker {
     api::Condition of_share;
     api::Condition of_offer;
     api::Offer offer;
+    api::Resources offered;
     const auto settled = [&]() -> Result<bool> {
       Result<> read = provider_.Read({api::CapacityShare::kKind, "", names_.Share()}, [&](auto it) {
         const auto share = codec::Decode<api::CapacityShare>(it);
         of_share = note(share.status.conditions, share.meta);
+        offered = api::Resources(share.status.offered);
       });
       if (!read || !of_share.IsTrue())
         return read.map([&] { return of_share.reason == "ReservationUnusable"; });
       state = "the consumer's Berth has not judged the offer";
       read = consumer_.Read({api::ResourceOffer::kKind, names_.OfferNamespace(), names_.provider},
                             [&](auto it) { offer = codec::Decode<api::ResourceOffer>(it); });
-      of_offer = note(offer.status.conditions, offer.meta);
+      of_offer = offer.status.conditions.empty() ? ReadinessWithoutConditions(offer)
+                                                 : note(offer.status.conditions, offer.meta);
       const bool accepted = offer.status.phase == api::Offer::Phase::kAccepted;
       return read.map([&] { return of_offer.IsTrue() || (!accepted && !of_offer.reason.empty()); });
     };
@@ -194,6 +224,10 @@ class PeeringMaker {
           "{}: node {} is Ready. To let a namespace's pods overflow to it:\n"
           "  kubectl label namespace NAME {}=true\n",
           names_.consumer, api::VirtualNodeName(names_.provider), api::kOffloadKey);
+      if (offered[api::kCpu] == 0 || offered[api::kMemory] == 0) {
+        out_ << "warning: the offer has no cpu or no memory, so few pods will fit: see `kubectl "
+                "get share -o yaml` at the provider\n";
+      }
     } else if (of_offer.reason == "AwaitingApproval") {
       out_ << fmt::format("{}: the offer waits for `berth approve {}`\n", names_.consumer,
                           names_.provider);
@@ -203,6 +237,18 @@ class PeeringMaker {
       return Fail("the consumer refuses the offer: {}", state);
     }
     return {};
+  }
+
+  // Liqo's own CRDs drop conditions, so the node has to tell.
+  api::Condition ReadinessWithoutConditions(const api::Offer& offer) {
+    if (offer.status.phase == api::Offer::Phase::kRefused)
+      return {.status = "False", .reason = "Refused"};
+    api::Conditions of_node;
+    (void)consumer_.Read(
+        {api::Node::kKind, "", api::VirtualNodeName(names_.provider)},
+        [&](codec::Value it) { of_node = codec::DecodeConditions(it["status"]["conditions"]); });
+    const api::Condition* ready = api::FindCondition(of_node, "Ready");
+    return ready != nullptr && ready->IsTrue() ? *ready : api::Condition();
   }
 
   Duration Patience() const { return std::chrono::seconds(options_.timeout_seconds); }
@@ -248,12 +294,13 @@ ExitCode Unpeer(const PeerOptions& options, std::ostream& out, std::ostream& err
   const auto remove = [&](Result<Cluster>& cluster, const api::Kind& kind, const std::string& ns,
                           const std::string& name) {
     const Result<> done = cluster.and_then([&](Cluster& it) {
+      if (Result<> found = it.Read({kind, ns, name}, [](codec::Value) {}); !found) return found;
       // A namespace has finalizers that are not ours to wait for.
       return kind.name == "Namespace" ? it.Delete({kind, ns, name})
                                       : DeleteAndAwait(it, {kind, ns, name}, patience);
     });
-    if (done) {
-      out << "removed " << kind.name << " " << name << std::endl;
+    if (done || done.error().code == kube::kNotFound) {
+      out << (done ? "removed " : "there is no ") << kind.name << " " << name << std::endl;
       return;
     }
     err << "error: cannot remove " << kind.name << " " << name << ": " << done.error().message

@@ -51,6 +51,12 @@ PeeringObject Labelled(const api::Kind& kind, const std::string& ns, const std::
   return {{kind, ns, name}, codec::Dump(object)};
 }
 
+Json Identified(const PeeringNames& names) {
+  Json object;
+  object["metadata"]["annotations"][kPeeringKey] = names.identity;
+  return object;
+}
+
 void AddAccount(PeeringObjects& objects, const std::string& ns, const Json& rules) {
   const Json account = {{"kind", "ServiceAccount"}, {"name", kPeerAccount}, {"namespace", ns}};
   const Json role = {
@@ -119,9 +125,10 @@ Result<PeeringObject> ShareObject(const PeeringNames& names, const PeerOptions& 
 }
 
 PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& options,
-                               const api::Resources& allocatable) {
+                               const api::Resources& allocatable,
+                               const std::string& default_class) {
   const std::string ns = names.TwinNamespace();
-  Json security;
+  Json security = Identified(names);
   security["metadata"]["labels"]["pod-security.kubernetes.io/enforce"] = options.pod_security;
   Json quota;
   quota["spec"]["hard"] = QuotaOf(options, allocatable);
@@ -129,18 +136,21 @@ PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& opt
   Json defaults;
   defaults["spec"]["limits"][0] = {{"type", "Container"},
                                    {"defaultRequest", {{"cpu", "0"}, {"memory", "0"}}}};
-  Json no_critical_pods;
-  no_critical_pods["spec"]["hard"]["pods"] = "0";
-  no_critical_pods["spec"]["scopeSelector"]["matchExpressions"][0] = {
-      {"scopeName", "PriorityClass"},
-      {"operator", "In"},
-      {"values", Json::array({"system-cluster-critical", "system-node-critical", "berth-shield"})}};
+  Json no_priority;
+  no_priority["spec"]["hard"]["pods"] = "0";
+  Json& scopes = no_priority["spec"]["scopeSelector"]["matchExpressions"];
+  scopes[0] = {{"scopeName", "PriorityClass"}, {"operator", "Exists"}};
+  if (!default_class.empty()) {
+    scopes[1] = {{"scopeName", "PriorityClass"},
+                 {"operator", "NotIn"},
+                 {"values", Json::array({default_class})}};
+  }
 
   // The limits come before the account that they bind.
   PeeringObjects objects = {Labelled(kPeeringNamespaceKind, "", ns, security),
                             Labelled(kLimitRangeKind, ns, "berth-share", defaults),
                             Labelled(kQuotaKind, ns, "berth-share", quota),
-                            Labelled(kQuotaKind, ns, "berth-priority", no_critical_pods)};
+                            Labelled(kQuotaKind, ns, "berth-priority", no_priority)};
   AddAccount(objects, ns,
              Json::array({Rule("", {"pods"}, {"get", "list", "watch", "create", "patch", "delete"}),
                           Rule("", {"pods/log"}, {"get"}),
@@ -152,7 +162,8 @@ PeeringObjects ConsumerObjects(const PeeringNames& names) {
   // Server-side apply creates by name, so even that right can be for the one offer alone.
   Json rule = Rule("sharing.liqo.io", {"resourceoffers"}, {"create", "patch", "delete"});
   rule["resourceNames"] = Json::array({names.provider});
-  PeeringObjects objects = {Labelled(kPeeringNamespaceKind, "", names.OfferNamespace())};
+  PeeringObjects objects = {
+      Labelled(kPeeringNamespaceKind, "", names.OfferNamespace(), Identified(names))};
   AddAccount(objects, names.OfferNamespace(), Json::array({rule}));
   return objects;
 }

@@ -15,12 +15,16 @@ namespace berth::cli {
 
 inline constexpr api::Kind kPeeringNamespaceKind{"v1", "Namespace", "namespaces", false};
 
+inline constexpr const char* kPeeringKey = "berth.dev/peering";
+
 // In each of the two namespaces, the account that the other cluster uses.
 inline constexpr const char* kPeerAccount = "berth-peer";
 
 struct PeeringNames {
   std::string consumer;
   std::string provider;  // Also the offer's name, and its Secret's.
+
+  std::string identity;  // Of the two clusters. Both namespaces carry it under kPeeringKey.
 
   static Result<PeeringNames> Of(const PeerOptions& options);
 
@@ -37,9 +41,10 @@ using PeeringObjects = std::vector<PeeringObject>;
 
 Result<PeeringObject> ShareObject(const PeeringNames& names, const PeerOptions& options);
 
-// `allocatable` is the provider's total, of which the quota allows the offered part.
+// `allocatable` is the provider's total, of which the quota allows the offered part. Of its
+// PriorityClasses, twins may have only `default_class`, which may be empty.
 PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& options,
-                               const api::Resources& allocatable);
+                               const api::Resources& allocatable, const std::string& default_class);
 PeeringObjects ConsumerObjects(const PeeringNames& names);
 
 // Asks the cluster for a token of kPeerAccount that lasts until the Secret is deleted.

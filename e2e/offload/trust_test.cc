@@ -39,6 +39,10 @@ TEST_F(Trust, CredentialsReachOneNamespaceAndCannotAcceptTheirOwnOffer) {
       Can(author, {"patch", "resourceoffers.sharing.liqo.io/" + id, "--subresource=status"}));
   EXPECT_FALSE(Can(author, {"create", "resourceoffers.sharing.liqo.io/another"}));
   EXPECT_FALSE(Can(guest, {"get", "secrets"}));
+  EXPECT_THAT(Berth({"peer", "--consumer=home", "--provider=west", "--provider-id=" + id,
+                     "--consumer-id=other"})
+                  .err,
+              HasSubstr(R"(another peering, whose consumer's id is "home")"));
   // Elsewhere, they have the rights of any account at all.
   for (const auto& [user, admin] : {std::pair(author, home), {guest, provider}}) {
     const lab::Arguments list = {"auth", "can-i", "--list"};
