@@ -13,6 +13,12 @@ namespace berth::api {
 inline constexpr std::string_view kOffloadKey = "berth.dev/offload";
 inline constexpr std::string_view kLiqoOffloadKey = "liqo.io/enabled";
 
+// A misspelt "Never" must not send a pod's Secrets abroad, so any value but "true" opts out.
+inline bool PodOptsOut(const StringMap& annotations) {
+  const std::string* choice = Find(annotations, kOffloadKey);
+  return choice != nullptr && *choice != "true";
+}
+
 // On a pod that cannot travel: why not. Admission sets it, as the scheduler sees too little of a
 // pod to tell.
 inline constexpr std::string_view kStaysHomeKey = "berth.dev/stays-home";

@@ -17,8 +17,10 @@ void PermitOffloading(codec::Value pod, nlohmann::json& patch) {
   };
   const codec::Value annotations = pod["metadata"]["annotations"];
   const codec::Value choice = annotations[api::kOffloadKey];
-  if (choice.View() == "Never") return;
-  if (choice) choice.Warn("has no effect on a pod unless it is Never");
+  if (api::PodOptsOut(annotations.StringMap())) {
+    if (choice.View() != "Never") choice.Warn("is taken to mean Never");
+    return;
+  }
   // Only Berth's scheduler fills local nodes first.
   FindPodMutation("schedule")(pod, patch);
 

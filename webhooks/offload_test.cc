@@ -29,6 +29,9 @@ TEST(PermitOffloading, LeavesAloneAPodThatOptsOut) {
   const auto pod =
       R"({"metadata": {"annotations": {"berth.dev/offload": "Never"}}, "spec": {}})"_json;
   EXPECT_EQ(AfterOffloadHook(pod), pod);
+  const auto misspelt =
+      R"({"metadata": {"annotations": {"berth.dev/offload": "never"}}, "spec": {}})"_json;
+  EXPECT_EQ(AfterOffloadHook(misspelt), misspelt);
 }
 
 }  // namespace

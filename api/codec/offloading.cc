@@ -29,7 +29,7 @@ bool IsApiAccessVolume(std::string_view name) { return name.starts_with("kube-ap
 
 std::optional<std::string> WhyPodStaysHome(Value pod) {
   const api::ObjectMeta meta = DecodeMeta(pod["metadata"]);
-  if (api::Get(meta.annotations, api::kOffloadKey) == "Never") {
+  if (api::PodOptsOut(meta.annotations)) {
     return fmt::format("it is annotated {}: Never", api::kOffloadKey);
   }
   if (meta.labels.contains(api::kTwinLabel)) return "it is another cluster's twin";

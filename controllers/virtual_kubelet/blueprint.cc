@@ -110,11 +110,20 @@ class Rewriter {
     auto source = std::ranges::find_if(
         sources, [&](const Source& it) { return it.kind == &kind && it.name == name; });
     if (source == sources.end()) {
-      source =
-          sources.insert(source, {&kind, name, TwinName(home_) + "-" + api::Digest(name), true});
+      source = sources.insert(source, {&kind, name, TwinName(home_) + "-" + api::Digest(name), true,
+                                       std::set<std::string>()});
     }
     source->optional = source->optional && optional;
     reference[field] = source->copy_name;
+
+    std::set<std::string> keys;
+    const auto note_key = [&](json& holder) {
+      Visit(holder, "key", [&](json& key) { keys.insert(key.get<std::string>()); });
+    };
+    note_key(reference);
+    Visit(reference, "items", note_key);
+    if (keys.empty()) source->keys.reset();
+    if (source->keys) source->keys->merge(keys);
   }
 
   void DescribeHome(json& holder) {
@@ -140,9 +149,21 @@ class Rewriter {
   api::StringMap fields_;
 };
 
-void Place(json& spec, const api::TwinPlacement& placement) {
+// The offer of a mixed cluster names neither, so the pod must go on saying what it can run on.
+api::StringMap PlatformIn(json& spec) {
+  api::StringMap platform;
+  Visit(spec, "nodeSelector", [&](json& selector) {
+    for (const char* key : {"kubernetes.io/arch", "kubernetes.io/os"}) {
+      if (selector.contains(key)) platform[key] = selector[key].get<std::string>();
+    }
+  });
+  return platform;
+}
+
+void Place(json& spec, const api::TwinPlacement& placement, const api::StringMap& platform) {
   spec["schedulingGates"] = json::array({{{"name", kTwinGate}}});
   spec["nodeSelector"] = placement.node_selector;
+  for (const auto& [key, value] : platform) spec["nodeSelector"].emplace(key, value);
   for (const std::string& key : placement.tolerated_taints) {
     spec["tolerations"].push_back({{"key", key}, {"operator", "Exists"}});
   }
@@ -172,11 +193,12 @@ Blueprint BlueprintOf(const HomePod& pod, const api::TwinPlacement& placement,
   json spec = json::parse(pod.spec);
   Rewriter rewriter(pod, spec);
   rewriter.Rewrite(spec);
+  const api::StringMap platform = PlatformIn(spec);
   for (const char* field : kFieldsThatStay) spec.erase(field);
   spec["automountServiceAccountToken"] = false;
   spec["enableServiceLinks"] = false;
   if (!api::CheckDnsLabel(pod.meta.name)) spec.emplace("hostname", pod.meta.name);
-  Place(spec, placement);
+  Place(spec, placement, platform);
 
   api::StringMap& annotations = rewriter.annotations;
   for (const auto& entry : pod.meta.annotations) {
@@ -216,7 +238,11 @@ Result<std::string> EncodeCopy(const Source& source, std::string_view original,
                  {"labels", {{api::kOriginLabel, api::Get(twin.labels, api::kOriginLabel)}}},
                  {"ownerReferences", json::array({owner})}}}};
   for (const char* field : {"data", "binaryData"}) {
-    Visit(object, field, [&](json& content) { copy[field] = content; });
+    Visit(object, field, [&](json& content) {
+      for (const auto& [key, value] : content.items()) {
+        if (!source.keys || source.keys->contains(key)) copy[field][key] = value;
+      }
+    });
   }
   // A kubelet pulls images only with these types. Any other could mean something to the peer.
   if (type.starts_with("kubernetes.io/docker")) copy["type"] = type;

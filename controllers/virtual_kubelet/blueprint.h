@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +17,7 @@ struct Source {
   std::string name;
   std::string copy_name;  // Every twin has copies of its own.
   bool optional = false;
+  std::optional<std::set<std::string>> keys;  // Unless a reference takes them all.
 };
 
 // What a home pod's twin is made of.

@@ -103,10 +103,23 @@ TEST(Blueprint, TheDownwardApiDescribesTheHomePod) {
 }
 
 TEST(Blueprint, ATwinGoesToTheOfferedPoolAndNeverToAVirtualNode) {
-  json spec = TwinFor("nodeSelector: {zone: home}", {{{"pool", "batch"}}, {"gpu"}})["spec"];
-  EXPECT_EQ(spec["nodeSelector"], JsonOf("pool: batch"));
+  json spec = TwinFor("nodeSelector: {zone: home, kubernetes.io/arch: amd64}",
+                      {{{"pool", "batch"}}, {"gpu"}})["spec"];
+  EXPECT_EQ(spec["nodeSelector"], JsonOf("{pool: batch, kubernetes.io/arch: amd64}"));
   EXPECT_EQ(spec["tolerations"], JsonOf("[{key: gpu, operator: Exists}]"));
   EXPECT_THAT(spec["affinity"].dump(), testing::HasSubstr(R"("NotIn","values":["virtual-node"])"));
+}
+
+TEST(Blueprint, OnlyTheKeysThatAPodUsesTravel) {
+  const auto copy_for = [](const std::string& container) {
+    const Blueprint blueprint =
+        BlueprintOf(HomePodOf("containers: [{name: app, image: a, " + container + "}]"), {}, "");
+    return json::parse(EncodeCopy(blueprint.sources.at(0), R"({"data": {"a": "x", "b": "z"}})", {})
+                           .value())["data"];
+  };
+  const std::string one_key = "env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: a}}}]";
+  EXPECT_EQ(copy_for(one_key), JsonOf("a: x"));
+  EXPECT_EQ(copy_for(one_key + ", envFrom: [{secretRef: {name: s}}]"), JsonOf("{a: x, b: z}"));
 }
 
 TEST(Blueprint, ANewImageIsANewRevision) {

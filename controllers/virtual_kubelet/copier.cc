@@ -40,6 +40,15 @@ kube::Task<std::optional<Cause>> Copier::Sync(kube::Client* peer, const HomePod*
   co_return first;
 }
 
+kube::Task<Result<>> Copier::Remove(kube::Client* peer, const Twin* twin,
+                                    std::vector<Source> sources) {
+  for (const Source& source : sources) {
+    const std::optional<Cause> obstacle = co_await Write(peer, twin, &source, "");
+    if (obstacle) co_return Fail("{}", obstacle->message);
+  }
+  co_return Result<>();
+}
+
 void Copier::DropOldReadings(Time now) {
   std::erase_if(readings_, [&](const auto& it) { return it.second.at + kCopyInterval / 2 < now; });
 }

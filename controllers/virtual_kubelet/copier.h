@@ -26,6 +26,8 @@ class Copier {
   kube::Task<std::optional<Cause>> Sync(kube::Client* peer, const HomePod* pod, const Twin* twin,
                                         std::vector<Source> sources);
 
+  kube::Task<Result<>> Remove(kube::Client* peer, const Twin* twin, std::vector<Source> sources);
+
   void Forget(const std::string& twin_name) { written_.erase(twin_name); }
   void DropOldReadings(Time now);
 

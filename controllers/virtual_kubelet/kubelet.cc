@@ -159,6 +159,7 @@ kube::Task<Result<kube::Requeue>> Kubelet::Reconcile(std::string name) {
 // The home pod has gone, by force or while the peer was away.
 kube::Task<Result<kube::Requeue>> Kubelet::Sweep(std::string name, Remote* remote) {
   departed_.erase(name);
+  postponed_.erase(name);
   copier_.Forget(name);
   const TwinPtr orphan = remote != nullptr ? remote->Cached(name) : nullptr;
   if (!orphan || orphan->meta.deleted) co_return kube::kDone;
@@ -178,6 +179,10 @@ kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin
       co_return DoneOrStale(co_await remote->Ungate(*twin));
     case Step::Action::kRefresh:
       co_return co_await Refresh(pod, twin, remote);
+    case Step::Action::kDeleteCopies: {
+      const Blueprint blueprint = BlueprintOf(*pod, orders_.placement, origin_);
+      co_return co_await copier_.Remove(remote->client().get(), twin.get(), blueprint.sources);
+    }
     case Step::Action::kDeleteTwin: {
       std::optional<Duration> grace;
       if (pod->meta.deleted) grace = *pod->meta.deleted - Now();
@@ -227,8 +232,13 @@ kube::Task<Result<>> Kubelet::Refresh(HomePtr pod, TwinPtr twin, Remote* remote)
 // Says why on the pod, and fails, so that it is tried again.
 kube::Task<Result<>> Kubelet::Postpone(HomePtr pod, Cause cause) {
   const PodStatus waiting = Waiting(*pod, cause, Now());
-  const Result<> reported = co_await Report(pod, waiting);
-  if (!reported) co_return reported;
+  // Each write wakes the pod again, and a peer's words can differ every time.
+  Time& last_told = postponed_[TwinName(pod->meta)];
+  if (waiting.reason != pod->status.reason || last_told + kCopyInterval <= Now()) {
+    last_told = Now();
+    const Result<> reported = co_await Report(pod, waiting);
+    if (!reported) co_return reported;
+  }
   co_return Fail("pod {}: {}", pod->meta.Key(), waiting.message);
 }
 

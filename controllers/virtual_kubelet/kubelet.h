@@ -76,6 +76,7 @@ class Kubelet {
   std::map<std::string, HomePtr> by_twin_name_;
   std::shared_ptr<Remote> remote_;           // Null without orders_.peer.
   std::map<std::string, TwinPtr> departed_;  // Until their home pods go too.
+  std::map<std::string, Time> postponed_;    // When each pod was last told why it waits.
   bool had_twins_ = false;                   // When the peer was last in sight.
   Copier copier_;
   Time accounted_ = Now();

@@ -41,12 +41,13 @@ Cause CauseIn(const PodStatus& status) {
   return {status.Find(kOffloaded)->reason, status.Find(kOffloaded)->message};
 }
 
-// A twin that has finished stays for as long as its home pod, for its logs.
+// A twin that has finished stays for as long as its home pod, for its logs. Its copies don't.
 Step AfterItsEnd(const HomePod& pod, const Twin* twin) {
   const bool twin_runs = twin != nullptr && !twin->status.finished();
   if (twin != nullptr && !twin->meta.deleted && (pod.meta.deleted || twin_runs)) {
     return {pod.status, Action::kDeleteTwin};
   }
+  if (twin != nullptr && !twin->meta.deleted) return {pod.status, Action::kDeleteCopies};
   const bool removable = pod.meta.deleted && !pod.released && !twin_runs;
   return {pod.status, removable ? Action::kRemovePod : Action::kNone};
 }
@@ -71,14 +72,26 @@ Step BeforeItIsSent(const HomePod& pod, const Twin* twin, const Circumstances& c
   return step;
 }
 
+// A twin that is deleted after it has finished is only being tidied away.
+bool IsCutShort(const HomePod& pod, const Twin& twin) {
+  if (!twin.meta.deleted || pod.meta.deleted || pod.status.reason == kTwinUnschedulable)
+    return false;
+  return !twin.status.finished() || twin.status.Has("DisruptionTarget") ||
+         pod.status.Find(kOffloaded)->reason == kTwinLost;
+}
+
 PodStatus AfterItsTwinWent(const HomePod& pod, const Twin* departed, Time now) {
+  if (departed != nullptr && departed->status.finished() && IsCutShort(pod, *departed)) {
+    return CutShort(pod, *departed, now);
+  }
   if (departed != nullptr && departed->status.finished()) return Mirrored(pod, *departed, now);
   if (pod.meta.deleted) return Ended(pod, kDeletedAtHome, now);
   if (pod.status.reason == kTwinUnschedulable) return Ended(pod, CauseIn(pod.status), now);
-  return Ended(pod, {"TwinLost", "The pod's twin was removed from the peer's cluster"}, now);
+  return Ended(pod, {kTwinLost, "The pod's twin was removed from the peer's cluster"}, now);
 }
 
 Step BesideItsTwin(const HomePod& pod, const Twin& twin, const Circumstances& c) {
+  if (IsCutShort(pod, twin)) return {CutShort(pod, twin, c.now)};
   Step step{Mirrored(pod, twin, c.now)};
   if (twin.meta.deleted || twin.status.finished()) return step;
   if (pod.meta.deleted) return {step.status, Action::kDeleteTwin};

@@ -24,6 +24,7 @@ struct Step {
     kSend,  // Copy what the twin mounts, and then record that it may run.
     kUngate,
     kRefresh,  // Bring the twin and its copies up to date.
+    kDeleteCopies,
     kDeleteTwin,
     kRecallTwin,  // Delete it, unless it has changed since it was seen.
     kRemovePod,

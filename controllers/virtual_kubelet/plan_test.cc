@@ -58,6 +58,27 @@ TEST_F(PlanTest, AFinishedPodNeverRunsAgainEvenIfItsTwinWentAtOnce) {
   EXPECT_EQ(pod.status.phase, "Succeeded");
 }
 
+TEST_F(PlanTest, ATwinThatThePeerDeletesHasNotSucceededThoughItExitsCleanly) {
+  Run();
+  twin->meta.deleted = c.now;
+  Next();
+  const PodStatus leaving = pod.status;
+  c.now += 1s;
+  Next();
+  EXPECT_EQ(pod.status, leaving);
+  EXPECT_EQ(pod.status.phase, "Running");
+  twin->status.phase = "Succeeded";
+  Next();
+  EXPECT_EQ(pod.status.phase + " " + pod.status.reason, "Failed TwinLost");
+}
+
+TEST_F(PlanTest, AFinishedTwinStaysButItsCopiesGo) {
+  Run();
+  twin->status.phase = "Succeeded";
+  Next();
+  EXPECT_EQ(Next(), Action::kDeleteCopies);
+}
+
 TEST_F(PlanTest, ALostTwinFailsItsPodAsADisruption) {
   Run();
   twin.reset();

@@ -52,6 +52,19 @@ void MirrorConditions(const HomePod& pod, const Twin& twin, PodStatus& status, T
   }
 }
 
+PodStatus MirroredAs(const HomePod& pod, const Twin& twin, const Cause& cause, Time now) {
+  PodStatus status = pod.status;
+  if (twin.status.finished() || twin.status.phase == "Running") status.phase = twin.status.phase;
+  status.reason = Tamed(twin.status.reason);
+  status.message = Tamed(twin.status.message);
+  if (!status.started) status.started = twin.status.started;
+  status.init_containers = OwnContainers(pod, twin.status.init_containers);
+  status.containers = OwnContainers(pod, twin.status.containers);
+  MirrorConditions(pod, twin, status, now);
+  SetOffloaded(status, true, cause, now);
+  return status;
+}
+
 }  // namespace
 
 PodStatus Waiting(const HomePod& pod, const Cause& cause, Time now) {
@@ -63,24 +76,25 @@ PodStatus Waiting(const HomePod& pod, const Cause& cause, Time now) {
 }
 
 PodStatus Mirrored(const HomePod& pod, const Twin& twin, Time now) {
-  PodStatus status = pod.status;
-  if (twin.status.finished() || twin.status.phase == "Running") status.phase = twin.status.phase;
-  status.reason = Tamed(twin.status.reason);
-  status.message = Tamed(twin.status.message);
-  if (!status.started) status.started = twin.status.started;
-  status.init_containers = OwnContainers(pod, twin.status.init_containers);
-  status.containers = OwnContainers(pod, twin.status.containers);
-  MirrorConditions(pod, twin, status, now);
-
-  Cause cause{"Sent", fmt::format("Its twin is pod {} of the peer", Tamed(twin.meta.Key()))};
   const api::Condition* scheduled = twin.status.Find("PodScheduled");
-  if (scheduled != nullptr && !scheduled->IsTrue() && scheduled->reason == "Unschedulable") {
-    cause = {kTwinUnschedulable, "The peer cannot place its twin: " + Tamed(scheduled->message)};
-    status.reason = cause.reason;
-    status.message = cause.message;
+  if (scheduled == nullptr || scheduled->IsTrue() || scheduled->reason != "Unschedulable") {
+    return MirroredAs(
+        pod, twin, {"Sent", fmt::format("Its twin is pod {} of the peer", Tamed(twin.meta.Key()))},
+        now);
   }
-  SetOffloaded(status, true, cause, now);
+  const Cause cause{kTwinUnschedulable,
+                    "The peer cannot place its twin: " + Tamed(scheduled->message)};
+  PodStatus status = MirroredAs(pod, twin, cause, now);
+  status.reason = cause.reason;
+  status.message = cause.message;
   return status;
+}
+
+PodStatus CutShort(const HomePod& pod, const Twin& twin, Time now) {
+  const Cause cause{kTwinLost, "The pod's twin was removed from the peer's cluster"};
+  HomePod mirrored = pod;
+  mirrored.status = MirroredAs(pod, twin, cause, now);
+  return twin.status.finished() ? Ended(mirrored, cause, now) : mirrored.status;
 }
 
 PodStatus OutOfTouch(const HomePod& pod, Time now) {

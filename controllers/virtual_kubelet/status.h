@@ -11,6 +11,7 @@ namespace berth::virtual_kubelet {
 
 // Reasons of the condition kOffloaded that the plan depends on.
 inline constexpr const char* kTwinUnschedulable = "TwinUnschedulable";
+inline constexpr const char* kTwinLost = "TwinLost";
 inline constexpr const char* kPeerRefused = "PeerRefused";
 inline constexpr const char* kNotOffloadable = "NotOffloadable";
 
@@ -24,6 +25,9 @@ PodStatus Waiting(const HomePod& pod, const Cause& cause, Time now);
 
 // The twin's status, and that the pod has been sent.
 PodStatus Mirrored(const HomePod& pod, const Twin& twin, Time now);
+
+// For a twin that the peer has deleted while it ran. However it then exits, its work is not done.
+PodStatus CutShort(const HomePod& pod, const Twin& twin, Time now);
 
 // Not Ready, since nothing is known of the twin.
 PodStatus OutOfTouch(const HomePod& pod, Time now);

@@ -16,7 +16,7 @@ std::optional<std::string> WhyItStaysHome(const Cycle& cycle) {
   }
   if (const std::string* why = api::Find(pod.meta.annotations, api::kStaysHomeKey)) return *why;
   // Admission fails open, so whatever can be seen here is checked again.
-  if (api::Get(pod.meta.annotations, api::kOffloadKey) == "Never") {
+  if (api::PodOptsOut(pod.meta.annotations)) {
     return fmt::format("it is annotated {}: Never", api::kOffloadKey);
   }
   if (pod.spec.volumes != api::PodVolumes()) return "it has a persistent volume";
