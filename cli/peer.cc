@@ -91,7 +91,7 @@ class PeeringMaker {
   // Taking over another peering's namespace would strand its twins, and their work would run twice.
   Result<> CheckNotTaken(Cluster& cluster, const std::string& ns) {
     std::string identity;
-    const Result<> found = cluster.Read({kPeeringNamespaceKind, "", ns}, [&](codec::Value it) {
+    Result<> found = cluster.Read({kPeeringNamespaceKind, "", ns}, [&](codec::Value it) {
       identity = it["metadata"]["annotations"][kPeeringKey].String();
     });
     if (!found && found.error().code != kube::kNotFound) return found;
@@ -300,7 +300,7 @@ ExitCode Unpeer(const PeerOptions& options, std::ostream& out, std::ostream& err
                                       : DeleteAndAwait(it, {kind, ns, name}, patience);
     });
     if (done || done.error().code == kube::kNotFound) {
-      out << (done ? "removed " : "there is no ") << kind.name << " " << name << std::endl;
+      out << (done ? "removed " : "there is no ") << kind.name << " " << name << "\n" << std::flush;
       return;
     }
     err << "error: cannot remove " << kind.name << " " << name << ": " << done.error().message

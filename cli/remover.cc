@@ -68,7 +68,7 @@ Result<> Remover::Delete(const Selections& selections) {
         return Fail("cannot delete {}: {}", object.Name(), reply.error().message);
       }
     }
-    out_ << (dry_run_ ? "would delete " : "deleted ") << object.Name() << std::endl;
+    out_ << (dry_run_ ? "would delete " : "deleted ") << object.Name() << "\n" << std::flush;
   }
   return {};
 }
@@ -86,7 +86,7 @@ Result<> Remover::Release(const Selections& selections) {
         return Fail("cannot lift the finalizer of {}: {}", object.Name(), reply.error().message);
       }
     }
-    out_ << (dry_run_ ? "would release " : "released ") << object.Name() << std::endl;
+    out_ << (dry_run_ ? "would release " : "released ") << object.Name() << "\n" << std::flush;
   }
   return {};
 }

@@ -62,7 +62,7 @@ Findings NewsIn(codec::Document& document, codec::Value request, const IsOurSche
 }
 
 Result<codec::Value> RequestIn(codec::Document& document, std::string_view review) {
-  const Result<codec::Value> root = document.Parse(review);
+  Result<codec::Value> root = document.Parse(review);
   if (!root) return root;
   const codec::Value request = (*root)["request"];
   if ((*root)["apiVersion"].View() != kReviewVersion || request["uid"].View().empty()) {

@@ -74,6 +74,7 @@ volumes:
                                           {}, "here");
   EXPECT_THAT(blueprint.pod, testing::Not(testing::ContainsRegex("original|kube-api-access")));
   std::vector<std::string> sources;
+  sources.reserve(blueprint.sources.size());
   for (const Source& it : blueprint.sources) {
     sources.push_back(
         fmt::format("{} {}{}", it.kind->name, it.name.back(), it.optional ? "?" : ""));

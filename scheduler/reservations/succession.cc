@@ -153,7 +153,7 @@ Result<ReservationPtr> HoldForReplacement(const Cluster& cluster, const api::Pod
                                 .placement = {.node_name = pod.node_name(),
                                               .tolerations = pod.spec.placement.tolerations},
                                 .owners = HeirsOf(pod, predecessor),
-                                .ttl = **ttl,
+                                .ttl = *ttl,
                                 .replaces = predecessor}});
 }
 
