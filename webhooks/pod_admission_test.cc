@@ -46,7 +46,7 @@ TEST_F(PodAdmission, ABadBandwidthIsRefusedWithItsUnitsExplained) {
 TEST_F(PodAdmission, AGangNeedsItsSizeAndOtherWaysToNameOneGetAWarning) {
   const std::string nameless = "labels: {pod-group.scheduling.sigs.k8s.io/name: train}";
   EXPECT_THAT(Answer(Pod(nameless)), HasSubstr("must be how many pods the gang needs"));
-  EXPECT_THAT(Answer(Pod(nameless, "schedulerName: other")), Passes());
+  EXPECT_THAT(Answer(Pod(nameless, "")), Passes());
   EXPECT_THAT(Answer(Pod("labels: {scheduling.x-k8s.io/pod-group: train}")), Warns("no PodGroup"));
 }
 

@@ -201,10 +201,11 @@ void Rig::Carry(const Preempt& preemption) {
   preemptions.push_back(preemption);
   if (hold_evictions) return;
   for (const Preempt::Victim& victim : preemption.victims) {
-    api::Pod& pod = pods.at(victim.pod->meta.name);
-    pod.meta.deleted = now + std::chrono::seconds(30);
-    pod.preempted = true;
-    Publish(pod);
+    api::Pod* pod = api::Find(pods, victim.pod->meta.name);
+    if (pod == nullptr) continue;  // It went while its Binding was on the way.
+    pod->meta.deleted = now + std::chrono::seconds(30);
+    pod->preempted = true;
+    Publish(*pod);
   }
 }
 
