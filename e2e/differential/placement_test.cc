@@ -39,7 +39,10 @@ class Duel {
   explicit Duel(const World& world)
       : world_(world), oracle_(world), engine_(scheduler::BuiltInProfile()) {
     engine_.Apply(scheduler::ParseProfile("default-scheduler", world.profile).value(), Now());
-    scheduler::CatalogKinds::ForEach([&]<typename T>() { Learn<T>(); });
+    scheduler::CatalogKinds::ForEach([&]<typename T>() {
+      // The cluster has no CRD of ours.
+      if constexpr (!std::is_same_v<T, api::ReservationPolicy>) Learn<T>();
+    });
     Learn<api::Node>();
     for (const auto& pod : oracle_.List<api::Pod>()) engine_.Apply(pod, Now());
   }

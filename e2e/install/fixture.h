@@ -36,7 +36,8 @@ class InstallTest : public OfferTest {
   }
 
   std::string Replicas() const {
-    return AtHome({"get", "pods", "--output=jsonpath={.items[*].metadata.name}"});
+    return AtHome({"get", "pods", "--selector=app.kubernetes.io/name=berth",
+                   "--output=jsonpath={.items[*].metadata.name}"});
   }
 
   // A pod that Berth places and the kubelet really runs.
