@@ -82,7 +82,9 @@ class Duel {
     if (!outcome.feasible.empty()) return outcome;
 
     engine_.Apply(std::make_shared<const api::Pod>(pod), Now());
-    for (const scheduler::Decision& decision : engine_.Step(Now())) {
+    scheduler::Decisions decisions;
+    while (decisions.empty() && engine_.NextDue()) decisions = engine_.Step(Now());
+    for (const scheduler::Decision& decision : decisions) {
       if (const auto* report = std::get_if<scheduler::ReportUnscheduled>(&decision)) {
         outcome.message = report->condition.message;
         outcome.nominated_node = report->nominated_node;
