@@ -134,7 +134,12 @@ TEST_F(Deployed, TheAlertsUseOnlyMetricsThatBerthServes) {
 
 // As `make e2e-kind` runs it.
 TEST_F(Deployed, TheEndToEndSuitePassesByKubeconfigAndTouchesNothingElse) {
-  Apply(ReservationFor("bystander", "10m"));
+  // Pinned, or it would move to the suite's nodes and take their room.
+  Apply(R"(
+apiVersion: berth.dev/v1alpha1
+kind: Reservation
+metadata: {name: bystander}
+spec: {resources: {cpu: 10m}, placement: {nodeName: real-node}, owners: [{pod: nobody}]})");
   Kubectl({"cordon", "real-node"});
   const lab::Output suite = Execute({lab::BerthBinary().replace_filename("e2e_test")});
   Kubectl({"uncordon", "real-node"});
