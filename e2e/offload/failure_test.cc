@@ -2,6 +2,7 @@
 
 #include "api/time.h"
 #include "e2e/lab/port.h"
+#include "e2e/nodes/node_manifest.h"
 #include "e2e/offload/fixture.h"
 
 namespace berth::e2e {
@@ -117,6 +118,26 @@ TEST_F(Failures, ADeadPeerHoldsUpATeardownForABoundedTimeAndIsSweptIfItReturns) 
   EXPECT_NE(Leftovers(), "");
   link().Mend();
   EXPECT_EVENTUALLY(Leftovers(), "");
+}
+
+TEST_F(Failures, ATwinOnADeadNodeIsNotReadyAtHomeAndIsNeverForced) {
+  RunPod("guest", kWithSecret);
+  const std::string twin = TwinOf("guest");
+  const std::string remote = "node/" + provider.Get(twin, "{.spec.nodeName}");
+  provider({"label", remote, fmt::format("{}-", lab::kSimulatedLabel)});  // Its kubelet stops.
+  EXPECT_EVENTUALLY(home.Condition("pod/guest", "Ready"), StartsWith("False"));
+
+  home({"delete", "pod/guest", "--wait=false"});
+  EXPECT_EVENTUALLY(provider.Get(twin, "{.metadata.deletionTimestamp}"), HasSubstr("Z"));
+  EXPECT_EQ(Placed("guest"), "Running " + node);
+  home({"delete", "pod/guest", "--force"});
+  RunPod("next");  // By now Berth has seen the first pod go.
+  EXPECT_EQ(provider.Names(twin), twin + "\n");
+
+  provider({"label", remote, fmt::format("{}=true", lab::kSimulatedLabel)});
+  home({"delete", "pod/next"});
+  EXPECT_EVENTUALLY(Leftovers(), "");
+  EXPECT_EVENTUALLY(provider.Get(remote, "{.spec.taints}"), "");
 }
 
 TEST_F(Failures, APeersServerErrorsFailNoPod) {
