@@ -1,8 +1,17 @@
-berth_library(cli PUBLIC berth_codec berth_kube
+# A folder here that has a CMakeLists.txt is a library, which the program links.
+file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
+add_executable(berth main.cc)
+foreach(part ${parts})
+  cmake_path(GET part PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  add_subdirectory(${folder})
+  target_link_libraries(berth PRIVATE berth_${name})
+endforeach()
+
+berth_library(cli PUBLIC berth_codec berth_kube berth_output
               PRIVATE berth_driver berth_offer berth_profile berth_reservation berth_webhooks
                       spdlog::spdlog)
 
-add_executable(berth main.cc)
 target_link_libraries(berth PRIVATE berth_cli CLI11::CLI11)
 target_compile_definitions(berth PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
 target_compile_options(berth PRIVATE -O0)  # It only parses flags, and CLI11 is slow to optimise.

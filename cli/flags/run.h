@@ -1,0 +1,66 @@
+#pragma once
+
+#include "cli/flags/commands.h"
+#include "cli/pause.h"
+#include "cli/run.h"
+#include "kube/http/ip_address.h"
+
+namespace berth::cli {
+
+inline std::string CheckAddress(const std::string& text) {
+  const auto address = kube::HostPort::Parse(text);
+  return address ? "" : address.error().message;
+}
+
+// It becomes the address of virtual nodes.
+inline std::string CheckOwnAddress(const std::string& text) {
+  const auto address = kube::HostPort::Parse(text);
+  if (!address) return address.error().message;
+  const auto ip = kube::IpAddress::Parse(address->host);
+  const bool definite = ip && !ip->IsIn("0.0.0.0/32") && !ip->IsIn("::/128");
+  return definite ? "" : "the host must be an IP address at which the API server reaches Berth";
+}
+
+inline void AddRun(Commands& commands) {
+  const auto [run, options] = commands.Add<RunOptions>(
+      {"run", "Run the operator", {"berth run --context lab --leader-elect=false"}},
+      [](const RunOptions& chosen, const Console& /*console*/) { return Run(chosen); });
+  const CLI::Validator address(CheckAddress, "HOST:PORT");
+  run->option_defaults()->always_capture_default();
+  AddClusterFlags(run, *options);
+  run->add_option("--config", options->config, "A KubeSchedulerConfiguration with more profiles")
+      ->type_name("FILE");
+  run->add_option("--namespace", options->ns, "Where Berth keeps its Lease and certificates");
+  run->add_flag("--leader-elect", options->leader_elect,
+                "Work only while holding the Lease (default; =false for a single replica)");
+  run->add_option("--http-address", options->http_address, "For /healthz, /readyz and /metrics")
+      ->check(address);
+  run->add_option("--webhook-address", options->webhook_address,
+                  "Serve the admission webhooks here; without it they are not served")
+      ->check(address);
+  run->add_option("--webhook-url", options->webhook_url,
+                  "Outside a cluster: point the webhook configurations at this https URL")
+      ->check(HttpsUrl())
+      ->needs("--webhook-address");
+  run->add_option("--kubelet-address", options->kubelet_address,
+                  "Answer `kubectl logs` for virtual nodes here; without it nothing does")
+      ->check(CLI::Validator(CheckOwnAddress, "IP:PORT"));
+  run->add_flag("--shields", options->shields,
+                "Show holds to other schedulers and autoscalers as pods (default; =false not to)");
+  run->add_option("--shield-image", options->shield_image,
+                  "A pause image for shields; otherwise they run that of Berth's Deployment");
+  run->add_flag("--offers", options->offers,
+                "Manage Advertisements and ResourceOffers (default; =false to leave them alone)");
+  run->add_flag("--allow-loopback-peers", options->allow_loopback_peers,
+                "Let a peer's API server be on this machine, as in a local lab");
+  run->add_option("--log-level", options->log.level)
+      ->check(CLI::IsMember({"debug", "info", "warn", "error"}));
+  run->add_option("--log-format", options->log.format)->check(CLI::IsMember({"text", "json"}));
+}
+
+inline void AddPause(Commands& commands) {
+  commands.Add<std::monostate>({"pause", "Do nothing until stopped, as a shield does"},
+                               [](auto&&... /*unused*/) { return Pause(); });
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+
+// Numbers, times and lists as people say them. They round, so they are not for -o json.
+namespace berth::cli {
+
+// An amount as api::Resources counts it: "1.5" of cpu, "3.2Gi" of memory, "200M" of bandwidth.
+std::string ShowAmount(std::string_view resource, int64_t amount);
+// With what it is of: "1.5 CPUs", "3.2Gi of memory".
+std::string ShowAmountOf(std::string_view resource, int64_t amount);
+
+// Its two largest units: "45s", "1h30m", "2d3h".
+std::string ShowSpan(Duration span);
+// In the local time zone, with the date unless that is today's: "09:30", "2027-01-04 08:00".
+std::string ShowMoment(Time moment, Time now);
+
+// "1 node", "3 nodes".
+std::string Count(int64_t count, std::string_view noun);
+// "a", "a and b", "a, b, c and 4 more".
+std::string ShowList(std::vector<std::string> items, size_t most = 3);
+
+}  // namespace berth::cli
