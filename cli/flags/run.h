@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 #include "cli/flags/commands.h"
 #include "cli/pause.h"
 #include "cli/run.h"
