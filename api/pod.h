@@ -44,7 +44,9 @@ struct Pod {
     Resources requests;  // The whole pod's: see api/pod_requests.h.
     int64_t padded_cpu = 0;
     int64_t padded_memory = 0;
-    bool has_pod_level_requests = false;
+    // Once on a node, a pod with pod-level requests is padded only where none of it states any.
+    bool keeps_cpu_padding = true;
+    bool keeps_memory_padding = true;
     Bandwidth bandwidth;
     std::vector<HostPort> ports;
     std::vector<ImageId> images;  // One for each container.

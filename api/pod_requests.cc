@@ -20,6 +20,12 @@ Resources PodRequests::Padded() const {
   return TotalWith(kPadding, {});
 }
 
+bool PodRequests::States(std::string_view resource) const {
+  return pod_level.contains(resource) || overhead.contains(resource) ||
+         std::ranges::any_of(containers,
+                             [&](const auto& it) { return it.requests.contains(resource); });
+}
+
 // Quantities are summed first and rounded last, as the kubelet does.
 Resources PodRequests::TotalWith(const ResourceList& unstated,
                                  const ResourceList& overrides) const {

@@ -26,6 +26,9 @@ struct PodRequests {
   // kube-scheduler 1.34, it overlooks pod-level requests.
   Resources Padded() const;
 
+  // Whether any part asks for the resource, even for 0 of it.
+  bool States(std::string_view resource) const;
+
  private:
   Resources TotalWith(const ResourceList& unstated, const ResourceList& overrides) const;
 };

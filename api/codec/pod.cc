@@ -58,7 +58,8 @@ void DecodeRequests(Value spec, Value status, api::Pod::Spec& out) {
   out.requests = parts.Total();
   out.padded_cpu = padded[api::kCpu];
   out.padded_memory = padded[api::kMemory];
-  out.has_pod_level_requests = !parts.pod_level.empty();
+  out.keeps_cpu_padding = parts.pod_level.empty() || !parts.States(api::kCpu);
+  out.keeps_memory_padding = parts.pod_level.empty() || !parts.States(api::kMemory);
 }
 
 std::vector<api::HostPort> DecodeHostPorts(Value spec) {

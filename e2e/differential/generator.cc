@@ -45,6 +45,15 @@ class WorldBuilder {
                                 Containers(dice_) + NodeConstraints(dice_, 25) +
                                     SpreadConstraints(dice_, 30) + Volumes(ns, name)));
     }
+    // The dice seldom give a stated zero beside an unstated request, under pod-level requests.
+    for (int i = 0; i < 4; ++i) {
+      world_.objects.push_back(Pod("blue", fmt::format("zero-{}", i),
+                                   "nodeName: " + NodeName(dice_) + ", resources: {requests: {" +
+                                       (i % 2 == 0 ? "cpu: 1" : "memory: 1Gi") +
+                                       "}}, containers: ["
+                                       "{name: a, image: app, resources: {requests: {cpu: 0, "
+                                       "memory: 0}}}, {name: b, image: app}]"));
+    }
     return std::move(world_);
   }
 

@@ -56,12 +56,10 @@ Amounts ResourceNames::Measure(const api::Resources& resources) {
 
 Amounts ResourceNames::Measure(const api::Pod::Spec& pod) {
   Amounts amounts = Measure(pod.requests);
-  // Once on a node, a pod with pod-level requests is padded only where it asks for nothing.
-  const auto padded = [&](ResourceId id, int64_t padded_amount) {
-    return pod.has_pod_level_requests && amounts[id] != 0 ? amounts[id] : padded_amount;
-  };
-  amounts.Add(resource::kPaddedCpu, padded(resource::kCpu, pod.padded_cpu));
-  amounts.Add(resource::kPaddedMemory, padded(resource::kMemory, pod.padded_memory));
+  amounts.Add(resource::kPaddedCpu,
+              pod.keeps_cpu_padding ? pod.padded_cpu : amounts[resource::kCpu]);
+  amounts.Add(resource::kPaddedMemory,
+              pod.keeps_memory_padding ? pod.padded_memory : amounts[resource::kMemory]);
   amounts.Add(resource::kPods, 1);
   amounts.Add(resource::kEgressRequest, pod.bandwidth.egress.request);
   amounts.Add(resource::kEgressLimit, pod.bandwidth.egress.limit);
