@@ -22,6 +22,9 @@ struct Taint {
   auto operator<=>(const Taint&) const = default;
 };
 
+// A cordoned node repels pods as if it had this taint, which it soon gets.
+inline constexpr const char* kCordonTaint = "node.kubernetes.io/unschedulable";
+
 struct Toleration {
   std::string key;                   // Empty for every key.
   std::optional<std::string> value;  // Nothing for every value: the operator Exists.

@@ -70,6 +70,7 @@ struct PriorityClass {
   ObjectMeta meta;
   int64_t value = 0;
   bool may_preempt = true;
+  bool is_default = false;
 };
 
 struct ResourceQuota {

@@ -7,6 +7,9 @@ berth_library(plugins FOLDERS plugins
 berth_library(scheduler_config FOLDERS config
               PUBLIC berth_plugins berth_codec
               TEST_LIBRARIES berth_scheduler_testing)
+berth_library(insight FOLDERS insight
+              PUBLIC berth_scheduler
+              TEST_LIBRARIES berth_scheduler_testing)
 berth_library(driver FOLDERS driver PUBLIC berth_scheduler berth_kube PRIVATE spdlog::spdlog)
 
 if(BUILD_TESTING)

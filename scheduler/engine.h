@@ -85,6 +85,8 @@ class Engine {
   Result<Evaluation> Evaluate(const api::Pod& pod);
 
   const Cluster& cluster() const { return cluster_; }
+  Cluster& cluster() { return cluster_; }  // For questions that need a WhatIf.
+  const std::map<std::string, ProfilePtr, std::less<>>& profiles() const { return profiles_; }
   const Queue& queue() const { return queue_; }
 
  private:

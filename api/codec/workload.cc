@@ -78,7 +78,7 @@ api::PodDisruptionBudget Decode(Value object) {
 template <>
 api::PriorityClass Decode(Value object) {
   return {DecodeMeta(object["metadata"]), object["value"].Integer(),
-          object["preemptionPolicy"].View() != "Never"};
+          object["preemptionPolicy"].View() != "Never", object["globalDefault"].Bool()};
 }
 
 template <>

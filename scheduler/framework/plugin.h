@@ -72,6 +72,12 @@ class Plugin {
   virtual Verdict PreFilter(Cycle& /*cycle*/) const { return Verdict::Pass(); }
   virtual void Filter(const Cycle& /*cycle*/, Sieve& /*sieve*/) const {}
 
+  // How much of a resource Filter lets a node give out, if no node has it as allocatable.
+  virtual std::optional<int64_t> CapacityOf(const NodeTable& /*nodes*/, NodeIndex /*node*/,
+                                            ResourceId /*id*/) const {
+    return {};
+  }
+
   // No node fits. Returns what to add to the pod's message.
   virtual std::string PostFilter(Cycle& /*cycle*/, const Sieve& /*sieve*/) const { return {}; }
 

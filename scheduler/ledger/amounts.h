@@ -33,6 +33,11 @@ enum : ResourceId {
 
 inline bool IsAllocatable(ResourceId id) { return id >= kPods; }
 inline bool IsExtended(ResourceId id) { return id > kEphemeralStorage; }  // Huge pages too.
+// What a pod and a slot are compared by. Every slot has one place for a pod, and a Pool's others
+// come from the node.
+inline bool IsSized(ResourceId id) {
+  return id == kEgressRequest || id == kIngressRequest || id > kPods;
+}
 }  // namespace resource
 
 // What a pod or a slot takes, by column. Sorted, with no zeros.
@@ -69,6 +74,7 @@ class ResourceNames {
   ResourceId Intern(std::string_view name);
   std::optional<ResourceId> Find(std::string_view name) const;
   const std::string& Name(ResourceId id) const { return names_[id]; }
+  size_t size() const { return names_.size(); }
 
   Amounts Measure(const api::Resources& resources);
   Amounts Measure(const api::Pod::Spec& pod);

@@ -71,6 +71,12 @@ class NodeBandwidthFit : public Plugin {
                  [&](NodeIndex node) { return stated[node] == 0 && !Fits(cycle, node); });
   }
 
+  std::optional<int64_t> CapacityOf(const NodeTable& nodes, NodeIndex node,
+                                    ResourceId id) const override {
+    if (std::ranges::count(kDirections, id, &BandwidthColumns::request) == 0) return {};
+    return std::max<int64_t>(Capacity(nodes.Bandwidth()[node]), 0);
+  }
+
   bool PreScore(const Cycle& cycle) const override { return AsksForBandwidth(cycle); }
 
   // Limits may overbook a node, so headroom can be negative; the least overbooked then wins.

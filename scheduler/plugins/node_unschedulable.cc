@@ -6,7 +6,7 @@ namespace {
 class NodeUnschedulable : public Plugin {
  public:
   void Filter(const Cycle& cycle, Sieve& sieve) const override {
-    static const api::Taint kCordon{.key = "node.kubernetes.io/unschedulable"};
+    static const api::Taint kCordon{.key = api::kCordonTaint};
     if (cycle.placement().Tolerates(kCordon)) return;
     sieve.Reject("node(s) were unschedulable", Cure::kNone,
                  [cordoned = cycle.nodes().Cordoned()](NodeIndex node) { return cordoned[node]; });

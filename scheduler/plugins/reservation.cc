@@ -7,16 +7,10 @@
 namespace berth::scheduler {
 namespace {
 
-// What a pod and a slot are compared by. Every slot has one place for a pod, and a Pool's others
-// come from the node.
-bool IsSized(ResourceId id) {
-  return id == resource::kEgressRequest || id == resource::kIngressRequest || id > resource::kPods;
-}
-
 // The sum over resources of `part` in thousandths of `whole`.
 int64_t Thousandths(const Amounts& part, const Amounts& whole) {
   int64_t sum = 0;
-  for (const auto [id, amount] : part) sum += IsSized(id) ? amount * 1000 / whole[id] : 0;
+  for (const auto [id, amount] : part) sum += resource::IsSized(id) ? amount * 1000 / whole[id] : 0;
   return sum;
 }
 
@@ -27,7 +21,8 @@ bool IsOpenTo(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
   if (!hold.IsPool()) return slot.pod_uid.empty() || slot.pod_uid == cycle.pod().meta.uid;
   const Room& room = hold.RoomOf(slot);
   return std::ranges::none_of(room.held, [&](Amounts::Entry held) {
-    return IsSized(held.id) && cycle.amounts()[held.id] > 0 && room.claimed[held.id] >= held.amount;
+    return resource::IsSized(held.id) && cycle.amounts()[held.id] > 0 &&
+           room.claimed[held.id] >= held.amount;
   });
 }
 

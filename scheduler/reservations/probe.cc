@@ -32,7 +32,7 @@ api::Placement AwaitingNodes(api::Placement placement) {
     placement.tolerations.push_back({taint});
   }
   if (!placement.node_name.empty()) {
-    placement.tolerations.push_back({"node.kubernetes.io/unschedulable"});
+    placement.tolerations.push_back({api::kCordonTaint});
   }
   return placement;
 }

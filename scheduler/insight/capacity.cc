@@ -1,0 +1,74 @@
+#include "scheduler/insight/capacity.h"
+
+#include <algorithm>
+
+namespace berth::scheduler {
+namespace {
+
+int64_t TotalOn(const Ledger& ledger, const Profile& profile, NodeIndex node, ResourceId id) {
+  for (const Profile::Entry& plugin : profile.At(Point::kFilter)) {
+    if (const auto capacity = plugin->CapacityOf(ledger.nodes(), node, id)) return *capacity;
+  }
+  return ledger.Allocatable(id)[node];
+}
+
+bool IsClaimable(const Hold& hold, const Hold::Slot& slot) {
+  if (hold.IsSpent(slot) || slot.gathering) return false;
+  if (!hold.IsPool()) return hold.IsIdle(slot);
+  const Room& room = hold.RoomOf(slot);
+  return std::ranges::all_of(room.held, [&](Amounts::Entry held) {
+    return !resource::IsSized(held.id) || room.claimed[held.id] < held.amount;
+  });
+}
+
+}  // namespace
+
+Usage& Usage::operator+=(const Usage& other) {
+  for (const auto part : {&Usage::total, &Usage::used, &Usage::held, &Usage::free}) {
+    this->*part += std::min(other.*part, std::numeric_limits<int64_t>::max() - this->*part);
+  }
+  return *this;
+}
+
+std::optional<std::string> SizeName(const Ledger& ledger, ResourceId id) {
+  if (id == resource::kEgressRequest) return std::string(api::kSlotEgress);
+  if (id == resource::kIngressRequest) return std::string(api::kSlotIngress);
+  return resource::IsAllocatable(id) ? std::optional(ledger.resources().Name(id)) : std::nullopt;
+}
+
+Usage UsageOf(const Ledger& ledger, const Profile& profile, NodeIndex node, ResourceId id) {
+  const int64_t total = TotalOn(ledger, profile, node, id);
+  const int64_t taken = ledger.Used(id)[node];
+  const int64_t held = ledger.Idle(id)[node];
+  return {total, taken - held, held, std::max<int64_t>(total - taken, 0)};
+}
+
+UsageByResource UsageOf(const Ledger& ledger, const Profile& profile, NodeIndex node) {
+  UsageByResource all;
+  for (ResourceId id = 0; id < ledger.resources().size(); ++id) {
+    const std::optional<std::string> name = SizeName(ledger, id);
+    const Usage usage = UsageOf(ledger, profile, node, id);
+    if (name && usage != Usage()) all[*name] = usage;
+  }
+  return all;
+}
+
+std::vector<FreeSlots> FreeSlotsFor(const Cluster& cluster, const std::string& placeholder) {
+  const api::Reservation::Owner owner = api::Reservation::Placeholder{placeholder};
+  std::vector<FreeSlots> found;
+  for (const std::string& ns : cluster.holds | std::views::keys) {
+    for (const Hold& hold : HoldsIn(cluster, ns)) {
+      if (std::ranges::count(hold.spec().owners, owner) == 0) continue;
+      std::map<std::string, int64_t> by_node;
+      for (const Hold::Slot& slot : hold.slots() | std::views::values) {
+        if (IsClaimable(hold, slot)) ++by_node[slot.node];
+      }
+      for (const auto& [node, count] : by_node) found.push_back({node, &hold, count});
+    }
+  }
+  std::ranges::sort(found, {},
+                    [](const FreeSlots& it) { return std::pair(it.node, it.hold->meta().Key()); });
+  return found;
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "scheduler/framework/cluster.h"
+#include "scheduler/framework/profile.h"
+
+// Where a cluster's room has gone. Resources are named as in a slot's size.
+namespace berth::scheduler {
+
+struct Usage {
+  int64_t total = 0;
+  int64_t used = 0;  // By pods, in slots or not.
+  int64_t held = 0;  // The idle part of slots.
+  int64_t free = 0;  // Never negative, though another scheduler may overfill a node.
+
+  Usage& operator+=(const Usage& other);
+  bool operator==(const Usage&) const = default;
+};
+
+using UsageByResource = std::map<std::string, Usage, std::less<>>;
+
+// Nothing for a column that only serves scores.
+std::optional<std::string> SizeName(const Ledger& ledger, ResourceId id);
+
+// `profile` says what bandwidth a node has.
+Usage UsageOf(const Ledger& ledger, const Profile& profile, NodeIndex node, ResourceId id);
+// Of all that the node has, or that is taken on it.
+UsageByResource UsageOf(const Ledger& ledger, const Profile& profile, NodeIndex node);
+
+// The slots of one Reservation on one node that an owner could claim now.
+struct FreeSlots {
+  std::string node;
+  const Hold* hold = nullptr;
+  int64_t count = 0;
+};
+
+// Those that a pod annotated with this placeholder owns, sorted by node.
+std::vector<FreeSlots> FreeSlotsFor(const Cluster& cluster, const std::string& placeholder);
+
+}  // namespace berth::scheduler

@@ -1,0 +1,67 @@
+#include "scheduler/insight/obstacles.h"
+
+#include <algorithm>
+
+namespace berth::scheduler {
+namespace {
+
+std::vector<Holding> HoldingsOn(const Cluster& cluster, NodeIndex node, ResourceId id) {
+  std::map<std::string, Holding> by_reservation;
+  for (const SlotKey* slot : cluster.ledger.SlotsOn(node)) {
+    const Hold* hold = FindHold(cluster, slot->ns, slot->reservation_uid);
+    const int64_t idle = cluster.ledger.FindRoom(*slot)->Idle()[id];
+    if (hold == nullptr || idle == 0) continue;
+    const std::string key = hold->meta().Key();
+    by_reservation.try_emplace(key, Holding{key, 0, hold->Expiry()}).first->second.amount += idle;
+  }
+  std::vector<Holding> holdings;
+  std::ranges::move(by_reservation | std::views::values, std::back_inserter(holdings));
+  std::ranges::stable_sort(holdings, std::greater(), &Holding::amount);
+  return holdings;
+}
+
+std::vector<Shortage> ShortagesOn(const Cycle& cycle, NodeIndex node) {
+  std::vector<Shortage> shortages;
+  for (const auto [id, wanted] : cycle.amounts()) {
+    const std::optional<std::string> name = SizeName(cycle.ledger(), id);
+    const Usage usage = UsageOf(cycle.ledger(), cycle.profile(), node, id);
+    const bool unchecked = !resource::IsAllocatable(id) && usage.total == 0;
+    if (!name || unchecked || wanted <= usage.free) continue;
+    shortages.push_back({id, *name, wanted, usage, HoldingsOn(cycle.cluster(), node, id)});
+  }
+  return shortages;
+}
+
+}  // namespace
+
+double Obstacles::Distance() const {
+  double distance = static_cast<double>(taints.size() + missing_labels.size()) + (cordoned ? 1 : 0);
+  for (const Shortage& it : shortages) {
+    distance += 1 + static_cast<double>(it.wanted - it.usage.free) / static_cast<double>(it.wanted);
+  }
+  return distance;
+}
+
+Obstacles ObstaclesOn(Cycle& cycle, NodeIndex node) {
+  WhatIf what_if = cycle.Suppose();
+  if (const SlotOffer* own = api::Find(cycle.findings.slots, node)) what_if.Release(own->slot);
+  Sieve sieve(cycle.nodes(), node);
+  cycle.Filter(sieve);
+
+  const api::Node& it = *cycle.nodes().At(node);
+  Obstacles obstacles{.row = node, .node = it.meta.name};
+  if (sieve.IsOpen(node)) return obstacles;
+  std::ranges::copy(sieve.reasons() | std::views::keys, std::back_inserter(obstacles.reasons));
+  obstacles.shortages = ShortagesOn(cycle, node);
+  obstacles.cordoned = it.unschedulable && !cycle.placement().Tolerates({api::kCordonTaint});
+  std::ranges::copy_if(it.taints, std::back_inserter(obstacles.taints), [&](const auto& taint) {
+    return taint.key != api::kCordonTaint && cycle.placement().IsRepelledBy({&taint, 1});
+  });
+  for (const auto& [key, value] : cycle.placement().node_selector) {
+    const std::string* actual = api::Find(it.meta.labels, key);
+    if (actual == nullptr || *actual != value) obstacles.missing_labels[key] = value;
+  }
+  return obstacles;
+}
+
+}  // namespace berth::scheduler
