@@ -7,14 +7,16 @@
 
 namespace berth::cli {
 
-Result<scheduler::Configuration> LoadConfigurationFile(const std::string& path) {
+Result<scheduler::Configuration> LoadConfigurationFile(
+    const std::string& path, const std::function<void(const std::string&)>& warn) {
   if (path.empty()) return scheduler::Configuration();
   const Result<std::string> text = ReadFile(path);
   if (!text) return Fail("--config: {}", text.error().message);
   Result<scheduler::Configuration> parsed = scheduler::ParseConfiguration(*text);
   if (!parsed) return Fail("--config {}: {}", Printable(path), parsed.error().message);
   for (const api::FieldError& warning : parsed->warnings) {
-    spdlog::warn("--config {}: {}", Printable(path), warning.ToString());
+    const std::string text = fmt::format("--config {}: {}", Printable(path), warning.ToString());
+    warn ? warn(text) : spdlog::warn("{}", text);
   }
   return parsed;
 }

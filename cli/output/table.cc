@@ -19,7 +19,10 @@ void Table::Print(std::ostream& out, std::string_view indent) const {
   for (const Row& row : rows_) {
     for (size_t i = 0; i < row.size(); ++i) widths.at(i) = std::max(widths.at(i), WidthOf(row[i]));
   }
-  for (const Row& row : rows_) {
+  for (size_t number = 0; const Row& row : rows_) {
+    if (const auto caption = captions_.find(number++); caption != captions_.end()) {
+      out << caption->second << '\n';
+    }
     std::string line(indent);
     for (size_t i = 0; i < row.size(); ++i) {
       const std::string padding(widths[i] - WidthOf(row[i]), ' ');

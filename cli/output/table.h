@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -15,10 +16,13 @@ class Table {
   explicit Table(Row headings);
 
   void Add(Row row) { rows_.push_back(std::move(row)); }
+  // A line of its own above the next row, which widens no column.
+  void AddCaption(std::string text) { captions_[rows_.size()] = std::move(text); }
   void Print(std::ostream& out, std::string_view indent = {}) const;
 
  private:
   std::vector<Row> rows_;
+  std::map<size_t, std::string> captions_;  // By row.
   std::vector<bool> right_aligned_;
 };
 

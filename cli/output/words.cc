@@ -45,7 +45,27 @@ std::string ShowAmountOf(std::string_view resource, int64_t amount) {
   if (resource == api::kCpu) return number + (amount == 1000 ? " CPU" : " CPUs");
   if (resource == api::kPods) return Count(amount, "place") + " for a pod";
   if (!IsBandwidth(resource)) return fmt::format("{} of {}", number, resource);
-  return fmt::format("{}bit/s of {}", number, resource == api::kSlotEgress ? "egress" : "ingress");
+  return fmt::format("{}bit/s of {}", number, ShowResource(resource));
+}
+
+std::string ShowSize(const api::Resources& size) {
+  std::vector<std::string> parts;
+  for (const auto& [name, amount] : size) parts.push_back(ShowAmountOf(name, amount));
+  return parts.empty() ? "nothing" : ShowList(parts, parts.size());
+}
+
+std::string_view ShowResource(std::string_view resource) {
+  if (!IsBandwidth(resource)) return resource;
+  return resource == api::kSlotEgress ? "egress" : "ingress";
+}
+
+std::string ShowPrices(const api::ResourceList& prices) {
+  std::vector<std::string> parts;
+  for (const auto& [name, price] : prices) {
+    const std::string unit = name == api::kCpu ? "core" : name == api::kMemory ? "GiB" : name;
+    parts.push_back(Decimal(price.Approximate(), 9) + "/" + unit);
+  }
+  return Join(parts, ", ") + " an hour";
 }
 
 std::string ShowSpan(Duration span) {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "api/resources.h"
 #include "base/clock.h"
 
 // Numbers, times and lists as people say them. They round, so they are not for -o json.
@@ -13,6 +14,13 @@ namespace berth::cli {
 std::string ShowAmount(std::string_view resource, int64_t amount);
 // With what it is of: "1.5 CPUs", "3.2Gi of memory".
 std::string ShowAmountOf(std::string_view resource, int64_t amount);
+
+// "2 CPUs and 4Gi of memory".
+std::string ShowSize(const api::Resources& size);
+// "egress" and "ingress" for bandwidth; any other as it is.
+std::string_view ShowResource(std::string_view resource);
+// "0.04/core, 0.005/GiB an hour".
+std::string ShowPrices(const api::ResourceList& prices);
 
 // Its two largest units: "45s", "1h30m", "2d3h".
 std::string ShowSpan(Duration span);

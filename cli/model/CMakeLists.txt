@@ -1,0 +1,1 @@
+berth_library(model PUBLIC berth_cli berth_scheduler_config PRIVATE berth_profile berth_webhooks)

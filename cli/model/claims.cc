@@ -1,0 +1,67 @@
+#include "cli/model/claims.h"
+
+#include <algorithm>
+
+namespace berth::cli {
+namespace {
+
+constexpr const char* kZoneLabel = "topology.kubernetes.io/zone";
+
+std::string DefaultClassIn(const Snapshot& snapshot) {
+  for (const auto& [name, it] : snapshot.Of<api::StorageClass>()) {
+    const auto& annotations = it->meta.annotations;
+    if (api::Get(annotations, "storageclass.kubernetes.io/is-default-class") == "true") return name;
+  }
+  return "";
+}
+
+const api::PersistentVolume* SmallestVolumeFor(const Snapshot& snapshot,
+                                               const api::PersistentVolumeClaim& claim) {
+  const api::PersistentVolume* best = nullptr;
+  for (const auto& [name, volume] : snapshot.Of<api::PersistentVolume>()) {
+    if (name == claim.volume_name || volume->IsFor(claim.meta)) return volume.get();
+    const api::VolumeTerms& terms = volume->terms;
+    const bool suits = claim.volume_name.empty() && volume->claim_key.empty() &&
+                       terms.storage_class == claim.terms.storage_class &&
+                       terms.mode == claim.terms.mode && terms.bytes >= claim.terms.bytes &&
+                       std::ranges::includes(terms.access_modes, claim.terms.access_modes) &&
+                       claim.selector.Matches(volume->meta.labels);
+    if (suits && (best == nullptr || terms.bytes < best->terms.bytes)) best = volume.get();
+  }
+  return best;
+}
+
+}  // namespace
+
+BoundClaim BindClaim(api::PersistentVolumeClaim claim, const api::PersistentVolume* volume,
+                     const api::Node* node) {
+  api::PersistentVolume bound{.meta = {.name = "pvc-" + claim.meta.uid}, .terms = claim.terms};
+  if (volume != nullptr) {
+    bound = *volume;
+  } else if (const auto* zone =
+                 node != nullptr ? api::Find(node->meta.labels, kZoneLabel) : nullptr) {
+    bound.node_affinity.emplace(1).front().labels.push_back({.key = kZoneLabel, .values = {*zone}});
+  }
+  bound.claim_key = claim.meta.Key();
+  bound.claim_uid = claim.meta.uid;
+  bound.available = false;
+  claim.volume_name = bound.meta.name;
+  claim.meta.annotations["pv.kubernetes.io/bind-completed"] = "yes";
+  return {std::move(claim), std::move(bound)};
+}
+
+void AddClaim(Snapshot& snapshot, api::PersistentVolumeClaim claim, bool names_no_class) {
+  if (names_no_class) claim.terms.storage_class = DefaultClassIn(snapshot);
+  const auto its_class = snapshot.Find<api::StorageClass>(claim.terms.storage_class);
+  const bool waits = its_class && its_class->waits_for_consumer && claim.volume_name.empty();
+  const api::PersistentVolume* volume = SmallestVolumeFor(snapshot, claim);
+  // Files that say nothing of storage are not asking about it.
+  const bool provisioned =
+      its_class ? !its_class->provisioner.empty() : snapshot.Of<api::StorageClass>().empty();
+  if (waits || (volume == nullptr && !provisioned)) return snapshot.Set(std::move(claim));
+  BoundClaim bound = BindClaim(std::move(claim), volume);
+  snapshot.Set(std::move(bound.claim));
+  snapshot.Set(std::move(bound.volume));
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,150 @@
+// The Applier's part that turns a workload into the pods that it has when its rollout is over.
+
+#include <nlohmann/json.hpp>
+
+#include "api/codec/meta.h"
+#include "api/codec/pod.h"
+#include "cli/model/applier.h"
+#include "cli/model/replicas.h"
+#include "webhooks/validators.h"
+
+namespace berth::cli {
+namespace {
+
+// Admission and controllers add to a pod, so only what they leave alone is compared.
+bool IsFromTemplate(const api::Pod::Spec& pod, const api::Pod::Spec& model) {
+  const auto essence = [](const api::Pod::Spec& it) {
+    return std::tuple(it.requests, it.images, it.bandwidth, it.ports, it.placement.node_selector,
+                      it.placement.node_affinity, it.affinity.size(), it.spread.size());
+  };
+  return essence(pod) == essence(model);
+}
+
+nlohmann::json ReferenceTo(const nlohmann::json& owner) {
+  return nlohmann::json::array({{{"kind", owner["kind"]},
+                                 {"name", owner["metadata"]["name"]},
+                                 {"uid", owner["metadata"]["uid"]},
+                                 {"controller", true}}});
+}
+
+void AddDaemonTolerations(nlohmann::json& spec) {
+  for (const std::string_view trouble :
+       {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"}) {
+    spec["tolerations"].push_back(
+        {{"key", fmt::format("node.kubernetes.io/{}", trouble)}, {"operator", "Exists"}});
+  }
+}
+
+}  // namespace
+
+Result<> Applier::RollOut(const Json& workload) {
+  const codec::Value value = document_.Parse(codec::Dump(workload)).value();
+  const int64_t count = value["spec"]["suspend"].Bool() ? 0 : PodsAtOnce(value);
+  value["spec"]["ordinals"]["start"].IntegerIn(0, std::numeric_limits<int32_t>::max());
+  if (!document_.errors().empty()) return Fail("{}", api::ToString(document_.errors()));
+
+  Json pod = Json::parse(webhooks::PodIn(value)->Json());
+  pod["metadata"]["namespace"] = workload["metadata"]["namespace"];
+  pod["metadata"]["ownerReferences"] = ReferenceTo(ControllerFor(workload, pod));
+  Admit(pod);
+  if (workload["kind"] == "DaemonSet") {
+    KeepUpToDate(workload, pod, 0);
+    AddDaemons(workload, pod);
+  } else {
+    AddReplicas(workload, pod, count - KeepUpToDate(workload, pod, count));
+  }
+  return {};
+}
+
+// Stores the workload, and the ReplicaSet or Job that it would make. Returns the pod's controller.
+Applier::Json Applier::ControllerFor(const Json& workload, Json& pod) {
+  Json top = workload;
+  Stamp(top);
+  Store(top);
+  const bool is_deployment = top["kind"] == "Deployment";
+  if (!is_deployment && top["kind"] != "CronJob") return top;
+
+  Json child = {{"apiVersion", top["apiVersion"]},
+                {"kind", is_deployment ? "ReplicaSet" : "Job"},
+                {"metadata",
+                 {{"namespace", top["metadata"]["namespace"]},
+                  {"name", top["metadata"]["name"].get<std::string>() + "-simulated"},
+                  {"ownerReferences", ReferenceTo(top)}}}};
+  if (is_deployment) {
+    child["spec"]["selector"] = top["spec"]["selector"];
+    pod["metadata"]["labels"]["pod-template-hash"] = "simulated";
+  }
+  Stamp(child);
+  Store(child);
+  return child;
+}
+
+// Removes the workload's other pods, and returns how many it kept.
+int64_t Applier::KeepUpToDate(const Json& workload, const Json& pod, int64_t most) {
+  const auto model = codec::Decode<api::Pod>(document_.Parse(codec::Dump(pod)).value());
+  auto& pods = snapshot_.Of<api::Pod>();
+  std::vector<scheduler::PodPtr> own;
+  const std::string& ns = model.meta.ns;
+  for (auto it = pods.lower_bound(ns + "/"); it != pods.end() && it->second->meta.ns == ns; ++it) {
+    const api::OwnerReference top = snapshot_.WorkloadOf(it->second->meta);
+    if (workload["kind"] == top.kind && workload["metadata"]["name"] == top.name) {
+      own.push_back(it->second);
+    }
+  }
+  std::ranges::stable_sort(own, {},
+                           [](const auto& it) { return it->meta.name.size(); });  // By ordinal.
+
+  int64_t kept = 0;
+  for (const scheduler::PodPtr& it : own) {
+    if (kept < most && !it->meta.deleted && !it->finished && IsFromTemplate(it->spec, model.spec)) {
+      ++kept;
+      made.insert(it->meta.uid);
+    } else {
+      pods.erase(it->meta.Key());
+    }
+  }
+  return kept;
+}
+
+void Applier::AddReplicas(const Json& workload, const Json& pod, int64_t count) {
+  const std::string ns = pod["metadata"]["namespace"];
+  const std::string stem = workload["metadata"]["name"];
+  const codec::Value spec = document_.Parse(codec::Dump(workload["spec"])).value();
+  int64_t ordinal = spec["ordinals"]["start"].Integer();
+  const auto claims =
+      spec["volumeClaimTemplates"].Map([](auto it) { return Json::parse(it.Json()); });
+
+  for (; count > 0; ++ordinal) {
+    const std::string name = fmt::format("{}-{}", stem, ordinal);
+    if (snapshot_.Find<api::Pod>(ns + "/" + name)) continue;
+    Json replica = pod;
+    replica["metadata"]["name"] = name;
+    for (Json claim : claims) {
+      const std::string volume = claim["metadata"]["name"];
+      claim["metadata"].update({{"namespace", ns}, {"name", volume + "-" + name}});
+      Stamp(claim);
+      StoreClaim(claim);
+      replica["spec"]["volumes"].push_back(
+          {{"name", volume}, {"persistentVolumeClaim", {{"claimName", volume + "-" + name}}}});
+    }
+    StorePod(std::move(replica));
+    --count;
+  }
+}
+
+void Applier::AddDaemons(const Json& workload, const Json& pod) {
+  Json daemon = pod;
+  AddDaemonTolerations(daemon["spec"]);
+  const api::Placement placement =
+      codec::Decode<api::Pod>(document_.Parse(codec::Dump(daemon)).value()).spec.placement;
+  for (const auto& [name, node] : snapshot_.Of<api::Node>()) {
+    if (!placement.Selects(node->meta) || placement.IsRepelledBy(node->taints)) continue;
+    const Json only_here = {{"key", "metadata.name"}, {"operator", "In"}, {"values", {name}}};
+    daemon["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"] = {
+        {"nodeSelectorTerms", Json::array({{{"matchFields", Json::array({only_here})}}})}};
+    daemon["metadata"]["name"] = workload["metadata"]["name"].get<std::string>() + "-" + name;
+    StorePod(daemon);
+  }
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,156 @@
+#include "cli/model/scene.h"
+
+#include <nlohmann/json.hpp>
+
+#include "api/codec/meta.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/configuration_file.h"
+#include "cli/manifests.h"
+#include "cli/model/applier.h"
+#include "cli/model/object_file.h"
+#include "cli/output/words.h"
+
+namespace berth::cli {
+namespace {
+
+constexpr size_t kLargestDump = size_t{2} << 30;
+
+// An object with a UID has been stored by an API server, and is taken as it is. Any other is a
+// manifest, to be applied.
+class FileReader {
+ public:
+  struct Pending {
+    std::string subject;  // "FILE:LINE: KIND NAME"
+    std::string kind;
+    std::string json;
+    bool is_stored = false;
+  };
+
+  explicit FileReader(Scene& scene) : scene_(scene) {}
+
+  Result<> Read(const std::string& path) {
+    const Result<std::vector<std::string>> files = ExpandPath(path);
+    if (!files) return Fail(files.error());
+    for (const std::string& file : *files) {
+      const Result<std::string> text = ReadFile(file == "-" ? "/dev/stdin" : file, kLargestDump);
+      if (!text) return Fail(text.error());
+      const Result<> read = ForEachObject(*text, [&](const FiledObject& it) { Take(file, it); });
+      if (!read) return Fail("{}: {}", Printable(file), read.error().message);
+    }
+    return {};
+  }
+
+  bool found_any() const { return found_any_; }
+  bool found_nodes() const { return found_nodes_; }
+
+  // A stored workload counts as a manifest unless its pods could be beside it.
+  std::vector<Pending> TakeManifests() {
+    if (found_stored_pods_) std::erase_if(pending_, [](const Pending& it) { return it.is_stored; });
+    std::ranges::stable_sort(pending_, {},
+                             [](const Pending& it) { return Applier::TurnOf(it.kind); });
+    return std::move(pending_);
+  }
+
+ private:
+  void Take(const std::string& file, const FiledObject& object) {
+    found_any_ = true;
+    found_nodes_ |= object.kind == api::Node::kKind.name;
+    const codec::Value metadata = object.value["metadata"];
+    const bool is_stored = !metadata["uid"].View().empty();
+    if (is_stored) {
+      scene_.snapshot.Add(object.api_version, object.kind, object.value);
+      scene_.dumped.insert(metadata["uid"].String());
+      const bool is_pod = object.kind == api::Pod::kKind.name;
+      found_stored_pods_ |= is_pod;
+      if (is_pod || Applier::TurnOf(object.kind) != 2 || codec::DecodeMeta(metadata).controller)
+        return;
+    }
+    std::string json = object.value.Json();
+    if (!object.kind.empty() && !object.value["kind"] && object.value.IsObject()) {
+      nlohmann::json typed = nlohmann::json::parse(json);
+      typed.update({{"apiVersion", object.api_version}, {"kind", object.kind}});
+      json = codec::Dump(typed);
+    }
+    const std::string name = fmt::format("{} {}", object.kind, metadata["name"].View());
+    pending_.push_back({fmt::format("{}:{}: {}", file, object.line, Trim(name)),
+                        std::string(object.kind), std::move(json), is_stored});
+  }
+
+  Scene& scene_;
+  std::vector<Pending> pending_;
+  bool found_any_ = false;
+  bool found_nodes_ = false;
+  bool found_stored_pods_ = false;
+};
+
+Result<> FillFromLiveCluster(Scene& scene, const SceneOptions& options, const Console& console) {
+  kube::Loop loop;
+  Result<Cluster> cluster = Cluster::Connect(loop, {options.kubeconfig, options.context});
+  if (!cluster) return Fail(cluster.error());
+  Result<Snapshot> live = Snapshot::Read(*cluster);
+  if (!live) return Fail(live.error());
+  if (!live->forbidden.empty()) {
+    console.Warn(fmt::format("you may not list {}, so the answer leaves them out",
+                             ShowList(live->forbidden, 5)));
+  }
+  scene.snapshot.FillFrom(std::move(*live));
+  if (scene.ns.empty()) scene.ns = cluster->config().ns;
+  return {};
+}
+
+// Affinity terms select namespaces by their labels, of which every namespace has one.
+void AddMissingNamespaces(Snapshot& snapshot) {
+  for (const auto& [key, pod] : snapshot.Of<api::Pod>()) {
+    const std::string& name = pod->meta.ns;
+    const auto known = snapshot.Find<api::Namespace>(name);
+    if (known && known->meta.labels.contains("kubernetes.io/metadata.name")) continue;
+    api::Namespace ns = known ? *known : api::Namespace{{.name = name}};
+    ns.meta.labels["kubernetes.io/metadata.name"] = name;
+    snapshot.Set(std::move(ns));
+  }
+}
+
+}  // namespace
+
+Result<Scene> Scene::Load(const SceneOptions& options, const Console& console) {
+  Result<scheduler::Configuration> configuration =
+      LoadConfigurationFile(options.config, [&](const std::string& it) { console.Warn(it); });
+  if (!configuration) return Fail(configuration.error());
+  Scene scene{.configuration = std::move(*configuration),
+              .now = options.at.value_or(Now()),
+              .ns = options.ns};
+
+  FileReader reader(scene);
+  for (const std::string& path : options.paths) {
+    if (const Result<> read = reader.Read(path); !read) return Fail(read.error());
+  }
+  if (!options.paths.empty() && !reader.found_any()) {
+    return Fail("there is no object in {}", Join(options.paths, ", "));
+  }
+  if (!reader.found_nodes()) {
+    Result<> filled = FillFromLiveCluster(scene, options, console);
+    if (!filled && !options.paths.empty()) {
+      return Fail(
+          "{}\nThe files have no nodes, so a cluster is needed. To do without one, add a dump:\n"
+          "  kubectl get nodes,pods -A -o json >cluster.json",
+          filled.error().message);
+    }
+    if (!filled) return Fail(filled.error());
+  }
+  if (scene.ns.empty()) scene.ns = "default";
+
+  Applier applier(scene.snapshot, scene.ns, scene.now);
+  for (const FileReader::Pending& manifest : reader.TakeManifests()) {
+    const Result<> applied = applier.Apply(manifest.json);
+    if (applied) continue;
+    console.Complain(fmt::format("{}: {}", Printable(manifest.subject), applied.error().message));
+    ++scene.invalid_objects;
+  }
+  for (const std::string& warning : applier.warnings) console.Warn(warning);
+  scene.applied = std::move(applier.made);
+  AddMissingNamespaces(scene.snapshot);
+  return scene;
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,132 @@
+#include "cli/model/simulation.h"
+
+#include "cli/model/claims.h"
+#include "controllers/profile/plan.h"
+#include "scheduler/config/profile_decoder.h"
+#include "webhooks/pod_checks.h"
+
+namespace berth::cli {
+namespace {
+
+// Long enough for two back-offs, which is as long as a plugin waits for a lagging watch.
+constexpr Duration kSimulatedPatience = std::chrono::seconds(4);
+
+scheduler::ProfilePtr StockProfile() {
+  return scheduler::ParseProfile(std::string(webhooks::kStockScheduler), R"(
+      {"plugins": {"multiPoint": {"disabled": [
+        {"name": "Reservation"}, {"name": "NodeBandwidthFit"}, {"name": "Offers"},
+        {"name": "Coscheduling"}, {"name": "Titus"}]}}})")
+      .value();
+}
+
+}  // namespace
+
+Simulation::Simulation(const Scene& scene, Evictions evictions)
+    : evictions_(evictions),
+      now_(scene.now),
+      engine_(scheduler::BuiltInProfile()),
+      stock_(StockProfile()),
+      reservations_(scene.snapshot.Of<api::Reservation>()) {
+  engine_.UseShields("berth-system", false);
+  LoadProfiles(scene);
+  const auto feed = [&]<typename T>() {
+    for (const auto& object : scene.snapshot.Of<T>() | std::views::values) engine_.Apply(object);
+  };
+  scheduler::CatalogKinds::ForEach(feed);
+  scheduler::KindList<api::Node, api::Reservation>::ForEach(feed);
+
+  for (const scheduler::PodPtr& pod : scene.snapshot.Of<api::Pod>() | std::views::values) {
+    if (pod->meta.deleted && evictions == Evictions::kFinish) continue;
+    if (!pod->node_name().empty()) {
+      engine_.Apply(pod, now_);
+      continue;
+    }
+    const auto bystander = std::make_shared<api::Pod>(*pod);
+    bystander->spec.scheduler_name.clear();
+    engine_.Apply(bystander, now_);
+  }
+  RunUntil(now_);
+}
+
+void Simulation::LoadProfiles(const Scene& scene) {
+  engine_.Apply(stock_, now_);
+  for (const auto& stored : scene.snapshot.Of<api::SchedulerProfile>() | std::views::values) {
+    if (auto running = profile::PlanProfile(*stored, now_).running) engine_.Apply(running, now_);
+  }
+  for (const scheduler::ProfilePtr& it : scene.configuration.profiles) engine_.Apply(it, now_);
+}
+
+bool Simulation::Serves(const std::string& scheduler_name) const {
+  return &RulesOf(scheduler_name) != stock_.get();
+}
+
+const scheduler::Profile& Simulation::RulesOf(const std::string& scheduler_name) const {
+  const scheduler::ProfilePtr* profile = api::Find(engine_.profiles(), scheduler_name);
+  return profile != nullptr ? **profile : *stock_;
+}
+
+void Simulation::Schedule(const std::vector<scheduler::PodPtr>& pods,
+                          const std::function<void(size_t)>& on_progress) {
+  on_progress_ = on_progress;
+  for (const scheduler::PodPtr& pod : pods) engine_.Apply(pod, now_);
+  RunUntil(now_);
+  if (engine_.queue().CountIn(scheduler::QueuedPod::State::kDelayed) > 0) {
+    RunUntil(now_ + kSimulatedPatience);
+  }
+}
+
+void Simulation::RunUntil(Time end) {
+  for (auto due = engine_.NextDue(); due && *due <= end; due = engine_.NextDue()) {
+    now_ = std::max(now_, *due);
+    for (const scheduler::Decision& decision : engine_.Step(now_)) {
+      std::visit([this](const auto& it) { Carry(it); }, decision);
+    }
+    if (on_progress_) on_progress_(fates_.size());
+  }
+}
+
+void Simulation::Carry(const scheduler::Bind& bind) {
+  const auto pod = std::make_shared<api::Pod>(*bind.pod);
+  pod->spec.placement.node_name = bind.node;
+  for (const auto& [key, value] : bind.annotations) pod->meta.annotations[key] = value;
+  engine_.BindSucceeded(pod->meta.uid);
+  engine_.Apply(pod, now_);
+  fates_[pod->meta.uid] = {
+      .node = bind.node,
+      .reservation = api::Claim::Of(bind.annotations).value_or(api::Claim()).reservation_name};
+}
+
+void Simulation::Carry(const scheduler::BindVolumes& request) {
+  const scheduler::NodeTable& nodes = engine_.cluster().nodes();
+  for (const auto& [claim, volume] : request.pairs) {
+    BoundClaim bound = BindClaim(*claim, volume.get(), nodes.At(nodes.Find(request.node).value()));
+    engine_.Apply(std::make_shared<const api::PersistentVolume>(std::move(bound.volume)));
+    engine_.Apply(std::make_shared<const api::PersistentVolumeClaim>(std::move(bound.claim)));
+  }
+}
+
+void Simulation::Carry(const scheduler::Preempt& preemption) {
+  if (evictions_ == Evictions::kIgnore) return;
+  for (const scheduler::Preempt::Victim& victim : preemption.victims) {
+    fates_[victim.pod->meta.uid] = {
+        .evicted_for = fmt::format("{} {}", preemption.for_slot ? "Reservation" : "pod",
+                                   preemption.pod->meta.Key())};
+    engine_.Remove(*victim.pod);
+  }
+}
+
+void Simulation::Carry(const scheduler::ReportUnscheduled& report) {
+  fates_[report.pod->meta.uid].why_pending = report.condition.message;
+}
+
+void Simulation::Carry(const scheduler::StoreReservation& store) {
+  auto* stored = api::Find(reservations_, store.key);
+  auto status = stored != nullptr ? engine_.StartStatusWrite((*stored)->meta, now_) : std::nullopt;
+  if (!status) return;
+  const auto written = std::make_shared<api::Reservation>(**stored);
+  written->status = std::move(*status);
+  written->meta.resource_version = written->meta.resource_version == "a" ? "b" : "a";
+  engine_.Apply(*stored = written);
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "cli/model/scene.h"
+#include "scheduler/engine.h"
+
+namespace berth::cli {
+
+// The scheduler's own engine on a Scene, where all that it asks for happens at once.
+//
+// Pods of `default-scheduler` get kube-scheduler's default plugins, unless a profile has that name.
+class Simulation {
+ public:
+  enum class Evictions {
+    kFinish,  // Victims, and pods that were terminating, are gone.
+    kIgnore,  // The cluster stays as it is.
+  };
+
+  // What became of a pod that was to be scheduled, or was evicted.
+  struct Fate {
+    std::string node;
+    std::string reservation;  // The name of the one whose slot it took.
+    std::string why_pending;
+    std::string evicted_for;  // "pod NAMESPACE/NAME" or "Reservation NAMESPACE/NAME"
+  };
+
+  // Places the Reservations' slots. Pending pods only count where they are nominated.
+  Simulation(const Scene& scene, Evictions evictions);
+
+  // Schedules these pending pods together. `on_progress` gets how many have been tried.
+  void Schedule(const std::vector<scheduler::PodPtr>& pods,
+                const std::function<void(size_t)>& on_progress = {});
+
+  // Whether Berth itself, as far as the Scene tells, serves this schedulerName.
+  bool Serves(const std::string& scheduler_name) const;
+  // The rules for pods with this schedulerName: kube-scheduler's, if Berth has none.
+  const scheduler::Profile& RulesOf(const std::string& scheduler_name) const;
+
+  scheduler::Engine& engine() { return engine_; }
+  const scheduler::Engine& engine() const { return engine_; }
+  const std::unordered_map<std::string, Fate>& fates() const { return fates_; }  // By UID.
+  const Snapshot::Shelf<api::Reservation>& reservations() const { return reservations_; }
+
+ private:
+  void LoadProfiles(const Scene& scene);
+  void RunUntil(Time end);
+
+  void Carry(const scheduler::Bind& bind);
+  void Carry(const scheduler::BindVolumes& request);
+  void Carry(const scheduler::Preempt& preemption);
+  void Carry(const scheduler::ReportUnscheduled& report);
+  void Carry(const scheduler::StoreReservation& store);
+  void Carry(const scheduler::StartHold& hold) { engine_.Remove(*hold.reservation); }
+  void Carry(const auto& /*of_no_consequence*/) {}
+
+  Evictions evictions_;
+  Time now_;
+  scheduler::Engine engine_;
+  scheduler::ProfilePtr stock_;
+  Snapshot::Shelf<api::Reservation> reservations_;
+  std::unordered_map<std::string, Fate> fates_;
+  std::function<void(size_t)> on_progress_;
+};
+
+}  // namespace berth::cli

@@ -1,0 +1,76 @@
+#include "cli/model/snapshot.h"
+
+#include "api/codec/node.h"
+#include "api/codec/offer.h"
+#include "api/codec/pod.h"
+#include "api/codec/reservation.h"
+#include "api/codec/scheduler_profile.h"
+#include "api/codec/storage.h"
+#include "api/codec/workload.h"
+
+namespace berth::cli {
+
+Result<Snapshot> Snapshot::Read(Cluster& cluster) {
+  Snapshot snapshot;
+  Result<> outcome;
+  ForEachKind([&]<typename T>() {
+    if (!outcome) return;
+    kube::Target all = T::kKind;
+    if constexpr (std::is_same_v<T, api::Pod>) {
+      all = all.With("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
+    }
+    const Result<> listed =
+        cluster.ForEach(all, [&](codec::Value it) { snapshot.Set(codec::Decode<T>(it)); });
+    if (listed || listed.error().code == kube::kNotFound) return;  // Berth may not be installed.
+    const bool essential = scheduler::KindList<api::Node, api::Pod, api::Reservation>::kHas<T>;
+    if (listed.error().code == kube::kForbidden && !essential) {
+      snapshot.forbidden.emplace_back(T::kKind.plural);
+    } else {
+      outcome = listed;
+    }
+  });
+  if (!outcome) return Fail(outcome.error());
+  return snapshot;
+}
+
+bool Snapshot::Add(std::string_view api_version, std::string_view kind, codec::Value object) {
+  bool known = false;
+  ForEachKind([&]<typename T>() {
+    if (kind != T::kKind.name || ApiGroupOf(api_version) != ApiGroupOf(T::kKind.api_version))
+      return;
+    T decoded = codec::Decode<T>(object);
+    if (!T::kKind.namespaced) decoded.meta.ns.clear();
+    Set(std::move(decoded));
+    known = true;
+  });
+  return known;
+}
+
+void Snapshot::FillFrom(Snapshot other) {
+  ForEachKind([&]<typename T>() { Of<T>().merge(other.Of<T>()); });
+  forbidden = std::move(other.forbidden);
+}
+
+api::OwnerReference Snapshot::WorkloadOf(const api::ObjectMeta& pod) const {
+  if (!pod.controller) return {"Pod", pod.name, pod.uid};
+  api::OwnerReference top = *pod.controller;
+  const std::string key = pod.ns + "/" + top.name;
+  if (top.kind == api::Job::kKind.name) {
+    if (const auto job = Find<api::Job>(key)) return job->meta.controller.value_or(top);
+  } else if (top.kind == api::ReplicaSet::kKind.name) {
+    if (const auto set = Find<api::ReplicaSet>(key)) return set->meta.controller.value_or(top);
+    // A dump of pods alone still shows it.
+    const std::string suffix = fmt::format("-{}", api::Get(pod.labels, "pod-template-hash"));
+    if (top.name.ends_with(suffix)) {
+      return {"Deployment", top.name.substr(0, top.name.size() - suffix.size())};
+    }
+  }
+  return top;
+}
+
+std::string_view ApiGroupOf(std::string_view api_version) {
+  const size_t slash = api_version.find('/');
+  return slash == std::string_view::npos ? "" : api_version.substr(0, slash);
+}
+
+}  // namespace berth::cli
