@@ -1,5 +1,7 @@
+#include "cli/flags/completion.h"
 #include "cli/flags/journal.h"
 #include "cli/flags/peer.h"
+#include "cli/flags/planning.h"
 #include "cli/flags/run.h"
 #include "cli/flags/upkeep.h"
 
@@ -11,9 +13,17 @@ ExitCode Main(int argc, char** argv) {
   app.set_version_flag("--version", "berth " BERTH_VERSION);
   app.require_subcommand(0, 1);  // Requiring one would hide the name of a misspelt one.
   Commands commands(app);
-  for (const auto add : {AddJournalCommands, AddPeer, AddUnpeer, AddApprove, AddRefuse, AddValidate,
-                         AddRun, AddUninstall, AddPause}) {
+  for (const auto add :
+       {AddExplain, AddSimulate, AddCapacity, AddReserve, AddJournalCommands, AddPeer, AddUnpeer,
+        AddApprove, AddRefuse, AddValidate, AddRun, AddUninstall, AddCompletion, AddPause}) {
     add(commands);
+  }
+
+  const std::vector<std::string> words(argv, argv + argc);
+  const bool by_kubectl = argc > 0 && words[0].ends_with("kubectl_complete-berth");
+  if (by_kubectl || (argc > 1 && words[1] == "__complete")) {
+    PrintCompletions(app, std::span(words).subspan(by_kubectl ? 1 : 2), std::cout);
+    return ExitCode::kSuccess;
   }
 
   try {

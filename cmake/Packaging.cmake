@@ -2,10 +2,12 @@
 
 include(GNUInstallDirs)
 
-# kubectl finds a plugin by its name.
-file(CREATE_LINK berth ${PROJECT_BINARY_DIR}/kubectl-berth SYMBOLIC)
 install(TARGETS berth)
-install(FILES ${PROJECT_BINARY_DIR}/kubectl-berth TYPE BIN)
+# kubectl finds a plugin, and what completes its arguments, by their names.
+foreach(name kubectl-berth kubectl_complete-berth)
+  file(CREATE_LINK berth ${PROJECT_BINARY_DIR}/${name} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/${name} TYPE BIN)
+endforeach()
 install(DIRECTORY config crds DESTINATION ${CMAKE_INSTALL_DATADIR}/berth)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/berth RENAME copyright)
 

@@ -129,6 +129,8 @@ show_reservations() {
   say "No pod runs yet, but a stranger that wants 2 CPUs is kept out."
   pod stranger 2
   waits "the stranger waits, and is told that the room is reserved" stranger '[Rr]eserv'
+  run berth explain pod/stranger
+  run berth capacity
 
   say "The owner of the launch comes later, and gets in."
   pod web 3 'labels: {app: web}'

@@ -1,0 +1,1 @@
+berth_library(explain PUBLIC berth_model berth_insight)

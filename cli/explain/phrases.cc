@@ -1,0 +1,139 @@
+#include "cli/explain/phrases.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "cli/output/words.h"
+
+namespace berth::cli {
+namespace {
+
+// Empty for a reason that only repeats what the numbers show.
+std::string InPlainWords(std::string_view reason) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kPhrases = {{
+      {"Too many pods", "no place for another pod"},
+      {"node(s) were unschedulable", "cordoned"},
+      {"node(s) had untolerated taint(s)", "a taint that it doesn't tolerate"},
+      {"node(s) didn't match Pod's node affinity/selector", "not in its node selector or affinity"},
+      {"node(s) didn't satisfy plugin(s) [NodeAffinity]", "not named by its node affinity"},
+      {"node(s) had no free slot for the pod", "no free slot, and it requires one"},
+      {"node(s) didn't have free ports for the requested pod ports", "its host port is taken"},
+  }};
+  for (const auto& [technical, plain] : kPhrases) {
+    if (reason == technical) return std::string(plain);
+  }
+  if (reason.ends_with(" reserved for other pods")) return "";
+  for (const auto& [prefix, plain] :
+       {std::pair<std::string_view, std::string>{"Insufficient ", "too little "},
+        {"node(s) ", ""},
+        {"virtual node(s) ", "virtual, and "}}) {
+    if (reason.starts_with(prefix)) return plain + std::string(reason.substr(prefix.size()));
+  }
+  return std::string(reason);
+}
+
+std::string DescribeShortage(const scheduler::Shortage& shortage, Time now) {
+  const auto show = [&](int64_t amount) { return ShowAmount(shortage.resource, amount); };
+  std::string text = "wants " + ShowAmountOf(shortage.resource, shortage.wanted);
+  if (shortage.usage.total == 0) return text + ", the node has none";
+  text += fmt::format(", {} free", show(shortage.usage.free));
+  if (shortage.wanted > shortage.usage.total) text += " of only " + show(shortage.usage.total);
+  for (const scheduler::Holding& it : shortage.holdings | std::views::take(2)) {
+    text += fmt::format(", {} held by {}{}", show(it.amount), it.reservation,
+                        it.until ? " until " + ShowMoment(*it.until, now) : "");
+  }
+  if (shortage.holdings.size() > 2) {
+    text += fmt::format(", {} held in all", show(shortage.usage.held));
+  }
+  return text;
+}
+
+std::string DescribeLowering(const scheduler::Edit& edit) {
+  const std::string amount =
+      api::Resources{{edit.subject, edit.amount}}.ToList().at(edit.subject).ToString();
+  return fmt::format("lower the {} request to {}", ShowResource(edit.subject), amount);
+}
+
+std::string DescribeEdit(const scheduler::Edit& edit) {
+  switch (edit.kind) {
+    using enum scheduler::Edit::Kind;
+    case kUncordon:
+      return "uncordon the node";
+    case kTolerate:
+      return fmt::format(edit.subject.starts_with("node.kubernetes.io/")
+                             ? fmt::runtime("mend what gives the node its taint {}")
+                             : fmt::runtime("tolerate the taint {}"),
+                         edit.subject);
+    case kDropSelector:
+      return fmt::format("drop {} from the nodeSelector", edit.subject);
+    case kDropNodeAffinity:
+      return "drop the required node affinity";
+    case kDropPodAffinity:
+      return "make the pod affinity or anti-affinity preferred";
+    case kDropSpread:
+      return "make the topology spread ScheduleAnyway";
+    case kDropHostPorts:
+      return "use another host port";
+    case kDropClaimPolicy:
+      return "drop the annotation berth.dev/claim";
+    case kLowerRequest:
+      return DescribeLowering(edit);
+    case kEndReservation:
+      return "end Reservation " + edit.subject;
+    case kMovePod:
+      return fmt::format("move pod {} away", edit.subject);
+  }
+  return "";
+}
+
+}  // namespace
+
+std::vector<RejectedGroup> GroupByReason(const scheduler::Diagnosis& diagnosis) {
+  std::vector<RejectedGroup> groups;
+  for (const scheduler::Obstacles& node : diagnosis.rejected) {
+    std::vector<std::string> phrases;
+    std::ranges::transform(node.reasons, std::back_inserter(phrases), InPlainWords);
+    std::erase(phrases, "");
+    const std::string why = ShowList(phrases, phrases.size());
+    auto group = std::ranges::find(groups, why, &RejectedGroup::why);
+    if (group == groups.end()) group = groups.insert(group, {why});
+    group->nodes.push_back(&node);
+  }
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& it) { return it.nodes.size(); });
+  return groups;
+}
+
+std::string DescribeRejections(const scheduler::Diagnosis& diagnosis) {
+  const std::vector<RejectedGroup> groups = GroupByReason(diagnosis);
+  if (groups.size() == 1) return groups[0].why;
+  std::vector<std::string> parts;
+  for (const auto& [why, nodes] : groups | std::views::take(3)) {
+    parts.push_back(fmt::format("{} ({})", why, nodes.size()));
+  }
+  return Join(parts, ", ") + (groups.size() > parts.size() ? ", and more" : "");
+}
+
+std::string DescribeObstacles(const scheduler::Obstacles& obstacles, Time now) {
+  std::vector<std::string> parts;
+  if (obstacles.cordoned) parts.emplace_back("cordoned");
+  for (const api::Taint& taint : obstacles.taints) {
+    parts.push_back("tainted " + taint.key + (taint.value.empty() ? "" : "=" + taint.value));
+  }
+  for (const auto& [key, value] : obstacles.missing_labels) {
+    parts.push_back(fmt::format("lacks the label {}={}", key, value));
+  }
+  for (const scheduler::Shortage& it : obstacles.shortages)
+    parts.push_back(DescribeShortage(it, now));
+  return Join(parts, "; ");
+}
+
+std::string DescribeRemedy(const scheduler::Remedy& remedy) {
+  std::vector<std::string> steps;
+  std::ranges::transform(remedy.edits, std::back_inserter(steps), DescribeEdit);
+  std::string text = ShowList(steps, steps.size());
+  text[0] = static_cast<char>(std::toupper(text[0]));
+  return text;
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,194 @@
+#include "api/codec/pod.h"
+
+#include "api/codec/meta.h"
+#include "api/offloading.h"
+#include "base/text.h"
+#include "cli/explain/explanation.h"
+#include "cli/explain/phrases.h"
+#include "cli/model/simulation.h"
+#include "cli/output/words.h"
+#include "webhooks/pod_checks.h"
+
+namespace berth::cli {
+namespace {
+
+// How long a working scheduler may take to say anything about a new pod.
+constexpr Duration kUsualSilence = std::chrono::seconds(10);
+
+void Conclude(Explanation& it, std::string verdict, Style mood, std::string_view predicate) {
+  it.verdict = std::move(verdict);
+  it.mood = mood;
+  it.summary = fmt::format("Pod {} {}", it.meta.Key(), predicate);
+  if (!it.summary.ends_with('.') && !it.summary.ends_with('?')) it.summary += '.';
+}
+
+// Once it has a node, a pod that is still Pending is the kubelet's or a peer's matter.
+void DescribeBound(Explanation& it, const api::Pod& pod, codec::Value status) {
+  const std::string_view phase = status["phase"].View();
+  if (phase == "Pending") {
+    Conclude(it, "Scheduled", Style::kCaution,
+             fmt::format("is scheduled on {}, and has yet to start there", pod.node_name()));
+  } else {
+    Conclude(it, "Scheduled", phase == "Failed" ? Style::kBad : Style::kGood,
+             fmt::format("is scheduled on {}, and is {}", pod.node_name(),
+                         pod.meta.deleted ? "terminating" : phase));
+  }
+  if (const auto claim = api::Claim::Of(pod.meta.annotations)) {
+    it.notes.push_back(
+        fmt::format("It took slot {} of Reservation {}.", claim->slot, claim->reservation_name));
+  }
+  if (!status["message"].View().empty()) it.notes.push_back(status["message"].String());
+  for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
+    for (const codec::Value container : status[list].Items()) {
+      const codec::Value waiting = container["state"]["waiting"];
+      if (!waiting) continue;
+      it.notes.push_back(fmt::format("Container {} waits: {} {}", container["name"].View(),
+                                     waiting["reason"].View(), waiting["message"].View()));
+    }
+  }
+}
+
+void DescribeByStatus(Explanation& it, const api::Pod& pod) {
+  if (pod.not_scheduled) {
+    return Conclude(it, "Unschedulable", Style::kBad,
+                    "is pending, and its scheduler says: " + pod.not_scheduled->message);
+  }
+  Conclude(it, "Unseen", Style::kCaution,
+           fmt::format(
+               "is pending, and no scheduler has looked at it. Check that one named {} is running",
+               Quote(pod.spec.scheduler_name)));
+}
+
+// A gang's pod may fit alone and still have to wait.
+std::string WhyItsGangWaits(Simulation& simulation, const Scene& scene, const api::Pod& pod) {
+  std::vector<scheduler::PodPtr> gang;
+  for (const scheduler::PodPtr& other : scene.snapshot.Of<api::Pod>() | std::views::values) {
+    if (other->node_name().empty() && api::AreInOneGang(other->meta, pod.meta))
+      gang.push_back(other);
+  }
+  simulation.Schedule(gang);
+  const Simulation::Fate* fate = api::Find(simulation.fates(), pod.meta.uid);
+  return fate != nullptr ? fate->why_pending : "";
+}
+
+void DescribeByDiagnosis(Explanation& it, const api::Pod& pod) {
+  const scheduler::Diagnosis& found = *it.diagnosis;
+  if (!found.candidates.empty()) {
+    const scheduler::Candidate& best = found.candidates[0];
+    Conclude(it, "Fits", Style::kGood,
+             fmt::format("fits on {} of {}, best on {}{}", found.candidates.size(),
+                         Count(std::ssize(found.rejected) + std::ssize(found.candidates), "node"),
+                         best.node, best.reservation ? ", in a slot of " + *best.reservation : ""));
+  } else if (found.awaits_victims) {
+    Conclude(it, "Preempting", Style::kCaution,
+             fmt::format("waits for the pods that it has evicted to leave {}", pod.nominated_node));
+  } else if (found.preemption) {
+    std::vector<std::string> victims;
+    for (const auto& victim : found.preemption->victims) victims.push_back(victim.pod->meta.Key());
+    Conclude(it, "Preempting", Style::kCaution,
+             fmt::format("fits on {} by evicting {}", found.preemption->node, ShowList(victims)));
+  } else if (found.rejected.empty()) {
+    Conclude(it, "Unschedulable", Style::kBad,
+             "can't be scheduled: " + found.message.substr(0, found.message.find(" preemption: ")));
+  } else {
+    Conclude(it, "Unschedulable", Style::kBad, "fits on no node: " + DescribeRejections(found));
+  }
+}
+
+void NoteUnclaimableSlots(Explanation& it, const scheduler::Cluster& cluster, const api::Pod& pod) {
+  const scheduler::Lineage lineage(pod.meta, cluster.catalog);
+  for (const scheduler::Hold& hold : scheduler::HoldsIn(cluster, pod.meta.ns)) {
+    if (hold.HasEnded() || !hold.IsOwner(lineage)) continue;
+    it.notes.push_back(fmt::format(
+        "It owns Reservation {}, but only Berth's pods can claim a slot. Set schedulerName: berth.",
+        hold.meta().name));
+  }
+}
+
+void DescribeUnserved(Explanation& it, const Simulation& simulation, const api::Pod& pod) {
+  std::vector<std::string_view> known;
+  std::ranges::copy(simulation.engine().profiles() | std::views::keys, std::back_inserter(known));
+  Conclude(it, "NoScheduler", Style::kBad,
+           fmt::format("asks for the scheduler {}, which nobody serves: {}",
+                       Quote(pod.spec.scheduler_name), Suggest(pod.spec.scheduler_name, known)));
+  it.notes.emplace_back(
+      "No scheduler has looked at it, and no SchedulerProfile has that name. Make one, or create "
+      "the pod again with another schedulerName. If Berth gets the profile from --config, give "
+      "that file here too.");
+}
+
+void DescribePending(Explanation& it, const api::Pod& pod, const Scene& scene) {
+  Simulation simulation(scene, Simulation::Evictions::kIgnore);
+  const std::string& scheduler = pod.spec.scheduler_name;
+  const bool is_ours = simulation.Serves(scheduler);
+  const bool is_stock = !is_ours && scheduler == webhooks::kStockScheduler;
+  if (!is_ours && !is_stock && !pod.not_scheduled) return DescribeUnserved(it, simulation, pod);
+
+  scheduler::Cluster& cluster = simulation.engine().cluster();
+  it.diagnosis = Diagnose(cluster, simulation.RulesOf(scheduler), pod, scene.now);
+  DescribeByDiagnosis(it, pod);
+  if (!is_ours) NoteUnclaimableSlots(it, cluster, pod);
+  if (!is_ours && !is_stock) {
+    it.notes.push_back(
+        fmt::format("This goes by kube-scheduler's default rules. Its own scheduler, {}, says: {}",
+                    scheduler, pod.not_scheduled->message));
+  }
+  if (is_ours && pod.meta.labels.contains(api::kGangNameKey)) {
+    if (std::string why = WhyItsGangWaits(simulation, scene, pod); !why.empty()) {
+      if (it.verdict != "Unschedulable") {
+        Conclude(it, "WaitingForGang", Style::kBad,
+                 "fits alone, but is pending: " + why.substr(0, why.find(" preemption: ")));
+      }
+      it.diagnosis->message = std::move(why);
+    }
+  }
+  const Duration age = scene.now - pod.meta.created;
+  if (!pod.not_scheduled && age > kUsualSilence) {
+    it.notes.push_back(fmt::format(
+        "No scheduler has looked at it in {}. Check that {} is running{}.", ShowSpan(age),
+        is_ours ? "Berth" : "kube-scheduler", is_ours ? ": kubectl get pods -n berth-system" : ""));
+  }
+}
+
+void ScoreAfresh(Explanation& it, api::Pod pod, const Scene& scene) {
+  Simulation simulation(scene, Simulation::Evictions::kIgnore);
+  simulation.engine().Remove(pod);
+  pod.spec.placement.node_name.clear();
+  scheduler::Diagnosis found = Diagnose(
+      simulation.engine().cluster(), simulation.RulesOf(pod.spec.scheduler_name), pod, scene.now);
+  if (found.candidates.empty()) return;
+  it.notes.emplace_back("The nodes below are as they would be if it were placed again now.");
+  it.diagnosis = std::move(found);
+}
+
+}  // namespace
+
+Explanation ExplainPod(codec::Value object, const Scene* scene) {
+  const auto pod = codec::Decode<api::Pod>(object);
+  Explanation it{.kind = "Pod",
+                 .meta = pod.meta,
+                 .conditions = codec::DecodeConditions(object["status"]["conditions"])};
+  if (const std::string* slot_of = api::Find(pod.meta.annotations, "berth.dev/reservation");
+      slot_of != nullptr && pod.meta.labels.contains(api::Cover::kShieldLabel)) {
+    Conclude(it, "Shield", Style::kPlain,
+             fmt::format("only shows a slot of Reservation {} to other schedulers and to "
+                         "autoscalers. Explain that Reservation instead",
+                         *slot_of));
+  } else if (!pod.node_name().empty()) {
+    DescribeBound(it, pod, object["status"]);
+    if (scene != nullptr && !pod.finished) ScoreAfresh(it, pod, *scene);
+  } else if (pod.meta.deleted || pod.finished) {
+    Conclude(it, "Ended", Style::kCaution, "has ended or is being deleted, and will get no node");
+  } else if (!pod.spec.gates.empty()) {
+    Conclude(it, "Gated", Style::kCaution,
+             fmt::format("waits for whoever set {} in its spec.schedulingGates to remove that",
+                         ShowList(pod.spec.gates)));
+  } else if (scene == nullptr) {
+    DescribeByStatus(it, pod);
+  } else {
+    DescribePending(it, pod, *scene);
+  }
+  return it;
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,105 @@
+#include "cli/explain/explanation.h"
+#include "cli/explain/phrases.h"
+#include "cli/model/simulation.h"
+#include "cli/output/words.h"
+#include "scheduler/reservations/probe.h"
+#include "scheduler/reservations/slot_size.h"
+
+namespace berth::cli {
+namespace {
+
+using ReservationPhase = api::Reservation::Phase;
+
+std::string StandingOf(const api::Reservation& it, Time now) {
+  const api::Reservation::Status& status = it.status;
+  const std::string slots =
+      fmt::format("{} of {}", Count(it.spec.count, "slot"), ShowSize(it.spec.size));
+  const std::string until =
+      status.expires_at ? ", until " + ShowMoment(*status.expires_at, now) : "";
+  switch (status.phase) {
+    case ReservationPhase::kUpcoming:
+      return fmt::format("starts to hold {} at {}", slots, ShowMoment(it.Start(), now));
+    case ReservationPhase::kPending:
+    case ReservationPhase::kHeld:
+      return fmt::format("holds {} of its {}{}", status.held, slots, until);
+    case ReservationPhase::kClaimed:
+      return "is over: its owners have claimed every slot";
+    case ReservationPhase::kExpired:
+      return "has expired, and holds nothing";
+    case ReservationPhase::kFailed:
+      return "has failed, and holds nothing";
+  }
+  return "";
+}
+
+void NoteSlots(Explanation& it, const api::Reservation::Status& status) {
+  std::map<std::string, int> idle;
+  std::vector<std::string> takers;
+  int64_t pooled = 0;
+  for (size_t i = 0; i < status.slots.size(); ++i) {
+    const api::Reservation::Slot& slot = status.slots[i];
+    pooled += status.usage[i].pods;
+    if (!slot.pod_name.empty()) takers.push_back(slot.pod_name);
+    if (slot.pod_name.empty() && !slot.gathering) ++idle[slot.node];
+  }
+  std::vector<std::string> nodes;
+  nodes.reserve(idle.size());
+  for (const auto& [node, count] : idle) nodes.push_back(fmt::format("{} ({})", node, count));
+  if (!nodes.empty()) it.notes.push_back(fmt::format("Held on {}.", ShowList(nodes, 5)));
+  if (!takers.empty()) it.notes.push_back(fmt::format("Claimed by {}.", ShowList(takers, 5)));
+  if (pooled > 0) it.notes.push_back(fmt::format("In use by {}.", Count(pooled, "pod")));
+}
+
+// Why one more slot fits nowhere, if that is so.
+std::optional<scheduler::Diagnosis> DiagnoseSlot(const api::ObjectMeta& meta, const Scene& scene) {
+  Simulation simulation(scene, Simulation::Evictions::kIgnore);
+  scheduler::Cluster& cluster = simulation.engine().cluster();
+  const scheduler::Hold* hold = scheduler::FindHold(cluster, meta.ns, meta.uid);
+  if (hold == nullptr || hold->HasEnded()) return std::nullopt;
+
+  api::Pod slot{.meta = {.ns = meta.ns}, .spec = scheduler::PodOfSize(hold->spec().size)};
+  slot.meta.annotations.emplace(api::kClaimPolicyKey, "Never");
+  slot.spec.placement = scheduler::PlacementOf(*hold);
+  slot.spec.may_preempt = false;
+  scheduler::Diagnosis found =
+      Diagnose(cluster, simulation.RulesOf(std::string(scheduler::kBuiltInProfile)), slot,
+               scene.now, meta.Key());
+  return found.candidates.empty() ? std::optional(std::move(found)) : std::nullopt;
+}
+
+}  // namespace
+
+Explanation ExplainReservation(const api::Reservation& reservation, const Scene* scene) {
+  const api::Reservation::Status& status = reservation.status;
+  const std::string subject = "Reservation " + reservation.meta.Key();
+  Explanation it{.kind = "Reservation", .meta = reservation.meta, .conditions = status.conditions};
+  const api::Condition* ready = api::FindCondition(status.conditions, "Ready");
+  if (ready == nullptr) {
+    it.verdict = "Unseen";
+    it.summary = subject + " holds nothing, as Berth has not looked at it.";
+    it.notes.emplace_back("Check that Berth is running: kubectl get pods -n berth-system");
+    return it;
+  }
+
+  it.verdict = api::Reservation::kPhaseNames.at(static_cast<size_t>(status.phase));
+  it.summary = fmt::format("{} {}.", subject,
+                           StandingOf(reservation, scene != nullptr ? scene->now : Now()));
+  const bool lacking = status.phase == ReservationPhase::kPending;
+  if (lacking || status.phase == ReservationPhase::kFailed) it.mood = Style::kBad;
+  if (ready->IsTrue() || status.phase == ReservationPhase::kClaimed) it.mood = Style::kGood;
+  NoteSlots(it, status);
+  if (lacking && scene != nullptr && ready->reason != "PolicyLimit") {
+    it.diagnosis = DiagnoseSlot(reservation.meta, *scene);
+  }
+  if (it.diagnosis && !it.diagnosis->rejected.empty()) {
+    it.summary += fmt::format(" One more fits on no node: {}.", DescribeRejections(*it.diagnosis));
+  }
+  for (const api::Condition& condition : status.conditions) {
+    const bool is_trouble = (&condition == ready) != condition.IsTrue();
+    const bool is_told = &condition == ready && it.diagnosis && ready->reason == "Unschedulable";
+    if (is_trouble && !is_told) it.notes.push_back(condition.reason + ": " + condition.message);
+  }
+  return it;
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,121 @@
+#pragma once
+
+#include "api/reservation.h"
+#include "api/time.h"
+#include "cli/explain/explain.h"
+#include "cli/flags/commands.h"
+#include "cli/planning/capacity.h"
+#include "cli/planning/reserve.h"
+#include "cli/planning/simulate.h"
+
+namespace berth::cli {
+
+// Accepts what `parse` does.
+inline CLI::Validator ParsedBy(auto parse, std::string name) {
+  const auto check = [parse](const std::string& text) {
+    const auto parsed = parse(text);
+    return parsed ? std::string() : parsed.error().message;
+  };
+  return {check, std::move(name)};
+}
+
+inline void AddSceneFlags(CLI::App* command, SceneOptions& scene, std::string& output) {
+  command
+      ->add_option("--config", scene.config, "The KubeSchedulerConfiguration that Berth runs with")
+      ->type_name("FILE");
+  AddOutputFlag(command, output, {"json", "yaml", "wide"});
+  AddClusterFlags(command, scene);
+}
+
+inline CLI::Option* AddFileFlags(CLI::App* command, SceneOptions& scene) {
+  CLI::Option* files = command
+                           ->add_option("-f,--filename", scene.paths,
+                                        "A dump, manifests, a folder, or - for standard input")
+                           ->type_name("FILE");
+  command
+      ->add_option_function<std::string>(
+          "--at", [&scene](const std::string& text) { scene.at = api::ParseTime(text).value(); },
+          "As if it were this time, such as 2027-01-04T08:00:00Z")
+      ->check(ParsedBy(api::ParseTime, "TIME"));
+  return files;
+}
+
+inline void AddExplain(Commands& commands) {
+  const auto [explain, options] = commands.Add<ExplainOptions>(
+      {"explain",
+       "Say why a pod, a Reservation or an offer is as it is",
+       {"berth explain pod/web-0", "berth explain rsv/launch -n shop -o wide",
+        "berth explain offer/west"}},
+      Explain);
+  explain->add_option("object", options->subject, "pod/NAME, rsv/NAME, offer/NAME or adv/NAME")
+      ->required()
+      ->expected(1, 2);
+  explain->add_option("-n,--namespace", options->scene.ns, "Otherwise the context's");
+  explain->add_flag("-A,--all-namespaces", options->all_namespaces, "Look for it in all");
+  AddSceneFlags(explain, options->scene, options->output);
+}
+
+inline void AddSimulate(Commands& commands) {
+  const auto [simulate, options] = commands.Add<SimulateOptions>(
+      {"simulate",
+       "Show where pods and Reservations would land, and what wouldn't fit",
+       {"berth simulate -f deployment.yaml", "kubectl get nodes,pods,rsv -A -o json >cluster.json",
+        "berth simulate -f cluster.json -f manifests/ -o wide"},
+       "Without nodes in the files it reads the live cluster, and changes nothing there.\n"
+       "Exits with 0 if all fits, 1 if not, and 2 if it could not tell."},
+      Simulate);
+  AddFileFlags(simulate, options->scene)->required();
+  simulate->add_option("-n,--namespace", options->scene.ns, "For manifests that name none");
+  AddSceneFlags(simulate, options->scene, options->output);
+}
+
+inline void AddCapacity(Commands& commands) {
+  const auto [capacity, options] = commands.Add<CapacityOptions>(
+      {"capacity",
+       "Show what is used, held and free on each node",
+       {"berth capacity", "berth capacity node-1 -o wide", "berth capacity --placeholder web"}},
+      Capacity);
+  capacity->add_option("node", options->nodes, "Otherwise all");
+  CLI::Option* placeholder = capacity->add_option("--placeholder", options->placeholder,
+                                                  "List the nodes with a free slot for this key");
+  CLI::Option* ns = capacity->add_option("-n,--namespace", options->scene.ns, "Of those slots")
+                        ->needs(placeholder);
+  capacity->add_flag("-A,--all-namespaces")->description("The default")->excludes(ns);
+  AddFileFlags(capacity, options->scene);
+  AddSceneFlags(capacity, options->scene, options->output);
+}
+
+inline void AddReserve(Commands& commands) {
+  const auto [reserve, options] = commands.Add<ReserveOptions>(
+      {"reserve",
+       "Hold room for more pods of a workload",
+       {"berth reserve --for deploy/web --count 20 --ttl 2h --wait",
+        "berth reserve --for job/train --dry-run -o yaml >reservation.yaml"}},
+      Reserve);
+  const CLI::Validator duration = ParsedBy(api::ParseDuration, "DURATION");
+  reserve
+      ->add_option("--for", options->workload, "KIND/NAME of a deploy, sts, job, cj, rs, rc or pod")
+      ->required();
+  reserve->add_option("--count", options->count, "Slots; otherwise as many as it has replicas")
+      ->check(CLI::Range(int64_t{1}, api::Reservation::kMaxCount));
+  reserve->add_option("--ttl", options->ttl, "How long to hold (24h); 0s is for ever")
+      ->check(duration);
+  reserve->add_option("--name", options->name, "Otherwise the workload's");
+  reserve->add_option("--start-at", options->start_at, "Such as 2027-01-04T08:00:00Z")
+      ->check(ParsedBy(api::ParseTime, "TIME"));
+  reserve
+      ->add_option("--lead-time", options->lead_time,
+                   "Start this early, and gather room as pods end")
+      ->check(duration);
+  reserve->add_flag("--pool", options->pool, "Pods give their slot back when they end");
+  reserve->add_flag("--wait", options->wait, "Until every slot is held");
+  reserve->add_option("--timeout", options->timeout_seconds, "Seconds to wait")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 86400));
+  reserve->add_flag("--dry-run", options->dry_run, "Create nothing");
+  reserve->add_option("-n,--namespace", options->ns, "Otherwise the context's");
+  AddOutputFlag(reserve, options->output, {"json", "yaml"});
+  AddClusterFlags(reserve, *options);
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,1 @@
+berth_library(planning PUBLIC berth_model PRIVATE berth_insight berth_webhooks)

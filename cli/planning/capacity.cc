@@ -1,0 +1,186 @@
+#include "cli/planning/capacity.h"
+
+#include <nlohmann/json.hpp>
+
+#include "api/offloading.h"
+#include "api/time.h"
+#include "base/text.h"
+#include "cli/model/simulation.h"
+#include "cli/output/structured.h"
+#include "cli/output/table.h"
+#include "cli/output/words.h"
+#include "cli/planning/free_slots.h"
+#include "scheduler/insight/capacity.h"
+
+namespace berth::cli {
+namespace {
+
+struct NodeRoom {
+  const api::Node* node = nullptr;
+  bool is_virtual = false;
+  std::optional<Time> expires;  // Of its offer.
+  scheduler::UsageByResource usage;
+};
+
+std::optional<Time> OfferExpiryOf(const Snapshot& snapshot, const std::string& node) {
+  std::optional<Time> expiry;
+  scheduler::KindList<api::Advertisement, api::ResourceOffer>::ForEach([&]<typename T>() {
+    for (const auto& offer : snapshot.Of<T>() | std::views::values) {
+      if (offer->status.node == node) expiry = offer->spec.expires_at;
+    }
+  });
+  return expiry;
+}
+
+std::vector<NodeRoom> SurveyNodes(const Scene& scene, const Simulation& simulation,
+                                  const std::vector<std::string>& only) {
+  const scheduler::Ledger& ledger = simulation.engine().cluster().ledger;
+  const scheduler::Profile& rules = simulation.RulesOf(std::string(scheduler::kBuiltInProfile));
+  std::vector<NodeRoom> rooms;
+  for (const auto& [name, node] : scene.snapshot.Of<api::Node>()) {
+    if (!only.empty() && std::ranges::count(only, name) == 0) continue;
+    const bool is_virtual =
+        api::Get(node->meta.labels, api::kNodeTypeLabel) == api::kVirtualNodeType;
+    rooms.push_back({node.get(), is_virtual,
+                     is_virtual ? OfferExpiryOf(scene.snapshot, name) : std::nullopt,
+                     UsageOf(ledger, rules, ledger.nodes().Find(name).value())});
+  }
+  std::ranges::stable_sort(rooms, {}, &NodeRoom::is_virtual);
+  return rooms;
+}
+
+scheduler::UsageByResource TotalOf(const std::vector<NodeRoom>& rooms) {
+  scheduler::UsageByResource total;
+  for (const NodeRoom& room : rooms) {
+    for (const auto& [resource, usage] : room.usage) total[resource] += usage;
+  }
+  return total;
+}
+
+// CPU and memory lead. Unless `wide`, what seldom runs out is left out while it isn't close to
+// that.
+std::vector<std::string> ResourcesToShow(const std::vector<NodeRoom>& rooms, bool wide) {
+  std::vector<std::string> names = {std::string(api::kCpu), std::string(api::kMemory)};
+  const auto any = [&](auto test) { return std::ranges::any_of(rooms, test); };
+  for (const auto& [resource, total] : TotalOf(rooms)) {
+    const std::string& name = resource;
+    bool shown = std::ranges::count(names, name) == 0;
+    if (!wide && (name == api::kPods || name == api::kEphemeralStorage)) {
+      shown = any([&](const NodeRoom& it) {
+        const scheduler::Usage* usage = api::Find(it.usage, name);
+        return usage != nullptr && usage->free < usage->total / 5;
+      });
+    } else if (!wide && (name == api::kSlotEgress || name == api::kSlotIngress)) {
+      shown = total.used + total.held > 0 ||
+              any([](const NodeRoom& it) { return api::NodeBandwidth(it.node->meta) != 0; });
+    }
+    if (shown) names.push_back(name);
+  }
+  return names;
+}
+
+// Whatever is not nothing gets a cell, so that a full bar means a full node.
+std::string BarOf(const scheduler::Usage& usage, const Console& console) {
+  constexpr int64_t kCells = 20;
+  std::array<int64_t, 3> cells = {usage.used, usage.held, usage.free};
+  const double whole = static_cast<double>(usage.used) + static_cast<double>(usage.held) +
+                       static_cast<double>(usage.free);
+  for (int64_t& part : cells) {
+    if (part > 0)
+      part = std::max<int64_t>(std::llround(static_cast<double>(part) / whole * kCells), 1);
+  }
+  *std::ranges::max_element(cells) += kCells - cells[0] - cells[1] - cells[2];
+  return std::string(cells[0], '#') + console.Paint(Style::kCaution, std::string(cells[1], '+')) +
+         console.Paint(Style::kGood, std::string(cells[2], '.'));
+}
+
+std::string CaptionOf(const NodeRoom& room, Time now, const Console& console) {
+  std::vector<std::string> remarks;
+  if (room.is_virtual) {
+    const api::ResourceList prices = api::OfferTerms::Of(room.node->meta).prices;
+    remarks = {"virtual", prices.empty() ? "no price" : ShowPrices(prices)};
+  }
+  if (room.expires)
+    remarks.push_back(*room.expires > now ? ShowSpan(*room.expires - now) + " left" : "expired");
+  if (room.node->unschedulable) remarks.emplace_back("cordoned");
+  for (const api::Taint& taint : room.node->taints) {
+    const bool is_down = taint.key == "node.kubernetes.io/not-ready" ||
+                         taint.key == "node.kubernetes.io/unreachable";
+    if (is_down && taint.effect == api::TaintEffect::kNoSchedule) remarks.emplace_back("not Ready");
+  }
+  return console.Paint(Style::kBold, Printable(room.node->meta.name)) +
+         (remarks.empty() ? "" : Printable(fmt::format(" ({})", Join(remarks, "; "))));
+}
+
+void PrintBars(const std::vector<NodeRoom>& rooms, bool wide, Time now, const Console& console) {
+  const std::vector<std::string> resources = ResourcesToShow(rooms, wide);
+  Table table({"NODE", "# used + held . free", ">USED", ">HELD", ">FREE", ">TOTAL"});
+  const auto add = [&](std::string caption, const scheduler::UsageByResource& all) {
+    table.AddCaption(std::move(caption));
+    for (const std::string& name : resources) {
+      const scheduler::Usage* it = api::Find(all, name);
+      if (it == nullptr) continue;
+      table.Add({"  " + Printable(ShowResource(name)), BarOf(*it, console),
+                 ShowAmount(name, it->used), ShowAmount(name, it->held), ShowAmount(name, it->free),
+                 ShowAmount(name, it->total)});
+    }
+  };
+  for (const NodeRoom& room : rooms) add(CaptionOf(room, now, console), room.usage);
+  add(console.Paint(Style::kBold, "Total") + fmt::format(" ({})", Count(std::ssize(rooms), "node")),
+      TotalOf(rooms));
+  table.Print(console.out);
+}
+
+nlohmann::ordered_json EncodeRooms(const std::vector<NodeRoom>& rooms) {
+  using Json = nlohmann::ordered_json;
+  const auto encode = [](const scheduler::UsageByResource& all) {
+    Json json = Json::object();
+    for (const auto& [name, it] : all) {
+      json[name] = {{"used", it.used}, {"held", it.held}, {"free", it.free}, {"total", it.total}};
+    }
+    return json;
+  };
+  Json nodes = Json::array();
+  for (const NodeRoom& room : rooms) {
+    Json offer;
+    if (room.is_virtual) {
+      offer = {{"prices", Json::object()},
+               {"expiresAt", room.expires ? Json(api::FormatTime(*room.expires)) : nullptr}};
+      for (const auto& [name, price] : api::OfferTerms::Of(room.node->meta).prices)
+        offer["prices"][name] = price.Approximate();
+    }
+    nodes.push_back({{"name", room.node->meta.name},
+                     {"cordoned", room.node->unschedulable},
+                     {"offer", std::move(offer)},
+                     {"resources", encode(room.usage)}});
+  }
+  return {{"nodes", std::move(nodes)}, {"total", encode(TotalOf(rooms))}};
+}
+
+}  // namespace
+
+Result<ExitCode> Capacity(const CapacityOptions& options, const Console& console) {
+  const Result<Scene> scene = Scene::Load(options.scene, console);
+  if (!scene) return Fail(scene.error());
+  for (const std::string& name : options.nodes) {
+    if (!scene->snapshot.Find<api::Node>(name))
+      return Fail("there is no node {}; see kubectl get nodes", Quote(name));
+  }
+
+  const Simulation simulation(*scene, Simulation::Evictions::kIgnore);
+  if (!options.placeholder.empty()) {
+    PrintFreeSlots(simulation.engine().cluster(), options, scene->now, console);
+    return ExitCode::kSuccess;
+  }
+  const std::vector<NodeRoom> rooms = SurveyNodes(*scene, simulation, options.nodes);
+  if (IsStructured(options.output)) {
+    PrintStructured(EncodeRooms(rooms), options.output, console.out);
+  } else if (rooms.empty()) {
+    console.Say("The cluster has no nodes.");
+  } else {
+    PrintBars(rooms, options.output == "wide", scene->now, console);
+  }
+  return ExitCode::kSuccess;
+}
+
+}  // namespace berth::cli

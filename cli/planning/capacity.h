@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/exit_code.h"
+#include "cli/model/scene.h"
+
+namespace berth::cli {
+
+struct CapacityOptions {
+  SceneOptions scene;
+  std::vector<std::string> nodes;  // Otherwise all.
+  std::string placeholder;
+  std::string output;
+};
+
+// `berth capacity`.
+Result<ExitCode> Capacity(const CapacityOptions& options, const Console& console);
+
+}  // namespace berth::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/model/simulation.h"
+
+namespace berth::cli {
+
+// What would become of the pods and Reservations in a Scene's files.
+struct Forecast {
+  struct Pod {
+    scheduler::PodPtr pod;
+    std::string workload;  // KIND/NAME
+    Simulation::Fate fate;
+    bool was_there = false;  // On its node, before the simulation.
+  };
+
+  static Forecast Of(const Scene& scene,
+                     const std::function<void(size_t done, size_t all)>& on_progress);
+
+  int64_t CountPlaced() const;
+  bool AllFits() const;
+
+  size_t nodes = 0;
+  std::vector<Pod> pods;  // Those of a dump only if they were pending.
+  std::vector<Pod> evicted;
+  std::vector<scheduler::ReservationPtr> reservations;
+};
+
+// A Reservation that lacks slots, or has failed.
+bool FallsShort(const api::Reservation& reservation);
+
+}  // namespace berth::cli

@@ -1,0 +1,143 @@
+#include "cli/planning/reserve.h"
+
+#include <nlohmann/json.hpp>
+
+#include "api/codec/reservation.h"
+#include "api/offloading.h"
+#include "api/scheduler_profile.h"
+#include "api/workload.h"
+#include "base/text.h"
+#include "cli/cluster.h"
+#include "cli/model/reference.h"
+#include "cli/output/structured.h"
+#include "cli/output/words.h"
+#include "cli/planning/reservation_draft.h"
+#include "scheduler/framework/profile.h"
+#include "webhooks/validators.h"
+
+namespace berth::cli {
+namespace {
+
+constexpr std::array<KindWithAlias, 7> kReservable = {{{api::Deployment::kKind, "deploy"},
+                                                       {api::StatefulSet::kKind, "sts"},
+                                                       {api::Job::kKind, "job"},
+                                                       {{"batch/v1", "CronJob", "cronjobs"}, "cj"},
+                                                       {api::ReplicaSet::kKind, "rs"},
+                                                       {api::ReplicationController::kKind, "rc"},
+                                                       {api::Pod::kKind, "pod"}}};
+
+// It errs towards no, where the user may not read what would tell.
+bool IsScheduledByBerth(Cluster& cluster, const std::string& ns, const std::string& scheduler) {
+  const auto ignore = [](codec::Value /*object*/) {};
+  if (scheduler == scheduler::kBuiltInProfile ||
+      cluster.Read({api::SchedulerProfile::kKind, "", scheduler}, ignore)) {
+    return true;
+  }
+  api::StringMap labels;
+  static_cast<void>(cluster.Read({api::Namespace::kKind, "", ns}, [&](codec::Value it) {
+    labels = it["metadata"]["labels"].StringMap();
+  }));
+  return scheduler == webhooks::kStockScheduler &&
+         (api::Get(labels, "berth.dev/schedule") == "true" || api::NamespaceOffloads(labels));
+}
+
+// Owners that were waiting may have claimed every slot before it is seen to be Ready.
+Result<> AwaitHeld(Cluster& cluster, const api::ObjectMeta& meta, Duration patience) {
+  std::string state = "Berth has not looked at it";
+  const auto is_held = [&]() -> Result<bool> {
+    api::Reservation::Status status;
+    const Result<> read = cluster.Read({api::Reservation::kKind, meta}, [&](codec::Value it) {
+      status = codec::Decode<api::Reservation>(it).status;
+    });
+    if (!read) return Fail(read.error());
+    const api::Condition* ready = api::FindCondition(status.conditions, "Ready");
+    if (ready == nullptr) return false;
+    if (ready->IsTrue() || status.phase == api::Reservation::Phase::kClaimed) return true;
+    state = ready->message;
+    if (api::IsFinal(status.phase)) return Fail("it has ended");
+    return false;
+  };
+  const Result<> held = cluster.Await(is_held, patience, "it is not held");
+  if (held) return {};
+  return Fail("{}: {}\nThe Reservation stays. To see why: berth explain rsv/{} -n {}",
+              held.error().message, state, meta.name, meta.ns);
+}
+
+Result<> CreateReservation(Cluster& cluster, const api::ObjectMeta& meta,
+                           const std::string& draft) {
+  Result<> created = cluster.Create({api::Reservation::kKind, meta.ns}, draft);
+  switch (created ? 0 : created.error().code) {
+    case kube::kConflict:
+      return Fail(
+          "Reservation {} exists. Give another --name, or change it: kubectl scale rsv/{} "
+          "--replicas N",
+          meta.Key(), meta.name);
+    case kube::kForbidden:
+      return Fail("{}\nAn admin grants that with the ClusterRole berth-reservation-editor.",
+                  created.error().message);
+    case kube::kNotFound:
+      return Fail("this cluster has no Reservations; install Berth first");
+    default:
+      return created;
+  }
+}
+
+}  // namespace
+
+Result<ExitCode> Reserve(const ReserveOptions& options, const Console& console) {
+  const Result<Reference> subject = ParseReference(options.workload, kReservable);
+  if (!subject) {
+    console.Complain("--for: " + subject.error().message);
+    return ExitCode::kWrongCall;
+  }
+  kube::Loop loop;
+  Result<Cluster> cluster = Cluster::Connect(loop, {options.kubeconfig, options.context});
+  if (!cluster) return Fail(cluster.error());
+  const std::string& own_ns = cluster->config().ns;
+  const std::string ns = !options.ns.empty() ? options.ns : own_ns.empty() ? "default" : own_ns;
+
+  Result<std::string> draft;
+  std::string scheduler;
+  const Result<> read =
+      cluster->Read({subject->kind, ns, subject->name}, [&](codec::Value workload) {
+        draft = DraftReservation(workload, options);
+        scheduler = webhooks::PodIn(workload).value()["spec"]["schedulerName"].String(
+            webhooks::kStockScheduler);
+      });
+  if (!read && read.error().code == kube::kNotFound) {
+    return Fail("there is no {} {} in namespace {}; choose another with -n", subject->kind.name,
+                Quote(subject->name), ns);
+  }
+  if (!read || !draft) return Fail(read ? draft.error() : read.error());
+  if (!IsScheduledByBerth(*cluster, ns, scheduler)) {
+    console.Warn(
+        fmt::format("the scheduler of {} is {}, and only Berth's pods can claim a slot. Set "
+                    "schedulerName: berth, or label the namespace berth.dev/schedule=true",
+                    options.workload, scheduler));
+  }
+
+  codec::Document document;
+  const auto reservation = codec::Decode<api::Reservation>(document.Parse(*draft).value());
+  const api::ObjectMeta& meta = reservation.meta;
+  if (!options.dry_run) {
+    if (const Result<> created = CreateReservation(*cluster, meta, *draft); !created)
+      return Fail(created.error());
+  }
+  if (IsStructured(options.output)) {
+    PrintStructured(nlohmann::ordered_json::parse(*draft), options.output, console.out);
+  } else {
+    console.Say(fmt::format("Reservation {} {}: {} of {}.", meta.Key(),
+                            options.dry_run ? "would be created" : "created",
+                            Count(reservation.spec.count, "slot"),
+                            ShowSize(reservation.spec.size)));
+  }
+  if (!options.wait || options.dry_run) return ExitCode::kSuccess;
+
+  console.out.flush();
+  const Result<> held = AwaitHeld(*cluster, meta, std::chrono::seconds(options.timeout_seconds));
+  if (!held) return Fail(held.error());
+  if (!IsStructured(options.output)) console.Say("Every slot is held.", "", Style::kGood);
+  return ExitCode::kSuccess;
+}
+
+}  // namespace berth::cli

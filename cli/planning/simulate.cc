@@ -1,0 +1,206 @@
+#include "cli/planning/simulate.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "cli/output/progress.h"
+#include "cli/output/structured.h"
+#include "cli/output/table.h"
+#include "cli/output/words.h"
+#include "cli/planning/forecast.h"
+
+namespace berth::cli {
+namespace {
+
+using PodRun = std::span<const Forecast::Pod>;
+
+std::vector<PodRun> ByWorkload(PodRun pods) {
+  std::vector<PodRun> runs;
+  while (!pods.empty()) {
+    const auto end = std::ranges::find_if(pods, [&](const Forecast::Pod& it) {
+      return it.workload != pods[0].workload || it.pod->meta.ns != pods[0].pod->meta.ns;
+    });
+    runs.emplace_back(pods.begin(), end);
+    pods = {end, pods.end()};
+  }
+  return runs;
+}
+
+std::string ReadyMessageOf(const api::Reservation& reservation) {
+  const api::Condition* ready = api::FindCondition(reservation.status.conditions, "Ready");
+  return ready != nullptr ? ready->message : "";
+}
+
+std::string_view PhaseNameOf(const api::Reservation& reservation) {
+  return api::Reservation::kPhaseNames.at(static_cast<size_t>(reservation.status.phase));
+}
+
+std::map<std::string, int> HeldSlotsByNode(const api::Reservation& reservation) {
+  std::map<std::string, int> nodes;
+  for (const auto& slot : reservation.status.slots) {
+    if (!slot.gathering) ++nodes[slot.node];
+  }
+  return nodes;
+}
+
+// Names them if that is short.
+std::string ShowSpread(const std::map<std::string, int>& nodes) {
+  constexpr size_t kWidest = 34;
+  std::vector<std::string> parts;
+  parts.reserve(nodes.size());
+  for (const auto& [node, count] : nodes) {
+    parts.push_back(Printable(node) + (nodes.size() > 1 ? fmt::format(" ({})", count) : ""));
+  }
+  const std::string text = Join(parts, ", ");
+  return nodes.size() <= 1 || text.size() <= kWidest ? text : Count(std::ssize(nodes), "node");
+}
+
+void PrintVerdict(const Forecast& forecast, const Console& console) {
+  std::vector<std::string> parts;
+  const auto whole =
+      std::ranges::count_if(forecast.reservations, [](const auto& it) { return !FallsShort(*it); });
+  if (!forecast.pods.empty()) {
+    parts.push_back(
+        fmt::format("{} of {}", forecast.CountPlaced(), Count(std::ssize(forecast.pods), "pod")));
+  }
+  if (!forecast.reservations.empty()) {
+    parts.push_back(
+        fmt::format("{} of {}", whole, Count(std::ssize(forecast.reservations), "Reservation")));
+  }
+  if (parts.empty())
+    return console.Say("There is no pending pod, workload or Reservation in the files to place.");
+  console.Say(fmt::format("{} would fit the cluster of {}.", ShowList(parts),
+                          Count(static_cast<int64_t>(forecast.nodes), "node")),
+              "", forecast.AllFits() ? Style::kGood : Style::kBad);
+}
+
+void PrintPlacements(const Forecast& forecast, const Console& console) {
+  Table table({"NAMESPACE", "NAME", ">PLACED", "NODES"});
+  const auto add = [&](const std::string& ns, const std::string& name, int64_t wanted,
+                       const std::map<std::string, int>& nodes) {
+    int64_t placed = 0;
+    for (const int count : nodes | std::views::values) placed += count;
+    table.Add({Printable(ns), Printable(name),
+               console.Paint(placed < wanted ? Style::kBad : Style::kPlain,
+                             fmt::format("{}/{}", placed, wanted)),
+               ShowSpread(nodes)});
+  };
+  for (const scheduler::ReservationPtr& it : forecast.reservations) {
+    const bool counts = it->status.phase == api::Reservation::Phase::kClaimed || FallsShort(*it) ||
+                        it->status.phase == api::Reservation::Phase::kHeld;
+    if (counts) {
+      add(it->meta.ns, "Reservation/" + it->meta.name, it->spec.count, HeldSlotsByNode(*it));
+    } else {
+      table.Add({Printable(it->meta.ns), "Reservation/" + Printable(it->meta.name), "-",
+                 std::string(PhaseNameOf(*it))});
+    }
+  }
+  for (const PodRun run : ByWorkload(forecast.pods)) {
+    std::map<std::string, int> nodes;
+    for (const Forecast::Pod& it : run) {
+      if (!it.fate.node.empty()) ++nodes[it.fate.node];
+    }
+    add(run[0].pod->meta.ns, run[0].workload, std::ssize(run), nodes);
+  }
+  console.out << '\n';
+  table.Print(console.out);
+}
+
+void PrintEachPod(const Forecast& forecast, const Console& console) {
+  Table table({"NAMESPACE", "POD", "NODE", "NOTE"});
+  for (const auto& [pod, workload, fate, was_there] : forecast.pods) {
+    const std::string note = was_there                  ? "stays"
+                             : fate.reservation.empty() ? ""
+                                                        : "in a slot of " + fate.reservation;
+    table.Add({Printable(pod->meta.ns), Printable(pod->meta.name),
+               fate.node.empty() ? "<none>" : Printable(fate.node), Printable(note)});
+  }
+  console.out << '\n';
+  table.Print(console.out);
+}
+
+void PrintTrouble(const Forecast& forecast, const Console& console) {
+  if (!forecast.AllFits())
+    console.out << '\n' << console.Paint(Style::kBold, "Would not fit") << '\n';
+  for (const scheduler::ReservationPtr& it : forecast.reservations) {
+    if (FallsShort(*it))
+      console.Say(fmt::format("Reservation/{}: {}", it->meta.name, ReadyMessageOf(*it)), "  - ");
+  }
+  for (const PodRun run : ByWorkload(forecast.pods)) {
+    std::map<std::string, int> reasons;
+    for (const Forecast::Pod& it : run) {
+      const std::string& why = it.fate.why_pending;
+      if (it.fate.node.empty()) ++reasons[why.substr(0, why.find(" preemption: "))];
+    }
+    for (const auto& [why, count] : reasons) {
+      console.Say(fmt::format("{}{}: {}", run[0].workload,
+                              run.size() > 1 ? ", " + Count(count, "pod") : "", why),
+                  "  - ");
+    }
+  }
+  if (!forecast.evicted.empty())
+    console.out << '\n' << console.Paint(Style::kBold, "Would be evicted") << '\n';
+  for (const Forecast::Pod& it : forecast.evicted) {
+    console.Say(fmt::format("{}, for {}", it.pod->meta.Key(), it.fate.evicted_for), "  - ");
+  }
+}
+
+nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_objects) {
+  using Json = nlohmann::ordered_json;
+  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  Json report = {{"fits", forecast.AllFits()},        {"nodes", forecast.nodes},
+                 {"invalidObjects", invalid_objects}, {"pods", Json::array()},
+                 {"reservations", Json::array()},     {"evicted", Json::array()}};
+  for (const auto& [pod, workload, fate, was_there] : forecast.pods) {
+    report["pods"].push_back({{"namespace", pod->meta.ns},
+                              {"name", pod->meta.name},
+                              {"workload", workload},
+                              {"node", or_null(fate.node)},
+                              {"stays", was_there},
+                              {"reservation", or_null(fate.reservation)},
+                              {"message", fate.why_pending}});
+  }
+  for (const scheduler::ReservationPtr& it : forecast.reservations) {
+    report["reservations"].push_back({{"namespace", it->meta.ns},
+                                      {"name", it->meta.name},
+                                      {"phase", PhaseNameOf(*it)},
+                                      {"count", it->spec.count},
+                                      {"slotsByNode", HeldSlotsByNode(*it)},
+                                      {"message", ReadyMessageOf(*it)}});
+  }
+  for (const Forecast::Pod& it : forecast.evicted) {
+    report["evicted"].push_back({{"namespace", it.pod->meta.ns},
+                                 {"name", it.pod->meta.name},
+                                 {"for", it.fate.evicted_for}});
+  }
+  return report;
+}
+
+Forecast ForecastWithProgress(const Scene& scene, const Console& console) {
+  Progress progress(console, Now());
+  return Forecast::Of(scene, [&](size_t done, size_t all) { progress.Show(done, all, Now()); });
+}
+
+}  // namespace
+
+Result<ExitCode> Simulate(const SimulateOptions& options, const Console& console) {
+  const Result<Scene> scene = Scene::Load(options.scene, console);
+  if (!scene) {
+    console.Complain(scene.error().message);
+    return ExitCode::kWrongCall;  // So that 1 always means an answer.
+  }
+  const Forecast forecast = ForecastWithProgress(*scene, console);
+  if (IsStructured(options.output)) {
+    PrintStructured(EncodeForecast(forecast, scene->invalid_objects), options.output, console.out);
+  } else {
+    PrintVerdict(forecast, console);
+    if (!forecast.pods.empty() || !forecast.reservations.empty())
+      PrintPlacements(forecast, console);
+    if (options.output == "wide" && !forecast.pods.empty()) PrintEachPod(forecast, console);
+    PrintTrouble(forecast, console);
+  }
+  return forecast.AllFits() && scene->invalid_objects == 0 ? ExitCode::kSuccess
+                                                           : ExitCode::kFailure;
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,201 @@
+#include "cli/planning/simulate.h"
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "api/codec/yaml.h"
+#include "base/text.h"
+#include "cli/planning/capacity.h"
+
+namespace berth::cli {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class OnFiles : public testing::Test {
+ protected:
+  ~OnFiles() override { std::filesystem::remove(file); }
+
+  static std::string Object(std::string_view type, std::string_view name, std::string_view fields,
+                            std::string_view metadata = "") {
+    const size_t slash = type.rfind('/');
+    return fmt::format("---\n{{apiVersion: {}, kind: {}, metadata: {{name: {}, {}}}, {}}}\n",
+                       type.substr(0, slash), type.substr(slash + 1), name, metadata, fields);
+  }
+  static std::string Node(std::string_view name, int cpus, std::string_view fields = "") {
+    return Object("v1/Node", name,
+                  fmt::format("status: {{capacity: {{cpu: {}}}}}, {}", cpus, fields));
+  }
+  static std::string Spec(std::string_view cpu, std::string_view more = "") {
+    return fmt::format(
+        "spec: {{containers: [{{name: app, image: app, resources: {{requests: {{cpu: {}}}}}}}], "
+        "{}}}",
+        cpu, more);
+  }
+  static std::string Workload(std::string_view type, std::string_view fields,
+                              std::string_view pod_spec) {
+    return Object(type, "web", fmt::format("spec: {{template: {{{}}}, {}}}", pod_spec, fields));
+  }
+
+  SceneOptions Given(std::string_view text) {
+    std::ofstream(file) << text;
+    out.str("");
+    err.str("");
+    return {.kubeconfig = "/dev/null", .paths = {file}};
+  }
+  ExitCode Try(std::string_view text, std::string format = "") {
+    return Simulate({Given(text), std::move(format)}, console).value();
+  }
+  // "web-0=a web-1=-"
+  std::string Placements(std::string_view text) {
+    Try(text, "json");
+    const auto report = nlohmann::json::parse(out.str());
+    std::vector<std::string> pods;
+    for (const auto& it : report["pods"]) {
+      pods.push_back(it.value("name", "") + "=" +
+                     (it["node"].is_null() ? "-" : it.value("node", "")));
+    }
+    return Join(pods, " ");
+  }
+
+  const std::string file = testing::TempDir() + "berth-simulate-" + std::to_string(getpid());
+  const std::string hold =
+      Object("berth.dev/v1alpha1/Reservation", "launch",
+             "spec: {resources: {cpu: 2}, owners: [{controller: {kind: Deployment, name: web}}]}");
+  std::ostringstream out;
+  std::ostringstream err;
+  Console console{out, err};
+};
+
+TEST_F(OnFiles, TheVerdictComesFirstAndWhatDoesNotFitSaysWhy) {
+  EXPECT_EQ(Try(Node("a", 4) + Workload("apps/v1/Deployment", "replicas: 3", Spec("2"))),
+            ExitCode::kFailure);
+  EXPECT_EQ(out.str(), R"(2 of 3 pods would fit the cluster of 1 node.
+
+NAMESPACE  NAME            PLACED  NODES
+default    Deployment/web     2/3  a
+
+Would not fit
+  - Deployment/web, 1 pod: 0/1 nodes are available: 1 Insufficient cpu.
+)");
+}
+
+TEST_F(OnFiles, OnlyBerthsOwnersGetIntoASlot) {
+  const std::string cluster = Node("a", 2) + hold;
+  EXPECT_EQ(Placements(cluster + Workload("apps/v1/Deployment", "", Spec("2"))), "web-0=-");
+  EXPECT_EQ(
+      Placements(cluster + Workload("apps/v1/Deployment", "", Spec("2", "schedulerName: berth"))),
+      "web-0=a");
+  EXPECT_EQ(
+      Placements(cluster + Workload("apps/v1/Deployment", "", Spec("2")) +
+                 Object("v1/Namespace", "default", "", "labels: {berth.dev/schedule: 'true'}")),
+      "web-0=a");
+}
+
+TEST_F(OnFiles, EachKindOfWorkloadMakesThePodsThatItRunsAtOnce) {
+  const std::string nodes =
+      Node("a", 8) + Node("b", 1, "spec: {taints: [{key: x, effect: NoSchedule}]}");
+  EXPECT_EQ(
+      Placements(nodes + Workload("batch/v1/Job", "parallelism: 5, completions: 2", Spec("1"))),
+      "web-0=a web-1=a");
+  EXPECT_EQ(Placements(nodes + Workload("batch/v1/Job", "suspend: true", Spec("1"))), "");
+  EXPECT_EQ(Placements(nodes + Workload("apps/v1/StatefulSet", "ordinals: {start: 4}", Spec("1"))),
+            "web-4=a");
+  EXPECT_EQ(Placements(nodes + Workload("apps/v1/DaemonSet", "", Spec("2"))), "web-a=a");
+  EXPECT_EQ(Placements(nodes + Workload("apps/v1/DaemonSet", "",
+                                        Spec("2", "tolerations: [{operator: Exists}]"))),
+            "web-a=a web-b=-");
+}
+
+TEST_F(OnFiles, AWorkloadKeepsItsUpToDatePodsAndReplacesTheRest) {
+  const std::string dump =
+      Node("a", 4) +
+      Object("v1/Pod", "web-1a-x", Spec("2", "nodeName: a"),
+             "namespace: default, uid: x, labels: {pod-template-hash: 1a}, "
+             "ownerReferences: [{kind: ReplicaSet, name: web-1a, controller: true}]");
+  EXPECT_EQ(Placements(dump + Workload("apps/v1/Deployment", "replicas: 2", Spec("2"))),
+            "web-0=a web-1a-x=a");
+  EXPECT_EQ(Placements(dump + Workload("apps/v1/Deployment", "", Spec("4"))), "web-0=a");
+}
+
+TEST_F(OnFiles, AStatefulSetFollowsItsLocalVolumes) {
+  const std::string storage =
+      Object("storage.k8s.io/v1/StorageClass", "local",
+             "provisioner: kubernetes.io/no-provisioner, volumeBindingMode: WaitForFirstConsumer",
+             "annotations: {storageclass.kubernetes.io/is-default-class: 'true'}") +
+      Object("v1/PersistentVolume", "disk",
+             R"(spec: {storageClassName: local, capacity: {storage: 1Gi},
+          nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [
+            {key: kubernetes.io/hostname, operator: In, values: [small]}]}]}}})");
+  EXPECT_EQ(Placements(Workload("apps/v1/StatefulSet",
+                                "replicas: 2, volumeClaimTemplates: [{metadata: {name: data}}]",
+                                Spec("1")) +
+                       Node("large", 64) + Node("small", 4) + storage),
+            "web-0=small web-1=-");
+}
+
+TEST_F(OnFiles, AHigherPodEvicts) {
+  EXPECT_EQ(
+      Try(Node("a", 1) + Object("v1/Pod", "old", Spec("1", "nodeName: a"), "namespace: x, uid: x") +
+          Object("v1/Pod", "new", Spec("1", "priorityClassName: high")) +
+          Object("scheduling.k8s.io/v1/PriorityClass", "high", "value: 9")),
+      ExitCode::kSuccess);
+  EXPECT_THAT(out.str(), HasSubstr("Would be evicted\n  - x/old, for pod default/new\n"));
+}
+
+TEST_F(OnFiles, AnUnknownSchedulerIsNamed) {
+  EXPECT_EQ(Try(Node("a", 1) + Object("v1/Pod", "p", Spec("1", "schedulerName: brth"))),
+            ExitCode::kFailure);
+  EXPECT_THAT(out.str(), HasSubstr("no profile is named \"brth\""));
+}
+
+TEST_F(OnFiles, OneBadObjectIsNamedAndTheOthersGoOn) {
+  EXPECT_EQ(Try(Node("a", 1) + Object("v1/Pod", "bad", Spec("lots")) +
+                Object("v1/Pod", "good", Spec("1")) + "---\n[1]"),
+            ExitCode::kFailure);
+  EXPECT_THAT(err.str(),
+              AllOf(HasSubstr(":4: Pod bad: spec.containers[0].resources.requests.cpu: "),
+                    HasSubstr("not a Kubernetes object")));
+  EXPECT_THAT(out.str(), HasSubstr("1 of 1 pod would fit"));
+}
+
+TEST_F(OnFiles, JsonAsPeopleSaveItReadsAsYamlDoes) {
+  const std::string yaml =
+      Node("a", 1) + Object("v1/Pod", "p", Spec("1"), R"(annotations: {a: '"}\'})");
+  const auto documents = codec::YamlToJson(yaml).value();
+  const std::string list =
+      fmt::format(R"({{"kind": "List", "items": [{}, {}]}})", documents[0].json, documents[1].json);
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : list) utf16 += {letter, '\0'};
+  for (const std::string& text :
+       {yaml, list, utf16, "\xEF\xBB\xBF" + documents[0].json + "\r\n" + documents[1].json}) {
+    EXPECT_EQ(Placements(text), "p=a") << text;
+  }
+}
+
+TEST_F(OnFiles, WithoutNodesOrAClusterItSaysWhatToAdd) {
+  EXPECT_EQ(Try(hold), ExitCode::kWrongCall);
+  EXPECT_THAT(err.str(), HasSubstr("kubectl get nodes,pods"));
+}
+
+TEST_F(OnFiles, CapacityShowsUsedHeldAndFree) {
+  const std::string cluster = Node("a", 4) + Node("b", 4, "spec: {unschedulable: true}") + hold +
+                              Object("v1/Pod", "p", Spec("1", "nodeName: a"));
+  EXPECT_EQ(Capacity({Given(cluster)}, console), ExitCode::kSuccess);
+  EXPECT_EQ(out.str(), R"(NODE   # used + held . free  USED  HELD  FREE  TOTAL
+a
+  cpu  #####++++++++++.....     1     2     1      4
+b (cordoned)
+  cpu  ....................     0     0     4      4
+Total (2 nodes)
+  cpu  ###+++++............     1     2     5      8
+)");
+}
+
+}  // namespace
+}  // namespace berth::cli
