@@ -32,7 +32,7 @@ std::string SchedulerConfig(const World& world, const std::string& kubeconfig) {
 
 }  // namespace
 
-Oracle::Oracle(const World& world)
+Oracle::Oracle(const World& world, Scheduler scheduler)
     : plane_(OrDie(lab::ControlPlane::Start())),
       client_(
           OrDie(kube::Client::For(OrDie(kube::LoadConfig({.kubeconfig = plane_->kubeconfig()}))))) {
@@ -45,10 +45,16 @@ Oracle::Oracle(const World& world)
   AwaitVolumes();
 
   // It starts last, so that its caches have the whole world before it sees a pod.
-  const std::string config =
-      OrDie(plane_->files().Write("scheduler.json", SchedulerConfig(world, kubeconfig)));
-  scheduler_ = OrDie(plane_->Launch(
-      "kube-scheduler", {"--config=" + config, "--secure-port=0", "--vmodule=schedule_one=10"}));
+  config_ = OrDie(plane_->files().Write("scheduler.json", SchedulerConfig(world, kubeconfig)));
+  if (scheduler == Scheduler::kBerth) {
+    if (const Result<> installed = lab::InstallBerth(*plane_); !installed)
+      Die(installed.error().message.c_str());
+    berth_ = OrDie(lab::Berth::Start(*plane_, {"--config=" + config_}));
+    return;
+  }
+  scheduler_ =
+      OrDie(plane_->Launch("kube-scheduler", {"--config=" + config_, "--secure-port=0",
+                                              "--vmodule=schedule_one=10,eventhandlers=3"}));
   log_.open(plane_->files() / "kube-scheduler.log");
 }
 
@@ -69,6 +75,25 @@ std::string Oracle::Create(const Object& object) {
 
 void Oracle::ForceDelete(const api::ObjectMeta& pod) {
   Must(client_->Delete({api::Pod::kKind, pod}, kube::DeleteOnly(pod.uid, 0)));
+}
+
+// A handler takes its events in order, and logs each. A pod on no real node changes no verdict.
+void Oracle::AwaitDeletions() {
+  const std::string name = fmt::format("sentinel-{}", ++sentinels_);
+  Must(client_->Create(
+      {api::Pod::kKind, "default"},
+      fmt::format(R"({{"metadata": {{"name": "{}"}}, "spec": {{"nodeName": "nowhere",
+                      "containers": [{{"name": "app", "image": "app"}}]}}}})",
+                  name)));
+  const auto is_logged = [&] {
+    log_.clear();
+    for (std::string line; std::getline(log_, line);) {
+      if (line.ends_with(fmt::format(R"("Add event for scheduled pod" pod="default/{}")", name)))
+        return true;
+    }
+    return false;
+  };
+  Check(lab::WaitUntil(is_logged), "kube-scheduler sees the sentinel");
 }
 
 void Oracle::AwaitVolumes() {

@@ -8,21 +8,30 @@
 #include "api/codec/pod.h"
 #include "e2e/differential/generator.h"
 #include "e2e/differential/outcome.h"
+#include "e2e/lab/berth.h"
 #include "e2e/lab/control_plane.h"
 #include "kube/client/client.h"
 #include "kube/http/loop.h"
 
 namespace berth::differential {
 
-// The real kube-scheduler and volume controller on a real control plane that holds a World. Any
-// failure of theirs ends the run.
+// A real scheduler and volume controller on a real control plane that holds a World. Any failure
+// of theirs ends the run.
 class Oracle {
  public:
-  explicit Oracle(const World& world);
+  enum class Scheduler { kStock, kBerth };
+
+  explicit Oracle(const World& world, Scheduler scheduler = Scheduler::kStock);
+
+  const lab::ControlPlane& plane() const { return *plane_; }
+  const std::string& config() const { return config_; }  // The path of the scheduler's.
 
   // Returns the object as stored.
   std::string Create(const Object& object);
   void ForceDelete(const api::ObjectMeta& pod);
+  // kube-scheduler follows bound and pending pods with separate handlers, so on a busy machine it
+  // may try a new pod before it has forgotten one that was deleted earlier.
+  void AwaitDeletions();
 
   template <typename T>
   std::vector<std::shared_ptr<const T>> List() {
@@ -48,7 +57,10 @@ class Oracle {
   std::unique_ptr<kube::Client> client_;
   std::unique_ptr<lab::Process> volume_controller_;
   std::unique_ptr<lab::Process> scheduler_;
-  std::ifstream log_;
+  std::unique_ptr<lab::Berth> berth_;
+  int sentinels_ = 0;
+  std::string config_;
+  std::ifstream log_;  // Only kube-scheduler's has scores.
 };
 
 template <typename T>

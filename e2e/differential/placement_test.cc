@@ -49,6 +49,7 @@ class Duel {
 
   Outcome Compare(const Object& object) {
     SCOPED_TRACE(object.body);
+    oracle_.AwaitDeletions();
     auto pod = Parsed<api::Pod>(oracle_.Create(object));
     const Outcome ours = Decide(pod);
     Outcome theirs = oracle_.Await(pod, ours.victims.size());
