@@ -12,7 +12,7 @@ IMG ?= localhost/berth:dev
 CONFIG ?= default
 
 .PHONY: build configure demo up down test test-node test-clone e2e-kind bench lint format clean
-.PHONY: bench-handover install deb image deploy undeploy
+.PHONY: bench-handover bench-simulate install deb image deploy undeploy
 
 build: configure
 	$(COMPILE) --target berth
@@ -76,6 +76,9 @@ bench: configure
 bench-handover: configure
 	$(COMPILE) --target berth-lab berth-bench
 	e2e/bench/handovers.sh $(BUILD)
+
+bench-simulate: build
+	e2e/bench/simulate.sh $(BUILD)
 
 lint: configure
 	@hack/install-deps.sh lint
