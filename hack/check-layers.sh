@@ -28,6 +28,11 @@ forbid "only cli puts the driver together with others" 'scheduler/driver/' \
   '*.h' '*.cc' ':!cli' ':!scheduler/driver'
 forbid "only cli uses controllers" 'controllers/' scheduler webhooks
 forbid "only cli uses webhooks" 'webhooks/' scheduler controllers
+forbid "the journal knows nothing of those who feed it" 'scheduler/|controllers/|webhooks/' journal
+forbid "only the driver, controllers and cli use the journal" 'journal/' \
+  base api kube webhooks scheduler ':!scheduler/driver'
+forbid "those who feed the journal know only its sink" 'journal/([^s]|s[^i])' scheduler controllers
+forbid "SQLite stays behind journal/database.h" 'sqlite3' '*.h' '*.cc' ':!journal/database.cc'
 forbid "nothing depends on cli" 'cli/' '*.h' '*.cc' ':!cli'
 forbid "the product doesn't depend on its tests" 'e2e/' '*.h' '*.cc' ':!e2e'
 forbid "Beast and OpenSSL belong to kube/http" 'boost/beast|openssl/' '*.h' '*.cc' ':!kube/http'

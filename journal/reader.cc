@@ -1,0 +1,156 @@
+#include "journal/reader.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "api/reservation.h"
+#include "journal/batch.h"
+#include "journal/schema.h"
+
+namespace berth::journal {
+namespace {
+
+// A journal that ends less than this long ago is taken to be waiting for its next batch.
+constexpr Duration kWritingLag = std::chrono::seconds(5);
+
+struct Period {
+  Time since;
+  Time until;
+  std::string gap_cause;
+  int64_t dropped;
+};
+
+struct Unit {
+  std::string_view name;
+  double amount;
+};
+
+Unit UnitOf(std::string_view resource) {
+  if (resource == api::kCpu) return {"core", 1000};
+  if (resource == api::kSlotEgress || resource == api::kSlotIngress) return {"Mbit/s", 1e6};
+  const bool in_bytes = resource == api::kMemory || resource == api::kEphemeralStorage ||
+                        resource.starts_with("hugepages-");
+  return in_bytes ? Unit{"GiB", 1 << 30} : Unit{"unit", 1};
+}
+
+std::vector<Period> ReadPeriods(Database& database) {
+  std::vector<Period> periods;
+  database.Run("SELECT since, until, gap_cause, dropped FROM periods ORDER BY id", {},
+               [&](const Database::Row& row) {
+                 periods.push_back({row.Moment(0), row.Moment(1), row.Text(2), row.Integer(3)});
+               });
+  return periods;
+}
+
+std::vector<Gap> GapsBetween(const std::vector<Period>& periods, Time since, Time until) {
+  std::vector<Gap> gaps;
+  Time known_until = since;
+  const auto add_gap = [&](Time end, std::string_view cause, int64_t dropped) {
+    end = std::min(end, until);
+    if (known_until < end) gaps.push_back({known_until, end, std::string(cause), dropped});
+  };
+  for (const Period& period : periods) {
+    const bool first = &period == &periods.front();
+    add_gap(period.since, first ? kNotKept : period.gap_cause, first ? 0 : period.dropped);
+    known_until = std::max(known_until, period.until);
+  }
+  add_gap(until, periods.empty() ? kNotKept : kNotLeading, 0);
+  return gaps;
+}
+
+void ReadEntries(Database& database, const Query& query, Report& report) {
+  const int64_t limit = std::clamp<int64_t>(query.limit, 1, Query::kMostEntries);
+  database.Run(
+      R"(
+      SELECT kind, namespace, name, uid, event, node, message, at FROM entries
+      WHERE at >= ?1 AND at <= ?2 AND ?3 IN ('', namespace) AND ?4 IN ('', kind)
+            AND ?5 IN ('', name) AND ?6 IN ('', node)
+      ORDER BY at DESC, id DESC LIMIT ?7)",
+      {report.since, report.until, query.ns, query.kind, query.name, query.node, limit + 1},
+      [&](const Database::Row& row) {
+        report.entries.push_back({row.Text(0), row.Text(1), row.Text(2), row.Text(3), row.Text(4),
+                                  row.Text(5), row.Text(6), row.Moment(7)});
+      });
+  report.truncated = std::ssize(report.entries) > limit;
+  if (report.truncated) report.entries.pop_back();
+  std::ranges::reverse(report.entries);
+}
+
+// From sums of raw amounts to what is reported, without the noise of floating point.
+UsageRow Finished(UsageRow row) {
+  const Unit unit = UnitOf(row.resource);
+  const auto round = [](double number) { return std::round(number * 1e6) / 1e6; };
+  row.unit = unit.name;
+  for (double* amount : {&row.held, &row.claimed, &row.idle, &row.offloaded}) {
+    *amount = round(*amount / unit.amount);
+  }
+  row.cost = round(row.cost);
+  return row;
+}
+
+// Spans that are still open count up to `open_until`.
+std::vector<UsageRow> ReadUsage(Database& database, const Query& query, Time since, Time until,
+                                Time open_until) {
+  const bool by_reservation = query.by == "reservation";
+  const bool by_peer = query.by == "peer";
+  std::map<std::array<std::string, 4>, UsageRow> sums;
+  const auto add = [&](const Database::Row& row) {
+    const double hours = Seconds(Duration(row.Integer(8))) / 3600;
+    const std::array<std::string, 4> key = {by_peer ? "" : row.Text(0),
+                                            by_reservation ? row.Text(1) : "",
+                                            by_peer ? row.Text(2) : "", row.Text(3)};
+    if (hours <= 0 || (by_reservation && key[1].empty()) || (by_peer && key[2].empty())) return;
+    UsageRow& sum = sums.try_emplace(key, UsageRow{key[0], key[1], key[2], key[3]}).first->second;
+    sum.held += row.Real(4) * hours;
+    sum.claimed += row.Real(5) * hours;
+    sum.idle += (row.Real(4) - row.Real(5)) * hours;
+    sum.offloaded += row.Real(6) * hours;
+    sum.cost += row.Real(7) * hours;
+  };
+  database.Run(R"(
+      SELECT namespace, reservation, peer, resource, held, claimed, offloaded, hourly_cost,
+             min(coalesce(until, ?3), ?2) - max(since, ?1)
+      FROM spans WHERE since < ?2 AND coalesce(until, ?3) > ?1 AND ?4 IN ('', namespace))",
+               {since, until, open_until, query.ns}, add);
+
+  std::vector<UsageRow> rows;
+  rows.reserve(sums.size());
+  for (auto& [key, sum] : sums) rows.push_back(Finished(std::move(sum)));
+  return rows;
+}
+
+Report Compile(Database& database, const Query& query, Time now) {
+  const std::vector<Period> periods = ReadPeriods(database);
+  const Time first = periods.empty() ? now : periods.front().since;
+  const Time last = periods.empty() ? now : periods.back().until;
+  const Time present = now - last < kWritingLag ? last : now;
+
+  Report report{.topic = query.topic, .until = std::min(query.until.value_or(present), present)};
+  report.since = std::min(query.since.value_or(first), report.until);
+  if (query.topic == Query::Topic::kHistory) {
+    ReadEntries(database, query, report);
+    if (report.truncated) report.since = report.entries.front().at;
+  } else {
+    // A span may have begun before the oldest time of which all is still known.
+    report.usage = ReadUsage(database, query, std::max(report.since, first), report.until, last);
+  }
+  report.gaps = GapsBetween(periods, report.since, report.until);
+  return report;
+}
+
+}  // namespace
+
+Result<Report> ReadReport(const std::filesystem::path& path, const Query& query, Time now) {
+  Database database(path, Database::Access::kRead);
+  Report report;
+  database.Transact([&] {
+    CheckReadable(database);
+    report = Compile(database, query, now);
+  });
+  if (database.status()) return report;
+  return Fail("cannot read the journal {}: {}", path.string(), database.status().error().message);
+}
+
+}  // namespace berth::journal
