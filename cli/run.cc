@@ -10,6 +10,8 @@
 #include "controllers/profile/controller.h"
 #include "controllers/reservation/controller.h"
 #include "controllers/share/controller.h"
+#include "journal/recorder.h"
+#include "journal/report_server.h"
 #include "kube/client/kubeconfig.h"
 #include "scheduler/config/profile_decoder.h"
 #include "scheduler/driver/driver.h"
@@ -53,12 +55,22 @@ Result<> Operate(const RunOptions& options) {
         webhooks.emplace(*config, manager.metrics(), WebhookOptions(options, *scheduling)));
   }
 
+  journal::Backlog backlog;
+  std::optional<journal::Recorder> recorder;
+  std::optional<journal::ReportServer> reports;
+  if (!options.journal.empty())
+    recorder.emplace(manager, backlog, options.journal, options.retention);
+  if (recorder && !options.journal_address.empty()) {
+    reports.emplace(manager, options.journal,
+                    kube::HostPort::Parse(options.journal_address).value());
+  }
+
   scheduler::Engine engine(scheduler::BuiltInProfile(), scheduling->backoff);
   for (const scheduler::ProfilePtr& profile : scheduling->profiles) engine.Apply(profile, Now());
   kube::Signal fed;
   profile::ProfileController profiles(manager, engine, fed, scheduling->ProfileNames());
-  reservation::ReservationController reservations(manager, engine, fed);
-  scheduler::Driver driver(manager, engine, fed, {options.shields, options.shield_image},
+  reservation::ReservationController reservations(manager, engine, fed, backlog);
+  scheduler::Driver driver(manager, engine, fed, backlog, {options.shields, options.shield_image},
                            [&](const std::string& key) { reservations.Store(key); });
 
   std::optional<offer::OfferController> offers;
@@ -66,7 +78,7 @@ Result<> Operate(const RunOptions& options) {
   if (options.offers) {
     const auto loopback =
         options.allow_loopback_peers ? kube::Loopback::kAllow : kube::Loopback::kDeny;
-    offers.emplace(manager, loopback);
+    offers.emplace(manager, loopback, backlog);
     shares.emplace(manager, loopback);
   }
   if (offers && !options.kubelet_address.empty()) {

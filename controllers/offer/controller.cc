@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include "api/codec/node.h"
+#include "controllers/offer/chronicle.h"
 #include "controllers/offer/node_writer.h"
 #include "controllers/offer/status.h"
 
@@ -20,19 +21,25 @@ const std::string kPolicyKey(api::OfferPolicy::kName);
 
 }  // namespace
 
-OfferController::OfferController(kube::Manager& manager, kube::Loopback loopback)
+OfferController::OfferController(kube::Manager& manager, kube::Loopback loopback,
+                                 journal::Sink& sink)
     : manager_(manager),
       advertisements_(manager.Shared<api::Advertisement>()),
       resource_offers_(manager.Shared<api::ResourceOffer>()),
       policies_(manager.Shared<api::OfferPolicy>()),
       offer_writer_(manager),
       peers_(manager, loopback, [this](const std::string& id) { clusters_.Enqueue(id); }),
-      kubelets_(manager),
+      kubelets_(manager, sink),
       clusters_(manager.loop(), manager.metrics(), "offer", kClustersAtOnce,
                 [this](std::string id) { return ReconcileCluster(std::move(id)); }),
       policy_status_(manager.loop(), manager.metrics(), "offer_policy", 1,
                      [this](const std::string&) { return ReconcilePolicy(); }),
       tasks_(manager.loop()) {
+  const auto chronicle = [&sink](const OfferPtr& old, const OfferPtr& now) {
+    Chronicle(old.get(), now.get(), sink);
+  };
+  advertisements_.OnChange(chronicle);
+  resource_offers_.OnChange(chronicle);
   manager.Shared<api::Node>();
   manager.WhileLeading(Lead());
 }

@@ -12,6 +12,7 @@
 #include "controllers/offer/peer_monitor.h"
 #include "controllers/offer/verdict.h"
 #include "controllers/virtual_kubelet/kubelets.h"
+#include "journal/sink.h"
 #include "kube/runtime/controller.h"
 #include "kube/runtime/manager.h"
 
@@ -25,7 +26,7 @@ class NodeWriter;
 class OfferController {
  public:
   // Registers with `manager`, and must outlive its Run.
-  OfferController(kube::Manager& manager, kube::Loopback loopback);
+  OfferController(kube::Manager& manager, kube::Loopback loopback, journal::Sink& sink);
 
   // Before the manager runs: where to answer `kubectl logs` for virtual nodes.
   Result<> ServeLogs(const kube::HostPort& address) { return kubelets_.Listen(address); }

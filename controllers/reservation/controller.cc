@@ -1,20 +1,22 @@
 #include "controllers/reservation/controller.h"
 
+#include "controllers/reservation/chronicle.h"
 #include "controllers/reservation/news.h"
 
 namespace berth::reservation {
 
 ReservationController::ReservationController(kube::Manager& manager, scheduler::Engine& engine,
-                                             kube::Signal& fed)
+                                             kube::Signal& fed, journal::Sink& sink)
     : manager_(manager),
       engine_(engine),
       reservations_(manager.Shared<api::Reservation>()),
       gauges_(manager.metrics()),
       controller_(manager.loop(), manager.metrics(), "reservation", 8,
                   [this](std::string key) { return Reconcile(std::move(key)); }) {
-  reservations_.OnChange([this, &engine, &fed](const auto& old, const auto& now) {
+  reservations_.OnChange([this, &engine, &fed, &sink](const auto& old, const auto& now) {
     if (old) gauges_.Count(*old, -1);
     if (now) gauges_.Count(*now, +1);
+    Chronicle(old.get(), now.get(), sink);
     now ? engine.Apply(now) : engine.Remove(*old);
     fed.Notify();
   });

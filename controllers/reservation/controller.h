@@ -4,6 +4,7 @@
 
 #include "api/codec/reservation.h"
 #include "controllers/reservation/gauges.h"
+#include "journal/sink.h"
 #include "kube/runtime/controller.h"
 #include "kube/runtime/manager.h"
 #include "scheduler/engine.h"
@@ -16,7 +17,8 @@ namespace berth::reservation {
 class ReservationController {
  public:
   // Registers with `manager`, and must outlive its Run.
-  ReservationController(kube::Manager& manager, scheduler::Engine& engine, kube::Signal& fed);
+  ReservationController(kube::Manager& manager, scheduler::Engine& engine, kube::Signal& fed,
+                        journal::Sink& sink);
 
   void Store(const std::string& key) { controller_.Enqueue(key); }
 

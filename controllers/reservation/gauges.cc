@@ -4,16 +4,19 @@
 
 namespace berth::reservation {
 
-void Gauges::Count(const api::Reservation& reservation, int64_t sign) {
-  const api::Reservation::Status& status = reservation.status;
-  api::Resources held;
-  api::Resources idle;
+Holding HoldingOf(const api::Reservation::Status& status) {
+  Holding holding;
   for (size_t i = 0; i < status.slots.size(); ++i) {
     const api::Reservation::Slot& slot = status.slots[i];
     if (slot.gathering || !slot.pod_uid.empty()) continue;
-    held += slot.size;
-    idle += slot.size.Without(status.usage[i].claimed);
+    holding.held += slot.size;
+    holding.idle += slot.size.Without(status.usage[i].claimed);
   }
+  return holding;
+}
+
+void Gauges::Count(const api::Reservation& reservation, int64_t sign) {
+  const auto [held, idle] = HoldingOf(reservation.status);
   for (const auto& [resource, amount] : held) {
     Totals& totals = totals_[{reservation.meta.ns, resource}];
     totals.held += sign * amount;

@@ -10,6 +10,13 @@
 
 namespace berth::reservation {
 
+// What slots hold, and the part of it that no pod uses. A Once slot ends with its claim.
+struct Holding {
+  api::Resources held;
+  api::Resources idle;
+};
+Holding HoldingOf(const api::Reservation::Status& status);
+
 // How much each namespace holds, and how much of that pods use, as the stored statuses say.
 class Gauges {
  public:

@@ -5,6 +5,7 @@
 
 #include "api/offer.h"
 #include "api/offloading.h"
+#include "controllers/virtual_kubelet/bill.h"
 
 namespace berth::virtual_kubelet {
 namespace {
@@ -20,8 +21,10 @@ Result<> DoneOrStale(const Result<std::string>& reply) {
 
 }  // namespace
 
-Kubelet::Kubelet(kube::Manager& manager, std::string cluster_id, std::string origin)
+Kubelet::Kubelet(kube::Manager& manager, journal::Sink& sink, std::string cluster_id,
+                 std::string origin)
     : manager_(manager),
+      journal_(sink),
       namespaces_(manager.Shared<api::Namespace>()),
       cluster_id_(std::move(cluster_id)),
       origin_(std::move(origin)),
@@ -44,6 +47,7 @@ kube::Task<> Kubelet::Run(std::shared_ptr<Kubelet> self) {
 void Kubelet::Stop() {
   Obey({});
   Account(Now());
+  journal_.Meter(api::VirtualNodeName(cluster_id_), {});
   stopped_ = true;
   tasks_.Cancel();
 }
@@ -83,18 +87,18 @@ std::optional<Whereabouts> Kubelet::Locate(const std::string& pod_key) const {
 void Kubelet::Account(Time now) {
   copier_.DropOldReadings(now);
   const double hours = std::max(0.0, Seconds(now - std::exchange(accounted_, now))) / 3600;
-  std::map<std::string, double> hourly;  // By namespace.
+  Bill bill;
   for (const HomePtr& pod : by_twin_name_ | std::views::values) {
-    if (pod->sent() && pod->status.phase == "Running") {
-      hourly[pod->meta.ns] += orders_.terms.HourlyCost(pod->requests);
-    }
+    if (pod->sent() && pod->status.phase == "Running") bill.AddPod(pod->meta.ns, pod->requests);
   }
+  const journal::Levels levels = bill.Itemise(cluster_id_, orders_.terms.prices);
+  journal_.Meter(api::VirtualNodeName(cluster_id_), levels);
   kube::Metrics& metrics = manager_.metrics();
-  for (const auto& [ns, cost] : hourly) {
+  for (const journal::Level& level : levels) {
     metrics
         .Counter("berth_offload_cost_total", "What running pods have cost, at the offer's prices.",
-                 {{"peer", cluster_id_}, {"namespace", ns}})
-        .Increment(cost * hours);
+                 {{"peer", cluster_id_}, {"namespace", level.ns}})
+        .Increment(level.hourly_cost * hours);
   }
   metrics.Gauge("berth_peer_up", "1 while the peer answers.", {{"peer", cluster_id_}})
       .Set(remote_ ? 1 : 0);

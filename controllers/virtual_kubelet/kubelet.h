@@ -9,6 +9,7 @@
 #include "controllers/virtual_kubelet/copier.h"
 #include "controllers/virtual_kubelet/plan.h"
 #include "controllers/virtual_kubelet/remote.h"
+#include "journal/sink.h"
 #include "kube/runtime/controller.h"
 #include "kube/runtime/manager.h"
 
@@ -35,7 +36,7 @@ struct Whereabouts {
 // slow peer holds up no other. The unit of work is a twin's name, whether or not it has a home pod.
 class Kubelet {
  public:
-  Kubelet(kube::Manager& manager, std::string cluster_id, std::string origin);
+  Kubelet(kube::Manager& manager, journal::Sink& sink, std::string cluster_id, std::string origin);
 
   // Until Stop.
   static kube::Task<> Run(std::shared_ptr<Kubelet> self);
@@ -47,7 +48,7 @@ class Kubelet {
   bool MayHaveTwins() const;
   std::optional<Whereabouts> Locate(const std::string& pod_key) const;
 
-  // Brings the metrics up to date, charging for the time since the last call.
+  // Brings the metrics and the journal up to date, charging for the time since the last call.
   void Account(Time now);
 
  private:
@@ -67,6 +68,7 @@ class Kubelet {
   kube::Task<Result<>> Report(HomePtr pod, PodStatus status);
 
   kube::Manager& manager_;
+  journal::Sink& journal_;
   kube::Informer<api::Namespace>& namespaces_;
   std::string cluster_id_;
   std::string origin_;

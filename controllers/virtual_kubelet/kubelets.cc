@@ -7,8 +7,11 @@
 
 namespace berth::virtual_kubelet {
 
-Kubelets::Kubelets(kube::Manager& manager)
-    : manager_(manager), namespaces_(manager.Shared<api::Namespace>()), tasks_(manager.loop()) {}
+Kubelets::Kubelets(kube::Manager& manager, journal::Sink& sink)
+    : manager_(manager),
+      journal_(sink),
+      namespaces_(manager.Shared<api::Namespace>()),
+      tasks_(manager.loop()) {}
 
 Kubelets::~Kubelets() = default;
 
@@ -37,7 +40,7 @@ Kubelet& Kubelets::Start(const std::string& cluster_id) {
   std::shared_ptr<Kubelet>& kubelet = running_[cluster_id];
   if (!kubelet) {
     const auto system = namespaces_.Find("kube-system");
-    kubelet = std::make_shared<Kubelet>(manager_, cluster_id,
+    kubelet = std::make_shared<Kubelet>(manager_, journal_, cluster_id,
                                         api::Origin(system ? system->meta.uid : "", cluster_id));
     tasks_.Spawn(Kubelet::Run(kubelet));
   }

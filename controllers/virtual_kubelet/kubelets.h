@@ -15,7 +15,7 @@ class Endpoint;
 // The kubelets of all virtual nodes, and the one endpoint that answers for them.
 class Kubelets {
  public:
-  explicit Kubelets(kube::Manager& manager);
+  Kubelets(kube::Manager& manager, journal::Sink& sink);
   ~Kubelets();
 
   // Before Run. The host must be an address at which the API server reaches this replica.
@@ -33,6 +33,7 @@ class Kubelets {
   kube::Task<> KeepAccounts();
 
   kube::Manager& manager_;
+  journal::Sink& journal_;
   kube::Informer<api::Namespace>& namespaces_;
   std::map<std::string, std::shared_ptr<Kubelet>> running_;
   std::unique_ptr<Endpoint> endpoint_;

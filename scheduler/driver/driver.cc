@@ -7,16 +7,18 @@
 #include "api/codec/storage.h"
 #include "api/codec/workload.h"
 #include "scheduler/driver/binding.h"
+#include "scheduler/driver/chronicle.h"
 #include "scheduler/driver/eviction.h"
 #include "scheduler/driver/insist.h"
 
 namespace berth::scheduler {
 
-Driver::Driver(kube::Manager& manager, Engine& engine, kube::Signal& fed, ShieldOptions shields,
-               std::function<void(const std::string&)> store_reservation)
+Driver::Driver(kube::Manager& manager, Engine& engine, kube::Signal& fed, journal::Sink& sink,
+               ShieldOptions shields, std::function<void(const std::string&)> store_reservation)
     : manager_(manager),
       engine_(engine),
       fed_(fed),
+      journal_(sink),
       store_reservation_(std::move(store_reservation)),
       pods_(manager.client(), {.fields = "status.phase!=Succeeded,status.phase!=Failed"}),
       reporter_(manager, pods_),
@@ -81,6 +83,7 @@ void Driver::Carry(Preempt preemption) {
   spdlog::info("{} {} preempts {} pod(s) on {}", preemption.for_slot ? "Reservation" : "pod",
                preemption.pod->meta.Key(), preemption.victims.size(), preemption.node);
   metrics_.CountPreemption(preemption.victims.size());
+  Chronicle(preemption, journal_);
   tasks_.Spawn(SendEvictions(std::move(preemption)));
 }
 
@@ -88,12 +91,14 @@ void Driver::Carry(ReportUnscheduled report) {
   const api::Pod& pod = *report.pod;
   spdlog::debug("pod {} is pending: {}", pod.meta.Key(), report.condition.message);
   metrics_.CountRefusal(pod, report.condition.reason, Now() - report.attempt.started);
+  Chronicle(report, journal_);
   reporter_.Report(std::move(report));
 }
 
 void Driver::Carry(StartHold hold) { tasks_.Spawn(SendHold(std::move(hold))); }
 
 void Driver::Carry(const ReportNoHold& report) {
+  Chronicle(report, journal_);
   manager_.events().Record(api::Pod::kKind, report.pod->meta,
                            {.type = kube::Event::Type::kWarning,
                             .reason = "NotHeld",
@@ -130,6 +135,7 @@ kube::Task<> Driver::SendBinding(Bind bind) {
   if (outcome) {
     spdlog::debug("pod {} is bound to {}", pod.meta.Key(), bind.node);
     engine_.BindSucceeded(pod.meta.uid);
+    Chronicle(bind, journal_);
     metrics_.CountBinding(pod, bind.attempt, Now());
     manager_.events().Record(
         api::Pod::kKind, pod.meta,

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "api/codec/pod.h"
+#include "journal/sink.h"
 #include "kube/runtime/manager.h"
 #include "scheduler/driver/cover_writer.h"
 #include "scheduler/driver/pod_reporter.h"
@@ -18,8 +19,8 @@ class Driver {
  public:
   // Registers with `manager`, and must outlive its Run. Whoever else feeds `engine` notifies
   // `fed` afterwards. `store_reservation` gets the key of each StoreReservation.
-  Driver(kube::Manager& manager, Engine& engine, kube::Signal& fed, ShieldOptions shields,
-         std::function<void(const std::string& key)> store_reservation);
+  Driver(kube::Manager& manager, Engine& engine, kube::Signal& fed, journal::Sink& sink,
+         ShieldOptions shields, std::function<void(const std::string& key)> store_reservation);
 
  private:
   template <typename T>
@@ -46,6 +47,7 @@ class Driver {
   kube::Manager& manager_;
   Engine& engine_;
   kube::Signal& fed_;
+  journal::Sink& journal_;
   std::function<void(const std::string&)> store_reservation_;
   kube::Informer<api::Pod> pods_;
   PodReporter reporter_;

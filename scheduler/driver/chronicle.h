@@ -1,0 +1,14 @@
+#pragma once
+
+#include "journal/sink.h"
+#include "scheduler/framework/decision.h"
+
+// Tells the journal what the scheduler has done.
+namespace berth::scheduler {
+
+void Chronicle(const Bind& bind, journal::Sink& sink);
+void Chronicle(const Preempt& preemption, journal::Sink& sink);
+void Chronicle(const ReportUnscheduled& report, journal::Sink& sink);
+void Chronicle(const ReportNoHold& report, journal::Sink& sink);
+
+}  // namespace berth::scheduler
