@@ -27,7 +27,11 @@ Result<> Cluster::ForEach(const kube::Target& collection, const Reader& read) {
 }
 
 Result<> Cluster::Create(const kube::Target& collection, std::string body) {
-  return Finish(collection, client_->Create(collection, std::move(body))).map(IgnoreReply);
+  return Post(collection, std::move(body)).map(IgnoreReply);
+}
+
+Result<std::string> Cluster::Post(const kube::Target& target, std::string body) {
+  return Finish(target, client_->Create(target, std::move(body)));
 }
 
 Result<> Cluster::Patch(const kube::Target& object, kube::PatchType type, std::string body) {

@@ -24,6 +24,7 @@ class Cluster {
   Result<> Read(const kube::Target& object, const Reader& read);
   Result<> ForEach(const kube::Target& collection, const Reader& read);
   Result<> Create(const kube::Target& collection, std::string body);
+  Result<std::string> Post(const kube::Target& target, std::string body);  // Gives the reply.
   Result<> Patch(const kube::Target& object, kube::PatchType type, std::string body);
   Result<> Delete(const kube::Target& object);  // It is no failure if there is none.
 

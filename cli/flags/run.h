@@ -2,7 +2,9 @@
 
 #include <variant>
 
+#include "api/quantity.h"
 #include "cli/flags/commands.h"
+#include "cli/journal_reports/options.h"
 #include "cli/pause.h"
 #include "cli/run.h"
 #include "kube/http/ip_address.h"
@@ -21,6 +23,32 @@ inline std::string CheckOwnAddress(const std::string& text) {
   const auto ip = kube::IpAddress::Parse(address->host);
   const bool definite = ip && !ip->IsIn("0.0.0.0/32") && !ip->IsIn("::/128");
   return definite ? "" : "the host must be an IP address at which the API server reaches Berth";
+}
+
+inline void AddJournalFlags(CLI::App* run, RunOptions* options) {
+  run->add_option("--journal", options->journal, "Keep history and usage in this SQLite file")
+      ->type_name("FILE");
+  run->add_option("--journal-address", options->journal_address,
+                  "Answer `berth history` and `berth usage` here")
+      ->check(CLI::Validator(CheckAddress, "HOST:PORT"))
+      ->needs("--journal");
+  const auto set_age = [options](const std::string& text) {
+    const Result<Duration> age = ParseAge(text);
+    if (!age) throw CLI::ValidationError("--journal-max-age", age.error().message);
+    options->retention.age = *age;
+  };
+  run->add_option_function<std::string>("--journal-max-age", set_age, "Forget what is older (90d)")
+      ->type_name("AGE")
+      ->needs("--journal");
+  const auto set_size = [options](const std::string& text) {
+    options->retention.bytes = api::Quantity::Parse(text).value_or(api::Quantity()).Units();
+    if (options->retention.bytes >= 1 << 20) return;
+    throw CLI::ValidationError("--journal-max-size", "must be a quantity of at least 1Mi");
+  };
+  run->add_option_function<std::string>("--journal-max-size", set_size,
+                                        "Forget the oldest beyond this size (256Mi)")
+      ->type_name("SIZE")
+      ->needs("--journal");
 }
 
 inline void AddRun(Commands& commands) {
@@ -47,6 +75,7 @@ inline void AddRun(Commands& commands) {
   run->add_option("--kubelet-address", options->kubelet_address,
                   "Answer `kubectl logs` for virtual nodes here; without it nothing does")
       ->check(CLI::Validator(CheckOwnAddress, "IP:PORT"));
+  AddJournalFlags(run, options);
   run->add_flag("--shields", options->shields,
                 "Show holds to other schedulers and autoscalers as pods (default; =false not to)");
   run->add_option("--shield-image", options->shield_image,
