@@ -44,13 +44,18 @@ spec:
         - --webhook-address=:9443
         # The brackets are for an IPv6 address, and don't harm another.
         - --kubelet-address=[$(POD_IP)]:10250
+        - --journal=/var/lib/berth/journal.db
+        - --journal-address=:8081
         env:
         - name: POD_IP
           valueFrom: {fieldRef: {fieldPath: status.podIP}}
         ports:
         - {name: http, containerPort: 8080}
+        - {name: journal, containerPort: 8081}
         - {name: webhook, containerPort: 9443}
         - {name: kubelet, containerPort: 10250}
+        volumeMounts:
+        - {name: journal, mountPath: /var/lib/berth}
         livenessProbe:
           httpGet: {path: /healthz, port: http}
         readinessProbe:
@@ -68,6 +73,9 @@ spec:
           allowPrivilegeEscalation: false
           readOnlyRootFilesystem: true
           capabilities: {drop: [ALL]}
+      volumes:
+      # Twice --journal-max-size, since a pod that passes this limit is evicted.
+      - {name: journal, emptyDir: {sizeLimit: 512Mi}}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

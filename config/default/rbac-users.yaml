@@ -20,3 +20,18 @@ rules:
 - apiGroups: [berth.dev]
   resources: [reservations/scale]
   verbs: [get, update, patch]
+---
+# For `berth history` and `berth usage`. The journal names the pods of every namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: berth-journal-reader
+  namespace: berth-system
+rules:
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [berth-journal]
+  verbs: [get]
+- apiGroups: [""]
+  resources: [pods/proxy]
+  verbs: [create]

@@ -34,3 +34,9 @@ spec:
       labels: {severity: warning}
       annotations:
         summary: The webhook's certificate expires within a week, and Berth has not renewed it.
+    - alert: BerthJournalFails
+      expr: berth_journal_failing{job="berth"} == 1
+      for: 15m
+      labels: {severity: warning}
+      annotations:
+        summary: Berth cannot write its journal, so history and usage have a gap. Its log says why.

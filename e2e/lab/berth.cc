@@ -1,5 +1,7 @@
 #include "e2e/lab/berth.h"
 
+#include <algorithm>
+
 #include "e2e/lab/paths.h"
 #include "e2e/lab/port.h"
 #include "e2e/lab/steps.h"
@@ -65,7 +67,11 @@ Result<std::unique_ptr<Berth>> Berth::Start(const ControlPlane& cluster, const A
                        fmt::format("--webhook-address=127.0.0.1:{}", webhook_port),
                        fmt::format("--webhook-url=https://127.0.0.1:{}", webhook_port),
                        "--kubelet-address=127.0.0.1:0",
+                       "--journal-address=127.0.0.1:0",
                        "--allow-loopback-peers"};
+  if (std::ranges::none_of(flags, [](const auto& it) { return it.starts_with("--journal="); })) {
+    command.push_back("--journal=" + (cluster.files() / "journal.db").string());
+  }
   command.insert(command.end(), flags.begin(), flags.end());
   const std::filesystem::path log = cluster.files() / fmt::format("berth-{}.log", http_port);
   auto process = Process::Start(command, log);

@@ -19,7 +19,8 @@ Result<> InstallBerth(const ControlPlane& cluster);
 class Berth {
  public:
   // Returns once Berth is ready and the API server reaches its webhook. `flags` are added to those
-  // that the lab needs. The cluster must outlive the result.
+  // that the lab needs. The journal is journal.db among the cluster's files, unless they name
+  // another. The cluster must outlive the result.
   static Result<std::unique_ptr<Berth>> Start(const ControlPlane& cluster,
                                               const Arguments& flags = {});
 

@@ -1,6 +1,7 @@
 // Which pods leave, where they go, and what goes with them.
 
 #include "base/text.h"
+#include "e2e/lab/paths.h"
 #include "e2e/offload/fixture.h"
 #include "kube/http/base64.h"
 
@@ -37,6 +38,10 @@ TEST_F(Offloading, AJobTooLargeForHomeOverflowsToTheCheaperOfferFirstAndComplete
       home_site().berth->HttpGet("/metrics").value_or(""),
       AllOf(HasSubstr(fmt::format(R"(berth_offload_cost_total{{namespace="{0}",peer="{0}"}})", id)),
             HasSubstr(fmt::format(R"(berth_peer_twins{{peer="{}"}} 2)", id))));
+  const std::string journal = "--journal=" + (home_site().cluster->files() / "journal.db").string();
+  EXPECT_EVENTUALLY(
+      lab::OutputOf({lab::BerthBinary(), "usage", "--by=peer", "-o", "csv", journal}).value_or(""),
+      testing::ContainsRegex(id + "-dear,cpu,core,(0.000000,){3}[0-9.]+,0\\.0*[1-9]"));
 
   // The annotation travels, so it ends the pods wherever they run.
   home({"annotate", "pods", "--all", "mockPod.netflix.com/runTime=0s"});
