@@ -134,7 +134,7 @@ class OfferJournals : public OfferTest {
 
 TEST_F(OfferJournals, HistoryFollowsAnOfferFromItsArrivalToItsDeletion) {
   Apply(Offer("east"));
-  ASSERT_EVENTUALLY(Get("offer/east", "{.status.phase}"), "Accepted");
+  ASSERT_EVENTUALLY(Condition("offer/east", "Accepted"), testing::StartsWith("True"));
   Apply(Offer("east", {.cpu_price = "2"}));
   Kubectl({"delete", "offer/east"});
   EXPECT_EVENTUALLY(BerthSays({"history", "offer/east", "-n", ns(), JournalFlag(cluster())}),
