@@ -16,8 +16,8 @@ namespace {
 Result<journal::Report> ReportFromFile(const std::string& file, const journal::Query& query) {
   if (std::error_code error; !std::filesystem::exists(file, error) && !error) {
     return Fail(
-        "there is no file {}.\nName the one that `berth run --journal` writes, or leave --journal "
-        "out to ask the cluster.",
+        "there is no file {}.\nName the one that Berth writes, or omit --journal to ask the "
+        "leader.",
         file);
   }
   return journal::ReadReport(file, query, Now());

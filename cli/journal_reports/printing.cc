@@ -4,6 +4,7 @@
 
 #include <fmt/chrono.h>
 
+#include "api/reservation.h"
 #include "api/time.h"
 #include "base/text.h"
 #include "cli/output/table.h"
@@ -104,6 +105,11 @@ std::string ShowFigure(double figure, bool wide) {
   return figure == 0 ? "" : fmt::format("{:.{}f}", figure, wide ? 6 : 2);
 }
 
+std::string ShortResourceName(const std::string& resource) {
+  if (resource == api::kSlotEgress) return "egress";
+  return resource == api::kSlotIngress ? "ingress" : resource;
+}
+
 void PrintUsageTable(const journal::Report& report, const std::string& by, bool wide,
                      const Console& console) {
   const auto any = [&](double journal::UsageRow::* figure) {
@@ -122,9 +128,10 @@ void PrintUsageTable(const journal::Report& report, const std::string& by, bool 
   double cost = 0;
   for (const journal::UsageRow& it : report.usage) {
     const std::string name = it.ns + (it.reservation.empty() ? "" : "/") + it.reservation + it.peer;
-    table.Add(columns(PrintableRow({name, it.resource, it.unit + "-h", ShowFigure(it.held, wide),
-                                    ShowFigure(it.claimed, wide), ShowFigure(it.idle, wide),
-                                    ShowFigure(it.offloaded, wide), ShowFigure(it.cost, wide)})));
+    table.Add(columns(PrintableRow({name, ShortResourceName(it.resource), it.unit + "-h",
+                                    ShowFigure(it.held, wide), ShowFigure(it.claimed, wide),
+                                    ShowFigure(it.idle, wide), ShowFigure(it.offloaded, wide),
+                                    ShowFigure(it.cost, wide)})));
     cost += it.cost;
   }
   table.Print(console.out);
