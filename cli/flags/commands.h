@@ -74,9 +74,7 @@ auto OnStreams(ExitCode (*run)(const Options&, std::ostream&, std::ostream&)) {
 
 // `source` has `kubeconfig` and `context`.
 void AddClusterFlags(CLI::App* command, auto& source) {
-  command
-      ->add_option("--kubeconfig", source.kubeconfig,
-                   "Otherwise $KUBECONFIG, the pod's service account, or ~/.kube/config")
+  command->add_option("--kubeconfig", source.kubeconfig, "Otherwise as kubectl finds it")
       ->type_name("FILE");
   command->add_option("--context", source.context, "The kubeconfig's context");
 }
