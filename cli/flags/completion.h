@@ -10,7 +10,7 @@ namespace berth::cli {
 inline void AddCompletion(Commands& commands) {
   const auto [completion, shell] = commands.Add<std::string>(
       {"completion",
-       "Print the script that completes commands and flags in a shell",
+       "Print a shell's completion script",
        {"source <(berth completion bash)", "berth completion fish | source"}},
       [](const std::string& name, const Console& console) {
         console.out << CompletionScript(name);

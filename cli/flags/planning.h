@@ -43,7 +43,7 @@ inline CLI::Option* AddFileFlags(CLI::App* command, SceneOptions& scene) {
 inline void AddExplain(Commands& commands) {
   const auto [explain, options] = commands.Add<ExplainOptions>(
       {"explain",
-       "Say why a pod, a Reservation or an offer is as it is",
+       "Say why a pod, hold or offer is as it is",
        {"berth explain pod/web-0", "berth explain rsv/launch -n shop -o wide",
         "berth explain offer/west"}},
       Explain);
@@ -58,7 +58,7 @@ inline void AddExplain(Commands& commands) {
 inline void AddSimulate(Commands& commands) {
   const auto [simulate, options] = commands.Add<SimulateOptions>(
       {"simulate",
-       "Show where pods and Reservations would land, and what wouldn't fit",
+       "Show where pods would land, and what wouldn't fit",
        {"berth simulate -f deployment.yaml", "kubectl get nodes,pods,rsv -A -o json >cluster.json",
         "berth simulate -f cluster.json -f manifests/ -o wide"},
        "Without nodes in the files it reads the live cluster, and changes nothing there.\n"

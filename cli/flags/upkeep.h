@@ -20,11 +20,9 @@ inline void AddValidate(Commands& commands) {
 }
 
 inline void AddUninstall(Commands& commands) {
-  const auto [uninstall, options] =
-      commands.Add<UninstallOptions>({"uninstall",
-                                      "Remove Berth, and all objects of its kinds, from a cluster",
-                                      {"berth uninstall --dry-run"}},
-                                     OnStreams(Uninstall));
+  const auto [uninstall, options] = commands.Add<UninstallOptions>(
+      {"uninstall", "Remove Berth, and all objects of its kinds", {"berth uninstall --dry-run"}},
+      OnStreams(Uninstall));
   AddClusterFlags(uninstall, *options);
   uninstall->add_flag("--dry-run", options->dry_run, "Only say what would be removed");
   uninstall->add_flag("--allow-loopback-peers", options->allow_loopback_peers,
