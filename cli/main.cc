@@ -31,7 +31,13 @@ ExitCode Main(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::kSuccess : ExitCode::kWrongCall;
   }
-  return commands.RunChosen();
+  try {
+    return commands.RunChosen();
+  } catch (const std::exception& error) {
+    Console::OfProcess().Complain(
+        fmt::format("{}\nThis is a bug in Berth; please report it.", error.what()));
+    return ExitCode::kFailure;
+  }
 }
 
 }  // namespace

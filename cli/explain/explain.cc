@@ -16,11 +16,10 @@
 namespace berth::cli {
 namespace {
 
-constexpr std::array<KindWithAlias, 5> kExplainable = {{{api::Pod::kKind, "pod"},
+constexpr std::array<KindWithAlias, 4> kExplainable = {{{api::Pod::kKind, "pod"},
                                                         {api::Reservation::kKind, "rsv"},
                                                         {api::ResourceOffer::kKind, "offer"},
-                                                        {api::Advertisement::kKind, "adv"},
-                                                        {api::Pod::kKind, "po"}}};
+                                                        {api::Advertisement::kKind, "adv"}}};
 
 // An offer's namespace is seldom the context's, so without -n all are searched for one.
 Result<std::string> FetchSubject(Cluster& cluster, const Reference& subject,

@@ -111,7 +111,7 @@ std::string DescribeRejections(const scheduler::Diagnosis& diagnosis) {
   for (const auto& [why, nodes] : groups | std::views::take(3)) {
     parts.push_back(fmt::format("{} ({})", why, nodes.size()));
   }
-  return Join(parts, ", ") + (groups.size() > parts.size() ? ", and more" : "");
+  return Join(parts, "; ") + (groups.size() > parts.size() ? "; and more" : "");
 }
 
 std::string DescribeObstacles(const scheduler::Obstacles& obstacles, Time now) {
@@ -120,6 +120,7 @@ std::string DescribeObstacles(const scheduler::Obstacles& obstacles, Time now) {
   for (const api::Taint& taint : obstacles.taints) {
     parts.push_back("tainted " + taint.key + (taint.value.empty() ? "" : "=" + taint.value));
   }
+  parts.erase(std::ranges::unique(parts).begin(), parts.end());  // One taint, with two effects.
   for (const auto& [key, value] : obstacles.missing_labels) {
     parts.push_back(fmt::format("lacks the label {}={}", key, value));
   }

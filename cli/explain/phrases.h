@@ -17,7 +17,7 @@ struct RejectedGroup {
 // The largest first.
 std::vector<RejectedGroup> GroupByReason(const scheduler::Diagnosis& diagnosis);
 
-// "too little cpu (2), cordoned (1)"
+// "too little cpu (2); cordoned (1)"
 std::string DescribeRejections(const scheduler::Diagnosis& diagnosis);
 // "wants 4 CPUs, 1.5 free, 2 held by shop/launch until 09:30"
 std::string DescribeObstacles(const scheduler::Obstacles& obstacles, Time now);

@@ -176,6 +176,9 @@ Explanation ExplainPod(codec::Value object, const Scene* scene) {
                          *slot_of));
   } else if (!pod.node_name().empty()) {
     DescribeBound(it, pod, object["status"]);
+    if (scene != nullptr && !scene->snapshot.Find<api::Node>(pod.node_name())) {
+      it.notes.push_back(fmt::format("There is no node {}.", pod.node_name()));
+    }
     if (scene != nullptr && !pod.finished) ScoreAfresh(it, pod, *scene);
   } else if (pod.meta.deleted || pod.finished) {
     Conclude(it, "Ended", Style::kCaution, "has ended or is being deleted, and will get no node");

@@ -44,27 +44,29 @@ void CheckForApply(codec::Value object) {
   Snapshot().Add(object["apiVersion"].View(), object["kind"].View(), object);
 }
 
-// What a kubelet or the volume controller would have reported.
-void FillStatus(nlohmann::json& object) {
-  nlohmann::json& status = object["status"];
-  if (object["kind"] == api::Node::kKind.name) {
-    if (status["allocatable"].is_null()) status["allocatable"] = status["capacity"];
-    status["allocatable"].emplace("pods", "110");
-    object["metadata"]["labels"].emplace("kubernetes.io/hostname", object["metadata"]["name"]);
-    object["metadata"]["labels"].emplace("kubernetes.io/os", "linux");
-  } else if (object["kind"] == api::PersistentVolume::kKind.name) {
-    status.emplace("phase", "Available");
-  }
+// With what a kubelet would have reported.
+void FillInNode(nlohmann::json& node) {
+  nlohmann::json& status = node["status"];
+  if (status["allocatable"].is_null()) status["allocatable"] = status["capacity"];
+  status["allocatable"].emplace("pods", "110");
+  node["metadata"]["labels"].emplace("kubernetes.io/hostname", node["metadata"]["name"]);
+  node["metadata"]["labels"].emplace("kubernetes.io/os", "linux");
 }
 
 }  // namespace
 
+// Pods come before workloads, whose replicas then take other names.
 int Applier::TurnOf(std::string_view kind) {
-  if (kind == "PersistentVolumeClaim") return 1;
-  const std::set<std::string_view> makers = {"Pod",        "Deployment", "StatefulSet",
-                                             "ReplicaSet", "Job",        "ReplicationController",
-                                             "CronJob",    "DaemonSet"};
-  return makers.contains(kind) ? 2 : 0;
+  if (kind == api::PersistentVolumeClaim::kKind.name) return 1;
+  if (kind == api::Pod::kKind.name) return 2;
+  return IsWorkload(kind) ? 3 : 0;
+}
+
+bool Applier::IsWorkload(std::string_view kind) {
+  constexpr std::array kWorkloads = {
+      "Deployment", "StatefulSet", "ReplicaSet", "ReplicationController",
+      "Job",        "CronJob",     "DaemonSet"};
+  return std::ranges::count(kWorkloads, kind) != 0;
 }
 
 Result<> Applier::Apply(std::string_view manifest) {
@@ -81,53 +83,71 @@ Result<> Applier::Apply(std::string_view manifest) {
   if (value["metadata"]["name"].View().empty()) {
     metadata["name"] = fmt::format("{}{}", value["metadata"]["generateName"].View(), made.size());
   }
-  const std::string_view kind = value["kind"].View();
-  const bool has_pod = webhooks::PodIn(value) && TurnOf(kind) == 2;
-  if (has_pod && kind != api::Pod::kKind.name) return RollOut(object);
-  if (has_pod) {
+  WarnIfLeftOut(value);
+  const auto is = [&](const api::Kind& kind) {
+    return IsOfKind(value["apiVersion"].View(), value["kind"].View(), kind);
+  };
+  if (webhooks::PodIn(value) && IsWorkload(value["kind"].View())) return RollOut(object);
+  if (is(api::Pod::kKind)) {
     Admit(object);
     StorePod(std::move(object));
     return {};
   }
 
   Stamp(object);
-  if (kind == api::PersistentVolumeClaim::kKind.name) {
+  if (is(api::PersistentVolumeClaim::kKind)) {
     StoreClaim(object);
-  } else if (object["apiVersion"] == api::Reservation::kKind.api_version && kind == "Reservation") {
+  } else if (is(api::Reservation::kKind)) {
     StoreReservation(object);
-  } else if (kind != "PersistentVolume" ||
-             !snapshot_.Find<api::PersistentVolume>(metadata["name"])) {
-    if (kind == "Node" || kind == "PersistentVolume") FillStatus(object);
+  } else if (is(api::PersistentVolume::kKind)) {
+    object["status"].emplace("phase", "Available");
+    if (!snapshot_.Find<api::PersistentVolume>(metadata["name"])) Store(object);
+  } else {
+    if (is(api::Node::kKind)) FillInNode(object);
     Store(object);
   }
   return {};
 }
 
+// An answer of "it fits" must not rest on something that was passed over in silence.
+void Applier::WarnIfLeftOut(codec::Value object) {
+  constexpr std::array kUnsimulated = {"LimitRange",    "RuntimeClass",  "ResourceQuota",
+                                       "Advertisement", "ResourceOffer", "HorizontalPodAutoscaler"};
+  const std::string_view kind = object["kind"].View();
+  const std::string subject = fmt::format("{} {}", kind, object["metadata"]["name"].View());
+  const codec::Value spec = object["spec"];
+  if (const std::optional<codec::Value> pod = webhooks::PodIn(object)) {
+    if (codec::Decode<api::Pod>(*pod).spec.requests.empty())
+      warnings.insert(subject + " requests no resources");
+  } else if (std::ranges::count(kUnsimulated, kind) != 0) {
+    warnings.insert(fmt::format("the effect of a {} is not simulated", kind));
+  } else if (spec["template"] || spec["replicas"] || spec["tasks"] || spec["containers"]) {
+    warnings.insert(fmt::format("{} is left out: Berth doesn't know the pods of that kind in {}",
+                                subject, object["apiVersion"].View()));
+  }
+}
+
+// Each is a moment younger than the last, so that pods queue in the order of their files.
 void Applier::Stamp(Json& object) {
-  clock_ += Duration(1);
+  const Time created = now_ + Duration(made.size());
   const std::string uid = fmt::format("new-{}", made.size());
   made.insert(uid);
   object["metadata"].update({{"uid", uid},
                              {"resourceVersion", "1"},
                              {"generation", 1},
-                             {"creationTimestamp", api::FormatMicroTime(clock_)}});
+                             {"creationTimestamp", api::FormatMicroTime(created)}});
 }
 
 void Applier::Store(const Json& object) {
   const codec::Value value = document_.Parse(codec::Dump(object)).value();
-  const std::string_view kind = value["kind"].View();
-  snapshot_.Add(value["apiVersion"].View(), kind, value);
-  if (std::set<std::string_view>{"LimitRange", "RuntimeClass", "ResourceQuota", "Advertisement",
-                                 "ResourceOffer", "HorizontalPodAutoscaler"}
-          .contains(kind)) {
-    warnings.insert(fmt::format("the effect of a {} is not simulated", kind));
-  }
+  snapshot_.Add(value["apiVersion"].View(), value["kind"].View(), value);
 }
 
 // An edit keeps the slots that are held.
 void Applier::StoreReservation(const Json& object) {
   auto reservation = codec::Decode<api::Reservation>(document_.Parse(codec::Dump(object)).value());
   reservation.status = {};
+  reservation.meta.created = now_;
   if (const auto stored = snapshot_.Find<api::Reservation>(reservation.meta.Key())) {
     reservation.meta = stored->meta;
     reservation.status = stored->status;

@@ -14,10 +14,11 @@ class Applier {
  public:
   // `ns` is for manifests that name none.
   Applier(Snapshot& snapshot, std::string ns, Time now)
-      : snapshot_(snapshot), ns_(std::move(ns)), clock_(now) {}
+      : snapshot_(snapshot), ns_(std::move(ns)), now_(now) {}
 
   // Pods and workloads come after what admission looks up, and claims after what they bind to.
   static int TurnOf(std::string_view kind);
+  static bool IsWorkload(std::string_view kind);
 
   // After a failure, which lists all that is wrong, the snapshot is as it was.
   Result<> Apply(std::string_view manifest);
@@ -30,6 +31,7 @@ class Applier {
 
   void Stamp(Json& object);
   void Store(const Json& object);
+  void WarnIfLeftOut(codec::Value object);
   void StoreReservation(const Json& object);
   void StoreClaim(const Json& object);
   void Admit(Json& pod);
@@ -43,7 +45,7 @@ class Applier {
 
   Snapshot& snapshot_;
   std::string ns_;
-  Time clock_;  // Ticks with each object, so that pods queue in the order of their files.
+  Time now_;
   codec::Document document_;
 };
 

@@ -80,6 +80,9 @@ Result<> ForEachObject(std::string_view text,
   if (visited > 0) return {};
 
   const Result<std::vector<codec::YamlDocument>> documents = codec::YamlToJson(text);
+  if (!documents && !objects.empty()) {
+    return Fail("not valid JSON; is it cut short? Nor is it YAML: {}", documents.error().message);
+  }
   if (!documents) return Fail(documents.error());
   for (const auto& [line, json] : *documents) {
     const Result<codec::Value> root = document.Parse(json);

@@ -11,7 +11,10 @@ Result<Reference> ParseReference(std::string_view text, std::span<const KindWith
   if (parts.size() != 2 || parts[1].empty()) {
     return Fail("{} must be KIND/NAME, such as {}/web", Quote(text), kinds[0].short_name);
   }
-  const std::string_view spelling = Split(parts[0], '.')[0];  // Without its group.
+  if (const auto rule = api::CheckDnsSubdomain(parts[1]))
+    return Fail("the name {} {}", Quote(parts[1]), *rule);
+  const std::string_view spelling =
+      parts[0] == "po" ? "pod" : Split(parts[0], '.')[0];  // Without its group.
   const auto is_spelt = [&](std::string_view name) {
     const auto lower = [](unsigned char letter) { return std::tolower(letter); };
     return std::ranges::equal(spelling, name, {}, lower, lower);

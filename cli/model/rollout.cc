@@ -11,13 +11,26 @@
 namespace berth::cli {
 namespace {
 
-// Admission and controllers add to a pod, so only what they leave alone is compared.
-bool IsFromTemplate(const api::Pod::Spec& pod, const api::Pod::Spec& model) {
-  const auto essence = [](const api::Pod::Spec& it) {
-    return std::tuple(it.requests, it.images, it.bandwidth, it.ports, it.placement.node_selector,
-                      it.placement.node_affinity, it.affinity.size(), it.spread.size());
+// Admission and controllers add labels, claims, and tolerations of a node's troubles. Anything else
+// that differs means a new pod, which is the safe guess.
+bool IsFromTemplate(const api::Pod& pod, const api::Pod& model) {
+  const auto essence = [](api::Pod::Spec spec) {
+    std::erase_if(spec.placement.tolerations,
+                  [](const auto& it) { return it.key.starts_with("node.kubernetes.io/"); });
+    spec.placement.node_name.clear();
+    spec.volumes.claims.clear();
+    return spec;
   };
-  return essence(pod) == essence(model);
+  const auto has_label = [&](const auto& label) {
+    return label.first == "pod-template-hash" ||
+           api::Get(pod.meta.labels, label.first) == label.second;
+  };
+  const auto has_claim = [&](const auto& claim) {
+    return std::ranges::count(pod.spec.volumes.claims, claim) != 0;
+  };
+  return essence(pod.spec) == essence(model.spec) &&
+         std::ranges::all_of(model.meta.labels, has_label) &&
+         std::ranges::all_of(model.spec.volumes.claims, has_claim);
 }
 
 nlohmann::json ReferenceTo(const nlohmann::json& owner) {
@@ -96,7 +109,7 @@ int64_t Applier::KeepUpToDate(const Json& workload, const Json& pod, int64_t mos
 
   int64_t kept = 0;
   for (const scheduler::PodPtr& it : own) {
-    if (kept < most && !it->meta.deleted && !it->finished && IsFromTemplate(it->spec, model.spec)) {
+    if (kept < most && !it->meta.deleted && !it->finished && IsFromTemplate(*it, model)) {
       ++kept;
       made.insert(it->meta.uid);
     } else {

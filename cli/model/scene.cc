@@ -17,17 +17,16 @@ namespace {
 constexpr size_t kLargestDump = size_t{2} << 30;
 
 // An object with a UID has been stored by an API server, and is taken as it is. Any other is a
-// manifest, to be applied.
+// manifest, to be applied. So is a stored workload in a file without pods, as it may be edited.
 class FileReader {
  public:
   struct Pending {
     std::string subject;  // "FILE:LINE: KIND NAME"
     std::string kind;
     std::string json;
-    bool is_stored = false;
   };
 
-  explicit FileReader(Scene& scene) : scene_(scene) {}
+  FileReader(Scene& scene, const Console& console) : scene_(scene), console_(console) {}
 
   Result<> Read(const std::string& path) {
     const Result<std::vector<std::string>> files = ExpandPath(path);
@@ -37,6 +36,9 @@ class FileReader {
       if (!text) return Fail(text.error());
       const Result<> read = ForEachObject(*text, [&](const FiledObject& it) { Take(file, it); });
       if (!read) return Fail("{}: {}", Printable(file), read.error().message);
+      if (!std::exchange(file_has_pods_, false))
+        std::ranges::move(stored_workloads_, std::back_inserter(manifests_));
+      stored_workloads_.clear();
     }
     return {};
   }
@@ -44,44 +46,61 @@ class FileReader {
   bool found_any() const { return found_any_; }
   bool found_nodes() const { return found_nodes_; }
 
-  // A stored workload counts as a manifest unless its pods could be beside it.
   std::vector<Pending> TakeManifests() {
-    if (found_stored_pods_) std::erase_if(pending_, [](const Pending& it) { return it.is_stored; });
-    std::ranges::stable_sort(pending_, {},
+    std::ranges::stable_sort(manifests_, {},
                              [](const Pending& it) { return Applier::TurnOf(it.kind); });
-    return std::move(pending_);
+    return std::move(manifests_);
+  }
+
+  void Reject(const std::string& subject, const std::string& why) {
+    console_.Complain(fmt::format("{}: {}", subject, why));
+    ++scene_.invalid_objects;
   }
 
  private:
-  void Take(const std::string& file, const FiledObject& object) {
-    found_any_ = true;
-    found_nodes_ |= object.kind == api::Node::kKind.name;
-    const codec::Value metadata = object.value["metadata"];
-    const bool is_stored = !metadata["uid"].View().empty();
-    if (is_stored) {
-      scene_.snapshot.Add(object.api_version, object.kind, object.value);
-      scene_.dumped.insert(metadata["uid"].String());
-      const bool is_pod = object.kind == api::Pod::kKind.name;
-      found_stored_pods_ |= is_pod;
-      if (is_pod || Applier::TurnOf(object.kind) != 2 || codec::DecodeMeta(metadata).controller)
-        return;
-    }
+  static std::string SubjectOf(const std::string& file, const FiledObject& object) {
+    const std::string name =
+        fmt::format("{} {}", object.kind, object.value["metadata"]["name"].View());
+    return Printable(
+        fmt::format("{}:{}{}{}", file, object.line, Trim(name).empty() ? "" : ": ", Trim(name)));
+  }
+
+  static Pending Keep(const std::string& file, const FiledObject& object) {
     std::string json = object.value.Json();
     if (!object.kind.empty() && !object.value["kind"] && object.value.IsObject()) {
       nlohmann::json typed = nlohmann::json::parse(json);
       typed.update({{"apiVersion", object.api_version}, {"kind", object.kind}});
       json = codec::Dump(typed);
     }
-    const std::string name = fmt::format("{} {}", object.kind, metadata["name"].View());
-    pending_.push_back({fmt::format("{}:{}: {}", file, object.line, Trim(name)),
-                        std::string(object.kind), std::move(json), is_stored});
+    return {SubjectOf(file, object), std::string(object.kind), std::move(json)};
+  }
+
+  void Take(const std::string& file, const FiledObject& object) {
+    const bool is_node = IsOfKind(object.api_version, object.kind, api::Node::kKind);
+    const bool is_pod = IsOfKind(object.api_version, object.kind, api::Pod::kKind);
+    found_any_ = true;
+    found_nodes_ |= is_node;
+    const api::ObjectMeta meta = codec::DecodeMeta(object.value["metadata"]);
+    if (meta.uid.empty()) return manifests_.push_back(Keep(file, object));
+
+    scene_.snapshot.Add(object.api_version, object.kind, object.value);
+    scene_.dumped.insert(meta.uid);
+    file_has_pods_ |= is_pod;
+    if (Applier::IsWorkload(object.kind) && !meta.controller)
+      stored_workloads_.push_back(Keep(file, object));
+    if ((is_pod || is_node) && !object.value.errors().empty()) {
+      Reject(SubjectOf(file, object), api::ToString(object.value.errors()));
+      if (is_pod) scene_.snapshot.Of<api::Pod>().erase(meta.Key());
+    }
   }
 
   Scene& scene_;
-  std::vector<Pending> pending_;
+  const Console& console_;
+  std::vector<Pending> manifests_;
+  std::vector<Pending> stored_workloads_;  // Of the file that is being read.
+  bool file_has_pods_ = false;
   bool found_any_ = false;
   bool found_nodes_ = false;
-  bool found_stored_pods_ = false;
 };
 
 Result<> FillFromLiveCluster(Scene& scene, const SceneOptions& options, const Console& console) {
@@ -89,6 +108,9 @@ Result<> FillFromLiveCluster(Scene& scene, const SceneOptions& options, const Co
   Result<Cluster> cluster = Cluster::Connect(loop, {options.kubeconfig, options.context});
   if (!cluster) return Fail(cluster.error());
   Result<Snapshot> live = Snapshot::Read(*cluster);
+  if (!live && live.error().code == kube::kForbidden) {
+    live.error().message += "\nAsk an admin for the right to list nodes, pods and Reservations.";
+  }
   if (!live) return Fail(live.error());
   if (!live->forbidden.empty()) {
     console.Warn(fmt::format("you may not list {}, so the answer leaves them out",
@@ -121,7 +143,7 @@ Result<Scene> Scene::Load(const SceneOptions& options, const Console& console) {
               .now = options.at.value_or(Now()),
               .ns = options.ns};
 
-  FileReader reader(scene);
+  FileReader reader(scene, console);
   for (const std::string& path : options.paths) {
     if (const Result<> read = reader.Read(path); !read) return Fail(read.error());
   }
@@ -143,9 +165,7 @@ Result<Scene> Scene::Load(const SceneOptions& options, const Console& console) {
   Applier applier(scene.snapshot, scene.ns, scene.now);
   for (const FileReader::Pending& manifest : reader.TakeManifests()) {
     const Result<> applied = applier.Apply(manifest.json);
-    if (applied) continue;
-    console.Complain(fmt::format("{}: {}", Printable(manifest.subject), applied.error().message));
-    ++scene.invalid_objects;
+    if (!applied) reader.Reject(manifest.subject, applied.error().message);
   }
   for (const std::string& warning : applier.warnings) console.Warn(warning);
   scene.applied = std::move(applier.made);

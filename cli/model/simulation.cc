@@ -33,19 +33,39 @@ Simulation::Simulation(const Scene& scene, Evictions evictions)
     for (const auto& object : scene.snapshot.Of<T>() | std::views::values) engine_.Apply(object);
   };
   scheduler::CatalogKinds::ForEach(feed);
-  scheduler::KindList<api::Node, api::Reservation>::ForEach(feed);
-
-  for (const scheduler::PodPtr& pod : scene.snapshot.Of<api::Pod>() | std::views::values) {
-    if (pod->meta.deleted && evictions == Evictions::kFinish) continue;
-    if (!pod->node_name().empty()) {
-      engine_.Apply(pod, now_);
-      continue;
-    }
-    const auto bystander = std::make_shared<api::Pod>(*pod);
-    bystander->spec.scheduler_name.clear();
-    engine_.Apply(bystander, now_);
-  }
+  feed.operator()<api::Node>();
+  LoadPods(scene);
+  feed.operator()<api::Reservation>();
   RunUntil(now_);
+}
+
+void Simulation::LoadPods(const Scene& scene) {
+  std::vector<scheduler::PodPtr> pinned;
+  for (const scheduler::PodPtr& pod : scene.snapshot.Of<api::Pod>() | std::views::values) {
+    if (pod->meta.deleted && evictions_ == Evictions::kFinish) continue;
+    if (pod->node_name().empty()) {
+      const auto bystander = std::make_shared<api::Pod>(*pod);
+      bystander->spec.scheduler_name.clear();
+      engine_.Apply(bystander, now_);
+    } else if (scene.applied.contains(pod->meta.uid)) {
+      pinned.push_back(pod);
+    } else {
+      engine_.Apply(pod, now_);
+    }
+  }
+
+  // No scheduler sees a manifest with a nodeName, but its kubelet may refuse it.
+  scheduler::Ledger& ledger = engine_.cluster().ledger;
+  for (const scheduler::PodPtr& pod : pinned) {
+    const std::optional<scheduler::NodeIndex> node = ledger.nodes().Find(pod->node_name());
+    if (node && ledger.HasRoom(*node, ledger.Measure(pod->spec))) {
+      engine_.Apply(pod, now_);
+    } else {
+      fates_[pod->meta.uid].why_pending =
+          fmt::format("its nodeName is {}, which {}", pod->node_name(),
+                      node ? "has no room for it" : "doesn't exist");
+    }
+  }
 }
 
 void Simulation::LoadProfiles(const Scene& scene) {

@@ -47,6 +47,7 @@ class Simulation {
 
  private:
   void LoadProfiles(const Scene& scene);
+  void LoadPods(const Scene& scene);
   void RunUntil(Time end);
 
   void Carry(const scheduler::Bind& bind);

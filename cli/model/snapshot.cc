@@ -36,8 +36,7 @@ Result<Snapshot> Snapshot::Read(Cluster& cluster) {
 bool Snapshot::Add(std::string_view api_version, std::string_view kind, codec::Value object) {
   bool known = false;
   ForEachKind([&]<typename T>() {
-    if (kind != T::kKind.name || ApiGroupOf(api_version) != ApiGroupOf(T::kKind.api_version))
-      return;
+    if (!IsOfKind(api_version, kind, T::kKind)) return;
     T decoded = codec::Decode<T>(object);
     if (!T::kKind.namespaced) decoded.meta.ns.clear();
     Set(std::move(decoded));
@@ -68,9 +67,9 @@ api::OwnerReference Snapshot::WorkloadOf(const api::ObjectMeta& pod) const {
   return top;
 }
 
-std::string_view ApiGroupOf(std::string_view api_version) {
-  const size_t slash = api_version.find('/');
-  return slash == std::string_view::npos ? "" : api_version.substr(0, slash);
+bool IsOfKind(std::string_view api_version, std::string_view name, const api::Kind& kind) {
+  const auto group_of = [](std::string_view text) { return text.substr(0, text.find('/') + 1); };
+  return name == kind.name && group_of(api_version) == group_of(kind.api_version);
 }
 
 }  // namespace berth::cli

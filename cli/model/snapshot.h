@@ -64,7 +64,7 @@ class Snapshot {
   decltype(std::tuple_cat(OtherKinds::Shelves(), scheduler::CatalogKinds::Shelves())) shelves_;
 };
 
-// "apps" of "apps/v1", and nothing of "v1".
-std::string_view ApiGroupOf(std::string_view api_version);
+// In any version. Other groups have kinds named Node or Job too.
+bool IsOfKind(std::string_view api_version, std::string_view name, const api::Kind& kind);
 
 }  // namespace berth::cli

@@ -19,10 +19,11 @@ void Table::Print(std::ostream& out, std::string_view indent) const {
   for (const Row& row : rows_) {
     for (size_t i = 0; i < row.size(); ++i) widths.at(i) = std::max(widths.at(i), WidthOf(row[i]));
   }
+  const auto print_captions = [&](size_t row) {
+    if (captions_.contains(row)) out << captions_.at(row);
+  };
   for (size_t number = 0; const Row& row : rows_) {
-    if (const auto caption = captions_.find(number++); caption != captions_.end()) {
-      out << caption->second << '\n';
-    }
+    print_captions(number++);
     std::string line(indent);
     for (size_t i = 0; i < row.size(); ++i) {
       const std::string padding(widths[i] - WidthOf(row[i]), ' ');
@@ -31,6 +32,7 @@ void Table::Print(std::ostream& out, std::string_view indent) const {
     line.erase(line.find_last_not_of(' ') + 1);
     out << line << '\n';
   }
+  print_captions(rows_.size());
 }
 
 }  // namespace berth::cli

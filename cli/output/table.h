@@ -16,8 +16,8 @@ class Table {
   explicit Table(Row headings);
 
   void Add(Row row) { rows_.push_back(std::move(row)); }
-  // A line of its own above the next row, which widens no column.
-  void AddCaption(std::string text) { captions_[rows_.size()] = std::move(text); }
+  // A line of its own between rows, which widens no column.
+  void AddCaption(const std::string& text) { captions_[rows_.size()] += text + "\n"; }
   void Print(std::ostream& out, std::string_view indent = {}) const;
 
  private:

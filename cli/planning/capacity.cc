@@ -79,6 +79,12 @@ std::vector<std::string> ResourcesToShow(const std::vector<NodeRoom>& rooms, boo
   return names;
 }
 
+// A long one goes without its maker's prefix, so that the line fits.
+std::string_view ShortName(std::string_view resource) {
+  const std::string_view name = ShowResource(resource);
+  return name.size() > 26 ? name.substr(name.find('/') + 1) : name;
+}
+
 // Whatever is not nothing gets a cell, so that a full bar means a full node.
 std::string BarOf(const scheduler::Usage& usage, const Console& console) {
   constexpr int64_t kCells = 20;
@@ -115,13 +121,13 @@ std::string CaptionOf(const NodeRoom& room, Time now, const Console& console) {
 void PrintBars(const std::vector<NodeRoom>& rooms, bool wide, Time now, const Console& console) {
   const std::vector<std::string> resources = ResourcesToShow(rooms, wide);
   Table table({"NODE", "# used + held . free", ">USED", ">HELD", ">FREE", ">TOTAL"});
-  const auto add = [&](std::string caption, const scheduler::UsageByResource& all) {
-    table.AddCaption(std::move(caption));
+  const auto add = [&](const std::string& caption, const scheduler::UsageByResource& all) {
+    table.AddCaption(caption);
     for (const std::string& name : resources) {
       const scheduler::Usage* it = api::Find(all, name);
       if (it == nullptr) continue;
-      table.Add({"  " + Printable(ShowResource(name)), BarOf(*it, console),
-                 ShowAmount(name, it->used), ShowAmount(name, it->held), ShowAmount(name, it->free),
+      table.Add({"  " + Printable(ShortName(name)), BarOf(*it, console), ShowAmount(name, it->used),
+                 ShowAmount(name, it->held), ShowAmount(name, it->free),
                  ShowAmount(name, it->total)});
     }
   };
@@ -180,7 +186,7 @@ Result<ExitCode> Capacity(const CapacityOptions& options, const Console& console
   } else {
     PrintBars(rooms, options.output == "wide", scene->now, console);
   }
-  return ExitCode::kSuccess;
+  return scene->invalid_objects == 0 ? ExitCode::kSuccess : ExitCode::kFailure;
 }
 
 }  // namespace berth::cli

@@ -47,7 +47,7 @@ Forecast Forecast::Of(const Scene& scene, const std::function<void(size_t, size_
     const api::OwnerReference top = scene.snapshot.WorkloadOf(pod->meta);
     Pod entry{pod, top.kind + "/" + top.name,
               fate != nullptr ? *fate : Simulation::Fate{pod->node_name()}};
-    entry.was_there = !pod->node_name().empty() && !is_evicted;
+    entry.was_there = !pod->node_name().empty() && fate == nullptr;
     if (is_evicted) entry.fate.why_pending = "it is evicted for " + fate->evicted_for;
     if (entry.fate.node.empty() && entry.fate.why_pending.empty())
       entry.fate.why_pending = WhyNeverTried(*pod, simulation);
@@ -63,7 +63,11 @@ Forecast Forecast::Of(const Scene& scene, const std::function<void(size_t, size_
     const bool is_subject =
         scene.applied.contains(before->meta.uid) ||
         (scene.dumped.contains(before->meta.uid) && !api::IsFinal(before->status.phase));
-    if (is_subject) forecast.reservations.push_back(simulation.reservations().at(key));
+    if (!is_subject) continue;
+    const scheduler::ReservationPtr& after = simulation.reservations().at(key);
+    const bool is_out_of_its_time = after->status.phase == api::Reservation::Phase::kUpcoming ||
+                                    after->status.phase == api::Reservation::Phase::kExpired;
+    (is_out_of_its_time ? forecast.untried : forecast.reservations).push_back(after);
   }
   return forecast;
 }

@@ -26,6 +26,7 @@ struct Forecast {
   std::vector<Pod> pods;  // Those of a dump only if they were pending.
   std::vector<Pod> evicted;
   std::vector<scheduler::ReservationPtr> reservations;
+  std::vector<scheduler::ReservationPtr> untried;  // Upcoming or Expired.
 };
 
 // A Reservation that lacks slots, or has failed.

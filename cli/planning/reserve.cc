@@ -119,6 +119,15 @@ Result<ExitCode> Reserve(const ReserveOptions& options, const Console& console) 
   codec::Document document;
   const auto reservation = codec::Decode<api::Reservation>(document.Parse(*draft).value());
   const api::ObjectMeta& meta = reservation.meta;
+  if (reservation.spec.start_at && reservation.Expiry().value_or(Time::max()) <= Now()) {
+    return Fail("with --start-at {} it would be over already", options.start_at);
+  }
+  if (!reservation.spec.spread_by.empty()) {
+    console.Warn(fmt::format(
+        "its pods must keep apart by {}. Slots spread among themselves, but may land beside "
+        "a pod that runs already, where no other can claim them",
+        reservation.spec.spread_by));
+  }
   if (!options.dry_run) {
     if (const Result<> created = CreateReservation(*cluster, meta, *draft); !created)
       return Fail(created.error());

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/time.h"
 #include "base/text.h"
 #include "cli/output/progress.h"
 #include "cli/output/structured.h"
@@ -67,8 +68,7 @@ void PrintVerdict(const Forecast& forecast, const Console& console) {
     parts.push_back(
         fmt::format("{} of {}", whole, Count(std::ssize(forecast.reservations), "Reservation")));
   }
-  if (parts.empty())
-    return console.Say("There is no pending pod, workload or Reservation in the files to place.");
+  if (parts.empty()) return console.Say("The files have nothing to place now.");
   console.Say(fmt::format("{} would fit the cluster of {}.", ShowList(parts),
                           Count(static_cast<int64_t>(forecast.nodes), "node")),
               "", forecast.AllFits() ? Style::kGood : Style::kBad);
@@ -86,14 +86,7 @@ void PrintPlacements(const Forecast& forecast, const Console& console) {
                ShowSpread(nodes)});
   };
   for (const scheduler::ReservationPtr& it : forecast.reservations) {
-    const bool counts = it->status.phase == api::Reservation::Phase::kClaimed || FallsShort(*it) ||
-                        it->status.phase == api::Reservation::Phase::kHeld;
-    if (counts) {
-      add(it->meta.ns, "Reservation/" + it->meta.name, it->spec.count, HeldSlotsByNode(*it));
-    } else {
-      table.Add({Printable(it->meta.ns), "Reservation/" + Printable(it->meta.name), "-",
-                 std::string(PhaseNameOf(*it))});
-    }
+    add(it->meta.ns, "Reservation/" + it->meta.name, it->spec.count, HeldSlotsByNode(*it));
   }
   for (const PodRun run : ByWorkload(forecast.pods)) {
     std::map<std::string, int> nodes;
@@ -148,9 +141,12 @@ void PrintTrouble(const Forecast& forecast, const Console& console) {
 nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_objects) {
   using Json = nlohmann::ordered_json;
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-  Json report = {{"fits", forecast.AllFits()},        {"nodes", forecast.nodes},
-                 {"invalidObjects", invalid_objects}, {"pods", Json::array()},
-                 {"reservations", Json::array()},     {"evicted", Json::array()}};
+  Json report = {{"fits", forecast.AllFits() && invalid_objects == 0},
+                 {"nodes", forecast.nodes},
+                 {"invalidObjects", invalid_objects},
+                 {"pods", Json::array()},
+                 {"reservations", Json::array()},
+                 {"evicted", Json::array()}};
   for (const auto& [pod, workload, fate, was_there] : forecast.pods) {
     report["pods"].push_back({{"namespace", pod->meta.ns},
                               {"name", pod->meta.name},
@@ -190,6 +186,10 @@ Result<ExitCode> Simulate(const SimulateOptions& options, const Console& console
     return ExitCode::kWrongCall;  // So that 1 always means an answer.
   }
   const Forecast forecast = ForecastWithProgress(*scene, console);
+  for (const scheduler::ReservationPtr& it : forecast.untried) {
+    console.Warn(fmt::format("Reservation {} is {}, and was not tried; use --at {}", it->meta.Key(),
+                             PhaseNameOf(*it), api::FormatTime(it->Start())));
+  }
   if (IsStructured(options.output)) {
     PrintStructured(EncodeForecast(forecast, scene->invalid_objects), options.output, console.out);
   } else {

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/codec/yaml.h"
+#include "api/time.h"
 #include "base/text.h"
 #include "cli/planning/capacity.h"
 
@@ -121,6 +122,49 @@ TEST_F(OnFiles, AWorkloadKeepsItsUpToDatePodsAndReplacesTheRest) {
   EXPECT_EQ(Placements(dump + Workload("apps/v1/Deployment", "replicas: 2", Spec("2"))),
             "web-0=a web-1a-x=a");
   EXPECT_EQ(Placements(dump + Workload("apps/v1/Deployment", "", Spec("4"))), "web-0=a");
+  EXPECT_EQ(Placements(dump + Workload("apps/v1/Deployment", "", Spec("2", "schedulerName: none"))),
+            "web-0=-");
+}
+
+TEST_F(OnFiles, AWorkloadFromTheClusterMayBeEditedAndGivenBesideADump) {
+  const std::string edited = file + "-edited";
+  std::ofstream(edited) << Object("apps/v1/Deployment", "web",
+                                  fmt::format("spec: {{replicas: 9, template: {{{}}}}}", Spec("1")),
+                                  "uid: w");
+  SceneOptions scene =
+      Given(Node("a", 4) + Object("v1/Pod", "p", Spec("1", "nodeName: a"), "uid: p"));
+  scene.paths.push_back(edited);
+  EXPECT_EQ(Simulate({scene}, console), ExitCode::kFailure);
+  EXPECT_THAT(out.str(), HasSubstr("3 of 9 pods"));
+  std::filesystem::remove(edited);
+}
+
+TEST_F(OnFiles, ANodeNameNeedsItsNodeAndRoomThere) {
+  EXPECT_EQ(Placements(Node("a", 1) +
+                       Workload("apps/v1/Deployment", "replicas: 2", Spec("1", "nodeName: a")) +
+                       Object("v1/Pod", "web-0", Spec("1", "nodeName: ghost"))),
+            "web-1=a web-2=- web-0=-");
+}
+
+TEST_F(OnFiles, AReservationThatStartsLaterIsTriedAtItsTime) {
+  SceneOptions scene = Given(
+      Node("a", 1) +
+      Object("berth.dev/v1alpha1/Reservation", "later",
+             "spec: {resources: {cpu: 2}, owners: [{pod: p}], startAt: '2100-01-01T00:00:00Z'}"));
+  EXPECT_EQ(Simulate({scene}, console), ExitCode::kSuccess);
+  EXPECT_THAT(err.str(), HasSubstr("was not tried; use --at 2100-01-01T00:00:00Z"));
+  scene.at = api::ParseTime("2100-01-01T00:00:00Z").value();
+  EXPECT_EQ(Simulate({scene}, console), ExitCode::kFailure);
+}
+
+TEST_F(OnFiles, WhatIsLeftOutIsNamed) {
+  Try(Node("a", 1) + Workload("argoproj.io/v1alpha1/Rollout", "", Spec("1")) +
+          Object("longhorn.io/v1/Node", "z", "status: []") +
+          Object("v1/Pod", "dumped", Spec("'64 cores'"), "uid: d"),
+      "json");
+  EXPECT_THAT(err.str(), AllOf(HasSubstr("Rollout web is left out"),
+                               HasSubstr("Pod dumped: spec.containers[0]")));
+  EXPECT_THAT(out.str(), AllOf(HasSubstr(R"("fits": false)"), HasSubstr(R"("nodes": 1)")));
 }
 
 TEST_F(OnFiles, AStatefulSetFollowsItsLocalVolumes) {
