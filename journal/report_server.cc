@@ -64,19 +64,15 @@ ReportServer::ReportServer(kube::Manager& manager, std::filesystem::path path,
 }
 
 Result<> ReportServer::Start() {
-  auto server = kube::HttpServer::Listen(loop_, {.address = address_},
-                                         [this](const auto& request) { return Answer(request); });
-  if (!server) return Fail(server.error());
-  server_ = std::move(*server);
-  spdlog::info("serving the journal on {}", server_->address().ToString());
-  thread_.emplace(loop_, server_->Run());
-  return {};
+  return server_.Start(address_, std::bind_front(&ReportServer::Answer, this)).map([this] {
+    spdlog::info("serving the journal on {}", server_.address().ToString());
+  });
 }
 
 // Again and again, since somebody may delete the Secret.
 kube::Task<> ReportServer::KeepAccessPublished() {
   const kube::Target target(kAccessSecretKind, manager_.options().ns, kAccessSecret);
-  const std::string secret = EncodeAccess(server_->address().port, path_, key_);
+  const std::string secret = EncodeAccess(server_.address().port, path_, key_);
   while (true) {
     const Result<std::string> reply =
         co_await manager_.client().Patch(target, kube::PatchType::kApply, secret);

@@ -1,13 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include "kube/http/http_server.h"
-#include "kube/http/loop_thread.h"
+#include "kube/http/server_thread.h"
 #include "kube/runtime/manager.h"
 
 namespace berth::journal {
@@ -25,7 +22,7 @@ class ReportServer final : public kube::Service {
   ReportServer(kube::Manager& manager, std::filesystem::path path, kube::HostPort address);
 
   Result<> Start() override;
-  void Stop() override { thread_.reset(); }
+  void Stop() override { server_.Stop(); }
   Result<> Ready() const override { return {}; }
 
  private:
@@ -36,9 +33,7 @@ class ReportServer final : public kube::Service {
   std::filesystem::path path_;
   kube::HostPort address_;
   std::string key_;
-  kube::Loop loop_;
-  std::unique_ptr<kube::HttpServer> server_;
-  std::optional<kube::LoopThread> thread_;
+  kube::ServerThread server_;
 };
 
 }  // namespace berth::journal

@@ -8,13 +8,9 @@ ProbeServer::ProbeServer(const Metrics& metrics, Probe healthy, Probe ready)
     : metrics_(metrics), healthy_(std::move(healthy)), ready_(std::move(ready)) {}
 
 Result<> ProbeServer::Start(const HostPort& address) {
-  auto server = HttpServer::Listen(loop_, {.address = address},
-                                   [this](const HttpRequest& request) { return Answer(request); });
-  if (!server) return Fail(server.error());
-  server_ = std::move(*server);
-  spdlog::info("serving /healthz, /readyz and /metrics on {}", server_->address().ToString());
-  thread_.emplace(loop_, server_->Run());
-  return {};
+  return server_.Start(address, std::bind_front(&ProbeServer::Answer, this)).map([this] {
+    spdlog::info("serving /healthz, /readyz and /metrics on {}", server_.address().ToString());
+  });
 }
 
 HttpResponse ProbeServer::Answer(const HttpRequest& request) const {

@@ -1,12 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <memory>
-#include <optional>
 
 #include "base/result.h"
-#include "kube/http/http_server.h"
-#include "kube/http/loop_thread.h"
+#include "kube/http/server_thread.h"
 #include "kube/runtime/metrics.h"
 
 namespace berth::kube {
@@ -27,9 +24,7 @@ class ProbeServer {
   const Metrics& metrics_;
   Probe healthy_;
   Probe ready_;
-  Loop loop_;
-  std::unique_ptr<HttpServer> server_;
-  std::optional<LoopThread> thread_;
+  ServerThread server_;
 };
 
 }  // namespace berth::kube
