@@ -134,6 +134,9 @@ TEST_F(CommandsForPeople, ReserveCopiesAWorkloadWhosePodsThenClaimTheSlots) {
       Call({"reserve", "--for=deploy/web", "--name=more", "--count=3", "--wait", "--timeout=1"});
   EXPECT_EQ(late.exit_code, 1);
   EXPECT_THAT(late.err, HasSubstr("berth explain rsv/more"));
+  // It is left in place, with slots that the pods could as well take.
+  EXPECT_EVENTUALLY(Get("rsv/more", "{.status.slots[*].node}"), "ssd ssd");
+  Kubectl({"delete", "rsv/more"});
   Kubectl({"scale", "deploy/web", "--replicas=2"});
   EXPECT_EVENTUALLY(PhaseOf("rsv/web"), "Claimed");
 }
