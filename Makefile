@@ -71,7 +71,7 @@ e2e-kind: configure
 
 bench: configure
 	$(COMPILE) --target berth berth-bench
-	$(BUILD)/berth-bench $(BENCH_FLAGS)
+	$(BUILD)/berth-bench --json=$(BUILD)/bench.json $(BENCH_FLAGS)
 
 bench-handover: configure
 	$(COMPILE) --target berth-lab berth-bench

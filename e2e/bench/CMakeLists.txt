@@ -1,4 +1,4 @@
-berth_library(bench PUBLIC berth_lab PRIVATE berth_kube berth_nodes)
+berth_library(bench PUBLIC berth_lab berth_kube PRIVATE berth_nodes)
 
 add_executable(berth-bench main.cc)
 target_link_libraries(berth-bench PRIVATE berth_bench CLI11::CLI11)

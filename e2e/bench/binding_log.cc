@@ -13,10 +13,11 @@ Result<std::unique_ptr<BindingLog>> BindingLog::Start(const kube::ClientConfig& 
   if (const Result<> made = lab::Keep(kube::Client::For(cluster), log->client_); !made) {
     return Fail(made.error());
   }
-  log->bound_pods_.emplace(*log->client_, kube::Selection{.fields = "spec.nodeName!="});
-  log->bound_pods_->OnChange([log](const auto& old, const auto& /*now*/) {
+  log->bound_pods_.emplace(*log->client_,
+                           kube::Selection{.ns = "default", .fields = "spec.nodeName!="});
+  log->bound_pods_->OnChange([log](const auto& old, const auto& now) {
     const std::scoped_lock lock(log->mutex_);
-    if (!old) log->moments_.push_back(std::chrono::steady_clock::now());
+    if (!old) log->entries_.push_back({now->meta.uid, std::chrono::steady_clock::now()});
   });
   log->thread_.emplace(log->loop_, log->bound_pods_->Run());
 
@@ -29,9 +30,14 @@ Result<std::unique_ptr<BindingLog>> BindingLog::Start(const kube::ClientConfig& 
   return owner;
 }
 
-std::vector<BindingLog::Moment> BindingLog::moments() const {
+size_t BindingLog::size() const {
   const std::scoped_lock lock(mutex_);
-  return moments_;
+  return entries_.size();
+}
+
+std::vector<BindingLog::Entry> BindingLog::entries() const {
+  const std::scoped_lock lock(mutex_);
+  return entries_;
 }
 
 }  // namespace berth::bench

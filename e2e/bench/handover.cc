@@ -54,7 +54,7 @@ Result<std::vector<double>> TimeBatches(const kube::ClientConfig& cluster,
   const int batch = handovers.at_once ? handovers.owners : 1;
   std::vector<double> seconds;
   for (int made = 0; made < handovers.owners;) {
-    const size_t bound_after = (*log)->moments().size() + batch;
+    const size_t bound_after = (*log)->size() + batch;
     const BindingLog::Moment started = std::chrono::steady_clock::now();
     Result<> outcome;
     kube::TaskGroup requests(loop);
@@ -65,9 +65,10 @@ Result<std::vector<double>> TimeBatches(const kube::ClientConfig& cluster,
     }
     loop.Run(requests.Join());
     if (!outcome) return Fail(outcome.error());
-    if (!lab::WaitUntil([&] { return (*log)->moments().size() >= bound_after; }))
+    if (!lab::WaitUntil([&] { return (*log)->size() >= bound_after; }))
       return Fail("an owner was not bound");
-    seconds.push_back(std::chrono::duration<double>((*log)->moments().back() - started).count());
+    seconds.push_back(
+        std::chrono::duration<double>((*log)->entries().back().seen - started).count());
   }
   return seconds;
 }

@@ -1,15 +1,20 @@
 #include "e2e/bench/trial.h"
 
+#include <algorithm>
+#include <map>
+#include <set>
 #include <thread>
 
-#include "e2e/bench/binding_log.h"
+#include "e2e/bench/manifests.h"
+#include "e2e/bench/usage.h"
 #include "e2e/lab/berth.h"
-#include "e2e/lab/control_plane.h"
+#include "e2e/lab/steps.h"
 #include "e2e/lab/wait.h"
-#include "kube/client/kubeconfig.h"
 
 namespace berth::bench {
 namespace {
+
+using Moment = BindingLog::Moment;
 
 // Its default profile, without the client's rate limit. As an admin it is also exempt from RBAC
 // and from the API server's fair queuing, which Berth is not.
@@ -18,91 +23,155 @@ apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 clientConnection: {{kubeconfig: "{}", qps: 10000, burst: 10000}}
 leaderElection: {{leaderElect: false}}
+profiles: [{{schedulerName: {}}}]
 )";
 
-Result<std::unique_ptr<lab::Process>> StartKubeScheduler(const lab::ControlPlane& plane) {
-  const auto config = plane.files().Write(
-      "scheduler.yaml", fmt::format(kKubeSchedulerConfig, plane.kubeconfig().string()));
-  if (!config) return Fail(config.error());
-  return plane.Launch("kube-scheduler", {"--config=" + config->string(), "--secure-port=0"});
+constexpr Duration kSteadyInterval = std::chrono::milliseconds(10);
+
+double SecondsBetween(Moment from, Moment to) {
+  return std::chrono::duration<double>(to - from).count();
 }
 
-Result<std::vector<BindingLog::Moment>> AwaitBindings(const BindingLog& log, size_t pods,
-                                                      const lab::Process& scheduler) {
-  for (size_t bound = 0; bound < pods; bound = log.moments().size()) {
-    lab::WaitUntil([&] { return log.moments().size() > bound || !scheduler.Running(); });
-    if (log.moments().size() == bound) {
-      return Fail("the scheduler {} after binding {} of {} pods",
-                  scheduler.Running() ? "stalled" : "exited", bound, pods);
+class Trial {
+ public:
+  Trial(const Workload& workload, Size size) : workload_(workload), size_(size) {}
+
+  Result<Measurement> Run(Contender contender, const std::filesystem::path& saved) {
+    Result<> done = lab::Keep(lab::ControlPlane::Start({.saved_data = saved}), plane_);
+    if (done) done = lab::Keep(Admin::For(*plane_), admin_);
+    if (done) done = lab::Keep(BindingLog::Start(admin_->config()), log_);
+    if (done) done = Start(contender);
+    if (done) done = workload_.arrivals != nullptr ? TimeArrivals() : TimeBacklog();
+    if (done && scheduler() != nullptr) done = AwaitEvents().and_then([&] { return NoteUsage(); });
+    return done.map([&] { return result_; });
+  }
+
+ private:
+  const lab::Process* scheduler() const {
+    return berth_ ? &berth_->process() : kube_scheduler_.get();
+  }
+
+  Result<> Start(Contender contender) {
+    if (contender == Contender::kLimit) return PostBindings();
+    if (contender == Contender::kBerth) {
+      return lab::Keep(lab::Berth::Launch(*plane_, workload_.berth_flags), berth_);
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));  // Leave the CPUs to the others.
+    const auto config = plane_->files().Write(
+        "scheduler.yaml",
+        fmt::format(kKubeSchedulerConfig, plane_->kubeconfig().string(), kSchedulerName));
+    if (!config) return Fail(config.error());
+    return lab::Keep(
+        plane_->Launch("kube-scheduler", {"--config=" + config->string(), "--secure-port=0"}),
+        kube_scheduler_);
   }
-  return log.moments();
-}
 
-Result<int64_t> CountEvents(const lab::ControlPlane& plane) {
-  const auto reply =
-      plane.kubectl()({"get", "--raw=/api/v1/events?fieldSelector=reason=Scheduled"});
-  if (!reply) return Fail(reply.error());
-  codec::Document document;
-  return document.Parse(*reply).map(
-      [](codec::Value list) { return std::ssize(list["items"].Items()); });
-}
-
-// Waits until there is an Event for each pod, or no more are coming.
-Result<int64_t> AwaitEvents(const lab::ControlPlane& plane, int pods) {
-  for (int64_t before = -1;;) {
-    Result<int64_t> count = CountEvents(plane);
-    if (!count || *count >= pods || *count == before) return count;
-    before = *count;
-    std::this_thread::sleep_for(std::chrono::seconds(2));
+  Result<> PostBindings() {
+    std::vector<Admin::Creation> bindings;
+    Result<> listed = admin_->ForEach({api::Pod::kKind, "default"}, [&](codec::Value object) {
+      const api::ObjectMeta pod = codec::Decode<api::Pod>(object).meta;
+      const std::string node = NodeName(static_cast<int>(bindings.size()) % size_.nodes);
+      bindings.push_back({{api::Pod::kKind, pod, "binding"}, codec::EncodeBinding(pod, node, {})});
+    });
+    if (!listed) return listed;
+    return admin_->Create(std::move(bindings)).map([](const auto& /*receipts*/) {});
   }
-}
 
-Result<Measurement> Measure(const lab::ControlPlane& plane, const lab::Process& scheduler,
-                            BindingLog::Moment started, const BindingLog& log, int pods) {
-  const auto moments = AwaitBindings(log, pods, scheduler);
-  if (!moments) return Fail(moments.error());
-  const Result<int64_t> events = AwaitEvents(plane, pods);
-  if (!events) return Fail(events.error());
-  const Result<Usage> usage = UsageOf(scheduler.pid());
-  if (!usage) return Fail(usage.error());
+  Result<> AwaitBindings(size_t pods) const {
+    const auto exited = [&] { return scheduler() != nullptr && !scheduler()->Running(); };
+    for (size_t bound = log_->size(); bound < pods; bound = log_->size()) {
+      lab::WaitUntil([&] { return log_->size() > bound || exited(); });
+      if (log_->size() == bound) {
+        return Fail("it {} after binding {} of {} pods", exited() ? "exited" : "stalled", bound,
+                    pods);
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));  // Leave the CPUs to the others.
+    }
+    return {};
+  }
 
-  const auto seconds_since = [&](BindingLog::Moment moment) {
-    return std::chrono::duration<double>(moments->back() - moment).count();
-  };
-  return Measurement{.pods_per_second = (pods - 1) / seconds_since(moments->front()),
-                     .total_seconds = seconds_since(started),
-                     .events = *events,
-                     .usage = *usage};
-}
+  void NoteRate(std::span<const BindingLog::Entry> bound) {
+    result_.pods = static_cast<double>(bound.size());
+    result_.pods_per_second =
+        (result_.pods - 1) / SecondsBetween(bound.front().seen, bound.back().seen);
+  }
+
+  Result<> TimeBacklog() {
+    return AwaitBindings(size_.pods).map([&] { NoteRate(log_->entries()); });
+  }
+
+  Result<> TimeArrivals() {
+    if (Result<> ready = AwaitBindings(1); !ready) return ready;
+    const bool steady = workload_.question == Workload::Question::kLatency;
+    const auto receipts =
+        admin_->Create(workload_.arrivals(size_), steady ? kSteadyInterval : Duration());
+    if (!receipts) return Fail(receipts.error());
+    if (Result<> bound = AwaitBindings(1 + receipts->size()); !bound) return bound;
+
+    std::map<std::string, Moment> sent;
+    for (const Admin::Receipt& receipt : *receipts) sent[receipt.uid] = receipt.sent;
+    const std::vector<BindingLog::Entry> all = log_->entries();
+    const auto arrived = std::span(all).subspan(1);
+    std::vector<double> waits;
+    for (const auto& [uid, seen] : arrived) waits.push_back(SecondsBetween(sent.at(uid), seen));
+    std::ranges::sort(waits);
+    NoteRate(arrived);
+    result_.p99_ms = 1000 * waits[(waits.size() * 99 - 1) / 100];
+    result_.seconds_to_last = SecondsBetween(receipts->front().sent, all.back().seen);
+    return {};
+  }
+
+  // Until each pod has its Scheduled Event, or none has come for a while.
+  Result<> AwaitEvents() {
+    constexpr int kQuietPolls = 10;
+    const kube::Target scheduled = kube::Target({"v1", "Event", "events"}, "default")
+                                       .With("fieldSelector", "reason=Scheduled");
+    for (int quiet = 0; result_.events < result_.pods && quiet < kQuietPolls;) {
+      std::this_thread::sleep_for(std::chrono::seconds(1));
+      std::set<std::string> pods;
+      Result<> listed = admin_->ForEach(scheduled, [&](codec::Value event) {
+        pods.insert(event["involvedObject"]["name"].String());
+      });
+      if (!listed) return listed;
+      pods.erase(std::string(kCanary));
+      const auto count = static_cast<double>(pods.size());
+      quiet = std::exchange(result_.events, count) == count ? quiet + 1 : 0;
+    }
+    return {};
+  }
+
+  Result<> NoteUsage() {
+    return UsageOf(scheduler()->pid()).map([&](const Usage& usage) {
+      result_.cpu_ms_per_pod = 1000 * usage.cpu_seconds / result_.pods;
+      result_.peak_mib = usage.peak_resident_mib;
+    });
+  }
+
+  const Workload& workload_;
+  Size size_;
+  Measurement result_;
+  std::unique_ptr<lab::ControlPlane> plane_;
+  std::unique_ptr<Admin> admin_;
+  std::unique_ptr<BindingLog> log_;
+  std::unique_ptr<lab::Berth> berth_;
+  std::unique_ptr<lab::Process> kube_scheduler_;
+};
 
 }  // namespace
 
-Result<Measurement> RunTrial(Contender contender, const Workload& workload) {
-  const auto started_plane = lab::ControlPlane::Start();
-  if (!started_plane) return Fail(started_plane.error());
-  const lab::ControlPlane& plane = **started_plane;
-  const auto cluster = kube::LoadConfig({.kubeconfig = plane.kubeconfig()});
-  if (!cluster) return Fail(cluster.error());
+Result<> PrepareTrials(const Workload& workload, Size size, const std::filesystem::path& saved) {
+  std::unique_ptr<lab::ControlPlane> plane;
+  std::unique_ptr<Admin> admin;
+  Result<> done = lab::Keep(lab::ControlPlane::Start(), plane);
+  if (done) done = lab::InstallBerth(*plane);
+  if (done) done = lab::Keep(Admin::For(*plane), admin);
+  if (done) done = workload.prepare(*plane, *admin, size);
+  if (done) done = plane->SaveData(saved);
+  return done;
+}
 
-  const bool is_berth = contender == Contender::kBerth;
-  Result<> prepared = is_berth ? lab::InstallBerth(plane) : Result<>();
-  if (prepared)
-    prepared = CreateWorkload(*cluster, workload, is_berth ? "berth" : "default-scheduler");
-  if (!prepared) return Fail(prepared.error());
-  const auto log = BindingLog::Start(*cluster);
-  if (!log) return Fail(log.error());
-
-  const BindingLog::Moment started = std::chrono::steady_clock::now();
-  if (is_berth) {
-    const auto berth = lab::Berth::Start(plane);
-    if (!berth) return Fail(berth.error());
-    return Measure(plane, (*berth)->process(), started, **log, workload.pods);
-  }
-  const auto scheduler = StartKubeScheduler(plane);
-  if (!scheduler) return Fail(scheduler.error());
-  return Measure(plane, **scheduler, started, **log, workload.pods);
+Result<Measurement> RunTrial(Contender contender, const Workload& workload, Size size,
+                             const std::filesystem::path& saved) {
+  return Trial(workload, size).Run(contender, saved);
 }
 
 }  // namespace berth::bench

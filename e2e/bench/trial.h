@@ -1,24 +1,33 @@
 #pragma once
 
-#include <cstdint>
+#include <filesystem>
 
 #include "base/result.h"
-#include "e2e/bench/usage.h"
 #include "e2e/bench/workload.h"
 
 namespace berth::bench {
 
-enum class Contender { kBerth, kKubeScheduler };
-
 struct Measurement {
+  double pods = 0;
   double pods_per_second = 0;  // From the first binding to the last.
-  double total_seconds = 0;    // From starting the scheduler to the last binding.
-  int64_t events = 0;
-  Usage usage;  // Until its Events are written, since putting work off doesn't save it.
+
+  // Only where pods arrive. Both count from sending the request that creates a pod.
+  double p99_ms = 0;
+  double seconds_to_last = 0;
+
+  // Only of schedulers. Their use counts from their start until their Events are written, since
+  // putting work off doesn't save it.
+  double events = 0;
+  double cpu_ms_per_pod = 0;
+  double peak_mib = 0;
 };
 
-// Starts a fresh control plane, creates the workload, and only then starts the scheduler. Fails
-// unless every pod gets bound.
-Result<Measurement> RunTrial(Contender contender, const Workload& workload);
+// Saves a cluster with Berth installed and the workload stored to the new folder `saved`.
+Result<> PrepareTrials(const Workload& workload, Size size, const std::filesystem::path& saved);
+
+// Starts a fresh control plane on a copy of `saved`, and then the contender. Fails unless every pod
+// gets bound.
+Result<Measurement> RunTrial(Contender contender, const Workload& workload, Size size,
+                             const std::filesystem::path& saved);
 
 }  // namespace berth::bench

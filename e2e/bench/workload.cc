@@ -1,50 +1,194 @@
 #include "e2e/bench/workload.h"
 
-#include <vector>
+#include <nlohmann/json.hpp>
 
 #include "api/node.h"
-#include "api/pod.h"
-#include "e2e/nodes/node_manifest.h"
-#include "kube/client/client.h"
-#include "kube/http/task_group.h"
+#include "api/reservation.h"
+#include "api/workload.h"
+#include "e2e/bench/manifests.h"
+#include "e2e/lab/berth.h"
+#include "e2e/lab/steps.h"
 
 namespace berth::bench {
 namespace {
 
-constexpr std::string_view kPlainPod = R"({{
-  "metadata": {{"name": "pod-{}", "labels": {{"app": "bench"}}}},
-  "spec": {{"schedulerName": "{}", "containers": [{{
-    "name": "app", "image": "app",
-    "resources": {{"requests": {{"cpu": "100m", "memory": "500Mi"}}}}}}]}}}})";
+using nlohmann::json;
+using Creations = std::vector<Admin::Creation>;
+using Maker = std::function<json(int number)>;
 
-kube::Task<> CreateObject(kube::Client* client, kube::Target collection, std::string manifest,
-                          Result<>* outcome) {
-  const Result<std::string> created = co_await client->Create(collection, std::move(manifest));
-  if (!created) *outcome = Fail(created.error());
+constexpr int kReplicasEach = 100;
+
+Creations Many(int count, const kube::Target& collection, const Maker& make) {
+  Creations all;
+  all.reserve(count);
+  for (int i = 0; i < count; ++i) all.push_back({collection, make(i).dump()});
+  return all;
+}
+
+Creations TimedPods(int count, const Maker& make) {
+  return Many(count, {api::Pod::kKind, "default"}, make);
+}
+
+Result<> Store(Admin& admin, Creations creations) {
+  return admin.Create(std::move(creations)).map([](const auto& /*receipts*/) {});
+}
+
+Result<> StoreNodesAndPods(Admin& admin, Size size, const Maker& pod,
+                           const Maker& node = PlainNode) {
+  return Store(admin, Many(size.nodes, api::Node::kKind, node)).and_then([&] {
+    return Store(admin, TimedPods(size.pods, pod));
+  });
+}
+
+json NumberedPod(int number) { return PlainPod(fmt::format("pod-{}", number)); }
+
+Maker PodsWith(std::string_view spec) {
+  return [extra = json::parse(spec)](int number) {
+    json pod = NumberedPod(number);
+    pod["spec"].update(extra);
+    return pod;
+  };
+}
+
+Result<> PreparePlain(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
+  return StoreNodesAndPods(admin, size, NumberedPod);
+}
+
+Result<> PrepareVaried(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
+  return StoreNodesAndPods(admin, size, [](int i) {
+    return PlainPod(fmt::format("pod-{}", i), fmt::format("{}m", 50 + i * 37 % 950),
+                    fmt::format("{}Ki", 200'000 + i));
+  });
+}
+
+// No controller manager runs, so each owner's children are made here.
+Result<> PrepareDeployments(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
+  const auto app = [](int number) { return fmt::format("app-{}", number); };
+  const auto owner_of_pods = [&](int number) {
+    json pod = PlainPod("");
+    pod["metadata"] = {{"labels", {{"app", app(number)}}}};
+    const json selector = {{"matchLabels", pod["metadata"]["labels"]}};
+    return json{{"metadata", {{"name", app(number)}}},
+                {"spec", {{"replicas", kReplicasEach}, {"selector", selector}, {"template", pod}}}};
+  };
+  const auto owned = [&](json child, const api::Kind& kind, const auto& owners, int number) {
+    child["metadata"]["labels"] = {{"app", app(number)}};
+    child["metadata"]["ownerReferences"].push_back({{"apiVersion", kind.api_version},
+                                                    {"kind", kind.name},
+                                                    {"name", app(number)},
+                                                    {"uid", owners[number].uid},
+                                                    {"controller", true}});
+    return child;
+  };
+
+  const int apps = (size.pods + kReplicasEach - 1) / kReplicasEach;
+  const auto deployments =
+      admin.Create(Many(apps, {api::Deployment::kKind, "default"}, owner_of_pods));
+  if (!deployments) return Fail(deployments.error());
+  const auto sets = admin.Create(Many(apps, {api::ReplicaSet::kKind, "default"}, [&](int i) {
+    return owned(owner_of_pods(i), api::Deployment::kKind, *deployments, i);
+  }));
+  if (!sets) return Fail(sets.error());
+  return StoreNodesAndPods(admin, size, [&](int i) {
+    return owned(NumberedPod(i), api::ReplicaSet::kKind, *sets, i / kReplicasEach);
+  });
+}
+
+Result<> PrepareSpread(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
+  return StoreNodesAndPods(admin, size, PodsWith(R"({"topologySpreadConstraints": [{
+      "maxSkew": 1, "topologyKey": "topology.kubernetes.io/zone",
+      "whenUnsatisfiable": "DoNotSchedule", "labelSelector": {"matchLabels": {"app": "bench"}}}]})"));
+}
+
+Result<> PrepareAntiAffinity(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
+  return StoreNodesAndPods(admin, size, PodsWith(R"({"affinity": {"podAntiAffinity": {
+      "requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "kubernetes.io/hostname",
+        "labelSelector": {"matchLabels": {"app": "bench"}}}]}}})"));
+}
+
+Result<> PrepareRealistic(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
+  return StoreNodesAndPods(admin, size, RealisticPod, RealisticNode);
+}
+
+// Two slots for each node, held for owners that never come.
+Result<> PrepareSlots(const lab::ControlPlane& plane, Admin& admin, Size size) {
+  constexpr int kMostSlots = 1000;  // Of one Reservation.
+  constexpr std::string_view kSpec = R"({"resources": {"cpu": "500m", "memory": "1Gi"}, "ttl": "0s",
+      "owners": [{"selector": {"matchLabels": {"app": "absent"}}}]})";
+  const int slots = 2 * size.nodes;
+  const auto reservation = [&](int number) {
+    json spec = json::parse(kSpec);
+    spec["count"] = std::min(kMostSlots, slots - number * kMostSlots);
+    return json{{"apiVersion", api::Reservation::kKind.api_version},
+                {"kind", api::Reservation::kKind.name},
+                {"metadata", {{"name", fmt::format("hold-{}", number)}}},
+                {"spec", spec}};
+  };
+
+  Result<> done = Store(admin, Many(size.nodes, api::Node::kKind, PlainNode));
+  std::unique_ptr<lab::Berth> berth;
+  if (done) done = lab::Keep(lab::Berth::Start(plane, {"--shields=false"}), berth);
+  if (done) {
+    done = Store(admin, Many((slots + kMostSlots - 1) / kMostSlots,
+                             {api::Reservation::kKind, "default"}, reservation));
+  }
+  if (done) {
+    done = lab::Succeeded(plane.kubectl()(
+        {"wait", "reservations", "--all", "--for=jsonpath={.status.phase}=Held", "--timeout=90s"}));
+  }
+  berth.reset();
+  return done.and_then([&] { return Store(admin, TimedPods(size.pods, NumberedPod)); });
+}
+
+Result<> PrepareEmpty(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
+  return StoreNodesAndPods(admin, {size.nodes, 1}, [](int) { return PlainPod(kCanary); });
+}
+
+Creations SteadyArrivals(Size size) { return TimedPods(size.pods / 2, NumberedPod); }
+
+// A pod fills each node. With no grace period, it needs no kubelet to go.
+Result<> PrepareFull(const lab::ControlPlane& plane, Admin& admin, Size size) {
+  const auto victim = [](int number) {
+    json pod = PlainPod(fmt::format("victim-{}", number), "3");
+    pod["spec"].update({{"nodeName", NodeName(number)}, {"terminationGracePeriodSeconds", 0}});
+    return pod;
+  };
+  const lab::Kubectl kubectl = plane.kubectl();
+  Result<> done = lab::Succeeded(kubectl({"create", "priorityclass", "high", "--value=1000"}));
+  if (done) done = lab::Succeeded(kubectl({"create", "namespace", "victims"}));
+  if (done) done = PrepareEmpty(plane, admin, size);
+  if (done) done = Store(admin, Many(size.nodes, {api::Pod::kKind, "victims"}, victim));
+  return done;
+}
+
+Creations Preemptors(Size size) {
+  return TimedPods(size.pods / 6, [](int number) {
+    json pod = PlainPod(fmt::format("pod-{}", number), "3");
+    pod["spec"]["priorityClassName"] = "high";
+    return pod;
+  });
 }
 
 }  // namespace
 
-Result<> CreateWorkload(const kube::ClientConfig& cluster, const Workload& workload,
-                        std::string_view scheduler_name) {
-  kube::Loop loop;
-  const auto client = kube::Client::For(cluster);
-  if (!client) return Fail(client.error());
-
-  Result<> outcome;
-  kube::TaskGroup requests(loop);
-  for (int i = 0; i < workload.nodes; ++i) {
-    const lab::NodeOptions options{
-        .labels = {{"topology.kubernetes.io/zone", fmt::format("zone-{}", i % 3)}}};
-    requests.Spawn(CreateObject(client->get(), api::Node::kKind,
-                                lab::NodeManifest(fmt::format("node-{}", i), options), &outcome));
-  }
-  for (int i = 0; i < workload.pods; ++i) {
-    requests.Spawn(CreateObject(client->get(), {api::Pod::kKind, "default"},
-                                fmt::format(kPlainPod, i, scheduler_name), &outcome));
-  }
-  loop.Run(requests.Join());
-  return outcome;
+std::span<const Workload> Workloads() {
+  using Question = Workload::Question;
+  static const std::vector<Contender> kSchedulers = {Contender::kBerth, Contender::kKubeScheduler};
+  static const std::vector<Workload> kAll = {
+      {.name = "slots",
+       .prepare = PrepareSlots,
+       .contenders = {Contender::kBerth},
+       .berth_flags = {"--shields=false"}},
+      {"plain", PreparePlain},
+      {"varied", PrepareVaried},
+      {"deployments", PrepareDeployments},
+      {"spread", PrepareSpread},
+      {"anti-affinity", PrepareAntiAffinity},
+      {"realistic", PrepareRealistic},
+      {"steady", PrepareEmpty, Question::kLatency, SteadyArrivals, kSchedulers},
+      {"preemption", PrepareFull, Question::kBurst, Preemptors, kSchedulers},
+  };
+  return kAll;
 }
 
 }  // namespace berth::bench

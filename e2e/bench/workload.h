@@ -1,22 +1,46 @@
 #pragma once
 
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
-#include "base/result.h"
-
-namespace berth::kube {
-struct ClientConfig;
-}
+#include "e2e/bench/admin.h"
 
 namespace berth::bench {
 
-struct Workload {
+struct Size {
   int nodes = 5000;
   int pods = 3000;
 };
 
-// Creates the nodes, in three zones, and plain pending pods that ask for CPU and memory.
-Result<> CreateWorkload(const kube::ClientConfig& cluster, const Workload& workload,
-                        std::string_view scheduler_name);
+enum class Contender {
+  kBerth,
+  kKubeScheduler,
+  kLimit,  // A client that decides nothing, and only posts Bindings.
+};
+
+// What is stored before a scheduler starts, and what comes while it runs. Only pods of the
+// namespace `default` are timed.
+struct Workload {
+  enum class Question {
+    kThroughput,  // Of pods that are pending at the start.
+    kLatency,     // Of pods that arrive steadily.
+    kBurst,       // How long it takes for pods that arrive together.
+  };
+
+  std::string_view name;
+  Result<> (*prepare)(const lab::ControlPlane&, Admin&, Size) = nullptr;
+  Question question = Question::kThroughput;
+  std::vector<Admin::Creation> (*arrivals)(Size) = nullptr;
+  std::vector<Contender> contenders = {Contender::kBerth, Contender::kKubeScheduler,
+                                       Contender::kLimit};
+  lab::Arguments berth_flags;
+};
+
+// Where pods arrive, this one is pending at the start, and its binding shows the scheduler ready.
+inline constexpr std::string_view kCanary = "canary";
+
+std::span<const Workload> Workloads();
 
 }  // namespace berth::bench

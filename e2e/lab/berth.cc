@@ -51,7 +51,7 @@ Result<> InstallBerth(const ControlPlane& cluster) {
   return Succeeded(applied);
 }
 
-Result<std::unique_ptr<Berth>> Berth::Start(const ControlPlane& cluster, const Arguments& flags) {
+Result<std::unique_ptr<Berth>> Berth::Launch(const ControlPlane& cluster, const Arguments& flags) {
   const auto token = cluster.ServiceAccountToken("berth-system", "berth");
   if (!token) return Fail(token.error());
   const int http_port = FreePort();
@@ -76,10 +76,14 @@ Result<std::unique_ptr<Berth>> Berth::Start(const ControlPlane& cluster, const A
   const std::filesystem::path log = cluster.files() / fmt::format("berth-{}.log", http_port);
   auto process = Process::Start(command, log);
   if (!process) return Fail(process.error());
-  std::unique_ptr<Berth> berth(new Berth(std::move(*process), log, http_port));
+  return std::unique_ptr<Berth>(new Berth(std::move(*process), log, http_port));
+}
 
-  const Result<> ready = WaitUntilServing(berth->process(), log, [&] {
-    auto answer = berth->HttpGet("/readyz");
+Result<std::unique_ptr<Berth>> Berth::Start(const ControlPlane& cluster, const Arguments& flags) {
+  Result<std::unique_ptr<Berth>> berth = Launch(cluster, flags);
+  if (!berth) return berth;
+  const Result<> ready = WaitUntilServing((*berth)->process(), (*berth)->log(), [&] {
+    auto answer = (*berth)->HttpGet("/readyz");
     if (answer) {
       answer = cluster.kubectl()({"create", "--dry-run=server", "--filename=-"}, kWebhookProbe);
     }

@@ -24,6 +24,9 @@ class Berth {
   static Result<std::unique_ptr<Berth>> Start(const ControlPlane& cluster,
                                               const Arguments& flags = {});
 
+  // The same, but returns at once.
+  static Result<std::unique_ptr<Berth>> Launch(const ControlPlane& cluster, const Arguments& flags);
+
   // Shuts down cleanly, which frees the Lease for the next Berth.
   ~Berth() { process_->Stop(); }
 

@@ -25,6 +25,13 @@ Result<> Accepting(int port) {
   return Fail("nothing listens on port {}", port);
 }
 
+Result<> CopyFolder(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code error;
+  std::filesystem::copy(from, to, std::filesystem::copy_options::recursive, error);
+  if (error) return Fail("cannot copy {} to {}: {}", from.string(), to.string(), error.message());
+  return {};
+}
+
 }  // namespace
 
 Result<std::unique_ptr<ControlPlane>> ControlPlane::Start(ControlPlaneOptions options) {
@@ -120,7 +127,16 @@ Result<> ControlPlane::WriteCredentials() {
   return {};
 }
 
+Result<> ControlPlane::SaveData(const std::filesystem::path& folder) {
+  StopApiServer();
+  etcd_->Stop();
+  return CopyFolder(*files_ / "etcd", folder);
+}
+
 Result<> ControlPlane::StartEtcd() {
+  if (!options_.saved_data.empty()) {
+    if (Result<> copied = CopyFolder(options_.saved_data, *files_ / "etcd"); !copied) return copied;
+  }
   const std::string clients = fmt::format("http://127.0.0.1:{}", etcd_port_);
   const std::string peers = fmt::format("http://127.0.0.1:{}", FreePort());
   auto etcd = Launch("etcd", {FileFlag("data-dir", "etcd"), "--listen-client-urls=" + clients,

@@ -22,8 +22,9 @@ struct ControlPlaneOptions {
   // Only inside e2e/node/sandbox.sh: the address at which pods can reach the API server. It is
   // also that of the `kubernetes` Service, which leads to the control plane on port 443.
   std::string sandbox_address;
-  int port = 0;              // A free one, unless set.
-  std::string name = "lab";  // Of its kubeconfigs' context, cluster and user.
+  int port = 0;                      // A free one, unless set.
+  std::string name = "lab";          // Of its kubeconfigs' context, cluster and user.
+  std::filesystem::path saved_data;  // From SaveData: it starts with a copy of those objects.
 };
 
 // A real etcd and kube-apiserver, with RBAC, on free loopback ports. Any number can run at once.
@@ -48,6 +49,9 @@ class ControlPlane {
   // An outage: the API server dies at once, and comes back on the same port with the same data.
   void StopApiServer() { api_server_.reset(); }
   Result<> StartApiServer();  // Does nothing if it is running.
+
+  // Ends the cluster, and copies what etcd held to a new folder.
+  Result<> SaveData(const std::filesystem::path& folder);
 
   void StopScheduler() { scheduler_.reset(); }
   Result<> StartScheduler();  // Does nothing if it is running.

@@ -1,0 +1,74 @@
+#include "e2e/bench/results.h"
+
+#include <algorithm>
+
+namespace berth::bench {
+namespace {
+
+using Bound = Goal::Bound;
+
+// How many times kube-scheduler's rate Berth should reach.
+const std::map<std::string_view, double> kSpeedUps = {
+    {"plain", 2.5}, {"varied", 2.5}, {"deployments", 2.5}, {"spread", 5}, {"anti-affinity", 5}};
+
+void AddGoalsAgainstRivals(const Series& series, std::vector<Goal>& goals) {
+  const Workload& workload = *series.workload;
+  const Measurement ours = series.Median(Contender::kBerth);
+  const auto add = [&](std::string_view what, double Measurement::* figure, Contender rival,
+                       Bound bound, double target) {
+    goals.push_back(
+        {workload.name, what, ours.*figure / series.Median(rival).*figure, bound, target});
+  };
+  constexpr Contender kStock = Contender::kKubeScheduler;
+  if (const double* speed_up = api::Find(kSpeedUps, workload.name)) {
+    constexpr auto kRate = &Measurement::pods_per_second;
+    add("pods/s, to kube-scheduler", kRate, kStock, Bound::kAtLeast, *speed_up);
+    add("pods/s, to the limit", kRate, Contender::kLimit, Bound::kAtLeast, 0.75);
+    add("CPU, to kube-scheduler", &Measurement::cpu_ms_per_pod, kStock, Bound::kAtMost, 1.0 / 8);
+    add("memory, to kube-scheduler", &Measurement::peak_mib, kStock, Bound::kAtMost, 1.0 / 3);
+  } else if (workload.question == Workload::Question::kLatency) {
+    add("p99, to kube-scheduler", &Measurement::p99_ms, kStock, Bound::kAtMost, 1);
+  } else if (workload.question == Workload::Question::kBurst) {
+    add("time, to kube-scheduler", &Measurement::seconds_to_last, kStock, Bound::kAtMost, 1);
+  }
+}
+
+}  // namespace
+
+std::string_view NameOf(Contender contender) {
+  if (contender == Contender::kBerth) return "Berth";
+  return contender == Contender::kKubeScheduler ? "kube-scheduler" : "Bindings only";
+}
+
+Measurement Series::Median(Contender contender) const {
+  using M = Measurement;
+  std::vector<Measurement> all = runs.at(contender);
+  Measurement median;
+  for (const auto figure : {&M::pods, &M::pods_per_second, &M::p99_ms, &M::seconds_to_last,
+                            &M::events, &M::cpu_ms_per_pod, &M::peak_mib}) {
+    std::ranges::sort(all, {}, figure);
+    median.*figure = all[all.size() / 2].*figure;
+  }
+  return median;
+}
+
+std::vector<Goal> GoalsOf(const Results& results) {
+  std::vector<Goal> goals;
+  std::map<std::string_view, double> rates;
+  double fewest_events = 1;
+  for (const Series& series : results.series) {
+    AddGoalsAgainstRivals(series, goals);
+    rates[series.workload->name] = series.Median(Contender::kBerth).pods_per_second;
+    for (const Measurement& run : series.runs.at(Contender::kBerth)) {
+      fewest_events = std::min(fewest_events, run.events / run.pods);
+    }
+  }
+  if (rates.contains("slots") && rates.contains("plain")) {
+    goals.push_back(
+        {"slots", "pods/s, to plain", rates["slots"] / rates["plain"], Bound::kAtLeast, 0.9});
+  }
+  goals.push_back({"all", "Events to pods, in the worst run", fewest_events, Bound::kAtLeast, 1});
+  return goals;
+}
+
+}  // namespace berth::bench
