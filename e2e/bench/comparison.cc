@@ -17,12 +17,15 @@ Result<> WriteIfWanted(const std::string& path, const std::string& content) {
   return {};
 }
 
-Result<> RunOnceMore(Series& series, Size size, const std::filesystem::path& saved) {
+Result<> RunOnceMore(Series& series, const Comparison& comparison,
+                     const std::filesystem::path& saved) {
+  const Size size = comparison.size;
   const Workload& workload = *series.workload;
   if (series.runs.empty()) {
     if (Result<> prepared = PrepareTrials(workload, size, saved); !prepared) return prepared;
   }
   for (const Contender contender : workload.contenders) {
+    if (comparison.alone && contender != Contender::kBerth) continue;
     const Result<Measurement> run = RunTrial(contender, workload, size, saved);
     if (!run) return Fail("{}: {}", NameOf(contender), run.error().message);
     series.runs[contender].push_back(*run);
@@ -53,7 +56,7 @@ Result<> Compare(const Comparison& comparison) {
   for (int round = 0; round < comparison.runs; ++round) {
     for (Series& series : results.series) {
       const std::string_view name = series.workload->name;
-      const Result<> ran = RunOnceMore(series, results.size, **saved / name);
+      const Result<> ran = RunOnceMore(series, comparison, **saved / name);
       if (!ran) return Fail("{}: {}", name, ran.error().message);
     }
   }

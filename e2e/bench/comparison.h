@@ -11,6 +11,7 @@ struct Comparison {
   Size size;
   int runs = 3;
   std::vector<std::string> workloads;  // All of them, if empty.
+  bool alone = false;                  // Berth only.
   std::string json_file;
   std::string chart_file;
 };

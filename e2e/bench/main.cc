@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
       ->delimiter(',')
       ->default_str("all")
       ->check(CLI::IsMember(names));
+  app.add_flag("--alone", comparison.alone, "Run only Berth, as for a profile");
   app.add_option("--runs", comparison.runs, "Of each contender")->check(CLI::Range(1, 99));
   app.add_option("--nodes", comparison.size.nodes)->check(CLI::Range(1, 100'000));
   app.add_option("--pods", comparison.size.pods);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 #include <thread>
 
 #include <nlohmann/json.hpp>
@@ -33,7 +34,7 @@ std::string TableOfFigures(const Results& results) {
       fmt::format(kRow, "---", "---", "---", "---:", "---:");
   for (const Series& series : results.series) {
     std::string_view name = series.workload->name;
-    for (const Contender contender : series.workload->contenders) {
+    for (const Contender contender : series.runs | std::views::keys) {
       const Measurement median = series.Median(contender);
       const bool schedules = contender != Contender::kLimit;
       table +=

@@ -57,7 +57,7 @@ std::vector<Goal> GoalsOf(const Results& results) {
   std::map<std::string_view, double> rates;
   double fewest_events = 1;
   for (const Series& series : results.series) {
-    AddGoalsAgainstRivals(series, goals);
+    if (series.runs.size() > 1) AddGoalsAgainstRivals(series, goals);
     rates[series.workload->name] = series.Median(Contender::kBerth).pods_per_second;
     for (const Measurement& run : series.runs.at(Contender::kBerth)) {
       fewest_events = std::min(fewest_events, run.events / run.pods);
