@@ -12,7 +12,7 @@ IMG ?= localhost/berth:dev
 CONFIG ?= default
 
 .PHONY: build configure demo up down test test-node test-clone e2e-kind bench lint format clean
-.PHONY: bench-handover bench-simulate install deb image deploy undeploy
+.PHONY: bench-core bench-handover bench-simulate install deb image deploy undeploy
 
 build: configure
 	$(COMPILE) --target berth
@@ -72,6 +72,10 @@ e2e-kind: configure
 bench: configure
 	$(COMPILE) --target berth berth-bench
 	$(BUILD)/berth-bench --json=$(BUILD)/bench.json $(BENCH_FLAGS)
+
+bench-core: configure
+	$(COMPILE) --target berth-bench-core
+	$(BUILD)/berth-bench-core --benchmark_repetitions=3 --benchmark_display_aggregates_only $(BENCH_FLAGS)
 
 bench-handover: configure
 	$(COMPILE) --target berth-lab berth-bench

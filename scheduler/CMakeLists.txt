@@ -15,4 +15,8 @@ berth_library(driver FOLDERS driver PUBLIC berth_scheduler berth_kube PRIVATE sp
 if(BUILD_TESTING)
   berth_library(scheduler_testing FOLDERS testing PUBLIC berth_scheduler_config)
   target_compile_options(berth_scheduler_testing PRIVATE -O0)
+
+  berth_library(scheduler_bench FOLDERS bench PUBLIC berth_scheduler_config)
+  add_executable(berth-bench-core bench/main.cc)
+  target_link_libraries(berth-bench-core PRIVATE berth_scheduler_bench benchmark::benchmark)
 endif()
