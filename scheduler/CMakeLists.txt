@@ -12,6 +12,13 @@ berth_library(insight FOLDERS insight
               TEST_LIBRARIES berth_scheduler_testing)
 berth_library(driver FOLDERS driver PUBLIC berth_scheduler berth_kube PRIVATE spdlog::spdlog)
 
+# At -O2, g++ vectorises no loop of unknown length, and none that chooses between doubles if those
+# may trap. Neither option changes a result.
+foreach(library scheduler plugins)
+  target_compile_options(berth_${library} PRIVATE
+                         -fno-trapping-math $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+endforeach()
+
 if(BUILD_TESTING)
   berth_library(scheduler_testing FOLDERS testing PUBLIC berth_scheduler_config)
   target_compile_options(berth_scheduler_testing PRIVATE -O0)

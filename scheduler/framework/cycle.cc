@@ -77,8 +77,7 @@ void Cycle::FilterBesideNominated(Sieve& sieve, NodeIndex node,
   WhatIf what_if = Suppose();
   bool any = false;
   for (const Nomination* other : nominated) {
-    if (other->pod->spec.priority < pod_.spec.priority || other->pod->meta.uid == pod_.meta.uid)
-      continue;
+    if (!other->IsAheadOf(pod_)) continue;
     what_if.Add({.pod = other->pod, .node = node});
     any = true;
   }
@@ -131,18 +130,23 @@ std::optional<Choice> Cycle::TrySlots(Sieve& sieve, std::minstd_rand& random) {
   return Choice{node, findings.slots.at(node).slot};
 }
 
-std::vector<PluginScores> Cycle::Score(Nodes nodes) const {
-  std::vector<const Plugin*> silent;
+std::vector<const Profile::Entry*> Cycle::Scorers() const {
+  std::vector<const Profile::Entry*> scorers;
+  for (const Profile::Entry& plugin : profile_.At(Point::kScore)) scorers.push_back(&plugin);
   for (const Profile::Entry& plugin : profile_.At(Point::kPreScore)) {
-    if (!plugin->PreScore(*this)) silent.push_back(plugin.plugin.get());
+    if (plugin->PreScore(*this)) continue;
+    std::erase_if(scorers, [&](const Profile::Entry* it) { return it->plugin == plugin.plugin; });
   }
+  return scorers;
+}
+
+std::vector<PluginScores> Cycle::Score(Nodes nodes) const {
   std::vector<PluginScores> all;
-  for (const Profile::Entry& plugin : profile_.At(Point::kScore)) {
-    if (std::ranges::find(silent, plugin.plugin.get()) != silent.end()) continue;
+  for (const Profile::Entry* scorer : Scorers()) {
     std::vector<int64_t> scores(nodes.size());
-    plugin->Score(*this, nodes, scores);
-    for (int64_t& score : scores) score *= plugin.weight;
-    all.push_back({plugin.name, std::move(scores)});
+    scorer->plugin->Score(*this, nodes, scores);
+    for (int64_t& score : scores) score *= scorer->weight;
+    all.push_back({scorer->name, std::move(scores)});
   }
   return all;
 }
@@ -150,14 +154,13 @@ std::vector<PluginScores> Cycle::Score(Nodes nodes) const {
 NodeIndex Cycle::Best(Nodes nodes, std::minstd_rand& random) const {
   if (nodes.size() == 1) return nodes[0];
   std::vector<int64_t> totals(nodes.size());
-  for (const PluginScores& scores : Score(nodes)) {
-    std::ranges::transform(totals, scores.weighted, totals.begin(), std::plus());
+  std::vector<int64_t> scores(nodes.size());
+  for (const Profile::Entry* scorer : Scorers()) {
+    std::ranges::fill(scores, 0);
+    scorer->plugin->Score(*this, nodes, scores);
+    AddWeighted(scores, scorer->weight, totals);
   }
-  const int64_t best = std::ranges::max(totals);
-  size_t ties_to_pass = random() % std::ranges::count(totals, best);
-  const auto winner = std::ranges::find_if(
-      totals, [&](int64_t total) { return total == best && ties_to_pass-- == 0; });
-  return nodes[winner - totals.begin()];
+  return nodes[PickHighest(totals, random())];
 }
 
 Refusal Cycle::Refuse(const Sieve& sieve, std::string message) {

@@ -116,6 +116,7 @@ class Cycle {
   void RunFilters(Sieve& sieve);
   void FilterBesideNominated(Sieve& sieve, NodeIndex node,
                              std::span<const Nomination* const> nominated);
+  std::vector<const Profile::Entry*> Scorers() const;  // Those with an opinion on the pod.
   std::optional<NodeIndex> NominatedNode() const;
   std::optional<Choice> TrySlots(Sieve& sieve, std::minstd_rand& random);
   Refusal Refuse(const Sieve& sieve, std::string message);

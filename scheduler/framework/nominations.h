@@ -14,6 +14,11 @@ struct Nomination {
   PodPtr pod;
   std::string node;
   std::vector<std::string> victims;  // UIDs, known before the watch shows them terminating.
+
+  // Whether `other` must leave room for this pod.
+  bool IsAheadOf(const api::Pod& other) const {
+    return pod->spec.priority >= other.spec.priority && pod->meta.uid != other.meta.uid;
+  }
 };
 
 class Nominations {

@@ -7,16 +7,14 @@
 
 #include "scheduler/framework/cluster.h"
 #include "scheduler/framework/decision.h"
+#include "scheduler/framework/scores.h"
 #include "scheduler/framework/sieve.h"
 
 namespace berth::scheduler {
 
 class Cycle;
 
-inline constexpr int64_t kMaxScore = 100;
-
 using Nodes = std::span<const NodeIndex>;
-using Scores = std::span<int64_t>;  // One for each of the Nodes.
 
 // A plugin's answer about the pod as a whole.
 struct Verdict {
@@ -84,7 +82,7 @@ class Plugin {
   // Whether the plugin has an opinion on this pod.
   virtual bool PreScore(const Cycle& /*cycle*/) const { return true; }
 
-  // From 0, which `scores` starts at, to kMaxScore.
+  // One for each of the nodes: from 0, which `scores` starts at, to kMaxScore.
   virtual void Score(const Cycle& /*cycle*/, Nodes /*nodes*/, Scores /*scores*/) const {}
 
   // Unreserve undoes Reserve if the pod is not bound after all.
@@ -115,8 +113,5 @@ class Plugin {
     return change.kind == Change::Kind::kNodeChanged;
   }
 };
-
-// Scales scores so that the highest is kMaxScore.
-void Normalize(Scores scores);
 
 }  // namespace berth::scheduler

@@ -1,6 +1,8 @@
 #include "scheduler/framework/sieve.h"
 
 #include <algorithm>
+#include <cstring>
+#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
@@ -21,8 +23,9 @@ void Sieve::Count(std::string_view reason, size_t nodes) {
 
 void Sieve::Shake() {
   if (std::exchange(shaken_at_, rejections_) == rejections_) return;
-  std::ranges::transform(open_, cures_, open_.begin(),
-                         [](uint8_t open, uint8_t cures) { return cures == 0 ? open : 0; });
+  Vectorized([open = std::span(open_), cures = std::span(cures_)] {
+    for (size_t i = 0; i < open.size(); ++i) open[i] &= cures[i] == 0 ? 1 : 0;
+  });
 }
 
 void Sieve::Absorb(const Sieve& one) {
@@ -32,7 +35,13 @@ void Sieve::Absorb(const Sieve& one) {
   for (const auto& [reason, count] : one.reasons_) reasons_[reason] += count;
 }
 
-std::vector<NodeIndex> Sieve::Survivors() const { return Where(open_, 1); }
+std::vector<NodeIndex> Sieve::Survivors() const {
+  if (open_.empty() || std::memchr(open_.data(), 0, open_.size()) != nullptr)
+    return Where(open_, 1);
+  std::vector<NodeIndex> all(open_.size());
+  Vectorized([all = std::span(all), first = first_] { std::iota(all.begin(), all.end(), first); });
+  return all;
+}
 
 std::vector<NodeIndex> Sieve::CurableByEviction() const {
   return Where(cures_, static_cast<uint8_t>(Cure::kEviction));
@@ -40,9 +49,10 @@ std::vector<NodeIndex> Sieve::CurableByEviction() const {
 
 std::vector<NodeIndex> Sieve::Where(const std::vector<uint8_t>& column, uint8_t value) const {
   std::vector<NodeIndex> nodes(column.size());
+  const NodeIndex first = first_;
   size_t count = 0;
   for (NodeIndex i = 0; i < column.size(); ++i) {
-    nodes[count] = first_ + i;
+    nodes[count] = first + i;
     count += column[i] == value ? 1 : 0;
   }
   nodes.resize(count);

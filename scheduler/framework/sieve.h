@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "scheduler/framework/vectorized.h"
 #include "scheduler/ledger/node_table.h"
 
 namespace berth::scheduler {
@@ -24,20 +25,22 @@ class Sieve {
   Sieve(const NodeTable& nodes, NodeIndex only) : Sieve(nodes, only, only + 1) {}
 
   // Rejects the nodes for which `fails(NodeIndex)`, and returns how many those were. It is called
-  // for every row, in or out, so that the loop has no branch. An empty reason only adds its
-  // cure, to nodes that the plugin has rejected already.
+  // for every row, in or out, in a Vectorized loop. An empty reason only adds its cure, to nodes
+  // that the plugin has rejected already.
   template <typename Predicate>
   size_t Reject(std::string_view reason, Cure cure, Predicate fails) {
-    const uint8_t* __restrict open = open_.data();
-    uint8_t* __restrict cures = cures_.data();
-    const NodeIndex first = first_;
-    const size_t size = open_.size();
-    size_t count = 0;
-    for (size_t i = 0; i < size; ++i) {
-      const uint8_t rejected = open[i] & static_cast<uint8_t>(fails(first + i));
-      cures[i] |= rejected * static_cast<uint8_t>(cure);
-      count += rejected;
-    }
+    const NodeIndex end = first_ + open_.size();
+    const size_t count =
+        Vectorized([=, first = first_, open = open_.data(), cures = cures_.data()] {
+          uint32_t rejections = 0;
+          for (NodeIndex node = first; node < end; ++node) {
+            const size_t i = size_t{node} - first;
+            const uint8_t rejected = open[i] & static_cast<uint8_t>(fails(node));
+            cures[i] |= rejected != 0 ? static_cast<uint8_t>(cure) : 0;
+            rejections += rejected;
+          }
+          return rejections;
+        });
     Count(reason, count);
     return count;
   }

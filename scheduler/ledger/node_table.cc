@@ -87,7 +87,7 @@ const ImageColumn& NodeTable::Image(api::ImageId image) const {
     const auto found = std::ranges::lower_bound(images, image, {}, &api::NodeImage::id);
     if (found == images.end() || found->id != image) continue;
     column.sizes.resize(rows());
-    column.sizes[row] = found->size;
+    column.sizes[row] = std::clamp<int64_t>(found->size, 0, api::Resources::kMaxAmount);
     ++column.nodes;
   }
   return column;

@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "scheduler/framework/arithmetic.h"
 #include "scheduler/framework/cycle.h"
+#include "scheduler/framework/vectorized.h"
 
 namespace berth::scheduler {
 namespace {
@@ -17,18 +19,20 @@ class ImageLocality : public Plugin {
       any = true;
       const double spread =
           static_cast<double>(column.nodes) / static_cast<double>(cycle.nodes().count());
-      for (size_t i = 0; i < nodes.size(); ++i) {
-        const int64_t size =
-            std::clamp<int64_t>(column.sizes[nodes[i]], 0, api::Resources::kMaxAmount);
-        scores[i] += static_cast<int64_t>(static_cast<double>(size) * spread);
-      }
+      Vectorized([=, sizes = std::span(column.sizes)] {
+        for (size_t i = 0; i < nodes.size(); ++i) {
+          scores[i] += RoundDown(ToDouble(sizes[nodes[i]]) * spread);
+        }
+      });
     }
     if (!any) return;
     const int64_t least = int64_t{23} << 20;
     const int64_t most = (int64_t{1000} << 20) * std::ssize(images);
-    for (int64_t& score : scores) {
-      score = kMaxScore * (std::clamp(score, least, most) - least) / (most - least);
-    }
+    Vectorized([=] {
+      for (int64_t& score : scores) {
+        score = Percent(std::min(std::max(score, least), most) - least, most - least);
+      }
+    });
   }
 };
 

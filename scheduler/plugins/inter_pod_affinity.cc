@@ -53,7 +53,7 @@ class DomainSums {
   void Add(const std::string& key, const PodIndex::Tally& pods, int64_t weight = 1) {
     if (pods.total == 0) return;
     auto& [domains, sums] = ForKey(key);
-    for (NodeIndex node = 0; node < domains.size(); ++node)
+    for (size_t node = 0; node < domains.size(); ++node)
       sums[domains[node]] += weight * pods.by_node[node];
     sums[0] = 0;
   }
@@ -69,6 +69,17 @@ class DomainSums {
     int64_t total = 0;
     for (const auto& [domains, sums] : keys_) total += sums[domains[node]];
     return total;
+  }
+
+  // No sum may be negative.
+  void RejectOccupied(std::string_view reason, Sieve& sieve) const {
+    for (const Key& key : keys_) {
+      sieve.Reject(reason, Cure::kEviction,
+                   [domains = key.domains, sums = key.sums.data()](NodeIndex node) {
+                     return sums[domains[node]] > 0;
+                   });
+      sieve.Shake();
+    }
   }
 
   bool IsZero() const {
@@ -120,12 +131,6 @@ void FilterByAffinity(const Cycle& cycle, Sieve& sieve) {
   }
 }
 
-void RejectOccupied(const DomainSums& foes, std::string_view reason, Sieve& sieve) {
-  if (foes.IsZero()) return;
-  sieve.Reject(reason, Cure::kEviction, [&](NodeIndex node) { return foes.At(node) > 0; });
-  sieve.Shake();
-}
-
 class InterPodAffinity : public Plugin {
  public:
   struct Args {
@@ -157,7 +162,7 @@ class InterPodAffinity : public Plugin {
       shunned.Add(term.topology_key,
                   cycle.ledger().pods().Matching(QueryOf(term, cycle.catalog())));
     }
-    RejectOccupied(shunned, "node(s) didn't match pod anti-affinity rules", sieve);
+    shunned.RejectOccupied("node(s) didn't match pod anti-affinity rules", sieve);
 
     DomainSums shunning(cycle.nodes());
     for (const auto& [term, pods] : cycle.ledger().pods().terms()) {
@@ -165,7 +170,7 @@ class InterPodAffinity : public Plugin {
         shunning.Add(term.topology_key, pods);
       }
     }
-    RejectOccupied(shunning, "node(s) didn't satisfy existing pods anti-affinity rules", sieve);
+    shunning.RejectOccupied("node(s) didn't satisfy existing pods anti-affinity rules", sieve);
   }
 
   bool PreScore(const Cycle& cycle) const override {

@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 #include <set>
 
 #include "scheduler/framework/cycle.h"
@@ -8,17 +6,6 @@
 
 namespace berth::scheduler {
 namespace {
-
-// The same operations in the same order as kube-scheduler, since the result is truncated.
-double StandardDeviation(std::span<const double> values) {
-  if (values.size() < 2) return 0;
-  if (values.size() == 2) return std::abs((values[0] - values[1]) / 2);
-  const auto count = static_cast<double>(values.size());
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return std::sqrt(squares / count);
-}
 
 class NodeResourcesBalancedAllocation : public Plugin {
  public:
@@ -42,18 +29,7 @@ class NodeResourcesBalancedAllocation : public Plugin {
   }
 
   void Score(const Cycle& cycle, Nodes nodes, Scores scores) const override {
-    const std::vector<Load> loads = LoadsOf(cycle, args_.resources, Requests::kAsStated);
-    std::vector<double> fractions(loads.size());
-    for (size_t i = 0; i < nodes.size(); ++i) {
-      size_t count = 0;
-      for (const Load& load : loads) {
-        const auto allocatable = static_cast<double>(load.allocatable[nodes[i]]);
-        const auto used = static_cast<double>(load.used[nodes[i]] + load.asked);
-        if (allocatable != 0) fractions[count++] = std::min(used / allocatable, 1.0);
-      }
-      const double deviation = StandardDeviation(std::span(fractions).first(count));
-      scores[i] = static_cast<int64_t>((1 - deviation) * kMaxScore);
-    }
+    ScoreByBalance(LoadsOf(cycle, args_.resources, Requests::kAsStated), nodes, scores);
   }
 
  private:

@@ -64,23 +64,6 @@ std::optional<std::string_view> CheckResourceGroup(std::string_view group) {
   return api::CheckQualifiedName(group);
 }
 
-// The weighted mean over resources of `rate(used, allocatable)`.
-template <typename Rate>
-void ScoreByMean(const std::vector<Load>& loads, Nodes nodes, Scores scores, Rate rate) {
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    uint32_t sum = 0;
-    uint32_t weights = 0;
-    for (const Load& load : loads) {
-      const int64_t allocatable = load.allocatable[nodes[i]];
-      if (allocatable == 0) continue;
-      sum +=
-          load.weight * rate(std::min(load.used[nodes[i]] + load.asked, allocatable), allocatable);
-      weights += load.weight;
-    }
-    scores[i] = weights == 0 ? 0 : sum / weights;
-  }
-}
-
 // Unlike the other two strategies, this rounds, and leaves out resources that score 0.
 void ScoreByCurve(const std::vector<Load>& loads, Nodes nodes, Scores scores, const Curve& curve) {
   for (size_t i = 0; i < nodes.size(); ++i) {
@@ -96,6 +79,17 @@ void ScoreByCurve(const std::vector<Load>& loads, Nodes nodes, Scores scores, co
     }
     scores[i] = weights == 0 ? 0 : (2 * sum + weights) / (2 * weights);
   }
+}
+
+// What the pods that wait for the node, and that this one must leave room for, will take.
+int64_t NominatedAhead(const Cycle& cycle, NodeIndex node, ResourceId id) {
+  const std::string& resource_name = cycle.ledger().resources().Name(id);
+  int64_t total = 0;
+  for (const Nomination* other : cycle.cluster().nominations.On(cycle.nodes().Name(node))) {
+    if (!other->IsAheadOf(cycle.pod())) continue;
+    total += id == resource::kPods ? 1 : other->pod->spec.requests[resource_name];
+  }
+  return total;
 }
 
 class NodeResourcesFit : public Plugin {
@@ -130,20 +124,16 @@ class NodeResourcesFit : public Plugin {
     if (const auto& pack = cycle.findings.pack) type = *pack ? kMostAllocated : kLeastAllocated;
     if (type == kCapacityRatio) {
       ScoreByCurve(loads, nodes, scores, args_.strategy.curve);
-    } else if (type == kMostAllocated) {
-      ScoreByMean(loads, nodes, scores,
-                  [](int64_t used, int64_t all) { return used * kMaxScore / all; });
     } else {
-      ScoreByMean(loads, nodes, scores,
-                  [](int64_t used, int64_t all) { return (all - used) * kMaxScore / all; });
+      ScoreByMean(loads, type == kMostAllocated ? Share::kUsed : Share::kFree, nodes, scores);
     }
   }
 
   bool MayHelp(const Cycle& cycle, const Change& change) const override {
-    const Ledger& ledger = cycle.ledger();
     const auto fits = [&](Amounts::Entry asked) {
-      return !IsChecked(cycle, asked.id) || ledger.Used(asked.id)[change.node] + asked.amount <=
-                                                ledger.Allocatable(asked.id)[change.node];
+      if (!IsChecked(cycle, asked.id)) return true;
+      const int64_t spare = cycle.ledger().Free(asked.id, change.node) - asked.amount;
+      return spare >= 0 && spare >= NominatedAhead(cycle, change.node, asked.id);
     };
     return change.MayMakeRoom() && std::ranges::all_of(cycle.amounts(), fits);
   }

@@ -1,9 +1,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <set>
 
+#include "scheduler/framework/arithmetic.h"
 #include "scheduler/framework/cycle.h"
+#include "scheduler/framework/vectorized.h"
 #include "scheduler/ledger/node_matcher.h"
 
 namespace berth::scheduler {
@@ -30,90 +33,124 @@ api::LabelSelector SelectorOfPeers(const Cycle& cycle) {
   return {{all.begin(), all.end()}};
 }
 
-// How one constraint's pods are spread now.
-struct Spread {
-  const api::SpreadConstraint& constraint;
-  const LabelColumn& domains;
-  std::vector<int32_t> none;  // Zeros, for a selector that counts no pod.
-  std::span<const int32_t> by_node;
-  std::vector<int64_t> by_domain;  // Over eligible nodes; -1 if the domain has none.
-};
+using NodeMask = std::vector<uint8_t>;  // By node, 1 or 0.
 
 // Which nodes have every constraint's key.
-std::vector<uint8_t> FullyLabelled(const NodeTable& nodes, const SpreadConstraints& constraints) {
-  std::vector<uint8_t> labelled(nodes.Present().begin(), nodes.Present().end());
+NodeMask FullyLabelled(const NodeTable& nodes, const SpreadConstraints& constraints) {
+  NodeMask labelled(nodes.Present().begin(), nodes.Present().end());
   for (const api::SpreadConstraint& constraint : constraints) {
-    const std::vector<uint32_t>& domains = nodes.Label(constraint.topology_key).ids;
-    for (size_t i = 0; i < labelled.size(); ++i)
-      labelled[i] &= static_cast<uint8_t>(domains[i] != 0);
+    const std::span<const uint32_t> domains = nodes.Label(constraint.topology_key).ids;
+    Vectorized([domains, labelled = labelled.data()] {
+      for (size_t i = 0; i < domains.size(); ++i) labelled[i] &= domains[i] != 0 ? 1 : 0;
+    });
   }
   return labelled;
 }
 
-Spread Measure(const Cycle& cycle, const api::SpreadConstraint& constraint,
-               std::span<const uint8_t> counted_nodes) {
-  const NodeTable& nodes = cycle.nodes();
-  Spread spread{constraint, nodes.Label(constraint.topology_key)};
-  if (constraint.selector && !constraint.selector->requirements.empty()) {
-    const PodQuery peers{std::set{cycle.pod().meta.ns}, *constraint.selector, true};
-    spread.by_node = cycle.ledger().pods().Matching(peers).by_node;
-  } else {
-    spread.none.resize(nodes.rows());
-    spread.by_node = spread.none;
-  }
-
+// Those of `nodes` that count under the constraint's policies.
+NodeMask Eligible(const Cycle& cycle, const api::SpreadConstraint& constraint, NodeMask nodes) {
   const api::Placement& placement = cycle.placement();
-  const bool picky = !placement.node_selector.empty() || placement.node_affinity.required;
-  const NodeMatcher matcher(nodes, placement);
-  const TaintColumn& taints = nodes.Taints();
-  const std::vector<uint8_t> repels = taints.Map([&](std::span<const api::Taint> set) {
-    return constraint.honors_taints && placement.IsRepelledBy(set);
-  });
-  spread.by_domain.assign(spread.domains.values.size(), -1);
-  for (NodeIndex node = 0; node < nodes.rows(); ++node) {
-    if (counted_nodes[node] == 0 || repels[taints.ids[node]] != 0) continue;
-    if (constraint.honors_affinity && picky && !matcher.Matches(node)) continue;
-    int64_t& pods = spread.by_domain[spread.domains.ids[node]];
-    pods = std::max<int64_t>(pods, 0) + spread.by_node[node];
+  if (constraint.honors_taints) {
+    const TaintColumn& taints = cycle.nodes().Taints();
+    const std::vector<uint8_t> admits =
+        taints.Map([&](std::span<const api::Taint> set) { return !placement.IsRepelledBy(set); });
+    for (size_t i = 0; i < nodes.size(); ++i) nodes[i] &= admits[taints.ids[i]];
   }
-  return spread;
+  const bool picky = !placement.node_selector.empty() || placement.node_affinity.required;
+  if (constraint.honors_affinity && picky) {
+    const NodeMatcher matcher(cycle.nodes(), placement);
+    for (NodeIndex i = 0; i < nodes.size(); ++i) nodes[i] &= matcher.Matches(i) ? 1 : 0;
+  }
+  return nodes;
+}
+
+// The pods that the constraint counts, by node. Empty if its selector counts none.
+std::span<const int32_t> PeersByNode(const Cycle& cycle, const api::SpreadConstraint& constraint) {
+  if (!constraint.selector || constraint.selector->requirements.empty()) return {};
+  const PodQuery peers{std::set{cycle.pod().meta.ns}, *constraint.selector, true};
+  return cycle.ledger().pods().Matching(peers).by_node;
+}
+
+std::vector<int32_t> SumByDomain(const LabelColumn& domains, std::span<const int32_t> by_node,
+                                 std::span<const uint8_t> eligible) {
+  std::vector<int32_t> sums(domains.values.size());
+  for (size_t i = 0; i < by_node.size(); ++i) sums[domains.ids[i]] += eligible[i] * by_node[i];
+  return sums;
+}
+
+// Which domains have any of the nodes.
+std::vector<uint8_t> DomainsOf(const LabelColumn& domains, std::span<const uint8_t> nodes) {
+  std::vector<uint8_t> found(domains.values.size());
+  const std::span<const uint32_t> ids = domains.ids;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (nodes[i] != 0) found[ids[i]] = 1;
+  }
+  return found;
 }
 
 // The most pods that a domain may have now for the pod to join it.
-int64_t FullestAllowed(const Spread& spread, const api::ObjectMeta& pod) {
+int64_t FullestAllowed(const api::SpreadConstraint& constraint, const api::ObjectMeta& pod,
+                       std::span<const int32_t> by_domain, std::span<const uint8_t> eligible) {
   int64_t domains = 0;
-  int64_t fewest = std::numeric_limits<int32_t>::max();
-  for (const int64_t pods : spread.by_domain) {
-    if (pods < 0) continue;
+  int32_t fewest = std::numeric_limits<int32_t>::max();
+  for (size_t i = 0; i < by_domain.size(); ++i) {
+    if (eligible[i] == 0) continue;
     ++domains;
-    fewest = std::min(fewest, pods);
+    fewest = std::min(fewest, by_domain[i]);
   }
-  const api::SpreadConstraint& constraint = spread.constraint;
   const bool counts_itself = constraint.selector && constraint.selector->Matches(pod.labels);
   return (domains < constraint.min_domains ? 0 : fewest) + constraint.max_skew -
          (counts_itself ? 1 : 0);
 }
 
-// Adds one constraint's share of each node's cost. A pod weighs more the more domains there are.
-void AddCrowding(const Spread& spread, Nodes nodes, std::span<const uint8_t> scored,
-                 std::span<double> costs) {
-  const bool per_node = spread.constraint.topology_key == "kubernetes.io/hostname";
-  std::vector<uint8_t> seen(spread.by_domain.size());
-  int64_t scored_nodes = 0;
-  for (const NodeIndex node : nodes) {
-    seen[spread.domains.ids[node]] |= scored[node];
-    scored_nodes += scored[node];
+// Adds one constraint's share of each node's cost, by row. A pod weighs more the more domains the
+// `scored` nodes are in.
+void AddCrowding(const Cycle& cycle, const api::SpreadConstraint& constraint,
+                 const NodeMask& labelled, const NodeMask& scored, std::span<double> costs) {
+  const LabelColumn& domains = cycle.nodes().Label(constraint.topology_key);
+  const auto add = [&](std::span<const uint8_t> places, auto pods_at) {
+    const double weight = std::log(std::accumulate(places.begin(), places.end(), 2));
+    const auto slack = static_cast<double>(constraint.max_skew - 1);
+    Vectorized([=, ids = std::span(domains.ids)] {
+      for (size_t row = 0; row < costs.size(); ++row) {
+        const double cost = pods_at(row, ids[row]) * weight + slack;
+        costs[row] += ids[row] != 0 ? cost : 0;
+      }
+    });
+  };
+  const std::span<const int32_t> by_node = PeersByNode(cycle, constraint);
+  if (constraint.topology_key == "kubernetes.io/hostname" && !by_node.empty()) {
+    add(scored, [by_node](size_t row, uint32_t /*domain*/) { return by_node[row]; });
+    return;
   }
-  const double weight =
-      std::log(static_cast<double>((per_node ? scored_nodes : std::ranges::count(seen, 1)) + 2));
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    const uint32_t domain = spread.domains.ids[nodes[i]];
-    if (domain == 0) continue;
-    const int64_t pods =
-        per_node ? spread.by_node[nodes[i]] : std::max<int64_t>(spread.by_domain[domain], 0);
-    costs[i] +=
-        static_cast<double>(pods) * weight + static_cast<double>(spread.constraint.max_skew - 1);
-  }
+  const std::vector<int32_t> by_domain =
+      SumByDomain(domains, by_node, Eligible(cycle, constraint, labelled));
+  add(DomainsOf(domains, scored),
+      [pods = by_domain.data()](size_t /*row*/, uint32_t domain) { return pods[domain]; });
+}
+
+// The cheapest of the `scored` rows get kMaxScore, and rows that aren't scored get 0.
+std::vector<int64_t> ScoreByCost(std::span<const double> costs, std::span<const uint8_t> scored) {
+  std::vector<int64_t> by_row(costs.size());
+  Vectorized([=, scores = std::span(by_row)] {
+    constexpr int64_t kNoCost = std::numeric_limits<int64_t>::max();
+    int64_t least = kNoCost;
+    int64_t most = 0;
+    for (size_t row = 0; row < costs.size(); ++row) {
+      const int64_t mask = -int64_t{scored[row]};
+      scores[row] = RoundHalfUp(costs[row]) & mask;
+      least = std::min(least, scores[row] | (kNoCost & ~mask));
+      most = std::max(most, scores[row]);
+    }
+    if (most == 0) {
+      for (size_t row = 0; row < costs.size(); ++row) scores[row] = kMaxScore * scored[row];
+      return;
+    }
+    for (size_t row = 0; row < costs.size(); ++row) {
+      scores[row] = Percent((most + least - scores[row]) & -int64_t{scored[row]}, most);
+    }
+  });
+  return by_row;
 }
 
 struct DefaultConstraint {
@@ -178,16 +215,21 @@ class PodTopologySpread : public Plugin {
   void Filter(const Cycle& cycle, Sieve& sieve) const override {
     constexpr std::string_view kReason = "node(s) didn't match pod topology spread constraints";
     const SpreadConstraints constraints = ConstraintsOf(cycle, true);
-    const std::vector<uint8_t> labelled = FullyLabelled(cycle.nodes(), constraints);
+    const NodeMask labelled = FullyLabelled(cycle.nodes(), constraints);
     for (const api::SpreadConstraint& constraint : constraints) {
-      const Spread spread = Measure(cycle, constraint, labelled);
-      const int64_t fullest = FullestAllowed(spread, cycle.pod().meta);
-      const std::vector<uint32_t>& domains = spread.domains.ids;
+      const LabelColumn& domains = cycle.nodes().Label(constraint.topology_key);
+      const NodeMask eligible = Eligible(cycle, constraint, labelled);
+      const std::vector<int32_t> by_domain =
+          SumByDomain(domains, PeersByNode(cycle, constraint), eligible);
+      const int64_t fullest =
+          FullestAllowed(constraint, cycle.pod().meta, by_domain, DomainsOf(domains, eligible));
+      const uint32_t* ids = domains.ids.data();
       sieve.Reject(fmt::format("{} (missing required label)", kReason), Cure::kNone,
-                   [&](NodeIndex node) { return domains[node] == 0; });
+                   [=](NodeIndex node) { return ids[node] == 0; });
       sieve.Shake();
-      sieve.Reject(kReason, Cure::kEviction,
-                   [&](NodeIndex node) { return spread.by_domain[domains[node]] > fullest; });
+      sieve.Reject(kReason, Cure::kEviction, [=, pods = by_domain.data()](NodeIndex node) {
+        return pods[ids[node]] > fullest;
+      });
       sieve.Shake();
     }
   }
@@ -198,25 +240,17 @@ class PodTopologySpread : public Plugin {
     const SpreadConstraints constraints = ConstraintsOf(cycle, false);
     // The system's defaults must also work in a cluster without zones.
     const bool lenient = system_defaults_ && cycle.pod().spec.spread.empty();
-    const std::vector<uint8_t> scored =
+    const NodeMask labelled =
         FullyLabelled(cycle.nodes(), lenient ? SpreadConstraints() : constraints);
-    std::vector<double> costs(nodes.size());
-    for (const api::SpreadConstraint& constraint : constraints) {
-      AddCrowding(Measure(cycle, constraint, scored), nodes, scored, costs);
-    }
+    NodeMask scored(labelled.size());
+    for (const NodeIndex node : nodes) scored[node] = labelled[node];
 
-    int64_t least = std::numeric_limits<int64_t>::max();
-    int64_t most = 0;
-    for (size_t i = 0; i < nodes.size(); ++i) {
-      if (scored[nodes[i]] == 0) continue;
-      scores[i] = std::llround(costs[i]);
-      least = std::min(least, scores[i]);
-      most = std::max(most, scores[i]);
+    std::vector<double> costs(scored.size());
+    for (const api::SpreadConstraint& constraint : constraints) {
+      AddCrowding(cycle, constraint, labelled, scored, costs);
     }
-    for (size_t i = 0; i < nodes.size(); ++i) {
-      if (scored[nodes[i]] == 0) continue;
-      scores[i] = most == 0 ? kMaxScore : kMaxScore * (most + least - scores[i]) / most;
-    }
+    const std::vector<int64_t> by_row = ScoreByCost(costs, scored);
+    for (size_t i = 0; i < nodes.size(); ++i) scores[i] = by_row[nodes[i]];
   }
 
   bool MayHelp(const Cycle& cycle, const Change& change) const override {

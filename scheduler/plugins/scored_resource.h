@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "scheduler/framework/cycle.h"
+#include "scheduler/plugins/load_scores.h"
 
 namespace berth::scheduler {
 
@@ -17,14 +18,6 @@ struct ScoredResource {
 };
 
 inline std::vector<ScoredResource> CpuAndMemory() { return {{"cpu"}, {"memory"}}; }
-
-// How full one resource would be on each node, with the pod on it.
-struct Load {
-  Ledger::Column allocatable;
-  Ledger::Column used;
-  int64_t asked;
-  int64_t weight;
-};
 
 enum class Requests { kAsStated, kPadded };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "scheduler/framework/cycle.h"
+#include "scheduler/framework/vectorized.h"
 
 namespace berth::scheduler {
 namespace {
@@ -13,7 +14,9 @@ class TaintToleration : public Plugin {
     const std::vector<uint8_t> repels = taints.Map(
         [&](std::span<const api::Taint> set) { return cycle.placement().IsRepelledBy(set); });
     sieve.Reject("node(s) had untolerated taint(s)", Cure::kNone,
-                 [&](NodeIndex node) { return repels[taints.ids[node]]; });
+                 [repels = repels.data(), ids = taints.ids.data()](NodeIndex node) {
+                   return repels[ids[node]];
+                 });
   }
 
   void Score(const Cycle& cycle, Nodes nodes, Scores scores) const override {
@@ -24,9 +27,13 @@ class TaintToleration : public Plugin {
                !cycle.placement().Tolerates(taint);
       });
     });
-    for (size_t i = 0; i < nodes.size(); ++i) scores[i] = dislikes[taints.ids[nodes[i]]];
-    Normalize(scores);
-    for (int64_t& score : scores) score = kMaxScore - score;
+    if (std::ranges::any_of(dislikes, std::identity())) {
+      for (size_t i = 0; i < nodes.size(); ++i) scores[i] = dislikes[taints.ids[nodes[i]]];
+      Normalize(scores);
+    }
+    Vectorized([=] {
+      for (int64_t& score : scores) score = kMaxScore - score;
+    });
   }
 
   bool MayHelp(const Cycle& cycle, const Change& change) const override {
