@@ -12,7 +12,7 @@ IMG ?= localhost/berth:dev
 CONFIG ?= default
 
 .PHONY: build configure demo up down test test-node test-clone e2e-kind bench lint format clean
-.PHONY: bench-core bench-handover bench-simulate install deb image deploy undeploy
+.PHONY: bench-core bench-handover bench-offers bench-simulate install deb image deploy undeploy
 
 build: configure
 	$(COMPILE) --target berth
@@ -80,6 +80,10 @@ bench-core: configure
 bench-handover: configure
 	$(COMPILE) --target berth-lab berth-bench
 	e2e/bench/handovers.sh $(BUILD)
+
+bench-offers: configure
+	$(COMPILE) --target berth-bench-offers
+	$(BUILD)/berth-bench-offers $(BENCH_FLAGS)
 
 bench-simulate: build
 	e2e/bench/simulate.sh $(BUILD)
