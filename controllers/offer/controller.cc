@@ -4,9 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "api/codec/node.h"
 #include "controllers/offer/chronicle.h"
-#include "controllers/offer/node_writer.h"
 #include "controllers/offer/status.h"
 
 namespace berth::offer {
@@ -27,6 +25,7 @@ OfferController::OfferController(kube::Manager& manager, kube::Loopback loopback
       advertisements_(manager.Shared<api::Advertisement>()),
       resource_offers_(manager.Shared<api::ResourceOffer>()),
       policies_(manager.Shared<api::OfferPolicy>()),
+      nodes_(manager.Shared<api::Node>()),
       offer_writer_(manager),
       peers_(manager, loopback, [this](const std::string& id) { clusters_.Enqueue(id); }),
       kubelets_(manager, sink),
@@ -40,7 +39,6 @@ OfferController::OfferController(kube::Manager& manager, kube::Loopback loopback
   };
   advertisements_.OnChange(chronicle);
   resource_offers_.OnChange(chronicle);
-  manager.Shared<api::Node>();
   manager.WhileLeading(Lead());
 }
 
@@ -69,7 +67,7 @@ void OfferController::Subscribe() {
   });
 
   // This also finds a node whose offer went without waiting for it.
-  manager_.Shared<api::Node>().OnChange([this](const auto& old, const auto& now) {
+  nodes_.OnChange([this](const auto& old, const auto& now) {
     const std::string& name = (now ? now : old)->meta.name;
     if (name.starts_with(api::kVirtualNodePrefix)) {
       clusters_.Enqueue(name.substr(api::kVirtualNodePrefix.size()));
@@ -81,8 +79,14 @@ void OfferController::OnOfferChange(const OfferPtr& old, const OfferPtr& now) {
   // Starting to delete an object raises its generation too.
   if (!old || !now || old->meta.generation != now->meta.generation) verdicts_valid_until_ = Time();
   if (!now) offer_writer_.Forget(*old);
-  if (old) clusters_.Enqueue(old->spec.cluster_id);
-  if (now) clusters_.Enqueue(now->spec.cluster_id);
+  if (old) {
+    std::erase_if(offers_by_cluster_, [&](const auto& entry) { return entry.second == old; });
+    clusters_.Enqueue(old->spec.cluster_id);
+  }
+  if (now) {
+    offers_by_cluster_.emplace(now->spec.cluster_id, now);
+    clusters_.Enqueue(now->spec.cluster_id);
+  }
 }
 
 void OfferController::RefreshVerdicts() {
@@ -112,6 +116,14 @@ std::vector<OfferController::OfferPtr> OfferController::Offers() const {
   return offers;
 }
 
+std::vector<OfferController::OfferPtr> OfferController::OffersOf(
+    const std::string& cluster_id) const {
+  std::vector<OfferPtr> offers;
+  const auto [first, last] = offers_by_cluster_.equal_range(cluster_id);
+  for (auto entry = first; entry != last; ++entry) offers.push_back(entry->second);
+  return offers;
+}
+
 OfferController::PolicyPtr OfferController::Policy() const {
   const PolicyPtr policy = policies_.Find(kPolicyKey);
   return policy ? policy : std::make_shared<const api::OfferPolicy>();
@@ -122,8 +134,7 @@ kube::Task<Result<kube::Requeue>> OfferController::ReconcileCluster(std::string 
   RefreshVerdicts();
   std::vector<std::pair<OfferPtr, Verdict>> judged;
   OfferPtr accepted;
-  for (const OfferPtr& offer : Offers()) {
-    if (offer->spec.cluster_id != cluster_id) continue;
+  for (const OfferPtr& offer : OffersOf(cluster_id)) {
     const Verdict& verdict = judged.emplace_back(offer, verdicts_.at(offer->meta.uid)).second;
     if (verdict.accepted()) accepted = offer;
     // Queued here rather than returned, so that no back-off can delay an expiry or a heartbeat.
@@ -131,8 +142,12 @@ kube::Task<Result<kube::Requeue>> OfferController::ReconcileCluster(std::string 
   }
   if (accepted) clusters_.EnqueueAt(cluster_id, started + kHeartbeatInterval);
 
-  NodeWriter writer(manager_.client(), api::VirtualNodeName(cluster_id));
-  Result<> outcome = co_await writer.Read();
+  const std::string node_name = api::VirtualNodeName(cluster_id);
+  const auto watched = nodes_.Find(node_name);
+  const std::string watched_version = watched ? watched->meta.resource_version : "";
+  NodeWriter& writer =
+      node_writers_.try_emplace(cluster_id, manager_.client(), node_name).first->second;
+  Result<> outcome = co_await writer.CatchUp(watched_version);
   if (!outcome) co_return Fail(outcome.error());
   outcome = co_await ReconcileNode(&writer, cluster_id, accepted);
   if (writer.node() && writer.node()->DrainStarted()) {
@@ -148,6 +163,7 @@ kube::Task<Result<kube::Requeue>> OfferController::ReconcileCluster(std::string 
     // No watch reports a write of which the definition keeps nothing.
     if (offer_writer_.Recall(*offer).status != recalled.status) clusters_.Enqueue(cluster_id);
   }
+  if (!writer.node()) node_writers_.erase(cluster_id);
   // After a conflict, the watch is about to bring the newer Node.
   if (!outcome && outcome.error().code != kube::kConflict) co_return Fail(outcome.error());
   co_return kube::kDone;

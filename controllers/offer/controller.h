@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "api/codec/node.h"
 #include "api/codec/offer.h"
 #include "api/codec/offer_policy.h"
+#include "controllers/offer/node_writer.h"
 #include "controllers/offer/offer_writer.h"
 #include "controllers/offer/peer_monitor.h"
 #include "controllers/offer/verdict.h"
@@ -17,8 +19,6 @@
 #include "kube/runtime/manager.h"
 
 namespace berth::offer {
-
-class NodeWriter;
 
 // Judges Advertisements and ResourceOffers, and keeps a virtual node for each accepted one, while
 // this replica leads. The unit of work is a cluster's id: all offers of that cluster and the one
@@ -40,6 +40,7 @@ class OfferController {
   void OnOfferChange(const OfferPtr& old, const OfferPtr& now);
   void RefreshVerdicts();
   std::vector<OfferPtr> Offers() const;
+  std::vector<OfferPtr> OffersOf(const std::string& cluster_id) const;
   PolicyPtr Policy() const;  // The defaults, if there is none.
 
   kube::Task<Result<kube::Requeue>> ReconcileCluster(std::string cluster_id);
@@ -55,6 +56,9 @@ class OfferController {
   kube::Informer<api::Advertisement>& advertisements_;
   kube::Informer<api::ResourceOffer>& resource_offers_;
   kube::Informer<api::OfferPolicy>& policies_;
+  kube::Informer<api::Node>& nodes_;
+
+  std::multimap<std::string, OfferPtr> offers_by_cluster_;
 
   // Incumbents are remembered here, as their status may lag behind or be written by someone else.
   Verdicts verdicts_;
@@ -62,6 +66,9 @@ class OfferController {
 
   // Until when to wait for a peer that kept twins of a node that has gone, by cluster.
   std::map<std::string, Time> sweep_deadlines_;
+
+  // By cluster, for as long as its Node exists. They remember it, so a heartbeat is one request.
+  std::map<std::string, NodeWriter> node_writers_;
 
   OfferWriter offer_writer_;
   PeerMonitor peers_;

@@ -20,6 +20,11 @@ std::string EncodeEviction(const api::ObjectMeta& pod) {
 
 }  // namespace
 
+kube::Task<Result<>> NodeWriter::CatchUp(std::string watched_version) {
+  if (node_ && node_->meta.resource_version == watched_version) co_return Result<>();
+  co_return co_await Read();
+}
+
 kube::Task<Result<>> NodeWriter::Read() {
   const Result<std::string> reply = co_await client_.Get({VirtualNode::kKind, "", name_});
   if (reply || reply.error().code != kube::kNotFound) co_return Remember(reply);

@@ -10,13 +10,14 @@
 
 namespace berth::offer {
 
-// Carries out changes to one virtual node, its Lease and its pods. It reads the Node from the API
-// server, not from a cache, so what it reports is never older than its own last write.
+// Carries out changes to one virtual node, its Lease and its pods. It takes the Node from the API
+// server's replies, not from a watch, so what it reports is never older than its own last write.
 class NodeWriter {
  public:
   NodeWriter(kube::Client& client, std::string name) : client_(client), name_(std::move(name)) {}
 
-  kube::Task<Result<>> Read();
+  // Reads the Node, unless the watch has `watched_version` and that is the one already here.
+  kube::Task<Result<>> CatchUp(std::string watched_version);
 
   // As last read or written; nothing if there is no such Node.
   const std::optional<VirtualNode>& node() const { return node_; }
@@ -29,6 +30,7 @@ class NodeWriter {
   kube::Task<Result<>> RemoveWhatIsDue(bool twins_remain);
 
  private:
+  kube::Task<Result<>> Read();
   Result<> Remember(const Result<std::string>& reply);
   kube::Task<Result<>> RenewLease();
   kube::Task<Result<>> RemovePods(const PodRemovals* removals);

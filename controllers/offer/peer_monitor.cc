@@ -25,6 +25,9 @@ constexpr Duration kProbeInterval = std::chrono::seconds(5);
 constexpr Duration kProbeTimeout = std::chrono::seconds(5);
 constexpr Duration kReprobeInterval = std::chrono::seconds(1);
 
+// For a kubeconfig that works. Berth may not watch Secrets.
+constexpr Duration kRereadInterval = std::chrono::seconds(15);
+
 // One lost request must not taint a node.
 constexpr int kMissesTolerated = 2;
 constexpr std::string_view kUnreachable = "PeerUnreachable";
@@ -47,11 +50,15 @@ kube::Task<> AskForAPod(kube::Client* client, Result<std::string>* answer) {
 }
 
 kube::Client::Observer CountPeerRequests(kube::Metrics& metrics, const std::string& cluster_id) {
-  return [&metrics, cluster_id](std::string_view /*method*/, int status) {
-    metrics
-        .Counter("berth_peer_requests_total", "Requests to a peer. Code 0 means no answer.",
-                 {{"peer", cluster_id}, {"code", std::to_string(status)}})
-        .Increment();
+  return [&metrics, cluster_id, counters = std::map<int, prometheus::Counter*>()](
+             std::string_view /*method*/, int status) mutable {
+    prometheus::Counter*& counter = counters[status];
+    if (counter == nullptr) {
+      counter = &metrics.Counter("berth_peer_requests_total",
+                                 "Requests to a peer. Code 0 means no answer.",
+                                 {{"peer", cluster_id}, {"code", std::to_string(status)}});
+    }
+    counter->Increment();
   };
 }
 
@@ -60,6 +67,7 @@ kube::Client::Observer CountPeerRequests(kube::Metrics& metrics, const std::stri
 struct PeerMonitor::Peer {
   PeerRoute route;
   std::string kubeconfig;  // What `client` was made from.
+  Time reread_due;         // In the past unless `client` works.
   std::shared_ptr<kube::Client> client;
   std::shared_ptr<kube::Client> probed_client;  // The one that `health` is about.
   std::shared_ptr<Result<>> last_address_check = std::make_shared<Result<>>();
@@ -129,6 +137,20 @@ kube::Task<Result<kube::Requeue>> PeerMonitor::Check(std::string cluster_id) {
 
 // Fails only if our own cluster does, which says nothing about the peer.
 kube::Task<Result<PeerHealth>> PeerMonitor::Examine(Peer* peer) {
+  if (Now() < peer->reread_due) {
+    const PeerHealth health = co_await Probe(peer);
+    if (health.ready) co_return health;
+    peer->reread_due = Time();
+    // A miss is tolerated. A refusal is not, so first see whether the Secret has newer credentials.
+    if (health.reason == kUnreachable) co_return health;
+  }
+  const Time started = Now();
+  const Result<PeerHealth> health = co_await RereadAndProbe(peer);
+  if (health && health->ready) peer->reread_due = started + kRereadInterval;
+  co_return health;
+}
+
+kube::Task<Result<PeerHealth>> PeerMonitor::RereadAndProbe(Peer* peer) {
   const api::Offer::Reference& secret = peer->route.secret;
   if (secret.name.empty()) co_return Unhealthy(kNoKubeconfig, "kubeConfigRef has no name");
   // Berth may read any Secret, so it must not lend that right to the offer's author.

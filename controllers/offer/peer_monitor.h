@@ -43,6 +43,7 @@ class PeerMonitor {
 
   kube::Task<Result<kube::Requeue>> Check(std::string cluster_id);
   kube::Task<Result<PeerHealth>> Examine(Peer* peer);
+  kube::Task<Result<PeerHealth>> RereadAndProbe(Peer* peer);
   Result<> Connect(Peer& peer, const std::string& kubeconfig);
   kube::Task<PeerHealth> Probe(Peer* peer);
 

@@ -30,6 +30,10 @@ Kubelet::Kubelet(kube::Manager& manager, journal::Sink& sink, std::string cluste
       origin_(std::move(origin)),
       pods_(manager.client(), {.fields = "spec.nodeName=" + api::VirtualNodeName(cluster_id_)}),
       copier_(manager.client()),
+      up_gauge_(manager.metrics().Gauge("berth_peer_up", "1 while the peer answers.",
+                                        {{"peer", cluster_id_}})),
+      twins_gauge_(manager.metrics().Gauge("berth_peer_twins", "Twins in sight at the peer.",
+                                           {{"peer", cluster_id_}})),
       work_(manager.loop(), manager.metrics(), "kubelet/" + cluster_id_, kPodsAtOnce,
             [this](std::string name) { return Reconcile(std::move(name)); }),
       tasks_(manager.loop()) {
@@ -93,17 +97,14 @@ void Kubelet::Account(Time now) {
   }
   const journal::Levels levels = bill.Itemise(cluster_id_, orders_.terms.prices);
   journal_.Meter(api::VirtualNodeName(cluster_id_), levels);
-  kube::Metrics& metrics = manager_.metrics();
   for (const journal::Level& level : levels) {
-    metrics
+    manager_.metrics()
         .Counter("berth_offload_cost_total", "What running pods have cost, at the offer's prices.",
                  {{"peer", cluster_id_}, {"namespace", level.ns}})
         .Increment(level.hourly_cost * hours);
   }
-  metrics.Gauge("berth_peer_up", "1 while the peer answers.", {{"peer", cluster_id_}})
-      .Set(remote_ ? 1 : 0);
-  metrics.Gauge("berth_peer_twins", "Twins in sight at the peer.", {{"peer", cluster_id_}})
-      .Set(remote_ ? static_cast<double>(remote_->twins().objects().size()) : 0);
+  up_gauge_.Set(remote_ ? 1 : 0);
+  twins_gauge_.Set(remote_ ? static_cast<double>(remote_->twins().objects().size()) : 0);
 }
 
 void Kubelet::OnHomePod(const HomePtr& old, const HomePtr& now) {

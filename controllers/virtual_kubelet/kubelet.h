@@ -82,6 +82,8 @@ class Kubelet {
   bool had_twins_ = false;                   // When the peer was last in sight.
   Copier copier_;
   Time accounted_ = Now();
+  prometheus::Gauge& up_gauge_;
+  prometheus::Gauge& twins_gauge_;
 
   bool stopped_ = false;
   kube::Controller work_;
