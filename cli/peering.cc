@@ -160,7 +160,7 @@ PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& opt
 
 PeeringObjects ConsumerObjects(const PeeringNames& names) {
   // Server-side apply creates by name, so even that right can be for the one offer alone.
-  Json rule = Rule("sharing.liqo.io", {"resourceoffers"}, {"create", "patch", "delete"});
+  Json rule = Rule("sharing.liqo.io", {"resourceoffers"}, {"get", "create", "patch", "delete"});
   rule["resourceNames"] = Json::array({names.provider});
   PeeringObjects objects = {
       Labelled(kPeeringNamespaceKind, "", names.OfferNamespace(), Identified(names))};

@@ -11,12 +11,13 @@ tl::unexpected<Error> ConsumerFailure(const Error& error) {
   return Fail("The consumer answers with HTTP status {}", error.code);
 }
 
-api::Offer::Phase VerdictIn(std::string_view reply, const api::Offer& sent) {
+// The consumer's copy of `sent`; an empty offer if the reply makes no sense.
+api::Offer OfferIn(std::string_view reply, const api::Offer& sent) {
   codec::Document document;
   const Result<codec::Value> root = document.Parse(reply);
   if (!root) return {};
-  return sent.meta.ns.empty() ? codec::Decode<api::Advertisement>(*root).status.phase
-                              : codec::Decode<api::ResourceOffer>(*root).status.phase;
+  if (sent.meta.ns.empty()) return codec::Decode<api::Advertisement>(*root);
+  return codec::Decode<api::ResourceOffer>(*root);
 }
 
 }  // namespace
@@ -31,7 +32,8 @@ kube::Task<Result<>> Publisher::Publish(const api::CapacityShare* share, api::Of
   Publication next = published_.value_or(Publication());
   const auto ttl = std::chrono::ceil<std::chrono::seconds>(share->spec.ttl);
   spec.expires_at = next.issued + ttl;
-  if (spec != next.offer.spec || now >= next.RenewalDue()) {
+  const bool reissue = spec != next.offer.spec || now >= next.RenewalDue();
+  if (reissue) {
     next.issued = std::chrono::floor<std::chrono::seconds>(now);
     spec.expires_at = next.issued + ttl;
   } else if (now < next.NextDue()) {
@@ -40,16 +42,36 @@ kube::Task<Result<>> Publisher::Publish(const api::CapacityShare* share, api::Of
 
   const Result<kube::Target> target = co_await Connect(share);
   if (!target) co_return Fail(target.error());
+  if (!reissue) {
+    const bool intact = co_await ConfirmIntact(*target);
+    if (intact) co_return Result<>();
+  }
   next.offer = {.meta = {.ns = share->offer_kind().namespaced ? consumer_->config().ns : "",
                          .name = spec.cluster_id},
                 .spec = std::move(spec)};
   const Result<std::string> reply = co_await consumer_->Patch(
       *target, kube::PatchType::kApply, codec::EncodeOffer(next.offer, next.issued));
   if (!reply) co_return ConsumerFailure(reply.error());
-  next.offer.status.phase = VerdictIn(*reply, next.offer);
+  const api::Offer stored = OfferIn(*reply, next.offer);
+  next.offer.meta.uid = stored.meta.uid;
+  next.offer.meta.generation = stored.meta.generation;
+  next.offer.status.phase = stored.status.phase;
   next.confirmed = now;
   published_ = std::move(next);
   co_return Result<>();
+}
+
+// Also false if the credentials may only write the offer. Sending it again brings the verdict too.
+kube::Task<bool> Publisher::ConfirmIntact(kube::Target target) {
+  const Result<std::string> reply = co_await consumer_->Get(target);
+  if (!reply) co_return false;
+  api::Offer& sent = published_->offer;
+  const api::Offer stored = OfferIn(*reply, sent);
+  if (stored.meta.uid != sent.meta.uid || stored.meta.generation != sent.meta.generation)
+    co_return false;
+  sent.status.phase = stored.status.phase;
+  published_->confirmed = Now();
+  co_return true;
 }
 
 kube::Task<Result<>> Publisher::Withdraw(const api::CapacityShare* share) {

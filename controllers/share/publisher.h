@@ -16,8 +16,8 @@ struct Publication {
   Time issued;
   Time confirmed;  // When the consumer last answered.
 
-  // The offer is renewed at a third of its life. In between it is sent again unchanged, which
-  // brings back the verdict, and the offer itself if it was deleted.
+  // The offer is renewed at a third of its life. In between it is read for its verdict, and sent
+  // again unchanged if it was deleted or edited.
   Time RenewalDue() const { return issued + (offer.spec.expires_at - issued) / 3; }
   Time NextDue() const;
 };
@@ -36,6 +36,7 @@ class Publisher {
 
  private:
   kube::Task<Result<kube::Target>> Connect(const api::CapacityShare* share);
+  kube::Task<bool> ConfirmIntact(kube::Target target);
 
   kube::Client& home_;
   std::string berth_namespace_;

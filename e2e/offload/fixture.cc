@@ -12,12 +12,15 @@
 namespace berth::e2e {
 namespace {
 
-std::unique_ptr<lab::Site> StartSite(const std::string& name, int nodes, const std::string& cpu) {
-  auto site = lab::Site::Start(
-      {.control_plane = {.controller_manager = true, .scheduler = true, .name = name},
-       .node_count = nodes,
-       .node = {.cpu = cpu},
-       .berth = true});
+std::unique_ptr<lab::Site> StartSite(const std::string& name, int nodes, const std::string& cpu,
+                                     const lab::AuditLog* audit_log) {
+  auto site = lab::Site::Start({.control_plane = {.controller_manager = true,
+                                                  .scheduler = true,
+                                                  .api_server_flags = audit_log->ApiServerFlags(),
+                                                  .name = name},
+                                .node_count = nodes,
+                                .node = {.cpu = cpu},
+                                .berth = true});
   if (!site) std::cerr << site.error().message << "\n";
   Check(site.has_value(), "both clusters start");
   return std::move(*site);
@@ -25,8 +28,11 @@ std::unique_ptr<lab::Site> StartSite(const std::string& name, int nodes, const s
 
 struct TwoClusters : testing::Environment {
   void SetUp() override {
-    auto other = std::async(std::launch::async, StartSite, "west", 4, "4");
-    home = StartSite("home", 1, "1");
+    home_audit_log = lab::AuditLog::Create().value();
+    provider_audit_log = lab::AuditLog::Create().value();
+    auto other =
+        std::async(std::launch::async, StartSite, "west", 4, "4", provider_audit_log.get());
+    home = StartSite("home", 1, "1", home_audit_log.get());
     provider = other.get();
     link.emplace(kube::Url::Parse(provider->cluster->server())->address.port);
   }
@@ -39,6 +45,8 @@ struct TwoClusters : testing::Environment {
     home.reset();
   }
 
+  std::unique_ptr<lab::AuditLog> home_audit_log;
+  std::unique_ptr<lab::AuditLog> provider_audit_log;
   std::unique_ptr<lab::Site> home;
   std::unique_ptr<lab::Site> provider;
   std::optional<Link> link;
@@ -111,6 +119,8 @@ void OffloadTest::TearDown() {
 
 lab::Site& OffloadTest::home_site() { return *two_clusters->home; }
 lab::Site& OffloadTest::provider_site() { return *two_clusters->provider; }
+lab::AuditLog& OffloadTest::home_audit_log() { return *two_clusters->home_audit_log; }
+lab::AuditLog& OffloadTest::provider_audit_log() { return *two_clusters->provider_audit_log; }
 Link& OffloadTest::link() { return *two_clusters->link; }
 
 lab::Output OffloadTest::Berth(lab::Arguments arguments) {

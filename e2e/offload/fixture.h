@@ -6,6 +6,7 @@
 
 #include "e2e/fixture/eventually.h"
 #include "e2e/offload/link.h"
+#include "e2e/playground/audit_log.h"
 #include "e2e/playground/site.h"
 
 namespace berth::e2e {
@@ -40,6 +41,8 @@ class OffloadTest : public testing::Test {
 
   static lab::Site& home_site();
   static lab::Site& provider_site();
+  static lab::AuditLog& home_audit_log();
+  static lab::AuditLog& provider_audit_log();
   static Link& link();  // From home to the provider.
 
   // Runs `berth` with both contexts; home's is the current one.
