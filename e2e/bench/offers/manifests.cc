@@ -37,12 +37,16 @@ std::string OfferManifest(std::string_view peer, int pods) {
                      api::FormatTime(Now() + std::chrono::hours(1)));
 }
 
+// Has what the webhook would add, since a busy API server may skip that and strand the pod.
 std::string PodManifest(int number) {
   constexpr std::string_view kPod = R"({{
     "metadata": {{"name": "pod-{}", "labels": {{"app": "bench"}}}},
-    "spec": {{"containers": [{{
-      "name": "app", "image": "app",
-      "resources": {{"requests": {{"cpu": "10m", "memory": "100Mi"}}}}}}]}}}})";
+    "spec": {{
+      "schedulerName": "berth",
+      "tolerations": [{{"key": "virtual-node.liqo.io/not-allowed", "operator": "Exists"}}],
+      "containers": [{{
+        "name": "app", "image": "app",
+        "resources": {{"requests": {{"cpu": "10m", "memory": "100Mi"}}}}}}]}}}})";
   return fmt::format(kPod, number);
 }
 
