@@ -6,6 +6,8 @@ namespace berth::scheduler {
 
 WhatIf::~WhatIf() {
   for (const auto& undo : undo_ | std::views::reverse) undo();
+  for (const PodPtr& pod : added_) ledger_.RemovePod(pod->meta.uid);
+  for (const Resident& resident : removed_ | std::views::reverse) Put(resident);
 }
 
 void WhatIf::Hold(const SlotKey& slot, Amounts held) {
@@ -24,13 +26,16 @@ void WhatIf::FinishGathering(NodeIndex node) {
 }
 
 void WhatIf::Add(const Resident& resident) {
-  undo_.emplace_back([this, pod = resident.pod] { ledger_.RemovePod(pod->meta.uid); });
+  const auto is_back = [&](const Resident& it) {
+    return it.pod == resident.pod && it.node == resident.node && it.slot == resident.slot;
+  };
+  if (std::erase_if(removed_, is_back) == 0) added_.push_back(resident.pod);
   Put(resident);
 }
 
 void WhatIf::Remove(const Resident& resident) {
   const PodPtr pod = resident.pod;  // `resident` may be the ledger's own.
-  undo_.emplace_back([this, resident] { Put(resident); });
+  if (std::erase(added_, pod) == 0) removed_.push_back(resident);
   ledger_.RemovePod(pod->meta.uid);
 }
 

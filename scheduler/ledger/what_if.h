@@ -32,7 +32,10 @@ class WhatIf {
   void Put(const Resident& resident);
 
   Ledger& ledger_;
-  std::vector<std::function<void()>> undo_;
+  std::vector<std::function<void()>> undo_;  // Of the changes to slots.
+  // Only the net change to pods is undone, as preemption moves each of them in and out.
+  std::vector<PodPtr> added_;
+  std::vector<Resident> removed_;
 };
 
 }  // namespace berth::scheduler
