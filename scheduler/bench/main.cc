@@ -117,14 +117,15 @@ void Preemption(benchmark::State& state) {
 }
 
 void BesideSlots(benchmark::State& state) {
-  const int64_t slots = state.range(0);
+  constexpr int64_t kSlots = 10'000;
+  const int64_t reservations = state.range(0);
   Testbed testbed;
   AddNodes(testbed);
-  for (int64_t i = 0; i < slots / api::Reservation::kMaxCount; ++i) {
-    testbed.Add(UnrelatedReservation(i));
+  for (int64_t i = 0; i < reservations; ++i) {
+    testbed.Add(UnrelatedReservation(i, kSlots / reservations));
   }
   TimePods(state, testbed, PlainPod);
-  Check(testbed.CountSlots() == slots, "every slot is held");
+  Check(testbed.CountSlots() == kSlots, "every slot is held");
 }
 
 double HeapBytes() {
@@ -156,7 +157,7 @@ BENCHMARK(ZoneSpread)->Apply(PerPod);
 BENCHMARK(AntiAffinity)->Apply(PerPod);
 BENCHMARK(Images)->Apply(PerPod);
 BENCHMARK(Preemption)->Apply(PerPod<500>);
-BENCHMARK(BesideSlots)->Apply(PerPod)->ArgName("slots")->Arg(10'000);
+BENCHMARK(BesideSlots)->Apply(PerPod)->ArgName("reservations")->Arg(10)->Arg(1'000)->Arg(10'000);
 BENCHMARK(Scale)->Apply(PerPod)->ArgName("nodes")->Arg(5'000)->Arg(50'000);
 
 }  // namespace

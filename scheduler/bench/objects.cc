@@ -43,11 +43,11 @@ api::ReplicaSet ReplicaSetOf(std::string_view app) {
   return {.meta = NamespacedMeta(std::string(app)), .selector = SelectorOf(app)};
 }
 
-api::Reservation UnrelatedReservation(int64_t number) {
+api::Reservation UnrelatedReservation(int64_t number, int64_t slots) {
   api::Reservation reservation{.meta = NamespacedMeta(fmt::format("hold-{}", number))};
   reservation.meta.resource_version = "1";
   reservation.spec.size = {{api::kCpu, 100}, {api::kMemory, 128 << 20}};
-  reservation.spec.count = api::Reservation::kMaxCount;
+  reservation.spec.count = slots;
   reservation.spec.owners = {SelectorOf("absent")};
   return reservation;
 }

@@ -28,7 +28,7 @@ api::Pod PendingPod(std::string_view app, int64_t number, int64_t millicores = 1
 api::LabelSelector SelectorOf(std::string_view app);
 api::ReplicaSet ReplicaSetOf(std::string_view app);
 
-// As large as a Reservation can be, in the pods' namespace, and owned by none of them.
-api::Reservation UnrelatedReservation(int64_t number);
+// In the pods' namespace, and owned by none of them.
+api::Reservation UnrelatedReservation(int64_t number, int64_t slots);
 
 }  // namespace berth::scheduler::bench
