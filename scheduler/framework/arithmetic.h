@@ -44,4 +44,16 @@ inline int64_t Percent(int64_t part, int64_t whole) {
   return guess - (guess * whole > hundredfold ? 1 : 0);
 }
 
+// Below this, 100 times an amount is exact as a double, and a quotient that isn't whole can't round
+// up to one that is.
+inline constexpr int64_t kSmallLimit = int64_t{1} << 46;
+
+// As Percent, but quicker, for whole < kSmallLimit.
+inline int32_t SmallPercent(int64_t part, int64_t whole) {
+  const auto to_double = [](int64_t value) {
+    return std::bit_cast<double>(std::bit_cast<int64_t>(kTwoTo52) | value) - kTwoTo52;
+  };
+  return static_cast<int32_t>(100 * to_double(part) / to_double(whole));
+}
+
 }  // namespace berth::scheduler

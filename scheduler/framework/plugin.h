@@ -14,7 +14,7 @@ namespace berth::scheduler {
 
 class Cycle;
 
-using Nodes = std::span<const NodeIndex>;
+using Nodes = std::span<const NodeIndex>;  // In rising order.
 
 // A plugin's answer about the pod as a whole.
 struct Verdict {

@@ -26,6 +26,16 @@ size_t CountOf(int64_t wanted, std::span<const int64_t> scores) {
 
 }  // namespace
 
+void PickRows(std::span<const int32_t> by_row, std::span<const uint32_t> rows, Scores scores) {
+  Vectorized([=] {
+    if (rows.size() == by_row.size()) {
+      std::ranges::copy(by_row, scores.begin());
+    } else {
+      for (size_t i = 0; i < rows.size(); ++i) scores[i] = by_row[rows[i]];
+    }
+  });
+}
+
 void Normalize(Scores scores) {
   const int64_t highest = HighestOf(scores);
   if (highest == 0) return;
@@ -36,7 +46,11 @@ void Normalize(Scores scores) {
 
 void AddWeighted(std::span<const int64_t> scores, int64_t weight, Scores totals) {
   Vectorized([=] {
-    for (size_t i = 0; i < scores.size(); ++i) totals[i] += weight * scores[i];
+    if (weight == 1) {  // AVX2 needs three multiplications for one of 64 bits.
+      for (size_t i = 0; i < scores.size(); ++i) totals[i] += scores[i];
+    } else {
+      for (size_t i = 0; i < scores.size(); ++i) totals[i] += weight * scores[i];
+    }
   });
 }
 

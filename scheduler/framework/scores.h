@@ -10,6 +10,10 @@ inline constexpr int64_t kMaxScore = 100;
 
 using Scores = std::span<int64_t>;
 
+// Sets each score to that of its row. Scoring every row and then picking is quicker than gathering
+// each column for the wanted rows, which must be in rising order.
+void PickRows(std::span<const int32_t> by_row, std::span<const uint32_t> rows, Scores scores);
+
 // Scales scores so that the highest is kMaxScore.
 void Normalize(Scores scores);
 

@@ -36,7 +36,7 @@ class Sieve {
           for (NodeIndex node = first; node < end; ++node) {
             const size_t i = size_t{node} - first;
             const uint8_t rejected = open[i] & static_cast<uint8_t>(fails(node));
-            cures[i] |= rejected != 0 ? static_cast<uint8_t>(cure) : 0;
+            cures[i] |= -rejected & static_cast<uint8_t>(cure);
             rejections += rejected;
           }
           return rejections;

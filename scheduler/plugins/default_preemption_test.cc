@@ -39,6 +39,17 @@ TEST_F(Preemption, TheLeastImportantGoAndThePreemptorTakesTheirRoom) {
   EXPECT_EQ(NodeOf("high"), "a");
 }
 
+TEST_F(Preemption, RoomThatIsPromisedWakesOthersOnlyOnceItIsNot) {
+  Running(Ranked("first", 2, 1));
+  Running(Ranked("second", 2, 1));
+  Set(Ranked("high", 4, 9));
+  Set(Ranked("patient", 2, 1));
+  Delete("first");
+  EXPECT_EQ(AttemptsOf("patient"), 1);
+  Delete("high");
+  EXPECT_EQ(NodeOf("patient"), "a");
+}
+
 TEST_F(Preemption, ABudgetIsSparedWhereThatIsPossibleAndOnlyThere) {
   Set(MakeObject<api::PodDisruptionBudget>("db", "spec: {selector: {matchLabels: {app: db}}}"));
   Running(Ranked("db", 2, 1, "labels: {app: db}"));

@@ -11,23 +11,23 @@
 namespace berth::scheduler {
 namespace {
 
-// Scoring every row and then picking is quicker than gathering each column for the wanted nodes.
-void PickRows(std::span<const int32_t> by_row, Nodes nodes, Scores scores) {
-  Vectorized([=] {
-    for (size_t i = 0; i < nodes.size(); ++i) scores[i] = by_row[nodes[i]];
+bool AreAllSmall(Ledger::Column amounts) {
+  return Vectorized([=] {
+    int64_t bits = 0;
+    for (const int64_t amount : amounts) bits |= amount;
+    return bits < kSmallLimit;
   });
 }
 
-template <Share kShare>
-void AddPercentages(Load load, std::span<int32_t> sums, std::span<int32_t> weights) {
+template <auto kPercent>
+void AddPercentages(Load load, Share share, std::span<int32_t> sums, std::span<int32_t> weights) {
   Vectorized([=] {
     const auto weight = static_cast<int32_t>(load.weight);
     for (size_t row = 0; row < sums.size(); ++row) {
       const int64_t all = load.allocatable[row];
       const int64_t used = std::min(load.used[row] + load.asked, all);
-      const int64_t percent =
-          Percent(kShare == Share::kUsed ? used : all - used, all + (all == 0 ? 1 : 0));
-      sums[row] += weight * static_cast<int32_t>(percent);
+      const int64_t part = share == Share::kUsed ? used : all - used;
+      sums[row] += weight * static_cast<int32_t>(kPercent(part, all + (all == 0 ? 1 : 0)));
       weights[row] += all == 0 ? 0 : weight;
     }
   });
@@ -74,8 +74,8 @@ void ScoreByMean(std::span<const Load> loads, Share share, Nodes nodes, Scores s
   std::vector<int32_t> sums(loads[0].used.size());
   std::vector<int32_t> weights(sums.size());
   for (const Load& load : loads) {
-    share == Share::kUsed ? AddPercentages<Share::kUsed>(load, sums, weights)
-                          : AddPercentages<Share::kFree>(load, sums, weights);
+    AreAllSmall(load.allocatable) ? AddPercentages<SmallPercent>(load, share, sums, weights)
+                                  : AddPercentages<Percent>(load, share, sums, weights);
   }
   // A quotient of 32-bit integers truncates alike as a double.
   Vectorized([sums = std::span(sums), weights = std::span(weights)] {

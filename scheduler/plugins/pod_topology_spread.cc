@@ -47,6 +47,13 @@ NodeMask FullyLabelled(const NodeTable& nodes, const SpreadConstraints& constrai
   return labelled;
 }
 
+NodeMask Among(Nodes nodes, std::span<const uint8_t> mask) {
+  if (nodes.size() == mask.size()) return {mask.begin(), mask.end()};
+  NodeMask both(mask.size());
+  for (const NodeIndex node : nodes) both[node] = mask[node];
+  return both;
+}
+
 // Those of `nodes` that count under the constraint's policies.
 NodeMask Eligible(const Cycle& cycle, const api::SpreadConstraint& constraint, NodeMask nodes) {
   const api::Placement& placement = cycle.placement();
@@ -130,24 +137,27 @@ void AddCrowding(const Cycle& cycle, const api::SpreadConstraint& constraint,
 }
 
 // The cheapest of the `scored` rows get kMaxScore, and rows that aren't scored get 0.
-std::vector<int64_t> ScoreByCost(std::span<const double> costs, std::span<const uint8_t> scored) {
-  std::vector<int64_t> by_row(costs.size());
+std::vector<int32_t> ScoreByCost(std::span<const double> costs, std::span<const uint8_t> scored) {
+  std::vector<int32_t> by_row(costs.size());
   Vectorized([=, scores = std::span(by_row)] {
+    // Masks rather than conditions, which g++ doesn't vectorise in a minimum.
     constexpr int64_t kNoCost = std::numeric_limits<int64_t>::max();
     int64_t least = kNoCost;
     int64_t most = 0;
     for (size_t row = 0; row < costs.size(); ++row) {
       const int64_t mask = -int64_t{scored[row]};
-      scores[row] = RoundHalfUp(costs[row]) & mask;
-      least = std::min(least, scores[row] | (kNoCost & ~mask));
-      most = std::max(most, scores[row]);
+      const int64_t cost = RoundHalfUp(costs[row]);
+      least = std::min(least, cost | (kNoCost & ~mask));
+      most = std::max(most, cost & mask);
     }
     if (most == 0) {
-      for (size_t row = 0; row < costs.size(); ++row) scores[row] = kMaxScore * scored[row];
+      for (size_t row = 0; row < costs.size(); ++row)
+        scores[row] = scored[row] * int32_t{kMaxScore};
       return;
     }
     for (size_t row = 0; row < costs.size(); ++row) {
-      scores[row] = Percent((most + least - scores[row]) & -int64_t{scored[row]}, most);
+      const int64_t merit = most - RoundHalfUp(costs[row]) + least;
+      scores[row] = static_cast<int32_t>(Percent(merit & -int64_t{scored[row]}, most));
     }
   });
   return by_row;
@@ -242,15 +252,13 @@ class PodTopologySpread : public Plugin {
     const bool lenient = system_defaults_ && cycle.pod().spec.spread.empty();
     const NodeMask labelled =
         FullyLabelled(cycle.nodes(), lenient ? SpreadConstraints() : constraints);
-    NodeMask scored(labelled.size());
-    for (const NodeIndex node : nodes) scored[node] = labelled[node];
+    const NodeMask scored = Among(nodes, labelled);
 
     std::vector<double> costs(scored.size());
     for (const api::SpreadConstraint& constraint : constraints) {
       AddCrowding(cycle, constraint, labelled, scored, costs);
     }
-    const std::vector<int64_t> by_row = ScoreByCost(costs, scored);
-    for (size_t i = 0; i < nodes.size(); ++i) scores[i] = by_row[nodes[i]];
+    PickRows(ScoreByCost(costs, scored), nodes, scores);
   }
 
   bool MayHelp(const Cycle& cycle, const Change& change) const override {
