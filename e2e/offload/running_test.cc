@@ -169,6 +169,23 @@ spec: {{clusterId: {0}, kubeConfigRef: {{name: {0}}}, namespace: {0}, offerKind:
   EXPECT_EVENTUALLY(home.Names("adv") + home.Names("node/" + node), "");
 }
 
+TEST_F(Offloading, AShareRestoresAnOfferThatWasEditedOrDeleted) {
+  // An offer that awaits its verdict is looked at more often.
+  home.Apply(
+      "{apiVersion: berth.dev/v1alpha1, kind: OfferPolicy, metadata: {name: default}, "
+      "spec: {acceptPolicy: Manual}}");
+  Peer({"--resources=cpu=2"});
+  const std::string offer = "offer/" + id;
+  const auto offered_cpu = [&] { return offers.Get(offer, "{.spec.resourceQuota.hard.cpu}"); };
+  ASSERT_EVENTUALLY(offered_cpu(), "2");
+
+  offers({"patch", offer, "--type=merge",
+          R"(--patch={"spec":{"resourceQuota":{"hard":{"cpu":"9"}}}})"});
+  EXPECT_EVENTUALLY(offered_cpu(), "2");
+  offers({"delete", offer});
+  EXPECT_EVENTUALLY(offered_cpu(), "2");
+}
+
 TEST_F(Offloading, WhatAReservationHoldsIsThereWhenTheProviderHasFilledEverythingElse) {
   Peer({"--reservation=guests"});
   provider.Apply(R"(
