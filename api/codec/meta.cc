@@ -1,5 +1,7 @@
 #include "api/codec/meta.h"
 
+#include <algorithm>
+
 #include <nlohmann/json.hpp>
 
 #include "api/time.h"
@@ -78,6 +80,11 @@ std::string EncodeStatusUpdate(const api::Kind& kind, const api::ObjectMeta& met
 
 std::string Dump(const nlohmann::json& json) {
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string DumpString(std::string_view text) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  return std::ranges::all_of(text, is_plain) ? fmt::format("\"{}\"", text) : Dump(text);
 }
 
 }  // namespace berth::codec

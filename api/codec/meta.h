@@ -23,4 +23,8 @@ std::string EncodeStatusUpdate(const api::Kind& kind, const api::ObjectMeta& met
 // Compact text. Broken UTF-8 is replaced, where dump() would throw.
 std::string Dump(const nlohmann::json& json);
 
+// The same for one string, to fill in a template. That is several times quicker than building and
+// dumping a tree, which tells for the bodies that every pod needs.
+std::string DumpString(std::string_view text);
+
 }  // namespace berth::codec

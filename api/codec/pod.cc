@@ -127,12 +127,11 @@ api::Pod Decode(Value object) {
 
 std::string EncodeBinding(const api::ObjectMeta& pod, const std::string& node,
                           const api::StringMap& annotations) {
-  nlohmann::json metadata = {{"namespace", pod.ns}, {"name", pod.name}, {"uid", pod.uid}};
-  for (const auto& [key, value] : annotations) metadata["annotations"][key] = value;
-  return Dump({{"apiVersion", "v1"},
-               {"kind", "Binding"},
-               {"metadata", std::move(metadata)},
-               {"target", {{"kind", "Node"}, {"name", node}}}});
+  constexpr std::string_view kBinding =
+      R"({{"apiVersion":"v1","kind":"Binding","target":{{"kind":"Node","name":{}}},)"
+      R"("metadata":{{"namespace":{},"name":{},"uid":{},"annotations":{}}}}})";
+  return fmt::format(kBinding, DumpString(node), DumpString(pod.ns), DumpString(pod.name),
+                     DumpString(pod.uid), annotations.empty() ? "null" : Dump(annotations));
 }
 
 std::string EncodeNotScheduledPatch(const api::ObjectMeta& pod, const api::Condition& condition,

@@ -47,5 +47,18 @@ TEST(PodRequests, OnlyUnstatedOnesArePaddedForScoring) {
   EXPECT_TRUE(pod.spec.requests.empty());
 }
 
+TEST(Bindings, CarryAnyTextUnchanged) {
+  for (const std::string text :
+       {"plain", "", R"(","uid":"x)", "a\\b", "two\nlines\x7f", "Zürich"}) {
+    Document document;
+    const Result<Value> binding =
+        document.Parse(EncodeBinding({.name = text}, text, {{text, text}}));
+    ASSERT_TRUE(binding) << text;
+    EXPECT_EQ((*binding)["metadata"]["name"].View(), text);
+    EXPECT_EQ((*binding)["metadata"]["annotations"][text].View(), text);
+    EXPECT_EQ((*binding)["target"]["name"].View(), text);
+  }
+}
+
 }  // namespace
 }  // namespace berth::codec

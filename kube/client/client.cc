@@ -4,8 +4,6 @@
 #include <array>
 #include <random>
 
-#include <nlohmann/json.hpp>
-
 #include "api/codec/meta.h"
 #include "base/text.h"
 #include "kube/client/credentials.h"
@@ -199,8 +197,7 @@ Task<Result<HttpResponse>> Client::Attempt(HttpRequest* request, Priority priori
 std::string DeleteOnly(std::string_view uid, std::optional<int> grace_seconds) {
   const std::string grace =
       grace_seconds ? fmt::format(R"(,"gracePeriodSeconds":{})", *grace_seconds) : "";
-  return fmt::format(R"({{"preconditions":{{"uid":{}}}{}}})", codec::Dump(nlohmann::json(uid)),
-                     grace);
+  return fmt::format(R"({{"preconditions":{{"uid":{}}}{}}})", codec::DumpString(uid), grace);
 }
 
 }  // namespace berth::kube

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <nlohmann/json.hpp>
-
 #include "api/codec/meta.h"
 #include "api/time.h"
 #include "base/text.h"
@@ -114,31 +112,25 @@ bool EventQueue::Finish(const Write& write, const Result<>& outcome, Time now) {
 }
 
 std::string EventQueue::Encode(const Series& series, const Write& write) const {
-  nlohmann::json json;
-  if (write.create) {
-    const Event& event = series.event;
-    json = {{"apiVersion", "events.k8s.io/v1"},
-            {"kind", "Event"},
-            {"metadata", {{"name", write.name}, {"namespace", write.ns}}},
-            {"eventTime", api::FormatMicroTime(series.first_seen)},
-            {"type", event.type == Event::Type::kNormal ? "Normal" : "Warning"},
-            {"reason", event.reason},
-            {"action", event.action.empty() ? event.reason : event.action},
-            {"note", event.note},
-            {"reportingController", event.controller},
-            {"reportingInstance", instance_},
-            {"regarding",
-             {{"apiVersion", series.kind.api_version},
-              {"kind", series.kind.name},
-              {"namespace", series.ns},
-              {"name", series.object_name},
-              {"uid", series.object_uid}}}};
-  }
-  if (series.count > 1) {
-    json["series"] = {{"count", series.count},
-                      {"lastObservedTime", api::FormatMicroTime(series.last_seen)}};
-  }
-  return codec::Dump(json);
+  const std::string repeats =
+      series.count == 1 ? "null"
+                        : fmt::format(R"({{"count":{},"lastObservedTime":"{}"}})", series.count,
+                                      api::FormatMicroTime(series.last_seen));
+  if (!write.create) return fmt::format(R"({{"series":{}}})", repeats);
+
+  constexpr std::string_view kEvent =
+      R"({{"apiVersion":"events.k8s.io/v1","kind":"Event","metadata":{{"name":{},"namespace":{}}},)"
+      R"("eventTime":"{}","series":{},"type":"{}","reason":{},"action":{},"note":{},)"
+      R"("reportingController":{},"reportingInstance":{},)"
+      R"("regarding":{{"apiVersion":"{}","kind":"{}","namespace":{},"name":{},"uid":{}}}}})";
+  const auto text = codec::DumpString;
+  const Event& event = series.event;
+  return fmt::format(
+      kEvent, text(write.name), text(write.ns), api::FormatMicroTime(series.first_seen), repeats,
+      event.type == Event::Type::kNormal ? "Normal" : "Warning", text(event.reason),
+      text(event.action.empty() ? event.reason : event.action), text(event.note),
+      text(event.controller), text(instance_), series.kind.api_version, series.kind.name,
+      text(series.ns), text(series.object_name), text(series.object_uid));
 }
 
 void EventQueue::ForgetOld(Time now) {
