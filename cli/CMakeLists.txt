@@ -14,3 +14,7 @@ berth_library(cli PUBLIC berth_codec berth_kube berth_output
 
 target_link_libraries(berth PRIVATE berth_cli CLI11::CLI11)
 target_compile_definitions(berth PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
+# glibc's allocator takes a seventh of the time per pod. Sanitizers bring their own.
+if(NOT BERTH_SANITIZERS)
+  target_link_libraries(berth PRIVATE mimalloc)
+endif()
