@@ -142,7 +142,9 @@ Result<> ControlPlane::StartEtcd() {
   auto etcd = Launch("etcd", {FileFlag("data-dir", "etcd"), "--listen-client-urls=" + clients,
                               "--advertise-client-urls=" + clients, "--listen-peer-urls=" + peers,
                               "--initial-advertise-peer-urls=" + peers,
-                              "--initial-cluster=default=" + peers, "--unsafe-no-fsync"});
+                              "--initial-cluster=default=" + peers, "--unsafe-no-fsync",
+                              // Its only member waits for an election, too.
+                              "--heartbeat-interval=20", "--election-timeout=200"});
   if (!etcd) return Fail(etcd.error());
   etcd_ = std::move(*etcd);
   return WaitUntilServing(*etcd_, *files_ / "etcd.log", [&] { return Accepting(etcd_port_); });
