@@ -12,6 +12,7 @@
 #include "scheduler/ledger/ledger.h"
 #include "scheduler/ledger/roster.h"
 #include "scheduler/reservations/hold.h"
+#include "scheduler/reservations/owner_index.h"
 
 namespace berth::scheduler {
 
@@ -26,6 +27,7 @@ struct Cluster {
   Nominations nominations;
   std::map<std::string, BindVolumes> assumed_volumes;  // By the UID of a pod on its way to a node.
   std::map<std::string, HoldsByUid> holds;             // By namespace.
+  OwnerIndex owners;                                   // Of `holds`.
   Changes changes;                                     // Those that the engine has yet to pass on.
 
   const NodeTable& nodes() const { return ledger.nodes(); }
@@ -42,6 +44,16 @@ auto HoldsIn(auto& cluster, const std::string& ns) {
 auto* FindHold(auto& cluster, const std::string& ns, const std::string& uid) {
   auto* in_namespace = api::Find(cluster.holds, ns);
   return in_namespace != nullptr ? api::Find(*in_namespace, uid) : nullptr;
+}
+
+// Those that the pod owns, by UID. They are const if the cluster is.
+auto HoldsOwnedBy(auto& cluster, const Lineage& lineage) {
+  std::vector<decltype(FindHold(cluster, {}, {}))> owned;
+  for (const std::string& uid : cluster.owners.Candidates(lineage)) {
+    auto* hold = FindHold(cluster, lineage.pod.ns, uid);
+    if (hold != nullptr && hold->IsOwner(lineage)) owned.push_back(hold);
+  }
+  return owned;
 }
 
 }  // namespace berth::scheduler

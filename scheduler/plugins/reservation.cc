@@ -55,6 +55,14 @@ bool NamesAController(const Hold& hold) {
   });
 }
 
+// Whether a hold may turn out to be the pod's, once its ReplicaSet or Job has reached us.
+bool MayOwnMoreSoon(const Cycle& cycle, const Lineage& lineage) {
+  if (!lineage.incomplete || cycle.attempt().number > 2) return false;
+  return std::ranges::any_of(HoldsIn(cycle.cluster(), lineage.pod.ns), [&](const Hold& hold) {
+    return NamesAController(hold) && !hold.IsOwner(lineage);
+  });
+}
+
 auto* HoldOf(auto& cluster, const Assignment& assignment) {
   const std::optional<SlotKey>& slot = assignment.slot;
   auto* hold = slot ? FindHold(cluster, slot->ns, slot->reservation_uid) : nullptr;
@@ -72,17 +80,14 @@ class Reservation : public Plugin {
     }
     cycle.findings.needs_slot = *policy == api::ClaimPolicy::kRequire;
 
-    const Cluster::HoldsByUid* holds = api::Find(cycle.cluster().holds, pod.ns);
-    if (holds != nullptr && *policy != api::ClaimPolicy::kNever) {
+    if (*policy != api::ClaimPolicy::kNever) {
       const Lineage lineage(pod, cycle.catalog());
-      const bool lineage_unknown = lineage.incomplete && cycle.attempt().number <= 2;
-      for (const Hold& hold : *holds | std::views::values) {
-        if (hold.IsOwner(lineage)) {
-          OfferSlots(cycle, hold);
-          cycle.findings.awaits_slot |= IsAboutToOpen(cycle, hold);
-        } else if (lineage_unknown && NamesAController(hold)) {
-          return Verdict::Wait({}, "waiting to see the pod's " + pod.controller->kind);
-        }
+      if (MayOwnMoreSoon(cycle, lineage)) {
+        return Verdict::Wait({}, "waiting to see the pod's " + pod.controller->kind);
+      }
+      for (const Hold* hold : HoldsOwnedBy(cycle.cluster(), lineage)) {
+        OfferSlots(cycle, *hold);
+        cycle.findings.awaits_slot |= IsAboutToOpen(cycle, *hold);
       }
     }
     if (cycle.findings.needs_slot && cycle.findings.slots.empty()) {

@@ -20,6 +20,7 @@ void Keeper::Set(ReservationPtr reservation) {
       cluster_.holds[meta.ns].try_emplace(meta.uid, cluster_.ledger, cluster_.changes);
   Hold& hold = entry->second;
   if (!is_new) Forget(hold);
+  cluster_.owners.Set(*reservation);
   if (hold.Observe(reservation)) {
     for (const Hold::Slot& slot : hold.slots() | std::views::values)
       suspect_nodes_.insert(slot.node);
@@ -33,6 +34,7 @@ void Keeper::Remove(const api::ObjectMeta& reservation) {
   hold->End(Hold::Phase::kFailed, {});
   Forget(*hold);
   hooks_.on_review(*hold);
+  cluster_.owners.Remove(reservation.uid);
   const auto in_namespace = cluster_.holds.find(reservation.ns);
   in_namespace->second.erase(in_namespace->second.find(reservation.uid));
   if (in_namespace->second.empty()) cluster_.holds.erase(in_namespace);
@@ -93,12 +95,11 @@ void Keeper::OnBoundByUs(const Resident& pod) {
   const api::ObjectMeta& meta = pod.pod->meta;
   const Hold* claimed = pod.slot ? FindHold(cluster_, meta.ns, pod.slot->reservation_uid) : nullptr;
   bool accounted_for = claimed != nullptr && claimed->spec().replaces;
-  for (Hold& hold : HoldsIn(cluster_, meta.ns)) {
-    if (!hold.spec().replaces || !IsUnclaimed(hold)) continue;
-    if (!hold.IsOwner(Lineage(meta, cluster_.catalog))) continue;
-    to_review_.insert(HoldRank::Of(hold));
-    if (KnowsItsReplicas(hold) || std::exchange(accounted_for, true)) continue;
-    hold.End(Hold::Phase::kExpired, {"NoLongerNeeded", "its replacement went elsewhere"});
+  for (Hold* hold : HoldsOwnedBy(cluster_, Lineage(meta, cluster_.catalog))) {
+    if (!hold->spec().replaces || !IsUnclaimed(*hold)) continue;
+    to_review_.insert(HoldRank::Of(*hold));
+    if (KnowsItsReplicas(*hold) || std::exchange(accounted_for, true)) continue;
+    hold->End(Hold::Phase::kExpired, {"NoLongerNeeded", "its replacement went elsewhere"});
   }
 }
 

@@ -1,0 +1,94 @@
+#include "scheduler/reservations/owner_index.h"
+
+#include <limits>
+
+#include "api/hold_on_delete.h"
+
+namespace berth::scheduler {
+namespace {
+
+// A label, or else one of these. Were two traits to be spelt alike, there would only be more
+// candidates.
+constexpr std::string_view kEveryPod = "*";
+constexpr std::string_view kPodName = "*pod";
+constexpr std::string_view kControllerName = "*controller";
+constexpr std::string_view kPlaceholder = "*placeholder";
+
+std::string Trait(std::string_view ns, std::string_view key, std::string_view value = {}) {
+  return fmt::format("{}/{}={}", ns, key, value);
+}
+
+}  // namespace
+
+void OwnerIndex::Set(const api::Reservation& reservation) {
+  const api::ObjectMeta& meta = reservation.meta;
+  Remove(meta.uid);
+  for (const api::Reservation::Owner& owner : reservation.spec.owners) {
+    for (std::string& trait : TraitsOf(meta.ns, owner)) {
+      if (uids_[trait].insert(meta.uid).second) traits_[meta.uid].push_back(std::move(trait));
+    }
+  }
+}
+
+void OwnerIndex::Remove(const std::string& reservation_uid) {
+  const auto filed = traits_.extract(reservation_uid);
+  if (!filed) return;
+  for (const std::string& trait : filed.mapped()) {
+    std::set<std::string>& uids = uids_.at(trait);
+    uids.erase(reservation_uid);
+    if (uids.empty()) uids_.erase(trait);
+  }
+}
+
+std::set<std::string> OwnerIndex::Candidates(const Lineage& lineage) const {
+  const api::ObjectMeta& pod = lineage.pod;
+  std::set<std::string> found;
+  const auto look_under = [&](std::string_view key, std::string_view value = {}) {
+    if (const auto* uids = api::Find(uids_, Trait(pod.ns, key, value))) {
+      found.insert(uids->begin(), uids->end());
+    }
+  };
+  if (uids_.empty()) return found;
+  look_under(kEveryPod);
+  look_under(kPodName, pod.name);
+  look_under(kPlaceholder, api::PlaceholderOf(pod.annotations));
+  if (pod.controller) look_under(kControllerName, pod.controller->name);
+  if (lineage.above) look_under(kControllerName, lineage.above->name);
+  for (const auto& [key, value] : pod.labels) look_under(key, value);
+  return found;
+}
+
+OwnerIndex::Traits OwnerIndex::TraitsOf(const std::string& ns,
+                                        const api::Reservation::Owner& owner) const {
+  using R = api::Reservation;
+  if (const auto* it = std::get_if<R::PodName>(&owner)) return {Trait(ns, kPodName, it->name)};
+  if (const auto* it = std::get_if<R::Controller>(&owner)) {
+    return {Trait(ns, kControllerName, it->name)};
+  }
+  if (const auto* it = std::get_if<R::Placeholder>(&owner)) {
+    return {Trait(ns, kPlaceholder, it->key)};
+  }
+  return RarestOf(ns, std::get<api::LabelSelector>(owner));
+}
+
+// Any `In` requirement would do. The least used keeps `tier: web` from becoming everyone's.
+OwnerIndex::Traits OwnerIndex::RarestOf(const std::string& ns,
+                                        const api::LabelSelector& selector) const {
+  Traits rarest = {Trait(ns, kEveryPod)};
+  size_t fewest = std::numeric_limits<size_t>::max();
+  for (const api::Requirement& requirement : selector.requirements) {
+    if (requirement.op != api::Requirement::Operator::kIn) continue;
+    Traits traits;
+    size_t filed = 0;
+    for (const std::string& value : requirement.values) {
+      const auto* uids = api::Find(uids_, traits.emplace_back(Trait(ns, requirement.key, value)));
+      if (uids != nullptr) filed += uids->size();
+    }
+    if (filed >= fewest) continue;
+    fewest = filed;
+    rarest = std::move(traits);
+  }
+  return rarest;
+}
+
+}  // namespace berth::scheduler
