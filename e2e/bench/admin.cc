@@ -53,4 +53,13 @@ Result<> Admin::ForEach(const kube::Target& collection, const kube::Client::Item
   return lab::Succeeded(loop_.Run(client_->List(collection, on_item)));
 }
 
+Result<int64_t> Admin::Count(const kube::Target& collection) {
+  const Result<std::string> reply = loop_.Run(client_->Get(collection.With("limit", "1")));
+  if (!reply) return Fail(reply.error());
+  codec::Document document;
+  return document.Parse(*reply).map([](codec::Value list) {
+    return std::ssize(list["items"].Items()) + list["metadata"]["remainingItemCount"].Integer();
+  });
+}
+
 }  // namespace berth::bench

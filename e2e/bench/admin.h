@@ -29,6 +29,9 @@ class Admin {
 
   Result<> ForEach(const kube::Target& collection, const kube::Client::ItemHandler& on_item);
 
+  // Without reading them. The collection must have no selector.
+  Result<int64_t> Count(const kube::Target& collection);
+
   const kube::ClientConfig& config() const { return client_->config(); }
 
  private:

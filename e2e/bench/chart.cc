@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "e2e/bench/results.h"
 
@@ -22,9 +23,9 @@ std::string AsChart(const Results& results) {
   std::vector<const Series*> charted;
   double highest = 0;
   for (const Series& series : results.series) {
-    if (!series.runs.contains(Contender::kLimit)) continue;
+    if (series.workload->question != Workload::Question::kThroughput) continue;
     charted.push_back(&series);
-    for (const Contender contender : series.workload->contenders) {
+    for (const Contender contender : series.by_contender | std::views::keys) {
       highest = std::max(highest, series.Median(contender).pods_per_second);
     }
   }
@@ -34,9 +35,9 @@ std::string AsChart(const Results& results) {
                   results.size.nodes);
   int y = 42;
   for (const Series* series : charted) {
-    shapes += fmt::format("<text x='12' y='{}' font-size='14'>{}</text>\n", y + kBarPitch + 12,
+    shapes += fmt::format("<text x='12' y='{}' font-size='14'>{}</text>\n", y + 12,
                           series->workload->name);
-    for (const Contender contender : series->workload->contenders) {
+    for (const Contender contender : series->by_contender | std::views::keys) {
       const double rate = series->Median(contender).pods_per_second;
       const double length = kLongestBar * rate / highest;
       shapes += fmt::format(

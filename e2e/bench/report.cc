@@ -12,7 +12,7 @@ namespace {
 // What the workload asks, with its lowest and highest run.
 std::string Headline(const Series& series, Contender contender) {
   const auto show = [&](double Measurement::* figure, int digits, std::string_view unit) {
-    const auto [low, high] = std::ranges::minmax(series.runs.at(contender), {}, figure);
+    const auto [low, high] = std::ranges::minmax(series.by_contender.at(contender), {}, figure);
     return fmt::format("{0:.{3}f} {4} ({1:.{3}f} to {2:.{3}f})", series.Median(contender).*figure,
                        low.*figure, high.*figure, digits, unit);
   };
@@ -28,17 +28,19 @@ std::string Headline(const Series& series, Contender contender) {
 }
 
 std::string TableOfFigures(const Results& results) {
-  constexpr std::string_view kRow = "| {:<13} | {:<14} | {:<28} | {:>11} | {:>11} |\n";
-  std::string table =
-      fmt::format(kRow, "Workload", "Contender", "Median (range)", "CPU per pod", "Peak memory") +
-      fmt::format(kRow, "---", "---", "---", "---:", "---:");
+  constexpr std::string_view kRow = "| {:<13} | {:<14} | {:<28} | {:>11} | {:>11} | {:>11} |\n";
+  std::string table = fmt::format(kRow, "Workload", "Contender", "Median (range)", "With Events",
+                                  "CPU per pod", "Peak memory") +
+                      fmt::format(kRow, "---", "---", "---", "---:", "---:", "---:");
   for (const Series& series : results.series) {
     std::string_view name = series.workload->name;
-    for (const Contender contender : series.runs | std::views::keys) {
+    for (const Contender contender : series.by_contender | std::views::keys) {
       const Measurement median = series.Median(contender);
+      const double with_events = median.pods_per_second_with_events;
       const bool schedules = contender != Contender::kLimit;
       table +=
           fmt::format(kRow, std::exchange(name, ""), NameOf(contender), Headline(series, contender),
+                      with_events > 0 ? fmt::format("{:.0f} pods/s", with_events) : "",
                       schedules ? fmt::format("{:.2f} ms", median.cpu_ms_per_pod) : "",
                       schedules ? fmt::format("{:.0f} MiB", median.peak_mib) : "");
     }
@@ -47,6 +49,9 @@ std::string TableOfFigures(const Results& results) {
 }
 
 std::string TableOfGoals(const Results& results) {
+  if (results.size != Size()) {
+    return "The targets are for the default size. CPU per pod includes starting up.\n";
+  }
   constexpr std::string_view kRow = "| {:<13} | {:<32} | {:>6} | {:<14} | {:<6} |\n";
   std::string table = fmt::format(kRow, "Workload", "Ratio", "Is", "Target", "") +
                       fmt::format(kRow, "---", "---", "---:", "---", "---");
@@ -69,6 +74,9 @@ nlohmann::ordered_json FiguresOf(const Measurement& run, const Workload& workloa
     figures.update(
         {{"events", run.events}, {"cpuMsPerPod", run.cpu_ms_per_pod}, {"peakMiB", run.peak_mib}});
   }
+  if (run.pods_per_second_with_events > 0) {
+    figures["podsPerSecondWithEvents"] = run.pods_per_second_with_events;
+  }
   return figures;
 }
 
@@ -84,7 +92,7 @@ std::string AsJson(const Results& results) {
                                 {"cpus", std::thread::hardware_concurrency()}};
   for (const Series& series : results.series) {
     const Workload& workload = *series.workload;
-    for (const auto& [contender, runs] : series.runs) {
+    for (const auto& [contender, runs] : series.by_contender) {
       auto& entry = all["workloads"][std::string(workload.name)][std::string(NameOf(contender))];
       entry["median"] = FiguresOf(series.Median(contender), workload, contender);
       for (const auto& run : runs) entry["runs"].push_back(FiguresOf(run, workload, contender));

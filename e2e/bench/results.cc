@@ -42,24 +42,26 @@ std::string_view NameOf(Contender contender) {
 
 Measurement Series::Median(Contender contender) const {
   using M = Measurement;
-  std::vector<Measurement> all = runs.at(contender);
+  std::vector<Measurement> all = by_contender.at(contender);
   Measurement median;
-  for (const auto figure : {&M::pods, &M::pods_per_second, &M::p99_ms, &M::seconds_to_last,
-                            &M::events, &M::cpu_ms_per_pod, &M::peak_mib}) {
+  for (const auto figure :
+       {&M::pods, &M::pods_per_second, &M::p99_ms, &M::seconds_to_last, &M::events,
+        &M::pods_per_second_with_events, &M::cpu_ms_per_pod, &M::peak_mib}) {
     std::ranges::sort(all, {}, figure);
-    median.*figure = all[all.size() / 2].*figure;
+    median.*figure = (all[(all.size() - 1) / 2].*figure + all[all.size() / 2].*figure) / 2;
   }
   return median;
 }
 
 std::vector<Goal> GoalsOf(const Results& results) {
   std::vector<Goal> goals;
+  if (results.size != Size() || results.series.empty()) return goals;
   std::map<std::string_view, double> rates;
   double fewest_events = 1;
   for (const Series& series : results.series) {
-    if (series.runs.size() > 1) AddGoalsAgainstRivals(series, goals);
+    if (series.by_contender.size() > 1) AddGoalsAgainstRivals(series, goals);
     rates[series.workload->name] = series.Median(Contender::kBerth).pods_per_second;
-    for (const Measurement& run : series.runs.at(Contender::kBerth)) {
+    for (const Measurement& run : series.by_contender.at(Contender::kBerth)) {
       fewest_events = std::min(fewest_events, run.events / run.pods);
     }
   }

@@ -14,9 +14,9 @@ std::string_view NameOf(Contender contender);
 // Every run of one workload.
 struct Series {
   const Workload* workload = nullptr;
-  std::map<Contender, std::vector<Measurement>> runs;
+  std::map<Contender, std::vector<Measurement>> by_contender;
 
-  // Of each figure by itself. Of an even number, the upper.
+  // Of each figure by itself.
   Measurement Median(Contender contender) const;
 };
 
@@ -38,7 +38,7 @@ struct Goal {
   bool met() const { return bound == Bound::kAtLeast ? ratio >= target : ratio <= target; }
 };
 
-// Those that the workloads which ran can tell.
+// Those that the workloads which ran can tell. They are set for the default size only.
 std::vector<Goal> GoalsOf(const Results& results);
 
 std::string AsTables(const Results& results);  // In Markdown.

@@ -5,6 +5,7 @@
 #include <set>
 #include <thread>
 
+#include "api/node.h"
 #include "e2e/bench/manifests.h"
 #include "e2e/bench/usage.h"
 #include "e2e/lab/berth.h"
@@ -27,6 +28,7 @@ profiles: [{{schedulerName: {}}}]
 )";
 
 constexpr Duration kSteadyInterval = std::chrono::milliseconds(10);
+constexpr Duration kEventPatience = std::chrono::seconds(12);  // client-go retries after 10.
 
 double SecondsBetween(Moment from, Moment to) {
   return std::chrono::duration<double>(to - from).count();
@@ -42,7 +44,7 @@ class Trial {
     if (done) done = lab::Keep(BindingLog::Start(admin_->config()), log_);
     if (done) done = Start(contender);
     if (done) done = workload_.arrivals != nullptr ? TimeArrivals() : TimeBacklog();
-    if (done && scheduler() != nullptr) done = AwaitEvents().and_then([&] { return NoteUsage(); });
+    if (done && scheduler() != nullptr) done = CountEvents().and_then([&] { return NoteUsage(); });
     return done.map([&] { return result_; });
   }
 
@@ -52,7 +54,12 @@ class Trial {
   }
 
   Result<> Start(Contender contender) {
-    if (contender == Contender::kLimit) return PostBindings();
+    // A scheduler's own lists leave the API server warm, and so must the limit's.
+    if (contender == Contender::kLimit) {
+      return admin_->ForEach(api::Node::kKind, [](codec::Value) {}).and_then([&] {
+        return PostBindings();
+      });
+    }
     if (contender == Contender::kBerth) {
       return lab::Keep(lab::Berth::Launch(*plane_, workload_.berth_flags), berth_);
     }
@@ -96,7 +103,10 @@ class Trial {
   }
 
   Result<> TimeBacklog() {
-    return AwaitBindings(size_.pods).map([&] { NoteRate(log_->entries()); });
+    return AwaitBindings(size_.pods).map([&] {
+      NoteRate(log_->entries());
+      if (scheduler() != nullptr) TimeEvents();
+    });
   }
 
   Result<> TimeArrivals() {
@@ -120,23 +130,37 @@ class Trial {
     return {};
   }
 
-  // Until each pod has its Scheduled Event, or none has come for a while.
-  Result<> AwaitEvents() {
-    constexpr int kQuietPolls = 10;
-    const kube::Target scheduled = kube::Target({"v1", "Event", "events"}, "default")
-                                       .With("fieldSelector", "reason=Scheduled");
-    for (int quiet = 0; result_.events < result_.pods && quiet < kQuietPolls;) {
-      std::this_thread::sleep_for(std::chrono::seconds(1));
+  // Until there are as many Events as pods, or none has come for a while.
+  void TimeEvents() {
+    for (int64_t before = -1;;) {
+      Result<int64_t> count;
+      const auto has_grown = [&] { return (count = admin_->Count(events_)) != before; };
+      if (!lab::WaitUntil(has_grown, kEventPatience) || !count) break;
+      before = *count;
+      if (before >= size_.pods) break;
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
+    result_.pods_per_second_with_events =
+        result_.pods /
+        SecondsBetween(log_->entries().front().seen, std::chrono::steady_clock::now());
+  }
+
+  // Of pods that have a Scheduled Event, once all have or none is coming.
+  Result<> CountEvents() {
+    const kube::Target scheduled = events_.With("fieldSelector", "reason=Scheduled");
+    Result<> listed;
+    const auto has_grown = [&] {
       std::set<std::string> pods;
-      Result<> listed = admin_->ForEach(scheduled, [&](codec::Value event) {
+      listed = admin_->ForEach(scheduled, [&](codec::Value event) {
         pods.insert(event["involvedObject"]["name"].String());
       });
-      if (!listed) return listed;
       pods.erase(std::string(kCanary));
       const auto count = static_cast<double>(pods.size());
-      quiet = std::exchange(result_.events, count) == count ? quiet + 1 : 0;
+      return std::exchange(result_.events, count) < count;
+    };
+    while (result_.events < result_.pods && lab::WaitUntil(has_grown, kEventPatience)) {
     }
-    return {};
+    return listed;
   }
 
   Result<> NoteUsage() {
@@ -148,6 +172,7 @@ class Trial {
 
   const Workload& workload_;
   Size size_;
+  const kube::Target events_{{"v1", "Event", "events"}, "default"};
   Measurement result_;
   std::unique_ptr<lab::ControlPlane> plane_;
   std::unique_ptr<Admin> admin_;

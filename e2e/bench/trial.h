@@ -18,6 +18,8 @@ struct Measurement {
   // Only of schedulers. Their use counts from their start until their Events are written, since
   // putting work off doesn't save it.
   double events = 0;
+  double pods_per_second_with_events =
+      0;  // Of a backlog: from the first binding to the last Event.
   double cpu_ms_per_pod = 0;
   double peak_mib = 0;
 };

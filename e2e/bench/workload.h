@@ -12,6 +12,8 @@ namespace berth::bench {
 struct Size {
   int nodes = 5000;
   int pods = 3000;
+
+  bool operator==(const Size&) const = default;
 };
 
 enum class Contender {
@@ -36,6 +38,7 @@ struct Workload {
   std::vector<Contender> contenders = {Contender::kBerth, Contender::kKubeScheduler,
                                        Contender::kLimit};
   lab::Arguments berth_flags;
+  int pods_per_node = 3;  // The most that are sure to fit, as `Size` counts them.
 };
 
 // Where pods arrive, this one is pending at the start, and its binding shows the scheduler ready.
