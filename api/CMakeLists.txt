@@ -1,4 +1,4 @@
 berth_library(api PUBLIC berth_base)
 berth_library(codec FOLDERS codec
               PUBLIC berth_api nlohmann_json::nlohmann_json
-              PRIVATE simdjson::simdjson yaml-cpp PkgConfig::re2)
+              PRIVATE simdjson::simdjson PkgConfig::libyaml PkgConfig::re2)

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "api/codec/value.h"
-#include "api/codec/yaml.h"
+#include "api/codec/object_file.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -30,20 +29,11 @@ Result<std::string> ReadInput(const std::string& file) {
 }
 
 Result<std::vector<Manifest>> ParseManifests(std::string_view text) {
-  Result<std::vector<codec::YamlDocument>> documents = codec::YamlToJson(text);
-  if (!documents) return Fail(documents.error());
   std::vector<Manifest> manifests;
-  codec::Document parser;
-  for (auto& [line, json] : *documents) {
-    const Result<codec::Value> object = parser.Parse(json);
-    if (!object) return Fail("line {}: {}", line, object.error().message);
-    if (!(*object)["kind"].View().ends_with("List") || !(*object)["items"].IsArray()) {
-      manifests.push_back({line, std::move(json)});
-      continue;
-    }
-    for (const codec::Value item : (*object)["items"].Items())
-      manifests.push_back({line, item.Json()});
-  }
+  const Result<> read = codec::ForEachManifest(text, [&](const codec::FiledObject& object) {
+    manifests.push_back({object.line, object.Json()});
+  });
+  if (!read) return Fail(read.error());
   return manifests;
 }
 

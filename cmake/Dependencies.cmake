@@ -16,6 +16,7 @@ find_package(yaml-cpp CONFIG REQUIRED)
 # prometheus-cpp's own CMake package also asks for the HTTP libraries of parts that we don't use.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(libyaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 
 option(BUILD_TESTING "Build the tests, the lab and the benchmark" ON)

@@ -2,7 +2,7 @@
 # Installs the Debian 12 packages that are missing from each named group. With all of them
 # present, or on a system without dpkg, it changes nothing.
 #
-# Usage: hack/install-deps.sh build|lint|image|node|deb|test...
+# Usage: hack/install-deps.sh build|lint|image|node|deb|test|fuzz...
 set -euo pipefail
 
 packages=()
@@ -13,7 +13,8 @@ for group in "$@"; do
         ca-certificates ccache cmake curl g++ git make mold ninja-build openssl pkgconf
         libbenchmark-dev libboost1.81-dev libcli11-dev libexpected-dev libfmt-dev libgmock-dev
         libgtest-dev libmimalloc-dev librapidcheck-dev libre2-dev libsimdjson-dev libspdlog-dev
-        libsqlite3-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev prometheus-cpp-dev
+        libsqlite3-dev libssl-dev libyaml-cpp-dev libyaml-dev nlohmann-json3-dev
+        prometheus-cpp-dev
       )
       ;;
     lint) packages+=(clang-format-19 clang-tidy-19 shellcheck) ;;
@@ -25,6 +26,7 @@ for group in "$@"; do
       ;;
     deb) packages+=(dpkg-dev file) ;;
     test) packages+=(python3) ;;
+    fuzz) packages+=(clang-19 libclang-rt-19-dev llvm-19) ;;
     *)
       echo "install-deps.sh: there is no group '$group'" >&2
       exit 2

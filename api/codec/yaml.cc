@@ -1,124 +1,159 @@
 #include "api/codec/yaml.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
+#include <map>
 #include <optional>
+#include <set>
 
 #include <nlohmann/json.hpp>
-#include <re2/re2.h>
-#include <yaml-cpp/yaml.h>
 
+#include "api/codec/json_stream.h"
 #include "api/codec/meta.h"
+#include "api/codec/value.h"
+#include "api/codec/yaml_events.h"
+#include "api/codec/yaml_scalar.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 namespace berth::codec {
 namespace {
 
-using Json = nlohmann::json;
-
-std::optional<int64_t> YamlInteger(std::string_view text) {
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  int base = text.starts_with('0') ? 8 : 10;
-  for (const auto& [prefix, its_base] : {std::pair{"0x", 16}, {"0o", 8}, {"0b", 2}}) {
-    if (!text.starts_with(prefix)) continue;
-    base = its_base;
-    text.remove_prefix(2);
-    break;
-  }
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
-  if (error != std::errc() || end != text.end() || text.starts_with('-')) return std::nullopt;
-  return negative ? -value : value;
-}
-
-std::optional<Json> YamlNumber(std::string text) {
-  static const RE2 kFloat(R"([-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?)");
-  if (text.find_first_of("+-.0123456789") != 0) return std::nullopt;
-  std::erase(text, '_');
-  if (const auto integer = YamlInteger(text)) return Json(*integer);
-  if (!RE2::FullMatch(text, kFloat)) return std::nullopt;
-  const double value = std::strtod(text.c_str(), nullptr);
-  if (!std::isfinite(value)) return std::nullopt;
-  const bool whole = value == std::trunc(value) && std::abs(value) < 9e18;
-  return whole ? Json(static_cast<int64_t>(value)) : Json(value);
-}
-
-// yaml-cpp leaves scalars untyped. Only unquoted ones can be anything but strings.
-Json YamlScalar(const YAML::Node& node) {
-  static const RE2 kTrue("y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON");
-  static const RE2 kFalse("n|N|no|No|NO|false|False|FALSE|off|Off|OFF");
-  const std::string& text = node.Scalar();
-  if (node.Tag() == "!" || node.Tag() == "tag:yaml.org,2002:str") return text;
-  if (RE2::FullMatch(text, kTrue)) return true;
-  if (RE2::FullMatch(text, kFalse)) return false;
-  return YamlNumber(text).value_or(Json(text));
-}
-
-// Converts one file. Like yaml-cpp itself, it throws; YamlToJson catches both.
+// Converts one file. Like its events, it throws a YamlFault.
 class YamlConverter {
  public:
-  // Aliases may make the result ten times the size of the file, plus 4 MiB.
-  explicit YamlConverter(size_t file_size) : budget_(10 * file_size + (4 << 20)) {}
+  // Anchors and aliases may copy ten times the size of the file, plus 4 MiB.
+  explicit YamlConverter(std::string_view text)
+      : events_(text), copy_budget_(10 * text.size() + (4 << 20)) {}
 
-  Json Convert(const YAML::Node& node, int depth = 0) {
-    constexpr int kMaxDepth = 200;
-    if (depth > kMaxDepth) throw YAML::Exception(node.Mark(), "nested over 200 levels deep");
-    const size_t cost = 8 + (node.IsScalar() ? node.Scalar().size() : 0);
-    if (cost > budget_) throw YAML::Exception(node.Mark(), "aliases expand too far");
-    budget_ -= cost;
-
-    if (node.IsScalar()) return YamlScalar(node);
-    if (node.IsMap()) return ConvertMap(node, depth + 1);
-    if (!node.IsSequence()) return nullptr;
-    Json items = Json::array();
-    for (const YAML::Node& item : node) items.push_back(Convert(item, depth + 1));
-    return items;
+  std::vector<YamlDocument> ConvertAll() {
+    std::vector<YamlDocument> documents;
+    for (YamlEvent root = events_.Next(); root.type != Type::kEnd; root = events_.Next()) {
+      anchors_.clear();
+      const Node node = Convert(root, 0);
+      if (!node.json.is_null()) documents.push_back({static_cast<int>(root.line), Dump(node.json)});
+    }
+    return documents;
   }
 
  private:
-  Json ConvertMap(const YAML::Node& node, int depth) {
-    Json map = Json::object();
-    Json merged = Json::array();
-    for (const auto& entry : node) {
-      const YAML::Mark mark = entry.first.Mark();
-      if (!entry.first.IsScalar()) throw YAML::Exception(mark, "a key must be plain text");
-      const Json key = Convert(entry.first, depth);
-      Json value = Convert(entry.second, depth);
-      if (key == "<<" && entry.first.Tag() == "?") {
-        for (Json& source : value.is_array() ? value : Json::array({value})) {
-          if (!source.is_object()) throw YAML::Exception(mark, "<< can only merge maps");
-          merged.push_back(std::move(source));
-        }
+  using Type = YamlEvent::Type;
+  static constexpr int kMaxDepth = 200;
+
+  struct Node {
+    nlohmann::json json;
+    size_t size = 16;  // About the bytes that it takes, with all below it.
+    int height = 0;
+
+    nlohmann::json Adopt(Node child) {
+      size += child.size;
+      height = std::max(height, child.height + 1);
+      return std::move(child.json);
+    }
+  };
+
+  static void CheckDepth(const YamlEvent& event, int depth) {
+    if (depth > kMaxDepth) throw YamlFault{event.line, "nested over 200 levels deep"};
+  }
+
+  Node Convert(const YamlEvent& event, int depth) {
+    CheckDepth(event, depth);
+    if (event.type == Type::kAlias) return Recall(event, depth);
+    Node node = event.type == Type::kMap    ? ConvertMap(depth + 1)
+                : event.type == Type::kList ? ConvertList(depth + 1)
+                                            : ConvertScalar(event);
+    if (!event.anchor.empty()) anchors_.insert_or_assign(event.anchor, Copy(node, event));
+    return node;
+  }
+
+  Node Recall(const YamlEvent& alias, int depth) {
+    const Node* node = api::Find(anchors_, alias.anchor);
+    if (node == nullptr) throw YamlFault{alias.line, "an alias names no value that is above it"};
+    CheckDepth(alias, depth + node->height);
+    return Copy(*node, alias);
+  }
+
+  Node Copy(const Node& node, const YamlEvent& event) {
+    if (node.size > copy_budget_) throw YamlFault{event.line, "aliases expand too far"};
+    copy_budget_ -= node.size;
+    return node;
+  }
+
+  static Node ConvertScalar(const YamlEvent& event) {
+    Node node{.json = event.typed ? TypedYamlScalar(event.text) : nlohmann::json(event.text)};
+    node.size += event.text.size();
+    return node;
+  }
+
+  Node ConvertList(int depth) {
+    Node list{.json = nlohmann::json::array()};
+    for (YamlEvent item = events_.Next(); item.type != Type::kEnd; item = events_.Next()) {
+      list.json.push_back(list.Adopt(Convert(item, depth)));
+    }
+    return list;
+  }
+
+  Node ConvertMap(int depth) {
+    Node map{.json = nlohmann::json::object()};
+    std::set<std::string> own_keys;
+    for (YamlEvent event = events_.Next(); event.type != Type::kEnd; event = events_.Next()) {
+      const nlohmann::json key = map.Adopt(Convert(event, depth));
+      if (key.is_structured() || key.is_null()) {
+        throw YamlFault{event.line, "a key must be plain text"};
+      }
+      nlohmann::json value = map.Adopt(Convert(events_.Next(), depth));
+      if (event.typed && event.text == "<<") {
+        Merge(value, map.json, event);
         continue;
       }
       const std::string name = key.is_string() ? key.get<std::string>() : key.dump();
-      if (!map.emplace(name, std::move(value)).second) {
-        throw YAML::Exception(mark, fmt::format("the key {} is repeated", Quote(name)));
+      if (!own_keys.insert(name).second) {
+        throw YamlFault{event.line, fmt::format("the key {} is repeated", Quote(name))};
       }
+      map.json[name] = std::move(value);
     }
-    // Inserting never overwrites: the map's own keys win, then the earlier source's.
-    for (const Json& source : merged) map.insert(source.begin(), source.end());
     return map;
   }
 
-  size_t budget_;
+  // Of several sources the first wins. As in kubectl, and against YAML's standard, they also
+  // replace the keys that stand above the `<<`.
+  static void Merge(const nlohmann::json& sources, nlohmann::json& map, const YamlEvent& key) {
+    const auto merge = [&](const nlohmann::json& source) {
+      if (!source.is_object()) throw YamlFault{key.line, "<< can only merge maps"};
+      map.update(source);
+    };
+    if (!sources.is_array()) return merge(sources);
+    std::for_each(sources.rbegin(), sources.rend(), merge);
+  }
+
+  YamlEvents events_;
+  std::map<std::string, Node> anchors_;
+  size_t copy_budget_;
 };
+
+// JSON is YAML, but for objects end to end and a few spellings, such as an escaped emoji.
+std::optional<std::vector<YamlDocument>> AsJsonStream(std::string_view text) {
+  std::vector<YamlDocument> documents;
+  Document parser;
+  for (const auto& [line, json] : SplitJsonStream(text)) {
+    if (!parser.Parse(json)) return std::nullopt;
+    // Of a repeated key this keeps the last, as kubectl does.
+    documents.push_back({line, Dump(nlohmann::json::parse(json, nullptr, false))});
+  }
+  if (documents.empty()) return std::nullopt;
+  return documents;
+}
 
 }  // namespace
 
-Result<std::vector<YamlDocument>> YamlToJson(std::string_view text) {
+Result<std::vector<YamlDocument>> YamlToJson(std::string_view bytes) {
+  const std::string text = ToUtf8(std::string(bytes));
   try {
-    std::vector<YamlDocument> documents;
-    YamlConverter converter(text.size());
-    for (const YAML::Node& root : YAML::LoadAll(std::string(text))) {
-      if (!root.IsNull())
-        documents.push_back({root.Mark().line + 1, Dump(converter.Convert(root))});
+    return YamlConverter(text).ConvertAll();
+  } catch (const YamlFault& fault) {
+    if (auto documents = fault.of_syntax ? AsJsonStream(text) : std::nullopt) {
+      return std::move(*documents);
     }
-    return documents;
-  } catch (const YAML::Exception& error) {
-    return Fail("line {}: not valid YAML: {}", error.mark.line + 1, Printable(error.msg));
+    return Fail("line {}: not valid YAML: {}", fault.line, fault.cause);
   }
 }
 

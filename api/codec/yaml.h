@@ -17,6 +17,6 @@ struct YamlDocument {
 // (empty ones are dropped), anchors, merge keys and YAML 1.1's plain scalars. A repeated key is an
 // error. Nesting and alias expansion are bounded. Errors give the line but never the content,
 // which may be a credential.
-Result<std::vector<YamlDocument>> YamlToJson(std::string_view text);
+Result<std::vector<YamlDocument>> YamlToJson(std::string_view bytes);
 
 }  // namespace berth::codec

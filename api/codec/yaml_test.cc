@@ -29,7 +29,11 @@ TEST(Yaml, EmptyDocumentsAreDropped) {
   EXPECT_EQ(Converted("---\n# nothing\n---\na: 1\n---\n---\nb: 2\n"), R"({"a":1}{"b":2})");
 }
 
-TEST(Yaml, AMapsOwnKeysWinOverMergedOnes) {
+TEST(Yaml, AMergeReplacesTheKeysAboveItAndItsFirstSourceWins) {
+  EXPECT_EQ(Converted("{x: 1, z: 1, <<: [{x: 2}, {x: 3, w: 3}]}"), R"({"w":3,"x":2,"z":1})");
+}
+
+TEST(Yaml, KeysBelowAMergeWin) {
   EXPECT_EQ(Converted("a: &a {x: 1, z: 1}\nb: {<<: *a, x: 2}"),
             R"({"a":{"x":1,"z":1},"b":{"x":2,"z":1}})");
 }
@@ -46,13 +50,42 @@ TEST(Yaml, FilesFromWindowsReadAsCleanOnes) {
 TEST(Yaml, ErrorsGiveTheLine) {
   EXPECT_THAT(Converted("a: 1\nb: 2\na: 3"), HasSubstr(R"(line 3: not valid YAML: the key "a")"));
   EXPECT_THAT(Converted("a: 1\nb: c: d"), HasSubstr("line 2"));
+  EXPECT_THAT(Converted("a:\n  b: 1\n\tc: 2"), HasSubstr("line 3: not valid YAML: indent with"));
+  EXPECT_THAT(Converted("a: 1\nb: \x1b"), HasSubstr("line 2: not valid YAML: control char"));
 }
 
 TEST(Yaml, AliasesCannotExhaustMemory) {
   std::string yaml = "a0: &a0 [x]\n";
   for (int i = 1; i < 40; ++i) yaml += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
   EXPECT_THAT(Converted(yaml), HasSubstr("aliases expand too far"));
-  EXPECT_THAT(Converted("&a [*a]"), HasSubstr("nested over"));
+  EXPECT_THAT(Converted("&a [*a]"), HasSubstr("an alias names no value"));
+}
+
+TEST(Yaml, NestingIsBoundedAlsoThroughAliases) {
+  const auto nested = [](size_t depth, const std::string& core) {
+    return std::string(depth, '[') + core + std::string(depth, ']');
+  };
+  EXPECT_EQ(Converted(nested(200, "1")), nested(200, "1"));
+  EXPECT_THAT(Converted(nested(1'000'000, "1")), HasSubstr("nested over 200"));
+  EXPECT_THAT(Converted("- &a " + nested(150, "1") + "\n- " + nested(150, "*a")),
+              HasSubstr("line 2: not valid YAML: nested over 200"));
+}
+
+TEST(Yaml, AStrayCommaOrAnOpenQuoteIsAnError) {
+  EXPECT_THAT(Converted(","), HasSubstr("line 1: not valid YAML"));
+  EXPECT_THAT(Converted("{a: 1},\n{b: 2}"), HasSubstr("line 1: not valid YAML"));
+  EXPECT_THAT(Converted("a: 1\nb: 'open\nc: 3\n"), HasSubstr("quoted scalar from line 2"));
+}
+
+TEST(Yaml, OldLineEndsAndEncodingsAreRead) {
+  EXPECT_EQ(Converted("a: 1\rb: 2\r"), R"({"a":1,"b":2})");
+  EXPECT_EQ(Converted("# caf\xE9\na: 1"), R"({"a":1})");
+  EXPECT_EQ(Converted(std::string_view("\0a\0:\0 \xD8\x3D\xDE\x00", 10)), R"({"a":"😀"})");
+  EXPECT_EQ(Converted(std::string_view("\xFF\xFE\0\0\x37\0\0\0", 8)), "7");
+}
+
+TEST(Yaml, JsonThatIsNotYamlIsRead) {
+  EXPECT_EQ(Converted(R"({"a": "\ud83d\ude00"} {"b": 2})"), R"({"a":"😀"}{"b":2})");
 }
 
 }  // namespace

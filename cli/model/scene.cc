@@ -1,18 +1,20 @@
 #include "cli/model/scene.h"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 #include "api/codec/meta.h"
+#include "api/codec/object_file.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/configuration_file.h"
 #include "cli/manifests.h"
 #include "cli/model/applier.h"
-#include "cli/model/object_file.h"
 #include "cli/output/words.h"
 
 namespace berth::cli {
 namespace {
+
+using codec::FiledObject;
 
 constexpr size_t kLargestDump = size_t{2} << 30;
 
@@ -34,7 +36,8 @@ class FileReader {
     for (const std::string& file : *files) {
       const Result<std::string> text = ReadFile(file == "-" ? "/dev/stdin" : file, kLargestDump);
       if (!text) return Fail(text.error());
-      const Result<> read = ForEachObject(*text, [&](const FiledObject& it) { Take(file, it); });
+      const Result<> read =
+          codec::ForEachObject(*text, [&](const FiledObject& it) { Take(file, it); });
       if (!read) return Fail("{}: {}", Printable(file), read.error().message);
       if (!std::exchange(file_has_pods_, false))
         std::ranges::move(stored_workloads_, std::back_inserter(manifests_));
@@ -66,13 +69,7 @@ class FileReader {
   }
 
   static Pending Keep(const std::string& file, const FiledObject& object) {
-    std::string json = object.value.Json();
-    if (!object.kind.empty() && !object.value["kind"] && object.value.IsObject()) {
-      nlohmann::json typed = nlohmann::json::parse(json);
-      typed.update({{"apiVersion", object.api_version}, {"kind", object.kind}});
-      json = codec::Dump(typed);
-    }
-    return {SubjectOf(file, object), std::string(object.kind), std::move(json)};
+    return {SubjectOf(file, object), std::string(object.kind), object.Json()};
   }
 
   void Take(const std::string& file, const FiledObject& object) {

@@ -1,0 +1,95 @@
+#include "api/codec/yaml_events.h"
+
+#include <algorithm>
+#include <optional>
+
+#include <fmt/format.h>
+#include <yaml.h>
+
+#include "base/check.h"
+
+namespace berth::codec {
+namespace {
+
+std::string TextOf(const yaml_char_t* text) {
+  return text != nullptr ? reinterpret_cast<const char*>(text) : "";
+}
+
+bool IsTypedScalar(const yaml_event_t& event) {
+  const std::string tag = TextOf(event.data.scalar.tag);
+  if (tag.empty()) return event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+  return std::ranges::any_of(
+      std::initializer_list<const char*>{"bool", "float", "int", "null"},
+      [&](const std::string& it) { return tag == "tag:yaml.org,2002:" + it; });
+}
+
+// Nothing for the bounds of a document, which has exactly one value.
+std::optional<YamlEvent> Translate(const yaml_event_t& event) {
+  using Type = YamlEvent::Type;
+  const size_t line = event.start_mark.line + 1;
+  const auto& data = event.data;
+  switch (event.type) {
+    case YAML_STREAM_START_EVENT:
+    case YAML_DOCUMENT_START_EVENT:
+    case YAML_DOCUMENT_END_EVENT:
+      return std::nullopt;
+    case YAML_SCALAR_EVENT:
+      return YamlEvent{Type::kScalar, line, TextOf(data.scalar.anchor),
+                       std::string(reinterpret_cast<char*>(data.scalar.value), data.scalar.length),
+                       IsTypedScalar(event)};
+    case YAML_ALIAS_EVENT:
+      return YamlEvent{Type::kAlias, line, TextOf(data.alias.anchor)};
+    case YAML_SEQUENCE_START_EVENT:
+      return YamlEvent{Type::kList, line, TextOf(data.sequence_start.anchor)};
+    case YAML_MAPPING_START_EVENT:
+      return YamlEvent{Type::kMap, line, TextOf(data.mapping_start.anchor)};
+    default:
+      return YamlEvent{Type::kEnd, line};
+  }
+}
+
+bool IsIndentedWithATab(std::string_view text, size_t line) {
+  for (; line > 1 && !text.empty(); --line) {
+    text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+  }
+  return text.substr(std::min(text.find_first_not_of(' '), text.size())).starts_with('\t');
+}
+
+}  // namespace
+
+YamlEvents::YamlEvents(std::string_view text)
+    : text_(text), parser_(std::make_unique<yaml_parser_t>()) {
+  Check(yaml_parser_initialize(parser_.get()) != 0, "there is memory for a parser");
+  yaml_parser_set_encoding(parser_.get(), YAML_UTF8_ENCODING);
+  yaml_parser_set_input_string(parser_.get(), reinterpret_cast<const unsigned char*>(text.data()),
+                               text.size());
+}
+
+YamlEvents::~YamlEvents() { yaml_parser_delete(parser_.get()); }
+
+YamlEvent YamlEvents::Next() {
+  while (true) {
+    yaml_event_t parsed;
+    if (yaml_parser_parse(parser_.get(), &parsed) == 0) throw Fault();
+    std::optional<YamlEvent> event = Translate(parsed);
+    yaml_event_delete(&parsed);
+    if (event) return std::move(*event);
+  }
+}
+
+// libyaml's words are fixed, so they never show the content.
+YamlFault YamlEvents::Fault() const {
+  const yaml_parser_t& parser = *parser_;
+  YamlFault fault{parser.problem_mark.line + 1,
+                  parser.problem != nullptr ? parser.problem : "out of memory", /*of_syntax=*/true};
+  if (parser.error == YAML_READER_ERROR) {
+    fault.line = std::ranges::count(text_.substr(0, parser.problem_offset), '\n') + 1;
+  } else if (parser.error == YAML_SCANNER_ERROR && IsIndentedWithATab(text_, fault.line)) {
+    fault.cause = "indent with spaces, not tabs";
+  } else if (parser.context != nullptr) {
+    fault.cause += fmt::format(" {} from line {}", parser.context, parser.context_mark.line + 1);
+  }
+  return fault;
+}
+
+}  // namespace berth::codec
