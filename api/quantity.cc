@@ -37,7 +37,7 @@ std::optional<Scale> ParseSuffix(std::string_view suffix) {
   if (suffix[0] != 'e' && suffix[0] != 'E') return std::nullopt;
   const std::optional<int64_t> exponent = ParseInteger(suffix.substr(1));
   if (!exponent) return std::nullopt;
-  return Scale{.tens = std::clamp<int64_t>(*exponent, -1000, 1000)};
+  return Scale{.tens = std::clamp<int64_t>(*exponent, INT32_MIN, INT32_MAX)};
 }
 
 // Long multiplication keeps any number of digits exact.
@@ -53,6 +53,8 @@ void MultiplyBy1024(std::string& digits) {
 
 // digits * 10^tens, rounded up and saturated.
 __int128_t Shifted(std::string_view digits, int64_t tens) {
+  digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
+  if (digits.empty()) return 0;
   const int64_t whole_digits = std::ssize(digits) + tens;
   __int128_t value = 0;
   for (int64_t i = 0; i < whole_digits && value < kMaxNanos; ++i) {

@@ -60,8 +60,12 @@ Result<Time> ParseTime(std::string_view text) {
   }
   if (text == "Z") return time;
   if (!HasShape(text, "+00:00") && !HasShape(text, "-00:00")) return fail();
+  if (NumberAt(text, 1) > 24 || NumberAt(text, 4) > 60) return fail();  // Go's bounds.
   const chrono::minutes offset(NumberAt(text, 1) * 60 + NumberAt(text, 4));
-  return text[0] == '+' ? time - offset : time + offset;
+  time += text[0] == '+' ? -offset : offset;
+  const int year{chrono::year_month_day(chrono::floor<chrono::days>(time)).year()};
+  if (year < 0 || year > 9999) return fail();  // It could not be written in UTC.
+  return time;
 }
 
 std::string FormatTime(Time time) { return FormatToSeconds(time) + "Z"; }
@@ -72,7 +76,7 @@ std::string FormatMicroTime(Time time) {
 }
 
 Result<Duration> ParseDuration(std::string_view text) {
-  using Unit = std::pair<std::string_view, double>;
+  using Unit = std::pair<std::string_view, long double>;
   static constexpr std::array<Unit, 8> kMicroseconds = {{
       {"ns", 1e-3},
       {"us", 1},
@@ -83,24 +87,25 @@ Result<Duration> ParseDuration(std::string_view text) {
       {"m", 6e7},
       {"h", 36e8},
   }};
-  constexpr double kLongest = 9223372036854775.0;  // Go counts nanoseconds in 63 bits.
+  constexpr int64_t kLongest = 9223372036854775;  // Go counts nanoseconds in 63 bits.
   constexpr std::string_view kNumeric = "0123456789.";
   const auto fail = [] { return Fail("must be a duration in h, m or s, such as 90s or 1h30m"); };
 
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   if (text == "0") return Duration(0);
-  double total = 0;
+  long double total = 0;
   do {
     const std::string_view number = TakeUpTo(text, text.find_first_not_of(kNumeric));
     const std::string_view name = TakeUpTo(text, text.find_first_of(kNumeric));
     const auto* unit = std::ranges::find(kMicroseconds, name, &Unit::first);
-    double amount = 0;
+    long double amount = 0;
     const auto [end, error] = std::from_chars(number.begin(), number.end(), amount);
     if (error != std::errc() || end != number.end() || unit == kMicroseconds.end()) return fail();
     total += amount * unit->second;
   } while (!text.empty());
   if (total > kLongest) return Fail("must be shorter than 292 years");
+  if (total > 0 && total < 1) total = 1;  // Zero often means "never".
   return Duration(std::llround(negative ? -total : total));
 }
 

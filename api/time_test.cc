@@ -15,8 +15,9 @@ TEST(Time, OffsetsAndFractionsAreRead) {
 }
 
 TEST(Time, ImpossibleOrPartialOnesAreRefused) {
-  for (const char* text : {"", "2027-01-04", "2027-02-30T00:00:00Z", "2027-01-04T08:00:00",
-                           "2027-01-04T24:00:00Z", "2027-01-04T08:00:00.Z"}) {
+  for (const char* text :
+       {"", "2027-01-04", "2027-02-30T00:00:00Z", "2027-01-04T08:00:00", "2027-01-04T24:00:00Z",
+        "2027-01-04T08:00:00.Z", "2027-01-04T08:00:00+99:00"}) {
     EXPECT_FALSE(ParseTime(text)) << text;
   }
 }
