@@ -7,10 +7,12 @@
 
 namespace berth::cli {
 
+constexpr size_t kMaxConfigurationBytes = 16 << 20;
+
 Result<scheduler::Configuration> LoadConfigurationFile(
     const std::string& path, const std::function<void(const std::string&)>& warn) {
   if (path.empty()) return scheduler::Configuration();
-  const Result<std::string> text = ReadFile(path);
+  const Result<std::string> text = ReadFile(path, kMaxConfigurationBytes);
   if (!text) return Fail("--config: {}", text.error().message);
   Result<scheduler::Configuration> parsed = scheduler::ParseConfiguration(*text);
   if (!parsed) return Fail("--config {}: {}", Printable(path), parsed.error().message);

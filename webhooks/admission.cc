@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/codec/extent.h"
 #include "api/codec/meta.h"
 #include "base/text.h"
 #include "kube/client/client.h"
@@ -64,6 +65,9 @@ Findings NewsIn(codec::Document& document, codec::Value request, const IsOurSche
 Result<codec::Value> RequestIn(codec::Document& document, std::string_view review) {
   Result<codec::Value> root = document.Parse(review);
   if (!root) return root;
+  if (const Result<> extent = codec::CheckExtent(*root); !extent) {
+    return Fail("the review is too large: {}", extent.error().message);
+  }
   const codec::Value request = (*root)["request"];
   if ((*root)["apiVersion"].View() != kReviewVersion || request["uid"].View().empty()) {
     return Fail("not an AdmissionReview of {} with a request", kReviewVersion);

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "base/text.h"
 #include "webhooks/validators.h"
 
 namespace berth::webhooks {
@@ -63,6 +64,18 @@ TEST(Validators, AMisspeltKindOrVersionOfOursIsAnErrorButOtherKindsAreSkipped) {
   EXPECT_THAT(verdict("sharing.liqo.io/v1alpha1", "Advertisment"), HasSubstr("did you mean"));
   EXPECT_EQ(verdict("other.dev/v1", "Reservation"), "skipped");
   EXPECT_EQ(verdict("v1", "ConfigMap"), "skipped");
+}
+
+TEST(Admission, AReviewWithAbsurdlyManyEntriesFails) {
+  const auto answer = [](size_t lists, size_t length) {
+    const std::string list = "[" + Join(std::vector<std::string>(length, "0"), ",") + "]";
+    return AnswerReview(fmt::format(
+        R"({{"apiVersion": "admission.k8s.io/v1", "request": {{"uid": "u", "object": [{}]}}}})",
+        Join(std::vector(lists, list), ",")));
+  };
+  EXPECT_TRUE(answer(24, 10'000));
+  EXPECT_FALSE(answer(26, 10'000));
+  EXPECT_THAT(answer(1, 10'001).error().message, HasSubstr("over 10000 entries"));
 }
 
 }  // namespace

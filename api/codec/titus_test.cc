@@ -98,5 +98,10 @@ TEST_F(TitusPod, TheMainContainerIsNamedLikeThePodElseMainElseItIsTheFirst) {
   EXPECT_EQ(main_of("{name: a}, {name: b}"), JsonOf("name: a"));
 }
 
+TEST_F(TitusPod, AnOverlongRegularExpressionIsNotCompiled) {
+  Parse("log.netflix.com/upload-regexp: " + std::string(4097, 'a'));
+  EXPECT_THAT(api::ToString(document.errors()), testing::HasSubstr("at most 4096 bytes"));
+}
+
 }  // namespace
 }  // namespace berth::codec

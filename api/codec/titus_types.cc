@@ -66,6 +66,8 @@ Parsed BitRate(std::string_view text) {
 }
 
 Parsed Regexp(std::string_view text) {
+  // RE2 bounds what it compiles but not what it parses, and each \pL takes kilobytes.
+  if (text.size() > 4096) return Fail("must be at most 4096 bytes long");
   const RE2 pattern(std::string(text), RE2::Quiet);
   if (pattern.ok()) return Text(text);
   return Fail("must be an RE2 regular expression: {}", Printable(Truncate(pattern.error(), 80)));

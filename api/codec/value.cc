@@ -14,6 +14,7 @@ namespace dom = simdjson::dom;
 
 struct Document::Parser {
   dom::parser simdjson;
+  size_t searches = 0;  // For the paths of the current object's errors and warnings.
 };
 
 struct Value::Access {
@@ -41,6 +42,7 @@ struct Value::Access {
     // Each costs a search for its path, so a document full of errors must not go on for ever.
     constexpr size_t kMost = 1000;
     if (list.size() >= kMost) return;
+    if (++value.document_->parser_->searches > 3 * kMost && !list.empty()) return;
     api::FieldError error{value.Path(), std::move(detail)};
     if (std::ranges::find(list, error) == list.end()) list.push_back(std::move(error));
   }
@@ -72,6 +74,7 @@ Document::~Document() = default;
 Result<Value> Document::Parse(std::string_view json) {
   errors_.clear();
   warnings_.clear();
+  parser_->searches = 0;
   if (json.empty()) return Fail("not valid JSON: it is empty");
   dom::element root;
   if (const auto error = parser_->simdjson.parse(json.data(), json.size()).get(root)) {
@@ -84,6 +87,7 @@ Result<Value> Document::Parse(std::string_view json) {
 Value Document::Focus(Value object) {
   errors_.clear();
   warnings_.clear();
+  parser_->searches = 0;
   root_ = object.element_;
   return object;
 }

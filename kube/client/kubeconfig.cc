@@ -15,11 +15,13 @@ namespace {
 
 using std::filesystem::path;
 
+constexpr size_t kMaxKubeconfigBytes = 64 << 20;  // Some 10,000 clusters, with their keys.
+
 // Several files as one: the first to define a name, or the current context, wins.
 class MergedKubeconfig {
  public:
   Result<> Add(const path& file) {
-    const Result<std::string> text = ReadFile(file);
+    const Result<std::string> text = ReadFile(file, kMaxKubeconfigBytes);
     if (!text) return Fail(text.error());
     Result<KubeconfigFile> content = KubeconfigFile::Parse(*text);
     if (!content) return FailIn(file, content.error());
