@@ -37,6 +37,12 @@ struct Connection::Socket {
     fcntl(descriptor, F_SETFD, FD_CLOEXEC);
   }
 
+  void Expire() {
+    expired = true;
+    error_code ignored;
+    (void)stream.close(ignored);
+  }
+
   tl::unexpected<Error> Failure(error_code error) const {
     return Fail("{}", expired ? "timed out" : error.message());
   }
@@ -86,10 +92,11 @@ void Connection::ExpireAfter(Duration patience) {
     const std::shared_ptr<Socket> socket = weak.lock();
     // The deadline may also have been replaced while this call was already queued.
     if (replaced || !socket || socket->deadline.expiry() > std::chrono::steady_clock::now()) return;
-    socket->expired = true;
-    (void)socket->stream.close(replaced);
+    socket->Expire();
   });
 }
+
+void Connection::Close() { socket_->Expire(); }
 
 Task<Result<>> Connection::StartTls(std::shared_ptr<TlsContext> context, std::string server_name) {
   Result<TlsSession> created = TlsSession::Create(*context, server_name);

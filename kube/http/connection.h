@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/result.h"
+#include "kube/http/byte_source.h"
 #include "kube/http/endpoint.h"
 #include "kube/http/task.h"
 #include "kube/http/tls.h"
@@ -14,15 +15,18 @@
 namespace berth::kube {
 
 // A TCP connection under any number of layers of TLS. After a failure it is of no further use.
-class Connection {
+class Connection final : public ByteSource {
  public:
   // Tries each of the host's addresses that `check`, if there is one, allows.
   static Task<Result<std::unique_ptr<Connection>>> Dial(HostPort server, AddressCheck check,
                                                         Duration patience);
-  ~Connection();
+  ~Connection() override;
 
   // Whatever is in progress after `patience`, or comes later, fails. Replaces the last deadline.
   void ExpireAfter(Duration patience);
+
+  // As if the deadline had come.
+  void Close();
 
   // Adds a layer. `server_name` is for clients.
   Task<Result<>> StartTls(std::shared_ptr<TlsContext> context, std::string server_name);
@@ -32,11 +36,8 @@ class Connection {
 
   Task<Result<>> Write(std::string bytes);
 
-  // Waits for bytes from the peer and adds what they yield to input(). False at the end.
-  Task<Result<bool>> Read();
-
-  // What has been read. Erase what you have used.
-  std::string& input() { return input_; }
+  Task<Result<bool>> Read() override;
+  std::string& input() override { return input_; }
 
   // Whether it is open with nothing to read, as one must be to carry another request.
   bool IsQuiet() const;

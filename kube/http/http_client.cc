@@ -69,7 +69,7 @@ Task<Result<HttpResponse>> HttpClient::Send(const HttpRequest* request, HttpLimi
 
   connection->ExpireAfter(time_left());
   const Result<> sent = co_await connection->Write(std::move(*text));
-  auto received = co_await ReadResponse(connection.get(), limits.max_bytes, std::move(on_line));
+  auto received = co_await ReadResponse(connection.get(), limits, std::move(on_line));
   if (!received) {
     // Whatever broke this connection has probably broken the others.
     idle_.clear();

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "base/text.h"
 #include "kube/http/testing.h"
 
 namespace berth::kube {
@@ -102,6 +103,30 @@ TEST_F(RawReply, AHeaderWithALineBreakIsNeitherSentNorShown) {
   request_.headers = {{"Authorization", "secret\r\nX: y"}};
   EXPECT_THAT(ErrorOf(Exchange("", Then::kClose)),
               AllOf(HasSubstr("control character"), Not(HasSubstr("secret"))));
+}
+
+TEST_F(RawReply, AStreamOfBytesKeepsItsLineEndsAndGainsNone) {
+  limits_ = {.max_bytes = 1, .whole_lines = false};
+  EXPECT_TRUE(
+      Exchange(std::string(kChunked) + "6\r\none\ntw\r\n0\r\n\r\n", Then::kHang, Collect()));
+  EXPECT_EQ(Join(lines_, ""), "one\ntw");
+}
+
+TEST(Wire, TheHostHeaderLeavesOutTheUsualPort) {
+  const auto head = [](std::string_view url) { return *FormatRequest({}, *Url::Parse(url)); };
+  EXPECT_THAT(head("https://api.test"), HasSubstr("Host: api.test\r\n"));
+  EXPECT_THAT(head("http://[::1]"), HasSubstr("Host: [::1]\r\n"));
+  EXPECT_THAT(head("https://api.test:80"), HasSubstr("Host: api.test:80\r\n"));
+}
+
+TEST_F(RawReply, BadChunksAreErrorsAndOddOnesAreNot) {
+  for (const std::string& chunks : {std::string("x\r\n"), std::string("1\r\nab\r\n"),
+                                    std::string(17, 'f') + "\r\n", std::string(4096, '0')}) {
+    EXPECT_THAT(ErrorOf(Exchange(std::string(kChunked) + chunks, Then::kHang)),
+                HasSubstr("not valid HTTP"));
+  }
+  const std::string odd = "A;name=value\r\n0123456789\r\n00\r\nTrailer: x\r\n\r\n";
+  EXPECT_EQ(Exchange(std::string(kChunked) + odd, Then::kHang).value().body, "0123456789");
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "kube/http/http_server.h"
 
+#include <optional>
+
 #include "kube/http/connection.h"
 #include "kube/http/wire.h"
 
@@ -13,6 +15,42 @@ Task<> DiscardUntilClosed(Connection* connection) {
     const Result<bool> more = co_await connection->Read();
     if (!more.value_or(false)) co_return;
   }
+}
+
+// Counts the bytes of one request among those that a server holds for all unfinished ones.
+class BudgetedSource final : public ByteSource {
+ public:
+  BudgetedSource(ByteSource& source, size_t budget, size_t& spent)
+      : source_(source), budget_(budget), spent_(spent) {}
+  ~BudgetedSource() override { spent_ -= own_; }
+
+  Task<Result<bool>> Read() override {
+    constexpr size_t kAlwaysAllowed = 64 << 10;
+    if (own_ > kAlwaysAllowed && spent_ > budget_) {
+      Error busy{"too many large requests are in progress", 503};
+      co_return Fail(std::move(busy));
+    }
+    const size_t before = input().size();
+    const Result<bool> more = co_await source_.Read();
+    own_ += input().size() - before;
+    spent_ += input().size() - before;
+    co_return more;
+  }
+
+  std::string& input() override { return source_.input(); }
+
+ private:
+  ByteSource& source_;
+  size_t budget_;
+  size_t& spent_;
+  size_t own_ = 0;
+};
+
+Task<Result<Received<HttpRequest>>> ReadWithinBudget(Connection* connection,
+                                                     const HttpServerOptions* options,
+                                                     size_t* unfinished_bytes) {
+  BudgetedSource source(*connection, options->max_unfinished_bytes, *unfinished_bytes);
+  co_return co_await ReadRequest(&source, options->max_body_bytes);
 }
 
 }  // namespace
@@ -35,6 +73,7 @@ HttpServer::HttpServer(Loop& loop, HttpServerOptions options, Handler handler,
     : options_(std::move(options)),
       handler_(std::move(handler)),
       listener_(std::move(listener)),
+      guests_(options_.max_connections),
       tasks_(loop) {}
 
 HttpServer::~HttpServer() = default;
@@ -55,14 +94,12 @@ Task<> HttpServer::Accept() {
       co_await Sleep(std::chrono::milliseconds(100));  // Out of descriptors, most likely.
       continue;
     }
-    const size_t open_connections = tasks_.size() - 1;
-    if (open_connections < options_.max_connections && (tls_ || !options_.tls)) {
-      tasks_.Spawn(Serve(std::move(*connection)));
-    }
+    if (tls_ || !options_.tls) tasks_.Spawn(Serve(std::move(*connection)));
   }
 }
 
 Task<> HttpServer::Serve(std::unique_ptr<Connection> connection) {
+  std::optional<GuestList::Entry> entry(std::in_place, guests_, *connection);
   connection->ExpireAfter(options_.request_timeout);
   if (options_.tls) {
     const Result<> secured = co_await connection->StartTls(tls_, "");
@@ -71,6 +108,7 @@ Task<> HttpServer::Serve(std::unique_ptr<Connection> connection) {
   while (true) {
     const bool keep_alive = co_await AnswerOne(connection.get());
     if (!keep_alive) co_return;
+    entry.emplace(guests_, *connection);
     connection->ExpireAfter(options_.idle_timeout);
     if (connection->input().empty()) {
       const Result<bool> more = co_await connection->Read();
@@ -81,14 +119,18 @@ Task<> HttpServer::Serve(std::unique_ptr<Connection> connection) {
 }
 
 Task<bool> HttpServer::AnswerOne(Connection* connection) {
-  const auto request = co_await ReadRequest(connection, options_.max_body_bytes);
+  auto request = co_await ReadWithinBudget(connection, &options_, &unfinished_bytes_);
   if (!request && request.error().code == 0) co_return false;
 
-  const bool keep_alive = request && request->keep_alive && request->message.method != "HEAD";
+  const bool keep_alive = request && request->keep_alive;
+  const bool head_only = request && request->message.method == "HEAD";
+  // The request goes now, so that a client which never reads the answer holds none of its memory.
   const HttpResponse response = request
-                                    ? handler_(request->message)
+                                    ? handler_(HttpRequest(std::move(request->message)))
                                     : TextResponse(request.error().code, request.error().message);
-  const Result<> sent = co_await connection->Write(FormatResponse(response, keep_alive));
+  std::string bytes = FormatResponse(response, keep_alive);
+  if (head_only) bytes.resize(bytes.size() - response.body.size());
+  const Result<> sent = co_await connection->Write(std::move(bytes));
   if (sent && !request) co_await DiscardUntilClosed(connection);
   co_return sent&& keep_alive;
 }

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/result.h"
+#include "kube/http/guest_list.h"
 #include "kube/http/message.h"
 #include "kube/http/task_group.h"
 #include "kube/http/url.h"
@@ -21,7 +22,9 @@ struct HttpServerOptions {
   HostPort address;  // Port 0 picks a free one.
   bool tls = false;  // If so, connections are turned away until there is a certificate.
   size_t max_body_bytes = 64 << 10;
-  size_t max_connections = 512;
+  size_t max_connections = 512;  // Past it, the one that has been silent longest is closed.
+  // Of all unfinished requests together. Past it, those over 64 KiB are answered with 503.
+  size_t max_unfinished_bytes = 64 << 20;
   Duration request_timeout = std::chrono::seconds(10);
   // Longer than Go's clients keep theirs, so that they never send on one that is being closed.
   Duration idle_timeout = std::chrono::seconds(120);
@@ -56,6 +59,8 @@ class HttpServer {
   Handler handler_;
   std::unique_ptr<Listener> listener_;
   std::shared_ptr<TlsContext> tls_;
+  GuestList guests_;
+  size_t unfinished_bytes_ = 0;
   TaskGroup tasks_;
 };
 

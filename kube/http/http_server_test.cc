@@ -38,6 +38,17 @@ class Https : public testing::Test {
     return Send(*HttpClient::Create(endpoint_).value(), body);
   }
 
+  std::unique_ptr<Connection> Dial() {
+    return loop_.Run(Connection::Dial(server_->address(), nullptr, std::chrono::minutes(1)))
+        .value();
+  }
+  std::unique_ptr<Connection> DialSecurely() {
+    std::unique_ptr<Connection> connection = Dial();
+    const auto tls = TlsContext::ForClient(authority_.certificate, true, {}).value();
+    (void)loop_.Run(connection->StartTls(tls, "api.test"));
+    return connection;
+  }
+
   const KeyPair authority_ = CreateAuthority(ValidToday("ours")).value();
   const KeyPair stranger_ = CreateAuthority(ValidToday("theirs")).value();
   Endpoint endpoint_;
@@ -110,18 +121,48 @@ TEST_F(Https, ABodyOverTheLimitIsAnsweredWith413) {
   EXPECT_EQ(Send(std::string(1 << 20, 'x')).value().status, 413);
 }
 
-TEST_F(Https, ConnectionsOverTheLimitAreTurnedAway) {
-  Serve({.max_connections = 1});
-  const auto first = HttpClient::Create(endpoint_).value();
-  ASSERT_TRUE(Send(*first));
-  EXPECT_FALSE(Send());
-  EXPECT_TRUE(Send(*first));
+TEST_F(Https, PastTheLimitOnConnectionsTheLongestSilentMakesRoom) {
+  Serve({.max_connections = 2, .request_timeout = std::chrono::hours(1)});
+  const auto first = Dial();
+  const auto second = Dial();
+  EXPECT_TRUE(Send());
+  EXPECT_EQ(loop_.Run(first->Read()), false);
+  EXPECT_TRUE(second->IsQuiet());
+}
+
+TEST_F(Https, PastTheBudgetForUnfinishedRequestsALargeOneIsRefusedAndItsShareFreed) {
+  Serve({.max_body_bytes = 4 << 20, .max_unfinished_bytes = 1 << 20});
+  EXPECT_EQ(Send(std::string(2 << 20, 'x')).value().status, 503);
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(Send(std::string(900 << 10, 'x')).value().status, 200);
+}
+
+TEST_F(Https, ARequestThatIsNeverFinishedIsDropped) {
+  Serve({.request_timeout = std::chrono::milliseconds(200)});
+  const auto slow = DialSecurely();
+  (void)loop_.Run(slow->Write("POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\nx"));
+  EXPECT_FALSE(loop_.Run(ReadResponse(slow.get(), {}, nullptr)));
+  EXPECT_EQ(served_, 0);
+}
+
+TEST_F(Https, EndlessHeadersAreRefused) {
+  Serve();
+  const auto connection = DialSecurely();
+  ASSERT_TRUE(loop_.Run(connection->Write("GET / HTTP/1.1\r\nX: " + std::string(100'000, 'x'))));
+  EXPECT_EQ(loop_.Run(ReadResponse(connection.get(), {}, nullptr)).value().message.status, 400);
+}
+
+TEST_F(Https, TheAnswerToHeadHasNoBody) {
+  Serve();
+  const auto connection = DialSecurely();
+  ASSERT_TRUE(loop_.Run(connection->Write("HEAD /a HTTP/1.1\r\nConnection: close\r\n\r\n")));
+  while (loop_.Run(connection->Read()).value_or(false)) continue;
+  EXPECT_THAT(connection->input(),
+              AllOf(HasSubstr("Content-Length: 2"), testing::EndsWith("\r\n\r\n")));
 }
 
 TEST_F(Https, AClientThatSaysNothingIsDropped) {
   Serve({.request_timeout = std::chrono::milliseconds(1)});
-  const auto silent =
-      loop_.Run(Connection::Dial(server_->address(), nullptr, std::chrono::minutes(1))).value();
+  const auto silent = Dial();
   EXPECT_EQ(loop_.Run(silent->Read()), false);
 }
 

@@ -7,6 +7,7 @@
 namespace berth::kube {
 namespace {
 
+constexpr size_t kMostAskers = 256;
 constexpr size_t kMostStreams = 256;
 constexpr size_t kMostStreamRequestBytes = 4 << 10;
 constexpr Duration kTimeToAsk = std::chrono::seconds(10);
@@ -61,6 +62,7 @@ StreamServer::StreamServer(Loop& loop, HostPort address, Handler handler,
       address_(std::move(address)),
       handler_(std::move(handler)),
       listener_(std::move(listener)),
+      guests_(kMostAskers),
       tasks_(loop) {}
 
 StreamServer::~StreamServer() = default;
@@ -82,21 +84,29 @@ Task<> StreamServer::Accept() {
     auto connection = co_await listener_->Accept();
     if (!connection) {
       co_await Sleep(std::chrono::milliseconds(100));  // Out of descriptors, most likely.
-    } else if (tls_ && tasks_.size() <= kMostStreams) {
+    } else if (tls_) {
       tasks_.Spawn(Serve(std::move(*connection)));
     }
   }
 }
 
 Task<> StreamServer::Serve(std::unique_ptr<Connection> connection) {
+  std::optional<GuestList::Entry> entry(std::in_place, guests_, *connection);
   connection->ExpireAfter(kTimeToAsk);
   const Result<> secured = co_await connection->StartTls(tls_, "");
   if (!secured) co_return;
   auto request = co_await ReadRequest(connection.get(), kMostStreamRequestBytes);
   if (!request) co_return;
-
-  connection->ExpireAfter(kLongestStream);
   Exchange exchange(connection.get(), std::move(request->message));
+  if (streams_ >= kMostStreams) {
+    co_return co_await exchange.Respond(503, "too many streams are open");
+  }
+
+  // Whoever has no certificate is only going to be refused, and must not hold a place for long.
+  if (exchange.Caller()) {
+    entry.reset();
+    connection->ExpireAfter(kLongestStream);
+  }
   TaskGroup both(loop_);
   both.Spawn(Answer(&exchange, connection.get()));
   both.Spawn(CancelOnHangUp(connection.get(), &both));
@@ -104,6 +114,8 @@ Task<> StreamServer::Serve(std::unique_ptr<Connection> connection) {
 }
 
 Task<> StreamServer::Answer(Exchange* exchange, Connection* connection) {
+  const auto release = [](size_t* streams) { --*streams; };
+  const std::unique_ptr<size_t, decltype(release)> place(&++streams_, release);
   co_await handler_(exchange);
   connection->ExpireAfter(kTimeToHangUp);
 }

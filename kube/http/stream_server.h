@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/result.h"
+#include "kube/http/guest_list.h"
 #include "kube/http/message.h"
 #include "kube/http/subject.h"
 #include "kube/http/task_group.h"
@@ -70,6 +71,8 @@ class StreamServer {
   Handler handler_;
   std::unique_ptr<Listener> listener_;
   std::shared_ptr<TlsContext> tls_;
+  GuestList guests_;    // Those that have yet to ask.
+  size_t streams_ = 0;  // Those that are being answered.
   TaskGroup tasks_;
 };
 

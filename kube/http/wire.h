@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/result.h"
-#include "kube/http/connection.h"
+#include "kube/http/byte_source.h"
 #include "kube/http/http_client.h"
 #include "kube/http/message.h"
 
@@ -23,12 +23,13 @@ Result<std::string> FormatRequest(const HttpRequest& request, const Url& base);
 std::string FormatResponse(const HttpResponse& response, bool keep_alive);
 
 // A failure's code is the status to answer with, or 0 if there is nobody to answer.
-Task<Result<Received<HttpRequest>>> ReadRequest(Connection* connection, size_t max_body_bytes);
+Task<Result<Received<HttpRequest>>> ReadRequest(ByteSource* source, size_t max_body_bytes);
 
-Task<Result<Received<HttpResponse>>> ReadResponse(Connection* connection, size_t max_bytes,
+// The timeout in `limits` is the caller's to keep.
+Task<Result<Received<HttpResponse>>> ReadResponse(ByteSource* source, HttpLimits limits,
                                                   LineHandler on_line);
 
 // The status of a proxy's answer to CONNECT.
-Task<Result<int>> ReadTunnelStatus(Connection* connection);
+Task<Result<int>> ReadTunnelStatus(ByteSource* source);
 
 }  // namespace berth::kube
