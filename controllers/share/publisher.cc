@@ -1,5 +1,6 @@
 #include "controllers/share/publisher.h"
 
+#include "api/codec/extent.h"
 #include "api/codec/offer.h"
 #include "controllers/offer/peer_secret.h"
 
@@ -15,7 +16,7 @@ tl::unexpected<Error> ConsumerFailure(const Error& error) {
 api::Offer OfferIn(std::string_view reply, const api::Offer& sent) {
   codec::Document document;
   const Result<codec::Value> root = document.Parse(reply);
-  if (!root) return {};
+  if (!root || !codec::CheckExtent(*root)) return {};
   if (sent.meta.ns.empty()) return codec::Decode<api::Advertisement>(*root);
   return codec::Decode<api::ResourceOffer>(*root);
 }

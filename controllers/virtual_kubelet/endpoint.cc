@@ -98,7 +98,8 @@ kube::Task<> Endpoint::Answer(kube::Exchange* exchange) {
     co_await exchange->Respond(400, "the peer that runs the pod is not ready");
   } else {
     const kube::ClientConfig peer = where->peer->config();
-    co_await RelayLog(&manager_.loop(), peer, where->twin_name, request->log_query, exchange);
+    co_await RelayLog(&manager_.loop(), peer, where->twin_name, request->log_query, exchange,
+                      &unread_log_bytes_);
   }
 }
 

@@ -34,6 +34,7 @@ class Endpoint {
   kube::Manager& manager_;
   Locator locate_;
   kube::KeyPair certificate_;
+  size_t unread_log_bytes_ = 0;
   std::unique_ptr<kube::StreamServer> server_;
   kube::TaskGroup tasks_;
 };

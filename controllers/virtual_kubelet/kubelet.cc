@@ -13,6 +13,8 @@ namespace {
 constexpr int kPodsAtOnce = 8;
 constexpr Duration kSyncPoll = std::chrono::milliseconds(100);
 
+constexpr const char* kAllOrphans = "*";  // In the work queue, in place of a twin's name.
+
 // The watch is about to bring whatever made a write stale.
 Result<> DoneOrStale(const Result<std::string>& reply) {
   if (reply || kube::IsStale(reply.error())) return {};
@@ -120,6 +122,11 @@ void Kubelet::OnHomePod(const HomePtr& old, const HomePtr& now) {
 
 void Kubelet::OnTwin(const TwinPtr& old, const TwinPtr& now) {
   const std::string& name = (now ? now : old)->meta.name;
+  // A peer can make up names without end, so nothing is kept for those that have no home pod.
+  if (pods_.Synced() && !by_twin_name_.contains(name)) {
+    if (now && !now->meta.deleted) work_.Enqueue(kAllOrphans);
+    return;
+  }
   if (!now) departed_[name] = old;
   work_.Enqueue(name);
 }
@@ -138,6 +145,7 @@ kube::Task<Result<kube::Requeue>> Kubelet::Reconcile(std::string name) {
   // A list that is still on its way must never be taken for an empty one.
   if (!orders_.probed || !pods_.Synced()) co_return Now() + kSyncPoll;
   const std::shared_ptr<Remote> remote = remote_;
+  if (name == kAllOrphans) co_return co_await SweepAll(remote.get());
   if (!by_twin_name_.contains(name)) co_return co_await Sweep(name, remote.get());
   const HomePtr pod = by_twin_name_.at(name);
 
@@ -170,6 +178,21 @@ kube::Task<Result<kube::Requeue>> Kubelet::Sweep(std::string name, Remote* remot
   if (!orphan || orphan->meta.deleted) co_return kube::kDone;
   const Result<> deleted = DoneOrStale(co_await remote->Delete(*orphan));
   co_return deleted.map([] { return kube::kDone; });
+}
+
+kube::Task<Result<kube::Requeue>> Kubelet::SweepAll(Remote* remote) {
+  if (remote == nullptr) co_return kube::kDone;
+  std::vector<std::string> names;
+  for (const TwinPtr& twin : remote->twins().objects() | std::views::values) {
+    if (!by_twin_name_.contains(twin->meta.name)) names.push_back(twin->meta.name);
+  }
+  Result<kube::Requeue> outcome = kube::kDone;
+  for (const std::string& name : names) {
+    if (remote != remote_.get()) break;
+    const Result<kube::Requeue> swept = co_await Sweep(name, remote);
+    if (!swept) outcome = swept;
+  }
+  co_return outcome;
 }
 
 kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin, Remote* remote) {

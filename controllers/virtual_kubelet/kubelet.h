@@ -60,6 +60,7 @@ class Kubelet {
 
   kube::Task<Result<kube::Requeue>> Reconcile(std::string name);
   kube::Task<Result<kube::Requeue>> Sweep(std::string name, Remote* remote);
+  kube::Task<Result<kube::Requeue>> SweepAll(Remote* remote);
   kube::Task<Result<>> Act(Step::Action action, HomePtr pod, TwinPtr twin, Remote* remote);
   kube::Task<Result<>> CreateTwin(HomePtr pod, Remote* remote);
   kube::Task<Result<>> Send(HomePtr pod, TwinPtr twin, Remote* remote);

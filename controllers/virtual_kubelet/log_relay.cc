@@ -2,17 +2,19 @@
 
 #include "api/codec/value.h"
 #include "base/text.h"
+#include "controllers/virtual_kubelet/log_backlog.h"
 
 namespace berth::virtual_kubelet {
 namespace {
 
-// More than a kubelet keeps of one container. A reader that falls further behind is cut off.
-constexpr size_t kMostUnreadLog = 32 << 20;
-constexpr kube::HttpLimits kLogLimits{.timeout = std::chrono::hours(4), .max_bytes = 4 << 20};
+constexpr kube::HttpLimits kLogLimits{
+    .timeout = std::chrono::hours(4), .max_bytes = 64 << 10, .whole_lines = false};
 
 // Between the task that reads from the peer and the one that writes to the caller.
 struct LogPipe {
-  std::string unread;
+  explicit LogPipe(size_t& unread_of_all) : backlog(unread_of_all) {}
+
+  LogBacklog backlog;
   std::optional<Result<>> end;
   kube::Signal changed;
 };
@@ -28,10 +30,9 @@ Error LogRefusal(const kube::HttpResponse& response) {
 
 kube::Task<> FetchLog(kube::HttpClient* http, const kube::HttpRequest* request, LogPipe* pipe) {
   bool overflowed = false;
-  const kube::LineHandler collect = [pipe, &overflowed](std::string_view line) {
-    pipe->unread.append(line) += '\n';
+  const kube::LineHandler collect = [pipe, &overflowed](std::string_view bytes) {
+    overflowed = !pipe->backlog.Add(bytes);
     pipe->changed.Notify();
-    overflowed = pipe->unread.size() > kMostUnreadLog;
     return !overflowed;
   };
   const kube::HttpLimits limits = kLogLimits;
@@ -47,9 +48,9 @@ kube::Task<> FetchLog(kube::HttpClient* http, const kube::HttpRequest* request, 
 }
 
 kube::Task<> DeliverLog(LogPipe* pipe, kube::Exchange* exchange) {
-  while (!pipe->end || !pipe->unread.empty()) {
-    if (pipe->unread.empty()) co_await pipe->changed.Wait();
-    std::string text = std::exchange(pipe->unread, {});
+  while (!pipe->end || !pipe->backlog.empty()) {
+    std::string text = pipe->backlog.Take();
+    if (text.empty()) co_await pipe->changed.Wait();
     const Result<> sent = co_await exchange->Stream(std::move(text));
     if (!sent) co_return;
   }
@@ -64,7 +65,7 @@ kube::Task<> DeliverLog(LogPipe* pipe, kube::Exchange* exchange) {
 }  // namespace
 
 kube::Task<> RelayLog(kube::Loop* loop, kube::ClientConfig peer, std::string twin_name,
-                      std::string query, kube::Exchange* exchange) {
+                      std::string query, kube::Exchange* exchange, size_t* unread_of_all) {
   const auto http = kube::HttpClient::Create(peer.endpoint);
   if (!http || !(*http)->SetCertificate(peer.user.certificate)) {
     co_return co_await exchange->Respond(500, "the peer's kubeconfig cannot be used");
@@ -74,7 +75,7 @@ kube::Task<> RelayLog(kube::Loop* loop, kube::ClientConfig peer, std::string twi
   if (!peer.user.token.empty()) {
     request.headers.emplace_back("Authorization", "Bearer " + peer.user.token);
   }
-  LogPipe pipe;
+  LogPipe pipe(*unread_of_all);
   kube::TaskGroup both(*loop);
   both.Spawn(FetchLog(http->get(), &request, &pipe));
   both.Spawn(DeliverLog(&pipe, exchange));

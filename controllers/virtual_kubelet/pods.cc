@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/codec/extent.h"
 #include "api/codec/meta.h"
 #include "api/codec/offloading.h"
 #include "api/codec/pod.h"
@@ -59,6 +60,29 @@ nlohmann::json EncodeContainerStatuses(const std::vector<PodStatus::Container>& 
 
 }  // namespace
 
+size_t MemoryOf(const Twin& twin) {
+  size_t bytes = sizeof twin;
+  const auto add = [&bytes](const auto&... texts) {
+    ((bytes += sizeof texts + texts.size()), ...);
+  };
+  const api::ObjectMeta& meta = twin.meta;
+  add(meta.Key(), meta.ns, meta.name, meta.uid, meta.resource_version);
+  if (meta.controller) add(meta.controller->kind, meta.controller->name, meta.controller->uid);
+  for (const auto& [key, value] : meta.labels) add(key, value);
+  for (const auto& [key, value] : meta.annotations) add(key, value);
+  for (const std::string& finalizer : meta.finalizers) add(finalizer);
+
+  const PodStatus& status = twin.status;
+  add(status.phase, status.reason, status.message);
+  for (const api::Condition& it : status.conditions) add(it.type, it.status, it.reason, it.message);
+  for (const auto* containers : {&status.init_containers, &status.containers}) {
+    for (const PodStatus::Container& it : *containers) {
+      add(it.name, it.image, it.image_id, it.id, it.state, it.last_state);
+    }
+  }
+  return bytes;
+}
+
 std::string TwinName(const api::ObjectMeta& home) {
   std::string name = home.name.substr(0, 40);
   std::ranges::replace(name, '.', '-');
@@ -112,6 +136,14 @@ virtual_kubelet::HomePod Decode(Value object) {
 
 template <>
 virtual_kubelet::Twin Decode(Value object) {
+  if (const Result<> extent = CheckExtent(object); !extent) {
+    const Value metadata = object["metadata"];
+    return {.meta = {.ns = metadata["namespace"].String(),
+                     .name = metadata["name"].String(),
+                     .uid = metadata["uid"].String()},
+            .status = {.reason = "PeerError",
+                       .message = "The twin is too large to read: " + extent.error().message}};
+  }
   const auto is_ours = [](Value gate) { return gate["name"].View() == virtual_kubelet::kTwinGate; };
   return {.meta = DecodeMeta(object["metadata"]),
           .gated = std::ranges::any_of(object["spec"]["schedulingGates"].Items(), is_ours),

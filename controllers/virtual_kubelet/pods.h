@@ -86,6 +86,9 @@ struct Twin {
   PodStatus status;
 };
 
+// About the bytes that it takes in a cache.
+size_t MemoryOf(const Twin& twin);
+
 // Unlike any other pod's, of any namespace or any time.
 std::string TwinName(const api::ObjectMeta& home);
 

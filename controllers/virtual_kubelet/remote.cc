@@ -13,7 +13,10 @@ Remote::Remote(kube::Loop& loop, std::shared_ptr<kube::Client> client, const std
     : client_(std::move(client)),
       twins_(*client_, {.ns = client_->config().ns,
                         .labels = fmt::format("{}={}", api::kOriginLabel, origin)}),
-      tasks_(loop) {}
+      tasks_(loop) {
+  constexpr size_t kMemoryForTwins = 256 << 20;  // Enough for some 100,000.
+  twins_.LimitMemory(kMemoryForTwins, MemoryOf);
+}
 
 kube::Task<> Remote::Run(std::shared_ptr<Remote> self) {
   if (self->closed_) co_return;

@@ -76,8 +76,7 @@ TEST_F(RealProvider, AJobRunsThereItsLogShowsAtHomeAndUninstallingRemovesTheTwin
   EXPECT_EQ(home({"logs", "restless", "--container=twice", "--previous"}), "first\n");
   EXPECT_THAT(home({"logs", "restless", "--container=quiet", "--previous"}),
               HasSubstr("previous terminated container"));
-  EXPECT_THAT(home({"logs", "restless", "--container=twice", "--follow", "--limit-bytes=3"}),
-              testing::StartsWith("sec"));
+  EXPECT_EQ(home({"logs", "restless", "--container=twice", "--follow", "--limit-bytes=3"}), "sec");
 
   (*site)->berth.reset();
   Kubectl({"delete", "share/home-on-lab"});

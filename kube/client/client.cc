@@ -17,7 +17,7 @@ constexpr std::array<std::string_view, 4> kPatchTypes = {
     "application/merge-patch+json", "application/strategic-merge-patch+json",
     "application/json-patch+json", "application/apply-patch+yaml"};
 
-constexpr std::string_view kPageSize = "500";
+constexpr size_t kPageSize = 500;
 constexpr int kMostRetries = 10;
 
 HttpRequest MakeRequest(std::string_view method, std::string target, const UserConfig& user) {
@@ -96,14 +96,19 @@ Client::Reply Client::Delete(const Target& object, std::string options) {
 
 Client::Reply Client::List(Target collection, ItemHandler on_item) {
   codec::Document document;
+  const Target paged = collection.With("limit", std::to_string(kPageSize));
   std::string next_page;
-  while (true) {
-    const Result<std::string> body =
-        co_await Get(collection.With("limit", kPageSize).With("continue", next_page));
+  for (size_t listed = 0;;) {
+    const Result<std::string> body = co_await Get(paged.With("continue", next_page));
     if (!body) co_return body;
     const Result<codec::Value> page = document.Parse(*body);
     if (!page) co_return Fail("the list is {}", page.error().message);
-    for (const codec::Value item : (*page)["items"].Items()) on_item(document.Focus(item));
+    const std::vector<codec::Value> items = (*page)["items"].Items();
+    listed += std::max(items.size(), kPageSize);
+    if (listed > config_.max_list_items) {
+      co_return Fail("the list goes on past {} objects", config_.max_list_items);
+    }
+    for (const codec::Value item : items) on_item(document.Focus(item));
 
     const codec::Value metadata = (*page)["metadata"];
     next_page = metadata["continue"].String();

@@ -33,6 +33,13 @@ class Informer final : public Reflector {
     handlers_.push_back(std::move(handler));
   }
 
+  // For a server that is not trusted. Call it before Run. The store then holds at most `bytes`, by
+  // `memory_of`, and stands still while the collection is larger.
+  void LimitMemory(size_t bytes, size_t (*memory_of)(const T&)) {
+    max_bytes_ = bytes;
+    memory_of_ = memory_of;
+  }
+
   // Null if there is none.
   Ptr Find(const std::string& key) const { return FindIn(store_, key); }
 
@@ -49,8 +56,19 @@ class Informer final : public Reflector {
     return std::make_shared<const T>(codec::Decode<T>(object));
   }
 
+  // Counts `now` in place of `old`, unless there is no room.
+  bool Charge(size_t& bytes, const Ptr& old, const Ptr& now) {
+    if (memory_of_ == nullptr) return true;
+    const size_t after = bytes - (old ? memory_of_(*old) : 0) + (now ? memory_of_(*now) : 0);
+    overflowed_ = after > max_bytes_;
+    if (!overflowed_) bytes = after;
+    return !overflowed_;
+  }
+
   void Stage(codec::Value object) override {
+    if (overflowed_) return;
     Ptr now = Decode(object);
+    if (!Charge(staged_bytes_, nullptr, now)) return;
     std::string key = now->meta.Key();
     const Ptr old = Find(key);
     const bool unchanged = old && old->meta.uid == now->meta.uid &&
@@ -60,6 +78,7 @@ class Informer final : public Reflector {
 
   // Deletions come first, so that the room which they free is never counted twice.
   void CommitStaged() override {
+    store_bytes_ = staged_bytes_;
     const Store before = std::exchange(store_, std::exchange(staged_, {}));
     for (const auto& [key, old] : before) {
       if (!store_.contains(key)) Report(old, nullptr);
@@ -67,16 +86,22 @@ class Informer final : public Reflector {
     for (const auto& [key, now] : store_) Report(FindIn(before, key), now);
   }
 
-  void DiscardStaged() override { staged_ = {}; }
+  void DiscardStaged() override {
+    staged_ = {};
+    staged_bytes_ = 0;
+  }
 
   void Put(codec::Value object) override {
     const Ptr now = Decode(object);
+    if (memory_of_ != nullptr && !Charge(store_bytes_, Find(now->meta.Key()), now)) return;
     Report(std::exchange(store_[now->meta.Key()], now), now);
   }
 
   void Remove(codec::Value object) override {
     const auto entry = store_.extract(Decode(object)->meta.Key());
-    if (entry) Report(entry.mapped(), nullptr);
+    if (!entry) return;
+    Charge(store_bytes_, entry.mapped(), nullptr);
+    Report(entry.mapped(), nullptr);
   }
 
   void Report(const Ptr& old, const Ptr& now) const {
@@ -92,6 +117,10 @@ class Informer final : public Reflector {
   Store store_;
   Store staged_;
   std::vector<Handler> handlers_;
+  size_t (*memory_of_)(const T&) = nullptr;
+  size_t max_bytes_ = 0;
+  size_t store_bytes_ = 0;
+  size_t staged_bytes_ = 0;
 };
 
 }  // namespace berth::kube

@@ -14,6 +14,8 @@ constexpr Backoff kWatchBackoff{std::chrono::milliseconds(200), std::chrono::sec
 // A watch that lasted this long was healthy, however it ended.
 constexpr Duration kHealthyWatch = std::chrono::seconds(10);
 
+constexpr std::string_view kOverflow = "they take more memory than is allowed for them";
+
 // Our version is too old for the server, or, after a restore from backup, too new.
 bool NeedsList(const Error& error) {
   return error.code == kGone ||
@@ -58,9 +60,11 @@ Task<> Reflector::Run() {
 
 Task<Result<>> Reflector::List() {
   DiscardStaged();
+  overflowed_ = false;
   const Client::ItemHandler stage = [this](codec::Value object) { Stage(object); };
   Result<std::string> version = co_await client_.List(collection_, stage);
   if (!version) co_return Fail(version.error());
+  if (overflowed_) co_return Fail("{}", kOverflow);
   version_ = std::move(*version);
   CommitStaged();
   synced_ = true;
@@ -91,6 +95,10 @@ Result<> Reflector::Apply(std::string_view event) {
   }
   if (type == "ADDED" || type == "MODIFIED") Put(object);
   if (type == "DELETED") Remove(object);
+  if (overflowed_) {
+    version_.clear();
+    return Fail("{}", kOverflow);
+  }
   // A BOOKMARK brings only this.
   version_ = object["metadata"]["resourceVersion"].String(version_);
   return {};

@@ -32,6 +32,10 @@ class Reflector {
 
   const api::Kind& kind() const { return kind_; }
 
+ protected:
+  // Set when an object is dropped for lack of room. The list or the watch then fails.
+  bool overflowed_ = false;
+
  private:
   // A list is staged item by item, and then either replaces the store or is discarded.
   virtual void Stage(codec::Value object) = 0;
