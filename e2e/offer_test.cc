@@ -52,6 +52,7 @@ TEST_F(Offers, OneBecomesAReadyNodeOneIsRefusedAndTheFirstExpiresWithItsNode) {
             "liqo-east berth");
   EXPECT_EQ(Get("node/liqo-east", "{.status.allocatable['cpu', 'memory', 'pods']}"), "8 32Gi 110");
   EXPECT_EQ(Get("node/liqo-east", "{.status.images[*].names[*]}"), "app");
+  EXPECT_EVENTUALLY(Get("node/liqo-east", "{.status.nodeInfo.kubeletVersion}"), StartsWith("v1."));
   EXPECT_EVENTUALLY(Get("node/liqo-east", "{.spec.taints[*]['key', 'effect']}"),
                     "virtual-node.liqo.io/not-allowed NoExecute");
 

@@ -213,6 +213,7 @@ kube::Task<Result<>> OfferController::TearDown(NodeWriter* writer, std::string c
 kube::Task<Result<>> OfferController::WriteNode(NodeWriter* writer, VirtualNode wanted) {
   wanted.status.address = kubelets_.address().host;
   wanted.status.port = kubelets_.address().port;
+  if (!kubelets_.version().empty()) wanted.status.kubelet_version = kubelets_.version();
   return writer->Write(std::move(wanted));
 }
 

@@ -27,7 +27,8 @@ offer::VirtualNode Decode(Value object) {
                      .images = status["images"].Map(DecodeImage),
                      .conditions = DecodeConditions(status["conditions"]),
                      .address = address,
-                     .port = status["daemonEndpoints"]["kubeletEndpoint"]["Port"].Integer()}};
+                     .port = status["daemonEndpoints"]["kubeletEndpoint"]["Port"].Integer(),
+                     .kubelet_version = status["nodeInfo"]["kubeletVersion"].String()}};
 }
 
 }  // namespace berth::codec
@@ -85,6 +86,9 @@ json StatusChanges(const VirtualNode::Status& from, const VirtualNode::Status& t
     changes["addresses"] = to.address.empty() ? json() : json::array({internal});
   }
   if (from.port != to.port) changes["daemonEndpoints"]["kubeletEndpoint"]["Port"] = to.port;
+  if (from.kubelet_version != to.kubelet_version) {
+    changes["nodeInfo"]["kubeletVersion"] = to.kubelet_version;
+  }
   return changes;
 }
 

@@ -48,6 +48,7 @@ struct VirtualNode {
     api::Conditions conditions;
     std::string address;  // With the port, where the API server asks for logs. Empty if nowhere.
     int64_t port = 0;
+    std::string kubelet_version;
 
     bool operator==(const Status&) const = default;
   };

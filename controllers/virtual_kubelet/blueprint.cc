@@ -52,6 +52,11 @@ std::string DownwardLines(const api::StringMap& entries) {
   return Join(lines, "\n");
 }
 
+// As a kubelet shortens a long name.
+std::string HostnameOf(const std::string& pod_name) {
+  return pod_name.substr(0, pod_name.find_last_not_of("-.", 62) + 1);
+}
+
 // Points a spec's references at copies, and at annotations that describe the home pod.
 class Rewriter {
  public:
@@ -197,7 +202,8 @@ Blueprint BlueprintOf(const HomePod& pod, const api::TwinPlacement& placement,
   for (const char* field : kFieldsThatStay) spec.erase(field);
   spec["automountServiceAccountToken"] = false;
   spec["enableServiceLinks"] = false;
-  if (!api::CheckDnsLabel(pod.meta.name)) spec.emplace("hostname", pod.meta.name);
+  const std::string hostname = HostnameOf(pod.meta.name);
+  if (!api::CheckDnsLabel(hostname)) spec.emplace("hostname", hostname);
   Place(spec, placement, platform);
 
   api::StringMap& annotations = rewriter.annotations;

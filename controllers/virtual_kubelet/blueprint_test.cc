@@ -139,5 +139,12 @@ TEST(Blueprint, WhatCannotTravelIsNamed) {
       EncodeCopy({&api::kSecretKind}, R"({"type": "kubernetes.io/service-account-token"})", {}));
 }
 
+TEST(Blueprint, ALongNameGivesTheHostNameThatAKubeletWouldMake) {
+  HomePod pod = HomePodOf("containers: [{name: app, image: a}]");
+  pod.meta.name = std::string(62, 'a') + "-tail";
+  EXPECT_EQ(json::parse(BlueprintOf(pod, {}, "here").pod)["spec"]["hostname"],
+            std::string(62, 'a'));
+}
+
 }  // namespace
 }  // namespace berth::virtual_kubelet

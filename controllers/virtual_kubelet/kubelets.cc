@@ -31,6 +31,7 @@ kube::HostPort Kubelets::address() const {
 }
 
 kube::Task<> Kubelets::Run() {
+  tasks_.Spawn(FollowVersion());
   tasks_.Spawn(KeepAccounts());
   if (endpoint_) tasks_.Spawn(endpoint_->Run());
   co_await tasks_.Join();
@@ -54,6 +55,19 @@ Kubelet* Kubelets::Find(const std::string& cluster_id) {
 
 void Kubelets::Stop(const std::string& cluster_id) {
   if (const auto entry = running_.extract(cluster_id)) entry.mapped()->Stop();
+}
+
+kube::Task<> Kubelets::FollowVersion() {
+  const kube::Target target = kube::Target::Raw("/version");
+  codec::Document document;
+  while (true) {
+    const Result<std::string> reply = co_await manager_.client().Get(target);
+    if (const Result<codec::Value> info = document.Parse(reply.value_or(""))) {
+      version_ = (*info)["gitVersion"].String(version_);
+    }
+    const Duration pause = std::chrono::seconds(reply ? 300 : 10);
+    co_await kube::Sleep(pause);
+  }
 }
 
 kube::Task<> Kubelets::KeepAccounts() {

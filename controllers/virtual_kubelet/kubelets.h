@@ -22,6 +22,9 @@ class Kubelets {
   Result<> Listen(const kube::HostPort& address);
   kube::HostPort address() const;  // Empty if it doesn't listen.
 
+  // The API server's, once known. `kubeadm upgrade` stops at a node with none, or with an old one.
+  const std::string& version() const { return version_; }
+
   // Runs until it is cancelled.
   kube::Task<> Run();
 
@@ -31,12 +34,14 @@ class Kubelets {
 
  private:
   kube::Task<> KeepAccounts();
+  kube::Task<> FollowVersion();
 
   kube::Manager& manager_;
   journal::Sink& journal_;
   kube::Informer<api::Namespace>& namespaces_;
   std::map<std::string, std::shared_ptr<Kubelet>> running_;
   std::unique_ptr<Endpoint> endpoint_;
+  std::string version_;
   kube::TaskGroup tasks_;
 };
 
