@@ -16,5 +16,6 @@ add_subdirectory(controllers)
 add_subdirectory(webhooks)
 add_subdirectory(cli)
 add_subdirectory(e2e)
+add_subdirectory(fuzz)
 
 include(cmake/Packaging.cmake)

@@ -10,9 +10,12 @@ PREFIX ?= /usr/local
 IMG ?= localhost/berth:dev
 # A folder of config/.
 CONFIG ?= default
+# Folders of fuzz/corpus; by default, all.
+FUZZ ?=
+FUZZ_SECONDS ?= 300
 
 .PHONY: build configure demo up down test test-node test-clone e2e-kind bench lint format clean
-.PHONY: bench-core bench-handover bench-offers bench-simulate install deb image deploy undeploy
+.PHONY: bench-core bench-handover bench-offers bench-simulate install deb image deploy undeploy fuzz
 
 build: configure
 	$(COMPILE) --target berth
@@ -87,6 +90,12 @@ bench-offers: configure
 
 bench-simulate: build
 	e2e/bench/simulate.sh $(BUILD)
+
+fuzz:
+	@hack/install-deps.sh build fuzz
+	@cmake --preset fuzz --log-level=WARNING >/dev/null
+	cmake --build build-fuzz --parallel $(JOBS) --target berth-fuzz
+	hack/fuzz.sh build-fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 lint: configure
 	@hack/install-deps.sh lint

@@ -34,7 +34,7 @@ forbid "only the driver, controllers and cli use the journal" 'journal/' \
 forbid "those who feed the journal know only its sink" 'journal/([^s]|s[^i])' scheduler controllers
 forbid "SQLite stays behind journal/database.h" 'sqlite3' '*.h' '*.cc' ':!journal/database.cc'
 forbid "nothing depends on cli" 'cli/' '*.h' '*.cc' ':!cli'
-forbid "the product doesn't depend on its tests" 'e2e/' '*.h' '*.cc' ':!e2e'
+forbid "the product doesn't depend on its tests" 'e2e/|fuzz/' '*.h' '*.cc' ':!e2e' ':!fuzz'
 forbid "Beast and OpenSSL belong to kube/http" 'boost/beast|openssl/' '*.h' '*.cc' ':!kube/http'
 forbid "Beast and JSON stay out of headers" 'boost/beast|nlohmann/json\.hpp|simdjson' '*.h'
 
