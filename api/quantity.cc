@@ -84,6 +84,9 @@ Result<Quantity> Quantity::Parse(std::string_view text) {
   std::optional<Scale> scale = ParseSuffix(text.substr(number.size()));
   if (!scale || std::ranges::count(number, '.') > 1) return fail();
 
+  // Kubernetes takes a missing number for zero, but only from nanos up to Ti.
+  if ((number.empty() || number == ".") && (scale->tens < -9 || scale->kibis > 4)) return fail();
+
   std::string digits(number);
   if (const size_t point = digits.find('.'); point != std::string::npos) {
     digits.erase(point, 1);

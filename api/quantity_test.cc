@@ -19,8 +19,8 @@ TEST(Quantity, ReadsEveryFormThatKubernetesDoes) {
 }
 
 TEST(Quantity, RefusesWhatKubernetesDoes) {
-  for (const char* text :
-       {"", "1K", "1ki", "1 Gi", "1e", "1e3k", "1e1.5", "0x10", "1_0", "1.2.3", "10Mbps", "fast"}) {
+  for (const char* text : {"", "1K", "1ki", "1 Gi", "1e", "1e3k", "1e1.5", "0x10", "1_0", "1.2.3",
+                           "10Mbps", "fast", "Pi", ".e-10"}) {
     EXPECT_FALSE(Quantity::Parse(text)) << text;
   }
 }
