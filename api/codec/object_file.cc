@@ -9,11 +9,14 @@
 namespace berth::codec {
 namespace {
 
-// An empty List may have no items. An object whose kind only ends in "List" has a name.
+// As for kubectl, items make a List even if its kind is misspelt. An empty one may have none.
 bool IsList(const FiledObject& object) {
-  if (!object.kind.ends_with("List")) return false;
+  if (!object.value.IsObject()) return false;
   const Value items = object.value["items"];
-  return items ? items.IsArray() : !object.value["metadata"]["name"];
+  const bool named = object.value["metadata"].IsObject() && object.value["metadata"]["name"];
+  const bool called_a_list = object.kind.ends_with("List");
+  if (!items) return called_a_list && !named;
+  return items.IsArray() && (called_a_list || (!named && !object.kind.empty()));
 }
 
 FiledObject WithItsOwnType(Value value, int line) {

@@ -85,6 +85,8 @@ TEST_F(SavedFiles, DocumentsListsAndScalarsMeanTheSame) {
       {"empty documents", "---\n# none\n---\n" + thing + "---\n---\n" + thing + "...\n--- # end\n"},
       {"list", "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: a.test/v1, kind: Thing}\n"},
       {"typed list", "apiVersion: a.test/v1\nkind: ThingList\nitems:\n- metadata: {name: a}\n"},
+      {"misspelt list",
+       "apiVersion: v1\nkind: list\nitems:\n- {apiVersion: a.test/v1, kind: Thing}\n"},
       {"empty list", "apiVersion: v1\nkind: List\nitems: []\n---\n" + thing},
       {"merge keys", ThingWith("  a: &a {x: 1, z: 1}\n  b: &b {x: 2, w: 2}\n  same: *a\n"
                                "  below: {<<: *a, x: 3}\n  above: {x: 3, <<: *a}\n"
