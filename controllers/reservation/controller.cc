@@ -2,6 +2,7 @@
 
 #include "controllers/reservation/chronicle.h"
 #include "controllers/reservation/news.h"
+#include "scheduler/write_rules.h"
 
 namespace berth::reservation {
 
@@ -27,10 +28,10 @@ kube::Task<Result<kube::Requeue>> ReservationController::Reconcile(std::string k
   const scheduler::ReservationPtr reservation = reservations_.Find(key);
   if (!reservation) co_return kube::kDone;
   const api::ObjectMeta& meta = reservation->meta;
-  if (api::IsFinal(reservation->status.phase) && meta.labels.contains(api::kHoldOnDeleteLabel)) {
+  if (scheduler::IsDueForDeletion(*reservation)) {
     const Result<std::string> deleted = co_await manager_.client().Delete(
         {api::Reservation::kKind, meta}, kube::DeleteOnly(meta.uid));
-    if (!deleted && !kube::IsStale(deleted.error())) co_return Fail(deleted.error());
+    if (!deleted && scheduler::IsSetback(deleted.error())) co_return Fail(deleted.error());
     co_return kube::kDone;
   }
   const std::optional<api::Reservation::Status> status = engine_.StartStatusWrite(meta, Now());
@@ -41,7 +42,7 @@ kube::Task<Result<kube::Requeue>> ReservationController::Reconcile(std::string k
       {api::Reservation::kKind, meta, "status"}, codec::EncodeStatusUpdate(meta, *status),
       kube::Priority::kBind);
   // After a conflict the watch brings the newer object, and the engine asks again.
-  if (!reply && kube::IsStale(reply.error())) co_return kube::kDone;
+  if (!reply && !scheduler::IsSetback(reply.error())) co_return kube::kDone;
   if (!reply) co_return Fail(reply.error());
 
   for (kube::Event& event : NewsOf(reservation->status, *status)) {

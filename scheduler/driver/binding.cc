@@ -1,15 +1,14 @@
 #include "scheduler/driver/binding.h"
 
-#include <algorithm>
-
 #include "api/codec/pod.h"
 #include "api/codec/storage.h"
 #include "kube/http/loop.h"
+#include "scheduler/write_rules.h"
 
 namespace berth::scheduler {
 namespace {
 
-enum class PodState { kUnknown, kBound, kUnbound, kGone };
+using PodState = BindingRules::PodState;
 
 kube::Task<PodState> LookUp(kube::Client* client, const api::ObjectMeta* pod) {
   const Result<std::string> reply = co_await client->Get({api::Pod::kKind, *pod});
@@ -25,31 +24,25 @@ kube::Task<PodState> LookUp(kube::Client* client, const api::ObjectMeta* pod) {
 }  // namespace
 
 kube::Task<Result<>> PostBinding(kube::Client* client, const Bind* bind) {
-  // An admission webhook that is down answers 500 for ever, and that must not pin the room.
-  constexpr int kMostServerErrors = 3;
   const api::ObjectMeta& pod = bind->pod->meta;
   const kube::Target target(api::Pod::kKind, pod, "binding");
   const std::string body = codec::EncodeBinding(pod, bind->node, bind->annotations);
 
-  bool may_have_landed = false;
-  int server_errors = 0;
-  for (Duration pause = std::chrono::milliseconds(100);;
-       pause = std::min<Duration>(2 * pause, std::chrono::seconds(5))) {
-    const Result<std::string> reply = co_await client->Create(target, body, kube::Priority::kBind);
-    if (reply) co_return Result<>();
-    const int code = reply.error().code;
-    const bool unsure = code == 0 || code >= 500;
-    may_have_landed |= unsure;
-    if (!may_have_landed && code != kube::kConflict) co_return Fail(reply.error());
-
-    const PodState state = co_await LookUp(client, &pod);
-    if (state == PodState::kBound || (state == PodState::kGone && may_have_landed)) {
-      co_return Result<>();
+  BindingRules rules;
+  NextMove move;
+  while (move.kind != NextMove::Kind::kEnd) {
+    if (move.kind == NextMove::Kind::kSend) {
+      const Result<std::string> reply =
+          co_await client->Create(target, body, kube::Priority::kBind);
+      move = rules.AfterReply(reply ? Result<>() : Fail(reply.error()), Now());
+    } else {
+      const Time asked = Now();
+      const PodState state = co_await LookUp(client, &pod);
+      move = rules.AfterLookUp(state, asked);
     }
-    const bool try_again = unsure && (code == 0 || ++server_errors < kMostServerErrors);
-    if (state != PodState::kUnknown && !try_again) co_return Fail(reply.error());
-    co_await kube::Sleep(pause);
+    if (move.pause > Duration()) co_await kube::Sleep(move.pause);
   }
+  co_return move.outcome;
 }
 
 kube::Task<Result<>> RequestVolumes(kube::Client* client, const BindVolumes* request) {
@@ -67,7 +60,7 @@ kube::Task<Result<>> RequestVolumes(kube::Client* client, const BindVolumes* req
     }
     // After a conflict the watch shows whether the winner asked for the same, as a pod that shares
     // the claim does.
-    if (!reply && !kube::IsStale(reply.error()))
+    if (!reply && IsSetback(reply.error()))
       co_return Fail("binding volumes: {}", reply.error().message);
   }
   co_return Result<>();

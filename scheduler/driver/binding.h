@@ -5,8 +5,7 @@
 
 namespace berth::scheduler {
 
-// Posts the Binding, and doesn't return until the outcome is known: a reply can be lost although
-// the write landed. It fails only if the pod was not bound, so that its room is safe to reuse.
+// Posts the Binding, and doesn't return until the outcome is known: see BindingRules.
 kube::Task<Result<>> PostBinding(kube::Client* client, const Bind* bind);
 
 // Makes the writes that start the binding of volumes. The watches tell how it ends.

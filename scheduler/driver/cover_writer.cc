@@ -5,6 +5,7 @@
 #include "api/codec/pod.h"
 #include "api/time.h"
 #include "scheduler/driver/insist.h"
+#include "scheduler/write_rules.h"
 
 namespace berth::scheduler {
 
@@ -50,7 +51,7 @@ kube::Task<> CoverWriter::Drop(DropCover drop) {
   while (true) {
     const Result<std::string> reply =
         co_await client_.Delete({api::Cover::kKind, drop.cover}, options);
-    if (reply || kube::IsStale(reply.error())) co_return;
+    if (reply || !IsSetback(reply.error())) co_return;
     spdlog::warn("deleting pod {}: {}", drop.cover.Key(), reply.error().message);
     co_await kube::Sleep(std::chrono::seconds(2));
   }

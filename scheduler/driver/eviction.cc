@@ -1,6 +1,7 @@
 #include "scheduler/driver/eviction.h"
 
 #include "api/codec/pod.h"
+#include "scheduler/write_rules.h"
 
 namespace berth::scheduler {
 namespace {
@@ -38,7 +39,7 @@ kube::Task<Result<>> EvictVictims(kube::Client* client, kube::EventRecorder* eve
   for (const Preempt::Victim& victim : preemption->victims) {
     if (victim.pod->preempted) continue;
     const Result<std::string> evicted = co_await Evict(client, &victim, pod.spec.scheduler_name);
-    if (!evicted && kube::IsStale(evicted.error())) continue;
+    if (!evicted && !IsSetback(evicted.error())) continue;
     if (!evicted)
       co_return Fail("preempting pod {}: {}", victim.pod->meta.Key(), evicted.error().message);
     events->Record(api::Pod::kKind, victim.pod->meta,

@@ -6,8 +6,8 @@
 
 namespace berth::scheduler {
 
-// Creates an object whose name follows from its content, so that finding it there is success. It
-// tries again while it can't tell whether the write landed.
+// Creates an object, and tries again while it can't tell whether the write landed: see
+// CreationRules.
 kube::Task<Result<>> EnsureCreated(kube::Client* client, kube::Target collection, std::string body,
                                    kube::Priority priority);
 

@@ -24,7 +24,7 @@ class PodReporter {
 
   kube::Manager& manager_;
   const kube::Informer<api::Pod>& pods_;
-  std::unordered_map<std::string, ReportUnscheduled> unwritten_;  // By the pod's key.
+  std::unordered_map<std::string, ReportUnscheduled> latest_;  // By the pod's key.
   kube::Controller controller_;
 };
 
