@@ -1,14 +1,27 @@
 #include "scheduler/binder.h"
 
+#include <algorithm>
 #include <ranges>
 #include <utility>
 
 namespace berth::scheduler {
+namespace {
+
+// Whether the node has enough for all its pods of what this one asks for.
+bool IsWithinAllocatable(const Ledger& ledger, const Resident& pod) {
+  return std::ranges::all_of(pod.amounts, [&](Amounts::Entry it) {
+    return !resource::IsAllocatable(it.id) ||
+           ledger.Free(it.id, pod.node) + ledger.Idle(it.id)[pod.node] >= 0;
+  });
+}
+
+}  // namespace
 
 void Binder::Assume(ProfilePtr profile, Assignment assignment, Time now) {
-  const NodeIndex node =
-      cluster_.ledger.SetPod(assignment.pod, assignment.node, assignment.slot).node;
-  cluster_.changes.push_back({Change::Kind::kPodPlaced, node, assignment.pod});
+  const Resident& resident =
+      cluster_.ledger.SetPod(assignment.pod, assignment.node, assignment.slot);
+  const bool had_room = IsWithinAllocatable(cluster_.ledger, resident);
+  cluster_.changes.push_back({Change::Kind::kPodPlaced, resident.node, assignment.pod});
   // A claim that came with the pod, copied from another, must not count once it is bound.
   if (assignment.pod->meta.annotations.contains(api::kClaimedKey)) {
     assignment.annotations.emplace(api::kClaimedKey, "");
@@ -18,8 +31,10 @@ void Binder::Assume(ProfilePtr profile, Assignment assignment, Time now) {
   }
   if (assignment.slot) touched_slots_.push_back(*assignment.slot);
   fresh_.push_back(assignment.pod->meta.uid);
-  pods_[fresh_.back()] = {
-      .profile = std::move(profile), .assignment = std::move(assignment), .stage_started = now};
+  pods_[fresh_.back()] = {.profile = std::move(profile),
+                          .assignment = std::move(assignment),
+                          .stage_started = now,
+                          .had_room = had_room};
 }
 
 std::vector<Binder::Failure> Binder::Step(Time now, Decisions& decisions) {
@@ -54,6 +69,10 @@ std::optional<Time> Binder::NextDue() const {
 std::optional<std::string> Binder::Advance(Assumed& pod, Time now, Decisions& decisions) {
   if (!cluster_.nodes().Find(pod.assignment.node)) {
     return fmt::format("node {} was deleted", pod.assignment.node);
+  }
+  const Resident& resident = *cluster_.ledger.FindPod(pod.assignment.pod->meta.uid);
+  if (pod.had_room && !IsWithinAllocatable(cluster_.ledger, resident)) {
+    return fmt::format("node {} ran out of room while the pod waited for it", pod.assignment.node);
   }
   while (pod.stage < Stage::kSent) {
     Verdict verdict = Ask(pod);

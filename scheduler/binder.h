@@ -55,6 +55,7 @@ class Binder {
     Stage stage = Stage::kPermit;
     Time stage_started;
     std::optional<Time> deadline;
+    bool had_room = true;  // False if its profile ignores a resource that the node lacks.
     bool gone = false;
   };
 

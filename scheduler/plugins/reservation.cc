@@ -134,6 +134,9 @@ class Reservation : public Plugin {
     if (slot == nullptr || (!hold->IsPool() && slot->pod_uid != assignment.pod->meta.uid)) {
       return Verdict::Reject("the slot that the pod was to take is gone");
     }
+    if (!hold->IsOwner(Lineage(assignment.pod->meta, cluster.catalog))) {
+      return Verdict::Reject("the pod is no longer an owner of Reservation " + hold->meta().Key());
+    }
     if (hold->IsStored(*slot)) return Verdict::Pass();
     return Verdict::Wait(std::chrono::seconds(60),
                          "the claim could not be stored in Reservation " + hold->meta().Key());

@@ -258,5 +258,27 @@ TEST_F(Claiming, APoolThatItsPodHasLeftIsRoomAndNotAPodToSpreadFrom) {
   EXPECT_EQ(ClaimOf("next"), "launch");
 }
 
+TEST_F(Claiming, APodIsNotBoundToANodeThatFilledUpWhileItsClaimWasBeingStored) {
+  Launch("cpu: 4");
+  hold_writes = true;
+  Set(MakeOwner("web", "cpu: 4"));
+  Set(MakePod("intruder", "cpu: 1", "spec: {schedulerName: other, nodeName: a}"));
+  hold_writes = false;
+  Settle();
+  EXPECT_EQ(NodeOf("web"), "");
+  EXPECT_THAT(MessageOf("web"), HasSubstr("node a ran out of room"));
+}
+
+TEST_F(Claiming, APodThatIsDisownedWhileItsClaimIsBeingStoredGetsNoSlot) {
+  Launch("cpu: 4");
+  hold_writes = true;
+  Set(MakeOwner("web", "cpu: 4"));
+  Launch("cpu: 4", "owners: [{pod: db}]");
+  hold_writes = false;
+  Settle();
+  EXPECT_EQ(NodeOf("web"), "");
+  EXPECT_EQ(StatusOf("launch").slots.at(0).pod_uid, "");
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing
