@@ -114,6 +114,7 @@ class Reservation : public Plugin {
   void Reserve(Cluster& cluster, Assignment& assignment) const override {
     Hold* hold = HoldOf(cluster, assignment);
     if (hold == nullptr) return;
+    if (hold->IsInherited(*hold->Find(*assignment.slot))) hold->FenceOffEarlierLeaders();
     if (!hold->IsPool()) hold->Promise(assignment.slot->id, assignment.pod->meta);
     const api::Claim claim{hold->meta().name, hold->meta().uid, assignment.slot->id};
     assignment.annotations[std::string(api::kClaimedKey)] = claim.ToString();
@@ -123,7 +124,8 @@ class Reservation : public Plugin {
     Hold* hold = HoldOf(cluster, assignment);
     if (hold == nullptr) return;
     const Hold::Slot& slot = *hold->Find(*assignment.slot);
-    if (slot.pod_uid == assignment.pod->meta.uid && !hold->IsSpent(slot)) hold->Reopen(slot.id);
+    if (hold->IsSpent(slot) || hold->IsInherited(slot)) return;
+    if (slot.pod_uid == assignment.pod->meta.uid) hold->Reopen(slot.id);
   }
 
   // The Binding waits until no later leader could give the slot to another pod.

@@ -280,5 +280,28 @@ TEST_F(Claiming, APodThatIsDisownedWhileItsClaimIsBeingStoredGetsNoSlot) {
   EXPECT_EQ(StatusOf("launch").slots.at(0).pod_uid, "");
 }
 
+TEST_F(Claiming, AnEarlierLeadersPromiseOutlastsOurFailedBindingAsTheirsMayLand) {
+  Launch("cpu: 4");
+  hold_binds = true;
+  Set(MakeOwner("web", "cpu: 4"));
+  Set(MakeOwner("another", "cpu: 4"));
+  Restart();
+  FailBind();
+  Settle();
+  EXPECT_EQ(StatusOf("launch").slots.at(0).pod_uid, "web");
+}
+
+TEST_F(Claiming, AnEarlierLeadersPromiseIsKeptOnlyOnceTheirLastWriteCannotUndoIt) {
+  Launch("cpu: 4");
+  hold_binds = true;
+  Set(MakeOwner("web", "cpu: 4"));
+  hold_writes = true;
+  Restart();
+  EXPECT_TRUE(binds.empty());
+  hold_writes = false;
+  Settle();
+  EXPECT_EQ(binds.size(), 1);
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

@@ -36,8 +36,10 @@ bool Hold::Observe(ReservationPtr reservation) {
                                      std::ranges::find(writes_, status.slots) != writes_.end());
   const bool new_owners = reservation_ && (spec().owners != reservation->spec.owners ||
                                            reservation_->errors != reservation->errors);
-  if (reservation_ && meta().resource_version != reservation->meta.resource_version)
+  if (reservation_ && meta().resource_version != reservation->meta.resource_version) {
     writes_.clear();
+    if (fence_ == Fence::kWanted) fence_ = Fence::kUp;
+  }
   reservation_ = std::move(reservation);
 
   if (!ours || (api::IsFinal(status.phase) && !end_)) {
@@ -59,6 +61,7 @@ void Hold::Adopt(const api::Reservation::Status& status) {
   for (const Slot& slot : status.slots) {
     if (slots_.contains(slot.id)) continue;
     Charge(slots_[slot.id] = slot);
+    if (!slot.pod_uid.empty()) inherited_.insert(slot.id);
     Announce(Change::Kind::kSlotOpened, slot);
   }
 }
@@ -107,7 +110,12 @@ bool Hold::IsStored(const Slot& slot) const {
     const auto found = std::ranges::lower_bound(slots, slot.id, {}, &Slot::id);
     return found != slots.end() && *found == slot;
   };
-  return has_it(reservation_->status.slots) && std::ranges::all_of(writes_, has_it);
+  return fence_ != Fence::kWanted && has_it(reservation_->status.slots) &&
+         std::ranges::all_of(writes_, has_it);
+}
+
+void Hold::FenceOffEarlierLeaders() {
+  if (fence_ == Fence::kNone) fence_ = Fence::kWanted;
 }
 
 void Hold::Place(const std::string& node, bool gathering) {
@@ -142,6 +150,7 @@ void Hold::Resize(int64_t id) {
 void Hold::Drop(int64_t id) {
   Spend(id);
   spent_.erase(id);
+  inherited_.erase(id);
   slots_.erase(id);
 }
 
@@ -152,6 +161,7 @@ void Hold::Promise(int64_t id, const api::ObjectMeta& pod) {
 
 void Hold::Reopen(int64_t id) {
   Promise(id, {});
+  inherited_.erase(id);
   Announce(Change::Kind::kSlotOpened, slots_.at(id));
 }
 
@@ -184,7 +194,8 @@ std::optional<api::Reservation::Status> Hold::StartWrite(const std::optional<Pro
                                                          Time now) {
   if (api::IsFinal(reservation_->status.phase)) return std::nullopt;
   api::Reservation::Status status = StatusOf(*this, exposure, now);
-  const bool settled = std::ranges::count(writes_, status.slots) == std::ssize(writes_);
+  const bool settled =
+      fence_ != Fence::kWanted && std::ranges::count(writes_, status.slots) == std::ssize(writes_);
   if (status == reservation_->status) {
     if (!remarks.problem && !exposure) remarks.intrusion.reset();
     if (settled) return std::nullopt;

@@ -79,6 +79,13 @@ class Hold {
   // Whether the slot, as it is now, would survive a failover.
   bool IsStored(const Slot& slot) const;
 
+  // Whether an earlier leader made the slot's promise, and so may have a Binding on its way.
+  bool IsInherited(const Slot& slot) const { return inherited_.contains(slot.id); }
+
+  // An earlier leader's last status may be on its way too. From now on nothing counts as stored
+  // until a later write has shut that one out.
+  void FenceOffEarlierLeaders();
+
   void Place(const std::string& node, bool gathering);
   void Gather(int64_t id, const Amounts& so_far);
   void Complete(int64_t id);  // It has gathered all.
@@ -100,6 +107,8 @@ class Hold {
   Time next_eviction;  // Until then it waits for the victims that it has chosen.
 
  private:
+  enum class Fence { kNone, kWanted, kUp };
+
   void Adopt(const api::Reservation::Status& status);
   void Charge(const Slot& slot);
   void Announce(Change::Kind kind, const Slot& slot);
@@ -109,6 +118,8 @@ class Hold {
   ReservationPtr reservation_;
   std::map<int64_t, Slot> slots_;
   std::set<int64_t> spent_;
+  std::set<int64_t> inherited_;
+  Fence fence_ = Fence::kNone;
   bool was_ever_placed_ = false;
   std::optional<Phase> end_;
   std::optional<Time> deadline_;           // Of a hold on delete, while its clock runs…
