@@ -81,6 +81,11 @@ void Engine::CoverRaised(const api::Cover& cover, const Result<>& outcome, Time 
   advisor_.Touch(cover.reservation.substr(0, cover.reservation.find('/')));
 }
 
+void Engine::CoverMissing(const api::Cover& cover) {
+  shielder_.OnMissing(cover);
+  binder_.Recheck();
+}
+
 void Engine::Apply(NodePtr node) {
   const std::optional<NodeIndex> row = cluster_.nodes().Find(node->meta.name);
   const api::Node* known = row ? cluster_.nodes().At(*row) : nullptr;

@@ -66,6 +66,7 @@ class Engine {
   void BindFailed(const std::string& pod_uid, const std::string& why, Time now);
 
   void CoverRaised(const api::Cover& cover, const Result<>& outcome, Time now);
+  void CoverMissing(const api::Cover& cover);
 
   // Another decision for the pod could not be carried out. It tries again after its back-off.
   void Abandon(const std::string& pod_uid, std::string why, Time now);

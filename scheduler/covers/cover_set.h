@@ -18,6 +18,8 @@ class CoverSet {
     api::Cover cover;
     bool seen = false;     // By the watch.
     bool raising = false;  // A RaiseCover is unanswered.
+    bool made = false;     // One has succeeded.
+    bool sought = false;   // There has been a SeekCover since the last.
     bool dropped = false;
     std::string refusal;                 // Of the last RaiseCover.
     std::optional<Time> not_before;      // For the next one.
@@ -26,7 +28,7 @@ class CoverSet {
 
     bool IsGoing() const { return dropped || cover.meta.deleted || cover.finished; }
     bool Stands() const { return cover.stands && !IsGoing(); }
-    bool MayExist() const { return seen || raising || refusal.empty(); }
+    bool MayExist() const { return seen || raising || made; }
     bool TakesRoom() const {
       return cover.role == api::Cover::Role::kShield && MayExist() && !cover.finished;
     }

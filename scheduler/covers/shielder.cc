@@ -67,22 +67,39 @@ void Shielder::Set(const api::Cover& cover) {
 }
 
 void Shielder::Remove(const api::Cover& cover) {
-  covers_.by_place[cover.place()].erase(cover.meta.name);
-  if (covers_.At(cover.place()).empty()) covers_.by_place.erase(cover.place());
+  if (Entry* entry = Find(cover); entry != nullptr && entry->raising) {
+    // Another try of the write that is under way may make it again.
+    *entry = {.cover = cover, .raising = true};
+    entry->cover.meta = {.name = cover.meta.name};
+    entry->cover.stands = entry->cover.finished = false;
+  } else {
+    covers_.by_place[cover.place()].erase(cover.meta.name);
+    if (covers_.At(cover.place()).empty()) covers_.by_place.erase(cover.place());
+  }
   Touch(cover);
 }
 
 void Shielder::OnRaised(const api::Cover& cover, const Result<>& outcome, Time now) {
-  CoverSet::ByName* covers = api::Find(covers_.by_place, cover.place());
-  Entry* entry = covers != nullptr ? api::Find(*covers, cover.meta.name) : nullptr;
+  Entry* entry = Find(cover);
   if (entry == nullptr) return;
   entry->raising = false;
+  entry->made |= outcome.has_value();
   entry->refusal = outcome ? "" : outcome.error().message;
   if (!entry->cover.stands && !entry->cover.finished) {
     entry->pause = std::clamp(2 * entry->pause, kPauseAfterFailure, kWatchPatience);
     entry->not_before = now + (outcome ? kWatchPatience : entry->pause);
   }
   Touch(cover);
+}
+
+void Shielder::OnMissing(const api::Cover& cover) {
+  const Entry* entry = Find(cover);
+  if (entry != nullptr && entry->sought && !entry->seen) Remove(cover);
+}
+
+Shielder::Entry* Shielder::Find(const api::Cover& cover) {
+  CoverSet::ByName* covers = api::Find(covers_.by_place, cover.place());
+  return covers != nullptr ? api::Find(*covers, cover.meta.name) : nullptr;
 }
 
 void Shielder::Touch(const api::Cover& cover) {
@@ -196,6 +213,7 @@ const Shielder::Entry& Shielder::Keep(Visit& visit, const Hold& hold, api::Cover
     return entry;
   }
   entry.raising = true;
+  entry.sought = false;
   visit.decisions.emplace_back(
       RaiseCover{.cover = std::move(cover),
                  .placement = PlacementOf(hold),
@@ -205,13 +223,25 @@ const Shielder::Entry& Shielder::Keep(Visit& visit, const Hold& hold, api::Cover
 
 // Returns whether the entry can be forgotten, as there is no such pod.
 bool Shielder::Retire(Visit& visit, Entry& entry) {
-  if (!entry.seen)
-    return !entry.raising && (!entry.MayExist() || HasCome(visit, *entry.not_before));
+  if (!entry.seen) {
+    if (entry.raising || (entry.made && !HasCome(visit, *entry.not_before))) return false;
+    if (!entry.TakesRoom()) return true;
+    Seek(visit, entry);
+    return false;
+  }
   if (!entry.unwanted_since) entry.unwanted_since = visit.now;
   if (entry.cover.role != Role::kMarker || HasCome(visit, *entry.unwanted_since + kMarkerOverlap)) {
     Drop(visit, entry);
   }
   return false;
+}
+
+// The watch may be stalled, or a relist may have missed the shield's whole life.
+void Shielder::Seek(Visit& visit, Entry& entry) {
+  entry.sought = true;
+  entry.not_before = visit.now + kWatchPatience;
+  alarms_.emplace(*entry.not_before, visit.place);
+  visit.decisions.emplace_back(SeekCover{entry.cover});
 }
 
 void Shielder::Drop(Visit& visit, Entry& entry) {

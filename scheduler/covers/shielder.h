@@ -22,6 +22,7 @@ class Shielder {
   void Set(const api::Cover& cover);
   void Remove(const api::Cover& cover);
   void OnRaised(const api::Cover& cover, const Result<>& outcome, Time now);
+  void OnMissing(const api::Cover& cover);
 
   void OnNodeChanged(NodeIndex node);  // Or its pods, or its slots.
   void OnReview(const Hold& hold);
@@ -43,10 +44,12 @@ class Shielder {
     std::set<std::string> kept;
   };
 
+  Entry* Find(const api::Cover& cover);
   void CoverSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot);
   void ShowPendingSlots(Visit& visit, const Hold& hold);
   const Entry& Keep(Visit& visit, const Hold& hold, api::Cover cover);
   bool Retire(Visit& visit, Entry& entry);
+  void Seek(Visit& visit, Entry& entry);
   void Drop(Visit& visit, Entry& entry);
   bool HasCome(const Visit& visit, Time time);
   void Touch(const api::Cover& cover);

@@ -238,5 +238,34 @@ TEST_F(Shielding, WithShieldsOffThoseThatAreLeftAreRemoved) {
   EXPECT_THAT(plain.Covers(), IsEmpty());
 }
 
+TEST_F(Shielding, AShieldThatTheWatchNeverShowsIsInTheWayUntilItIsFoundMissing) {
+  hold_covers = true;
+  Launch("cpu: 8");
+  const api::Cover shield = std::get<RaiseCover>(cover_writes.at(0)).cover;
+  covers[shield.meta.name] = shield;
+  engine->CoverRaised(shield, {}, now);
+  Delete("launch");
+  Advance(2min);
+  Set(MakePod("web", "cpu: 8"));
+  EXPECT_EQ(NodeOf("web"), "");
+  covers.clear();
+  Advance(30s);
+  EXPECT_EQ(NodeOf("web"), "a");
+}
+
+TEST_F(Shielding, AShieldThatGoesWhileItsCreationIsBeingRepeatedIsStillInTheWay) {
+  hold_covers = true;
+  Launch("cpu: 8");
+  const api::Cover shield = std::get<RaiseCover>(cover_writes.at(0)).cover;
+  Set(shield);
+  Delete("launch");
+  Delete(shield.meta.name);
+  Set(MakePod("web", "cpu: 8"));
+  EXPECT_EQ(NodeOf("web"), "");
+  hold_covers = false;
+  Settle();
+  EXPECT_EQ(NodeOf("web"), "a");
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

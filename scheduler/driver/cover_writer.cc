@@ -45,6 +45,12 @@ kube::Task<Result<>> CoverWriter::Raise(const RaiseCover* raise) {
   co_return Result<>();
 }
 
+kube::Task<bool> CoverWriter::IsMissing(const api::Cover* cover) {
+  const Result<std::string> reply =
+      co_await client_.Get({api::Cover::kKind, ns_, cover->meta.name});
+  co_return !reply && reply.error().code == kube::kNotFound;
+}
+
 kube::Task<> CoverWriter::Drop(DropCover drop) {
   const std::string options =
       kube::DeleteOnly(drop.cover.uid, drop.at_once ? std::optional(0) : std::nullopt);

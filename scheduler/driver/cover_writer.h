@@ -24,6 +24,7 @@ class CoverWriter {
   kube::Informer<api::Cover>& informer() { return covers_; }
 
   kube::Task<Result<>> Raise(const RaiseCover* raise);
+  kube::Task<bool> IsMissing(const api::Cover* cover);  // False if there is no telling.
   kube::Task<> Drop(DropCover drop);
 
   // A restarted kube-scheduler forgets a marker until it changes. Runs until it is cancelled.

@@ -108,6 +108,8 @@ void Driver::Carry(const ReportNoHold& report) {
 
 void Driver::Carry(RaiseCover raise) { tasks_.Spawn(SendCover(std::move(raise))); }
 
+void Driver::Carry(SeekCover seek) { tasks_.Spawn(LookFor(std::move(seek.cover))); }
+
 void Driver::Carry(DropCover drop) { tasks_.Spawn(covers_.Drop(std::move(drop))); }
 
 kube::Task<> Driver::SendHold(StartHold hold) {
@@ -126,6 +128,13 @@ kube::Task<> Driver::SendCover(RaiseCover raise) {
   if (!outcome)
     spdlog::warn("Reservation {}: {}", raise.cover.reservation, outcome.error().message);
   engine_.CoverRaised(raise.cover, outcome, Now());
+  fed_.Notify();
+}
+
+kube::Task<> Driver::LookFor(api::Cover cover) {
+  const bool is_missing = co_await covers_.IsMissing(&cover);
+  if (!is_missing) co_return;
+  engine_.CoverMissing(cover);
   fed_.Notify();
 }
 

@@ -36,9 +36,11 @@ class Driver {
   void Carry(StartHold hold);
   void Carry(const ReportNoHold& report);
   void Carry(RaiseCover raise);
+  void Carry(SeekCover seek);
   void Carry(DropCover drop);
   kube::Task<> SendHold(StartHold hold);
   kube::Task<> SendCover(RaiseCover raise);
+  kube::Task<> LookFor(api::Cover cover);
   kube::Task<> SendBinding(Bind bind);
   kube::Task<> SendVolumes(BindVolumes request);
   kube::Task<> SendEvictions(Preempt preemption);

@@ -87,6 +87,12 @@ struct RaiseCover {
   std::string why_pending;
 };
 
+// Ask the API server for a shield that the watch has not shown. If there is none, say so with
+// Engine::CoverMissing.
+struct SeekCover {
+  api::Cover cover;
+};
+
 // Delete the cover, however many tries that takes.
 struct DropCover {
   api::ObjectMeta cover;
@@ -94,7 +100,7 @@ struct DropCover {
 };
 
 using Decision = std::variant<Bind, BindVolumes, Preempt, ReportUnscheduled, StoreReservation,
-                              StartHold, ReportNoHold, RaiseCover, DropCover>;
+                              StartHold, ReportNoHold, RaiseCover, SeekCover, DropCover>;
 using Decisions = std::vector<Decision>;
 
 }  // namespace berth::scheduler

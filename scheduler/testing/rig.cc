@@ -220,6 +220,10 @@ void Rig::Carry(const StoreReservation& store) {
   unwritten_.insert(store.key.substr(store.key.find('/') + 1));
 }
 
+void Rig::Carry(const SeekCover& seek) {
+  if (!covers.contains(seek.cover.meta.name)) engine->CoverMissing(seek.cover);
+}
+
 void Rig::Publish(const api::Cover& cover) {
   engine->Apply(std::make_shared<const api::Cover>(cover));
 }

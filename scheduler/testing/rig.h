@@ -95,6 +95,7 @@ class Rig {
   void Carry(const StartHold& hold) { unmade_.push_back(*hold.reservation); }
   void Carry(const ReportNoHold& report) { why_not_held.push_back(report.why); }
   void Carry(const RaiseCover& raise) { cover_writes.emplace_back(raise); }
+  void Carry(const SeekCover& seek);
   void Carry(const DropCover& drop) { cover_writes.emplace_back(drop); }
   void Publish(const api::Cover& cover);
   void Publish(const api::Pod& pod);
