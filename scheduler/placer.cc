@@ -72,14 +72,14 @@ void Placer::PlaceGang(Trial first, Time now) {
   std::vector<Trial> trials;
   trials.push_back(std::move(first));
 
-  // A gang that was turned back sits out its back-off whole, so that others get a turn. The last
-  // of its pods to come due fetches the rest.
-  const auto is_delayed = [&](const QueuedPod* it) {
-    return it->state == QueuedPod::State::kDelayed && it->due > now;
-  };
-  if (std::ranges::any_of(others, is_delayed)) {
+  // A gang that was turned back sits out its back-off whole, so that others get a turn.
+  Time backoff_ends = now;
+  for (const QueuedPod* it : others) {
+    if (it->state == QueuedPod::State::kDelayed) backoff_ends = std::max(backoff_ends, it->due);
+  }
+  if (backoff_ends > now) {
     Undo(trials);
-    queue_.Park(*trials[0].pod, now);
+    queue_.Delay(*trials[0].pod, now, backoff_ends);
     return;
   }
 

@@ -141,5 +141,16 @@ TEST_F(Gangs, ABadSizeIsNamed) {
   EXPECT_THAT(MessageOf("web"), HasSubstr("min-available: Invalid value"));
 }
 
+TEST_F(Gangs, OneGoesOnThoughThePodWhoseBackOffItWaitedForIsDeleted) {
+  hold_binds = true;
+  JoinAll("red");
+  while (!binds.empty()) FailBind();
+  hold_binds = false;
+  for (int i = 3; i < 6; ++i) Join("red", i);
+  for (const char* pod : {"red-0", "red-1", "red-2"}) Delete(pod);
+  Advance(10s);
+  EXPECT_EQ(NodeOf("red-3") + NodeOf("red-4") + NodeOf("red-5"), "aaa");
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

@@ -83,9 +83,9 @@ void Queue::Park(QueuedPod& pod, Time now) {
   Move(pod, State::kParked, now + kLongestParked);
 }
 
-void Queue::Delay(QueuedPod& pod, Time now) {
+void Queue::Delay(QueuedPod& pod, Time now, std::optional<Time> until) {
   Return(pod, now);
-  Move(pod, State::kDelayed, pod.backoff_ends);
+  Move(pod, State::kDelayed, until.value_or(pod.backoff_ends));
 }
 
 void Queue::WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now) {

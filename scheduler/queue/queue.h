@@ -64,7 +64,7 @@ class Queue {
 
   // The two ways in which a taken pod comes back.
   void Park(QueuedPod& pod, Time now);
-  void Delay(QueuedPod& pod, Time now);
+  void Delay(QueuedPod& pod, Time now, std::optional<Time> until = {});  // Or for its back-off.
 
   void WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now);
 
