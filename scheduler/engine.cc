@@ -255,7 +255,8 @@ Decisions Engine::Step(Time now) {
   cluster_.ledger.TrimCaches();
   const auto is_due = [&](const auto& part) { return part.NextDue().value_or(Time::max()) <= now; };
   if (!departures_.empty()) {
-    HoldRoomOf(departures_.front().pod, now);
+    const auto& [noticed, pod] = departures_.front();
+    if (now <= noticed + kDepartureMemory) HoldRoomOf(pod, now);
     departures_.pop_front();
   } else if (is_due(keeper_)) {
     keeper_.Step(now, decisions_);

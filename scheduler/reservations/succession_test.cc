@@ -291,5 +291,15 @@ TEST_F(HoldingOnDelete, ABarePodsHoldIsForItsNamesakeAndKeepsNothingOfItButItsSi
   EXPECT_EQ(NodeOf("solo"), "a");
 }
 
+TEST_F(HoldingOnDelete, AStandbyThatTakesOverMakesNoHoldForAPodThatWentLongAgo) {
+  AddDb("first");
+  api::Pod pod = pods.extract("db-0").mapped();
+  pod.meta.deleted = now;
+  engine->Apply(std::make_shared<const api::Pod>(pod), now);
+  engine->Remove(pod);
+  Advance(1h);
+  EXPECT_EQ(HoldFor("first"), nullptr);
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing
