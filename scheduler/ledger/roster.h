@@ -24,6 +24,11 @@ class Roster {
     if (pods != nullptr && pods->erase(pod.uid) != 0 && pods->empty()) by_namespace_.erase(pod.ns);
   }
 
+  // The pod as it is now. It must be there.
+  const api::Pod& Latest(const api::ObjectMeta& pod) const {
+    return *by_namespace_.at(pod.ns).at(pod.uid).pod;
+  }
+
   void NoteMisfits(const api::ObjectMeta& pod, std::vector<std::string> reservation_uids) {
     by_namespace_.at(pod.ns).at(pod.uid).misfits = std::move(reservation_uids);
   }

@@ -136,7 +136,8 @@ class Reservation : public Plugin {
     if (slot == nullptr || (!hold->IsPool() && slot->pod_uid != assignment.pod->meta.uid)) {
       return Verdict::Reject("the slot that the pod was to take is gone");
     }
-    if (!hold->IsOwner(Lineage(assignment.pod->meta, cluster.catalog))) {
+    if (!hold->IsOwner(
+            Lineage(cluster.roster.Latest(assignment.pod->meta).meta, cluster.catalog))) {
       return Verdict::Reject("the pod is no longer an owner of Reservation " + hold->meta().Key());
     }
     if (hold->IsStored(*slot)) return Verdict::Pass();

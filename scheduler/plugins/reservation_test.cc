@@ -280,6 +280,16 @@ TEST_F(Claiming, APodThatIsDisownedWhileItsClaimIsBeingStoredGetsNoSlot) {
   EXPECT_EQ(StatusOf("launch").slots.at(0).pod_uid, "");
 }
 
+TEST_F(Claiming, APodThatLosesItsLabelWhileItsClaimIsBeingStoredGetsNoSlot) {
+  Launch("cpu: 4");
+  hold_writes = true;
+  Set(MakeOwner("web", "cpu: 4"));
+  Set(MakePod("web", "cpu: 4"));
+  hold_writes = false;
+  Settle();
+  EXPECT_EQ(NodeOf("web"), "");
+}
+
 TEST_F(Claiming, AnEarlierLeadersPromiseOutlastsOurFailedBindingAsTheirsMayLand) {
   Launch("cpu: 4");
   hold_binds = true;
