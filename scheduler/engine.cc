@@ -75,9 +75,9 @@ void Engine::Remove(const api::Cover& cover) {
   binder_.Recheck();
 }
 
-void Engine::CoverRaised(const api::Cover& cover, const Result<>& outcome, Time now) {
-  shielder_.OnRaised(cover, outcome, now);
-  if (!outcome) binder_.Recheck();
+void Engine::CoverRaised(const api::Cover& cover, const Result<std::string>& uid, Time now) {
+  shielder_.OnRaised(cover, uid, now);
+  if (!uid) binder_.Recheck();
   advisor_.Touch(cover.reservation.substr(0, cover.reservation.find('/')));
 }
 

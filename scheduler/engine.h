@@ -65,7 +65,8 @@ class Engine {
   void BindSucceeded(const std::string& pod_uid);
   void BindFailed(const std::string& pod_uid, const std::string& why, Time now);
 
-  void CoverRaised(const api::Cover& cover, const Result<>& outcome, Time now);
+  // With the UID of the pod that was made, or an empty one if it was there already.
+  void CoverRaised(const api::Cover& cover, const Result<std::string>& uid, Time now);
   void CoverMissing(const api::Cover& cover);
 
   // Another decision for the pod could not be carried out. It tries again after its back-off.

@@ -16,10 +16,10 @@ class CoverSet {
  public:
   struct Entry {
     api::Cover cover;
-    bool seen = false;     // By the watch.
-    bool raising = false;  // A RaiseCover is unanswered.
-    bool made = false;     // One has succeeded.
-    bool sought = false;   // There has been a SeekCover since the last.
+    bool seen = false;                // By the watch.
+    bool raising = false;             // A RaiseCover is unanswered.
+    std::optional<std::string> made;  // The UID that the last successful one gave.
+    bool sought = false;              // There has been a SeekCover since the last.
     bool dropped = false;
     std::string refusal;                 // Of the last RaiseCover.
     std::optional<Time> not_before;      // For the next one.
@@ -29,8 +29,13 @@ class CoverSet {
     bool IsGoing() const { return dropped || cover.meta.deleted || cover.finished; }
     bool Stands() const { return cover.stands && !IsGoing(); }
     bool MayExist() const { return seen || raising || made; }
+    // Whether there may be a pod of its name beyond what the watch has shown.
+    bool MayBeAheadOfWatch() const {
+      return raising || (made && (!seen || made != cover.meta.uid));
+    }
     bool TakesRoom() const {
-      return cover.role == api::Cover::Role::kShield && MayExist() && !cover.finished;
+      return cover.role == api::Cover::Role::kShield &&
+             ((seen && !cover.finished) || MayBeAheadOfWatch());
     }
     bool IsOf(const std::string& reservation, int64_t slot) const {
       return cover.slot == slot && cover.reservation == reservation;

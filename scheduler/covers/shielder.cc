@@ -24,6 +24,11 @@ bool IsSettled(const Resident* resident) {
   return !resident->pod->node_name().empty() && !resident->pod->meta.deleted;
 }
 
+// Whether the watch shows all that a RaiseCover asks for.
+bool IsThere(const CoverSet::Entry& entry) {
+  return entry.seen && (entry.cover.stands || entry.cover.role == Role::kShield);
+}
+
 // A shield can't run in room that isn't free yet, would hold up a drain, and beside the slot's pods
 // it takes a place that the ledger doesn't count.
 bool MayHaveAShield(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot) {
@@ -67,34 +72,41 @@ void Shielder::Set(const api::Cover& cover) {
 }
 
 void Shielder::Remove(const api::Cover& cover) {
-  if (Entry* entry = Find(cover); entry != nullptr && entry->raising) {
-    // Another try of the write that is under way may make it again.
-    *entry = {.cover = cover, .raising = true};
-    entry->cover.meta = {.name = cover.meta.name};
-    entry->cover.stands = entry->cover.finished = false;
-  } else {
-    covers_.by_place[cover.place()].erase(cover.meta.name);
-    if (covers_.At(cover.place()).empty()) covers_.by_place.erase(cover.place());
+  Entry* entry = Find(cover);
+  if (entry == nullptr || !entry->MayBeAheadOfWatch()) {
+    Forget(cover);
+    return;
   }
+  // A repeated write may have made it again, or may yet.
+  *entry = {.cover = cover, .raising = entry->raising, .made = entry->made, .not_before = Time()};
+  entry->cover.meta = {.name = cover.meta.name};
+  entry->cover.stands = entry->cover.finished = false;
   Touch(cover);
 }
 
-void Shielder::OnRaised(const api::Cover& cover, const Result<>& outcome, Time now) {
+void Shielder::Forget(const api::Cover& cover) {
+  covers_.by_place[cover.place()].erase(cover.meta.name);
+  if (covers_.At(cover.place()).empty()) covers_.by_place.erase(cover.place());
+  Touch(cover);
+}
+
+void Shielder::OnRaised(const api::Cover& cover, const Result<std::string>& uid, Time now) {
   Entry* entry = Find(cover);
   if (entry == nullptr) return;
   entry->raising = false;
-  entry->made |= outcome.has_value();
-  entry->refusal = outcome ? "" : outcome.error().message;
+  if (uid) entry->made = *uid;
+  // The watch may show that an earlier try did land.
+  entry->refusal = uid || IsThere(*entry) ? "" : uid.error().message;
   if (!entry->cover.stands && !entry->cover.finished) {
     entry->pause = std::clamp(2 * entry->pause, kPauseAfterFailure, kWatchPatience);
-    entry->not_before = now + (outcome ? kWatchPatience : entry->pause);
+    entry->not_before = now + (uid ? kWatchPatience : entry->pause);
   }
   Touch(cover);
 }
 
 void Shielder::OnMissing(const api::Cover& cover) {
   const Entry* entry = Find(cover);
-  if (entry != nullptr && entry->sought && !entry->seen) Remove(cover);
+  if (entry != nullptr && entry->sought && !entry->seen) Forget(cover);
 }
 
 Shielder::Entry* Shielder::Find(const api::Cover& cover) {
@@ -168,7 +180,9 @@ void Shielder::CoverSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot)
   const bool may_start =
       wrong_shields.empty() && slot.pod_uid.empty() && std::ranges::all_of(room.pods, IsSettled) &&
       covers_.LeavesRoom(room.node, cluster_.ledger.Measure(PodOfSize(shield.size)));
-  const bool is_there = right != nullptr && right->MayExist();
+  // One that the watch has yet to show is asked for again, and that needs room too.
+  const bool is_there = right != nullptr && right->MayExist() &&
+                        (right->seen || right->raising || covers_.LeavesRoom(room.node, {}));
   right = may_run && (is_there || may_start) ? &Keep(visit, hold, shield) : nullptr;
   const bool shielded = right != nullptr && right->refusal.empty() && !right->IsGoing();
 
@@ -207,8 +221,7 @@ const Shielder::Entry& Shielder::Keep(Visit& visit, const Hold& hold, api::Cover
     if (HasCome(visit, *entry.not_before)) Drop(visit, entry);
     return entry;
   }
-  const bool is_there = entry.seen && (entry.cover.stands || cover.role == Role::kShield);
-  if (is_there || entry.raising || entry.IsGoing() ||
+  if (IsThere(entry) || entry.raising || entry.IsGoing() ||
       !HasCome(visit, entry.not_before.value_or(Time()))) {
     return entry;
   }

@@ -21,7 +21,7 @@ class Shielder {
 
   void Set(const api::Cover& cover);
   void Remove(const api::Cover& cover);
-  void OnRaised(const api::Cover& cover, const Result<>& outcome, Time now);
+  void OnRaised(const api::Cover& cover, const Result<std::string>& uid, Time now);
   void OnMissing(const api::Cover& cover);
 
   void OnNodeChanged(NodeIndex node);  // Or its pods, or its slots.
@@ -45,6 +45,7 @@ class Shielder {
   };
 
   Entry* Find(const api::Cover& cover);
+  void Forget(const api::Cover& cover);
   void CoverSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot);
   void ShowPendingSlots(Visit& visit, const Hold& hold);
   const Entry& Keep(Visit& visit, const Hold& hold, api::Cover cover);

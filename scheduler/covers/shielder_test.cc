@@ -267,5 +267,44 @@ TEST_F(Shielding, AShieldThatGoesWhileItsCreationIsBeingRepeatedIsStillInTheWay)
   EXPECT_EQ(NodeOf("web"), "a");
 }
 
+TEST_F(Shielding, NewsOfAnEarlierShieldOfTheSameNameDoesNotHideTheOneJustMade) {
+  hold_covers = true;
+  Launch("cpu: 8");
+  api::Cover earlier = std::get<RaiseCover>(cover_writes.at(0)).cover;
+  covers[earlier.meta.name] = earlier;
+  engine->CoverRaised(earlier, "second", now);
+  Delete("launch");
+  Set(MakePod("web", "cpu: 8"));
+  earlier.meta.uid = "first";
+  earlier.finished = true;
+  engine->Apply(std::make_shared<const api::Cover>(earlier));
+  Settle();
+  engine->Remove(earlier);
+  Settle();
+  EXPECT_EQ(NodeOf("web"), "");
+}
+
+TEST_F(Shielding, AFailureThatComesAfterTheShieldStandsIsIgnored) {
+  Launch("cpu: 4");
+  engine->CoverRaised(TheCover(), Fail("timed out"), now);
+  Settle();
+  EXPECT_THAT(Covers(), ElementsAre("shield a cpu=4"));
+  EXPECT_TRUE(Condition("Ready").IsTrue());
+}
+
+TEST_F(Shielding, AShieldThatNeverShowedUpIsNotAskedForAgainWithoutRoom) {
+  Set(MakeReservation("other", "cpu: 4"));
+  hold_covers = true;
+  Launch("cpu: 4");
+  engine->CoverRaised(std::get<RaiseCover>(cover_writes.at(0)).cover, "lost", now);
+  Delete("other");
+  Set(MakeNode("a", "cpu: 4"));
+  cover_writes.clear();
+  Advance(30s);
+  for (const Decision& write : cover_writes) {
+    EXPECT_NE(std::get<RaiseCover>(write).cover.role, api::Cover::Role::kShield);
+  }
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

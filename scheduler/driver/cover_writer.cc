@@ -23,7 +23,7 @@ CoverWriter::CoverWriter(kube::Manager& manager, const ShieldOptions& options)
   manager.AddCache(berth_);
 }
 
-kube::Task<Result<>> CoverWriter::Raise(const RaiseCover* raise) {
+kube::Client::Reply CoverWriter::Raise(const RaiseCover* raise) {
   const api::Cover& cover = raise->cover;
   const auto berth = berth_.Find(ns_ + "/berth");
   if (image_.empty() && (!berth || berth->image.empty())) {
@@ -33,7 +33,7 @@ kube::Task<Result<>> CoverWriter::Raise(const RaiseCover* raise) {
   // An owner waits for a marker, as it would for its Binding.
   const kube::Priority priority =
       cover.role == api::Cover::Role::kMarker ? kube::Priority::kBind : kube::Priority::kNormal;
-  Result<> created = co_await EnsureCreated(
+  Result<std::string> created = co_await EnsureCreated(
       &client_, {api::Cover::kKind, ns_},
       codec::EncodeCover(cover, raise->placement, berth.get(), image_), priority);
   if (!created || cover.role == api::Cover::Role::kShield) co_return created;
@@ -42,7 +42,7 @@ kube::Task<Result<>> CoverWriter::Raise(const RaiseCover* raise) {
       {api::Cover::kKind, ns_, cover.meta.name, "status"}, kube::PatchType::kStrategic,
       codec::EncodeStandPatch(cover, raise->why_pending, Now()), priority);
   if (!patched) co_return Fail(patched.error());
-  co_return Result<>();
+  co_return created;
 }
 
 kube::Task<bool> CoverWriter::IsMissing(const api::Cover* cover) {

@@ -23,7 +23,7 @@ class CoverWriter {
   // Unlike the scheduler's informer of pods, it has those that have finished.
   kube::Informer<api::Cover>& informer() { return covers_; }
 
-  kube::Task<Result<>> Raise(const RaiseCover* raise);
+  kube::Client::Reply Raise(const RaiseCover* raise);   // Answers as EnsureCreated does.
   kube::Task<bool> IsMissing(const api::Cover* cover);  // False if there is no telling.
   kube::Task<> Drop(DropCover drop);
 

@@ -114,7 +114,7 @@ void Driver::Carry(DropCover drop) { tasks_.Spawn(covers_.Drop(std::move(drop)))
 
 kube::Task<> Driver::SendHold(StartHold hold) {
   const api::Reservation& reservation = *hold.reservation;
-  const Result<> outcome =
+  const Result<std::string> outcome =
       co_await EnsureCreated(&manager_.client(), {api::Reservation::kKind, reservation.meta.ns},
                              codec::EncodeHoldOnDelete(reservation), kube::Priority::kBind);
   if (outcome) co_return;
@@ -124,7 +124,7 @@ kube::Task<> Driver::SendHold(StartHold hold) {
 }
 
 kube::Task<> Driver::SendCover(RaiseCover raise) {
-  const Result<> outcome = co_await covers_.Raise(&raise);
+  const Result<std::string> outcome = co_await covers_.Raise(&raise);
   if (!outcome)
     spdlog::warn("Reservation {}: {}", raise.cover.reservation, outcome.error().message);
   engine_.CoverRaised(raise.cover, outcome, Now());

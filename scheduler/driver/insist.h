@@ -7,8 +7,8 @@
 namespace berth::scheduler {
 
 // Creates an object, and tries again while it can't tell whether the write landed: see
-// CreationRules.
-kube::Task<Result<>> EnsureCreated(kube::Client* client, kube::Target collection, std::string body,
-                                   kube::Priority priority);
+// CreationRules. Returns its UID, or an empty one if it was there already.
+kube::Client::Reply EnsureCreated(kube::Client* client, kube::Target collection, std::string body,
+                                  kube::Priority priority);
 
 }  // namespace berth::scheduler
