@@ -135,7 +135,7 @@ void Engine::ApplyBound(const PodPtr& pod, Time now) {
     if (before.pod) cluster_.changes.push_back({Change::Kind::kRoomFreed, before.node, before.pod});
     cluster_.changes.push_back({Change::Kind::kPodPlaced, after.node, pod});
   }
-  if (bound_by_us) keeper_.OnBoundByUs(after);
+  if (bound_by_us || !before.pod) keeper_.OnBound(after, bound_by_us);
   if (pod->meta.deleted && !(before.pod && before.pod->meta.deleted)) {
     departures_.push_back({now, pod});
     while (departures_.front().noticed + kDepartureMemory < now) departures_.pop_front();

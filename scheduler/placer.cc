@@ -58,7 +58,8 @@ void Placer::Commit(Trial& trial, Time now) {
     return;
   }
   trial.pod->rejectors = trial.refusal->rejectors;
-  queue_.Park(*trial.pod, now);
+  // Once its predecessor's room is no longer in sight it may preempt, and no plugin hears of that.
+  queue_.Park(*trial.pod, now, /*briefly=*/trial.findings.awaits_slot);
   Report(*trial.pod, "Unschedulable", trial.refusal->Message());
   if (trial.findings.preemption) Evict(std::move(*trial.findings.preemption), now);
 }
@@ -106,7 +107,9 @@ void Placer::PlaceGang(Trial first, Time now) {
   refusal.rejectors = RejectorsOf(trials);
   Undo(trials);
   for (Trial& trial : trials) {
-    Trial refused{.pod = trial.pod, .refusal = refusal};
+    Trial refused{.pod = trial.pod,
+                  .refusal = refusal,
+                  .findings = {.awaits_slot = trial.findings.awaits_slot}};
     Commit(refused, now);
   }
 }
@@ -151,6 +154,12 @@ void Placer::Evict(Preempt preemption, Time now) {
   // A victim that isn't bound yet only goes back to the queue.
   std::erase_if(preemption.victims, [&](const Preempt::Victim& victim) {
     if (!binder_.Withdraw(victim.pod->meta.uid)) return false;
+    // Should it come back to the node, it is not on its way out.
+    if (const Nomination* nomination = cluster_.nominations.Find(preemption.pod->meta.uid)) {
+      Nomination rest = *nomination;
+      std::erase(rest.victims, victim.pod->meta.uid);
+      cluster_.nominations.Set(std::move(rest));
+    }
     TurnBack(victim.pod->meta.uid, "Unschedulable", "preempted by " + preemption.pod->meta.Key(),
              now);
     return true;

@@ -6,6 +6,15 @@
 #include <fmt/core.h>
 
 namespace berth::scheduler {
+namespace {
+
+PodPtr WithoutRequests(api::Pod pod) {
+  pod.spec.requests = {};
+  pod.spec.bandwidth = {};
+  return std::make_shared<const api::Pod>(std::move(pod));
+}
+
+}  // namespace
 
 tl::expected<Choice, Refusal> Cycle::Run(std::minstd_rand& random) {
   // 1. Is there anything to try?
@@ -74,11 +83,19 @@ void Cycle::Filter(Sieve& sieve) {
 // since they may never come.
 void Cycle::FilterBesideNominated(Sieve& sieve, NodeIndex node,
                                   std::span<const Nomination* const> nominated) {
+  // A pod that stays within its slot takes no room that they could have had, unless they own it
+  // too.
+  const SlotOffer* offer = in_slot_pass_ ? api::Find(findings.slots, node) : nullptr;
+  const Hold* within = offer != nullptr && offer->fit.top_up == 0
+                           ? FindHold(cluster_, offer->slot.ns, offer->slot.reservation_uid)
+                           : nullptr;
   WhatIf what_if = Suppose();
   bool any = false;
   for (const Nomination* other : nominated) {
     if (!other->IsAheadOf(pod_)) continue;
-    what_if.Add({.pod = other->pod, .node = node});
+    const bool is_rival =
+        within == nullptr || within->IsOwner(Lineage(other->pod->meta, catalog()));
+    what_if.Add({.pod = is_rival ? other->pod : WithoutRequests(*other->pod), .node = node});
     any = true;
   }
   if (!any) return;

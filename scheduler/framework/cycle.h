@@ -20,10 +20,10 @@ namespace berth::scheduler {
 struct SlotOffer {
   // The lowest is the best.
   struct Fit {
-    bool promised_to_none = true;
     bool lacks_room = false;  // To top up from.
-    int64_t top_up = 0;       // In thousandths of the pod, summed over resources.
-    int64_t waste = 0;        // In thousandths of the slot.
+    bool promised_to_none = true;
+    int64_t top_up = 0;  // In thousandths of the pod, summed over resources.
+    int64_t waste = 0;   // In thousandths of the slot.
 
     auto operator<=>(const Fit&) const = default;
   };

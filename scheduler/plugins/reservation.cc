@@ -32,8 +32,8 @@ void OfferSlots(Cycle& cycle, const Hold& hold) {
     const Room& room = hold.RoomOf(slot);
     const Amounts idle = room.Idle();
     const Amounts top_up = cycle.amounts().Without(idle);
-    const SlotOffer::Fit fit{.promised_to_none = slot.pod_uid.empty(),
-                             .lacks_room = !cycle.ledger().HasRoom(room.node, top_up),
+    const SlotOffer::Fit fit{.lacks_room = !cycle.ledger().HasRoom(room.node, top_up),
+                             .promised_to_none = slot.pod_uid.empty(),
                              .top_up = Thousandths(top_up, cycle.amounts()),
                              .waste = Thousandths(idle.Without(cycle.amounts()), idle)};
     const auto [best, is_first] = cycle.findings.slots.try_emplace(room.node);
@@ -114,7 +114,6 @@ class Reservation : public Plugin {
   void Reserve(Cluster& cluster, Assignment& assignment) const override {
     Hold* hold = HoldOf(cluster, assignment);
     if (hold == nullptr) return;
-    if (hold->IsInherited(*hold->Find(*assignment.slot))) hold->FenceOffEarlierLeaders();
     if (!hold->IsPool()) hold->Promise(assignment.slot->id, assignment.pod->meta);
     const api::Claim claim{hold->meta().name, hold->meta().uid, assignment.slot->id};
     assignment.annotations[std::string(api::kClaimedKey)] = claim.ToString();

@@ -313,5 +313,57 @@ TEST_F(Claiming, AnEarlierLeadersPromiseIsKeptOnlyOnceTheirLastWriteCannotUndoIt
   EXPECT_EQ(binds.size(), 1);
 }
 
+TEST_F(Claiming, APromisedSlotThatAPodNoLongerFitsDoesNotKeepItFromOneThatItDoes) {
+  Launch("cpu: 1");
+  hold_binds = true;
+  Set(MakeOwner("web", "cpu: 3"));
+  Set(MakeReservation("large", "cpu: 3"));
+  hold_binds = false;
+  Restart();
+  EXPECT_EQ(ClaimOf("web"), "large");
+  EXPECT_EQ(StatusOf("launch").held, 1);
+}
+
+TEST_F(Claiming, EverySlotThatEarlierLeadersPromisedAPodIsSettledWhenItGoes) {
+  Set(MakeNode("b", "cpu: 4"));
+  Set(MakeOwner("web", "cpu: 9"));
+  Launch("cpu: 4", "count: 2");
+  for (auto& slot : reservations.at("launch").status.slots) slot.pod_name = slot.pod_uid = "web";
+  api::Reservation other = reservations.at("launch");
+  other.meta.name = other.meta.uid = "other";
+  other.status.slots.erase(other.status.slots.begin());
+  reservations.at("launch").status.slots.pop_back();
+  reservations["other"] = other;
+  Restart();
+  Delete("web");
+  EXPECT_EQ(StatusOf("launch").claimed + StatusOf("other").claimed, 2);
+}
+
+TEST_F(Claiming, APodThatIsNominatedToTheNodeKeepsNoOwnerFromItsSlot) {
+  Launch("cpu: 4");
+  Set(MakePod("nominee", "cpu: 1", "spec: {schedulerName: other}, status: {nominatedNodeName: a}"));
+  Set(MakeOwner("web", "cpu: 4"));
+  EXPECT_EQ(ClaimOf("web"), "launch");
+}
+
+TEST_F(Claiming, AnOwnerThatPreemptsInAPoolKeepsLesserOwnersFromTheRoomThatFrees) {
+  Launch("cpu: 4", "reuse: Pool");
+  for (const char* name : {"one", "two"}) Set(MakeOwner(name, "cpu: 2"));
+  Set(MakeOwner("urgent", "cpu: 4", "spec: {priority: 9}"));
+  Delete("one");
+  Set(MakeOwner("three", "cpu: 2"));
+  EXPECT_EQ(NodeOf("three"), "");
+}
+
+TEST_F(Claiming, AVictimThatWasOnlyTurnedBackIsNotWaitedFor) {
+  Set(MakePod("running", "cpu: 2"));
+  Launch("cpu: 2");
+  hold_writes = true;
+  Set(MakeOwner("waiting", "cpu: 2"));
+  Set(MakeOwner("urgent", "cpu: 4", "spec: {priority: 9}"));
+  EXPECT_THAT(engine->cluster().nominations.Find("urgent")->victims,
+              ::testing::ElementsAre("running"));
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

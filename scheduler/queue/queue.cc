@@ -6,9 +6,6 @@
 namespace berth::scheduler {
 namespace {
 
-// A safety net under the plugins' hints.
-constexpr Duration kLongestParked = std::chrono::minutes(5);
-
 Rank RankOf(const QueuedPod& pod, Time now) {
   for (const Profile::Entry& plugin : pod.profile->At(Point::kPreEnqueue))
     now -= plugin->HeadStart(*pod.pod);
@@ -78,9 +75,9 @@ std::vector<QueuedPod*> Queue::Waiting(const std::function<bool(const api::Pod&)
   return pods;
 }
 
-void Queue::Park(QueuedPod& pod, Time now) {
+void Queue::Park(QueuedPod& pod, Time now, bool briefly) {
   Return(pod, now);
-  Move(pod, State::kParked, now + kLongestParked);
+  Move(pod, State::kParked, now + (briefly ? backoff_.max : backoff_.longest_parked));
 }
 
 void Queue::Delay(QueuedPod& pod, Time now, std::optional<Time> until) {

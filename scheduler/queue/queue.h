@@ -42,6 +42,7 @@ class Queue {
   struct Backoff {
     Duration initial = std::chrono::seconds(1);
     Duration max = std::chrono::seconds(10);
+    Duration longest_parked = std::chrono::minutes(5);  // A safety net under the plugins' hints.
   };
 
   explicit Queue(Backoff backoff) : backoff_(backoff) {}
@@ -63,7 +64,7 @@ class Queue {
   std::vector<QueuedPod*> Waiting(const std::function<bool(const api::Pod&)>& wanted);
 
   // The two ways in which a taken pod comes back.
-  void Park(QueuedPod& pod, Time now);
+  void Park(QueuedPod& pod, Time now, bool briefly = false);  // For the longest back-off at most.
   void Delay(QueuedPod& pod, Time now, std::optional<Time> until = {});  // Or for its back-off.
 
   void WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now);

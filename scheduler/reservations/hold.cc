@@ -38,7 +38,7 @@ bool Hold::Observe(ReservationPtr reservation) {
                                            reservation_->errors != reservation->errors);
   if (reservation_ && meta().resource_version != reservation->meta.resource_version) {
     writes_.clear();
-    if (fence_ == Fence::kWanted) fence_ = Fence::kUp;
+    is_fenced_ |= NeedsFence();
   }
   reservation_ = std::move(reservation);
 
@@ -101,7 +101,11 @@ void Hold::RunClock(bool runs, Time now) {
   if (!deadline_ && !time_left_ && reservation_->status.expires_at != Expiry()) {
     deadline_ = reservation_->status.expires_at;
   }
-  if (runs && !deadline_) deadline_ = now + time_left_.value_or(spec().ttl.value_or(Duration()));
+  if (runs && !deadline_) {
+    // In whole seconds, as it is stored.
+    deadline_ = std::chrono::ceil<std::chrono::seconds>(
+        now + time_left_.value_or(spec().ttl.value_or(Duration())));
+  }
   if (!runs && deadline_) time_left_ = *std::exchange(deadline_, std::nullopt) - now;
 }
 
@@ -110,12 +114,19 @@ bool Hold::IsStored(const Slot& slot) const {
     const auto found = std::ranges::lower_bound(slots, slot.id, {}, &Slot::id);
     return found != slots.end() && *found == slot;
   };
-  return fence_ != Fence::kWanted && has_it(reservation_->status.slots) &&
+  return !NeedsFence() && has_it(reservation_->status.slots) &&
          std::ranges::all_of(writes_, has_it);
 }
 
-void Hold::FenceOffEarlierLeaders() {
-  if (fence_ == Fence::kNone) fence_ = Fence::kWanted;
+// The leader that made a promise may have sent a status that takes it back. Before a pod is bound
+// on that promise, any other write must shut that one out.
+bool Hold::NeedsFence() const {
+  return !is_fenced_ && std::ranges::any_of(inherited_, [&](int64_t id) {
+    const Room* room = ledger_.FindRoom(KeyOf(slots_.at(id)));
+    return room != nullptr && std::ranges::any_of(room->pods, [](const Resident* it) {
+             return it->pod->node_name().empty();
+           });
+  });
 }
 
 void Hold::Place(const std::string& node, bool gathering) {
@@ -124,6 +135,9 @@ void Hold::Place(const std::string& node, bool gathering) {
   const Slot& slot =
       slots_[id] = {.id = id, .node = node, .size = spec().size, .gathering = gathering};
   Charge(slot);
+  // Pods that claimed an earlier slot of this number are in it again, so it takes less than
+  // planned.
+  if (!RoomOf(slot).pods.empty()) Announce(Change::Kind::kRoomFreed, slot);
   Announce(Change::Kind::kSlotOpened, slot);
 }
 
@@ -150,7 +164,6 @@ void Hold::Resize(int64_t id) {
 void Hold::Drop(int64_t id) {
   Spend(id);
   spent_.erase(id);
-  inherited_.erase(id);
   slots_.erase(id);
 }
 
@@ -166,7 +179,9 @@ void Hold::Reopen(int64_t id) {
 }
 
 void Hold::Spend(int64_t id) {
+  inherited_.erase(id);
   if (!spent_.insert(id).second) return;
+  slots_.at(id).gathering = false;
   ledger_.SetHeld(KeyOf(slots_.at(id)), {});
   Announce(Change::Kind::kRoomFreed, slots_.at(id));
 }
@@ -195,7 +210,7 @@ std::optional<api::Reservation::Status> Hold::StartWrite(const std::optional<Pro
   if (api::IsFinal(reservation_->status.phase)) return std::nullopt;
   api::Reservation::Status status = StatusOf(*this, exposure, now);
   const bool settled =
-      fence_ != Fence::kWanted && std::ranges::count(writes_, status.slots) == std::ssize(writes_);
+      !NeedsFence() && std::ranges::count(writes_, status.slots) == std::ssize(writes_);
   if (status == reservation_->status) {
     if (!remarks.problem && !exposure) remarks.intrusion.reset();
     if (settled) return std::nullopt;

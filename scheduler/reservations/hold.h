@@ -82,10 +82,6 @@ class Hold {
   // Whether an earlier leader made the slot's promise, and so may have a Binding on its way.
   bool IsInherited(const Slot& slot) const { return inherited_.contains(slot.id); }
 
-  // An earlier leader's last status may be on its way too. From now on nothing counts as stored
-  // until a later write has shut that one out.
-  void FenceOffEarlierLeaders();
-
   void Place(const std::string& node, bool gathering);
   void Gather(int64_t id, const Amounts& so_far);
   void Complete(int64_t id);  // It has gathered all.
@@ -107,8 +103,7 @@ class Hold {
   Time next_eviction;  // Until then it waits for the victims that it has chosen.
 
  private:
-  enum class Fence { kNone, kWanted, kUp };
-
+  bool NeedsFence() const;
   void Adopt(const api::Reservation::Status& status);
   void Charge(const Slot& slot);
   void Announce(Change::Kind kind, const Slot& slot);
@@ -119,7 +114,7 @@ class Hold {
   std::map<int64_t, Slot> slots_;
   std::set<int64_t> spent_;
   std::set<int64_t> inherited_;
-  Fence fence_ = Fence::kNone;
+  bool is_fenced_ = false;  // No status from an earlier leader can land any more.
   bool was_ever_placed_ = false;
   std::optional<Phase> end_;
   std::optional<Time> deadline_;           // Of a hold on delete, while its clock runs…

@@ -67,14 +67,26 @@ void Keeper::SetProfile(ProfilePtr profile) {
 }
 
 void Keeper::OnChange(const Change& change) {
-  if (!change.IsOfANode() && change.kind != Change::Kind::kRoomFreed) return;
+  const bool opened = change.kind == Change::Kind::kSlotOpened;
+  if (!change.IsOfANode() && change.kind != Change::Kind::kRoomFreed && !opened) return;
   const Ledger& ledger = cluster_.ledger;
   const auto is_gathering = [&](const SlotKey* it) { return !ledger.FindRoom(*it)->goal.empty(); };
   if (change.IsOfANode() || std::ranges::any_of(ledger.SlotsOn(change.node), is_gathering)) {
     Suspect(change.node);
   }
+  if (opened) {
+    ReviewThoseUnderCaps();
+    return;
+  }
   for (const auto& [rank, amounts] : wanting_) {
     if (change.IsOfANode() || ledger.HasRoom(change.node, amounts)) to_review_.insert(rank);
+  }
+}
+
+// A new slot may use up what they were allowed, and then they must stop asking for nodes.
+void Keeper::ReviewThoseUnderCaps() {
+  for (const HoldRank& rank : wanting_ | std::views::keys) {
+    if (!FindHold(cluster_, rank.ns, rank.uid)->terms.caps.empty()) to_review_.insert(rank);
   }
 }
 
@@ -87,18 +99,21 @@ void Keeper::OnClaimChanged(const SlotKey& slot) {
 }
 
 void Keeper::OnNoLongerPending(const std::string& pod_uid) {
-  if (const auto promise = inherited_promises_.extract(pod_uid)) OnClaimChanged(promise.mapped());
+  const auto promises = inherited_promises_.extract(pod_uid);
+  if (!promises) return;
+  for (const SlotKey& slot : promises.mapped()) OnClaimChanged(slot);
 }
 
-// A replacement that went elsewhere ends one of the holds that it could have claimed.
-void Keeper::OnBoundByUs(const Resident& pod) {
+// A replacement that went elsewhere ends one of the holds that it could have claimed. Where no
+// count of replicas tells, that is left to the leader that bound it, so that it happens once.
+void Keeper::OnBound(const Resident& pod, bool by_us) {
   const api::ObjectMeta& meta = pod.pod->meta;
   const Hold* claimed = pod.slot ? FindHold(cluster_, meta.ns, pod.slot->reservation_uid) : nullptr;
   bool accounted_for = claimed != nullptr && claimed->spec().replaces;
   for (Hold* hold : HoldsOwnedBy(cluster_, Lineage(meta, cluster_.catalog))) {
     if (!hold->spec().replaces || !IsUnclaimed(*hold)) continue;
     to_review_.insert(HoldRank::Of(*hold));
-    if (KnowsItsReplicas(*hold) || std::exchange(accounted_for, true)) continue;
+    if (!by_us || KnowsItsReplicas(*hold) || std::exchange(accounted_for, true)) continue;
     hold->End(Hold::Phase::kExpired, {"NoLongerNeeded", "its replacement went elsewhere"});
   }
 }
@@ -203,8 +218,8 @@ void Keeper::SettleClaim(Hold& hold, const Hold::Slot& slot) {
 
   const Resident* resident = cluster_.ledger.FindPod(slot.pod_uid);
   if (hooks_.is_pending(slot.pod_uid)) {
-    inherited_promises_[slot.pod_uid] = hold.KeyOf(slot);
-  } else if (resident != nullptr && resident->pod->node_name() != slot.node) {
+    inherited_promises_[slot.pod_uid].insert(hold.KeyOf(slot));
+  } else if (resident != nullptr && (resident->slot || resident->pod->node_name() != slot.node)) {
     hold.Reopen(slot.id);
     suspect_nodes_.insert(slot.node);
   } else {

@@ -31,7 +31,7 @@ class Keeper {
   void OnChange(const Change& change);
   void OnClaimChanged(const SlotKey& slot);
   void OnNoLongerPending(const std::string& pod_uid);
-  void OnBoundByUs(const Resident& pod);
+  void OnBound(const Resident& pod, bool by_us);
   void OnWorkloadChanged(const std::string& ns);
   void OnTermsChanged();  // A PriorityClass, a ReservationPolicy or a namespace has.
 
@@ -51,6 +51,7 @@ class Keeper {
   void Forget(const Hold& hold);
   void WakeAt(const Hold& hold, std::optional<Time> time);
   void RefreshTerms();
+  void ReviewThoseUnderCaps();
   void Verify(const std::string& node);
   void Review(Hold& hold, Time now);
   void Outfit(Hold& hold, Time now);
@@ -66,7 +67,7 @@ class Keeper {
   std::set<std::string> suspect_nodes_;
   std::set<std::pair<Time, HoldRank>> alarms_;
   std::map<HoldRank, Time> alarm_times_;
-  std::map<std::string, SlotKey> inherited_promises_;  // By the UID of a pending pod.
+  std::map<std::string, std::set<SlotKey>> inherited_promises_;  // By the UID of a pending pod.
   std::map<HoldRank, Amounts> wanting_;  // What a node must have free to be worth a new try.
   bool terms_are_stale_ = false;
 };

@@ -175,5 +175,34 @@ TEST_F(Holding, ABadSpecIsNamedAndStopsNoOther) {
   EXPECT_EQ(Used("a"), 1000);
 }
 
+TEST_F(Holding, APoolSlotThatGathersBesideItsOwnPodsTakesAllThatIsFree) {
+  Launch("cpu: 4", "reuse: Pool, leadTime: 1h");
+  Set(MakeOwner("web", "cpu: 2"));
+  Set(MakePod("intruder", "cpu: 5", "spec: {schedulerName: other, nodeName: a}"));
+  EXPECT_EQ(Used("a"), 8000);
+  Set(MakeNode("a", "cpu: 9"));
+  EXPECT_EQ(Status().phase, Phase::kHeld);
+}
+
+TEST_F(Holding, ASlotThatALateBindingSpendsWhileItGathersLeavesNoRoomBehind) {
+  Set(MakePod("running", "cpu: 6"));
+  Launch("cpu: 4", "leadTime: 1h");
+  Set(MakeOwner(
+      "web", "cpu: 1",
+      "metadata: {annotations: {berth.dev/claimed: launch/launch/0}}, spec: {nodeName: a}"));
+  Delete("running");
+  EXPECT_EQ(Used("a"), 1000);
+}
+
+TEST_F(Holding, APoolThatComesBackToItsPodsUsesTheRoomThatThisSaves) {
+  Launch("cpu: 4", "reuse: Pool, count: 2");
+  Set(MakeOwner("one", "cpu: 4"));
+  Set(MakeOwner("two", "cpu: 4"));
+  Delete(api::Claim::Of(pods.at("one").meta.annotations)->slot == 0 ? "two" : "one");
+  Delete("a");
+  Set(MakeNode("a", "cpu: 8"));
+  EXPECT_EQ(Status().held, 2);
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

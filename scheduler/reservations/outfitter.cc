@@ -74,11 +74,13 @@ void Outfitter::DropSurplus() {
 }
 
 // A slot starts again if no pod is leaving its node, as after a restart before the eviction.
+// One that waits for its node to open needs none to leave.
 void Outfitter::RetryEviction() {
   if (!hold_.terms.may_preempt || now_ < hold_.next_eviction) return;
   for (const Hold::Slot& slot : hold_.UnspentSlots()) {
-    if (!slot.gathering) continue;
-    const auto pods = cluster_.ledger.PodsOn(hold_.RoomOf(slot).node);
+    const NodeIndex node = hold_.RoomOf(slot).node;
+    if (!slot.gathering || IsClosedTo(cluster_.nodes().At(node), hold_.spec().placement)) continue;
+    const auto pods = cluster_.ledger.PodsOn(node);
     if (std::ranges::any_of(pods, [](const Resident* it) { return it->pod->preempted; })) continue;
     const bool has_lesser_pods = std::ranges::any_of(
         pods, [&](const Resident* it) { return it->pod->spec.priority < hold_.terms.priority; });
@@ -167,7 +169,9 @@ void Outfitter::Carry(const Plan& plan) {
   for (const Plan::Site& site : plan.sites) {
     if (site.displaces) {
       for (const auto& [other, key] : TenantsOf(cluster_, *cluster_.nodes().Find(site.node))) {
-        if (!MayDisplace(hold_, *other, *other->Find(key))) continue;
+        const Hold::Slot& slot = *other->Find(key);
+        // Of two that gather, the higher is served first anyway.
+        if (!MayDisplace(hold_, *other, slot) || (site.gathering && slot.gathering)) continue;
         other->Drop(key.id);
         outcome_.displaced.insert(other);
       }

@@ -7,7 +7,7 @@
 namespace berth::scheduler {
 namespace {
 
-// Room that preemption is clearing for any pod can't be newly held.
+// Room that preemption is clearing for any pod can't be newly held, except by preempting.
 constexpr int64_t kBelowAllPods = std::numeric_limits<int64_t>::min();
 
 // Each costs a whole plan.
@@ -110,7 +110,8 @@ Plan Planner::FindWithin(api::Placement placement, int64_t count, Means means) {
 }
 
 void Planner::TakeOpenNodes(Draft& draft, api::Placement placement, Plan::Site how) {
-  Probe probe(cluster_, profile_, hold_.spec().size, std::move(placement), kBelowAllPods);
+  Probe probe(cluster_, profile_, hold_.spec().size, std::move(placement),
+              how.displaces ? hold_.terms.priority : kBelowAllPods);
   while (draft.lacking > 0) {
     Probe::Survey survey = probe.Look();
     if (survey.open.empty()) {
@@ -161,7 +162,9 @@ void Planner::GatherOnClosest(Draft& draft, const Plan::Site& how) {
     std::vector<NodeIndex> allowed = nodes;
     KeepEmptiestDomains(draft, allowed);
     const NodeIndex closest = std::ranges::min(allowed, {}, [&](NodeIndex node) {
-      return LackOn(cluster_.ledger, node, probe.amounts());
+      // By name among equals, so that trying again or restarting moves nothing.
+      return std::pair(LackOn(cluster_.ledger, node, probe.amounts()),
+                       std::string_view(cluster_.nodes().Name(node)));
     });
     Add(draft, closest, probe.amounts(), how);
     if (is_hopeless(closest)) std::erase(nodes, closest);

@@ -239,5 +239,52 @@ TEST_F(Planning, AMissingPriorityClassIsNamedAndUsedOnceItComes) {
   EXPECT_THAT(Victims(), ElementsAre("job"));
 }
 
+TEST_F(Planning, APreemptingSlotTakesFreeRoomThatALesserPodIsNominatedTo) {
+  AddNode("a", 4);
+  Set(MakePod("lesser", "cpu: 4", "spec: {schedulerName: other}, status: {nominatedNodeName: a}"));
+  Launch("cpu: 4", kPreempting);
+  EXPECT_THAT(Nodes(), ElementsAre("a"));
+}
+
+TEST_F(Planning, OfEquallyCloseNodesASlotGathersOnTheFirstByName) {
+  for (const std::string node : {"b", "a"}) {
+    AddNode(node, 4);
+    RunOn(node, "on-" + node, 4);
+  }
+  Launch("cpu: 4", "leadTime: 1h");
+  EXPECT_THAT(Nodes(), ElementsAre("a gathering"));
+}
+
+TEST_F(Planning, ASlotStopsWaitingForANodeThatOpensWithRoomOnlyForAnother) {
+  Set(MakeNode("a", "cpu: 8",
+               "spec: {taints: [{key: node.kubernetes.io/not-ready, effect: NoSchedule}]}"));
+  Launch("cpu: 3", "count: 2");
+  Set(MakeNode("a", "cpu: 4"));
+  EXPECT_THAT(Nodes(), ElementsAre("a"));
+}
+
+TEST_F(Planning, ASlotThatLooksForVictimsAgainLeavesALesserOneGathering) {
+  AddNode("a", 8);
+  RunOn("a", "peer", 7, "spec: {priority: 9}");
+  RunOn("a", "lesser", 1);
+  Set(MakeReservation("higher", "cpu: 4", kPreempting + ", leadTime: 1h"));
+  Launch("cpu: 2", "leadTime: 1h");
+  ASSERT_THAT(Nodes(), ElementsAre("a gathering"));
+  now += 10s;
+  engine->Step(now);
+  EXPECT_EQ(FindHold(engine->cluster(), "shop", "launch")->slots().size(), 1);
+}
+
+TEST_F(Planning, APreemptingSlotThatWaitsForAStartingNodeStaysWithIt) {
+  const std::string starting =
+      "spec: {taints: [{key: node.kubernetes.io/not-ready, effect: NoSchedule}]}";
+  Set(MakeNode("a", "cpu: 5", starting));
+  RunOn("a", "lesser", 1);
+  Launch("cpu: 4", kPreempting);
+  Set(MakeNode("b", "cpu: 64", starting));
+  Advance(10s);
+  EXPECT_THAT(Nodes(), ElementsAre("a gathering"));
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

@@ -301,5 +301,37 @@ TEST_F(HoldingOnDelete, AStandbyThatTakesOverMakesNoHoldForAPodThatWentLongAgo) 
   EXPECT_EQ(HoldFor("first"), nullptr);
 }
 
+TEST_F(HoldingOnDelete, ItEndsThoughAnEarlierLeaderBoundTheReplacement) {
+  AddDb("first");
+  Remove("db-0");
+  Set(MakeNode("b", "cpu: 4"));
+  ASSERT_EQ(LiveHolds(), 1);
+  AddDb("second", "spec: {nodeName: b}");
+  EXPECT_EQ(LiveHolds(), 0);
+}
+
+TEST_F(HoldingOnDelete, ARestartDoesNotShortenIt) {
+  AddDb("first");
+  Advance(900ms);
+  Remove("db-0");
+  Restart();
+  Advance(5min - 1ms);
+  EXPECT_EQ(LiveHolds(), 1);
+}
+
+TEST_F(HoldingOnDelete, AReplacementPreemptsOnceTheRoomThatItWaitedForIsGone) {
+  Deploy(1);
+  AddWeb("old", "spec: {priority: 9}");
+  Set(MakePod("peer", "cpu: 2", "spec: {priority: 9}"));
+  Set(MakeNode("b", "cpu: 2"));
+  Set(MakePod("lesser", "cpu: 2"));
+  Terminate("old");
+  AddWeb("new", "spec: {priority: 9}");
+  ASSERT_TRUE(Victims().empty());
+  Delete("a");
+  Advance(10s);
+  EXPECT_THAT(Victims(), ElementsAre("lesser"));
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

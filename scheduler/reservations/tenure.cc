@@ -31,7 +31,7 @@ bool MayGoOnGathering(Cluster& cluster, const Profile& profile, const Hold& hold
   Probe once_open(cluster, profile, slot.size, AwaitingNodes(PlacementOf(hold)), kAboveShields);
   if (Judge(once_open, *node) == Standing::kFits) return true;
   return (hold.spec().lead_time || hold.terms.may_preempt) &&
-         StandingOf(cluster, profile, hold, slot, slot.size) == Standing::kCrowded;
+         StandingOf(cluster, profile, hold, slot, slot.size) != Standing::kBarred;
 }
 
 // Returns whether the slot is now whole.
@@ -47,7 +47,9 @@ bool GatherFreeRoom(Cluster& cluster, const Profile& profile, Hold& hold, const 
   Amounts so_far;
   for (const auto [id, amount] : room.goal) {
     if (!resource::IsAllocatable(id)) continue;
-    so_far.Add(id, std::clamp<int64_t>(cluster.ledger.Free(id, room.node), 0, amount));
+    // A Pool slot that was crowded out may be back beside its pods.
+    const int64_t free = std::max<int64_t>(cluster.ledger.Free(id, room.node), 0);
+    so_far.Add(id, std::min(room.claimed[id] + free, amount));
   }
   hold.Gather(slot.id, so_far);
   return false;

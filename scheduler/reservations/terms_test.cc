@@ -92,5 +92,12 @@ TEST_F(Capping, AHoldOnDeleteIsCappedToo) {
   EXPECT_EQ(Used("a"), 0);
 }
 
+TEST_F(Capping, OneThatFitsNowhereStopsAskingForANodeOnceAnotherUsesUpTheCap) {
+  Cap("maxHeld: {cpu: 20}");
+  Set(MakeReservation("huge", "cpu: 20"));
+  Set(MakeReservation("small", "cpu: 1"));
+  EXPECT_THAT(Covers(), ::testing::ElementsAre("shield a cpu=1"));
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing
