@@ -64,6 +64,12 @@ test-node: configure
 	$(COMPILE) --target install_test
 	e2e/install/run.sh $(BUILD)
 
+# SEEDS is a range, or one seed to trace.
+.PHONY: test-simulation
+test-simulation: configure
+	$(COMPILE) --target berth-simulation
+	$(BUILD)/berth-simulation $(or $(SEEDS),1-10000)
+
 test-clone: configure
 	$(COMPILE) --target berth-lab
 	e2e/package/test.sh clone $(BUILD)

@@ -23,7 +23,7 @@ forbid "value types and the scheduler's core have no JSON" 'api/codec/|nlohmann/
   api scheduler ':!api/codec' ':!scheduler/config' ':!scheduler/driver'
 forbid "only the driver does I/O for the scheduler" 'kube/|spdlog/' scheduler ':!scheduler/driver'
 forbid "the core doesn't know its configuration" 'scheduler/config/' \
-  scheduler ':!scheduler/bench' ':!scheduler/config' ':!scheduler/driver'
+  scheduler ':!scheduler/bench' ':!scheduler/config' ':!scheduler/driver' ':!scheduler/simulation'
 forbid "only cli puts the driver together with others" 'scheduler/driver/' \
   '*.h' '*.cc' ':!cli' ':!scheduler/driver'
 forbid "only cli uses controllers" 'controllers/' scheduler webhooks

@@ -23,6 +23,11 @@ if(BUILD_TESTING)
   berth_library(scheduler_testing FOLDERS testing PUBLIC berth_scheduler_config)
   target_compile_options(berth_scheduler_testing PRIVATE -O0)
 
+  berth_library(simulation FOLDERS simulation PUBLIC berth_scheduler_config)
+  add_executable(berth-simulation simulation/main.cc)
+  target_link_libraries(berth-simulation PRIVATE berth_simulation
+                        $<$<NOT:$<BOOL:${BERTH_SANITIZERS}>>:mimalloc>)
+
   berth_library(scheduler_bench FOLDERS bench PUBLIC berth_scheduler_config)
   add_executable(berth-bench-core bench/main.cc)
   target_link_libraries(berth-bench-core PRIVATE berth_scheduler_bench benchmark::benchmark)

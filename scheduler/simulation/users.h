@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+
+#include "scheduler/simulation/world.h"
+
+namespace berth::scheduler::simulation {
+
+// All who write to the store besides Berth and the kubelets: people, workload controllers and
+// another scheduler.
+class Users {
+ public:
+  explicit Users(World& world);  // Makes the first nodes.
+
+  void DoSomething();
+
+ private:
+  void AddPod();
+  void AddGang();
+  void AddPodThatAsksForAHold();
+  void AddReplica();
+  void AddForeignPod();
+  void RunOtherScheduler();
+  void EditPod();
+  void TerminatePod();
+  void FinishPod();
+  void SetReservation();
+  void DeleteReservation();
+  void SetNode();
+  void DeleteNode();
+  void EvictCover();
+  void ScaleReplicaSet();
+  void ChangeTerms();
+
+  // Null if there is none.
+  template <typename T>
+  Ptr<T> Pick();
+  std::string NewName(std::string_view stem) { return fmt::format("{}-{}", stem, ++names_); }
+
+  World& world_;
+  Store& store_;
+  Dice& dice_;
+  int names_ = 0;
+};
+
+}  // namespace berth::scheduler::simulation
