@@ -356,13 +356,14 @@ TEST_F(Claiming, AnOwnerThatPreemptsInAPoolKeepsLesserOwnersFromTheRoomThatFrees
 }
 
 TEST_F(Claiming, AVictimThatWasOnlyTurnedBackIsNotWaitedFor) {
-  Set(MakePod("running", "cpu: 2"));
-  Launch("cpu: 2");
+  Set(MakePod("running", "cpu: 1"));
   hold_writes = true;
+  Launch("cpu: 3", "reuse: Pool");
   Set(MakeOwner("waiting", "cpu: 2"));
   Set(MakeOwner("urgent", "cpu: 4", "spec: {priority: 9}"));
-  EXPECT_THAT(engine->cluster().nominations.Find("urgent")->victims,
-              ::testing::ElementsAre("running"));
+  const Nomination* nomination = engine->cluster().nominations.Find("urgent");
+  ASSERT_NE(nomination, nullptr);
+  EXPECT_THAT(nomination->victims, ::testing::ElementsAre("running"));
 }
 
 }  // namespace
