@@ -32,8 +32,8 @@ status=0
 for patch in "${patches[@]}"; do
   check=$(sed -n 's/^Check: //p' "$patch")
   build_with "$patch"
-  "$copy/simulation" 1-10000 >"$copy/output" || true
-  if ! caught=$(grep -m 1 "^seed [0-9]*: $check:" "$copy/output"); then
+  caught=$("$copy/simulation" 1-2000 | grep -m 1 "^seed [0-9]*: $check:" || true)
+  if [[ -z $caught ]]; then
     caught="NOT CAUGHT by \"$check\""
     status=1
   fi
