@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-struct yaml_parser_s;
+struct yaml_parser_s;  // NOLINT(readability-identifier-naming): libyaml names it.
 
 namespace berth::codec {
 
