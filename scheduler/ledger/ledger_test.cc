@@ -58,5 +58,34 @@ TEST_F(LedgerTest, AWhatIfLeavesNoTrace) {
   EXPECT_EQ(Used(), 4000);
 }
 
+TEST_F(LedgerTest, AWhatIfPutsEveryPodBackHoweverOftenItWasMoved) {
+  const NodeIndex other = ledger.SetNode(std::make_shared<api::Node>(testing::MakeNode("b", "")));
+  Hold(4000);
+  Add("claimant", "cpu: 3", slot);
+  Add("mover", "cpu: 1", std::nullopt);
+  Add("returner", "cpu: 2", std::nullopt);
+  {
+    WhatIf what_if(ledger);
+    Resident mover = *ledger.FindPod("mover");
+    const Resident returner = *ledger.FindPod("returner");
+    what_if.Remove(*ledger.FindPod("claimant"));
+    what_if.Release(slot);
+    what_if.Remove(mover);
+    mover.node = other;
+    what_if.Add(mover);
+    what_if.Remove(returner);
+    what_if.Add(returner);
+    for (const char* name : {"guest", "passer"}) {
+      what_if.Add({std::make_shared<api::Pod>(testing::MakePod(name, "cpu: 8")), node});
+    }
+    what_if.Remove(*ledger.FindPod("passer"));
+    EXPECT_EQ(Used(), 10'000);
+  }
+  EXPECT_EQ(Used(), 7000);
+  EXPECT_EQ(ledger.Used(resource::kCpu)[other], 0);
+  EXPECT_EQ(ledger.FindRoom(slot)->claimed[resource::kCpu], 3000);
+  EXPECT_EQ(ledger.pod_count(), 3);
+}
+
 }  // namespace
 }  // namespace berth::scheduler

@@ -126,6 +126,7 @@ void AddCrowding(const Cycle& cycle, const api::SpreadConstraint& constraint,
     });
   };
   const std::span<const int32_t> by_node = PeersByNode(cycle, constraint);
+  // With no peers anywhere it is empty, and the general way gives the same zeros.
   if (constraint.topology_key == "kubernetes.io/hostname" && !by_node.empty()) {
     add(scored, [by_node](size_t row, uint32_t /*domain*/) { return by_node[row]; });
     return;
