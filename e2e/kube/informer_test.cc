@@ -43,6 +43,15 @@ TEST_F(RealInformer, ReportsTheListAndThenEachChangeWithinItsSelection) {
   EXPECT_EQ(informer_.Find(ns_ + "/b"), nullptr);
 }
 
+TEST_F(RealInformer, CatchingUpBringsWhatHappenedWhileItWasNotWatching) {
+  ASSERT_TRUE(CreateConfigMap("a"));
+  loop_.Run(informer_.CatchUp());
+  ASSERT_TRUE(CreateConfigMap("b"));
+  Kubectl({"delete", "configmap/a"});
+  loop_.Run(informer_.CatchUp());
+  EXPECT_THAT(changes_, ElementsAre("added a", "added b", "deleted a"));
+}
+
 // A restarted API server has no history from before its start, so it answers the watch with 410.
 TEST_F(RealInformer, ListsAgainWhenTheHistoryIsGoneAndReportsOnlyTheDifference) {
   for (const char* name : {"same", "edited", "gone", "reborn"}) ASSERT_TRUE(CreateConfigMap(name));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <random>
 
 #include "api/codec/meta.h"
 #include "base/text.h"
@@ -116,9 +115,8 @@ Client::Reply Client::List(Target collection, ItemHandler on_item) {
   }
 }
 
-Task<Result<>> Client::Watch(Target collection, std::string version, LineHandler on_event) {
-  // Of varying length, so that watches don't all restart together.
-  const std::chrono::seconds length(300 + std::random_device()() % 300);
+Task<Result<>> Client::Watch(Target collection, std::string version, std::chrono::seconds length,
+                             LineHandler on_event) {
   Result<std::string> target = collection.With("watch", "true")
                                    .With("allowWatchBookmarks", "true")
                                    .With("resourceVersion", version)
@@ -191,8 +189,15 @@ Task<Result<HttpResponse>> Client::Attempt(HttpRequest* request, Priority priori
     request->headers.emplace_back("Authorization", "Bearer " + credential.token);
   }
 
+  if (is_fenced_ && is_fenced_()) co_return Fail("not sent, as the Lease has lapsed");
+
   const int version = credentials_->version();
+  const auto deadline = std::chrono::steady_clock::now() + limits.timeout;
   Result<HttpResponse> response = co_await http_->Send(request, limits, std::move(on_line));
+  if (!response && std::chrono::steady_clock::now() >= deadline) {
+    DropConnections();
+    if (on_silence_) on_silence_();
+  }
   const int status = response ? response->status : 0;
   if (status == kUnauthorized) credentials_->Refused(version);
   if (observer_) observer_(request->method, status);

@@ -61,8 +61,10 @@ class Client {
   // failure, start again: the items seen so far are only a part.
   Reply List(Target collection, ItemHandler on_item);
 
-  // Passes on each watch event after `version`, until the server or `on_event` ends the watch.
-  Task<Result<>> Watch(Target collection, std::string version, LineHandler on_event);
+  // Passes on each watch event after `version`, for `length`, unless the server or `on_event` ends
+  // the watch sooner.
+  Task<Result<>> Watch(Target collection, std::string version, std::chrono::seconds length,
+                       LineHandler on_event);
 
   // Waits until no bind is queued or in flight, for at most `patience`.
   Task<> GiveWayToBinds(Duration patience) { return gate_.GiveWayToBinds(patience); }
@@ -70,6 +72,14 @@ class Client {
   // Tells `observer` of every attempt; `status` is 0 if there was no answer.
   using Observer = std::function<void(std::string_view method, int status)>;
   void Observe(Observer observer) { observer_ = std::move(observer); }
+
+  // While `is_closed` says so, requests fail instead of being sent, even those that were queued.
+  void Fence(std::function<bool()> is_closed) { is_fenced_ = std::move(is_closed); }
+
+  // Fails every request and watch in flight. A request that times out does this too, since what
+  // silenced its connection has probably silenced the others, and then tells `handler`.
+  void DropConnections() { http_->DropConnections(); }
+  void OnSilence(std::function<void()> handler) { on_silence_ = std::move(handler); }
 
   const ClientConfig& config() const { return config_; }
 
@@ -87,6 +97,8 @@ class Client {
   KeyPair presented_;  // The certificate that http_ has.
   PriorityGate gate_;
   Observer observer_;
+  std::function<bool()> is_fenced_;
+  std::function<void()> on_silence_;
 };
 
 // DeleteOptions that spare a newer object of the same name: the delete then fails with 409.

@@ -67,6 +67,9 @@ Task<Result<HttpResponse>> HttpClient::Send(const HttpRequest* request, HttpLimi
     connection = std::move(*connected);
   }
 
+  const auto release = [this](Connection* done) { std::erase(busy_, done); };
+  const std::unique_ptr<Connection, decltype(release)> in_use(busy_.emplace_back(connection.get()),
+                                                              release);
   connection->ExpireAfter(time_left());
   const Result<> sent = co_await connection->Write(std::move(*text));
   auto received = co_await ReadResponse(connection.get(), limits, std::move(on_line));
@@ -77,6 +80,11 @@ Task<Result<HttpResponse>> HttpClient::Send(const HttpRequest* request, HttpLimi
   }
   if (sent && received->keep_alive && tls == tls_) KeepIdle(std::move(connection));
   co_return std::move(received->message);
+}
+
+void HttpClient::DropConnections() {
+  idle_.clear();
+  for (Connection* connection : busy_) connection->ExpireAfter(Duration::zero());
 }
 
 Task<Result<std::unique_ptr<Connection>>> HttpClient::Connect(Duration patience) {

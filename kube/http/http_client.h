@@ -44,6 +44,9 @@ class HttpClient {
   Task<Result<HttpResponse>> Send(const HttpRequest* request, HttpLimits limits,
                                   LineHandler on_line = nullptr);
 
+  // Closes them all, which fails the requests that are using them.
+  void DropConnections();
+
  private:
   explicit HttpClient(Endpoint endpoint);
   Task<Result<std::unique_ptr<Connection>>> Connect(Duration patience);
@@ -53,6 +56,7 @@ class HttpClient {
   Endpoint endpoint_;
   std::shared_ptr<TlsContext> tls_;
   std::vector<std::unique_ptr<Connection>> idle_;  // The most recently used is last.
+  std::vector<Connection*> busy_;
 };
 
 }  // namespace berth::kube

@@ -26,7 +26,10 @@ Task<> LeaderElector::Acquire() {
     } else if (std::exchange(reported_holder, lease_.holder) != lease_.holder) {
       spdlog::info("standing by: {} leads", Printable(lease_.holder));
     }
-    co_await Sleep(Jittered(options_.retry_period));
+    has_stood_by_ = true;
+    const Duration pause = Jittered(options_.retry_period / 2);
+    const auto to_expiry = std::chrono::ceil<Duration>(changed_ + lease_.duration - Clock::now());
+    co_await Sleep(to_expiry > Duration::zero() ? std::min(pause, to_expiry) : pause);
   }
 }
 
@@ -136,7 +139,7 @@ Result<> LeaderElector::Observe(const Result<std::string>& reply) {
 }
 
 Duration LeaderElector::TimeLeft() const {
-  return options_.renew_deadline - std::chrono::ceil<Duration>(Clock::now() - renewed_);
+  return options_.renew_deadline - std::chrono::ceil<Duration>(Clock::now() - renewed_.load());
 }
 
 }  // namespace berth::kube

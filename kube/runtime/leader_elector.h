@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -22,7 +23,7 @@ struct ElectionOptions {
   Duration lease_duration = std::chrono::seconds(15);
   // …whereas the leader gives up this long after it began its last renewal that worked.
   Duration renew_deadline = std::chrono::seconds(10);
-  Duration retry_period = std::chrono::seconds(2);
+  Duration retry_period = std::chrono::seconds(2);  // Those who stand by look twice as often.
 
   // While this says no, the Lease is neither taken nor renewed.
   std::function<bool()> fit_to_lead = [] { return true; };
@@ -41,6 +42,14 @@ class LeaderElector {
 
   // Lets another take over at once, if the Lease is ours. Stop the leader's work first.
   Task<Result<>> Release();
+
+  // Whether we have led, and the last renewal is past its deadline. Any thread may ask.
+  bool HasLapsed() const {
+    return renewed_.load() != Clock::time_point() && TimeLeft() <= Duration::zero();
+  }
+
+  // Whether Acquire had to wait.
+  bool has_stood_by() const { return has_stood_by_; }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -65,7 +74,8 @@ class LeaderElector {
   ElectionOptions options_;
   Lease lease_;  // As last seen; without a resource version if there is none.
   Clock::time_point changed_;
-  Clock::time_point renewed_;
+  std::atomic<Clock::time_point> renewed_;
+  bool has_stood_by_ = false;
   bool ever_claimed_ = false;
 };
 

@@ -7,8 +7,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "kube/http/loop_thread.h"
-#include "kube/runtime/leader_elector.h"
+#include "kube/runtime/election.h"
 #include "kube/runtime/probe_server.h"
 
 namespace berth::kube {
@@ -17,7 +16,6 @@ namespace {
 // A stalled leader first stops renewing, so that another takes over, and is later restarted.
 constexpr Duration kStallThatEndsRenewal = std::chrono::seconds(10);
 constexpr Duration kStallThatFailsHealth = std::chrono::seconds(30);
-constexpr Duration kLeaseRequestTimeout = std::chrono::seconds(4);
 constexpr Duration kEventFlushTimeout = std::chrono::seconds(2);
 
 std::string ProcessIdentity() {
@@ -43,58 +41,6 @@ Client::Observer CountRequests(Metrics& metrics) {
 
 }  // namespace
 
-// Campaigns and renews with a thread and a connection of its own, so that neither a busy main loop
-// nor a queue of writes can cost us the Lease.
-class Manager::Election {
- public:
-  explicit Election(Manager& manager) : manager_(manager) {}
-
-  Result<> Start() {
-    ClientConfig config = manager_.client().config();
-    config.limits.timeout = kLeaseRequestTimeout;
-    auto client = Client::For(std::move(config));
-    if (!client) return Fail(client.error());
-    client_ = std::move(*client);
-    const Heartbeat& heartbeat = manager_.heartbeat_;
-    elector_.emplace(loop_, *client_,
-                     ElectionOptions{.ns = manager_.options_.ns,
-                                     .name = manager_.options_.lease_name,
-                                     .identity = manager_.identity_,
-                                     .fit_to_lead = [&heartbeat] {
-                                       return heartbeat.BeatWithin(kStallThatEndsRenewal);
-                                     }});
-    thread_.emplace(loop_, Campaign());
-    return {};
-  }
-
-  void Resign() {
-    thread_.reset();
-    if (!elector_) return;
-    if (const Result<> released = loop_.Run(elector_->Release()); !released) {
-      spdlog::warn("cannot release the Lease: {}", released.error().message);
-    }
-  }
-
- private:
-  Task<> Campaign() {
-    Manager* manager = &manager_;
-    co_await elector_->Acquire();
-    manager->loop_.Post([manager] { manager->elected_.Notify(); });
-    const Error cause = co_await elector_->Hold();
-    manager->loop_.Post([manager, cause] {
-      const ManagerOptions& options = manager->options_;
-      manager->Finish(
-          Fail("lost the Lease {}/{}: {}", options.ns, options.lease_name, cause.message));
-    });
-  }
-
-  Manager& manager_;
-  Loop loop_;
-  std::unique_ptr<Client> client_;
-  std::optional<LeaderElector> elector_;
-  std::optional<LoopThread> thread_;
-};
-
 Result<std::unique_ptr<Manager>> Manager::Create(ClientConfig config, ManagerOptions options) {
   auto client = Client::For(std::move(config));
   if (!client) return Fail(client.error());
@@ -106,8 +52,26 @@ Manager::Manager(std::unique_ptr<Client> client, ManagerOptions options)
       identity_(ProcessIdentity()),
       client_(std::move(client)),
       events_(loop_, *client_, metrics_, identity_),
-      leader_gauge_(metrics_.Gauge("berth_leader", "1 while this replica leads, otherwise 0.")) {
+      leader_gauge_(metrics_.Gauge("berth_leader", "1 while this replica leads, otherwise 0.")),
+      election_(MakeElection()) {
   client_->Observe(CountRequests(metrics_));
+  client_->Fence([this] { return election_->HasLapsed(); });
+}
+
+std::unique_ptr<Election> Manager::MakeElection() {
+  const ElectionOptions options{
+      .ns = options_.ns, .name = options_.lease_name, .identity = identity_, .fit_to_lead = [this] {
+        return heartbeat_.BeatWithin(kStallThatEndsRenewal);
+      }};
+  const auto on_lost = [this](const Error& cause) {
+    loop_.Post([this, cause] {
+      Finish(Fail("lost the Lease {}/{}: {}", options_.ns, options_.lease_name, cause.message));
+    });
+  };
+  // Watches are silent by nature, so it is the Lease's steady requests that notice a dead link.
+  const auto on_silence = [this] { loop_.Post([this] { client_->DropConnections(); }); };
+  const auto on_won = [this] { loop_.Post([this] { elected_.Notify(); }); };
+  return std::make_unique<Election>(options, Election::Hooks{on_won, on_lost, on_silence});
 }
 
 Manager::~Manager() = default;
@@ -118,11 +82,7 @@ Result<> Manager::Run() {
   for (Service* service : services_) {
     if (outcome) outcome = service->Start();
   }
-  if (outcome) {
-    Election election(*this);
-    outcome = loop_.Run(Supervise(&election));
-    if (outcome) election.Resign();
-  }
+  if (outcome) outcome = loop_.Run(Supervise());
   for (Service* service : services_) service->Stop();
   return outcome;
 }
@@ -131,20 +91,23 @@ void Manager::Stop() {
   loop_.Post([this] { Finish({}); });
 }
 
-Task<Result<>> Manager::Supervise(Election* election) {
+Task<Result<>> Manager::Supervise() {
   TaskGroup background(loop_);
   background.Spawn(StopOnSignal());
   background.Spawn(heartbeat_.Run());
   background.Spawn(events_.Run());
-  for (Reflector* cache : caches_) background.Spawn(cache->Run());
+  background.Spawn(caches_.Run());
   TaskGroup leader(loop_);
-  leader.Spawn(SyncAndLead(election));
+  leader.Spawn(SyncAndLead());
 
   while (!outcome_) co_await finished_.Wait();
   leader.Cancel();
   co_await leader.Join();
   leader_gauge_.Set(0);
-  if (outcome_->has_value()) co_await events_.Flush(kEventFlushTimeout);
+  if (outcome_->has_value()) {
+    election_->Resign();
+    co_await events_.Flush(kEventFlushTimeout);
+  }
   background.Cancel();
   co_await background.Join();
   co_return *outcome_;
@@ -156,16 +119,19 @@ Task<> Manager::StopOnSignal() {
   Finish({});
 }
 
-Task<> Manager::SyncAndLead(Election* election) {
-  for (const Reflector* cache : caches_) {
-    while (!cache->Synced()) co_await Sleep(std::chrono::milliseconds(10));
-  }
+Task<> Manager::SyncAndLead() {
+  co_await caches_.UntilFresh();
   synced_ = true;
   spdlog::info("caches have synced");
 
   if (options_.leader_elect) {
-    if (Result<> started = election->Start(); !started) co_return Finish(std::move(started));
+    if (Result<> started = election_->Start(client_->config()); !started) {
+      co_return Finish(std::move(started));
+    }
     co_await elected_.Wait();
+    // Our watches may have missed the last leader's work, whose room we would give out again.
+    if (election_->HasStoodBy()) caches_.Refresh();
+    co_await caches_.UntilFresh();
     spdlog::info("leading, as {}", identity_);
   }
   leader_gauge_.Set(1);

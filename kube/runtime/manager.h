@@ -11,6 +11,7 @@
 #include "base/result.h"
 #include "kube/client/client.h"
 #include "kube/http/task_group.h"
+#include "kube/runtime/caches.h"
 #include "kube/runtime/event_recorder.h"
 #include "kube/runtime/heartbeat.h"
 #include "kube/runtime/informer.h"
@@ -18,6 +19,8 @@
 #include "kube/runtime/service.h"
 
 namespace berth::kube {
+
+class Election;
 
 struct ManagerOptions {
   std::string ns = "berth-system";
@@ -51,10 +54,12 @@ class Manager {
   }
 
   // Runs a part's own informer on every replica. Nobody leads before it has synced.
-  void AddCache(Reflector& cache) { caches_.push_back(&cache); }
+  void AddCache(Reflector& cache) { caches_.Add(cache); }
   void AddService(Service& service) { services_.push_back(&service); }
 
-  // Starts `work` once this replica leads, and cancels it before the Lease is given up.
+  // Starts `work` once this replica leads, and cancels it before the Lease is given up. By then
+  // the caches have all that the last leader did, and client() sends nothing once the Lease has
+  // lapsed.
   void WhileLeading(Task<> work) { leader_work_.push_back(std::move(work)); }
 
   // Runs, once, until SIGTERM, SIGINT or Stop. Fails if it can't start or loses the Lease. Every
@@ -65,12 +70,11 @@ class Manager {
   void Stop();
 
  private:
-  class Election;
-
   Manager(std::unique_ptr<Client> client, ManagerOptions options);
-  Task<Result<>> Supervise(Election* election);
+  std::unique_ptr<Election> MakeElection();
+  Task<Result<>> Supervise();
   Task<> StopOnSignal();
-  Task<> SyncAndLead(Election* election);
+  Task<> SyncAndLead();
   void Finish(Result<> outcome);
   Result<> Healthy() const;
   Result<> Ready() const;
@@ -84,13 +88,14 @@ class Manager {
   prometheus::Gauge& leader_gauge_;
   Heartbeat heartbeat_;
   std::map<std::type_index, std::unique_ptr<Reflector>> shared_;
-  std::vector<Reflector*> caches_;
+  Caches caches_{loop_};
   std::vector<Service*> services_;
   std::vector<Task<>> leader_work_;
   std::atomic<bool> synced_ = false;
   std::optional<Result<>> outcome_;
   Signal elected_;
   Signal finished_;
+  std::unique_ptr<Election> election_;  // Last, as its thread uses the others.
 };
 
 }  // namespace berth::kube

@@ -11,6 +11,10 @@ namespace {
 
 constexpr Backoff kWatchBackoff{std::chrono::milliseconds(200), std::chrono::seconds(15)};
 
+// It also bounds how long a watch can sit on a connection that has gone silent.
+constexpr Duration kWatchLength = std::chrono::minutes(2);
+constexpr std::chrono::seconds kCatchUpWatch(1);
+
 // A watch that lasted this long was healthy, however it ended.
 constexpr Duration kHealthyWatch = std::chrono::seconds(10);
 
@@ -38,24 +42,47 @@ Task<> Reflector::Run() {
     if (outcome) {
       const Time start = Now();
       const std::string from = version_;
-      outcome = co_await Watch();
+      outcome = co_await Watch(std::chrono::ceil<std::chrono::seconds>(Jittered(kWatchLength)));
       // The server ends the watch of a reader that falls behind, which must then catch up at once.
       if (Now() - start > kHealthyWatch || (outcome && version_ != from)) {
         failures = 0;
         if (outcome) continue;
       }
     }
-
-    if (!outcome && NeedsList(outcome.error())) {
-      spdlog::debug("listing {} again: {}", kind_.plural, outcome.error().message);
-      version_.clear();
-    } else if (!outcome) {
-      const bool missing = outcome.error().code == kNotFound;
-      spdlog::warn("cannot follow {}: {}{}", kind_.plural, outcome.error().message,
-                   missing ? " (is the CustomResourceDefinition installed?)" : "");
-    }
-    co_await Sleep(Jittered(kWatchBackoff.After(++failures)));
+    co_await Recover(outcome, ++failures);
   }
+}
+
+// Nothing tells a watch that it has caught up, and a list of every pod may take a minute. So a
+// new watch that the server has served for its whole length counts.
+Task<> Reflector::CatchUp() {
+  for (int failures = 0;;) {
+    Result<> outcome;
+    if (version_.empty()) {
+      outcome = co_await List();
+      if (outcome) co_return;
+    } else {
+      const Time start = Now();
+      outcome = co_await Watch(kCatchUpWatch);
+      if (outcome && Now() - start >= kCatchUpWatch) co_return;
+    }
+    // A kind that has been removed, or barred to us, must not stop all other work.
+    const int code = outcome ? 0 : outcome.error().code;
+    if (synced_ && (code == kNotFound || code == kForbidden)) co_return;
+    co_await Recover(outcome, ++failures);
+  }
+}
+
+Task<> Reflector::Recover(Result<> outcome, int failures) {
+  if (!outcome && NeedsList(outcome.error())) {
+    spdlog::debug("listing {} again: {}", kind_.plural, outcome.error().message);
+    version_.clear();
+  } else if (!outcome) {
+    const bool missing = outcome.error().code == kNotFound;
+    spdlog::warn("cannot follow {}: {}{}", kind_.plural, outcome.error().message,
+                 missing ? " (is the CustomResourceDefinition installed?)" : "");
+  }
+  co_await Sleep(Jittered(kWatchBackoff.After(failures)));
 }
 
 Task<Result<>> Reflector::List() {
@@ -71,13 +98,13 @@ Task<Result<>> Reflector::List() {
   co_return Result<>();
 }
 
-Task<Result<>> Reflector::Watch() {
+Task<Result<>> Reflector::Watch(std::chrono::seconds length) {
   Result<> applied;
   const LineHandler apply = [this, &applied](std::string_view event) {
     applied = Apply(event);
     return applied.has_value();
   };
-  const Result<> ended = co_await client_.Watch(collection_, version_, apply);
+  const Result<> ended = co_await client_.Watch(collection_, version_, length, apply);
   co_return applied ? ended : applied;
 }
 

@@ -27,6 +27,9 @@ class Reflector {
   // Runs until it is cancelled, outlasting every failure.
   Task<> Run();
 
+  // Returns once the store has what was stored before the call. Not while Run is running.
+  Task<> CatchUp();
+
   // Whether the store has had a whole list.
   bool Synced() const { return synced_; }
 
@@ -45,7 +48,8 @@ class Reflector {
   virtual void Remove(codec::Value object) = 0;
 
   Task<Result<>> List();
-  Task<Result<>> Watch();
+  Task<Result<>> Watch(std::chrono::seconds length);
+  Task<> Recover(Result<> outcome, int failures);
   Result<> Apply(std::string_view event);
 
   Client& client_;
