@@ -258,7 +258,9 @@ void Shielder::Seek(Visit& visit, Entry& entry) {
 }
 
 void Shielder::Drop(Visit& visit, Entry& entry) {
-  if (entry.dropped || entry.cover.meta.deleted) return;
+  // A delete that is cut short can leave a pod terminating, and only a shield has a kubelet to
+  // finish it.
+  if (entry.dropped || (entry.cover.meta.deleted && entry.cover.role == Role::kShield)) return;
   entry.dropped = true;
   visit.decisions.emplace_back(
       DropCover{entry.cover.meta, !cluster_.nodes().Find(entry.cover.node)});

@@ -229,6 +229,16 @@ TEST_F(Shielding, ASlotMakesWayForASystemPodThatPreemptsItsShield) {
   EXPECT_THAT(Covers(), ElementsAre("pending - cpu=8"));
 }
 
+TEST_F(Shielding, ACoverWithNoKubeletThatWasLeftHalfDeletedIsDeletedAgain) {
+  Launch("cpu: 100");
+  api::Cover pending = TheCover();
+  ASSERT_EQ(pending.role, api::Cover::Role::kPending);
+  pending.meta.deleted = now;
+  Rig successor(/*shields=*/true);
+  successor.Set(pending);
+  EXPECT_THAT(successor.Covers(), IsEmpty());
+}
+
 TEST_F(Shielding, WithShieldsOffThoseThatAreLeftAreRemoved) {
   Launch("cpu: 4");
   Rig plain;
