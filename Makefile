@@ -14,8 +14,9 @@ CONFIG ?= default
 FUZZ ?=
 FUZZ_SECONDS ?= 300
 
-.PHONY: build configure demo up down test test-node test-clone e2e-kind bench lint format clean
-.PHONY: bench-core bench-handover bench-offers bench-simulate install deb image deploy undeploy fuzz
+.PHONY: build configure demo up down lint format clean install deb image deploy undeploy
+.PHONY: test test-node test-clone test-chaos test-simulation e2e-kind fuzz
+.PHONY: bench bench-core bench-handover bench-offers bench-simulate
 
 build: configure
 	$(COMPILE) --target berth
@@ -69,6 +70,10 @@ test-node: configure
 test-simulation: configure
 	$(COMPILE) --target berth-simulation
 	$(BUILD)/berth-simulation $(or $(SEEDS),1-10000)
+
+test-chaos: configure
+	$(COMPILE) --target berth-chaos
+	$(BUILD)/berth-chaos $(CHAOS_FLAGS)
 
 test-clone: configure
 	$(COMPILE) --target berth-lab

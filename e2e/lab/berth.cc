@@ -60,17 +60,18 @@ Result<std::unique_ptr<Berth>> Berth::Launch(const ControlPlane& cluster, const 
                                                 cluster.KubeconfigWith(*token));
   if (!kubeconfig) return Fail(kubeconfig.error());
 
-  Arguments command = {BerthBinary(),
-                       "run",
-                       "--kubeconfig=" + kubeconfig->string(),
-                       fmt::format("--http-address=127.0.0.1:{}", http_port),
-                       fmt::format("--webhook-address=127.0.0.1:{}", webhook_port),
-                       fmt::format("--webhook-url=https://127.0.0.1:{}", webhook_port),
-                       "--kubelet-address=127.0.0.1:0",
-                       "--journal-address=127.0.0.1:0",
-                       "--allow-loopback-peers"};
-  if (std::ranges::none_of(flags, [](const auto& it) { return it.starts_with("--journal="); })) {
-    command.push_back("--journal=" + (cluster.files() / "journal.db").string());
+  const Arguments usual = {"--kubeconfig=" + kubeconfig->string(),
+                           fmt::format("--http-address=127.0.0.1:{}", http_port),
+                           fmt::format("--webhook-address=127.0.0.1:{}", webhook_port),
+                           fmt::format("--webhook-url=https://127.0.0.1:{}", webhook_port),
+                           "--kubelet-address=127.0.0.1:0",
+                           "--journal-address=127.0.0.1:0",
+                           "--journal=" + (cluster.files() / "journal.db").string()};
+  Arguments command = {BerthBinary(), "run", "--allow-loopback-peers"};
+  for (const std::string& flag : usual) {
+    const std::string name = flag.substr(0, flag.find('=') + 1);
+    const auto replaces = [&](const std::string& given) { return given.starts_with(name); };
+    if (std::ranges::none_of(flags, replaces)) command.push_back(flag);
   }
   command.insert(command.end(), flags.begin(), flags.end());
   const std::filesystem::path log = cluster.files() / fmt::format("berth-{}.log", http_port);

@@ -18,9 +18,9 @@ Result<> InstallBerth(const ControlPlane& cluster);
 // `berth run` beside a cluster where it is installed, with the rights of its ServiceAccount alone.
 class Berth {
  public:
-  // Returns once Berth is ready and the API server reaches its webhook. `flags` are added to those
-  // that the lab needs. The journal is journal.db among the cluster's files, unless they name
-  // another. The cluster must outlive the result.
+  // Returns once Berth is ready and the API server reaches its webhook. `flags` add to those
+  // that the lab needs, or replace them. The journal is journal.db among the cluster's files. The
+  // cluster must outlive the result.
   static Result<std::unique_ptr<Berth>> Start(const ControlPlane& cluster,
                                               const Arguments& flags = {});
 

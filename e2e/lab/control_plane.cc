@@ -127,6 +127,18 @@ Result<> ControlPlane::WriteCredentials() {
   return {};
 }
 
+Result<> ControlPlane::CompactEtcd() const {
+  // A write's version is etcd's newest.
+  const auto revision = kubectl()({"annotate", "namespace/default", "--overwrite",
+                                   fmt::format("compacted={}", Now().time_since_epoch().count()),
+                                   "--output=jsonpath={.metadata.resourceVersion}"});
+  if (!revision) return Fail(revision.error());
+  return Succeeded(
+      OutputOf({"curl", "--silent", "--show-error", "--fail", "--noproxy", "*", "--data",
+                fmt::format(R"({{"revision": {}, "physical": true}})", *revision),
+                fmt::format("http://127.0.0.1:{}/v3/kv/compaction", etcd_port_)}));
+}
+
 Result<> ControlPlane::SaveData(const std::filesystem::path& folder) {
   StopApiServer();
   etcd_->Stop();

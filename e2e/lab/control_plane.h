@@ -50,6 +50,9 @@ class ControlPlane {
   void StopApiServer() { api_server_.reset(); }
   Result<> StartApiServer();  // Does nothing if it is running.
 
+  // etcd forgets all history.
+  Result<> CompactEtcd() const;
+
   // Ends the cluster, and copies what etcd held to a new folder.
   Result<> SaveData(const std::filesystem::path& folder);
 

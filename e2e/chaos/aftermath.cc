@@ -1,0 +1,143 @@
+#include "e2e/chaos/aftermath.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "api/codec/pod.h"
+#include "api/codec/reservation.h"
+#include "api/cover.h"
+#include "e2e/chaos/manifests.h"
+#include "e2e/lab/steps.h"
+#include "e2e/lab/wait.h"
+
+namespace berth::chaos {
+namespace {
+
+using Pods = std::vector<api::Pod>;
+using MillicoresByNode = std::map<std::string, int64_t>;
+
+// It gives up before the queue's safety net could hide a lost wake-up.
+Result<> Eventually(const std::function<Result<>()>& check) {
+  Result<> outcome;
+  lab::WaitUntil([&] { return (outcome = check()).has_value(); });
+  return outcome;
+}
+
+MillicoresByNode IdleInSlots(const std::vector<api::Reservation>& reservations) {
+  MillicoresByNode idle;
+  for (const api::Reservation& reservation : reservations) {
+    const api::Reservation::Status& status = reservation.status;
+    for (size_t i = 0; i < status.slots.size(); ++i) {
+      const api::Reservation::Slot& slot = status.slots[i];
+      if (!slot.pod_uid.empty()) continue;
+      idle[slot.node] += slot.size.Without(status.usage[i].claimed)[api::kCpu];
+    }
+  }
+  return idle;
+}
+
+Result<> CheckRoom(const Pods& pods, const MillicoresByNode& idle) {
+  MillicoresByNode free;
+  for (int i = 0; i < kNodeCount; ++i) free[fmt::format("node-{}", i)] = kNodeMillicores;
+  for (const api::Pod& pod : pods) {
+    if (int64_t* left = api::Find(free, pod.node_name())) *left -= pod.spec.requests[api::kCpu];
+  }
+  for (const auto& [node, held] : idle) {
+    if ((free.at(node) -= held) < 0 && held > 0) return Fail("a slot on {} lacks its room", node);
+  }
+  const int64_t most = std::ranges::max(free | std::views::values);
+  for (const api::Pod& pod : pods) {
+    const bool waits = pod.node_name().empty() && pod.spec.scheduler_name == "berth" &&
+                       pod.meta.ns == kLocalNamespace;
+    if (waits && pod.spec.requests[api::kCpu] <= most) {
+      return Fail("pod {} waits, though a node has {}m free", pod.meta.name, most);
+    }
+  }
+  return {};
+}
+
+Result<> CheckShielded(const std::vector<api::Reservation>& reservations) {
+  for (const auto& [meta, spec, status, errors] : reservations) {
+    if (spec.replaces) return Fail("the hold on delete {} outlives its time", meta.name);
+    const api::Condition* ready = api::FindCondition(status.conditions, "Ready");
+    if (ready == nullptr) return Fail("Reservation {} has no status", meta.name);
+    if (status.phase == api::Reservation::Phase::kHeld && !ready->IsTrue()) {
+      return Fail("Reservation {} is held, but not Ready: {}", meta.name, ready->message);
+    }
+  }
+  return {};
+}
+
+Result<> CheckBooks(Arena& arena, const Pods& pods) {
+  const int64_t bound =
+      std::ranges::count_if(pods, [](const api::Pod& pod) { return !pod.node_name().empty(); });
+  const Result<Replica*> leader = arena.AwaitLeader();
+  if (!leader) return Fail(leader.error());
+  const auto counted = (*leader)->Metric(R"(scheduler_cache_size{type="pods"})");
+  if (counted != bound) {
+    return Fail("the leader counts {} pods, and {} are bound", counted.value_or(0), bound);
+  }
+  return {};
+}
+
+Result<> CheckRest(Arena& arena) {
+  Result<Pods> pods = arena.List<api::Pod>();
+  if (!pods) return Fail(pods.error());
+  const auto reservations = arena.List<api::Reservation>();
+  if (!reservations) return Fail(reservations.error());
+  std::erase_if(*pods, [](const api::Pod& pod) {
+    return pod.finished || pod.meta.labels.contains(api::Cover::kShieldLabel);
+  });
+  return CheckShielded(*reservations)
+      .and_then([&] { return CheckRoom(*pods, IdleInSlots(*reservations)); })
+      .and_then([&] { return CheckBooks(arena, *pods); });
+}
+
+Result<> CheckGone(const lab::Kubectl& kubectl, lab::Arguments what) {
+  what.insert(what.begin(), {"get", "--ignore-not-found", "--output=yaml"});
+  const Result<std::string> left = kubectl(what);
+  if (left && !left->empty()) return Fail("these are left over:\n{}", *left);
+  return lab::Succeeded(left);
+}
+
+Result<> CheckNothingLeft(Arena& arena) {
+  const lab::Kubectl home = arena.home().kubectl();
+  Result<> gone = arena.ReviveReplicas();
+  if (gone) gone = CheckGone(home, {"pods,reservations,resourceoffers", "--all-namespaces"});
+  if (gone) gone = CheckGone(home, {"nodes", "--selector=liqo.io/type"});
+  if (gone) gone = CheckGone(arena.peer().kubectl(), {"pods,secrets,configmaps"});
+  if (!gone) return gone;
+  const Result<std::string> leases = home.In("kube-node-lease")({"get", "leases", "--output=name"});
+  if (leases && leases->find("liqo-") != std::string::npos) {
+    return Fail("a virtual node's Lease is left over:\n{}", *leases);
+  }
+  return lab::Succeeded(leases);
+}
+
+}  // namespace
+
+Result<> AwaitRest(Arena& arena) {
+  return Eventually([&] { return CheckRest(arena); });
+}
+
+Result<> AwaitNoLeaks(Arena& arena) {
+  const lab::Kubectl kubectl = arena.home().kubectl();
+  Result<> done = lab::Succeeded(kubectl({"delete", "reservations,resourceoffers",
+                                          "--selector=!berth.dev/hold-on-delete", "--wait=false"}));
+  // At once, since no garbage collector here removes the pods of a node that has gone.
+  for (const std::string_view ns : {kLocalNamespace, kOffloadingNamespace}) {
+    const std::string all = fmt::format("/api/v1/namespaces/{}/pods?gracePeriodSeconds=0", ns);
+    if (done) done = lab::Succeeded(kubectl({"delete", "--raw", all}));
+  }
+  if (done) done = Eventually([&] { return CheckNothingLeft(arena); });
+
+  std::string fillers;
+  for (int i = 0; i < kNodeCount; ++i) {
+    fillers += PlainPod(fmt::format("filler-{}", i), kNodeMillicores);
+  }
+  if (done) done = lab::Succeeded(kubectl({"create", "--filename=-"}, fillers));
+  return done.and_then([&] { return AwaitRest(arena); });
+}
+
+}  // namespace berth::chaos
