@@ -66,7 +66,6 @@ test-node: configure
 	e2e/install/run.sh $(BUILD)
 
 # SEEDS is a range, or one seed to trace.
-.PHONY: test-simulation
 test-simulation: configure
 	$(COMPILE) --target berth-simulation
 	$(BUILD)/berth-simulation $(or $(SEEDS),1-10000)
