@@ -152,6 +152,7 @@ Client::Reply Client::Send(HttpRequest request, Priority priority, HttpLimits li
                            LineHandler on_line) {
   Duration waited{};
   bool renewed_credentials = false;
+  std::optional<Error> doubt;  // A write that got a 5xx may have landed, whatever its retry gets.
   for (int retries = 0;; ++retries) {
     Result<HttpResponse> response = co_await Attempt(&request, priority, limits, on_line);
     if (!response) co_return Fail(std::move(response.error()));
@@ -162,9 +163,10 @@ Client::Reply Client::Send(HttpRequest request, Priority priority, HttpLimits li
     if (response->status == kUnauthorized && rotates && !std::exchange(renewed_credentials, true)) {
       continue;
     }
+    if (response->status >= 500 && request.method != "GET") doubt = Refusal(*response);
     const std::optional<Duration> pause = RetryAfter(request, *response);
     if (!pause || retries >= kMostRetries || waited + *pause > config_.limits.timeout) {
-      co_return Fail(Refusal(*response));
+      co_return Fail(doubt ? *doubt : Refusal(*response));
     }
     waited += *pause;
     co_await Sleep(*pause);
