@@ -1,6 +1,6 @@
 berth_library(scheduler FOLDERS . covers framework ledger queue reservations
               PUBLIC berth_api
-              TEST_LIBRARIES berth_scheduler_testing rapidcheck)
+              TEST_LIBRARIES berth_scheduler_testing)
 berth_library(plugins FOLDERS plugins
               PUBLIC berth_scheduler
               TEST_LIBRARIES berth_scheduler_testing)
