@@ -28,7 +28,7 @@ Result<nlohmann::json> ResponseIn(const std::string& answer, codec::Value reques
 }
 
 // As the API server sends it: what is patched has its type, and no key is repeated.
-bool IsPatchablePod(codec::Value pod, const nlohmann::json& copy) {
+bool IsPatchablePod(codec::Value pod, const nlohmann::ordered_json& copy) {
   const codec::Value annotations = pod["metadata"]["annotations"];
   const codec::Value tolerations = pod["spec"]["tolerations"];
   return pod["metadata"].IsObject() && pod["spec"].IsObject() &&
@@ -43,15 +43,17 @@ Result<> CheckMutation(std::string_view review, codec::Value request, std::strin
       ResponseIn(webhooks::AnswerMutation(review, mutate).value(), request);
   if (!response) return Fail(response.error());
   if (response->at("allowed") != true) return Fail("{} refuses a pod", hook);
-  const auto pod = nlohmann::json::parse(request["object"].Json());
+  // In its own order, since a reason names the first thing that keeps a pod at home.
+  const auto pod = nlohmann::ordered_json::parse(request["object"].Json());
   if (!response->contains("patch") || !IsPatchablePod(request["object"], pod)) return {};
 
   const std::string patch = kube::DecodeBase64(response->at("patch").get<std::string>()).value();
-  const nlohmann::json patched = pod.patch(nlohmann::json::parse(patch));
+  const auto patched = pod.patch(nlohmann::ordered_json::parse(patch));
   codec::Document document;
   auto again = nlohmann::json::array();
   mutate(document.Parse(patched.dump()).value(), again);
-  if (patched.patch(again) != patched) return Fail("{} patches its own result", hook);
+  if (patched.patch(nlohmann::ordered_json(again)) != patched)
+    return Fail("{} patches its own result", hook);
   return {};
 }
 
