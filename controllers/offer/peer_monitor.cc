@@ -50,8 +50,9 @@ kube::Task<> AskForAPod(kube::Client* client, Result<std::string>* answer) {
 }
 
 kube::Client::Observer CountPeerRequests(kube::Metrics& metrics, const std::string& cluster_id) {
-  return [&metrics, cluster_id, counters = std::map<int, prometheus::Counter*>()](
-             std::string_view /*method*/, int status) mutable {
+  return [&metrics, tenancy = metrics.Let("peer", cluster_id), cluster_id,
+          counters = std::map<int, prometheus::Counter*>()](std::string_view /*method*/,
+                                                            int status) mutable {
     prometheus::Counter*& counter = counters[status];
     if (counter == nullptr) {
       counter = &metrics.Counter("berth_peer_requests_total",

@@ -32,6 +32,8 @@ Kubelet::Kubelet(kube::Manager& manager, journal::Sink& sink, std::string cluste
       origin_(std::move(origin)),
       pods_(manager.client(), {.fields = "spec.nodeName=" + api::VirtualNodeName(cluster_id_)}),
       copier_(manager.client()),
+      tenancies_{manager.metrics().Let("peer", cluster_id_),
+                 manager.metrics().Let("controller", "kubelet/" + cluster_id_)},
       up_gauge_(manager.metrics().Gauge("berth_peer_up", "1 while the peer answers.",
                                         {{"peer", cluster_id_}})),
       twins_gauge_(manager.metrics().Gauge("berth_peer_twins", "Twins in sight at the peer.",

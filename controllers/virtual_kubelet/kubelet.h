@@ -83,6 +83,7 @@ class Kubelet {
   bool had_twins_ = false;                   // When the peer was last in sight.
   Copier copier_;
   Time accounted_ = Now();
+  std::vector<kube::Metrics::Tenancy> tenancies_;
   prometheus::Gauge& up_gauge_;
   prometheus::Gauge& twins_gauge_;
 
