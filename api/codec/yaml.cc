@@ -21,9 +21,9 @@ namespace {
 // Converts one file. Like its events, it throws a YamlFault.
 class YamlConverter {
  public:
-  // Anchors and aliases may copy ten times the size of the file, plus 4 MiB.
+  // Anchors and aliases may copy twenty times the size of the file, plus 8 MiB.
   explicit YamlConverter(std::string_view text)
-      : events_(text), copy_budget_(10 * text.size() + (4 << 20)) {}
+      : events_(text), copy_budget_(20 * text.size() + (8 << 20)) {}
 
   std::vector<YamlDocument> ConvertAll() {
     std::vector<YamlDocument> documents;
@@ -146,14 +146,22 @@ std::optional<std::vector<YamlDocument>> AsJsonStream(std::string_view text) {
 }  // namespace
 
 Result<std::vector<YamlDocument>> YamlToJson(std::string_view bytes) {
-  const std::string text = ToUtf8(std::string(bytes));
-  try {
-    return YamlConverter(text).ConvertAll();
-  } catch (const YamlFault& fault) {
-    if (auto documents = fault.of_syntax ? AsJsonStream(text) : std::nullopt) {
-      return std::move(*documents);
+  std::string text = ToUtf8(std::string(bytes));
+  // kubectl takes `\'` in double quotes, and libyaml doesn't. Each costs another reading.
+  constexpr size_t kMostReread = 32 << 20;
+  for (size_t reread = 0;; reread += text.size()) {
+    try {
+      return YamlConverter(text).ConvertAll();
+    } catch (const YamlFault& fault) {
+      if (fault.escaped_apostrophe && reread < kMostReread) {
+        text.erase(*fault.escaped_apostrophe, 1);
+        continue;
+      }
+      if (auto documents = fault.of_syntax ? AsJsonStream(text) : std::nullopt) {
+        return std::move(*documents);
+      }
+      return Fail("line {}: not valid YAML: {}", fault.line, fault.cause);
     }
-    return Fail("line {}: not valid YAML: {}", fault.line, fault.cause);
   }
 }
 

@@ -55,6 +55,12 @@ bool IsIndentedWithATab(std::string_view text, size_t line) {
   return text.substr(std::min(text.find_first_not_of(' '), text.size())).starts_with('\t');
 }
 
+// libyaml counts characters.
+size_t OffsetOf(std::string_view text, size_t characters) {
+  const auto is_past = [&](char c) { return (c & 0xC0) != 0x80 && characters-- == 0; };
+  return std::ranges::find_if(text, is_past) - text.begin();
+}
+
 }  // namespace
 
 YamlEvents::YamlEvents(std::string_view text)
@@ -82,6 +88,10 @@ YamlFault YamlEvents::Fault() const {
   const yaml_parser_t& parser = *parser_;
   YamlFault fault{parser.problem_mark.line + 1,
                   parser.problem != nullptr ? parser.problem : "out of memory", /*of_syntax=*/true};
+  if (fault.cause == "found unknown escape character") {
+    const size_t offset = OffsetOf(text_, parser.problem_mark.index);
+    if (text_.substr(offset).starts_with("\\'")) fault.escaped_apostrophe = offset;
+  }
   if (parser.error == YAML_READER_ERROR) {
     fault.line = std::ranges::count(text_.substr(0, parser.problem_offset), '\n') + 1;
   } else if (parser.error == YAML_SCANNER_ERROR && IsIndentedWithATab(text_, fault.line)) {

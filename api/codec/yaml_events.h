@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,7 @@ struct YamlFault {
   size_t line;
   std::string cause;
   bool of_syntax = false;
+  std::optional<size_t> escaped_apostrophe;  // The offset of the `\'` that it is about.
 };
 
 struct YamlEvent {

@@ -25,6 +25,13 @@ TEST(Yaml, PlainScalarsAreTypedAsKubectlTypesThem) {
   EXPECT_EQ(Converted("{on: a, 5: b}"), R"({"5":"b","true":"a"})");
 }
 
+TEST(Yaml, AnApostropheMayBeEscapedInDoubleQuotesAndOnlyThere) {
+  EXPECT_EQ(Converted("- Zürich\r\n"
+                      R"(- ["it\'s \'so\'", "\\'", a\'b])"),
+            R"(["Zürich",["it's 'so'","\\'","a\\'b"]])");
+  EXPECT_THAT(Converted(R"("\q")"), HasSubstr("unknown escape"));
+}
+
 TEST(Yaml, EmptyDocumentsAreDropped) {
   EXPECT_EQ(Converted("---\n# nothing\n---\na: 1\n---\n---\nb: 2\n"), R"({"a":1}{"b":2})");
 }
