@@ -163,11 +163,11 @@ Client::Reply Client::Send(HttpRequest request, Priority priority, HttpLimits li
     if (response->status == kUnauthorized && rotates && !std::exchange(renewed_credentials, true)) {
       continue;
     }
-    if (response->status >= 500 && request.method != "GET") doubt = Refusal(*response);
     const std::optional<Duration> pause = RetryAfter(request, *response);
     if (!pause || retries >= kMostRetries || waited + *pause > config_.limits.timeout) {
       co_return Fail(doubt ? *doubt : Refusal(*response));
     }
+    if (response->status >= 500 && request.method != "GET") doubt = Refusal(*response);
     waited += *pause;
     co_await Sleep(*pause);
   }

@@ -76,8 +76,8 @@ class Client {
   // While `is_closed` says so, requests fail instead of being sent, even those that were queued.
   void Fence(std::function<bool()> is_closed) { is_fenced_ = std::move(is_closed); }
 
-  // Fails every request and watch in flight. A request that times out does this too, since what
-  // silenced its connection has probably silenced the others, and then tells `handler`.
+  // Fails every watch, which has no short timeout of its own. A request that times out does this
+  // too, since what silenced it has probably silenced them, and then tells `handler`.
   void DropConnections() { http_->DropConnections(); }
   void OnSilence(std::function<void()> handler) { on_silence_ = std::move(handler); }
 

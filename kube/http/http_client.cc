@@ -68,8 +68,8 @@ Task<Result<HttpResponse>> HttpClient::Send(const HttpRequest* request, HttpLimi
   }
 
   const auto release = [this](Connection* done) { std::erase(busy_, done); };
-  const std::unique_ptr<Connection, decltype(release)> in_use(busy_.emplace_back(connection.get()),
-                                                              release);
+  if (on_line) busy_.push_back(connection.get());
+  const std::unique_ptr<Connection, decltype(release)> in_use(connection.get(), release);
   connection->ExpireAfter(time_left());
   const Result<> sent = co_await connection->Write(std::move(*text));
   auto received = co_await ReadResponse(connection.get(), limits, std::move(on_line));

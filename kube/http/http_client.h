@@ -44,7 +44,7 @@ class HttpClient {
   Task<Result<HttpResponse>> Send(const HttpRequest* request, HttpLimits limits,
                                   LineHandler on_line = nullptr);
 
-  // Closes them all, which fails the requests that are using them.
+  // Closes those that are idle or carry a stream. Other requests have their timeouts.
   void DropConnections();
 
  private:

@@ -28,7 +28,9 @@ class Election {
   // Whether we have led, and another may by now. That holds from the first moment after a pause of
   // the whole process, before on_lost is called.
   bool HasLapsed() const { return elector_ && elector_->HasLapsed(); }
-  bool HasStoodBy() const { return elector_ && elector_->has_stood_by(); }  // Once it has won.
+  bool FollowsAnother() const {
+    return elector_ && elector_->follows_another();
+  }  // Once it has won.
 
   // Stop the leader's work first.
   void Resign();

@@ -26,7 +26,7 @@ Task<> LeaderElector::Acquire() {
     } else if (std::exchange(reported_holder, lease_.holder) != lease_.holder) {
       spdlog::info("standing by: {} leads", Printable(lease_.holder));
     }
-    has_stood_by_ = true;
+    renewed_ = Clock::time_point();  // A win that came too late is no term that could lapse.
     const Duration pause = Jittered(options_.retry_period / 2);
     const auto to_expiry = std::chrono::ceil<Duration>(changed_ + lease_.duration - Clock::now());
     co_await Sleep(to_expiry > Duration::zero() ? std::min(pause, to_expiry) : pause);
@@ -76,6 +76,7 @@ Task<Result<bool>> LeaderElector::TryToLead() {
 
   Lease lease = lease_;
   if (lease.holder != options_.identity) {
+    follows_another_ |= !lease.meta.resource_version.empty();
     if (!lease.holder.empty() && Clock::now() < changed_ + lease.duration) co_return false;
     if (!lease.meta.resource_version.empty()) ++lease.transitions;
     lease.holder = options_.identity;

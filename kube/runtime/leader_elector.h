@@ -48,8 +48,8 @@ class LeaderElector {
     return renewed_.load() != Clock::time_point() && TimeLeft() <= Duration::zero();
   }
 
-  // Whether Acquire had to wait.
-  bool has_stood_by() const { return has_stood_by_; }
+  // Whether anyone had the Lease before us.
+  bool follows_another() const { return follows_another_; }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -75,7 +75,7 @@ class LeaderElector {
   Lease lease_;  // As last seen; without a resource version if there is none.
   Clock::time_point changed_;
   std::atomic<Clock::time_point> renewed_;
-  bool has_stood_by_ = false;
+  bool follows_another_ = false;
   bool ever_claimed_ = false;
 };
 

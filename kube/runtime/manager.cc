@@ -130,7 +130,7 @@ Task<> Manager::SyncAndLead() {
     }
     co_await elected_.Wait();
     // Our watches may have missed the last leader's work, whose room we would give out again.
-    if (election_->HasStoodBy()) caches_.Refresh();
+    if (election_->FollowsAnother()) caches_.Refresh();
     co_await caches_.UntilFresh();
     spdlog::info("leading, as {}", identity_);
   }
