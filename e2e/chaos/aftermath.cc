@@ -44,7 +44,8 @@ Result<> CheckRoom(const Pods& pods, const MillicoresByNode& idle) {
     if (int64_t* left = api::Find(free, pod.node_name())) *left -= pod.spec.requests[api::kCpu];
   }
   for (const auto& [node, held] : idle) {
-    if ((free.at(node) -= held) < 0 && held > 0) return Fail("a slot on {} lacks its room", node);
+    free.at(node) -= held;
+    if (free.at(node) < 0 && held > 0) return Fail("a slot on {} lacks its room", node);
   }
   const int64_t most = std::ranges::max(free | std::views::values);
   for (const api::Pod& pod : pods) {

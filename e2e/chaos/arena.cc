@@ -66,7 +66,8 @@ Result<> Arena::AwaitScheduling() {
   const kube::Target probe(api::Pod::kKind, kLocalNamespace, name);
   Result<> alive;
   const bool bound = lab::WaitUntil([&] {
-    if (!(alive = ReviveReplicas())) return true;
+    alive = ReviveReplicas();
+    if (!alive) return true;
     const Result<std::string> pod = loop_.Run(client_->Get(probe));
     if (!pod) {
       (void)loop_.Run(client_->Create({api::Pod::kKind, kLocalNamespace}, PlainPod(name, 0)));

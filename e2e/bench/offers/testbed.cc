@@ -53,7 +53,7 @@ Result<Testbed> Testbed::Start(int provider_pods) {
 
 Result<> Testbed::AdmitConsumer() {
   const lab::ControlPlane& plane = *provider_->site().cluster;
-  const Result<> applied = lab::Succeeded(plane.kubectl().Apply(kConsumerAccount));
+  Result<> applied = lab::Succeeded(plane.kubectl().Apply(kConsumerAccount));
   if (!applied) return applied;
   return plane.ServiceAccountToken("default", "consumer").map([&](const std::string& token) {
     provider_kubeconfig_ = plane.KubeconfigWith(token);
