@@ -40,7 +40,7 @@ Result<Reading> TakeReading(Testbed& testbed) {
 }
 
 Result<> CreateOffloadedPods(Cluster& consumer, int count) {
-  const Result<> created =
+  Result<> created =
       consumer.Create(api::Namespace::kKind, {OffloadingNamespaceManifest(kPodNamespace)});
   if (!created) return created;
   const lab::Kubectl kubectl = consumer.site().cluster->kubectl().In(kPodNamespace);
