@@ -58,7 +58,8 @@ kube::Task<Result<>> NodeWriter::RemoveWhatIsDue(bool twins_remain) {
   std::vector<BoundPod> pods;
   const kube::Client::ItemHandler collect = [&pods](codec::Value pod) {
     pods.push_back({.meta = codec::DecodeMeta(pod["metadata"]),
-                    .released = pod["metadata"]["deletionGracePeriodSeconds"].Integer(-1) == 0});
+                    .released = pod["metadata"]["deletionGracePeriodSeconds"].Integer(-1) == 0 &&
+                                !pod["metadata"]["finalizers"].Items().empty()});
   };
   const auto bound = kube::Target(BoundPod::kKind).With("fieldSelector", "spec.nodeName=" + name_);
   const Result<std::string> listed = co_await client_.List(bound, collect);

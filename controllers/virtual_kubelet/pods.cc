@@ -122,7 +122,8 @@ virtual_kubelet::HomePod Decode(Value object) {
           spec["readinessGates"].Map([](Value gate) { return gate["conditionType"].String(); }),
       .requests = std::move(scheduled.spec.requests),
       .stays_home = WhyPodStaysHome(object),
-      .released = object["metadata"]["deletionGracePeriodSeconds"].Integer(-1) == 0,
+      .released = object["metadata"]["deletionGracePeriodSeconds"].Integer(-1) == 0 &&
+                  !object["metadata"]["finalizers"].Items().empty(),
       .status = virtual_kubelet::DecodeTravellingStatus(object["status"])};
   for (const char* list : {"initContainers", "containers"}) {
     for (const Value container : spec[list].Items()) {

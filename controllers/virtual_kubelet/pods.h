@@ -72,7 +72,7 @@ struct HomePod {
   std::vector<std::string> readiness_gates;
   api::Resources requests;
   std::optional<std::string> stays_home;  // Why it cannot travel.
-  bool released = false;                  // Deleted with no grace left.
+  bool released = false;                  // Deleted, and only its finalizers keep it.
   PodStatus status;
 
   bool sent() const { return status.Has(kOffloaded); }

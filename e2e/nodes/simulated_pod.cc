@@ -22,7 +22,8 @@ std::optional<Duration> MockTiming(const SimulatedPod& pod, std::string_view nam
 std::optional<PodStep> NextStep(const SimulatedPod& pod) {
   const bool running = pod.phase == "Running";
   if (pod.meta.deleted) {
-    if (pod.grace == Duration::zero()) return std::nullopt;  // Only finalizers keep it.
+    // Without finalizers it is left from a delete that was cut short, which a kubelet repeats.
+    if (pod.grace == Duration::zero() && !pod.meta.finalizers.empty()) return std::nullopt;
     const Duration dying = running ? MockTiming(pod, "killTime").value_or(Duration()) : Duration();
     return PodStep{PodStep::Action::kRemove, std::min(dying, pod.grace)};
   }

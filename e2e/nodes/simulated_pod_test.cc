@@ -28,6 +28,10 @@ TEST(SimulatedPod, FollowsItsAnnotationsButNotPastItsGracePeriod) {
   EXPECT_EQ(NextStep(pod), PodStep(kRemove, 10s));
   pod.grace = 3s;
   EXPECT_EQ(NextStep(pod), PodStep(kRemove, 3s));
+  pod.grace = 0s;
+  EXPECT_EQ(NextStep(pod), PodStep(kRemove, 0s));
+  pod.meta.finalizers = {"example.com/keep"};
+  EXPECT_EQ(NextStep(pod), std::nullopt);
 }
 
 }  // namespace
