@@ -1,5 +1,7 @@
 // Gives the same files to `berth validate` and to the real kube-scheduler.
 
+#include <cstdlib>
+
 #include <gtest/gtest.h>
 
 #include "e2e/lab/paths.h"
@@ -139,7 +141,6 @@ TEST_F(ConfigurationVerdicts, BothRefuseABadProfile) {
           Profile("percentageOfNodesToScore: -1"),
           Profile("pluginConfig: [{name: NodeAffinity}, {name: NodeAffinity}]"),
           At("unreserve", "enabled: []"),
-          At("multiPoint", "enabled: [{name: EBSLimits}]"),
           At("multiPoint", "disabled: [{name: '*'}]"),
           At("filter", "enabled: [{name: Unheard}]"),
           At("filter", "enabled: [{name: NodePorts}, {name: NodePorts}]"),
@@ -149,7 +150,6 @@ TEST_F(ConfigurationVerdicts, BothRefuseABadProfile) {
           At("bind", "disabled: [{name: DefaultBinder}]"),
           Args("DefaultPreemption", "minCandidateNodesPercentage: 0, minCandidateNodesAbsolute: 0"),
           Args("DefaultPreemption", "minCandidateNodesPercentage: 101"),
-          Args("DynamicResources", "filterTimeout: -1s"),
           Args("InterPodAffinity", "hardPodAffinityWeight: 101"),
           Args("InterPodAffinity", "hardPodAffinityWeight: '1'"),
           Args("InterPodAffinity", "kind: NodeAffinityArgs"),
@@ -176,6 +176,15 @@ TEST_F(ConfigurationVerdicts, BothRefuseABadProfile) {
 }
 
 // docs/configuration.md lists these.
+TEST_F(ConfigurationVerdicts, BothRefuseWhatOlderVersionsTook) {
+  const char* version = std::getenv("BERTH_KUBERNETES_VERSION");
+  if (version != nullptr && std::string_view(version) < "1.34")
+    GTEST_SKIP() << "Berth follows 1.34";
+  Expect({.berth = false, .kube_scheduler = false},
+         {At("multiPoint", "enabled: [{name: EBSLimits}]"),
+          Args("DynamicResources", "filterTimeout: -1s")});
+}
+
 TEST_F(ConfigurationVerdicts, TheyDifferOnlyOnPurpose) {
   Expect({.berth = false, .kube_scheduler = true},
          {

@@ -1,5 +1,8 @@
 #include "e2e/lab/kubectl.h"
 
+#include <cctype>
+
+#include "base/text.h"
 #include "e2e/lab/paths.h"
 
 namespace berth::lab {
@@ -20,7 +23,10 @@ Result<std::string> Kubectl::operator()(const Arguments& arguments, std::string_
   Arguments command = {"env", "GOGC=off", *assets / "kubectl"};
   command.insert(command.end(), flags_.begin(), flags_.end());
   command.insert(command.end(), arguments.begin(), arguments.end());
-  return OutputOf(command, input);
+  // The kubectl of 1.31 takes all that starts with a brace for JSON.
+  const std::string_view start = Trim(input);
+  const bool is_flow_yaml = start.size() > 1 && start[0] == '{' && std::isalpha(start[1]) != 0;
+  return OutputOf(command, fmt::format("{}{}", is_flow_yaml ? "---\n" : "", input));
 }
 
 Result<std::string> Kubectl::Apply(std::string_view yaml) const {
