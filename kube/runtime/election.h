@@ -28,9 +28,9 @@ class Election {
   // Whether we have led, and another may by now. That holds from the first moment after a pause of
   // the whole process, before on_lost is called.
   bool HasLapsed() const { return elector_ && elector_->HasLapsed(); }
-  bool FollowsAnother() const {
-    return elector_ && elector_->follows_another();
-  }  // Once it has won.
+
+  // Known once it has won.
+  bool FollowsAnother() const { return elector_ && elector_->follows_another(); }
 
   // Stop the leader's work first.
   void Resign();

@@ -27,7 +27,7 @@ Task<> LeaderElector::Acquire() {
       spdlog::info("standing by: {} leads", Printable(lease_.holder));
     }
     renewed_ = Clock::time_point();  // A win that came too late is no term that could lapse.
-    const Duration pause = Jittered(options_.retry_period / 2);
+    const Duration pause = Jittered(options_.retry_period / 5);
     const auto to_expiry = std::chrono::ceil<Duration>(changed_ + lease_.duration - Clock::now());
     co_await Sleep(to_expiry > Duration::zero() ? std::min(pause, to_expiry) : pause);
   }

@@ -23,7 +23,8 @@ struct ElectionOptions {
   Duration lease_duration = std::chrono::seconds(15);
   // …whereas the leader gives up this long after it began its last renewal that worked.
   Duration renew_deadline = std::chrono::seconds(10);
-  Duration retry_period = std::chrono::seconds(2);  // Those who stand by look twice as often.
+  // Those who stand by look five times as often, since pods wait while a freed Lease goes unseen.
+  Duration retry_period = std::chrono::seconds(2);
 
   // While this says no, the Lease is neither taken nor renewed.
   std::function<bool()> fit_to_lead = [] { return true; };
