@@ -1,5 +1,7 @@
 #include "kube/runtime/informer.h"
 
+#include <thread>
+
 #include "e2e/kube/fixture.h"
 
 namespace berth::e2e {
@@ -50,6 +52,23 @@ TEST_F(RealInformer, CatchingUpBringsWhatHappenedWhileItWasNotWatching) {
   Kubectl({"delete", "configmap/a"});
   loop_.Run(informer_.CatchUp());
   EXPECT_THAT(changes_, ElementsAre("added a", "added b", "deleted a"));
+}
+
+// The backlog overflows the sockets' buffers, and the reader is so slow that the server ends the
+// first watch with most of it unsent.
+TEST_F(RealInformer, CatchingUpOutlastsABacklogThatOneWatchCannotBring) {
+  constexpr size_t kBacklog = 40;
+  loop_.Run(informer_.CatchUp());
+  const std::string body = fmt::format(
+      R"({{"metadata": {{"generateName": "big-"}}, "data": {{"a": "{:x<500000}"}}}})", "");
+  for (size_t i = 0; i < kBacklog; ++i) {
+    ASSERT_TRUE(loop_.Run(client_->Create({ConfigMap::kKind, ns_}, body)));
+  }
+  informer_.OnChange([this](const auto& /*old*/, const auto& /*now*/) {
+    if (changes_.size() == 1) std::this_thread::sleep_for(std::chrono::seconds(2));
+  });
+  loop_.Run(informer_.CatchUp());
+  EXPECT_EQ(changes_.size(), kBacklog);
 }
 
 // A restarted API server has no history from before its start, so it answers the watch with 410.

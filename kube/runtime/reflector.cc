@@ -26,6 +26,16 @@ bool NeedsList(const Error& error) {
          error.message.find("Too large resource version") != std::string::npos;
 }
 
+// Versions are etcd's revisions. A server that counts otherwise gets 0, which any version reaches.
+Task<Result<int64_t>> LatestVersion(Client* client, Target collection) {
+  const Result<std::string> body = co_await client->Get(collection.With("limit", "1"));
+  if (!body) co_return Fail(body.error());
+  codec::Document document;
+  co_return document.Parse(*body).map([](codec::Value page) {
+    return ParseInteger(page["metadata"]["resourceVersion"].View()).value_or(0);
+  });
+}
+
 }  // namespace
 
 Reflector::Reflector(Client& client, const api::Kind& kind, const Selection& selection)
@@ -53,18 +63,29 @@ Task<> Reflector::Run() {
   }
 }
 
-// Nothing tells a watch that it has caught up, and a list of every pod may take a minute. So a
-// new watch that the server has served for its whole length counts.
+// Nothing tells a watch that it has caught up, and a list of every pod may take a minute. So short
+// watches follow each other until one reaches the version of the moment when we began, or until the
+// server has had nothing to send for a whole one.
 Task<> Reflector::CatchUp() {
+  std::optional<int64_t> goal;
   for (int failures = 0;;) {
     Result<> outcome;
     if (version_.empty()) {
       outcome = co_await List();
       if (outcome) co_return;
+    } else if (!goal) {
+      const Result<int64_t> latest = co_await LatestVersion(&client_, collection_);
+      outcome = latest.map([&](int64_t version) { goal = version; });
+      if (outcome) continue;
     } else {
       const Time start = Now();
+      const std::string from = version_;
       outcome = co_await Watch(kCatchUpWatch);
-      if (outcome && Now() - start >= kCatchUpWatch) co_return;
+      if (outcome && version_ == from && Now() - start >= kCatchUpWatch) co_return;
+      if (outcome && version_ != from) {
+        if (ParseInteger(version_).value_or(*goal) >= *goal) co_return;
+        continue;
+      }
     }
     // A kind that has been removed, or barred to us, must not stop all other work.
     const int code = outcome ? 0 : outcome.error().code;
