@@ -100,6 +100,14 @@ TEST_F(RealClient, AListComesInPages) {
   EXPECT_EQ(std::set(names.begin(), names.end()).size(), 501);
 }
 
+TEST_F(RealClient, SendsNothingWhileItIsFenced) {
+  bool fenced = true;
+  client_->Fence([&fenced] { return fenced; });
+  EXPECT_THAT(ErrorOf(CreateConfigMap("a")), HasSubstr("not sent"));
+  fenced = false;
+  EXPECT_TRUE(CreateConfigMap("a"));  // It would conflict with the first.
+}
+
 TEST_F(RealClient, AServerOfAnotherAuthorityIsNotTrusted) {
   kube::ClientConfig config = AdminConfig();
   config.endpoint.authorities = kube::CreateAuthority(kube::ValidToday("other"))->certificate;
