@@ -115,6 +115,20 @@ TEST_F(PlanTest, ADeletedPodGetsItsTwinsLastStatusAndOnlyThenGoes) {
   EXPECT_EQ(Next(), Action::kRemovePod);
 }
 
+TEST_F(PlanTest, ADeleteThatWasCutShortIsFinishedUnlessAFinalizerKeepsThePod) {
+  const auto next_with = [this](std::string_view finalizers) {
+    const std::string json = fmt::format(
+        R"({{"metadata": {{"deletionTimestamp": "2027-01-04T08:00:00Z", "finalizers": [{}],
+                          "deletionGracePeriodSeconds": 0}}, "status": {{"phase": "Failed"}}}})",
+        finalizers);
+    codec::Document document;
+    pod = codec::Decode<HomePod>(document.Parse(json).value());
+    return Next();
+  };
+  EXPECT_EQ(next_with(""), Action::kRemovePod);
+  EXPECT_EQ(next_with(R"("example.com/keep")"), Action::kNone);
+}
+
 TEST_F(PlanTest, ATwinStuckOnADeadRemoteNodeIsNeverForcedAndItsPodIsNotReady) {
   Run();
   pod.meta.deleted = twin->meta.deleted = c.now;
