@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "e2e/bench/binding_log.h"
+#include "e2e/bench/creation.h"
 #include "e2e/lab/process.h"
 #include "e2e/lab/wait.h"
 #include "kube/client/kubeconfig.h"
-#include "kube/http/task_group.h"
 
 namespace berth::bench {
 namespace {
@@ -36,12 +36,6 @@ Result<std::string> HoldAgainstARival(const Handovers& handovers) {
   return done;
 }
 
-kube::Task<> CreateOwner(kube::Client* client, std::string manifest, Result<>* outcome) {
-  const Result<std::string> created =
-      co_await client->Create({api::Pod::kKind, "default"}, std::move(manifest));
-  if (!created) *outcome = Fail(created.error());
-}
-
 // The seconds from the start of each batch of owners to the last of its bindings.
 Result<std::vector<double>> TimeBatches(const kube::ClientConfig& cluster,
                                         const Handovers& handovers) {
@@ -56,15 +50,14 @@ Result<std::vector<double>> TimeBatches(const kube::ClientConfig& cluster,
   for (int made = 0; made < handovers.owners;) {
     const size_t bound_after = (*log)->size() + batch;
     const BindingLog::Moment started = std::chrono::steady_clock::now();
-    Result<> outcome;
-    kube::TaskGroup requests(loop);
+    std::vector<Creation> owners;
     for (int i = 0; i < batch; ++i) {
       const std::string name = fmt::format("web-{}", made++);
-      requests.Spawn(CreateOwner(
-          client->get(), fmt::format(kSleeper, name, "web", "berth", handovers.cpu), &outcome));
+      owners.push_back({{api::Pod::kKind, "default"},
+                        fmt::format(kSleeper, name, "web", "berth", handovers.cpu)});
     }
-    loop.Run(requests.Join());
-    if (!outcome) return Fail(outcome.error());
+    const auto created = CreateAll(loop, **client, std::move(owners));
+    if (!created) return Fail(created.error());
     if (!lab::WaitUntil([&] { return (*log)->size() >= bound_after; }))
       return Fail("an owner was not bound");
     seconds.push_back(

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "api/node.h"
+#include "e2e/bench/binding_log.h"
 #include "e2e/bench/manifests.h"
 #include "e2e/bench/usage.h"
 #include "e2e/lab/berth.h"
@@ -73,7 +74,7 @@ class Trial {
   }
 
   Result<> PostBindings() {
-    std::vector<Admin::Creation> bindings;
+    std::vector<Creation> bindings;
     Result<> listed = admin_->ForEach({api::Pod::kKind, "default"}, [&](codec::Value object) {
       const api::ObjectMeta pod = codec::Decode<api::Pod>(object).meta;
       const std::string node = NodeName(static_cast<int>(bindings.size()) % size_.nodes);
@@ -118,7 +119,7 @@ class Trial {
     if (Result<> bound = AwaitBindings(1 + receipts->size()); !bound) return bound;
 
     std::map<std::string, Moment> sent;
-    for (const Admin::Receipt& receipt : *receipts) sent[receipt.uid] = receipt.sent;
+    for (const Receipt& receipt : *receipts) sent[receipt.uid] = receipt.sent;
     const std::vector<BindingLog::Entry> all = log_->entries();
     const auto arrived = std::span(all).subspan(1);
     std::vector<double> waits;

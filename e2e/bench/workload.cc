@@ -13,7 +13,7 @@ namespace berth::bench {
 namespace {
 
 using nlohmann::json;
-using Creations = std::vector<Admin::Creation>;
+using Creations = std::vector<Creation>;
 using Maker = std::function<json(int number)>;
 
 constexpr int kReplicasEach = 100;

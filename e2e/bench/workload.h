@@ -34,7 +34,7 @@ struct Workload {
   std::string_view name;
   Result<> (*prepare)(const lab::ControlPlane&, Admin&, Size) = nullptr;
   Question question = Question::kThroughput;
-  std::vector<Admin::Creation> (*arrivals)(Size) = nullptr;
+  std::vector<Creation> (*arrivals)(Size) = nullptr;
   std::vector<Contender> contenders = {Contender::kBerth, Contender::kKubeScheduler,
                                        Contender::kLimit};
   lab::Arguments berth_flags;

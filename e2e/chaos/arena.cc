@@ -31,9 +31,7 @@ Result<> Arena::StartClusters() {
   if (!started) return started;
 
   client_ = NewClient();
-  constexpr std::string_view kContext = "context: {";
-  std::string kubeconfig = way_to_peer_->KubeconfigWith(peer().admin_token());
-  kubeconfig.insert(kubeconfig.find(kContext) + kContext.size(), "namespace: default, ");
+  const std::string kubeconfig = way_to_peer_->KubeconfigWith(peer().admin_token(), "default");
   return lab::Succeeded(home().kubectl()({"create", "--filename=-"}, Scenery(kubeconfig)));
 }
 

@@ -33,8 +33,8 @@ Result<std::unique_ptr<FaultProxy>> FaultProxy::Start(const lab::ControlPlane& c
   return proxy;
 }
 
-std::string FaultProxy::KubeconfigWith(std::string_view token) const {
-  std::string text = cluster_.KubeconfigWith(token);
+std::string FaultProxy::KubeconfigWith(std::string_view token, std::string_view ns) const {
+  std::string text = cluster_.KubeconfigWith(token, ns);
   const std::string direct = cluster_.server();
   return text.replace(text.find(direct), direct.size(), fmt::format("https://127.0.0.1:{}", port_));
 }

@@ -29,7 +29,7 @@ class FaultProxy {
   static Result<std::unique_ptr<FaultProxy>> Start(const lab::ControlPlane& cluster);
 
   // The text of a kubeconfig that leads through the proxy.
-  std::string KubeconfigWith(std::string_view token) const;
+  std::string KubeconfigWith(std::string_view token, std::string_view ns = {}) const;
 
   void Inflict(Mishap mishap) { mishap_ = mishap; }
 

@@ -62,13 +62,13 @@ std::string ControlPlane::server() const {
   return fmt::format("https://{}:{}", address(), api_port_);
 }
 
-std::string ControlPlane::KubeconfigWith(std::string_view token) const {
+std::string ControlPlane::KubeconfigWith(std::string_view token, std::string_view ns) const {
   return fmt::format(R"(apiVersion: v1
 kind: Config
 current-context: {0}
 contexts:
 - name: {0}
-  context: {{cluster: {0}, user: {0}}}
+  context: {{cluster: {0}, user: {0}, namespace: "{4}"}}
 clusters:
 - name: {0}
   cluster:
@@ -79,7 +79,7 @@ users:
   user:
     token: "{3}"
 )",
-                     options_.name, server(), authority_base64_, token);
+                     options_.name, server(), authority_base64_, token, ns);
 }
 
 Result<std::string> ControlPlane::ServiceAccountToken(std::string_view ns,

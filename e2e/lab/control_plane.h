@@ -43,7 +43,7 @@ class ControlPlane {
   const Scratch& files() const { return *files_; }
 
   // The text of a kubeconfig for this cluster, with everything inline.
-  std::string KubeconfigWith(std::string_view token) const;
+  std::string KubeconfigWith(std::string_view token, std::string_view ns = {}) const;
   Result<std::string> ServiceAccountToken(std::string_view ns, std::string_view name) const;
 
   // An outage: the API server dies at once, and comes back on the same port with the same data.

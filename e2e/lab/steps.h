@@ -2,20 +2,20 @@
 
 // For chains of steps that stop at the first failure: `if (started) started = …`.
 
-#include <memory>
-#include <string>
+#include <utility>
 
 #include "base/result.h"
 
 namespace berth::lab {
 
-inline Result<> Succeeded(const Result<std::string>& output) {
+template <typename T>
+Result<> Succeeded(const Result<T>& output) {
   if (output) return {};
   return Fail(output.error());
 }
 
 template <typename T>
-Result<> Keep(Result<std::unique_ptr<T>> started, std::unique_ptr<T>& owner) {
+Result<> Keep(Result<T> started, T& owner) {
   if (!started) return Fail(started.error());
   owner = std::move(*started);
   return {};

@@ -2,18 +2,13 @@
 
 #include <algorithm>
 
+#include "e2e/bench/creation.h"
 #include "e2e/lab/steps.h"
 #include "e2e/lab/wait.h"
 #include "kube/client/kubeconfig.h"
 
 namespace berth::bench::offers {
 namespace {
-
-kube::Task<> CreateOne(kube::Client* client, kube::Target collection, std::string manifest,
-                       Result<>* outcome) {
-  const Result<std::string> created = co_await client->Create(collection, std::move(manifest));
-  if (!created) *outcome = Fail(created.error());
-}
 
 bool IsReady(const offer::VirtualNode& node) {
   const api::Condition* ready = api::FindCondition(node.status.conditions, "Ready");
@@ -51,13 +46,10 @@ void Cluster::StartWatches() {
 
 Result<> Cluster::Create(const kube::Target& collection,
                          const std::vector<std::string>& manifests) {
-  Result<> outcome;
-  kube::TaskGroup requests(loop_);
-  for (const std::string& manifest : manifests) {
-    requests.Spawn(CreateOne(client_.get(), collection, manifest, &outcome));
-  }
-  loop_.Run(requests.Join());
-  return outcome;
+  std::vector<Creation> creations;
+  creations.reserve(manifests.size());
+  for (const std::string& manifest : manifests) creations.push_back({collection, manifest});
+  return lab::Succeeded(CreateAll(loop_, *client_, std::move(creations)));
 }
 
 Result<> Cluster::AwaitReadyVirtualNodes(int count) {

@@ -16,10 +16,7 @@ std::string OffloadingNamespaceManifest(std::string_view name) {
       R"({{"metadata": {{"name": "{}", "labels": {{"berth.dev/offload": "true"}}}}}})", name);
 }
 
-std::string SecretManifest(std::string_view peer, std::string kubeconfig) {
-  constexpr std::string_view kContext = "context: {";
-  kubeconfig.insert(kubeconfig.find(kContext) + kContext.size(),
-                    fmt::format("namespace: {}, ", peer));
+std::string SecretManifest(std::string_view peer, std::string_view kubeconfig) {
   return fmt::format(R"({{"metadata": {{"name": "{}"}}, "data": {{"kubeconfig": "{}"}}}})", peer,
                      kube::EncodeBase64(kubeconfig));
 }

@@ -10,9 +10,7 @@ namespace berth::bench::offers {
 
 std::string NamespaceManifest(std::string_view name);
 std::string OffloadingNamespaceManifest(std::string_view name);
-
-// Holds `kubeconfig`, with the peer's namespace added to its context.
-std::string SecretManifest(std::string_view peer, std::string kubeconfig);
+std::string SecretManifest(std::string_view peer, std::string_view kubeconfig);
 
 // Has room for `pods` of PodManifest's.
 std::string OfferManifest(std::string_view peer, int pods);

@@ -55,9 +55,7 @@ Result<> Testbed::AdmitConsumer() {
   const lab::ControlPlane& plane = *provider_->site().cluster;
   Result<> applied = lab::Succeeded(plane.kubectl().Apply(kConsumerAccount));
   if (!applied) return applied;
-  return plane.ServiceAccountToken("default", "consumer").map([&](const std::string& token) {
-    provider_kubeconfig_ = plane.KubeconfigWith(token);
-  });
+  return lab::Keep(plane.ServiceAccountToken("default", "consumer"), consumer_token_);
 }
 
 Result<std::vector<std::string>> Testbed::AddPeers(int count) {
@@ -67,7 +65,8 @@ Result<std::vector<std::string>> Testbed::AddPeers(int count) {
   for (int i = 0; i < count; ++i) {
     const std::string& peer = peers.emplace_back(fmt::format("peer-{}", ++peers_added_));
     namespaces.push_back(NamespaceManifest(peer));
-    secrets.push_back(SecretManifest(peer, provider_kubeconfig_));
+    secrets.push_back(
+        SecretManifest(peer, provider_->site().cluster->KubeconfigWith(consumer_token_, peer)));
   }
   Result<> added = provider_->Create(api::Namespace::kKind, namespaces);
   if (added) added = consumer_->Create({api::kSecretKind, kOfferNamespace}, secrets);

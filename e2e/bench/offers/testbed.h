@@ -34,7 +34,7 @@ class Testbed {
 
   std::unique_ptr<Cluster> provider_;
   std::unique_ptr<Cluster> consumer_;
-  std::string provider_kubeconfig_;
+  std::string consumer_token_;  // For the provider.
   int peers_added_ = 0;
 };
 
