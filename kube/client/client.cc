@@ -16,7 +16,6 @@ constexpr std::array<std::string_view, 4> kPatchTypes = {
     "application/merge-patch+json", "application/strategic-merge-patch+json",
     "application/json-patch+json", "application/apply-patch+yaml"};
 
-constexpr size_t kPageSize = 500;
 constexpr int kMostRetries = 10;
 
 HttpRequest MakeRequest(std::string_view method, std::string target, const UserConfig& user) {
@@ -95,7 +94,7 @@ Client::Reply Client::Delete(const Target& object, std::string options) {
 
 Client::Reply Client::List(Target collection, ItemHandler on_item) {
   codec::Document document;
-  const Target paged = collection.With("limit", std::to_string(kPageSize));
+  const Target paged = collection.With("limit", std::to_string(config_.page_size));
   std::string next_page;
   for (size_t listed = 0;;) {
     const Result<std::string> body = co_await Get(paged.With("continue", next_page));
@@ -103,7 +102,7 @@ Client::Reply Client::List(Target collection, ItemHandler on_item) {
     const Result<codec::Value> page = document.Parse(*body);
     if (!page) co_return Fail("the list is {}", page.error().message);
     const std::vector<codec::Value> items = (*page)["items"].Items();
-    listed += std::max(items.size(), kPageSize);
+    listed += std::max(items.size(), config_.page_size);
     if (listed > config_.max_list_items) {
       co_return Fail("the list goes on past {} objects", config_.max_list_items);
     }

@@ -44,6 +44,7 @@ struct ClientConfig {
   UserConfig user;
   std::string ns;  // The context's or the pod's namespace, if there is one.
   HttpLimits limits;
+  size_t page_size = 500;
   size_t max_list_items = SIZE_MAX;  // A page counts as full even if it is not.
 };
 

@@ -13,6 +13,8 @@ namespace {
 
 constexpr size_t kMaxPeerKubeconfigBytes = 256 << 10;
 constexpr HttpLimits kPeerLimits{.timeout = std::chrono::seconds(10), .max_bytes = 16 << 20};
+constexpr size_t kPeerPageSize =
+    50;  // So that a page of even very large pods is within those limits.
 constexpr size_t kMostItemsFromAPeer = 150'000;  // The most pods that Kubernetes supports.
 
 // Link-local, multicast and reserved ranges, and the metadata services that lie outside them.
@@ -105,8 +107,8 @@ Result<ClientConfig> DecodePeer(const KubeconfigFile& file, Loopback loopback) {
   if (!endpoint) return Fail(endpoint.error());
   Result<UserConfig> credentials = DecodePeerUser(*user);
   if (!credentials) return Fail(credentials.error());
-  return ClientConfig{std::move(*endpoint), std::move(*credentials), ns.String(), kPeerLimits,
-                      kMostItemsFromAPeer};
+  return ClientConfig{std::move(*endpoint), std::move(*credentials), ns.String(),
+                      kPeerLimits,          kPeerPageSize,           kMostItemsFromAPeer};
 }
 
 }  // namespace
