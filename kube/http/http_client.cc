@@ -61,6 +61,7 @@ Task<Result<HttpResponse>> HttpClient::Send(const HttpRequest* request, HttpLimi
 
   const std::shared_ptr<TlsContext> tls = tls_;
   std::unique_ptr<Connection> connection = TakeIdle();
+  const bool repeatable = connection && request->method == "GET" && !on_line;
   if (!connection) {
     auto connected = co_await Connect(std::min(limits.timeout, kConnectTimeout));
     if (!connected) co_return fail(connected.error());
@@ -76,6 +77,9 @@ Task<Result<HttpResponse>> HttpClient::Send(const HttpRequest* request, HttpLimi
   if (!received) {
     // Whatever broke this connection has probably broken the others.
     idle_.clear();
+    // A server may close an idle connection just as we use it. The next one is new.
+    limits.timeout = time_left();
+    if (repeatable && limits.timeout > Duration::zero()) co_return co_await Send(request, limits);
     co_return fail(sent ? received.error() : sent.error());
   }
   if (sent && received->keep_alive && tls == tls_) KeepIdle(std::move(connection));

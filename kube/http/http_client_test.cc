@@ -16,7 +16,7 @@ constexpr std::string_view kChunked = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chu
 // Our client against a server that answers with the given bytes, one at a time.
 class RawReply : public testing::Test {
  protected:
-  enum class Then { kClose, kHang };
+  enum class Then { kClose, kHang, kCloseWhenAskedAgain };
 
   Result<HttpResponse> Exchange(std::string reply, Then then, LineHandler on_line = nullptr) {
     server_.Spawn(Answer(std::move(reply), then));
@@ -28,6 +28,7 @@ class RawReply : public testing::Test {
     co_await ReadRequest(connection.value().get(), 0);
     for (const char byte : reply) co_await (*connection)->Write(std::string(1, byte));
     if (then == Then::kHang) co_await Sleep(Duration::max());
+    if (then == Then::kCloseWhenAskedAgain) co_await ReadRequest(connection.value().get(), 0);
   }
 
   LineHandler Collect() {
@@ -87,6 +88,14 @@ TEST_F(RawReply, AnIdleConnectionThatTheServerClosedIsNotUsed) {
     EXPECT_TRUE(Exchange("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n", Then::kClose));
     loop_.Run(server_.Join());
   }
+}
+
+TEST_F(RawReply, OnlyAReadIsRepeatedWhenAnIdleConnectionClosesUnderIt) {
+  const std::string ok = "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n";
+  EXPECT_TRUE(Exchange(ok, Then::kCloseWhenAskedAgain));
+  EXPECT_TRUE(Exchange(ok, Then::kCloseWhenAskedAgain));
+  request_.method = "POST";
+  EXPECT_FALSE(Exchange(ok, Then::kClose));
 }
 
 TEST_F(RawReply, SilenceTimesOut) {
