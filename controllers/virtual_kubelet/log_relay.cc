@@ -15,6 +15,7 @@ struct LogPipe {
   explicit LogPipe(size_t& unread_of_all) : backlog(unread_of_all) {}
 
   LogBacklog backlog;
+  bool begun = false;
   std::optional<Result<>> end;
   kube::Signal changed;
 };
@@ -31,6 +32,7 @@ Error LogRefusal(const kube::HttpResponse& response) {
 kube::Task<> FetchLog(kube::HttpClient* http, const kube::HttpRequest* request, LogPipe* pipe) {
   bool overflowed = false;
   const kube::LineHandler collect = [pipe, &overflowed](std::string_view bytes) {
+    pipe->begun = true;
     overflowed = !pipe->backlog.Add(bytes);
     pipe->changed.Notify();
     return !overflowed;
@@ -50,7 +52,12 @@ kube::Task<> FetchLog(kube::HttpClient* http, const kube::HttpRequest* request, 
 kube::Task<> DeliverLog(LogPipe* pipe, kube::Exchange* exchange) {
   while (!pipe->end || !pipe->backlog.empty()) {
     std::string text = pipe->backlog.Take();
-    if (text.empty()) co_await pipe->changed.Wait();
+    // As from a kubelet, the status comes at once, though the container may long be silent.
+    const bool status_due = pipe->begun && !exchange->streaming();
+    if (text.empty() && !status_due) {
+      co_await pipe->changed.Wait();
+      continue;
+    }
     const Result<> sent = co_await exchange->Stream(std::move(text));
     if (!sent) co_return;
   }

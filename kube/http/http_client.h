@@ -24,7 +24,8 @@ using LineHandler = std::function<bool(std::string_view line)>;
 struct HttpLimits {
   Duration timeout = std::chrono::seconds(30);  // For the whole exchange, connecting included.
   size_t max_bytes = 256 << 20;                 // Of a body, or of one line of a stream.
-  bool whole_lines = true;  // If not, a stream's handler gets the bytes as they come.
+  // If not, a stream's handler gets no bytes when it begins, and then the bytes as they come.
+  bool whole_lines = true;
 };
 
 // HTTP/1.1 to one server, on one Loop. Every request in flight has a connection to itself, so none

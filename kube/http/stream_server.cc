@@ -33,18 +33,19 @@ Task<> Exchange::Respond(int status, std::string text) {
 }
 
 Task<Result<>> Exchange::Stream(std::string text) {
-  if (text.empty()) co_return Result<>();
-  co_return co_await WriteChunk(std::move(text));
+  if (text.empty() && streaming_) co_return Result<>();
+  const std::string chunk = text.empty() ? "" : fmt::format("{:x}\r\n{}\r\n", text.size(), text);
+  co_return co_await WriteAfterHead(chunk);
 }
 
-Task<> Exchange::EndStream() { (void)co_await WriteChunk(""); }
+Task<> Exchange::EndStream() { (void)co_await WriteAfterHead("0\r\n\r\n"); }
 
-Task<Result<>> Exchange::WriteChunk(std::string text) {
+Task<Result<>> Exchange::WriteAfterHead(std::string_view bytes) {
   const char* head = std::exchange(streaming_, true)
                          ? ""
                          : "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n"
                            "Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n";
-  return connection_->Write(fmt::format("{}{:x}\r\n{}\r\n", head, text.size(), text));
+  return connection_->Write(fmt::format("{}{}", head, bytes));
 }
 
 Result<std::unique_ptr<StreamServer>> StreamServer::Listen(Loop& loop, HostPort address,

@@ -30,13 +30,14 @@ class Exchange {
 
   Task<> Respond(int status, std::string text);
 
-  // A stream that is never ended tells the caller that it was cut short.
+  // The first text, even if it is empty, brings the status. A stream that is never ended tells the
+  // caller that it was cut short.
   Task<Result<>> Stream(std::string text);
   Task<> EndStream();
   bool streaming() const { return streaming_; }
 
  private:
-  Task<Result<>> WriteChunk(std::string text);
+  Task<Result<>> WriteAfterHead(std::string_view bytes);
 
   Connection* connection_;
   HttpRequest request_;

@@ -7,7 +7,7 @@
 namespace berth::kube {
 namespace {
 
-// A server whose streams never end.
+// A server whose streams say nothing and never end.
 class EndlessStreams : public testing::Test {
  protected:
   static constexpr int kPlaces = 256;
@@ -18,7 +18,7 @@ class EndlessStreams : public testing::Test {
   }
 
   static Task<> Answer(Exchange* exchange) {
-    co_await exchange->Stream("first\n");
+    co_await exchange->Stream("");
     co_await Sleep(std::chrono::hours(1));
   }
 
@@ -32,7 +32,8 @@ class EndlessStreams : public testing::Test {
     Connection& connection = Dial();
     EXPECT_TRUE(loop_.Run(connection.StartTls(tls_, "127.0.0.1")));
     EXPECT_TRUE(loop_.Run(connection.Write("GET / HTTP/1.1\r\n\r\n")));
-    const auto reply = loop_.Run(ReadResponse(&connection, {}, [](auto) { return false; }));
+    const auto reply =
+        loop_.Run(ReadResponse(&connection, {.whole_lines = false}, [](auto) { return false; }));
     return reply ? reply->message.status : 0;
   }
 

@@ -129,6 +129,7 @@ class MessageReader {
     keep_alive_ = head.keep_alive();
     if constexpr (!kIsRequest) {
       if (!message_.ok()) on_line_ = nullptr;
+      if (on_line_ && !limits_.whole_lines) stopped_ = !on_line_({});
     }
     const uint64_t announced = body_->done() ? 0 : head.content_length().value_or(0);
     return !on_line_ && announced > limits_.max_bytes ? TooLarge() : Result<>();
