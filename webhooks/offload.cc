@@ -9,6 +9,23 @@
 #include "webhooks/pod_mutations.h"
 
 namespace berth::webhooks {
+namespace {
+
+bool IsTheTolerationThatWeAdd(codec::Value it) {
+  return it["key"].View() == api::kVirtualNodeTaint && it["operator"].View() == "Exists" &&
+         it["effect"].View() == "NoExecute" && !it["tolerationSeconds"];
+}
+
+// Another webhook may have made the pod unfit to travel since our first call.
+void TakeBackToleration(codec::Value pod, nlohmann::json& patch) {
+  const std::vector<codec::Value> tolerations = pod["spec"]["tolerations"].Items();
+  for (size_t i = tolerations.size(); i-- > 0;) {
+    if (!IsTheTolerationThatWeAdd(tolerations[i])) continue;
+    patch.push_back({{"op", "remove"}, {"path", fmt::format("/spec/tolerations/{}", i)}});
+  }
+}
+
+}  // namespace
 
 void PermitOffloading(codec::Value pod, nlohmann::json& patch) {
   using nlohmann::json;
@@ -27,7 +44,7 @@ void PermitOffloading(codec::Value pod, nlohmann::json& patch) {
   if (const auto why = codec::WhyPodStaysHome(pod)) {
     if (!annotations) add("/metadata/annotations", json::object());
     add("/metadata/annotations/berth.dev~1stays-home", *why);
-    return;
+    return TakeBackToleration(pod, patch);
   }
   const codec::Value tolerations = pod["spec"]["tolerations"];
   const auto is_ours = [](codec::Value it) { return it["key"].View() == api::kVirtualNodeTaint; };

@@ -25,6 +25,12 @@ TEST(PermitOffloading, SaysWhyAPodStaysHome) {
   EXPECT_FALSE(pod["spec"].contains("tolerations"));
 }
 
+TEST(PermitOffloading, TakesItsTolerationBackIfAnotherWebhookKeepsThePodAtHome) {
+  auto pod = AfterOffloadHook(R"({"metadata": {}, "spec": {"tolerations": [{"key": "a"}]}})"_json);
+  pod["spec"]["hostPID"] = true;
+  EXPECT_EQ(AfterOffloadHook(pod)["spec"]["tolerations"], R"([{"key": "a"}])"_json);
+}
+
 TEST(PermitOffloading, LeavesAloneAPodThatOptsOut) {
   const auto pod =
       R"({"metadata": {"annotations": {"berth.dev/offload": "Never"}}, "spec": {}})"_json;
