@@ -32,6 +32,8 @@ void SetOfferedLabels(api::ObjectMeta& meta, api::StringMap offered) {
   meta.labels[std::string(api::kNodeTypeLabel)] = api::kVirtualNodeType;
   meta.labels["kubernetes.io/hostname"] = meta.name;
   meta.labels["node.kubernetes.io/exclude-from-external-load-balancers"] = "true";
+  // Peers that are cut off must not look like a zone's outage, which stops all its evictions.
+  meta.labels["node.kubernetes.io/exclude-disruption"] = "true";
 }
 
 void AddVirtualNodeTaint(std::vector<VirtualNode::Taint>& taints) {
