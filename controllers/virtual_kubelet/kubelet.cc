@@ -220,10 +220,13 @@ kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin
     }
     case Step::Action::kRecallTwin:
       co_return DoneOrStale(co_await remote->DeleteIfUnchanged(*twin));
+    case Step::Action::kDeletePod:
     case Step::Action::kRemovePod: {
       const kube::Target target(HomePod::kKind, pod->meta);
-      const std::string at_once = kube::DeleteOnly(pod->meta.uid, 0);
-      co_return DoneOrStale(co_await manager_.client().Delete(target, at_once));
+      const std::string options = action == Step::Action::kRemovePod
+                                      ? kube::DeleteOnly(pod->meta.uid, 0)
+                                      : kube::DeleteOnly(pod->meta.uid);
+      co_return DoneOrStale(co_await manager_.client().Delete(target, options));
     }
   }
   co_return Result<>();

@@ -9,6 +9,9 @@ using Action = Step::Action;
 
 const Cause kDeletedAtHome{"Deleted", "The pod was deleted before it finished"};
 
+// How long past its grace a twin may stay before its node is taken for dead.
+constexpr Duration kTimeToEnd = std::chrono::seconds(30);
+
 std::optional<std::string> WhyNotOffloadable(const HomePod& pod, const Circumstances& c) {
   if (!c.namespace_offloads) {
     return fmt::format("its namespace is not labelled {}=true", api::kOffloadKey);
@@ -74,10 +77,19 @@ Step BeforeItIsSent(const HomePod& pod, const Twin* twin, const Circumstances& c
 
 // A twin that is deleted after it has finished is only being tidied away.
 bool IsCutShort(const HomePod& pod, const Twin& twin) {
-  if (!twin.meta.deleted || pod.meta.deleted || pod.status.reason == kTwinUnschedulable)
-    return false;
-  return !twin.status.finished() || twin.status.Has("DisruptionTarget") ||
-         pod.status.Find(kOffloaded)->reason == kTwinLost;
+  if (!twin.meta.deleted || pod.status.reason == kTwinUnschedulable) return false;
+  if (pod.status.Find(kOffloaded)->reason == kTwinLost) return true;
+  return !pod.meta.deleted && (!twin.status.finished() || twin.status.Has("DisruptionTarget"));
+}
+
+// A twin on a dead node never ends. Its pod is deleted as it would be from a dead node at home, so
+// that its controller may replace it. Failing it would claim that it has stopped.
+Step WhileItIsCutShort(const HomePod& pod, const Twin& twin, Time now) {
+  Step step{CutShort(pod, twin, now)};
+  if (pod.meta.deleted || step.status.finished()) return step;
+  const Time overdue = *twin.meta.deleted + kTimeToEnd;
+  if (now < overdue) return {step.status, Action::kNone, overdue};
+  return {step.status, Action::kDeletePod};
 }
 
 PodStatus AfterItsTwinWent(const HomePod& pod, const Twin* departed, Time now) {
@@ -91,7 +103,7 @@ PodStatus AfterItsTwinWent(const HomePod& pod, const Twin* departed, Time now) {
 }
 
 Step BesideItsTwin(const HomePod& pod, const Twin& twin, const Circumstances& c) {
-  if (IsCutShort(pod, twin)) return {CutShort(pod, twin, c.now)};
+  if (IsCutShort(pod, twin)) return WhileItIsCutShort(pod, twin, c.now);
   Step step{Mirrored(pod, twin, c.now)};
   if (twin.meta.deleted || twin.status.finished()) return step;
   if (pod.meta.deleted) return {step.status, Action::kDeleteTwin};

@@ -27,6 +27,7 @@ struct Step {
     kDeleteCopies,
     kDeleteTwin,
     kRecallTwin,  // Delete it, unless it has changed since it was seen.
+    kDeletePod,   // With its own grace, so it stays until its twin has ended.
     kRemovePod,
   };
 

@@ -139,6 +139,21 @@ TEST_F(PlanTest, ATwinStuckOnADeadRemoteNodeIsNeverForcedAndItsPodIsNotReady) {
   EXPECT_FALSE(pod.status.Has("Ready"));
 }
 
+TEST_F(PlanTest, APodWhoseEvictedTwinNeverEndsIsDeletedButNotFailedUntilThatEnds) {
+  Run();
+  twin->meta.deleted = c.now;
+  c.now += 29s;
+  EXPECT_EQ(Next(), Action::kNone);
+  c.now += 1s;
+  EXPECT_EQ(Next(), Action::kDeletePod);
+  pod.meta.deleted = c.now + 30s;
+  EXPECT_EQ(Next(), Action::kNone);
+  EXPECT_EQ(pod.status.phase, "Running");
+  twin->status.phase = "Succeeded";
+  Next();
+  EXPECT_EQ(pod.status.phase + " " + pod.status.reason, "Failed TwinLost");
+}
+
 TEST_F(PlanTest, APodThatWasNeverSentCanGoWithoutItsPeer) {
   c.reachable = false;
   pod.meta.deleted = c.now;
