@@ -214,8 +214,9 @@ kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin
       co_return co_await copier_.Remove(remote->client().get(), twin.get(), blueprint.sources);
     }
     case Step::Action::kDeleteTwin: {
-      std::optional<Duration> grace;
-      if (pod->meta.deleted) grace = *pod->meta.deleted - Now();
+      // The peer counts a second grace from the first delete, as our API server does.
+      std::optional<Duration> grace = pod->grace;
+      if (pod->meta.deleted && !twin->meta.deleted) grace = *pod->meta.deleted - Now();
       co_return DoneOrStale(co_await remote->Delete(*twin, grace));
     }
     case Step::Action::kRecallTwin:

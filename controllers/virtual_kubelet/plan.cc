@@ -102,10 +102,16 @@ PodStatus AfterItsTwinWent(const HomePod& pod, const Twin* departed, Time now) {
   return Ended(pod, {kTwinLost, "The pod's twin was removed from the peer's cluster"}, now);
 }
 
+// By a second delete. A twin always gets a second, as no grace at all would force it.
+bool GraceWasShortened(const HomePod& pod, const Twin& twin) {
+  return pod.grace && twin.grace > std::max<Duration>(*pod.grace, std::chrono::seconds(1));
+}
+
 Step BesideItsTwin(const HomePod& pod, const Twin& twin, const Circumstances& c) {
   if (IsCutShort(pod, twin)) return WhileItIsCutShort(pod, twin, c.now);
   Step step{Mirrored(pod, twin, c.now)};
-  if (twin.meta.deleted || twin.status.finished()) return step;
+  if (twin.status.finished()) return step;
+  if (twin.meta.deleted && !GraceWasShortened(pod, twin)) return step;
   if (pod.meta.deleted) return {step.status, Action::kDeleteTwin};
   if (twin.gated) return {step.status, Action::kUngate};
   step.again = WhenToGiveUp(pod, step.status, c);

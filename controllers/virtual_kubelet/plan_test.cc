@@ -115,6 +115,17 @@ TEST_F(PlanTest, ADeletedPodGetsItsTwinsLastStatusAndOnlyThenGoes) {
   EXPECT_EQ(Next(), Action::kRemovePod);
 }
 
+TEST_F(PlanTest, AShortenedGraceReachesTheTwinOnce) {
+  Run();
+  pod.meta.deleted = twin->meta.deleted = c.now + 1h;
+  pod.grace = twin->grace = 1h;
+  EXPECT_EQ(Next(), Action::kNone);
+  pod.grace = 0s;
+  EXPECT_EQ(Next(), Action::kDeleteTwin);
+  twin->grace = 1s;
+  EXPECT_EQ(Next(), Action::kNone);
+}
+
 TEST_F(PlanTest, ADeleteThatWasCutShortIsFinishedUnlessAFinalizerKeepsThePod) {
   const auto next_with = [this](std::string_view finalizers) {
     const std::string json = fmt::format(

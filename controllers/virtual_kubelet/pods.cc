@@ -110,21 +110,30 @@ std::string EncodeStatusPatch(const HomePod& pod, const PodStatus& status) {
 }  // namespace berth::virtual_kubelet
 
 namespace berth::codec {
+namespace {
+
+std::optional<Duration> GraceOf(Value pod) {
+  const Value seconds = pod["metadata"]["deletionGracePeriodSeconds"];
+  if (!seconds) return std::nullopt;
+  return std::chrono::seconds(std::clamp<int64_t>(seconds.Integer(), 0, INT32_MAX));
+}
+
+}  // namespace
 
 template <>
 virtual_kubelet::HomePod Decode(Value object) {
   const Value spec = object["spec"];
   api::Pod scheduled = Decode<api::Pod>(object);
-  virtual_kubelet::HomePod pod{
-      .meta = std::move(scheduled.meta),
-      .spec = spec.Json(),
-      .readiness_gates =
-          spec["readinessGates"].Map([](Value gate) { return gate["conditionType"].String(); }),
-      .requests = std::move(scheduled.spec.requests),
-      .stays_home = WhyPodStaysHome(object),
-      .released = object["metadata"]["deletionGracePeriodSeconds"].Integer(-1) == 0 &&
-                  !object["metadata"]["finalizers"].Items().empty(),
-      .status = virtual_kubelet::DecodeTravellingStatus(object["status"])};
+  virtual_kubelet::HomePod pod{.meta = std::move(scheduled.meta),
+                               .spec = spec.Json(),
+                               .readiness_gates = spec["readinessGates"].Map(
+                                   [](Value gate) { return gate["conditionType"].String(); }),
+                               .requests = std::move(scheduled.spec.requests),
+                               .stays_home = WhyPodStaysHome(object),
+                               .grace = GraceOf(object),
+                               .released = GraceOf(object) == Duration::zero() &&
+                                           !object["metadata"]["finalizers"].Items().empty(),
+                               .status = virtual_kubelet::DecodeTravellingStatus(object["status"])};
   for (const char* list : {"initContainers", "containers"}) {
     for (const Value container : spec[list].Items()) {
       pod.containers.push_back({container["name"].String(),
@@ -148,6 +157,7 @@ virtual_kubelet::Twin Decode(Value object) {
   const auto is_ours = [](Value gate) { return gate["name"].View() == virtual_kubelet::kTwinGate; };
   return {.meta = DecodeMeta(object["metadata"]),
           .gated = std::ranges::any_of(object["spec"]["schedulingGates"].Items(), is_ours),
+          .grace = GraceOf(object),
           .status = virtual_kubelet::DecodeTravellingStatus(object["status"])};
 }
 

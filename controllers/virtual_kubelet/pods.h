@@ -72,6 +72,7 @@ struct HomePod {
   std::vector<std::string> readiness_gates;
   api::Resources requests;
   std::optional<std::string> stays_home;  // Why it cannot travel.
+  std::optional<Duration> grace;          // Of its deletion.
   bool released = false;                  // Deleted, and only its finalizers keep it.
   PodStatus status;
 
@@ -83,6 +84,7 @@ struct Twin {
 
   api::ObjectMeta meta;
   bool gated = false;
+  std::optional<Duration> grace;  // Of its deletion.
   PodStatus status;
 };
 
