@@ -25,6 +25,8 @@ constexpr std::array kFieldsThatStay = {"affinity",       "ephemeralContainers",
                                         "serviceAccount", "serviceAccountName",
                                         "tolerations",    "topologySpreadConstraints"};
 
+constexpr std::array kContainerLists = {"initContainers", "containers"};
+
 // Of the metadata, only annotations that start so travel. A label could have a controller of the
 // peer's adopt the twin, and an owner would have it collected.
 constexpr std::array<std::string_view, 5> kTravellingAnnotations = {
@@ -73,7 +75,7 @@ class Rewriter {
   void Rewrite(json& spec) {
     DropApiAccess(spec, "volumes");
     Visit(spec, "volumes", [&](json& volume) { RewriteVolume(volume); });
-    for (const char* list : {"initContainers", "containers"}) {
+    for (const char* list : kContainerLists) {
       Visit(spec, list, [&](json& container) { RewriteContainer(container); });
     }
     Visit(spec, "imagePullSecrets", [&](json& it) { Redirect(it, api::kSecretKind, true); });
@@ -179,9 +181,13 @@ void Place(json& spec, const api::TwinPlacement& placement, const api::StringMap
       ["nodeSelectorTerms"][0]["matchExpressions"][0] = physical;
 }
 
+std::string ImageKeyOf(const json& container) {
+  return "image.berth.dev/" + container.value("name", "");
+}
+
 json ChangeableParts(json& spec, const api::StringMap& annotations) {
   json patch = {{"metadata", {{"annotations", annotations}}}};
-  for (const char* list : {"initContainers", "containers"}) {
+  for (const char* list : kContainerLists) {
     Visit(spec, list, [&](json& container) {
       patch["spec"][list].push_back({{"name", container["name"]}, {"image", container["image"]}});
     });
@@ -215,6 +221,12 @@ Blueprint BlueprintOf(const HomePod& pod, const api::TwinPlacement& placement,
   json update = ChangeableParts(spec, annotations);
   const std::string revision = api::Digest(codec::Dump(update));
   update["metadata"]["annotations"][kRevisionKey] = revision;
+  // Outside the revision, which must not change for twins that were made without these.
+  for (const char* list : kContainerLists) {
+    Visit(spec, list, [&](json& container) {
+      update["metadata"]["annotations"][ImageKeyOf(container)] = container["image"];
+    });
+  }
 
   json metadata = update["metadata"];
   metadata["name"] = TwinName(pod.meta);
@@ -225,6 +237,20 @@ Blueprint BlueprintOf(const HomePod& pod, const api::TwinPlacement& placement,
           .update = codec::Dump(update),
           .revision = revision,
           .sources = std::move(rewriter.sources)};
+}
+
+std::string UpdateFor(const Blueprint& blueprint, const Twin& twin) {
+  json update = json::parse(blueprint.update);
+  const auto was_given = [&](const json& container) {
+    return container["image"] == api::Get(twin.meta.annotations, ImageKeyOf(container));
+  };
+  json& spec = update["spec"];
+  for (const char* list : kContainerLists) {
+    if (!spec.contains(list)) continue;
+    std::erase_if(spec[list].get_ref<json::array_t&>(), was_given);
+    if (spec[list].empty()) spec.erase(list);
+  }
+  return codec::Dump(update);
 }
 
 Result<std::string> EncodeCopy(const Source& source, std::string_view original,

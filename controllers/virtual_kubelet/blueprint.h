@@ -32,6 +32,10 @@ struct Blueprint {
 Blueprint BlueprintOf(const HomePod& pod, const api::TwinPlacement& placement,
                       const std::string& origin);
 
+// The update, less the images that `twin` was last given. The peer's admission may have rewritten
+// those, and putting them back would restart its containers.
+std::string UpdateFor(const Blueprint& blueprint, const Twin& twin);
+
 // The body that applies a copy of `original`. The twin owns it, so the peer's garbage collector
 // removes it with the twin, whatever has become of Berth.
 Result<std::string> EncodeCopy(const Source& source, std::string_view original,

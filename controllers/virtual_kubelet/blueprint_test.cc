@@ -128,6 +128,18 @@ TEST(Blueprint, ANewImageIsANewRevision) {
             BlueprintOf(HomePodOf("containers: [{name: app, image: b}]"), {}, "").revision);
 }
 
+TEST(Blueprint, AnUpdateNamesOnlyTheImagesThatChangedAtHome) {
+  const std::string one =
+      "initContainers: [{name: init, image: a}]\ncontainers: [{name: app, image: a}, ";
+  codec::Document document;
+  const std::string made = TwinFor(one + "{name: side, image: a}]").dump();
+  const Twin twin = codec::Decode<Twin>(document.Parse(made).value());
+  const Blueprint changed = BlueprintOf(HomePodOf(one + "{name: side, image: b}]"), {}, "here");
+  EXPECT_EQ(json::parse(UpdateFor(changed, twin))["spec"],
+            JsonOf("containers: [{name: side, image: b}]"));
+  EXPECT_EQ(UpdateFor(changed, {}), changed.update);
+}
+
 TEST(Blueprint, WhatCannotTravelIsNamed) {
   EXPECT_EQ(HomePodOf("volumes: [{name: db, persistentVolumeClaim: {}}]").stays_home,
             "its volume db is of type persistentVolumeClaim");

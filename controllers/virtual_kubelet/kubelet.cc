@@ -260,7 +260,7 @@ kube::Task<Result<>> Kubelet::Refresh(HomePtr pod, TwinPtr twin, Remote* remote)
         {kube::Event::Type::kWarning, obstacle->reason, "Offloading", obstacle->message});
   }
   if (api::Get(twin->meta.annotations, kRevisionKey) == blueprint.revision) co_return Result<>();
-  co_return DoneOrStale(co_await remote->Patch(*twin, blueprint.update));
+  co_return DoneOrStale(co_await remote->Patch(*twin, UpdateFor(blueprint, *twin)));
 }
 
 // Says why on the pod, and fails, so that it is tried again.
