@@ -181,6 +181,17 @@ void Place(json& spec, const api::TwinPlacement& placement, const api::StringMap
       ["nodeSelectorTerms"][0]["matchExpressions"][0] = physical;
 }
 
+// An API server silently clears a field whose feature gate is off. Without one of these, the pod
+// would run with more privilege, no limits or another name.
+std::vector<std::string> RecentFieldsIn(const json& spec) {
+  std::vector<std::string> fields;
+  if (!spec.value("hostUsers", true)) fields.emplace_back("hostUsers");
+  for (const char* field : {"resources", "hostnameOverride"}) {
+    if (!spec.value(field, json()).empty()) fields.emplace_back(field);
+  }
+  return fields;
+}
+
 std::string ImageKeyOf(const json& container) {
   return "image.berth.dev/" + container.value("name", "");
 }
@@ -236,7 +247,8 @@ Blueprint BlueprintOf(const HomePod& pod, const api::TwinPlacement& placement,
               {{"apiVersion", "v1"}, {"kind", "Pod"}, {"metadata", metadata}, {"spec", spec}}),
           .update = codec::Dump(update),
           .revision = revision,
-          .sources = std::move(rewriter.sources)};
+          .sources = std::move(rewriter.sources),
+          .recent_fields = RecentFieldsIn(spec)};
 }
 
 std::string UpdateFor(const Blueprint& blueprint, const Twin& twin) {
@@ -251,6 +263,16 @@ std::string UpdateFor(const Blueprint& blueprint, const Twin& twin) {
     if (spec[list].empty()) spec.erase(list);
   }
   return codec::Dump(update);
+}
+
+Result<> CheckNothingIsDropped(const Blueprint& blueprint, std::string_view created) {
+  codec::Document document;
+  const Result<codec::Value> pod = document.Parse(created);
+  if (!pod) return Fail("its answer is {}", pod.error().message);
+  for (const std::string& field : blueprint.recent_fields) {
+    if (!(*pod)["spec"][field]) return Fail("its Kubernetes does not support spec.{}", field);
+  }
+  return {};
 }
 
 Result<std::string> EncodeCopy(const Source& source, std::string_view original,

@@ -140,6 +140,16 @@ TEST(Blueprint, AnUpdateNamesOnlyTheImagesThatChangedAtHome) {
   EXPECT_EQ(UpdateFor(changed, {}), changed.update);
 }
 
+TEST(Blueprint, APeerThatWouldDropARecentFieldIsFoundOut) {
+  EXPECT_TRUE(
+      BlueprintOf(HomePodOf("{hostUsers: true, resources: {}}"), {}, "").recent_fields.empty());
+  const Blueprint both =
+      BlueprintOf(HomePodOf("{hostUsers: false, resources: {limits: {cpu: 1}}}"), {}, "");
+  EXPECT_TRUE(CheckNothingIsDropped(both, both.pod));
+  EXPECT_EQ(CheckNothingIsDropped(both, R"({"spec": {"hostUsers": false}})"),
+            Fail("its Kubernetes does not support spec.resources"));
+}
+
 TEST(Blueprint, WhatCannotTravelIsNamed) {
   EXPECT_EQ(HomePodOf("volumes: [{name: db, persistentVolumeClaim: {}}]").stays_home,
             "its volume db is of type persistentVolumeClaim");

@@ -235,7 +235,13 @@ kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin
 
 kube::Task<Result<>> Kubelet::CreateTwin(HomePtr pod, Remote* remote) {
   const Blueprint blueprint = BlueprintOf(*pod, orders_.placement, origin_);
-  const Result<std::string> reply = co_await remote->Create(blueprint.pod);
+  Result<std::string> reply;
+  if (!blueprint.recent_fields.empty()) {
+    reply = co_await remote->Rehearse(blueprint.pod);
+    const Result<> whole = reply ? CheckNothingIsDropped(blueprint, *reply) : Result<>();
+    if (!whole) reply = Fail(Error{whole.error().message, kube::kInvalid});
+  }
+  if (reply) reply = co_await remote->Create(blueprint.pod);
   if (reply || reply.error().code == kube::kConflict) co_return Result<>();
   const Cause cause = PeerFailure("create the twin", reply.error());
   co_return co_await Postpone(pod, cause);

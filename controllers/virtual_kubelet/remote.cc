@@ -46,6 +46,10 @@ kube::Task<Result<TwinPtr>> Remote::Find(std::string name) {
 
 Remote::Reply Remote::Create(std::string pod) { return client_->Create(At(""), std::move(pod)); }
 
+Remote::Reply Remote::Rehearse(std::string pod) {
+  return client_->Create(At("").With("dryRun", "All"), std::move(pod));
+}
+
 Remote::Reply Remote::Patch(const Twin& twin, std::string strategic_patch) {
   return client_->Patch(At(twin.meta.name), kube::PatchType::kStrategic,
                         std::move(strategic_patch));

@@ -32,6 +32,7 @@ class Remote {
   kube::Task<Result<TwinPtr>> Find(std::string name);
 
   Reply Create(std::string pod);
+  Reply Rehearse(std::string pod);  // A dry run of Create.
   Reply Patch(const Twin& twin, std::string strategic_patch);
   Reply Ungate(const Twin& twin);
 
