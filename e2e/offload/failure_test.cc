@@ -120,15 +120,15 @@ TEST_F(Failures, ADeadPeerHoldsUpATeardownForABoundedTimeAndIsSweptIfItReturns) 
   EXPECT_EVENTUALLY(Leftovers(), "");
 }
 
-TEST_F(Failures, ATwinOnADeadNodeIsNotReadyAtHomeAndIsNeverForced) {
+TEST_F(Failures, ATwinOnADeadNodeHasItsPodDeletedAndIsNeverForced) {
   RunPod("guest", kWithSecret);
   const std::string twin = TwinOf("guest");
   const std::string remote = "node/" + provider.Get(twin, "{.spec.nodeName}");
   provider({"label", remote, fmt::format("{}-", lab::kSimulatedLabel)});  // Its kubelet stops.
   EXPECT_EVENTUALLY(home.Condition("pod/guest", "Ready"), StartsWith("False"));
 
-  home({"delete", "pod/guest", "--wait=false"});
-  EXPECT_EVENTUALLY(provider.Get(twin, "{.metadata.deletionTimestamp}"), HasSubstr("Z"));
+  provider({"delete", twin, "--now", "--wait=false"});  // As its controller would in five minutes.
+  EXPECT_EVENTUALLY(home.Get("pod/guest", "{.metadata.deletionTimestamp}"), HasSubstr("Z"));
   EXPECT_EQ(Placed("guest"), "Running " + node);
   home({"delete", "pod/guest", "--force"});
   RunPod("next");  // By now Berth has seen the first pod go.

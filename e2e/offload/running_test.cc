@@ -89,6 +89,23 @@ TEST_F(Offloading, EachNamespaceGetsItsOwnSecretWhichFollowsUpdatesAndGoesWithTh
   EXPECT_EVENTUALLY(CopiedSecrets(), kube::EncodeBase64("newer"));
 }
 
+TEST_F(Offloading, LaterChangesTravelButLeaveAloneAnImageThatThePeerRewrote) {
+  Peer();
+  RunPod("app", "hostUsers: false, terminationGracePeriodSeconds: 3600");
+  const std::string twin = TwinOf("app");
+  provider({"set", "image", twin, "app=mirror/app"});
+  home({"annotate", "pod/app", "mockPod.netflix.com/killTime=1h"});
+  ASSERT_EVENTUALLY(provider.Get(twin, "{.metadata.annotations}"), HasSubstr("killTime"));
+  EXPECT_EQ(provider.Get(twin, "{.spec.containers[0].image}"), "mirror/app");
+  home({"set", "image", "pod/app", "app=newer"});
+  EXPECT_EVENTUALLY(provider.Get(twin, "{.spec.containers[0].image}"), "newer");
+
+  home({"delete", "pod/app", "--wait=false"});
+  ASSERT_EVENTUALLY(provider.Get(twin, "{.metadata.deletionTimestamp}"), HasSubstr("Z"));
+  home({"delete", "pod/app", "--now", "--wait=false"});
+  EXPECT_EVENTUALLY(home.Names("pods"), "");
+}
+
 TEST_F(Offloading, WhatMayNotTravelNeverDoesWhateverItToleratesAndHoldsUpNoTeardown) {
   Peer();
   const Admin closed = home.In("default");
