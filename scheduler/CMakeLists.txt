@@ -25,8 +25,10 @@ if(BUILD_TESTING)
 
   berth_library(simulation FOLDERS simulation PUBLIC berth_scheduler_config)
   add_executable(berth-simulation simulation/main.cc)
-  target_link_libraries(berth-simulation PRIVATE berth_simulation
-                        $<$<NOT:$<BOOL:${BERTH_SANITIZERS}>>:mimalloc>)
+  target_link_libraries(berth-simulation PRIVATE berth_simulation)
+  if(NOT BERTH_SANITIZERS)
+    target_link_libraries(berth-simulation PRIVATE mimalloc)
+  endif()
 
   berth_library(scheduler_bench FOLDERS bench PUBLIC berth_scheduler_config)
   add_executable(berth-bench-core bench/main.cc)
