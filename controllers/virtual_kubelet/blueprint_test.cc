@@ -61,7 +61,8 @@ TEST(Blueprint, EveryReferenceLeadsToACopyAndTheTokenStays) {
   const Blueprint blueprint = BlueprintOf(HomePodOf(R"(
 imagePullSecrets: [{name: original-1}]
 containers:
-- envFrom: [{secretRef: {name: original-2}}, {configMapRef: {name: original-2, optional: true}}]
+- name: app
+  envFrom: [{secretRef: {name: original-2}}, {configMapRef: {name: original-2, optional: true}}]
   env:
   - valueFrom: {secretKeyRef: {name: original-3, optional: true}}
   - valueFrom: {configMapKeyRef: {name: original-4}}
