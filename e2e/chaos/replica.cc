@@ -30,9 +30,7 @@ Result<> Replica::Launch() {
 Result<> Replica::Revive() {
   const std::optional<int> code = process().Wait(Duration::zero());
   if (!code) return {};
-  const std::string log = EndOfLog();
-  const bool deposed = code == 1 && log.find("lost the Lease") != std::string::npos &&
-                       log.find("Sanitizer") == std::string::npos;
+  const bool deposed = code == 1 && EndOfLog().find("lost the Lease") != std::string::npos;
   if (code != 0 && code != 128 + SIGKILL && !deposed) {
     return Fail("replica {} exited with {}", name_, *code);
   }

@@ -1,7 +1,10 @@
 #include "e2e/lab/berth.h"
 
 #include <algorithm>
+#include <iostream>
 
+#include "base/check.h"
+#include "base/file.h"
 #include "e2e/lab/paths.h"
 #include "e2e/lab/port.h"
 #include "e2e/lab/steps.h"
@@ -96,6 +99,15 @@ Result<std::unique_ptr<Berth>> Berth::Start(const ControlPlane& cluster, const A
 
 Berth::Berth(std::unique_ptr<Process> process, std::filesystem::path log, int http_port)
     : process_(std::move(process)), log_(std::move(log)), http_port_(http_port) {}
+
+Berth::~Berth() {
+  process_->Stop();
+  const std::string log = ReadFile(log_).value_or("");
+  const bool reported = log.find("Sanitizer: ") != std::string::npos ||
+                        log.find(": runtime error: ") != std::string::npos;
+  if (reported) std::cerr << log;
+  Check(!reported, "no sanitizer finds fault with Berth");
+}
 
 Result<std::string> Berth::HttpGet(std::string_view path) const {
   return OutputOf({"curl", "--silent", "--show-error", "--fail", "--noproxy", "*",

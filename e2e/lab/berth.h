@@ -27,8 +27,9 @@ class Berth {
   // The same, but returns at once.
   static Result<std::unique_ptr<Berth>> Launch(const ControlPlane& cluster, const Arguments& flags);
 
-  // Shuts down cleanly, which frees the Lease for the next Berth.
-  ~Berth() { process_->Stop(); }
+  // Shuts down cleanly, which frees the Lease for the next Berth. Aborts if a sanitizer has
+  // reported anything, since few callers see the exit code.
+  ~Berth();
 
   const Process& process() const { return *process_; }
   const std::filesystem::path& log() const { return log_; }
