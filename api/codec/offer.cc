@@ -76,6 +76,14 @@ nlohmann::json EncodeLimitRange(const api::LimitRange& range) {
   return {{"limits", limits}};
 }
 
+// An apply that empties a map leaves null in its place, which the CRD's schema refuses.
+void DropEmptyMaps(nlohmann::json& object) {
+  for (auto field = object.begin(); field != object.end();) {
+    if (field->is_object()) DropEmptyMaps(*field);
+    field = field->is_object() && field->empty() ? object.erase(field) : std::next(field);
+  }
+}
+
 Offer::Reference DecodeKubeconfigReference(Value reference) {
   reference.AllowOnly({"name", "namespace"});
   const auto name_if_set = [](Value name, Value::NameRule rule) {
@@ -156,21 +164,23 @@ std::string EncodeOffer(const Offer& offer, Time now) {
   }
   nlohmann::json neighbors = nlohmann::json::object();
   for (const auto& [node, size] : spec.neighbors) neighbors[node] = Encode(size);
-  return Dump({{"apiVersion", offer.kind().api_version},
-               {"kind", offer.kind().name},
-               {"metadata", {{"name", offer.meta.name}}},
-               {"spec",
-                {{"clusterId", spec.cluster_id},
-                 {"kubeConfigRef", {{"name", spec.kubeconfig.name}}},
-                 {"timestamp", api::FormatTime(now)},
-                 {"timeToLive", api::FormatTime(spec.expires_at)},
-                 {"resourceQuota", {{"hard", Encode(spec.capacity)}}},
-                 {"prices", Encode(spec.terms.prices)},
-                 {"limitRange", EncodeLimitRange(spec.terms.limits)},
-                 {"properties", EncodeOfferProperties(spec)},
-                 {"labels", spec.labels},
-                 {"images", images},
-                 {"neighbors", neighbors}}}});
+  nlohmann::json json = {{"apiVersion", offer.kind().api_version},
+                         {"kind", offer.kind().name},
+                         {"metadata", {{"name", offer.meta.name}}},
+                         {"spec",
+                          {{"clusterId", spec.cluster_id},
+                           {"kubeConfigRef", {{"name", spec.kubeconfig.name}}},
+                           {"timestamp", api::FormatTime(now)},
+                           {"timeToLive", api::FormatTime(spec.expires_at)},
+                           {"resourceQuota", {{"hard", Encode(spec.capacity)}}},
+                           {"prices", Encode(spec.terms.prices)},
+                           {"limitRange", EncodeLimitRange(spec.terms.limits)},
+                           {"properties", EncodeOfferProperties(spec)},
+                           {"labels", spec.labels},
+                           {"images", images},
+                           {"neighbors", neighbors}}}};
+  DropEmptyMaps(json);
+  return Dump(json);
 }
 
 std::string DecodeClusterId(Value id) {

@@ -186,6 +186,15 @@ spec: {{clusterId: {0}, kubeConfigRef: {{name: {0}}}, namespace: {0}, offerKind:
   EXPECT_EVENTUALLY(home.Names("adv") + home.Names("node/" + node), "");
 }
 
+TEST_F(Offloading, AShareGoesOnPublishingWhenItsPricesAreRemoved) {
+  Peer({"--percentage=100", "--prices=cpu=1"});
+  const auto prices = [&] { return offers.Get("resourceoffer/" + id, "{.spec.prices}"); };
+  ASSERT_EQ(prices(), R"({"cpu":"1"})");
+  provider(
+      {"patch", "share/home-on-" + id, "--type=merge", R"(--patch={"spec": {"prices": null}})"});
+  EXPECT_EVENTUALLY(prices(), "");
+}
+
 TEST_F(Offloading, AShareRestoresAnOfferThatWasEditedOrDeleted) {
   // An offer that awaits its verdict is looked at more often.
   home.Apply(
