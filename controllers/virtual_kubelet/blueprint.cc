@@ -256,6 +256,7 @@ std::string UpdateFor(const Blueprint& blueprint, const Twin& twin) {
   const auto was_given = [&](const json& container) {
     return container["image"] == api::Get(twin.meta.annotations, ImageKeyOf(container));
   };
+  update["metadata"]["resourceVersion"] = twin.meta.resource_version;
   json& spec = update["spec"];
   for (const char* list : kContainerLists) {
     if (!spec.contains(list)) continue;

@@ -34,7 +34,8 @@ Blueprint BlueprintOf(const HomePod& pod, const api::TwinPlacement& placement,
                       const std::string& origin);
 
 // The update, less the images that `twin` was last given. The peer's admission may have rewritten
-// those, and putting them back would restart its containers.
+// those, and putting them back would restart its containers. It fails with 409 if the twin has
+// changed since.
 std::string UpdateFor(const Blueprint& blueprint, const Twin& twin);
 
 // Fails if `created`, the peer's answer to a create, lacks one of the recent fields.

@@ -134,11 +134,13 @@ TEST(Blueprint, AnUpdateNamesOnlyTheImagesThatChangedAtHome) {
       "initContainers: [{name: init, image: a}]\ncontainers: [{name: app, image: a}, ";
   codec::Document document;
   const std::string made = TwinFor(one + "{name: side, image: a}]").dump();
-  const Twin twin = codec::Decode<Twin>(document.Parse(made).value());
+  Twin twin = codec::Decode<Twin>(document.Parse(made).value());
+  twin.meta.resource_version = "7";
   const Blueprint changed = BlueprintOf(HomePodOf(one + "{name: side, image: b}]"), {}, "here");
   EXPECT_EQ(json::parse(UpdateFor(changed, twin))["spec"],
             JsonOf("containers: [{name: side, image: b}]"));
-  EXPECT_EQ(UpdateFor(changed, {}), changed.update);
+  EXPECT_EQ(json::parse(UpdateFor(changed, twin))["metadata"]["resourceVersion"], "7");
+  EXPECT_EQ(json::parse(UpdateFor(changed, {}))["spec"], json::parse(changed.update)["spec"]);
 }
 
 TEST(Blueprint, APeerThatWouldDropARecentFieldIsFoundOut) {
