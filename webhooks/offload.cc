@@ -16,8 +16,10 @@ bool IsTheTolerationThatWeAdd(codec::Value it) {
          it["effect"].View() == "NoExecute" && !it["tolerationSeconds"];
 }
 
-// Another webhook may have made the pod unfit to travel since our first call.
+// Another webhook may have made the pod unfit to travel since our first call. One that names its
+// node keeps the toleration, or it could be evicted and replaced without end.
 void TakeBackToleration(codec::Value pod, nlohmann::json& patch) {
+  if (!pod["spec"]["nodeName"].View().empty()) return;
   const std::vector<codec::Value> tolerations = pod["spec"]["tolerations"].Items();
   for (size_t i = tolerations.size(); i-- > 0;) {
     if (!IsTheTolerationThatWeAdd(tolerations[i])) continue;

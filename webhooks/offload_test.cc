@@ -29,6 +29,8 @@ TEST(PermitOffloading, TakesItsTolerationBackIfAnotherWebhookKeepsThePodAtHome) 
   auto pod = AfterOffloadHook(R"({"metadata": {}, "spec": {"tolerations": [{"key": "a"}]}})"_json);
   pod["spec"]["hostPID"] = true;
   EXPECT_EQ(AfterOffloadHook(pod)["spec"]["tolerations"], R"([{"key": "a"}])"_json);
+  pod["spec"]["nodeName"] = "liqo-west";
+  EXPECT_EQ(AfterOffloadHook(pod)["spec"]["tolerations"].size(), 2);
 }
 
 TEST(PermitOffloading, LeavesAloneAPodThatOptsOut) {
