@@ -82,13 +82,21 @@ bool IsCutShort(const HomePod& pod, const Twin& twin) {
   return !pod.meta.deleted && (!twin.status.finished() || twin.status.Has("DisruptionTarget"));
 }
 
+// By a second delete. A twin always gets a second, as no grace at all would force it.
+bool GraceWasShortened(const HomePod& pod, const Twin& twin) {
+  return pod.grace && twin.grace > std::max<Duration>(*pod.grace, std::chrono::seconds(1));
+}
+
 // A twin on a dead node never ends. Its pod is deleted as it would be from a dead node at home, so
 // that its controller may replace it. Failing it would claim that it has stopped.
 Step WhileItIsCutShort(const HomePod& pod, const Twin& twin, Time now) {
   Step step{CutShort(pod, twin, now)};
-  if (pod.meta.deleted || step.status.finished()) return step;
+  if (step.status.finished()) return step;
+  if (GraceWasShortened(pod, twin)) return {step.status, Action::kDeleteTwin};
+  if (pod.meta.deleted) return step;
   const Time overdue = *twin.meta.deleted + kTimeToEnd;
   if (now < overdue) return {step.status, Action::kNone, overdue};
+  MarkDisrupted(step.status, CauseIn(step.status), now);
   return {step.status, Action::kDeletePod};
 }
 
@@ -100,11 +108,6 @@ PodStatus AfterItsTwinWent(const HomePod& pod, const Twin* departed, Time now) {
   if (pod.meta.deleted) return Ended(pod, kDeletedAtHome, now);
   if (pod.status.reason == kTwinUnschedulable) return Ended(pod, CauseIn(pod.status), now);
   return Ended(pod, {kTwinLost, "The pod's twin was removed from the peer's cluster"}, now);
-}
-
-// By a second delete. A twin always gets a second, as no grace at all would force it.
-bool GraceWasShortened(const HomePod& pod, const Twin& twin) {
-  return pod.grace && twin.grace > std::max<Duration>(*pod.grace, std::chrono::seconds(1));
 }
 
 Step BesideItsTwin(const HomePod& pod, const Twin& twin, const Circumstances& c) {

@@ -126,6 +126,16 @@ TEST_F(PlanTest, AShortenedGraceReachesTheTwinOnce) {
   EXPECT_EQ(Next(), Action::kNone);
 }
 
+TEST_F(PlanTest, AShorterGraceAlsoReachesATwinThatThePeerDeletedFirst) {
+  Run();
+  twin->meta.deleted = c.now + 1h;
+  twin->grace = 1h;
+  EXPECT_EQ(Next(), Action::kNone);
+  pod.meta.deleted = c.now + 1s;
+  pod.grace = 1s;
+  EXPECT_EQ(Next(), Action::kDeleteTwin);
+}
+
 TEST_F(PlanTest, ADeleteThatWasCutShortIsFinishedUnlessAFinalizerKeepsThePod) {
   const auto next_with = [this](std::string_view finalizers) {
     const std::string json = fmt::format(
@@ -157,6 +167,7 @@ TEST_F(PlanTest, APodWhoseEvictedTwinNeverEndsIsDeletedButNotFailedUntilThatEnds
   EXPECT_EQ(Next(), Action::kNone);
   c.now += 1s;
   EXPECT_EQ(Next(), Action::kDeletePod);
+  EXPECT_TRUE(pod.status.Has("DisruptionTarget"));
   pod.meta.deleted = c.now + 30s;
   EXPECT_EQ(Next(), Action::kNone);
   EXPECT_EQ(pod.status.phase, "Running");

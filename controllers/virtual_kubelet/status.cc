@@ -111,11 +111,7 @@ PodStatus Ended(const HomePod& pod, const Cause& cause, Time now) {
   SetOffloaded(status, pod.sent(), cause, now);
   SetNotReady(status, {"PodFailed", ""}, now);
   api::SetCondition(status.conditions, {"ContainersReady", "False", "PodFailed"}, now);
-  // So that a Job's podFailurePolicy can tell that the pod was not at fault.
-  if (!pod.meta.deleted && !status.Has("DisruptionTarget")) {
-    api::SetCondition(status.conditions, {"DisruptionTarget", "True", cause.reason, cause.message},
-                      now);
-  }
+  if (!pod.meta.deleted) MarkDisrupted(status, cause, now);
   for (auto* containers : {&status.init_containers, &status.containers}) {
     for (PodStatus::Container& container : *containers) {
       container.ready = container.started = false;
@@ -127,6 +123,12 @@ PodStatus Ended(const HomePod& pod, const Cause& cause, Time now) {
     }
   }
   return status;
+}
+
+void MarkDisrupted(PodStatus& status, const Cause& cause, Time now) {
+  if (status.Has("DisruptionTarget")) return;
+  api::SetCondition(status.conditions, {"DisruptionTarget", "True", cause.reason, cause.message},
+                    now);
 }
 
 }  // namespace berth::virtual_kubelet

@@ -35,4 +35,7 @@ PodStatus OutOfTouch(const HomePod& pod, Time now);
 // Failed, with no container left running.
 PodStatus Ended(const HomePod& pod, const Cause& cause, Time now);
 
+// Says, for a Job's podFailurePolicy, that the pod is not at fault for its end.
+void MarkDisrupted(PodStatus& status, const Cause& cause, Time now);
+
 }  // namespace berth::virtual_kubelet
