@@ -26,6 +26,7 @@ TEST_F(VirtualNodeTest, IsLabelledTaintedAndNotReadyFromTheStart) {
   Sync();
   EXPECT_EQ(node.meta.name, "liqo-east");
   EXPECT_EQ(node.meta.labels.at("liqo.io/type"), "virtual-node");
+  EXPECT_TRUE(node.meta.labels.contains("node.kubernetes.io/exclude-disruption"));
   EXPECT_EQ(node.spec.taints.at(0).key, "virtual-node.liqo.io/not-allowed");
   EXPECT_EQ(api::Resources(node.status.allocatable),
             api::Resources({{"cpu", 8000}, {"pods", 110}}));

@@ -14,9 +14,12 @@ namespace {
 
 std::unique_ptr<lab::Site> StartSite(const std::string& name, int nodes, const std::string& cpu,
                                      const lab::AuditLog* audit_log) {
+  // The provider stands for an older cluster, which lacks a feature that home has.
+  lab::Arguments flags = audit_log->ApiServerFlags();
+  flags.push_back(fmt::format("--feature-gates=UserNamespacesSupport={}", name == "home"));
   auto site = lab::Site::Start({.control_plane = {.controller_manager = true,
                                                   .scheduler = true,
-                                                  .api_server_flags = audit_log->ApiServerFlags(),
+                                                  .api_server_flags = flags,
                                                   .name = name},
                                 .node_count = nodes,
                                 .node = {.cpu = cpu},

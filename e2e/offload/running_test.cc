@@ -91,7 +91,7 @@ TEST_F(Offloading, EachNamespaceGetsItsOwnSecretWhichFollowsUpdatesAndGoesWithTh
 
 TEST_F(Offloading, LaterChangesTravelButLeaveAloneAnImageThatThePeerRewrote) {
   Peer();
-  RunPod("app", "hostUsers: false, terminationGracePeriodSeconds: 3600");
+  RunPod("app", "terminationGracePeriodSeconds: 3600");
   const std::string twin = TwinOf("app");
   provider({"set", "image", twin, "app=mirror/app"});
   home({"annotate", "pod/app", "mockPod.netflix.com/killTime=1h"});
@@ -104,6 +104,21 @@ TEST_F(Offloading, LaterChangesTravelButLeaveAloneAnImageThatThePeerRewrote) {
   ASSERT_EVENTUALLY(provider.Get(twin, "{.metadata.deletionTimestamp}"), HasSubstr("Z"));
   home({"delete", "pod/app", "--now", "--wait=false"});
   EXPECT_EVENTUALLY(home.Names("pods"), "");
+}
+
+TEST_F(Offloading, APodIsKeptFromAPeerThatWouldDropItsUserNamespaceButNotItsLimits) {
+  Peer();
+  home.Apply(Pod("confined", "2", "hostUsers: false"));
+  EXPECT_EVENTUALLY(home.Condition("pod/confined", "berth.dev/Offloaded"),
+                    ContainsRegex("PeerRefused: .*does not support spec.hostUsers"));
+  EXPECT_EQ(provider.Names("pods"), "");
+
+  // Before 1.34, home drops the field itself.
+  home({"create", "--validate=false", "--filename=-"},
+       Pod("capped", "2", "resources: {limits: {cpu: 2}}"));
+  ASSERT_EVENTUALLY(Placed("capped"), "Running " + node);
+  EXPECT_EQ(provider.Get(TwinOf("capped"), "{.spec.resources}"),
+            home.Get("pod/capped", "{.spec.resources}"));
 }
 
 TEST_F(Offloading, WhatMayNotTravelNeverDoesWhateverItToleratesAndHoldsUpNoTeardown) {

@@ -13,8 +13,7 @@ namespace {
 
 constexpr size_t kMaxPeerKubeconfigBytes = 256 << 10;
 constexpr HttpLimits kPeerLimits{.timeout = std::chrono::seconds(10), .max_bytes = 16 << 20};
-constexpr size_t kPeerPageSize =
-    50;  // So that a page of even very large pods is within those limits.
+constexpr size_t kPeerPageSize = 50;             // Leaves each pod of a page over 300 KB.
 constexpr size_t kMostItemsFromAPeer = 150'000;  // The most pods that Kubernetes supports.
 
 // Link-local, multicast and reserved ranges, and the metadata services that lie outside them.

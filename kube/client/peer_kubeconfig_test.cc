@@ -28,6 +28,7 @@ TEST(PeerKubeconfig, InlineCredentialsAndAnHttpsServerAreEnough) {
   EXPECT_EQ(config.endpoint.authorities, "ca");
   EXPECT_EQ(config.user.token, "t");
   EXPECT_EQ(config.ns, "tenant");
+  EXPECT_GE(config.limits.max_bytes / config.page_size, 256 << 10) << "room for each pod of a page";
 }
 
 TEST(PeerKubeconfig, EveryOtherFieldIsRefusedByNameWithoutItsValue) {
