@@ -196,7 +196,9 @@ kube::Task<PeerHealth> PeerMonitor::Probe(Peer* peer) {
   Result<std::string> answer = Fail("no answer within {}s", Seconds(kProbeTimeout));
   kube::TaskGroup request(manager_.loop());
   request.Spawn(AskForAPod(peer->client.get(), &answer));
-  co_await request.JoinWithin(kProbeTimeout);
+  const bool in_time = co_await request.JoinWithin(kProbeTimeout);
+  // We give up before the client would notice, and the watch of twins is probably dead too.
+  if (!in_time) peer->client->DropConnections();
 
   if (answer) co_return PeerHealth{true, "PeerAnswers", "The peer's API server answers"};
   if (!address_check) co_return Unhealthy("ServerNotAllowed", address_check.error().message);

@@ -87,11 +87,12 @@ std::span<const Fault> Faults() {
       {"cut", SpoilConnections<&FaultProxy::Cut>},
       {"compaction", CompactEtcd},
       {"stop", StopLeader, std::chrono::seconds(3)},
-      {"silence", SpoilConnections<&FaultProxy::Silence>},
       {"api-restart", RestartApiServer},
       {"pause", PauseLeader},
       {"kill", KillLeader, std::chrono::seconds(20)},
       {"deaf-successor", StopLeaderOfDeafStandby},
+      // Last, as a new leader or a cut would mend a dead watch that had gone unnoticed.
+      {"silence", SpoilConnections<&FaultProxy::Silence>},
   };
   return kAll;
 }
