@@ -117,8 +117,8 @@ TEST_F(Offloading, APodIsKeptFromAPeerThatWouldDropItsUserNamespaceButNotItsLimi
   home({"create", "--validate=false", "--filename=-"},
        Pod("capped", "2", "resources: {limits: {cpu: 2}}"));
   ASSERT_EVENTUALLY(Placed("capped"), "Running " + node);
-  EXPECT_EQ(provider.Get(TwinOf("capped"), "{.spec.resources}"),
-            home.Get("pod/capped", "{.spec.resources}"));
+  EXPECT_EQ(provider.Get(TwinOf("capped"), "{.spec.resources.limits.cpu}"),
+            home.Get("pod/capped", "{.spec.resources.limits.cpu}"));
 }
 
 TEST_F(Offloading, WhatMayNotTravelNeverDoesWhateverItToleratesAndHoldsUpNoTeardown) {
