@@ -29,8 +29,15 @@ class RealInformer : public ApiServerTest {
     return std::exchange(changes_, {});
   }
 
+  static std::unique_ptr<kube::Client> ClientWithPagesOfTwo() {
+    kube::ClientConfig config = AdminConfig();
+    config.page_size = 2;
+    return kube::Client::For(config).value();
+  }
+
   std::vector<std::string> changes_;
-  kube::Informer<ConfigMap> informer_{*client_, {.ns = ns_, .labels = "!hidden"}};
+  const std::unique_ptr<kube::Client> reader_ = ClientWithPagesOfTwo();
+  kube::Informer<ConfigMap> informer_{*reader_, {.ns = ns_, .labels = "!hidden"}};
   kube::TaskGroup tasks_{loop_};
 };
 
@@ -51,7 +58,13 @@ TEST_F(RealInformer, CatchingUpBringsWhatHappenedWhileItWasNotWatching) {
   ASSERT_TRUE(CreateConfigMap("b"));
   Kubectl({"delete", "configmap/a"});
   loop_.Run(informer_.CatchUp());
-  EXPECT_THAT(changes_, ElementsAre("added a", "added b", "deleted a"));
+  EXPECT_THAT(std::exchange(changes_, {}), UnorderedElementsAre("added a", "added b", "deleted a"));
+
+  // Past one page it watches, and so sees even what came and went.
+  for (const char* name : {"c", "d", "e"}) ASSERT_TRUE(CreateConfigMap(name));
+  Kubectl({"delete", "configmap/e"});
+  loop_.Run(informer_.CatchUp());
+  EXPECT_THAT(changes_, ElementsAre("added c", "added d", "added e", "deleted e"));
 }
 
 // The backlog overflows the sockets' buffers, and the reader is so slow that the server ends the

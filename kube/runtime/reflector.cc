@@ -26,12 +26,15 @@ bool NeedsList(const Error& error) {
          error.message.find("Too large resource version") != std::string::npos;
 }
 
-// Versions are etcd's revisions. A server that counts otherwise gets 0, which any version reaches.
-Task<Result<int64_t>> LatestVersion(Client* client, Target collection) {
-  const Result<std::string> body = co_await client->Get(collection.With("limit", "1"));
+// The version that a watch must reach to be up to date, or nothing if one page holds the whole
+// collection. Versions are etcd's revisions; a server that counts otherwise gets 0.
+Task<Result<std::optional<int64_t>>> VersionToReach(Client* client, Target collection) {
+  const Target first_page = collection.With("limit", std::to_string(client->config().page_size));
+  const Result<std::string> body = co_await client->Get(first_page);
   if (!body) co_return Fail(body.error());
   codec::Document document;
-  co_return document.Parse(*body).map([](codec::Value page) {
+  co_return document.Parse(*body).map([](codec::Value page) -> std::optional<int64_t> {
+    if (page["metadata"]["continue"].View().empty()) return std::nullopt;
     return ParseInteger(page["metadata"]["resourceVersion"].View()).value_or(0);
   });
 }
@@ -63,9 +66,9 @@ Task<> Reflector::Run() {
   }
 }
 
-// Nothing tells a watch that it has caught up, and a list of every pod may take a minute. So short
-// watches follow each other until one reaches the version of the moment when we began, or until the
-// server has had nothing to send for a whole one.
+// A small collection is listed again. But a list of every pod may take a minute, and nothing tells
+// a watch that it has caught up. So short watches follow each other until one reaches the version
+// of the moment when we began, or until the server has had nothing to send for a whole one.
 Task<> Reflector::CatchUp() {
   std::optional<int64_t> goal;
   for (int failures = 0;;) {
@@ -74,8 +77,9 @@ Task<> Reflector::CatchUp() {
       outcome = co_await List();
       if (outcome) co_return;
     } else if (!goal) {
-      const Result<int64_t> latest = co_await LatestVersion(&client_, collection_);
-      outcome = latest.map([&](int64_t version) { goal = version; });
+      const auto found = co_await VersionToReach(&client_, collection_);
+      outcome = found.map([&](std::optional<int64_t> version) { goal = version; });
+      if (outcome && !goal) version_.clear();
       if (outcome) continue;
     } else {
       const Time start = Now();
