@@ -49,8 +49,9 @@ Result<> CheckRoom(const Pods& pods, const MillicoresByNode& idle) {
   }
   const int64_t most = std::ranges::max(free | std::views::values);
   for (const api::Pod& pod : pods) {
-    const bool waits = pod.node_name().empty() && pod.spec.scheduler_name == "berth" &&
-                       pod.meta.ns == kLocalNamespace;
+    // A delete that the churn's end cut short leaves a pod that no scheduler may bind.
+    const bool waits = pod.node_name().empty() && !pod.meta.deleted &&
+                       pod.spec.scheduler_name == "berth" && pod.meta.ns == kLocalNamespace;
     if (waits && pod.spec.requests[api::kCpu] <= most) {
       return Fail("pod {} waits, though a node has {}m free", pod.meta.name, most);
     }
