@@ -8,6 +8,7 @@
 #include "e2e/lab/port.h"
 #include "e2e/lab/process.h"
 #include "e2e/lab/scratch.h"
+#include "e2e/lab/version.h"
 
 namespace berth::e2e {
 namespace {
@@ -177,9 +178,7 @@ TEST_F(ConfigurationVerdicts, BothRefuseABadProfile) {
 
 // docs/configuration.md lists these.
 TEST_F(ConfigurationVerdicts, BothRefuseWhatOlderVersionsTook) {
-  const char* version = std::getenv("BERTH_KUBERNETES_VERSION");
-  if (version != nullptr && std::string_view(version) < "1.34")
-    GTEST_SKIP() << "Berth follows 1.34";
+  if (lab::IsOlderKubernetes()) GTEST_SKIP() << "Berth follows 1.34";
   Expect({.berth = false, .kube_scheduler = false},
          {At("multiPoint", "enabled: [{name: EBSLimits}]"),
           Args("DynamicResources", "filterTimeout: -1s")});

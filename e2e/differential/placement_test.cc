@@ -13,6 +13,7 @@
 #include "api/codec/workload.h"
 #include "base/text.h"
 #include "e2e/differential/oracle.h"
+#include "e2e/lab/version.h"
 #include "scheduler/config/profile_decoder.h"
 #include "scheduler/engine.h"
 
@@ -177,7 +178,14 @@ Coverage Play(World (*generate)(uint32_t, int), int pods, int pods_per_world) {
   return coverage;
 }
 
-TEST(BesideKubeScheduler, FeasibleNodesScoresAndReasonsAreTheSame) {
+class BesideKubeScheduler : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (lab::IsOlderKubernetes()) GTEST_SKIP() << "its scores and messages are not those of 1.34";
+  }
+};
+
+TEST_F(BesideKubeScheduler, FeasibleNodesScoresAndReasonsAreTheSame) {
   const Coverage coverage = Play(PlacementWorld, Setting("DIFFERENTIAL_PODS", 360), 180);
   if (HasFailure()) return;
   EXPECT_THAT(coverage.scorers,
@@ -193,7 +201,7 @@ TEST(BesideKubeScheduler, FeasibleNodesScoresAndReasonsAreTheSame) {
   }
 }
 
-TEST(BesideKubeScheduler, PreemptionPicksTheSameNodeAndVictims) {
+TEST_F(BesideKubeScheduler, PreemptionPicksTheSameNodeAndVictims) {
   const Coverage coverage = Play(PreemptionWorld, Setting("DIFFERENTIAL_PODS", 360) / 6, 60);
   EXPECT_GT(coverage.preempting, coverage.pods / 4);
 }
