@@ -53,7 +53,8 @@ Result<> CheckRoom(const Pods& pods, const MillicoresByNode& idle) {
     const bool waits = pod.node_name().empty() && !pod.meta.deleted &&
                        pod.spec.scheduler_name == "berth" && pod.meta.ns == kLocalNamespace;
     if (waits && pod.spec.requests[api::kCpu] <= most) {
-      return Fail("pod {} waits, though a node has {}m free", pod.meta.name, most);
+      return Fail("pod {} waits, though a node has {}m free: {}", pod.meta.name, most,
+                  pod.not_scheduled ? pod.not_scheduled->message : "it has no condition");
     }
   }
   return {};
