@@ -6,17 +6,8 @@
 namespace berth::scheduler {
 namespace {
 
-constexpr int kNoReply = 0;
 constexpr int kObjectMissing = 404;
 constexpr int kObjectDiffers = 409;
-constexpr int kServerError = 500;
-
-// An admission webhook that is down also gives a 500, but before anything is stored.
-bool LeavesDoubt(const Error& error) {
-  return error.code == kNoReply ||
-         (error.code >= kServerError &&
-          error.message.find("failed calling webhook") == std::string::npos);
-}
 
 NextMove EndWith(Result<> outcome, Duration pause = {}) {
   return {NextMove::Kind::kEnd, pause, std::move(outcome)};
@@ -30,7 +21,7 @@ bool IsSetback(const Error& error) {
 
 void FailedTries::Add(Error error, Time now) {
   if (LeavesDoubt(error)) lands_by_ = now + kLongestInFlight;
-  if (error.code >= kServerError) ++server_errors_;
+  if (error.code >= kFirstServerError) ++server_errors_;
   last_ = std::move(error);
 }
 

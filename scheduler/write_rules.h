@@ -3,14 +3,12 @@
 #include <optional>
 
 #include "base/clock.h"
+#include "base/doubt.h"
 #include "base/result.h"
 #include "scheduler/framework/decision.h"
 
 // What follows from the reply to a write. The driver adds the I/O, and the simulation its faults.
 namespace berth::scheduler {
-
-// A write whose reply was lost may land this much later: an API server's default request timeout.
-inline constexpr Duration kLongestInFlight = std::chrono::seconds(60);
 
 // Whether the error is other than that the object has changed or gone, which a watch will report.
 bool IsSetback(const Error& error);
