@@ -63,7 +63,7 @@ void Kubelet::Stop() {
 void Kubelet::Obey(Orders orders) {
   if (orders.peer != orders_.peer) {
     if (remote_) {
-      if (remote_->twins().Synced()) had_twins_ = !remote_->twins().objects().empty();
+      had_twins_ = remote_->KnowsOfTwins() || (had_twins_ && !remote_->twins().Synced());
       std::exchange(remote_, nullptr)->Close();
     }
     if (orders.peer) {
@@ -82,7 +82,7 @@ void Kubelet::Obey(Orders orders) {
 }
 
 bool Kubelet::MayHaveTwins() const {
-  if (remote_) return !remote_->twins().Synced() || !remote_->twins().objects().empty();
+  if (remote_) return !remote_->twins().Synced() || remote_->KnowsOfTwins();
   return !orders_.probed || had_twins_;
 }
 
@@ -241,7 +241,7 @@ kube::Task<Result<>> Kubelet::CreateTwin(HomePtr pod, Remote* remote) {
     const Result<> whole = reply ? CheckNothingIsDropped(blueprint, *reply) : Result<>();
     if (!whole) reply = Fail(Error{whole.error().message, kube::kInvalid});
   }
-  if (reply) reply = co_await remote->Create(blueprint.pod);
+  if (reply) reply = co_await remote->Create(TwinName(pod->meta), blueprint.pod);
   if (reply || reply.error().code == kube::kConflict) co_return Result<>();
   const Cause cause = PeerFailure("create the twin", reply.error());
   co_return co_await Postpone(pod, cause);

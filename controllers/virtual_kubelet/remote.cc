@@ -1,13 +1,20 @@
 #include "controllers/virtual_kubelet/remote.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <nlohmann/json.hpp>
 
 #include "api/codec/meta.h"
 #include "api/offloading.h"
+#include "base/doubt.h"
 
 namespace berth::virtual_kubelet {
+namespace {
+
+constexpr Duration kLongestWatchLag = std::chrono::seconds(5);
+
+}  // namespace
 
 Remote::Remote(kube::Loop& loop, std::shared_ptr<kube::Client> client, const std::string& origin)
     : client_(std::move(client)),
@@ -16,11 +23,15 @@ Remote::Remote(kube::Loop& loop, std::shared_ptr<kube::Client> client, const std
       tasks_(loop) {
   constexpr size_t kMemoryForTwins = 256 << 20;  // Enough for some 100,000.
   twins_.LimitMemory(kMemoryForTwins, MemoryOf);
+  twins_.OnChange([this](const TwinPtr& /*old*/, const TwinPtr& now) {
+    if (now) unseen_.erase(now->meta.name);
+  });
 }
 
 kube::Task<> Remote::Run(std::shared_ptr<Remote> self) {
   if (self->closed_) co_return;
   self->tasks_.Spawn(self->twins_.Run());
+  self->tasks_.Spawn(self->FollowUpCreates());
   co_await self->tasks_.Join();
 }
 
@@ -31,6 +42,10 @@ void Remote::Close() {
 
 TwinPtr Remote::Cached(const std::string& name) const {
   return twins_.Find(client_->config().ns + "/" + name);
+}
+
+bool Remote::KnowsOfTwins() const {
+  return !twins_.objects().empty() || creates_in_flight_ > 0 || !unseen_.empty();
 }
 
 kube::Task<Result<TwinPtr>> Remote::Find(std::string name) {
@@ -44,7 +59,41 @@ kube::Task<Result<TwinPtr>> Remote::Find(std::string name) {
   });
 }
 
-Remote::Reply Remote::Create(std::string pod) { return client_->Create(At(""), std::move(pod)); }
+Remote::Reply Remote::Create(std::string name, std::string pod) {
+  ++creates_in_flight_;
+  Result<std::string> reply = co_await client_->Create(At(""), std::move(pod));
+  --creates_in_flight_;
+  if (Cached(name)) co_return reply;
+  if (reply || reply.error().code == kube::kConflict) {
+    unseen_.try_emplace(name, Now());
+  } else if (LeavesDoubt(reply.error())) {
+    unseen_[name] = Now() + kLongestInFlight;
+  }
+  co_return reply;
+}
+
+kube::Task<> Remote::FollowUpCreates() {
+  while (true) {
+    const auto keys = unseen_ | std::views::keys;
+    std::vector<std::string> names(keys.begin(), keys.end());
+    co_await kube::Sleep(kLongestWatchLag);
+    co_await LookFor(std::move(names));
+  }
+}
+
+kube::Task<> Remote::LookFor(std::vector<std::string> overdue_names) {
+  for (const std::string& name : overdue_names) {
+    if (!unseen_.contains(name)) continue;
+    const Time asked = Now();
+    const Result<TwinPtr> twin = co_await Find(name);
+    if (!twin || !unseen_.contains(name)) continue;
+    if (*twin) {
+      client_->DropConnections();  // The watch has gone silent, and a new one brings them all.
+      break;
+    }
+    if (unseen_.at(name) <= asked) unseen_.erase(name);
+  }
+}
 
 Remote::Reply Remote::Rehearse(std::string pod) {
   return client_->Create(At("").With("dryRun", "All"), std::move(pod));

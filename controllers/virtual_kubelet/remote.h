@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "controllers/virtual_kubelet/pods.h"
 #include "kube/http/task_group.h"
@@ -28,10 +29,13 @@ class Remote {
   kube::Informer<Twin>& twins() { return twins_; }
   TwinPtr Cached(const std::string& name) const;
 
+  // Whether one is cached, or may have been created without the watch having shown it.
+  bool KnowsOfTwins() const;
+
   // Null only if the peer itself says that there is none, since the cache may be behind.
   kube::Task<Result<TwinPtr>> Find(std::string name);
 
-  Reply Create(std::string pod);
+  Reply Create(std::string name, std::string pod);
   Reply Rehearse(std::string pod);  // A dry run of Create.
   Reply Patch(const Twin& twin, std::string strategic_patch);
   Reply Ungate(const Twin& twin);
@@ -43,8 +47,13 @@ class Remote {
  private:
   kube::Target At(std::string_view name) const { return {Twin::kKind, client_->config().ns, name}; }
 
+  kube::Task<> FollowUpCreates();
+  kube::Task<> LookFor(std::vector<std::string> overdue_names);
+
   std::shared_ptr<kube::Client> client_;
   kube::Informer<Twin> twins_;
+  int creates_in_flight_ = 0;
+  std::map<std::string, Time> unseen_;  // By when each create that the watch lacks lands, if ever.
   bool closed_ = false;
   kube::TaskGroup tasks_;
 };

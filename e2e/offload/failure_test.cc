@@ -120,6 +120,17 @@ TEST_F(Failures, ADeadPeerHoldsUpATeardownForABoundedTimeAndIsSweptIfItReturns) 
   EXPECT_EVENTUALLY(Leftovers(), "");
 }
 
+TEST_F(Failures, ATeardownWaitsForATwinThatTheWatchHasNotShown) {
+  RunPod("first");  // By now the watch is open.
+  home({"delete", "pod/first"});
+  link().Forget();
+  home.Apply(Pod("unseen", "2"));
+  ASSERT_EVENTUALLY(Leftovers(), HasSubstr("unseen"));
+  provider({"delete", "share/home-on-" + id});
+  ASSERT_EVENTUALLY(offers.Names("offers") + home.Names("pods"), "");
+  EXPECT_EQ(Leftovers(), "");
+}
+
 TEST_F(Failures, ATwinOnADeadNodeHasItsPodDeletedAndIsNeverForced) {
   RunPod("guest", kWithSecret);
   const std::string twin = TwinOf("guest");

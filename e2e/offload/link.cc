@@ -46,17 +46,21 @@ kube::Task<> Link::Relay(std::unique_ptr<kube::Connection> client) {
   const auto server = co_await kube::Connection::Dial(target, any, kLongestRelay);
   if (!server) co_return;
   kube::TaskGroup both(loop_);
-  both.Spawn(Pump(client.get(), server->get(), &both));
-  both.Spawn(Pump(server->get(), client.get(), &both));
+  both.Spawn(Pump(Direction::kToServer, client.get(), server->get(), &both));
+  both.Spawn(Pump(Direction::kToClient, server->get(), client.get(), &both));
   co_await both.Join();
 }
 
-kube::Task<> Link::Pump(kube::Connection* from, kube::Connection* to, kube::TaskGroup* both) {
+kube::Task<> Link::Pump(Direction direction, kube::Connection* from, kube::Connection* to,
+                        kube::TaskGroup* both) {
+  const int era = era_;
   from->ExpireAfter(kLongestRelay);
   for (bool open = true; open;) {
     const Result<bool> more = co_await from->Read();
     co_await kube::Sleep(lag_.load());
     std::string bytes = std::exchange(from->input(), {});
+    if (era != era_ && direction == Direction::kToClient) co_return;
+    if (era != era_) break;
     const Result<> sent = co_await to->Write(std::move(bytes));
     open = more.value_or(false) && sent;
   }
