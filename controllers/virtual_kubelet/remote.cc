@@ -1,7 +1,6 @@
 #include "controllers/virtual_kubelet/remote.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include <nlohmann/json.hpp>
 
@@ -13,18 +12,20 @@ namespace berth::virtual_kubelet {
 namespace {
 
 constexpr Duration kLongestWatchLag = std::chrono::seconds(5);
+constexpr Duration kTimeToCatchUp = std::chrono::seconds(15);  // For a watch that is only slow.
 
 }  // namespace
 
 Remote::Remote(kube::Loop& loop, std::shared_ptr<kube::Client> client, const std::string& origin)
     : client_(std::move(client)),
+      origin_(origin),
       twins_(*client_, {.ns = client_->config().ns,
                         .labels = fmt::format("{}={}", api::kOriginLabel, origin)}),
       tasks_(loop) {
   constexpr size_t kMemoryForTwins = 256 << 20;  // Enough for some 100,000.
   twins_.LimitMemory(kMemoryForTwins, MemoryOf);
   twins_.OnChange([this](const TwinPtr& /*old*/, const TwinPtr& now) {
-    if (now) unseen_.erase(now->meta.name);
+    if (now) pending_.Confirm(now->meta.name, Now());
   });
 }
 
@@ -45,7 +46,7 @@ TwinPtr Remote::Cached(const std::string& name) const {
 }
 
 bool Remote::KnowsOfTwins() const {
-  return !twins_.objects().empty() || creates_in_flight_ > 0 || !unseen_.empty();
+  return !twins_.objects().empty() || creates_in_flight_ > 0 || !pending_.empty();
 }
 
 kube::Task<Result<TwinPtr>> Remote::Find(std::string name) {
@@ -63,36 +64,37 @@ Remote::Reply Remote::Create(std::string name, std::string pod) {
   ++creates_in_flight_;
   Result<std::string> reply = co_await client_->Create(At(""), std::move(pod));
   --creates_in_flight_;
-  if (Cached(name)) co_return reply;
   if (reply || reply.error().code == kube::kConflict) {
-    unseen_.try_emplace(name, Now());
+    if (!Cached(name)) pending_.Landed(name, Now());
   } else if (LeavesDoubt(reply.error())) {
-    unseen_[name] = Now() + kLongestInFlight;
+    pending_.MayLand(name, Now());
   }
   co_return reply;
 }
 
 kube::Task<> Remote::FollowUpCreates() {
   while (true) {
-    const auto keys = unseen_ | std::views::keys;
-    std::vector<std::string> names(keys.begin(), keys.end());
+    std::vector<std::string> names = pending_.Names();
     co_await kube::Sleep(kLongestWatchLag);
-    co_await LookFor(std::move(names));
+    const bool silent = co_await WatchMissesAny(std::move(names));
+    if (!silent) continue;
+    client_->DropConnections();
+    co_await kube::Sleep(kTimeToCatchUp);
   }
 }
 
-kube::Task<> Remote::LookFor(std::vector<std::string> overdue_names) {
-  for (const std::string& name : overdue_names) {
-    if (!unseen_.contains(name)) continue;
+kube::Task<bool> Remote::WatchMissesAny(std::vector<std::string> names) {
+  for (const std::string& name : names) {
+    if (!pending_.contains(name)) continue;
     const Time asked = Now();
     const Result<TwinPtr> twin = co_await Find(name);
-    if (!twin || !unseen_.contains(name)) continue;
-    if (*twin) {
-      client_->DropConnections();  // The watch has gone silent, and a new one brings them all.
-      break;
-    }
-    if (unseen_.at(name) <= asked) unseen_.erase(name);
+    if (!twin) continue;
+    // No watch of ours would show one whose label the peer has changed.
+    const bool watched = *twin && api::Get((*twin)->meta.labels, api::kOriginLabel) == origin_;
+    if (watched && !Cached(name)) co_return true;
+    pending_.Confirm(name, asked);
   }
+  co_return false;
 }
 
 Remote::Reply Remote::Rehearse(std::string pod) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "controllers/virtual_kubelet/pending_creates.h"
 #include "controllers/virtual_kubelet/pods.h"
 #include "kube/http/task_group.h"
 #include "kube/runtime/informer.h"
@@ -48,12 +48,13 @@ class Remote {
   kube::Target At(std::string_view name) const { return {Twin::kKind, client_->config().ns, name}; }
 
   kube::Task<> FollowUpCreates();
-  kube::Task<> LookFor(std::vector<std::string> overdue_names);
+  kube::Task<bool> WatchMissesAny(std::vector<std::string> names);
 
   std::shared_ptr<kube::Client> client_;
+  std::string origin_;
   kube::Informer<Twin> twins_;
   int creates_in_flight_ = 0;
-  std::map<std::string, Time> unseen_;  // By when each create that the watch lacks lands, if ever.
+  PendingCreates pending_;
   bool closed_ = false;
   kube::TaskGroup tasks_;
 };
