@@ -17,10 +17,13 @@ namespace {
 using Pods = std::vector<api::Pod>;
 using MillicoresByNode = std::map<std::string, int64_t>;
 
-// It gives up before the queue's safety net could hide a lost wake-up.
-Result<> Eventually(const std::function<Result<>()>& check) {
+// A teardown may wait out a create that the last fault left in doubt, for up to two minutes.
+constexpr Duration kPatienceWithTeardown = std::chrono::minutes(2) + std::chrono::seconds(30);
+
+// By default it gives up before the queue's safety net could hide a lost wake-up.
+Result<> Eventually(const std::function<Result<>()>& check, Duration patience = lab::kPatience) {
   Result<> outcome;
-  lab::WaitUntil([&] { return (outcome = check()).has_value(); });
+  lab::WaitUntil([&] { return (outcome = check()).has_value(); }, patience);
   return outcome;
 }
 
@@ -133,7 +136,7 @@ Result<> AwaitNoLeaks(Arena& arena) {
     const std::string all = fmt::format("/api/v1/namespaces/{}/pods?gracePeriodSeconds=0", ns);
     if (done) done = lab::Succeeded(kubectl({"delete", "--raw", all}));
   }
-  if (done) done = Eventually([&] { return CheckNothingLeft(arena); });
+  if (done) done = Eventually([&] { return CheckNothingLeft(arena); }, kPatienceWithTeardown);
 
   std::string fillers;
   for (int i = 0; i < kNodeCount; ++i) {
