@@ -10,8 +10,7 @@
 #include "controllers/profile/controller.h"
 #include "controllers/reservation/controller.h"
 #include "controllers/share/controller.h"
-#include "journal/recorder.h"
-#include "journal/report_server.h"
+#include "journal/journal.h"
 #include "kube/client/kubeconfig.h"
 #include "scheduler/config/profile_decoder.h"
 #include "scheduler/driver/driver.h"
@@ -55,22 +54,15 @@ Result<> Operate(const RunOptions& options) {
         webhooks.emplace(*config, manager.metrics(), WebhookOptions(options, *scheduling)));
   }
 
-  journal::Backlog backlog;
-  std::optional<journal::Recorder> recorder;
-  std::optional<journal::ReportServer> reports;
-  if (!options.journal.empty())
-    recorder.emplace(manager, backlog, options.journal, options.retention);
-  if (recorder && !options.journal_address.empty()) {
-    reports.emplace(manager, options.journal,
-                    kube::HostPort::Parse(options.journal_address).value());
-  }
+  journal::Journal journal(manager, options.journal);
 
   scheduler::Engine engine(scheduler::BuiltInProfile(), scheduling->backoff);
   for (const scheduler::ProfilePtr& profile : scheduling->profiles) engine.Apply(profile, Now());
   kube::Signal fed;
   profile::ProfileController profiles(manager, engine, fed, scheduling->ProfileNames());
-  reservation::ReservationController reservations(manager, engine, fed, backlog);
-  scheduler::Driver driver(manager, engine, fed, backlog, {options.shields, options.shield_image},
+  reservation::ReservationController reservations(manager, engine, fed, journal.sink());
+  scheduler::Driver driver(manager, engine, fed, journal.sink(),
+                           {options.shields, options.shield_image},
                            [&](const std::string& key) { reservations.Store(key); });
 
   std::optional<offer::OfferController> offers;
@@ -78,7 +70,7 @@ Result<> Operate(const RunOptions& options) {
   if (options.offers) {
     const auto loopback =
         options.allow_loopback_peers ? kube::Loopback::kAllow : kube::Loopback::kDeny;
-    offers.emplace(manager, loopback, backlog);
+    offers.emplace(manager, loopback, journal.sink());
     shares.emplace(manager, loopback);
   }
   if (offers && !options.kubelet_address.empty()) {

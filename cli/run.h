@@ -4,7 +4,7 @@
 
 #include "cli/exit_code.h"
 #include "cli/logging.h"
-#include "journal/retention.h"
+#include "journal/options.h"
 
 namespace berth::cli {
 
@@ -18,9 +18,7 @@ struct RunOptions {
   std::string webhook_address;
   std::string webhook_url;
   std::string kubelet_address;
-  std::string journal;
-  std::string journal_address;
-  journal::Retention retention;
+  journal::Options journal;
   bool shields = true;
   std::string shield_image;
   bool offers = true;

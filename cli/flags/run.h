@@ -25,11 +25,14 @@ inline std::string CheckOwnAddress(const std::string& text) {
   return definite ? "" : "the host must be an IP address at which the API server reaches Berth";
 }
 
-inline void AddJournalFlags(CLI::App* run, RunOptions* options) {
-  run->add_option("--journal", options->journal, "Keep history and usage in this SQLite file")
+inline void AddJournalFlags(CLI::App* run, journal::Options* options) {
+  run->add_option("--journal", options->file, "Keep history and usage in this SQLite file")
       ->type_name("FILE");
-  run->add_option("--journal-address", options->journal_address,
-                  "Answer `berth history` and `berth usage` here")
+  const auto set_address = [options](const std::string& text) {
+    options->address = kube::HostPort::Parse(text).value();
+  };
+  run->add_option_function<std::string>("--journal-address", set_address,
+                                        "Answer `berth history` and `berth usage` here")
       ->check(CLI::Validator(CheckAddress, "HOST:PORT"))
       ->needs("--journal");
   const auto set_age = [options](const std::string& text) {
@@ -75,7 +78,7 @@ inline void AddRun(Commands& commands) {
   run->add_option("--kubelet-address", options->kubelet_address,
                   "Answer `kubectl logs` for virtual nodes here; without it nothing does")
       ->check(CLI::Validator(CheckOwnAddress, "IP:PORT"));
-  AddJournalFlags(run, options);
+  AddJournalFlags(run, &options->journal);
   run->add_flag("--shields", options->shields,
                 "Show holds to other schedulers and autoscalers as pods (default; =false not to)");
   run->add_option("--shield-image", options->shield_image,

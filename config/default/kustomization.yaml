@@ -10,6 +10,7 @@ resources:
 - namespace.yaml
 - quota.yaml
 - rbac.yaml
+- rbac-journal.yaml
 - rbac-offers.yaml
 - rbac-users.yaml
 - shields.yaml

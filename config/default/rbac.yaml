@@ -106,7 +106,7 @@ rules:
   resources: [leases]
   resourceNames: [berth]
   verbs: [get, update]
-# Create the Secrets below.
+# Create the Secret below.
 - apiGroups: [""]
   resources: [secrets]
   verbs: [create]
@@ -115,11 +115,6 @@ rules:
   resources: [secrets]
   resourceNames: [berth-webhook-tls]
   verbs: [get, update]
-# Tell those who may read the journal where the leader is, and its key.
-- apiGroups: [""]
-  resources: [secrets]
-  resourceNames: [berth-journal]
-  verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
