@@ -7,6 +7,7 @@
 
 #include "api/bandwidth.h"
 #include "api/condition.h"
+#include "api/home_tie.h"
 #include "api/image.h"
 #include "api/meta.h"
 #include "api/placement.h"
@@ -54,6 +55,7 @@ struct Pod {
     std::vector<SpreadConstraint> spread;
     PodVolumes volumes;
     bool has_resource_claims = false;
+    HomeTie home_tie = HomeTie::kNone;
 
     bool operator==(const Spec&) const = default;
   };

@@ -57,6 +57,12 @@ struct Service {
   LabelSelector selector;
 };
 
+struct NetworkPolicy {
+  static constexpr Kind kKind{"networking.k8s.io/v1", "NetworkPolicy", "networkpolicies"};
+  ObjectMeta meta;
+  LabelSelector selector;  // Unlike a Service's, an empty one selects every pod.
+};
+
 struct PodDisruptionBudget {
   static constexpr Kind kKind{"policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"};
   ObjectMeta meta;

@@ -27,6 +27,24 @@ std::optional<std::string_view> SourceThatStays(Value volume) {
 
 bool IsApiAccessVolume(std::string_view name) { return name.starts_with("kube-api-access-"); }
 
+api::HomeTie DecodeHomeTie(Value spec) {
+  if (spec["hostNetwork"].Bool() || spec["hostPID"].Bool() || spec["hostIPC"].Bool()) {
+    return api::HomeTie::kHostNamespace;
+  }
+  bool gets_token = false;
+  for (const Value volume : spec["volumes"].Items()) {
+    if (IsApiAccessVolume(volume["name"].View())) {
+      gets_token = true;
+    } else if (SourceThatStays(volume)) {
+      return api::HomeTie::kVolume;
+    }
+  }
+  if (spec["automountServiceAccountToken"].Bool()) return api::HomeTie::kAsksForToken;
+  const std::string_view account = spec["serviceAccountName"].View();
+  const bool named = !account.empty() && account != "default";
+  return named && gets_token ? api::HomeTie::kNamedAccount : api::HomeTie::kNone;
+}
+
 std::optional<std::string> WhyPodStaysHome(Value pod) {
   const api::ObjectMeta meta = DecodeMeta(pod["metadata"]);
   if (api::PodOptsOut(meta.annotations)) {

@@ -4,8 +4,11 @@
 #include <string>
 
 #include "api/codec/value.h"
+#include "api/home_tie.h"
 
 namespace berth::codec {
+
+api::HomeTie DecodeHomeTie(Value spec);
 
 // What ties a pod to its own cluster, if anything does: "volume data is a hostPath".
 std::optional<std::string> WhyPodStaysHome(Value pod);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/codec/meta.h"
+#include "api/codec/offloading.h"
 #include "api/codec/placement.h"
 #include "api/codec/pod_affinity.h"
 #include "api/codec/storage.h"
@@ -116,6 +117,7 @@ api::Pod Decode(Value object) {
       .spread = DecodeSpreadConstraints(spec["topologySpreadConstraints"], pod.meta),
       .volumes = DecodePodVolumes(spec["volumes"], pod.meta.name),
       .has_resource_claims = !spec["resourceClaims"].Items().empty(),
+      .home_tie = DecodeHomeTie(spec),
   };
   DecodeRequests(spec, status, pod.spec);
   ForEachContainer(spec, [&](Value container, Role /*role*/) {

@@ -66,6 +66,12 @@ api::Service Decode(Value object) {
 }
 
 template <>
+api::NetworkPolicy Decode(Value object) {
+  return {DecodeMeta(object["metadata"]),
+          DecodeLabelSelector(object["spec"]["podSelector"]).value_or(api::LabelSelector())};
+}
+
+template <>
 api::PodDisruptionBudget Decode(Value object) {
   api::PodDisruptionBudget budget{DecodeMeta(object["metadata"]), SelectorOf(object),
                                   object["status"]["disruptionsAllowed"].Integer()};

@@ -20,6 +20,8 @@ api::ReplicationController Decode(Value object);
 template <>
 api::Service Decode(Value object);
 template <>
+api::NetworkPolicy Decode(Value object);
+template <>
 api::PodDisruptionBudget Decode(Value object);
 template <>
 api::PriorityClass Decode(Value object);

@@ -36,6 +36,10 @@ rules:
 - apiGroups: [batch]
   resources: [jobs]
   verbs: [list, watch]
+# Keep a pod that a NetworkPolicy governs off virtual nodes.
+- apiGroups: [networking.k8s.io]
+  resources: [networkpolicies]
+  verbs: [list, watch]
 # Spare protected pods when preempting.
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]

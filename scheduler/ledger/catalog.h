@@ -28,10 +28,10 @@ struct KindList {
 // To give plugins another kind, add it here and to Berth's role.
 using CatalogKinds =
     KindList<api::Namespace, api::Job, api::ReplicaSet, api::Deployment, api::StatefulSet,
-             api::ReplicationController, api::Service, api::PodDisruptionBudget, api::PriorityClass,
-             api::ResourceQuota, api::ReservationPolicy, api::PersistentVolumeClaim,
-             api::PersistentVolume, api::StorageClass, api::CsiNode, api::CsiDriver,
-             api::CsiStorageCapacity, api::VolumeAttachment>;
+             api::ReplicationController, api::Service, api::NetworkPolicy, api::PodDisruptionBudget,
+             api::PriorityClass, api::ResourceQuota, api::ReservationPolicy,
+             api::PersistentVolumeClaim, api::PersistentVolume, api::StorageClass, api::CsiNode,
+             api::CsiDriver, api::CsiStorageCapacity, api::VolumeAttachment>;
 
 template <typename T>
 concept Cataloged = CatalogKinds::kHas<T>;
