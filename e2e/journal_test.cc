@@ -1,5 +1,7 @@
 // The journal of a running Berth, as `berth history` and `berth usage` show it.
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <csignal>
 
@@ -89,7 +91,7 @@ TEST_F(Journals, AfterAKillTheFileOpensWholeAndShowsTheGap) {
   RestartBerth();
   Apply(Pod("after"));
   EXPECT_EVENTUALLY(Ask({"history"}),
-                    ContainsRegex("before Placed.*Gap of .*no leader wrote.*after Placed"));
+                    ContainsRegex("before Placed.*Gap of .*no replica is known.*after Placed"));
 }
 
 TEST_F(Journals, SchedulingGoesOnWithAFileThatIsNoJournal) {
@@ -106,6 +108,67 @@ TEST_F(Journals, SchedulingGoesOnWithAFileThatIsNoJournal) {
   EXPECT_EQ(ReadFile(file).value(), "my notes");
 }
 
+TEST_F(Journals, SchedulingGoesOnWhenTheFileReachesASizeLimit) {
+  const std::filesystem::path file = cluster().files() / "limited.db";
+  RestartBerth({"--journal=" + file.string()});
+  AddNode("n1");
+  Apply(Pod("before"));
+  ASSERT_EVENTUALLY(BerthSays({"history", "--journal", file, "-n", ns()}), HasSubstr("Placed"));
+  const rlim_t bytes = std::filesystem::file_size(file.string() + "-wal");
+  const rlimit limit{bytes, bytes};
+  ASSERT_EQ(prlimit(berth().process().pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
+
+  ASSERT_EVENTUALLY(ReadFile(berth().log()).value(), HasSubstr("cannot write the journal"));
+  Apply(Pod("web"));
+  EXPECT_EVENTUALLY(NodeOf("web"), "n1");
+}
+
+TEST_F(Journals, ANewReplicaIsReadyWithAllHistoryAndKeepsItWhenTheLeaderIsKilled) {
+  AddNode("n1", {.cpu = "4000"});
+  Apply(Reservation("pool", "resources: {cpu: 3600}, reuse: Pool, owners: [{pod: web}]"));
+  ASSERT_EVENTUALLY(Ask({"history"}), HasSubstr("rsv/pool Held"));
+  const std::string copy = "--journal=" + (cluster().files() / "standby.db").string();
+  const auto standby = lab::Berth::Start(cluster(), {copy}).value();
+  EXPECT_THAT(BerthSays({"history", copy, "-n", ns()}), HasSubstr("rsv/pool Held"));
+
+  Apply(Pod("web", {.requests = "cpu: 900"}));
+  ASSERT_EVENTUALLY(Ask({"history"}), HasSubstr("rsv/pool SlotClaimed"));
+  const std::string claimed = api::FormatMicroTime(Now());
+  ASSERT_EVENTUALLY(BerthSays({"usage", copy, "-n", ns(), "--since=" + claimed}), HasSubstr("cpu"));
+  berth().process().Signal(SIGKILL);
+  ASSERT_EQ(berth().process().Wait(lab::kPatience), 128 + SIGKILL);
+  Kubectl({"delete", "lease/berth", "--namespace=berth-system"});  // So that it needn't run out.
+  Apply(Pod("after"));
+  EXPECT_EVENTUALLY(BerthSays({"history", copy, "-n", ns()}), HasSubstr("pod/after Placed"));
+
+  const std::string until = "--until=" + claimed;
+  for (const char* report : {"history", "usage"}) {
+    EXPECT_EQ(BerthSays({report, copy, "-n", ns(), until, "-o", "json"}),
+              Ask({report, until, "-o", "json"}));
+  }
+}
+
+TEST_F(Journals, ALeaderWithAnEmptyJournalGetsTheHistoryThatAStandbyHas) {
+  AddNode("n1");
+  Apply(Pod("before"));
+  ASSERT_EVENTUALLY(Ask({"history"}), HasSubstr("pod/before Placed"));
+  const std::string empty = "--journal=" + (cluster().files() / "empty.db").string();
+  RestartBerth({empty});
+  Apply(Pod("after"));
+  ASSERT_EVENTUALLY(NodeOf("after"), "n1");
+
+  const auto standby = lab::Berth::Start(cluster()).value();
+  const auto both = ContainsRegex("before Placed.*after Placed");
+  EXPECT_EVENTUALLY(BerthSays({"history", empty, "-n", ns()}), both);
+  EXPECT_EVENTUALLY(Ask({"history"}), both);
+
+  // One that is told to stop hands over even its last second.
+  Apply(Pod("last"));
+  ASSERT_EVENTUALLY(NodeOf("last"), "n1");
+  StopBerth();
+  EXPECT_EVENTUALLY(Ask({"history"}), HasSubstr("pod/last Placed"));
+}
+
 TEST_F(Journals, TheLeaderAnswersOnlyWhoBringsTheKeyFromItsSecret) {
   const auto published = [&](const std::string& field) {
     const Result<std::string> value =
@@ -113,15 +176,16 @@ TEST_F(Journals, TheLeaderAnswersOnlyWhoBringsTheKeyFromItsSecret) {
                              "--output=jsonpath={.data." + field + "}"});
     return value.and_then(kube::DecodeBase64).value_or("");
   };
-  const auto ask = [&](const std::string& key) {
-    return lab::OutputOf({"curl", "--silent", "--noproxy", "*", "--data", "@-",
-                          "http://127.0.0.1:" + published("port") + "/report"},
+  const auto ask = [&](const std::string& key, const char* path = "/report") {
+    return lab::OutputOf({"curl", "--silent", "--noproxy", "*", "--insecure", "--data", "@-",
+                          "https://127.0.0.1:" + published("port") + path},
                          fmt::format(R"({{"key": "{}"}})", key))
         .value_or("");
   };
   ASSERT_EVENTUALLY(ask(published("key")), HasSubstr(R"("entries")"));
   for (const std::string& key : {std::string(), std::string(64, '0')}) {
     EXPECT_THAT(ask(key), HasSubstr("the key is wrong"));
+    EXPECT_THAT(ask(key, "/copy"), HasSubstr("the key is wrong"));
   }
   EXPECT_THAT(BerthSays({"history", "--kubeconfig=" + cluster().kubeconfig().string()}),
               ContainsRegex("outside the cluster.*--journal .*journal.db"));

@@ -9,9 +9,13 @@ namespace {
 
 constexpr int kBusyTimeoutMillis = 2000;
 
+// The image has nowhere to write temporary files.
+constexpr const char* kSettings = "PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY";
+
 struct ParameterBinder {
   int operator()(int64_t value) const { return sqlite3_bind_int64(statement, index, value); }
   int operator()(double value) const { return sqlite3_bind_double(statement, index, value); }
+  int operator()(std::nullptr_t) const { return sqlite3_bind_null(statement, index); }
   int operator()(Time value) const { return (*this)(value.time_since_epoch().count()); }
   int operator()(std::string_view value) const {
     // A null pointer would be bound as NULL.
@@ -53,12 +57,12 @@ Database::Database(const std::filesystem::path& path, Access access) : access_(a
       access == Access::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
   Check(sqlite3_open_v2(name.c_str(), &connection_, flags, nullptr));
   if (status_) sqlite3_busy_timeout(connection_, kBusyTimeoutMillis);
-  Run("PRAGMA trusted_schema = OFF");
-  Run("PRAGMA temp_store = MEMORY");  // The image has nowhere else to write.
+  RunScript(kSettings);
 }
 
-Database::~Database() {
+void Database::Close() {
   for (sqlite3_stmt* statement : statements_ | std::views::values) sqlite3_finalize(statement);
+  statements_.clear();
   if (connection_ != nullptr && !status_) {
     // Closing would copy the log into a file that may be damaged, or not ours.
     sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
@@ -105,6 +109,19 @@ void Database::Transact(const std::function<void()>& work) {
   Run(access_ == Access::kRead ? "BEGIN" : "BEGIN IMMEDIATE");
   if (status_) work();
   Run("COMMIT");
+}
+
+void Database::MoveToMemory() {
+  if (!status_) return;
+  sqlite3* memory = nullptr;
+  sqlite3_open(":memory:", &memory);
+  sqlite3_backup* backup = sqlite3_backup_init(memory, "main", connection_, "main");
+  const int code = backup == nullptr ? SQLITE_NOMEM : sqlite3_backup_step(backup, -1);
+  sqlite3_backup_finish(backup);
+  Close();
+  connection_ = memory;
+  if (code != SQLITE_DONE) Reject(sqlite3_errstr(code));
+  RunScript(kSettings);
 }
 
 bool Database::HasMoved() const {

@@ -23,7 +23,7 @@ namespace berth::journal {
 class Database {
  public:
   enum class Access { kRead, kWrite };
-  using Parameter = std::variant<int64_t, double, std::string_view, Time>;
+  using Parameter = std::variant<int64_t, double, std::string_view, Time, std::nullptr_t>;
   using Parameters = std::vector<Parameter>;
 
   // Valid during the call that gets it.
@@ -44,7 +44,7 @@ class Database {
 
   // To write, it creates a file that is missing.
   Database(const std::filesystem::path& path, Access access);
-  ~Database();
+  ~Database() { Close(); }
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
 
@@ -58,11 +58,15 @@ class Database {
   // All of `work` or none of it, on one snapshot.
   void Transact(const std::function<void()>& work);
 
+  // Goes on with a copy in memory, which even a reader may change.
+  void MoveToMemory();
+
   // Whether the file was renamed or deleted after it was opened.
   bool HasMoved() const;
 
  private:
   void Check(int code);
+  void Close();
   sqlite3_stmt* Prepare(std::string_view sql);
 
   Access access_;

@@ -1,17 +1,70 @@
 #include "journal/journal.h"
 
+#include <thread>
+
+#include "journal/access.h"
+#include "journal/follower.h"
 #include "journal/recorder.h"
-#include "journal/report_server.h"
+#include "journal/server.h"
 
 namespace berth::journal {
 
-Journal::Journal(kube::Manager& manager, const Options& options) {
-  if (options.file.empty()) return;
-  recorder_ = std::make_unique<Recorder>(manager, backlog_, options.file, options.retention);
-  if (!options.address) return;
-  server_ = std::make_unique<ReportServer>(manager, options.file, *options.address);
+Journal::Journal(kube::Manager& manager, Options options)
+    : manager_(manager), options_(std::move(options)) {
+  if (options_.file.empty()) return;
+  manager.AddService(*this);
+  manager.WhileLeading(Lead());
 }
 
 Journal::~Journal() = default;
+
+Result<> Journal::Start() {
+  recorder_ = std::make_unique<Recorder>(manager_.metrics(), backlog_, options_);
+  if (options_.address) {
+    if (Result<> serving = Serve(); !serving) return serving;
+  }
+  thread_.emplace(loop_, KeepFile());
+  return {};
+}
+
+void Journal::Stop() {
+  if (!thread_) return;
+  thread_.reset();
+  recorder_->Flush();
+  const bool is_followed = has_led_ && follower_ && follower_->HasCompany();
+  // The Lease is free by now, so nothing waits while the others fetch that last batch.
+  if (is_followed) std::this_thread::sleep_for(2 * Follower::kInterval);
+  if (server_) server_->Stop();
+}
+
+// The manager asks only once the caches have synced, which is after Start.
+Result<> Journal::Ready() const { return follower_ ? follower_->CaughtUp() : Result<>(); }
+
+Result<> Journal::Serve() {
+  auto client = kube::Client::For(manager_.client().config());
+  if (!client) return Fail(client.error());
+  client_ = std::move(*client);
+  server_ = std::make_unique<Server>(options_.file);
+  return server_->Start(*options_.address).map([this] {
+    follower_ = std::make_unique<Follower>(loop_, *client_, manager_.metrics(),
+                                           manager_.options().ns, options_, server_->contact());
+  });
+}
+
+kube::Task<> Journal::KeepFile() {
+  kube::TaskGroup tasks(loop_);
+  tasks.Spawn(recorder_->Run());
+  if (follower_) tasks.Spawn(follower_->Run());
+  co_await tasks.Join();
+}
+
+kube::Task<> Journal::Lead() {
+  has_led_ = true;
+  backlog_.Begin();
+  if (!server_) co_return;
+  kube::Task<> publishing = KeepAccessPublished(&manager_.client(), manager_.options().ns,
+                                                server_->contact(), options_.file);
+  co_await std::move(publishing);
+}
 
 }  // namespace berth::journal

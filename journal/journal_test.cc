@@ -43,9 +43,9 @@ class FullDisk {
   rlimit before_{};
 };
 
-class Journal : public testing::Test {
+class JournalFile : public testing::Test {
  protected:
-  Journal() { Restart(); }
+  JournalFile() { Restart(); }
 
   // As a new leader would. What the last one had not written is lost.
   void Restart(Retention retention = {}, int64_t capacity = 10'000) {
@@ -113,7 +113,7 @@ class Journal : public testing::Test {
   std::optional<Writer> writer;
 };
 
-TEST_F(Journal, UsageMatchesAWorkedScenario) {
+TEST_F(JournalFile, UsageMatchesAWorkedScenario) {
   HoldCores(4);
   sink->Meter("cache", {{"shop", "cache", "", "memory", 8 * kGibibyte, 2 * kGibibyte}});
   Pass(hours(2));
@@ -142,7 +142,7 @@ TEST_F(Journal, UsageMatchesAWorkedScenario) {
   EXPECT_EQ(Usage({.ns = "ml"}).usage.size(), 1);
 }
 
-TEST_F(Journal, TimeWithoutALeaderIsAGapAndIsNotCounted) {
+TEST_F(JournalFile, TimeWithoutALeaderIsAGapAndIsNotCounted) {
   HoldCores(1);
   Pass(hours(1));
   now += hours(2);
@@ -158,7 +158,7 @@ TEST_F(Journal, TimeWithoutALeaderIsAGapAndIsNotCounted) {
                                        Gap{start + hours(7), now, "NotLeading"}));
 }
 
-TEST_F(Journal, AStandbyWritesNothingButKnowsTheLevelsWhenItLeads) {
+TEST_F(JournalFile, AStandbyWritesNothingButKnowsTheLevelsWhenItLeads) {
   sink.emplace([this] { return now; });
   HoldCores(2);
   Place("web");
@@ -170,7 +170,7 @@ TEST_F(Journal, AStandbyWritesNothingButKnowsTheLevelsWhenItLeads) {
   EXPECT_THAT(Names(), IsEmpty());
 }
 
-TEST_F(Journal, AFullBacklogDropsRecordsAndTheNextPeriodStartsFromTheTruth) {
+TEST_F(JournalFile, AFullBacklogDropsRecordsAndTheNextPeriodStartsFromTheTruth) {
   Restart({}, 2);
   HoldCores(1);
   Place("kept");
@@ -186,7 +186,7 @@ TEST_F(Journal, AFullBacklogDropsRecordsAndTheNextPeriodStartsFromTheTruth) {
   EXPECT_THAT(Usage().gaps, ElementsAre(Gap{start + hours(1), start + hours(2), "Overloaded", 2}));
 }
 
-TEST_F(Journal, ARefusalIsRecordedOnceAnHourForEachReason) {
+TEST_F(JournalFile, ARefusalIsRecordedOnceAnHourForEachReason) {
   const auto refuse = [&](const std::string& pod, std::string why) {
     sink->RecordUnlessRepeated({"Pod", "shop", pod, pod, "Rejected", "", std::move(why)});
   };
@@ -203,7 +203,7 @@ TEST_F(Journal, ARefusalIsRecordedOnceAnHourForEachReason) {
   EXPECT_THAT(Names(), ElementsAre("web", "web", "db", "db"));
 }
 
-TEST_F(Journal, HistoryIsFilteredAndANameIsOnlyText) {
+TEST_F(JournalFile, HistoryIsFilteredAndANameIsOnlyText) {
   const std::string odd = "x' OR '1'='1";
   for (const std::string& pod : std::vector<std::string>{"a", odd, "c"}) {
     Place(pod);
@@ -219,7 +219,7 @@ TEST_F(Journal, HistoryIsFilteredAndANameIsOnlyText) {
   EXPECT_FALSE(History({.limit = 3}).truncated);
 }
 
-TEST_F(Journal, ReportsAndRequestsSurviveTheWire) {
+TEST_F(JournalFile, ReportsAndRequestsSurviveTheWire) {
   HoldCores(3, 1);
   Place("web", "\"quoted\"");
   Pass(minutes(10));
@@ -232,7 +232,7 @@ TEST_F(Journal, ReportsAndRequestsSurviveTheWire) {
   EXPECT_FALSE(DecodeRequest(R"({"since": 3})"));
 }
 
-TEST_F(Journal, WhatIsTooOldGoesAndLeavesAGap) {
+TEST_F(JournalFile, WhatIsTooOldGoesAndLeavesAGap) {
   Restart({.age = hours(10)});
   HoldCores(1);
   Place("old");
@@ -245,7 +245,7 @@ TEST_F(Journal, WhatIsTooOldGoesAndLeavesAGap) {
   EXPECT_THAT(Usage({.since = start}).gaps, ElementsAre(Gap{start, start + hours(6), "NotKept"}));
 }
 
-TEST_F(Journal, TheOldestGoWhenTheFileIsTooLarge) {
+TEST_F(JournalFile, TheOldestGoWhenTheFileIsTooLarge) {
   constexpr int64_t kLimit = 1 << 20;
   Restart({.bytes = kLimit});
   for (int pod = 0; pod < 10'000; ++pod) {
@@ -260,7 +260,7 @@ TEST_F(Journal, TheOldestGoWhenTheFileIsTooLarge) {
   EXPECT_EQ(names.back(), "9999");
 }
 
-TEST_F(Journal, AFullDiskLeavesTheFileWholeAndAGapUntilThereIsRoom) {
+TEST_F(JournalFile, AFullDiskLeavesTheFileWholeAndAGapUntilThereIsRoom) {
   Place("before");
   Pass(minutes(1));
   const std::string before = ReadFile(path).value();
@@ -280,12 +280,12 @@ TEST_F(Journal, AFullDiskLeavesTheFileWholeAndAGapUntilThereIsRoom) {
               ElementsAre(Gap{start + minutes(1), start + minutes(2), "WriteFailed", 100}));
 }
 
-TEST_F(Journal, ADamagedFileIsLeftAlone) {
+TEST_F(JournalFile, ADamagedFileIsLeftAlone) {
   ASSERT_TRUE(folder->Write("journal.db", ClosedJournal().replace(10 * 4096, 4096, 4096, 'Z')));
   ExpectTheFileToBeLeftAlone();
 }
 
-TEST_F(Journal, AFileThatIsNoDatabaseIsLeftAlone) {
+TEST_F(JournalFile, AFileThatIsNoDatabaseIsLeftAlone) {
   for (const char* text : {"\n", "somebody's notes"}) {
     Restart();
     ASSERT_TRUE(folder->Write("journal.db", text));
@@ -294,20 +294,20 @@ TEST_F(Journal, AFileThatIsNoDatabaseIsLeftAlone) {
   }
 }
 
-TEST_F(Journal, AnotherProgramsDatabaseIsLeftAlone) {
+TEST_F(JournalFile, AnotherProgramsDatabaseIsLeftAlone) {
   Tamper("CREATE TABLE recipes (name); PRAGMA user_version = 1");
   ExpectTheFileToBeLeftAlone();
   EXPECT_THAT(ReadReport(path, {}, now).error().message, HasSubstr("not a journal"));
 }
 
-TEST_F(Journal, ANewerFileIsLeftAlone) {
+TEST_F(JournalFile, ANewerFileIsLeftAlone) {
   ClosedJournal();
   Tamper("PRAGMA user_version = 99");
   ExpectTheFileToBeLeftAlone();
   EXPECT_THAT(ReadReport(path, {}, now).error().message, HasSubstr("version 99, from a newer"));
 }
 
-TEST_F(Journal, ADeletedFileIsMadeAnew) {
+TEST_F(JournalFile, ADeletedFileIsMadeAnew) {
   Pass(minutes(1));
   remove(path);
   Pass(minutes(1));
@@ -316,14 +316,16 @@ TEST_F(Journal, ADeletedFileIsMadeAnew) {
   EXPECT_THAT(Names(), ElementsAre("web"));
 }
 
-TEST_F(Journal, AWriterYieldsToALaterOne) {
+TEST_F(JournalFile, TwoWritersCanShareAFile) {
   Pass(minutes(1));
-  ASSERT_TRUE(Store(path, {}).Write({.opening = Opening{now, kNotLeading}, .until = now}));
+  const Entry other{.name = "other", .at = now};
+  ASSERT_TRUE(Store(path, {}).Write({Opening{now, kNotLeading}, {other}, {}, now}));
+  Place("web");
   Pass(minutes(1));
-  EXPECT_TRUE(writer->health().failing);
+  EXPECT_THAT(Names(), ElementsAre("other", "web"));
 }
 
-TEST_F(Journal, AMigrationKeepsTheRecordsAndHappensWhollyOrNotAtAll) {
+TEST_F(JournalFile, AMigrationKeepsTheRecordsAndHappensWhollyOrNotAtAll) {
   const std::string before = ClosedJournal();
   Migrations migrations = ReleasedMigrations();
   migrations.emplace_back("ALTER TABLE entries ADD COLUMN profile TEXT DEFAULT 'berth'");

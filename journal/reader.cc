@@ -7,6 +7,7 @@
 
 #include "api/reservation.h"
 #include "journal/batch.h"
+#include "journal/excerpt_reader.h"
 #include "journal/schema.h"
 
 namespace berth::journal {
@@ -14,13 +15,6 @@ namespace {
 
 // A journal that ends less than this long ago is taken to be waiting for its next batch.
 constexpr Duration kWritingLag = std::chrono::seconds(5);
-
-struct Period {
-  Time since;
-  Time until;
-  std::string gap_cause;
-  int64_t dropped;
-};
 
 struct Unit {
   std::string_view name;
@@ -35,13 +29,23 @@ Unit UnitOf(std::string_view resource) {
   return in_bytes ? Unit{"GiB", 1 << 30} : Unit{"unit", 1};
 }
 
-std::vector<Period> ReadPeriods(Database& database) {
-  std::vector<Period> periods;
-  database.Run("SELECT since, until, gap_cause, dropped FROM periods ORDER BY id", {},
-               [&](const Database::Row& row) {
-                 periods.push_back({row.Moment(0), row.Moment(1), row.Text(2), row.Integer(3)});
-               });
-  return periods;
+// Periods overlap when a leader learns late that it was deposed, or clocks differ. Each moment goes
+// to the one that began last, so nothing counts twice. The pieces are in order.
+std::vector<Period> WithoutOverlaps(const std::vector<Period>& periods) {
+  std::vector<Period> pieces;
+  for (const Period& later : periods) {
+    std::vector<Period> tails;
+    for (auto it = pieces.rbegin(); it != pieces.rend() && it->until > later.since; ++it) {
+      if (it->until > later.until) {
+        tails.insert(tails.begin(), {it->id, std::max(it->since, later.until), it->until});
+      }
+      it->until = later.since;
+    }
+    while (!pieces.empty() && pieces.back().since > later.since) pieces.pop_back();
+    pieces.push_back(later);
+    pieces.insert(pieces.end(), tails.begin(), tails.end());
+  }
+  return pieces;
 }
 
 std::vector<Gap> GapsBetween(const std::vector<Period>& periods, Time since, Time until) {
@@ -69,10 +73,7 @@ void ReadEntries(Database& database, const Query& query, Report& report) {
             AND ?5 IN ('', name) AND ?6 IN ('', node)
       ORDER BY at DESC, id DESC LIMIT ?7)",
       {report.since, report.until, query.ns, query.kind, query.name, query.node, limit + 1},
-      [&](const Database::Row& row) {
-        report.entries.push_back({row.Text(0), row.Text(1), row.Text(2), row.Text(3), row.Text(4),
-                                  row.Text(5), row.Text(6), row.Moment(7)});
-      });
+      [&](const Database::Row& row) { report.entries.push_back(EntryInRow(row)); });
   report.truncated = std::ssize(report.entries) > limit;
   if (report.truncated) report.entries.pop_back();
   std::ranges::reverse(report.entries);
@@ -90,9 +91,8 @@ UsageRow Finished(UsageRow row) {
   return row;
 }
 
-// Spans that are still open count up to `open_until`.
-std::vector<UsageRow> ReadUsage(Database& database, const Query& query, Time since, Time until,
-                                Time open_until) {
+std::vector<UsageRow> ReadUsage(Database& database, const Query& query,
+                                const std::vector<Period>& periods, Time since, Time until) {
   const bool by_reservation = query.by == "reservation";
   const bool by_peer = query.by == "peer";
   std::map<std::array<std::string, 4>, UsageRow> sums;
@@ -109,11 +109,16 @@ std::vector<UsageRow> ReadUsage(Database& database, const Query& query, Time sin
     sum.offloaded += row.Real(6) * hours;
     sum.cost += row.Real(7) * hours;
   };
-  database.Run(R"(
-      SELECT namespace, reservation, peer, resource, held, claimed, offloaded, hourly_cost,
-             min(coalesce(until, ?3), ?2) - max(since, ?1)
-      FROM spans WHERE since < ?2 AND coalesce(until, ?3) > ?1 AND ?4 IN ('', namespace))",
-               {since, until, open_until, query.ns}, add);
+  for (const Period& period : periods) {
+    if (period.until <= since || period.since >= until) continue;
+    database.Run(
+        R"(
+        SELECT namespace, reservation, peer, resource, held, claimed, offloaded, hourly_cost,
+               min(coalesce(until, ?2), ?2) - max(since, ?1)
+        FROM spans
+        WHERE period = ?3 AND since < ?2 AND coalesce(until, ?2) > ?1 AND ?4 IN ('', namespace))",
+        {std::max(since, period.since), std::min(until, period.until), period.id, query.ns}, add);
+  }
 
   std::vector<UsageRow> rows;
   rows.reserve(sums.size());
@@ -122,7 +127,7 @@ std::vector<UsageRow> ReadUsage(Database& database, const Query& query, Time sin
 }
 
 Report Compile(Database& database, const Query& query, Time now) {
-  const std::vector<Period> periods = ReadPeriods(database);
+  const std::vector<Period> periods = WithoutOverlaps(ReadPeriods(database));
   const Time first = periods.empty() ? now : periods.front().since;
   const Time last = periods.empty() ? now : periods.back().until;
   const Time present = now - last < kWritingLag ? last : now;
@@ -133,8 +138,7 @@ Report Compile(Database& database, const Query& query, Time now) {
     ReadEntries(database, query, report);
     if (report.truncated) report.since = report.entries.front().at;
   } else {
-    // A span may have begun before the oldest time of which all is still known.
-    report.usage = ReadUsage(database, query, std::max(report.since, first), report.until, last);
+    report.usage = ReadUsage(database, query, periods, report.since, report.until);
   }
   report.gaps = GapsBetween(periods, report.since, report.until);
   return report;
@@ -144,11 +148,9 @@ Report Compile(Database& database, const Query& query, Time now) {
 
 Result<Report> ReadReport(const std::filesystem::path& path, const Query& query, Time now) {
   Database database(path, Database::Access::kRead);
+  MakeReadable(database);
   Report report;
-  database.Transact([&] {
-    CheckReadable(database);
-    report = Compile(database, query, now);
-  });
+  database.Transact([&] { report = Compile(database, query, now); });
   if (database.status()) return report;
   return Fail("cannot read the journal {}: {}", path.string(), database.status().error().message);
 }

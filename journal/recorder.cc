@@ -1,38 +1,24 @@
 #include "journal/recorder.h"
 
-#include <condition_variable>
-#include <mutex>
+#include "kube/http/loop.h"
 
 namespace berth::journal {
 
-Recorder::Recorder(kube::Manager& manager, Backlog& backlog, std::filesystem::path path,
-                   Retention retention)
-    : metrics_(manager.metrics()), backlog_(backlog), writer_(backlog, std::move(path), retention) {
-  manager.AddService(*this);
-  manager.WhileLeading(Lead());
-}
-
-Result<> Recorder::Start() {
+Recorder::Recorder(kube::Metrics& metrics, Backlog& backlog, const Options& options)
+    : metrics_(metrics), backlog_(backlog), writer_(backlog, options.file, options.retention) {
   ShowHealth();
-  thread_ = std::jthread([this](const std::stop_token& stop) { KeepWriting(stop); });
-  return {};
 }
 
-kube::Task<> Recorder::Lead() {
-  backlog_.Begin();
-  co_return;
-}
-
-void Recorder::KeepWriting(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any alarm;
-  for (bool last = false; !last;) {
-    last =
-        alarm.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); });
-    writer_.Flush();
-    ShowHealth();
+kube::Task<> Recorder::Run() {
+  while (true) {
+    co_await kube::Sleep(std::chrono::seconds(1));
+    Flush();
   }
+}
+
+void Recorder::Flush() {
+  writer_.Flush();
+  ShowHealth();
 }
 
 void Recorder::ShowHealth() {

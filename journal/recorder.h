@@ -1,33 +1,29 @@
 #pragma once
 
-#include <thread>
-
+#include "journal/options.h"
 #include "journal/writer.h"
-#include "kube/runtime/manager.h"
+#include "kube/http/task.h"
+#include "kube/runtime/metrics.h"
 
 namespace berth::journal {
 
-// Writes the backlog once a second, on a thread of its own, from when this replica leads.
-class Recorder final : public kube::Service {
+// Writes the backlog once a second, and shows how that goes. It waits for the disk, so it needs a
+// loop other than the main one.
+class Recorder {
  public:
-  // Registers with `manager`, and must outlive its Run. Construct it before the parts that feed
-  // the backlog, so that it begins before they do.
-  Recorder(kube::Manager& manager, Backlog& backlog, std::filesystem::path path,
-           Retention retention);
+  Recorder(kube::Metrics& metrics, Backlog& backlog, const Options& options);
 
-  Result<> Start() override;
-  void Stop() override { thread_ = {}; }
-  Result<> Ready() const override { return {}; }  // Berth works without its journal.
+  // Runs until it is cancelled.
+  kube::Task<> Run();
+
+  void Flush();
 
  private:
-  kube::Task<> Lead();
-  void KeepWriting(const std::stop_token& stop);
   void ShowHealth();
 
   kube::Metrics& metrics_;
   Backlog& backlog_;
   Writer writer_;
-  std::jthread thread_;
 };
 
 }  // namespace berth::journal

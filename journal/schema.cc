@@ -5,7 +5,7 @@ namespace {
 
 constexpr int64_t kApplicationId = 0x42525448;  // "BRTH"
 
-// Times are microseconds since 1970. A span without an end lasts as long as the last period.
+// Times are microseconds since 1970. A span without an end lasts as long as its period.
 constexpr const char* kFirstVersion = R"(
 CREATE TABLE periods (
   id INTEGER PRIMARY KEY, since INTEGER NOT NULL, until INTEGER NOT NULL,
@@ -26,6 +26,29 @@ CREATE INDEX open_spans ON spans (source) WHERE until IS NULL;
 CREATE INDEX spans_by_end ON spans (until) WHERE until IS NOT NULL;
 )";
 
+// Each record names its period, whose id is unique among all files, so that journals can be merged.
+// Nothing from before `outgrown` is copied, since it was dropped for lack of room.
+constexpr const char* kSecondVersion = R"(
+ALTER TABLE entries ADD COLUMN period INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE spans ADD COLUMN period INTEGER NOT NULL DEFAULT 0;
+
+CREATE INDEX periods_by_end ON periods (until);
+UPDATE entries SET period = coalesce((
+  SELECT since + id FROM periods WHERE until >= entries.at AND since <= entries.at
+  ORDER BY until LIMIT 1), 0);
+UPDATE spans SET period = coalesce((
+  SELECT since + id FROM periods WHERE until >= spans.until AND since <= spans.until
+  ORDER BY until LIMIT 1), (SELECT since + id FROM periods ORDER BY id DESC LIMIT 1), 0);
+UPDATE periods SET id = since + id;
+
+DROP INDEX open_spans;
+CREATE INDEX open_spans ON spans (period, source) WHERE until IS NULL;
+CREATE INDEX spans_by_start ON spans (period, since);
+
+CREATE TABLE outgrown (at INTEGER NOT NULL) STRICT;
+INSERT INTO outgrown VALUES (0);
+)";
+
 int64_t CheckedVersion(Database& database, int64_t newest) {
   const int64_t version = database.Integer("PRAGMA user_version").value_or(0);
   if (database.Integer("PRAGMA application_id") != kApplicationId || version < 1) {
@@ -43,19 +66,36 @@ void CheckIntact(Database& database) {
   });
 }
 
+// It reads the version again, as another Berth may have been quicker.
+void Migrate(Database& database, const Migrations& migrations) {
+  database.Transact([&] {
+    int64_t version = database.Integer("PRAGMA user_version").value_or(0);
+    for (; version < std::ssize(migrations); ++version) database.RunScript(migrations[version]);
+    database.RunScript(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                   kApplicationId, version));
+  });
+}
+
 }  // namespace
 
 // Only ever append to this: files of every released version exist.
 const Migrations& ReleasedMigrations() {
-  static const Migrations kMigrations = {kFirstVersion};
+  static const Migrations kMigrations = {kFirstVersion, kSecondVersion};
   return kMigrations;
 }
 
 void CheckReadable(Database& database) {
   const int64_t newest = std::ssize(ReleasedMigrations());
   if (CheckedVersion(database, newest) < newest) {
-    database.Reject("it is from an older Berth; `berth run --journal` brings it up to date");
+    database.Reject("it has not been brought up to date");
   }
+}
+
+void MakeReadable(Database& database) {
+  const int64_t newest = std::ssize(ReleasedMigrations());
+  if (CheckedVersion(database, newest) == newest) return;
+  database.MoveToMemory();
+  Migrate(database, ReleasedMigrations());
 }
 
 void MakeWritable(Database& database, const std::filesystem::path& path,
@@ -71,13 +111,7 @@ void MakeWritable(Database& database, const std::filesystem::path& path,
     CheckIntact(database);
   }
 
-  if (version < std::ssize(migrations)) {
-    database.Transact([&] {
-      for (; version < std::ssize(migrations); ++version) database.RunScript(migrations[version]);
-      database.RunScript(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
-                                     kApplicationId, version));
-    });
-  }
+  if (version < std::ssize(migrations)) Migrate(database, migrations);
   database.Run("PRAGMA journal_mode = WAL");
   database.Run("PRAGMA synchronous = NORMAL");  // A power cut may lose the end, but not the file.
   database.Run("PRAGMA journal_size_limit = 4194304");

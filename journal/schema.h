@@ -16,6 +16,9 @@ const Migrations& ReleasedMigrations();
 // Accepts only a journal of the present version.
 void CheckReadable(Database& database);
 
+// Brings a copy of an older journal up to date, in memory, so the file stays as it is.
+void MakeReadable(Database& database);
+
 // Makes a journal of an empty file, and brings an older one up to date, wholly or not at all.
 // Writes nothing to a file that is damaged, newer or another program's.
 void MakeWritable(Database& database, const std::filesystem::path& path,

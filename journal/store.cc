@@ -1,17 +1,24 @@
 #include "journal/store.h"
 
+#include <algorithm>
+#include <random>
+
 #include "journal/schema.h"
 
 namespace berth::journal {
 namespace {
 
-constexpr std::string_view kLastPeriod = "SELECT max(id) FROM periods";
-
 // Pruning goes in steps, since the write-ahead log grows as large as a transaction.
 constexpr std::string_view kEndOfOldestRecords = R"(
     SELECT max(at) FROM (
       SELECT at FROM entries UNION ALL SELECT until FROM spans WHERE until IS NOT NULL
+      UNION ALL SELECT until FROM periods WHERE id != ? AND until < (SELECT max(until) FROM periods)
       ORDER BY 1 LIMIT 200))";
+
+int64_t NewPeriodId() {
+  std::random_device random("/dev/urandom");
+  return std::uniform_int_distribution<int64_t>(1)(random);
+}
 
 }  // namespace
 
@@ -21,26 +28,52 @@ Store::Store(const std::filesystem::path& path, Retention retention)
 }
 
 Result<> Store::Write(const Batch& batch) {
-  if (database_.HasMoved()) database_.Reject("it was moved or deleted");
-  database_.Transact([&] {
-    if (batch.opening) OpenPeriod(*batch.opening);
-    if (database_.Integer(kLastPeriod) != period_) database_.Reject("another Berth writes to it");
-    for (const Entry& entry : batch.entries) Add(entry);
+  Change([&] {
+    if (const std::optional<Opening>& opening = batch.opening) {
+      period_ = NewPeriodId();
+      Add(Period{period_, opening->since, opening->since, std::string(opening->gap_cause),
+                 opening->dropped});
+    }
+    if (!EndOf(period_)) database_.Reject("its present period was removed");
+    for (const Entry& entry : batch.entries) Add(period_, entry);
     for (const Reading& reading : batch.readings) Add(reading);
-    database_.Run("UPDATE periods SET until = ? WHERE id = ?", {batch.until, period_.value_or(0)});
+    database_.Run("UPDATE periods SET until = ? WHERE id = ?", {batch.until, period_});
   });
-  return database_.status();
+  return status();
+}
+
+std::optional<Bookmark> Store::Lacks(const Period& period, Time now) {
+  const Time outgrown(Duration(database_.Integer("SELECT at FROM outgrown").value_or(0)));
+  const Time horizon = std::max(now - retention_.age, outgrown);
+  const std::optional<Time> end = EndOf(period.id);
+  if (period.until < horizon || end >= period.until) return std::nullopt;
+  return Bookmark{period.id, end.value_or(horizon), end.has_value()};
+}
+
+Result<> Store::Merge(const Excerpt& excerpt) {
+  const Period& period = excerpt.period;
+  Change([&] {
+    const std::optional<Time> end = EndOf(period.id);
+    if (excerpt.continues ? end != period.since : end >= period.since) return;
+    if (!excerpt.continues) {
+      Forget(period.id);  // Retention has taken what lay between, and would take this next.
+      Add(period);
+    }
+    Extend(excerpt);
+  });
+  return status();
 }
 
 Result<> Store::Prune(Time now) {
   const Time cutoff = now - retention_.age;
-  while (const std::optional<int64_t> end = database_.Integer(kEndOfOldestRecords)) {
+  while (const std::optional<int64_t> end = database_.Integer(kEndOfOldestRecords, {period_})) {
     const Time step(Duration(*end + 1));
     if (step > cutoff && UsedBytes() <= retention_.bytes) break;
+    if (step > cutoff) database_.Run("UPDATE outgrown SET at = max(at, ?)", {step});
     ForgetBefore(step);
   }
   ForgetBefore(cutoff);
-  return database_.status();
+  return status();
 }
 
 int64_t Store::UsedBytes() {
@@ -48,42 +81,86 @@ int64_t Store::UsedBytes() {
   return (read("PRAGMA page_count") - read("PRAGMA freelist_count")) * read("PRAGMA page_size");
 }
 
-void Store::OpenPeriod(const Opening& opening) {
-  database_.Run(R"(
-      UPDATE spans SET until = (SELECT until FROM periods ORDER BY id DESC LIMIT 1)
-      WHERE until IS NULL)");
-  database_.Run("INSERT INTO periods (since, until, gap_cause, dropped) VALUES (?1, ?1, ?2, ?3)",
-                {opening.since, opening.gap_cause, opening.dropped});
-  period_ = database_.Integer(kLastPeriod);
+void Store::Change(const std::function<void()>& work) {
+  if (database_.HasMoved()) database_.Reject("it was moved or deleted");
+  database_.Transact(work);
 }
 
-void Store::Add(const Entry& entry) {
+std::optional<Time> Store::EndOf(int64_t period) {
+  const auto end = database_.Integer("SELECT until FROM periods WHERE id = ?", {period});
+  return end ? std::optional(Time(Duration(*end))) : std::nullopt;
+}
+
+void Store::Add(const Period& period) {
+  database_.Run("INSERT INTO periods (id, since, until, gap_cause, dropped) VALUES (?, ?, ?, ?, ?)",
+                {period.id, period.since, period.until, period.gap_cause, period.dropped});
+}
+
+void Store::Add(int64_t period, const Entry& entry) {
   database_.Run(R"(
-      INSERT INTO entries (at, kind, namespace, name, uid, event, node, message)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?))",
-                {entry.at, entry.kind, entry.ns, entry.name, entry.uid, entry.event, entry.node,
-                 entry.message});
+      INSERT INTO entries (period, at, kind, namespace, name, uid, event, node, message)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?))",
+                {period, entry.at, entry.kind, entry.ns, entry.name, entry.uid, entry.event,
+                 entry.node, entry.message});
+}
+
+void Store::Add(int64_t period, const Span& span) {
+  const Level& level = span.level;
+  const auto until = span.until ? Database::Parameter(*span.until) : Database::Parameter(nullptr);
+  database_.Run(R"(
+      INSERT INTO spans (period, source, since, until, namespace, reservation, peer, resource,
+                         held, claimed, offloaded, hourly_cost)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+                {period, span.source, span.since, until, level.ns, level.reservation, level.peer,
+                 level.resource, level.held, level.claimed, level.offloaded, level.hourly_cost});
 }
 
 void Store::Add(const Reading& reading) {
-  database_.Run("UPDATE spans SET until = ? WHERE source = ? AND until IS NULL",
-                {reading.at, reading.source});
+  EndSpans(period_, reading.source, reading.at);
   for (const Level& level : *reading.levels) {
-    database_.Run(R"(
-        INSERT INTO spans (source, since, namespace, reservation, peer, resource,
-                           held, claimed, offloaded, hourly_cost)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
-                  {reading.source, reading.at, level.ns, level.reservation, level.peer,
-                   level.resource, level.held, level.claimed, level.offloaded, level.hourly_cost});
+    Add(period_, Span{reading.source, reading.at, std::nullopt, level});
   }
+}
+
+void Store::EndSpans(int64_t period, const std::string& source, Time at) {
+  database_.Run("UPDATE spans SET until = ? WHERE period = ? AND source = ? AND until IS NULL",
+                {at, period, source});
+}
+
+// The excerpt repeats what we have of its first microsecond.
+void Store::Extend(const Excerpt& excerpt) {
+  const Period& period = excerpt.period;
+  database_.Run("DELETE FROM entries WHERE period = ? AND at = ?", {period.id, period.since});
+  database_.Run("DELETE FROM spans WHERE period = ? AND since = ?", {period.id, period.since});
+  const auto is_known = [&](const Span& it) {
+    return excerpt.continues && it.since < period.since;
+  };
+  for (const Span& span : excerpt.spans) {
+    if (is_known(span) && span.until) EndSpans(period.id, span.source, *span.until);
+  }
+  for (const Span& span : excerpt.spans) {
+    if (!is_known(span)) Add(period.id, span);
+  }
+  for (const Entry& entry : excerpt.entries) Add(period.id, entry);
+  database_.Run("UPDATE periods SET until = ? WHERE id = ?", {period.until, period.id});
+}
+
+void Store::Forget(int64_t period) {
+  if (!EndOf(period)) return;
+  database_.Run("DELETE FROM entries WHERE period = ?", {period});
+  database_.Run("DELETE FROM spans WHERE period = ?", {period});
+  database_.Run("DELETE FROM periods WHERE id = ?", {period});
 }
 
 // The periods are cut too, so that reports show what has gone as a gap.
 void Store::ForgetBefore(Time horizon) {
-  database_.Transact([&] {
+  Change([&] {
     database_.Run("DELETE FROM entries WHERE at < ?", {horizon});
     database_.Run("DELETE FROM spans WHERE until < ?", {horizon});
-    database_.Run("DELETE FROM periods WHERE until < ? AND id < ?", {horizon, period_.value_or(0)});
+    database_.Run(
+        "DELETE FROM spans WHERE period IN (SELECT id FROM periods WHERE until < ? AND id != ?)",
+        {horizon, period_});
+    database_.Run("DELETE FROM periods WHERE until < ? AND id != ?", {horizon, period_});
     database_.Run("UPDATE periods SET since = min(?1, until) WHERE since < ?1", {horizon});
   });
 }

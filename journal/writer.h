@@ -8,8 +8,8 @@
 
 namespace berth::journal {
 
-// Moves the backlog into the file. It opens that only when there is something to write, so a
-// standby never touches it. After a failure it warns, drops what comes, and tries again later.
+// Moves the backlog into the file. It opens that only when there is something to write. After a
+// failure it warns, drops what comes, and tries again later.
 class Writer {
  public:
   static constexpr Duration kRetryInterval = std::chrono::seconds(15);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <variant>
 
 #include "api/quantity.h"
@@ -31,8 +32,9 @@ inline void AddJournalFlags(CLI::App* run, journal::Options* options) {
   const auto set_address = [options](const std::string& text) {
     options->address = kube::HostPort::Parse(text).value();
   };
-  run->add_option_function<std::string>("--journal-address", set_address,
-                                        "Answer `berth history` and `berth usage` here")
+  run->add_option_function<std::string>(
+         "--journal-address", set_address,
+         "Serve it here, to `berth history`, `berth usage` and other replicas")
       ->check(CLI::Validator(CheckAddress, "HOST:PORT"))
       ->needs("--journal");
   const auto set_age = [options](const std::string& text) {
@@ -57,7 +59,11 @@ inline void AddJournalFlags(CLI::App* run, journal::Options* options) {
 inline void AddRun(Commands& commands) {
   const auto [run, options] = commands.Add<RunOptions>(
       {"run", "Run the operator", {"berth run --context lab --leader-elect=false"}},
-      [](const RunOptions& chosen, const Console& /*console*/) { return Run(chosen); });
+      [](const RunOptions& chosen, const Console& /*console*/) {
+        // A journal or a log at its size limit is then a write that fails, which Berth outlives.
+        std::signal(SIGXFSZ, SIG_IGN);
+        return Run(chosen);
+      });
   const CLI::Validator address(CheckAddress, "HOST:PORT");
   run->option_defaults()->always_capture_default();
   AddClusterFlags(run, *options);

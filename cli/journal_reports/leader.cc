@@ -1,8 +1,8 @@
 #include "cli/journal_reports/leader.h"
 
 #include "api/pod.h"
+#include "journal/access.h"
 #include "journal/report_codec.h"
-#include "journal/report_server.h"
 #include "kube/http/base64.h"
 
 namespace berth::cli {
@@ -17,8 +17,8 @@ struct JournalAccess {
 
 Result<JournalAccess> ReadJournalAccess(Cluster& cluster, const std::string& ns) {
   JournalAccess access;
-  const Result<> read = cluster.Read(
-      {journal::kAccessSecretKind, ns, journal::kAccessSecret}, [&](codec::Value secret) {
+  const Result<> read =
+      cluster.Read({journal::kSecretKind, ns, journal::kAccessSecret}, [&](codec::Value secret) {
         const auto field = [&](std::string_view name) {
           return kube::DecodeBase64(secret["data"][name].View()).value_or("");
         };
@@ -48,7 +48,9 @@ Result<journal::Report> AskLeader(Cluster& cluster, const std::string& ns,
   if (!access) return Fail(access.error());
 
   const Result<std::string> proxy =
-      kube::Target(api::Pod::kKind, ns, access->pod + ":" + access->port, "proxy").ToString();
+      kube::Target(api::Pod::kKind, ns, fmt::format("https:{}:{}", access->pod, access->port),
+                   "proxy")
+          .ToString();
   if (!proxy) return Fail(proxy.error());
   // The key goes in the body, as the API server logs paths and queries.
   const Result<std::string> reply = cluster.Post(kube::Target::Raw(*proxy + "/report"),

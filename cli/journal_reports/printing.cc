@@ -23,7 +23,7 @@ std::string ShowToTheSecond(Time time) { return fmt::format("{:%F %T}", InLocalZ
 std::string DescribeGap(const journal::Gap& gap) {
   std::string why = gap.cause;
   if (why == journal::kNotKept) why = "the journal doesn't go back so far";
-  if (why == journal::kNotLeading) why = "no leader wrote to this journal";
+  if (why == journal::kNotLeading) why = "no replica is known to have led";
   if (why == journal::kOverloaded) why = "records came faster than they were written";
   if (why == journal::kWriteFailed) why = "the file could not be written";
   if (gap.dropped > 0) why += "; " + Count(gap.dropped, "record") + " lost";

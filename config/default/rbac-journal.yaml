@@ -4,7 +4,7 @@ metadata:
   name: berth-journal
   namespace: berth-system
 rules:
-# Create the Secret below. RBAC cannot limit a create to one name.
+# Create the Secrets below. RBAC cannot limit a create to one name.
 - apiGroups: [""]
   resources: [secrets]
   verbs: [create]
@@ -13,6 +13,14 @@ rules:
   resources: [secrets]
   resourceNames: [berth-journal]
   verbs: [patch]
+# Find the other replicas, to copy their journals.
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [berth-journal-replicas]
+  verbs: [list, watch, patch]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -40,3 +40,9 @@ spec:
       labels: {severity: warning}
       annotations:
         summary: Berth cannot write its journal, so history and usage have a gap. Its log says why.
+    - alert: BerthJournalIsNotCopied
+      expr: berth_journal_copy_failing{job="berth"} == 1
+      for: 15m
+      labels: {severity: warning}
+      annotations:
+        summary: A replica cannot copy another's journal, so a failover would lose history. Its log says why.

@@ -9,12 +9,18 @@
 
 namespace berth::kube {
 
-// A plain HTTP server on a thread of its own. Declare it after whatever its handler uses.
+// An HTTP server on a thread of its own. Declare it after whatever its handler uses.
 class ServerThread {
  public:
-  Result<> Start(const HostPort& address, HttpServer::Handler handler) {
-    auto server = HttpServer::Listen(loop_, {.address = address}, std::move(handler));
+  // With a certificate, it speaks only TLS.
+  Result<> Start(const HostPort& address, HttpServer::Handler handler,
+                 const std::optional<KeyPair>& certificate = std::nullopt) {
+    auto server = HttpServer::Listen(loop_, {.address = address, .tls = certificate.has_value()},
+                                     std::move(handler));
     if (!server) return Fail(server.error());
+    if (certificate) {
+      if (Result<> set = (*server)->SetCertificate(*certificate); !set) return set;
+    }
     server_ = std::move(*server);
     thread_.emplace(loop_, server_->Run());
     return {};
