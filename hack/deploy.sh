@@ -30,5 +30,12 @@ for crd in $foreign; do
   fi
 done
 
+await() { kubectl rollout status "deployment/$1" --namespace=berth-system --timeout=5m; }
+
+# Where each replica is a Deployment, the second is Ready, with all history, before the first stops.
+if grep --quiet --line-regexp '  name: berth-2' <<<"$manifests"; then
+  kubectl apply --kustomize "$overlay" --selector='berth.dev/replica!=1'
+  await berth-2
+fi
 kubectl apply --kustomize "$overlay"
-kubectl rollout status deployment/berth --namespace=berth-system --timeout=5m
+await berth

@@ -12,12 +12,6 @@ using testing::HasSubstr;
 
 class Deployed : public InstallTest {
  protected:
-  std::string Leader() const {
-    const std::string identity =
-        AtHome({"get", "lease/berth", "--output=jsonpath={.spec.holderIdentity}"});
-    return identity.substr(0, identity.find('_'));
-  }
-
   // Keeps changing a Reservation, which takes the webhook, until `replaced` pods have gone and two
   // replicas are available. Every apply must succeed.
   void ApplyUntilGone(const std::string& replaced) {

@@ -35,6 +35,12 @@ class InstallTest : public OfferTest {
     return Kubectl(arguments);
   }
 
+  std::string Leader() const {
+    const std::string identity =
+        AtHome({"get", "lease/berth", "--output=jsonpath={.spec.holderIdentity}"});
+    return identity.substr(0, identity.find('_'));
+  }
+
   std::string Replicas() const {
     return AtHome({"get", "pods", "--selector=app.kubernetes.io/name=berth",
                    "--output=jsonpath={.items[*].metadata.name}"});
