@@ -31,11 +31,14 @@ Result<OfferReference> FindOffer(Cluster& cluster, const ApproveOptions& options
     if (meta.name != parts.back()) return;
     found.push_back({meta.ns, meta.name, offer["spec"]["clusterId"].String()});
   };
+  const auto search = [&](const kube::Target& offers) {
+    const Result<> listed = cluster.ForEach(offers, collect);
+    const bool not_installed = !listed && listed.error().code == kube::kNotFound;
+    return not_installed ? Result<>() : listed;
+  };
   Result<> listed;
-  if (prefix != "adv") listed = cluster.ForEach({api::ResourceOffer::kKind, options.ns}, collect);
-  if (listed && prefix != "offer" && options.ns.empty()) {
-    listed = cluster.ForEach(api::Advertisement::kKind, collect);
-  }
+  if (prefix != "adv") listed = search({api::ResourceOffer::kKind, options.ns});
+  if (listed && prefix != "offer" && options.ns.empty()) listed = search(api::Advertisement::kKind);
   if (!listed) return Fail(listed.error());
   if (found.empty()) return Fail("there is no offer named {}", Quote(parts.back()));
   if (found.size() == 1) return found[0];

@@ -71,7 +71,7 @@ TEST_F(RealManager, IsHealthyButNeitherReadyNorLeadingUntilItsCachesSync) {
     void DiscardStaged() override {}
     void Put(codec::Value /*object*/) override {}
     void Remove(codec::Value /*object*/) override {}
-  } cache(manager_->client(), {"absent.test/v1", "Thing", "things"}, {});
+  } cache(manager_->client(), {"absent.k8s.io/v1", "Thing", "things"}, {});
   manager_->AddCache(cache);
   Start();
   EXPECT_TRUE(

@@ -18,6 +18,8 @@ constexpr std::chrono::seconds kCatchUpWatch(1);
 // A watch that lasted this long was healthy, however it ended.
 constexpr Duration kHealthyWatch = std::chrono::seconds(10);
 
+constexpr Duration kAbsencePoll = std::chrono::seconds(3);
+
 constexpr std::string_view kOverflow = "they take more memory than is allowed for them";
 
 // Our version is too old for the server, or, after a restore from backup, too new.
@@ -52,6 +54,11 @@ Task<> Reflector::Run() {
   for (int failures = 0;;) {
     Result<> outcome;
     if (version_.empty()) outcome = co_await List();
+    if (outcome && absent_) {
+      failures = 0;
+      co_await Sleep(Jittered(kAbsencePoll));
+      continue;
+    }
     if (outcome) {
       const Time start = Now();
       const std::string from = version_;
@@ -99,13 +106,11 @@ Task<> Reflector::CatchUp() {
 }
 
 Task<> Reflector::Recover(Result<> outcome, int failures) {
-  if (!outcome && NeedsList(outcome.error())) {
+  if (!outcome && (NeedsList(outcome.error()) || IsNotInstalled(outcome.error()))) {
     spdlog::debug("listing {} again: {}", kind_.plural, outcome.error().message);
     version_.clear();
   } else if (!outcome) {
-    const bool missing = outcome.error().code == kNotFound;
-    spdlog::warn("cannot follow {}: {}{}", kind_.plural, outcome.error().message,
-                 missing ? " (is the CustomResourceDefinition installed?)" : "");
+    spdlog::warn("cannot follow {}: {}", kind_.plural, outcome.error().message);
   }
   co_await Sleep(Jittered(kWatchBackoff.After(failures)));
 }
@@ -115,12 +120,28 @@ Task<Result<>> Reflector::List() {
   overflowed_ = false;
   const Client::ItemHandler stage = [this](codec::Value object) { Stage(object); };
   Result<std::string> version = co_await client_.List(collection_, stage);
-  if (!version) co_return Fail(version.error());
+  if (!version && !IsNotInstalled(version.error())) co_return Fail(version.error());
   if (overflowed_) co_return Fail("{}", kOverflow);
-  version_ = std::move(*version);
+  if (!version) {
+    DiscardStaged();
+    if (!absent_) {
+      spdlog::warn("there are no {} until their CustomResourceDefinition is installed",
+                   kind_.plural);
+    }
+  }
+  absent_ = !version;
+  version_ = version.value_or("");
   CommitStaged();
   synced_ = true;
   co_return Result<>();
+}
+
+// Kubernetes' own kinds are always served, so a 404 for one of those is from some other server, and
+// must never pass for an empty list.
+bool Reflector::IsNotInstalled(const Error& error) const {
+  const std::string_view group = kind_.api_version.substr(0, kind_.api_version.find('/'));
+  const bool custom = group.find('.') != std::string_view::npos && !group.ends_with(".k8s.io");
+  return custom && error.code == kNotFound;
 }
 
 Task<Result<>> Reflector::Watch(std::chrono::seconds length) {

@@ -18,7 +18,8 @@ struct Selection {
 };
 
 // Keeps a subclass's store equal to a collection: lists it, watches from there, resumes a watch
-// that ends, and lists again when the server no longer has the history.
+// that ends, and lists again when the server no longer has the history. A custom kind that is not
+// installed has no objects, and is looked for until it is.
 class Reflector {
  public:
   Reflector(Client& client, const api::Kind& kind, const Selection& selection);
@@ -32,6 +33,9 @@ class Reflector {
 
   // Whether the store has had a whole list.
   bool Synced() const { return synced_; }
+
+  // Whether the kind was not installed when it was last listed.
+  bool Absent() const { return absent_; }
 
   const api::Kind& kind() const { return kind_; }
 
@@ -48,6 +52,7 @@ class Reflector {
   virtual void Remove(codec::Value object) = 0;
 
   Task<Result<>> List();
+  bool IsNotInstalled(const Error& error) const;
   Task<Result<>> Watch(std::chrono::seconds length);
   Task<> Recover(Result<> outcome, int failures);
   Result<> Apply(std::string_view event);
@@ -58,6 +63,7 @@ class Reflector {
   codec::Document document_;
   std::string version_;  // Where to watch from. Empty while a list is needed.
   bool synced_ = false;
+  bool absent_ = false;
 };
 
 }  // namespace berth::kube
