@@ -16,6 +16,9 @@ namespace berth::api {
 
 inline constexpr std::string_view kVirtualNodePrefix = "liqo-";
 
+// With "true", the label by which an admin trusts a namespace's ResourceOffers.
+inline constexpr std::string_view kPeerLabel = "berth.dev/peer";
+
 struct Image {
   std::vector<std::string> names;
   int64_t size_bytes = 0;

@@ -9,27 +9,35 @@
 
 namespace berth::api {
 
-// On a namespace, the label that opts in; on a pod, the annotation that opts out, with "Never".
+// On a namespace, the label that opts in. On a pod, an annotation: "Never" or "Always".
 inline constexpr std::string_view kOffloadKey = "berth.dev/offload";
 inline constexpr std::string_view kLiqoOffloadKey = "liqo.io/enabled";
 
-// A misspelt "Never" must not send a pod's Secrets abroad, so any value but "true" opts out.
-inline bool PodOptsOut(const StringMap& annotations) {
-  const std::string* choice = Find(annotations, kOffloadKey);
-  return choice != nullptr && *choice != "true";
+// Whether the pod is to leave even though it means something else there.
+inline bool PodInsists(const StringMap& annotations) {
+  return Get(annotations, kOffloadKey) == "Always";
 }
 
-// On a pod that cannot travel: why not. Admission sets it, as the scheduler sees too little of a
-// pod to tell.
+// A misspelt "Never" must not send a pod's Secrets abroad, so any unknown value opts out.
+inline bool PodOptsOut(const StringMap& annotations) {
+  const std::string* choice = Find(annotations, kOffloadKey);
+  return choice != nullptr && *choice != "true" && !PodInsists(annotations);
+}
+
+// On a pod that cannot travel: why not, as far as admission can tell from the pod alone.
 inline constexpr std::string_view kStaysHomeKey = "berth.dev/stays-home";
 
 inline constexpr std::string_view kNodeTypeLabel = "liqo.io/type";
 inline constexpr std::string_view kVirtualNodeType = "virtual-node";
 inline constexpr std::string_view kVirtualNodeTaint = "virtual-node.liqo.io/not-allowed";
 
-// Labels of a twin: "true", and which node of which cluster it came from.
+// Labels of a twin: "true", which node of which cluster it came from, and which namespace.
 inline constexpr std::string_view kTwinLabel = "berth.dev/twin";
 inline constexpr std::string_view kOriginLabel = "berth.dev/origin";
+inline constexpr std::string_view kHomeNamespaceLabel = "berth.dev/home-namespace";
+
+// In the twins' namespace, the NetworkPolicy that lets nothing in.
+inline constexpr const char* kIsolationPolicy = "berth-isolation";
 
 inline constexpr Kind kSecretKind{"v1", "Secret", "secrets"};
 inline constexpr Kind kConfigMapKind{"v1", "ConfigMap", "configmaps"};

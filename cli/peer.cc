@@ -17,7 +17,24 @@
 namespace berth::cli {
 namespace {
 
-constexpr const char* kOperatorNamespace = "berth-system";
+// It is no failure if there is none.
+Result<> ReadIfAny(Cluster& cluster, const kube::Target& object, const Cluster::Reader& read) {
+  const Result<> found = cluster.Read(object, read);
+  return !found && found.error().code == kube::kNotFound ? Result<>() : found;
+}
+
+// Where a Secret's kubeconfig leads. Empty if it can't be read.
+std::string ServerIn(codec::Value secret) {
+  codec::Document document;
+  const Result<codec::Value> kubeconfig =
+      document.Parse(kube::DecodeBase64(secret["data"]["kubeconfig"].View()).value_or(""));
+  if (!kubeconfig) return "";
+  for (const codec::Value entry : (*kubeconfig)["clusters"].Items()) {
+    const std::string server = entry["cluster"]["server"].String();
+    if (kube::Url::Parse(server)) return server;
+  }
+  return "";
+}
 
 Result<> ApplyAll(Cluster& cluster, const PeeringObjects& objects) {
   Result<> applied;
@@ -46,35 +63,80 @@ struct PeerAccess {
 
 class PeeringMaker {
  public:
-  PeeringMaker(const PeerOptions& options, PeeringNames names, Cluster& consumer, Cluster& provider,
+  PeeringMaker(PeerOptions options, PeeringNames names, Cluster& consumer, Cluster& provider,
                std::ostream& out)
-      : options_(options),
+      : options_(std::move(options)),
         names_(std::move(names)),
         consumer_(consumer),
         provider_(provider),
         out_(out) {}
 
   Result<> Run() {
+    const bool only_rotate = options_.rotate && !NamesAnyTerm(options_);
+    Result<> done = CheckClusters();
+    if (done) done = RecallTerms(only_rotate);
+    if (done) done = RecallServers();
+    if (done) done = only_rotate ? ExchangeCredentials() : SetUp();
+    if (!done) return done;
+    if (options_.rotate) out_ << "both sides have new tokens, and the old ones are revoked\n";
+    return options_.wait ? AwaitVerdict() : done;
+  }
+
+ private:
+  Result<> SetUp() {
     const Result<PeeringObject> share = ShareObject(names_, options_);
     if (!share) return Fail(share.error());
-    Result<> done = CheckClusters(*share);
+    // Whatever can be refused is, before anything is changed.
+    Result<> done = ApplyAll(provider_, {{share->target.With("dryRun", "All"), share->body}});
     if (done) done = SetUpNamespaces();
     if (done) done = ExchangeCredentials();
     if (done) done = ApplyAll(provider_, {*share});
     if (!done) return done;
     out_ << fmt::format("{}: CapacityShare {} makes the offer\n", names_.provider, names_.Share());
-    return options_.wait ? AwaitVerdict() : done;
+    return done;
   }
 
- private:
-  // Whatever can be refused is, before anything is changed.
-  Result<> CheckClusters(const PeeringObject& share) {
+  Result<> RecallTerms(bool must_exist) {
+    api::CapacityShare share;
+    std::string pod_security;
+    Result<> read = ReadIfAny(provider_, {api::CapacityShare::kKind, "", names_.Share()},
+                              [&](auto it) { share = codec::Decode<api::CapacityShare>(it); });
+    if (read) {
+      read = ReadIfAny(
+          provider_, {kPeeringNamespaceKind, "", names_.TwinNamespace()},
+          [&](auto it) { pod_security = it["metadata"]["labels"][kPodSecurityLabel].String(); });
+    }
+    if (read && must_exist && share.meta.name.empty()) {
+      return Fail(
+          "--rotate: the provider has no CapacityShare {}: pass the --consumer-id and "
+          "--provider-id that the peering was made with",
+          names_.Share());
+    }
+    options_ = WithPresentTerms(options_, share.spec, pod_security);
+    return read;
+  }
+
+  Result<> RecallServers() {
+    const auto recall = [](std::string& server, Cluster& holder, const kube::Target& secret) {
+      if (!server.empty()) return Result<>();
+      return ReadIfAny(holder, secret, [&](codec::Value it) { server = ServerIn(it); });
+    };
+    const Result<> read = recall(options_.provider.server, consumer_,
+                                 {api::kSecretKind, names_.OfferNamespace(), names_.provider});
+    if (!read) return read;
+    return recall(options_.consumer.server, provider_,
+                  {api::kSecretKind, kOperatorNamespace, names_.Share()});
+  }
+
+  Result<> CheckClusters() {
     std::vector<std::string> uids;
     for (Cluster* cluster : {&consumer_, &provider_}) {
       Result<> found = cluster->Read({kPeeringNamespaceKind, "", "kube-system"}, [&](auto ns) {
         uids.push_back(ns["metadata"]["uid"].String());
       });
-      if (found) found = cluster->ForEach(api::CapacityShare::kKind, [](codec::Value) {});
+      const api::Kind& needed =
+          cluster == &consumer_ ? api::ResourceOffer::kKind : api::CapacityShare::kKind;
+      if (found) found = cluster->ForEach(needed, [](codec::Value) {});
       if (!found && found.error().code == kube::kNotFound) {
         return Fail("{} (is Berth installed there, with offers?)", found.error().message);
       }
@@ -84,17 +146,16 @@ class PeeringMaker {
     names_.identity = fmt::format("{} {} {}", names_.consumer, uids[0], uids[1]);
     Result<> free = CheckNotTaken(consumer_, names_.OfferNamespace());
     if (free) free = CheckNotTaken(provider_, names_.TwinNamespace());
-    if (!free) return free;
-    return ApplyAll(provider_, {{share.target.With("dryRun", "All"), share.body}});
+    return free;
   }
 
   // Taking over another peering's namespace would strand its twins, and their work would run twice.
   Result<> CheckNotTaken(Cluster& cluster, const std::string& ns) {
     std::string identity;
-    Result<> found = cluster.Read({kPeeringNamespaceKind, "", ns}, [&](codec::Value it) {
+    Result<> found = ReadIfAny(cluster, {kPeeringNamespaceKind, "", ns}, [&](codec::Value it) {
       identity = it["metadata"]["annotations"][kPeeringKey].String();
     });
-    if (!found && found.error().code != kube::kNotFound) return found;
+    if (!found) return found;
     if (identity.empty() || identity == names_.identity) return {};
     return Fail(
         "namespace {} belongs to another peering, whose consumer's id is {}: pass that as "
@@ -253,7 +314,7 @@ class PeeringMaker {
 
   Duration Patience() const { return std::chrono::seconds(options_.timeout_seconds); }
 
-  const PeerOptions& options_;
+  PeerOptions options_;
   PeeringNames names_;
   Cluster& consumer_;
   Cluster& provider_;

@@ -13,7 +13,7 @@ struct PeerOptions {
   struct Side {
     std::string context;
     std::string id;      // From the context's name, unless set.
-    std::string server;  // Where the other side reaches it, if not where we do.
+    std::string server;  // Where the other side reaches it, if not where it did, or where we do.
   };
 
   std::string kubeconfig;
@@ -21,13 +21,14 @@ struct PeerOptions {
   Side provider;
   int timeout_seconds = 180;
 
-  // The rest is for `berth peer` alone. Lists have entries such as "cpu=4".
+  // The rest is for `berth peer` alone. Lists have entries such as "cpu=4". A term that is not
+  // given stays as it is, so a list is emptied with the one entry "none".
   std::optional<int> percentage;
   std::vector<std::string> resources;
   std::string reservation;
   std::vector<std::string> node_selector;
   std::vector<std::string> prices;
-  std::string pod_security = "baseline";
+  std::string pod_security;
   bool rotate = false;
   bool wait = true;
 };

@@ -8,6 +8,7 @@
 #include "api/capacity_share.h"
 #include "api/codec/meta.h"
 #include "api/offloading.h"
+#include "api/workload.h"
 #include "base/text.h"
 #include "kube/http/base64.h"
 
@@ -57,19 +58,47 @@ Json Identified(const PeeringNames& names) {
   return object;
 }
 
-void AddAccount(PeeringObjects& objects, const std::string& ns, const Json& rules) {
-  const Json account = {{"kind", "ServiceAccount"}, {"name", kPeerAccount}, {"namespace", ns}};
-  const Json role = {
-      {"apiGroup", "rbac.authorization.k8s.io"}, {"kind", "Role"}, {"name", kPeerAccount}};
-  objects.push_back(Labelled(kAccountKind, ns, kPeerAccount));
-  objects.push_back(Labelled(kRoleKind, ns, kPeerAccount, {{"rules", rules}}));
-  objects.push_back(Labelled(kRoleBindingKind, ns, kPeerAccount,
+// Lets one account do what `rules` say in `ns`.
+void AddGrant(PeeringObjects& objects, const std::string& ns, const std::string& name,
+              const Json& account, const Json& rules) {
+  const Json role = {{"apiGroup", "rbac.authorization.k8s.io"}, {"kind", "Role"}, {"name", name}};
+  objects.push_back(Labelled(kRoleKind, ns, name, {{"rules", rules}}));
+  objects.push_back(Labelled(kRoleBindingKind, ns, name,
                              {{"roleRef", role}, {"subjects", Json::array({account})}}));
+}
+
+Json AccountNamed(const std::string& ns, const std::string& name) {
+  return {{"kind", "ServiceAccount"}, {"name", name}, {"namespace", ns}};
+}
+
+void AddAccount(PeeringObjects& objects, const std::string& ns, const Json& rules) {
+  objects.push_back(Labelled(kAccountKind, ns, kPeerAccount));
+  AddGrant(objects, ns, kPeerAccount, AccountNamed(ns, kPeerAccount), rules);
 }
 
 Json Rule(const char* group, const std::vector<std::string>& resources,
           const std::vector<std::string>& verbs) {
   return {{"apiGroups", Json::array({group})}, {"resources", resources}, {"verbs", verbs}};
+}
+
+// The provider's Berth then lets the twins of each home namespace meet. The consumer gets no right
+// to policies, with which it could undo those that the provider's admin adds.
+void AddIsolation(PeeringObjects& objects, const std::string& ns) {
+  AddGrant(objects, ns, api::kIsolationPolicy, AccountNamed(kOperatorNamespace, "berth"),
+           Json::array({Rule("networking.k8s.io", {"networkpolicies"}, {"create", "delete"})}));
+  Json closed;
+  closed["spec"] = {{"podSelector", Json::object()}, {"policyTypes", Json::array({"Ingress"})}};
+  objects.push_back(Labelled(api::NetworkPolicy::kKind, ns, api::kIsolationPolicy, closed));
+}
+
+bool NamesAnAmount(const PeerOptions& options) {
+  return options.percentage || !options.resources.empty() || !options.reservation.empty();
+}
+
+std::vector<std::string> EntriesOf(const api::ResourceList& list) {
+  std::vector<std::string> entries;
+  for (const auto& [name, quantity] : list) entries.push_back(name + "=" + quantity.ToString());
+  return entries;
 }
 
 // A ceiling that holds whatever the consumer does. The offer itself is usually smaller.
@@ -104,6 +133,33 @@ Result<PeeringNames> PeeringNames::Of(const PeerOptions& options) {
   });
 }
 
+bool NamesAnyTerm(const PeerOptions& options) {
+  return NamesAnAmount(options) || !options.node_selector.empty() || !options.prices.empty() ||
+         !options.pod_security.empty();
+}
+
+PeerOptions WithPresentTerms(PeerOptions options, const api::CapacityShare::Spec& share,
+                             const std::string& pod_security) {
+  if (!NamesAnAmount(options)) {
+    if (share.percentage) options.percentage = static_cast<int>(*share.percentage);
+    options.resources = EntriesOf(share.resources);
+    options.reservation = share.reservation;
+  }
+  if (options.prices.empty()) options.prices = EntriesOf(share.prices);
+  if (options.node_selector.empty()) {
+    for (const auto& [key, value] : share.node_selector) {
+      options.node_selector.push_back(key + "=" + value);
+    }
+  }
+  for (std::vector<std::string>* list : {&options.prices, &options.node_selector}) {
+    if (list->size() == 1 && list->front() == "none") list->clear();
+  }
+  if (options.pod_security.empty()) {
+    options.pod_security = pod_security.empty() ? "baseline" : pod_security;
+  }
+  return options;
+}
+
 Result<PeeringObject> ShareObject(const PeeringNames& names, const PeerOptions& options) {
   Json spec = {{"clusterId", names.provider},
                {"kubeConfigRef", {{"name", names.Share()}}},
@@ -129,7 +185,7 @@ PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& opt
                                const std::string& default_class) {
   const std::string ns = names.TwinNamespace();
   Json security = Identified(names);
-  security["metadata"]["labels"]["pod-security.kubernetes.io/enforce"] = options.pod_security;
+  security["metadata"]["labels"][kPodSecurityLabel] = options.pod_security;
   Json quota;
   quota["spec"]["hard"] = QuotaOf(options, allocatable);
   // A quota refuses a container that states no request. This states none for it.
@@ -151,6 +207,7 @@ PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& opt
                             Labelled(kLimitRangeKind, ns, "berth-share", defaults),
                             Labelled(kQuotaKind, ns, "berth-share", quota),
                             Labelled(kQuotaKind, ns, "berth-priority", no_priority)};
+  AddIsolation(objects, ns);
   AddAccount(objects, ns,
              Json::array({Rule("", {"pods"}, {"get", "list", "watch", "create", "patch", "delete"}),
                           Rule("", {"pods/log"}, {"get"}),
@@ -162,8 +219,9 @@ PeeringObjects ConsumerObjects(const PeeringNames& names) {
   // Server-side apply creates by name, so even that right can be for the one offer alone.
   Json rule = Rule("sharing.liqo.io", {"resourceoffers"}, {"get", "create", "patch", "delete"});
   rule["resourceNames"] = Json::array({names.provider});
-  PeeringObjects objects = {
-      Labelled(kPeeringNamespaceKind, "", names.OfferNamespace(), Identified(names))};
+  Json trusted = Identified(names);
+  trusted["metadata"]["labels"][api::kPeerLabel] = "true";
+  PeeringObjects objects = {Labelled(kPeeringNamespaceKind, "", names.OfferNamespace(), trusted)};
   AddAccount(objects, names.OfferNamespace(), Json::array({rule}));
   return objects;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "api/capacity_share.h"
 #include "api/resources.h"
 #include "base/result.h"
 #include "cli/peer.h"
@@ -16,6 +17,10 @@ namespace berth::cli {
 inline constexpr api::Kind kPeeringNamespaceKind{"v1", "Namespace", "namespaces", false};
 
 inline constexpr const char* kPeeringKey = "berth.dev/peering";
+
+inline constexpr const char* kOperatorNamespace = "berth-system";
+
+inline constexpr const char* kPodSecurityLabel = "pod-security.kubernetes.io/enforce";
 
 // In each of the two namespaces, the account that the other cluster uses.
 inline constexpr const char* kPeerAccount = "berth-peer";
@@ -38,6 +43,13 @@ struct PeeringObject {
   std::string body;
 };
 using PeeringObjects = std::vector<PeeringObject>;
+
+bool NamesAnyTerm(const PeerOptions& options);
+
+// `options`, with each term that it leaves out as it is now. The percentage, the resources and the
+// Reservation are one term: how much. For a new peering, the last two arguments are empty.
+PeerOptions WithPresentTerms(PeerOptions options, const api::CapacityShare::Spec& share,
+                             const std::string& pod_security);
 
 Result<PeeringObject> ShareObject(const PeeringNames& names, const PeerOptions& options);
 

@@ -42,14 +42,14 @@ inline void AddPeer(Commands& commands) {
       ->delimiter(',');
   peer->add_option("--reservation", options->reservation, "Offer exactly this Pool Reservation")
       ->excludes("--percentage", "--resources");
-  peer->add_option("--node-selector", options->node_selector, "Offer only nodes with KEY=VALUE")
+  peer->add_option("--node-selector", options->node_selector,
+                   "Offer only nodes with KEY=VALUE, or none")
       ->delimiter(',');
-  peer->add_option("--prices", options->prices, "Per hour, such as cpu=0.04,memory=0.005")
+  peer->add_option("--prices", options->prices, "Per hour, such as cpu=0.04,memory=0.005, or none")
       ->delimiter(',');
-  peer->add_option("--pod-security", options->pod_security, "What the provider enforces")
-      ->capture_default_str()
+  peer->add_option("--pod-security", options->pod_security, "What the provider enforces (baseline)")
       ->check(CLI::IsMember({"restricted", "baseline", "privileged"}));
-  peer->add_flag("--rotate", options->rotate, "Replace both sides' tokens");
+  peer->add_flag("--rotate", options->rotate, "Replace both sides' tokens; alone, nothing else");
   peer->add_flag("--wait", options->wait, "Until the node is Ready (default; =false not to)");
 }
 

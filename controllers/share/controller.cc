@@ -8,6 +8,7 @@
 
 #include "api/codec/meta.h"
 #include "base/text.h"
+#include "controllers/share/isolation.h"
 
 namespace berth::share {
 namespace {
@@ -36,6 +37,7 @@ ShareController::ShareController(kube::Manager& manager, kube::Loopback loopback
       loopback_(loopback),
       shares_(manager.Shared<api::CapacityShare>()),
       reservations_(manager.Shared<api::Reservation>()),
+      network_policies_(manager.Shared<api::NetworkPolicy>()),
       nodes_(manager.client()),
       pods_(manager.client(),
             {.fields = "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"}),
@@ -49,6 +51,7 @@ kube::Task<> ShareController::Lead() {
   const auto review = [this](const auto& /*old*/, const auto& /*now*/) { ReviewAllSoon(); };
   nodes_.OnChange(review);
   reservations_.OnChange(review);
+  network_policies_.OnChange(review);
   pods_.OnChange([this](const auto& old, const auto& now) {
     if (!old || !now || old->spec.requests != now->spec.requests) ReviewAllSoon();
   });
@@ -96,7 +99,28 @@ kube::Task<Result<kube::Requeue>> ShareController::Reconcile(std::string name) {
   if (share->meta.deleted) co_return co_await Withdraw(share, publisher.get());
   if (!guarded) co_return co_await SetFinalizer(share, true);
   if (!nodes_.Synced() || !pods_.Synced()) co_return Now() + kSettlingTime;
+  co_await Isolate(share);
   co_return co_await Offer(share, publisher.get());
+}
+
+// A failure only keeps twins apart, so it does not hold up the offer.
+kube::Task<> ShareController::Isolate(SharePtr share) {
+  const std::string& ns = share->spec.ns;
+  const IsolationChanges changes = PlanIsolation(ns, AllOf(pods_), AllOf(network_policies_));
+  const auto note = [&](const Result<std::string>& reply) {
+    if (reply || kube::IsStale(reply.error())) return;
+    spdlog::warn("CapacityShare {}: cannot write a NetworkPolicy in {}: {}", share->meta.name, ns,
+                 reply.error().message);
+    work_.EnqueueAt(share->meta.name, Now() + kRetryInterval);
+  };
+  for (const std::string& body : changes.create) {
+    const kube::Target policies(api::NetworkPolicy::kKind, ns);
+    note(co_await manager_.client().Create(policies, body));
+  }
+  for (const std::string& name : changes.remove) {
+    const kube::Target policy(api::NetworkPolicy::kKind, ns, name);
+    note(co_await manager_.client().Delete(policy));
+  }
 }
 
 kube::Task<Result<kube::Requeue>> ShareController::Offer(SharePtr share, Publisher* publisher) {

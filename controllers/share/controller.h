@@ -7,6 +7,7 @@
 #include "api/codec/capacity_share.h"
 #include "api/codec/pod.h"
 #include "api/codec/reservation.h"
+#include "api/codec/workload.h"
 #include "controllers/offer/node_codec.h"
 #include "controllers/share/draft.h"
 #include "controllers/share/publisher.h"
@@ -30,6 +31,7 @@ class ShareController {
   Inventory InventoryFor(const api::CapacityShare& share) const;
 
   kube::Task<Result<kube::Requeue>> Reconcile(std::string name);
+  kube::Task<> Isolate(SharePtr share);
   kube::Task<Result<kube::Requeue>> Offer(SharePtr share, Publisher* publisher);
   kube::Task<Result<kube::Requeue>> Withdraw(SharePtr share, Publisher* publisher);
   kube::Task<Result<>> Report(SharePtr share, const Publisher* publisher, api::Condition ready);
@@ -39,6 +41,7 @@ class ShareController {
   kube::Loopback loopback_;
   kube::Informer<api::CapacityShare>& shares_;
   kube::Informer<api::Reservation>& reservations_;
+  kube::Informer<api::NetworkPolicy>& network_policies_;
 
   // These two run only from the first share on, so a cluster that shares nothing pays nothing.
   kube::Informer<Node> nodes_;

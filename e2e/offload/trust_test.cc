@@ -77,6 +77,34 @@ TEST_F(Trust, ABrokenKubeconfigStopsNewPodsAndRotatingMendsItWithoutTouchingTheO
   EXPECT_THAT(provider.Names("secrets"), testing::Not(HasSubstr(token)));
 }
 
+TEST_F(Trust, PeeringAgainChangesOnlyWhatItIsToldTo) {
+  Peer({"--percentage=50", "--prices=cpu=1", "--node-selector=kubernetes.io/os=linux",
+        "--pod-security=restricted"});
+  const auto again = [&](const std::string& flag, const std::string& provider_id) {
+    return Berth({"peer", "--consumer=home", "--provider=west", "--provider-id=" + provider_id,
+                  "--wait=false", flag});
+  };
+  const auto kubeconfig = [&] {
+    return kube::DecodeBase64(offers.Get("secret/" + id, "{.data.kubeconfig}")).value_or("");
+  };
+  const auto terms = [&] {
+    return provider.Get("share/home-on-" + id, "{.spec['percentage', 'nodeSelector']}") +
+           provider.Get("namespace/" + twin_namespace, "{.metadata.labels}") +
+           provider.Get("quota/berth-share", "{.spec}");
+  };
+  const std::string old_terms = terms();
+  const std::string old_kubeconfig = kubeconfig();
+  EXPECT_EQ(again("--rotate", id).err, "");
+  EXPECT_THAT(kubeconfig(), AllOf(testing::Ne(old_kubeconfig), HasSubstr(link().url())));
+  EXPECT_EQ(terms(), old_terms);
+  EXPECT_EQ(provider.Get("share/home-on-" + id, "{.spec.prices.cpu}"), "1");
+
+  EXPECT_EQ(again("--prices=none", id).err, "");
+  EXPECT_EQ(terms(), old_terms);
+  EXPECT_EQ(provider.Get("share/home-on-" + id, "{.spec.prices}"), "");
+  EXPECT_THAT(again("--rotate", "mistyped").err, HasSubstr("has no CapacityShare"));
+}
+
 TEST_F(Trust, TheKubeletEndpointAnswersOnlyTheAuthorisedAndSaysWhatItDoesNotSupport) {
   Peer();
   RunPod("app");
