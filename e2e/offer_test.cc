@@ -1,6 +1,7 @@
 // An offer's life: the verdict, the virtual node, expiry and teardown.
 
 #include "e2e/fixture/offer_fixture.h"
+#include "e2e/lab/paths.h"
 
 namespace berth::e2e {
 namespace {
@@ -131,6 +132,69 @@ TEST_F(Offers, UnderManualOnlyThePolicyApproves) {
   ASSERT_EVENTUALLY(Exists("node/liqo-east"), true);
   SetPolicy("acceptPolicy: Manual, refused: " + east);
   EXPECT_EVENTUALLY(Exists("node/liqo-east"), false);
+}
+
+TEST_F(OffersAcrossRestarts, ATenantCannotMakeANodeAppearButOneThatExistsStays) {
+  Apply(Offer("old"));
+  ASSERT_EVENTUALLY(Exists("node/liqo-old"), true);
+  Kubectl({"label", "namespace", ns(), "berth.dev/peer-"});
+  Kubectl({"create", "role", "offers", "--verb=*",
+           "--resource=resourceoffers.sharing.liqo.io,resourceoffers.sharing.liqo.io/status"});
+  Kubectl({"create", "rolebinding", "offers", "--role=offers", "--user=tenant"});
+  Kubectl({"create", "rolebinding", "edit", "--clusterrole=edit", "--user=tenant"});
+
+  Kubectl({"--as=tenant", "apply", "--filename=-"}, Offer("mine"));
+  ASSERT_EVENTUALLY(Condition("offer/mine", "Accepted"), StartsWith("Unknown AwaitingApproval"));
+  StopBerth();
+  Kubectl({"--as=tenant", "patch", "offer/mine", "--subresource=status", "--type=merge",
+           R"(--patch={"status": {"resourceOfferStatus": "Accepted", "conditions": null}})"});
+  EXPECT_THAT(RefusalOf({"--as=tenant", "label", "namespace", ns(), "berth.dev/peer=true"}),
+              HasSubstr("forbidden"));
+  RestartBerth();
+  ASSERT_EVENTUALLY(Condition("offer/mine", "Accepted"), StartsWith("Unknown AwaitingApproval"));
+  EXPECT_FALSE(Exists("node/liqo-mine"));
+  EXPECT_EQ(Get("node/liqo-old", "{.metadata.name}{.spec.unschedulable}"), "liqo-old");
+  EXPECT_THAT(Condition("offer/old", "Accepted"), StartsWith("True"));
+
+  Kubectl({"label", "namespace", ns(), "berth.dev/peer=true"});
+  EXPECT_EVENTUALLY(Exists("node/liqo-mine"), true);
+}
+
+class MissingKinds : public OfferTest {
+ protected:
+  MissingKinds() : OfferTest({.simulated_nodes = true, .processes = true}) {}
+
+  void TearDown() override {
+    if (!IsSkipped()) Install();
+    OfferTest::TearDown();
+  }
+
+  void Install() const {
+    Kubectl({"apply", "--server-side", "--force-conflicts", "-k", lab::SourcePath("crds")});
+    Kubectl({"wait", "--for=condition=Established", "crd", "--all"});
+  }
+
+  void ExpectAPodIsBound(const std::string& name) const {
+    Kubectl({"run", name, "--image=app", R"(--overrides={"spec": {"schedulerName": "berth"}})"});
+    EXPECT_EVENTUALLY(Get("pod/" + name, "{.spec.nodeName}"), "n1");
+  }
+};
+
+TEST_F(MissingKinds, NeverStopSchedulingAndWorkOnceTheyAreInstalled) {
+  AddNode("n1");
+  Kubectl({"delete", "crd", "advertisements.sharing.liqo.io", "resourceoffers.sharing.liqo.io",
+           "offerpolicies.berth.dev", "capacityshares.berth.dev", "reservationpolicies.berth.dev"});
+  ExpectAPodIsBound("while-running");
+  RestartBerth();
+  ExpectAPodIsBound("after-a-restart");
+
+  Install();
+  Apply(
+      "{apiVersion: berth.dev/v1alpha1, kind: OfferPolicy, metadata: {name: default}, "
+      "spec: {acceptPolicy: Manual}}\n---" +
+      Offer("east") + "---" + Offer("west", {.kind = "Advertisement"}));
+  EXPECT_EVENTUALLY(Condition("offer/east", "Accepted"), StartsWith("Unknown AwaitingApproval"));
+  EXPECT_EVENTUALLY(Condition("adv/west", "Accepted"), StartsWith("Unknown AwaitingApproval"));
 }
 
 TEST_F(Offers, ANodeGetsOnlyAllowedLabelsAndKeepsWhatAnAdminSet) {

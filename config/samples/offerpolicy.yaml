@@ -8,3 +8,5 @@ spec:
   maxAccepted: 3
   maxPrices: {cpu: "0.05"}
   allowedLabels: [topology.kubernetes.io/region, example.com/*]
+  # A ResourceOffer needs this unless its namespace is Berth's, or is labelled berth.dev/peer=true.
+  approved: [{namespace: default, name: west, clusterId: west}]

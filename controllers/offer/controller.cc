@@ -13,6 +13,7 @@ namespace {
 constexpr int kClustersAtOnce = 16;
 constexpr Duration kHeartbeatInterval = std::chrono::seconds(10);
 constexpr Duration kDrainInterval = std::chrono::seconds(1);
+constexpr Duration kPolicyPoll = std::chrono::seconds(1);
 constexpr Duration kLongestSweep = std::chrono::hours(24);
 constexpr const char* kBerthDeployment = "berth";
 const std::string kPolicyKey(api::OfferPolicy::kName);
@@ -26,6 +27,8 @@ OfferController::OfferController(kube::Manager& manager, kube::Loopback loopback
       resource_offers_(manager.Shared<api::ResourceOffer>()),
       policies_(manager.Shared<api::OfferPolicy>()),
       nodes_(manager.Shared<api::Node>()),
+      namespaces_(manager.Shared<api::Namespace>()),
+      trusted_namespaces_{manager.options().ns},
       offer_writer_(manager),
       peers_(manager, loopback, [this](const std::string& id) { clusters_.Enqueue(id); }),
       kubelets_(manager, sink),
@@ -43,13 +46,24 @@ OfferController::OfferController(kube::Manager& manager, kube::Loopback loopback
 }
 
 kube::Task<> OfferController::Lead() {
-  for (const OfferPtr& offer : Offers()) verdicts_[offer->meta.uid].phase = offer->status.phase;
+  FindIncumbents();
   Subscribe();
   tasks_.Spawn(peers_.Run());
   tasks_.Spawn(kubelets_.Run());
   tasks_.Spawn(clusters_.Run());
   tasks_.Spawn(policy_status_.Run());
   co_await tasks_.Join();
+}
+
+// Whoever wrote an offer may have written its status too, but not its Node.
+void OfferController::FindIncumbents() {
+  for (const OfferPtr& offer : Offers()) {
+    const auto node = nodes_.Find(api::VirtualNodeName(offer->spec.cluster_id));
+    if (node && api::Get(node->meta.annotations, kOfferUidKey) == offer->meta.uid &&
+        !node->meta.annotations.contains(kDrainStartedKey)) {
+      verdicts_[offer->meta.uid].phase = api::Offer::Phase::kAccepted;
+    }
+  }
 }
 
 void OfferController::Subscribe() {
@@ -61,9 +75,16 @@ void OfferController::Subscribe() {
 
   policies_.OnChange([this](const PolicyPtr& old, const PolicyPtr& now) {
     policy_status_.Enqueue(kPolicyKey);
-    if (old && now && old->meta.generation == now->meta.generation) return;
-    verdicts_valid_until_ = Time();
-    for (const OfferPtr& offer : Offers()) clusters_.Enqueue(offer->spec.cluster_id);
+    if (!old || !now || old->meta.generation != now->meta.generation) JudgeAllAgain();
+  });
+
+  namespaces_.OnChange([this](const auto& old, const auto& now) {
+    const std::string& name = (now ? now : old)->meta.name;
+    if (name == manager_.options().ns) return;
+    const bool trusted = now && api::Get(now->meta.labels, api::kPeerLabel) == "true";
+    if (trusted ? trusted_namespaces_.insert(name).second : trusted_namespaces_.erase(name) != 0) {
+      JudgeAllAgain();
+    }
   });
 
   // This also finds a node whose offer went without waiting for it.
@@ -79,6 +100,8 @@ void OfferController::OnOfferChange(const OfferPtr& old, const OfferPtr& now) {
   // Starting to delete an object raises its generation too.
   if (!old || !now || old->meta.generation != now->meta.generation) verdicts_valid_until_ = Time();
   if (!now) offer_writer_.Forget(*old);
+  // Liqo's own CRDs let the id change, and a place is held for one cluster only.
+  if (old && now && old->spec.cluster_id != now->spec.cluster_id) verdicts_.erase(now->meta.uid);
   if (old) {
     std::erase_if(offers_by_cluster_, [&](const auto& entry) { return entry.second == old; });
     clusters_.Enqueue(old->spec.cluster_id);
@@ -89,12 +112,27 @@ void OfferController::OnOfferChange(const OfferPtr& old, const OfferPtr& now) {
   }
 }
 
+void OfferController::JudgeAllAgain() {
+  verdicts_valid_until_ = Time();
+  for (const OfferPtr& offer : Offers()) clusters_.Enqueue(offer->spec.cluster_id);
+}
+
+// A kind that has just been installed takes seconds to reach its cache. An offer that was accepted
+// meanwhile would keep its place, even under a Manual policy.
+kube::Task<bool> OfferController::PolicyIsKnown() {
+  if (!policies_.Absent() || Now() < verdicts_valid_until_) co_return true;
+  const kube::Target target(api::OfferPolicy::kKind, "", kPolicyKey);
+  const Result<std::string> reply = co_await manager_.client().Get(target);
+  co_return !reply && reply.error().code == kube::kNotFound;
+}
+
 void OfferController::RefreshVerdicts() {
   const Time now = Now();
   if (now < verdicts_valid_until_) return;
   std::vector<const api::Offer*> offers;
   for (const OfferPtr& offer : Offers()) offers.push_back(offer.get());
-  const Verdicts previous = std::exchange(verdicts_, Judge(offers, *Policy(), verdicts_, now));
+  const Verdicts previous =
+      std::exchange(verdicts_, Judge(offers, *Policy(), verdicts_, now, trusted_namespaces_));
 
   verdicts_valid_until_ = Time::max();
   for (const api::Offer* offer : offers) {
@@ -130,6 +168,8 @@ OfferController::PolicyPtr OfferController::Policy() const {
 }
 
 kube::Task<Result<kube::Requeue>> OfferController::ReconcileCluster(std::string cluster_id) {
+  const bool may_judge = co_await PolicyIsKnown();
+  if (!may_judge) co_return Now() + kPolicyPoll;
   const Time started = Now();
   RefreshVerdicts();
   std::vector<std::pair<OfferPtr, Verdict>> judged;

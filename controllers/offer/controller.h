@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,9 +37,12 @@ class OfferController {
   using PolicyPtr = std::shared_ptr<const api::OfferPolicy>;
 
   kube::Task<> Lead();
+  void FindIncumbents();
   void Subscribe();
   void OnOfferChange(const OfferPtr& old, const OfferPtr& now);
+  void JudgeAllAgain();
   void RefreshVerdicts();
+  kube::Task<bool> PolicyIsKnown();
   std::vector<OfferPtr> Offers() const;
   std::vector<OfferPtr> OffersOf(const std::string& cluster_id) const;
   PolicyPtr Policy() const;  // The defaults, if there is none.
@@ -57,7 +61,9 @@ class OfferController {
   kube::Informer<api::ResourceOffer>& resource_offers_;
   kube::Informer<api::OfferPolicy>& policies_;
   kube::Informer<api::Node>& nodes_;
+  kube::Informer<api::Namespace>& namespaces_;
 
+  std::set<std::string> trusted_namespaces_;
   std::multimap<std::string, OfferPtr> offers_by_cluster_;
 
   // Incumbents are remembered here, as their status may lag behind or be written by someone else.

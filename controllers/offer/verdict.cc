@@ -74,7 +74,7 @@ std::optional<Verdict> CheckAgainstRules(const Offer& offer, const OfferPolicy::
 
 // The verdict on an offer that may not even compete for a place.
 std::optional<Verdict> Disqualify(const Offer& offer, const OfferPolicy& policy, bool incumbent,
-                                  Time now) {
+                                  bool trusted, Time now) {
   if (auto refusal = CheckOfferItself(offer, now)) return refusal;
   // A policy that can't be read must neither open the door nor drain every node.
   if (!policy.errors.empty()) {
@@ -82,18 +82,23 @@ std::optional<Verdict> Disqualify(const Offer& offer, const OfferPolicy& policy,
     return Verdict{.reason = "PolicyInvalid", .message = "The OfferPolicy has errors"};
   }
   if (auto refusal = CheckAgainstRules(offer, policy.spec)) return refusal;
-  if (policy.spec.accept == OfferPolicy::Accept::kManual && !incumbent &&
-      !IsApproved(offer, policy.spec)) {
+  if (incumbent || IsApproved(offer, policy.spec)) return std::nullopt;
+  if (policy.spec.accept == OfferPolicy::Accept::kManual) {
     return Verdict{.reason = "AwaitingApproval",
                    .message = "The OfferPolicy is Manual and does not list the offer as approved"};
   }
-  return std::nullopt;
+  if (trusted) return std::nullopt;
+  return Verdict{.reason = "AwaitingApproval",
+                 .message = fmt::format(
+                     "No admin has approved the offer, and namespace {} is not labelled {}=true",
+                     offer.meta.ns, api::kPeerLabel)};
 }
 
 }  // namespace
 
 Verdicts Judge(std::vector<const Offer*> offers, const OfferPolicy& policy,
-               const Verdicts& previous, Time now) {
+               const Verdicts& previous, Time now,
+               const std::set<std::string>& trusted_namespaces) {
   const auto is_incumbent = [&](const Offer* offer) {
     const Verdict* verdict = api::Find(previous, offer->meta.uid);
     return verdict != nullptr && verdict->accepted();
@@ -109,7 +114,8 @@ Verdicts Judge(std::vector<const Offer*> offers, const OfferPolicy& policy,
   for (const Offer* offer : offers) {
     Verdict& verdict = verdicts[offer->meta.uid];
     const std::string& cluster = offer->spec.cluster_id;
-    if (auto disqualified = Disqualify(*offer, policy, is_incumbent(offer), now)) {
+    const bool trusted = offer->meta.ns.empty() || trusted_namespaces.contains(offer->meta.ns);
+    if (auto disqualified = Disqualify(*offer, policy, is_incumbent(offer), trusted, now)) {
       verdict = std::move(*disqualified);
     } else if (accepted_clusters.contains(cluster)) {
       verdict = Refusal("DuplicateCluster",

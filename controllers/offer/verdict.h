@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,8 +24,10 @@ struct Verdict {
 using Verdicts = std::map<std::string, Verdict>;
 
 // Gives every offer a verdict. Those that `previous` accepted are incumbents, and keep their place
-// for as long as they break no rule. Free places go to the cheapest offers, then the oldest.
+// for as long as they break no rule. Free places go to the cheapest offers, then the oldest. A new
+// ResourceOffer outside `trusted_namespaces` needs an approval, whatever the policy.
 Verdicts Judge(std::vector<const api::Offer*> offers, const api::OfferPolicy& policy,
-               const Verdicts& previous, Time now);
+               const Verdicts& previous, Time now,
+               const std::set<std::string>& trusted_namespaces = {});
 
 }  // namespace berth::offer

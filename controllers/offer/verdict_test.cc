@@ -17,7 +17,7 @@ class Judging : public testing::Test {
     std::vector<const api::Offer*> pointers;
     pointers.reserve(offers.size());
     for (const api::Offer& offer : offers) pointers.push_back(&offer);
-    verdicts = Judge(pointers, policy, verdicts, now);
+    verdicts = Judge(pointers, policy, verdicts, now, trusted);
     std::vector<std::string> reasons;
     reasons.reserve(offers.size());
     for (const api::Offer& offer : offers) reasons.push_back(verdicts.at(offer.meta.uid).reason);
@@ -26,6 +26,7 @@ class Judging : public testing::Test {
 
   std::vector<api::Offer> offers = {MakeOffer("a", "3"), MakeOffer("b", "2")};
   api::OfferPolicy policy;
+  std::set<std::string> trusted = {"peers"};
   Verdicts verdicts;
 };
 
@@ -112,6 +113,24 @@ TEST_F(Judging, ABrokenPolicyKeepsIncumbentsAndAdmitsNobody) {
   policy.errors = {{"spec.allowedServers[0]", "bad"}};
   offers.push_back(MakeOffer("c"));
   EXPECT_EQ(Reasons(), "Accepted Accepted PolicyInvalid");
+}
+
+TEST_F(Judging, AResourceOfferNeedsATrustedNamespaceOrAnApprovalAndThenKeepsItsPlace) {
+  offers[0].meta.ns = "peers";
+  offers[1].meta.ns = "tenant";
+  EXPECT_EQ(Reasons(), "Accepted AwaitingApproval");
+  policy.spec.approved = {{"tenant", "b", "b"}};
+  EXPECT_EQ(Reasons(), "Accepted Accepted");
+  policy.spec.approved.clear();
+  trusted.clear();
+  EXPECT_EQ(Reasons(), "Accepted Accepted");
+}
+
+TEST_F(Judging, AnOfferWithNoAdminBehindItTakesNobodysPlace) {
+  policy.spec.max_accepted = 1;
+  offers[1].meta.ns = "tenant";
+  offers[1].spec.cluster_id = "a";
+  EXPECT_EQ(Reasons(), "Accepted AwaitingApproval");
 }
 
 }  // namespace

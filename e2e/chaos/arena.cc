@@ -32,6 +32,9 @@ Result<> Arena::StartClusters() {
 
   client_ = NewClient();
   const std::string kubeconfig = way_to_peer_->KubeconfigWith(peer().admin_token(), "default");
+  Result<> trusted = lab::Succeeded(home().kubectl()(
+      {"label", "namespace", std::string(kLocalNamespace), "berth.dev/peer=true"}));
+  if (!trusted) return trusted;
   return lab::Succeeded(home().kubectl()({"create", "--filename=-"}, Scenery(kubeconfig)));
 }
 

@@ -12,7 +12,7 @@ namespace berth::bench::offers {
 namespace {
 
 constexpr int kPodsPerNode = 100;
-constexpr std::string_view kOfferNamespace = "default";
+constexpr std::string_view kOfferNamespace = "berth-system";  // Where no approval is needed.
 
 constexpr std::string_view kConsumerAccount = R"(
 apiVersion: v1
