@@ -122,4 +122,20 @@ bool OfferTerms::HasRoomFor(const Resources& requests) const {
          std::ranges::any_of(*rooms, [&](const Resources& it) { return it.Contains(requests); });
 }
 
+StringMap TwinPlacement::SelectorOn(const ObjectMeta& node) {
+  StringMap selector;
+  for (const std::string_view label : Split(Get(node.annotations, kSelectorKey), ',')) {
+    const std::vector<std::string_view> parts = Split(label, '=');
+    if (parts.size() == 2) selector.emplace(parts[0], parts[1]);
+  }
+  return selector;
+}
+
+void TwinPlacement::WriteSelectorTo(ObjectMeta& node) const {
+  std::vector<std::string> labels;
+  for (const auto& [key, value] : node_selector) labels.push_back(key + "=" + value);
+  node.annotations.erase(std::string(kSelectorKey));
+  if (!labels.empty()) node.annotations.emplace(kSelectorKey, Join(labels, ","));
+}
+
 }  // namespace berth::api

@@ -68,6 +68,10 @@ struct TwinPlacement {
   std::vector<std::string> tolerated_taints;  // Their keys.
   bool reserved = false;                      // Into the slots of a Reservation, by Berth.
 
+  // The scheduler needs the selector, so that also travels on the virtual Node.
+  static StringMap SelectorOn(const ObjectMeta& node);
+  void WriteSelectorTo(ObjectMeta& node) const;
+
   bool operator==(const TwinPlacement&) const = default;
 };
 

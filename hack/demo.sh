@@ -184,6 +184,9 @@ spec: {maxPrices: {cpu: '0.05'}}"
   offer east 0.09
   claim "east is refused for its price" resourceoffer/east \
     "{.status.resourceOfferStatus} $(condition Accepted reason)" '^Refused PriceTooHigh$'
+  offer north 0.01
+  claim "north is cheap, but no admin stands behind it" resourceoffer/north \
+    "$(condition Accepted reason)" '^AwaitingApproval$'
   export KUBECONFIG=$KUBECONFIG:$PEER_KUBECONFIG
   run berth peer --consumer lab --provider west --percentage 100 --prices cpu=0.04
   claim "west offers its 8 CPUs as a node" node/liqo-west '{.status.allocatable.cpu}' '^8$'
@@ -210,6 +213,11 @@ spec:
   say "West has 8 CPUs to give, but no node with 6."
   pod giant 6
   waits "the giant is not sent, and is told why" giant 'no single remote node'
+
+  say "A Service can't reach another cluster, so a pod behind one stays at home."
+  run kubectl create service clusterip shop --clusterip=None
+  pod shop 3 'labels: {app: shop}'
+  waits "the shop's pod waits at home, and is told why" shop 'Service shop selects it'
 
   say "Ending the peering drains the node, and removes what both sides had."
   run berth unpeer --consumer lab --provider west

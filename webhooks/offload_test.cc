@@ -42,5 +42,39 @@ TEST(PermitOffloading, LeavesAloneAPodThatOptsOut) {
   EXPECT_EQ(AfterOffloadHook(misspelt), misspelt);
 }
 
+std::string WhyItStays(std::string_view spec, const nlohmann::json& choice = "true") {
+  nlohmann::json pod = {{"spec", nlohmann::json::parse(spec)}};
+  pod["metadata"]["annotations"]["berth.dev/offload"] = choice;
+  return AfterOffloadHook(pod)["metadata"]["annotations"].value("berth.dev/stays-home", "");
+}
+
+TEST(PermitOffloading, APodThatWouldMeanSomethingElseStaysUnlessItInsists) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {R"({"automountServiceAccountToken": true})", "it asks for a service account's token"},
+      {R"({"serviceAccountName": "ci", "volumes": [{"name": "kube-api-access-x"}]})",
+       "it gets the token of a service account other than default"},
+      {R"({"affinity": {"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{}]}}})",
+       "it has required pod affinity"},
+      {R"({"affinity": {"podAntiAffinity":
+           {"requiredDuringSchedulingIgnoredDuringExecution": [{}]}}})",
+       "it has required pod anti-affinity"},
+      {R"({"topologySpreadConstraints": [{"whenUnsatisfiable": "DoNotSchedule"}]})",
+       "it has a required topology spread constraint"}};
+  for (const auto& [spec, why] : cases) {
+    EXPECT_EQ(WhyItStays(spec), why);
+    EXPECT_EQ(WhyItStays(spec, "Always"), "");
+  }
+  EXPECT_EQ(WhyItStays(R"({"hostIPC": true})", "Always"), "it has hostIPC");
+}
+
+TEST(PermitOffloading, APodThatLosesNothingLeaves) {
+  for (const char* spec :
+       {R"({"serviceAccountName": "default", "volumes": [{"name": "kube-api-access-x"}]})",
+        R"({"serviceAccountName": "ci", "automountServiceAccountToken": false})",
+        R"({"topologySpreadConstraints": [{"whenUnsatisfiable": "ScheduleAnyway"}]})"}) {
+    EXPECT_EQ(WhyItStays(spec), "") << spec;
+  }
+}
+
 }  // namespace
 }  // namespace berth::webhooks

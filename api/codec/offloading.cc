@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "api/codec/meta.h"
-#include "api/offloading.h"
+#include "api/codec/pod.h"
+#include "api/offload_rules.h"
 
 namespace berth::codec {
 namespace {
@@ -46,24 +46,16 @@ api::HomeTie DecodeHomeTie(Value spec) {
 }
 
 std::optional<std::string> WhyPodStaysHome(Value pod) {
-  const api::ObjectMeta meta = DecodeMeta(pod["metadata"]);
-  if (api::PodOptsOut(meta.annotations)) {
-    return fmt::format("it is annotated {}: Never", api::kOffloadKey);
-  }
-  if (meta.labels.contains(api::kTwinLabel)) return "it is another cluster's twin";
-  if (meta.controller && meta.controller->kind == "DaemonSet") return "it is a DaemonSet's";
-
   const Value spec = pod["spec"];
   for (const char* field : {"hostNetwork", "hostPID", "hostIPC"}) {
     if (spec[field].Bool()) return fmt::format("it has {}", field);
   }
-  if (!spec["resourceClaims"].Items().empty()) return "it has resource claims";
   for (const Value volume : spec["volumes"].Items()) {
     const std::string_view name = volume["name"].View();
     const auto source = IsApiAccessVolume(name) ? std::nullopt : SourceThatStays(volume);
     if (source) return fmt::format("its volume {} is of type {}", name, *source);
   }
-  return std::nullopt;
+  return api::WhyPodStaysHome(Decode<api::Pod>(pod));
 }
 
 }  // namespace berth::codec

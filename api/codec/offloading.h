@@ -10,7 +10,7 @@ namespace berth::codec {
 
 api::HomeTie DecodeHomeTie(Value spec);
 
-// What ties a pod to its own cluster, if anything does: "volume data is a hostPath".
+// As api::WhyPodStaysHome, but it names the field: "its volume data is of type hostPath".
 std::optional<std::string> WhyPodStaysHome(Value pod);
 
 // Whether this is the volume with which admission gives every pod its service account's token.

@@ -219,7 +219,7 @@ kube::Task<Result<>> OfferController::ReconcileNode(NodeWriter* writer, std::str
     const PolicyPtr policy = Policy();
     VirtualNode wanted = Offered(node.value_or(VirtualNode()), *accepted, *policy,
                                  peers_.Follow(*accepted, *policy), Now());
-    Direct(cluster_id, accepted.get(), /*accepting=*/true);
+    Direct(cluster_id, accepted.get(), wanted.meta, /*accepting=*/true);
     sweep_deadlines_.erase(cluster_id);
     co_return co_await WriteNode(writer, std::move(wanted));
   }
@@ -235,7 +235,8 @@ kube::Task<Result<>> OfferController::TearDown(NodeWriter* writer, std::string c
     if (offer->meta.uid == node.offer_uid()) owner = offer;
   }
   if (owner) peers_.Follow(*owner, *Policy());
-  const bool twins_remain = Direct(cluster_id, owner.get(), /*accepting=*/false).MayHaveTwins();
+  const bool twins_remain =
+      Direct(cluster_id, owner.get(), node.meta, /*accepting=*/false).MayHaveTwins();
 
   Result<> outcome = co_await WriteNode(writer, Draining(node, Now()));
   if (outcome) outcome = co_await writer->RemoveWhatIsDue(twins_remain);
@@ -258,11 +259,13 @@ kube::Task<Result<>> OfferController::WriteNode(NodeWriter* writer, VirtualNode 
 }
 
 virtual_kubelet::Kubelet& OfferController::Direct(const std::string& cluster_id,
-                                                  const api::Offer* offer, bool accepting) {
+                                                  const api::Offer* offer,
+                                                  const api::ObjectMeta& node, bool accepting) {
   const PeerMonitor::Link link = peers_.LinkTo(cluster_id, /*for_teardown=*/!accepting);
   virtual_kubelet::Orders orders{.probed = link.probed,
                                  .peer = link.client,
                                  .accepting = accepting,
+                                 .node = node,
                                  .patience = Policy()->spec.unschedulable_timeout};
   if (offer != nullptr) {
     orders.terms = offer->spec.terms;
@@ -277,7 +280,7 @@ virtual_kubelet::Kubelet& OfferController::Direct(const std::string& cluster_id,
 void OfferController::SweepOrForget(const std::string& cluster_id) {
   const Time deadline = sweep_deadlines_.emplace(cluster_id, Now() + kLongestSweep).first->second;
   if (kubelets_.Find(cluster_id) != nullptr && Now() < deadline &&
-      Direct(cluster_id, nullptr, /*accepting=*/false).MayHaveTwins()) {
+      Direct(cluster_id, nullptr, {}, /*accepting=*/false).MayHaveTwins()) {
     clusters_.EnqueueAt(cluster_id, Now() + kHeartbeatInterval);
     return;
   }

@@ -52,7 +52,7 @@ class OfferController {
   kube::Task<Result<>> TearDown(NodeWriter* writer, std::string cluster_id);
   kube::Task<Result<>> WriteNode(NodeWriter* writer, VirtualNode wanted);
   virtual_kubelet::Kubelet& Direct(const std::string& cluster_id, const api::Offer* offer,
-                                   bool accepting);
+                                   const api::ObjectMeta& node, bool accepting);
   void SweepOrForget(const std::string& cluster_id);
   kube::Task<Result<kube::Requeue>> ReconcilePolicy();
 

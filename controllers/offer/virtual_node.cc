@@ -91,6 +91,7 @@ VirtualNode Offered(VirtualNode node, const api::Offer& offer, const api::OfferP
   node.meta.annotations[std::string(kOfferUidKey)] = offer.meta.uid;
   SetOfferedLabels(node.meta, AllowedLabels(offer, policy));
   offer.spec.terms.WriteTo(node.meta);
+  offer.spec.placement.WriteSelectorTo(node.meta);
   AddVirtualNodeTaint(node.spec.taints);
   node.status.capacity = node.status.allocatable = CapacityOf(offer);
   node.status.images = ImagesOf(offer);

@@ -7,7 +7,8 @@
 
 #include "api/codec/meta.h"
 #include "api/codec/offloading.h"
-#include "api/offloading.h"
+#include "api/codec/placement.h"
+#include "api/offload_rules.h"
 #include "api/reservation.h"
 #include "base/text.h"
 
@@ -156,40 +157,32 @@ class Rewriter {
   api::StringMap fields_;
 };
 
-// The offer of a mixed cluster names neither, so the pod must go on saying what it can run on.
-api::StringMap PlatformIn(json& spec) {
-  api::StringMap platform;
-  Visit(spec, "nodeSelector", [&](json& selector) {
-    for (const char* key : {"kubernetes.io/arch", "kubernetes.io/os"}) {
-      if (selector.contains(key)) platform[key] = selector[key].get<std::string>();
-    }
-  });
-  return platform;
+json EncodeTwinAffinity(api::NodeAffinity affinity) {
+  if (!affinity.required) affinity.required.emplace(1);
+  for (api::NodeSelectorTerm& term : *affinity.required) {
+    term.labels.push_back({std::string(api::kNodeTypeLabel),
+                           api::Requirement::Operator::kNotIn,
+                           {std::string(api::kVirtualNodeType)}});
+  }
+  json encoded = {
+      {"requiredDuringSchedulingIgnoredDuringExecution", codec::Encode(*affinity.required)}};
+  for (const auto& [weight, term] : affinity.preferred) {
+    encoded["preferredDuringSchedulingIgnoredDuringExecution"].push_back(
+        {{"weight", weight},
+         {"preference", codec::Encode(api::NodeSelector{term})["nodeSelectorTerms"][0]}});
+  }
+  return encoded;
 }
 
-void Place(json& spec, const api::TwinPlacement& placement, const api::StringMap& platform) {
+void Place(json& spec, const api::TwinPlacement& offered, const api::Placement& wanted) {
   spec["schedulingGates"] = json::array({{{"name", kTwinGate}}});
-  spec["nodeSelector"] = placement.node_selector;
-  for (const auto& [key, value] : platform) spec["nodeSelector"].emplace(key, value);
-  for (const std::string& key : placement.tolerated_taints) {
+  spec["nodeSelector"] = offered.node_selector;
+  for (const auto& [key, value] : wanted.node_selector) spec["nodeSelector"].emplace(key, value);
+  spec["affinity"]["nodeAffinity"] = EncodeTwinAffinity(wanted.node_affinity);
+  for (const std::string& key : offered.tolerated_taints) {
     spec["tolerations"].push_back({{"key", key}, {"operator", "Exists"}});
   }
-  if (placement.reserved) spec["schedulerName"] = "berth";
-  const json physical = {
-      {"key", api::kNodeTypeLabel}, {"operator", "NotIn"}, {"values", {api::kVirtualNodeType}}};
-  spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
-      ["nodeSelectorTerms"][0]["matchExpressions"][0] = physical;
-}
-
-// An API server silently clears a field whose feature gate is off. Without one of these, the pod
-// would run with more privilege, no limits or another name.
-std::vector<std::string> RecentFieldsIn(const json& spec) {
-  std::vector<std::string> fields;
-  if (!spec.value("hostUsers", true)) fields.emplace_back("hostUsers");
-  for (const char* field : {"resources", "hostnameOverride"}) {
-    if (!spec.value(field, json()).empty()) fields.emplace_back(field);
-  }
-  return fields;
+  if (offered.reserved) spec["schedulerName"] = "berth";
 }
 
 std::string ImageKeyOf(const json& container) {
@@ -211,17 +204,17 @@ json ChangeableParts(json& spec, const api::StringMap& annotations) {
 }  // namespace
 
 Blueprint BlueprintOf(const HomePod& pod, const api::TwinPlacement& placement,
-                      const std::string& origin) {
+                      const std::string& origin, const api::ObjectMeta& virtual_node) {
   json spec = json::parse(pod.spec);
   Rewriter rewriter(pod, spec);
   rewriter.Rewrite(spec);
-  const api::StringMap platform = PlatformIn(spec);
   for (const char* field : kFieldsThatStay) spec.erase(field);
   spec["automountServiceAccountToken"] = false;
   spec["enableServiceLinks"] = false;
   const std::string hostname = HostnameOf(pod.meta.name);
   if (!api::CheckDnsLabel(hostname)) spec.emplace("hostname", hostname);
-  Place(spec, placement, platform);
+  const auto wanted = api::PlacementAtPeer(pod.placement, virtual_node, placement.node_selector);
+  Place(spec, placement, wanted.value_or(api::Placement()));
 
   api::StringMap& annotations = rewriter.annotations;
   for (const auto& entry : pod.meta.annotations) {
@@ -241,14 +234,15 @@ Blueprint BlueprintOf(const HomePod& pod, const api::TwinPlacement& placement,
 
   json metadata = update["metadata"];
   metadata["name"] = TwinName(pod.meta);
-  metadata["labels"] = {{api::kTwinLabel, "true"}, {api::kOriginLabel, origin}};
+  metadata["labels"] = {{api::kTwinLabel, "true"},
+                        {api::kOriginLabel, origin},
+                        {api::kHomeNamespaceLabel, pod.meta.ns}};
   if (placement.reserved) metadata["annotations"][api::kClaimPolicyKey] = "Require";
   return {.pod = codec::Dump(
               {{"apiVersion", "v1"}, {"kind", "Pod"}, {"metadata", metadata}, {"spec", spec}}),
           .update = codec::Dump(update),
           .revision = revision,
-          .sources = std::move(rewriter.sources),
-          .recent_fields = RecentFieldsIn(spec)};
+          .sources = std::move(rewriter.sources)};
 }
 
 std::string UpdateFor(const Blueprint& blueprint, const Twin& twin) {
@@ -264,16 +258,6 @@ std::string UpdateFor(const Blueprint& blueprint, const Twin& twin) {
     if (spec[list].empty()) spec.erase(list);
   }
   return codec::Dump(update);
-}
-
-Result<> CheckNothingIsDropped(const Blueprint& blueprint, std::string_view created) {
-  codec::Document document;
-  const Result<codec::Value> pod = document.Parse(created);
-  if (!pod) return Fail("its answer is {}", pod.error().message);
-  for (const std::string& field : blueprint.recent_fields) {
-    if (!(*pod)["spec"][field]) return Fail("its Kubernetes does not support spec.{}", field);
-  }
-  return {};
 }
 
 Result<std::string> EncodeCopy(const Source& source, std::string_view original,

@@ -26,20 +26,16 @@ struct Blueprint {
   std::string update;    // A strategic merge patch of all that a home pod can change…
   std::string revision;  // …after which this is the twin's kRevisionKey.
   std::vector<Source> sources;
-  std::vector<std::string> recent_fields;  // Of the spec, which an older peer would drop.
 };
 
 // For a pod that can travel. `origin` is the value of api::kOriginLabel.
 Blueprint BlueprintOf(const HomePod& pod, const api::TwinPlacement& placement,
-                      const std::string& origin);
+                      const std::string& origin, const api::ObjectMeta& virtual_node = {});
 
 // The update, less the images that `twin` was last given. The peer's admission may have rewritten
 // those, and putting them back would restart its containers. It fails with 409 if the twin has
 // changed since.
 std::string UpdateFor(const Blueprint& blueprint, const Twin& twin);
-
-// Fails if `created`, the peer's answer to a create, lacks one of the recent fields.
-Result<> CheckNothingIsDropped(const Blueprint& blueprint, std::string_view created);
 
 // The body that applies a copy of `original`. The twin owns it, so the peer's garbage collector
 // removes it with the twin, whatever has become of Berth.

@@ -22,7 +22,9 @@ HomePod HomePodOf(std::string_view spec) {
 }
 
 json TwinFor(std::string_view spec, const api::TwinPlacement& placement = {}) {
-  return json::parse(BlueprintOf(HomePodOf(spec), placement, "here").pod);
+  const api::ObjectMeta node{.name = "liqo-west",
+                             .labels = {{"region", "west"}, {"kubernetes.io/arch", "amd64"}}};
+  return json::parse(BlueprintOf(HomePodOf(spec), placement, "here", node).pod);
 }
 
 TEST(Blueprint, TheSpecTravelsWholeLessWhatIsLocal) {
@@ -105,7 +107,7 @@ TEST(Blueprint, TheDownwardApiDescribesTheHomePod) {
 }
 
 TEST(Blueprint, ATwinGoesToTheOfferedPoolAndNeverToAVirtualNode) {
-  json spec = TwinFor("nodeSelector: {zone: home, kubernetes.io/arch: amd64}",
+  json spec = TwinFor("nodeSelector: {region: west, kubernetes.io/arch: amd64}",
                       {{{"pool", "batch"}}, {"gpu"}})["spec"];
   EXPECT_EQ(spec["nodeSelector"], JsonOf("{pool: batch, kubernetes.io/arch: amd64}"));
   EXPECT_EQ(spec["tolerations"], JsonOf("[{key: gpu, operator: Exists}]"));
@@ -143,14 +145,26 @@ TEST(Blueprint, AnUpdateNamesOnlyTheImagesThatChangedAtHome) {
   EXPECT_EQ(json::parse(UpdateFor(changed, {}))["spec"], json::parse(changed.update)["spec"]);
 }
 
-TEST(Blueprint, APeerThatWouldDropARecentFieldIsFoundOut) {
-  EXPECT_TRUE(
-      BlueprintOf(HomePodOf("{hostUsers: true, resources: {}}"), {}, "").recent_fields.empty());
-  const Blueprint both =
-      BlueprintOf(HomePodOf("{hostUsers: false, resources: {limits: {cpu: 1}}}"), {}, "");
-  EXPECT_TRUE(CheckNothingIsDropped(both, both.pod));
-  EXPECT_EQ(CheckNothingIsDropped(both, R"({"spec": {"hostUsers": false}})"),
-            Fail("its Kubernetes does not support spec.resources"));
+TEST(Blueprint, TheAffinityThatTheVirtualNodeLeavesOpenTravels) {
+  json affinity = TwinFor(R"(
+affinity:
+  nodeAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms:
+      - matchExpressions: [{key: region, operator: In, values: [east]}]
+      - matchExpressions:
+        - {key: region, operator: In, values: [west]}
+        - {key: life, operator: NotIn, values: [spot]}
+    preferredDuringSchedulingIgnoredDuringExecution:
+    - {weight: 7, preference: {matchExpressions: [{key: disk, operator: In, values: [ssd]}]}})")
+      ["spec"]["affinity"]["nodeAffinity"];
+  EXPECT_EQ(affinity["requiredDuringSchedulingIgnoredDuringExecution"], JsonOf(R"(
+nodeSelectorTerms:
+- matchFields: []
+  matchExpressions:
+  - {key: life, operator: NotIn, values: [spot]}
+  - {key: liqo.io/type, operator: NotIn, values: [virtual-node]})"));
+  EXPECT_EQ(affinity["preferredDuringSchedulingIgnoredDuringExecution"][0]["weight"], 7);
 }
 
 TEST(Blueprint, WhatCannotTravelIsNamed) {

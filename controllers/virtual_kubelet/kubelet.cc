@@ -23,11 +23,12 @@ Result<> DoneOrStale(const Result<std::string>& reply) {
 
 }  // namespace
 
-Kubelet::Kubelet(kube::Manager& manager, journal::Sink& sink, std::string cluster_id,
-                 std::string origin)
+Kubelet::Kubelet(kube::Manager& manager, journal::Sink& sink, const scheduler::Catalog& network,
+                 std::string cluster_id, std::string origin)
     : manager_(manager),
       journal_(sink),
       namespaces_(manager.Shared<api::Namespace>()),
+      network_(network),
       cluster_id_(std::move(cluster_id)),
       origin_(std::move(origin)),
       pods_(manager.client(), {.fields = "spec.nodeName=" + api::VirtualNodeName(cluster_id_)}),
@@ -79,6 +80,12 @@ void Kubelet::Obey(Orders orders) {
     for (const std::string& name : by_twin_name_ | std::views::keys) work_.Enqueue(name);
   }
   orders_ = std::move(orders);
+}
+
+void Kubelet::OnNetworkChange(const std::string& ns) {
+  for (const auto& [name, pod] : by_twin_name_) {
+    if (pod->meta.ns == ns && !pod->status.finished()) work_.Enqueue(name);
+  }
 }
 
 bool Kubelet::MayHaveTwins() const {
@@ -135,12 +142,47 @@ void Kubelet::OnTwin(const TwinPtr& old, const TwinPtr& now) {
 
 Circumstances Kubelet::CircumstancesOf(const HomePod& pod, bool reachable) const {
   const auto ns = namespaces_.Find(pod.meta.ns);
+  std::optional<std::string> stays_home;
+  if (const auto ties = NetworkTiesOf(pod); !ties.empty()) {
+    stays_home = ties.front().Reason();
+  } else if (!api::PlacementAtPeer(pod.placement, orders_.node, orders_.placement.node_selector)) {
+    stays_home = api::kNoPeerNodeMatches;
+  }
   return {.namespace_offloads = ns && api::NamespaceOffloads(ns->meta.labels),
+          .stays_home = std::move(stays_home),
           .accepting = orders_.accepting,
           .reachable = reachable,
           .limits = orders_.terms.limits,
           .patience = orders_.patience,
           .now = Now()};
+}
+
+Blueprint Kubelet::BlueprintFor(const HomePod& pod) const {
+  return BlueprintOf(pod, orders_.placement, origin_, orders_.node);
+}
+
+std::vector<api::NetworkTie> Kubelet::NetworkTiesOf(const HomePod& pod) const {
+  return api::NetworkTiesOf(pod.meta, network_.In<api::Service>(pod.meta.ns),
+                            network_.In<api::NetworkPolicy>(pod.meta.ns));
+}
+
+// Recalling a pod that runs would lose its work, so that is left to its owner.
+void Kubelet::WarnOfLateTies(const HomePod& pod, std::set<std::string>& warned) {
+  const auto warn = [&](const api::Kind& kind, const api::ObjectMeta& object, std::string note) {
+    manager_.events().Record(
+        kind, object,
+        {kube::Event::Type::kWarning, "SelectsOffloadedPod", "Offloading", std::move(note)});
+  };
+  for (const api::NetworkTie& tie : NetworkTiesOf(pod)) {
+    if (!warned.insert(tie.object->uid).second) continue;
+    warn(HomePod::kKind, pod.meta,
+         fmt::format("{}, to no effect while it runs in cluster {}. A new pod would stay at home",
+                     tie.Reason(), cluster_id_));
+    warn(*tie.kind, *tie.object,
+         fmt::format("It has no effect on the pods that it selects on node {}, which run in "
+                     "another cluster. New pods stay at home",
+                     api::VirtualNodeName(cluster_id_)));
+  }
 }
 
 kube::Task<Result<kube::Requeue>> Kubelet::Reconcile(std::string name) {
@@ -150,6 +192,7 @@ kube::Task<Result<kube::Requeue>> Kubelet::Reconcile(std::string name) {
   if (name == kAllOrphans) co_return co_await SweepAll(remote.get());
   if (!by_twin_name_.contains(name)) co_return co_await Sweep(name, remote.get());
   const HomePtr pod = by_twin_name_.at(name);
+  if (pod->sent() && !pod->status.finished()) WarnOfLateTies(*pod, warned_[name]);
 
   Result<TwinPtr> twin;
   if (remote && pod->sent() && !pod->status.finished()) {
@@ -175,6 +218,7 @@ kube::Task<Result<kube::Requeue>> Kubelet::Reconcile(std::string name) {
 kube::Task<Result<kube::Requeue>> Kubelet::Sweep(std::string name, Remote* remote) {
   departed_.erase(name);
   postponed_.erase(name);
+  warned_.erase(name);
   copier_.Forget(name);
   const TwinPtr orphan = remote != nullptr ? remote->Cached(name) : nullptr;
   if (!orphan || orphan->meta.deleted) co_return kube::kDone;
@@ -210,7 +254,7 @@ kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin
     case Step::Action::kRefresh:
       co_return co_await Refresh(pod, twin, remote);
     case Step::Action::kDeleteCopies: {
-      const Blueprint blueprint = BlueprintOf(*pod, orders_.placement, origin_);
+      const Blueprint blueprint = BlueprintFor(*pod);
       co_return co_await copier_.Remove(remote->client().get(), twin.get(), blueprint.sources);
     }
     case Step::Action::kDeleteTwin: {
@@ -234,21 +278,19 @@ kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin
 }
 
 kube::Task<Result<>> Kubelet::CreateTwin(HomePtr pod, Remote* remote) {
-  const Blueprint blueprint = BlueprintOf(*pod, orders_.placement, origin_);
-  Result<std::string> reply;
-  if (!blueprint.recent_fields.empty()) {
-    reply = co_await remote->Rehearse(blueprint.pod);
-    const Result<> whole = reply ? CheckNothingIsDropped(blueprint, *reply) : Result<>();
-    if (!whole) reply = Fail(Error{whole.error().message, kube::kInvalid});
+  const Blueprint blueprint = BlueprintFor(*pod);
+  Result<> made = co_await remote->CheckNothingIsDropped(blueprint.pod);
+  if (made) {
+    const Result<std::string> reply = co_await remote->Create(TwinName(pod->meta), blueprint.pod);
+    if (!reply) made = Fail(reply.error());
   }
-  if (reply) reply = co_await remote->Create(TwinName(pod->meta), blueprint.pod);
-  if (reply || reply.error().code == kube::kConflict) co_return Result<>();
-  const Cause cause = PeerFailure("create the twin", reply.error());
+  if (made || made.error().code == kube::kConflict) co_return Result<>();
+  const Cause cause = PeerFailure("create the twin", made.error());
   co_return co_await Postpone(pod, cause);
 }
 
 kube::Task<Result<>> Kubelet::Send(HomePtr pod, TwinPtr twin, Remote* remote) {
-  const Blueprint blueprint = BlueprintOf(*pod, orders_.placement, origin_);
+  const Blueprint blueprint = BlueprintFor(*pod);
   const std::optional<Cause> obstacle =
       co_await copier_.Sync(remote->client().get(), pod.get(), twin.get(), blueprint.sources);
   if (obstacle) co_return co_await Postpone(pod, *obstacle);
@@ -257,7 +299,7 @@ kube::Task<Result<>> Kubelet::Send(HomePtr pod, TwinPtr twin, Remote* remote) {
 }
 
 kube::Task<Result<>> Kubelet::Refresh(HomePtr pod, TwinPtr twin, Remote* remote) {
-  const Blueprint blueprint = BlueprintOf(*pod, orders_.placement, origin_);
+  const Blueprint blueprint = BlueprintFor(*pod);
   const std::optional<Cause> obstacle =
       co_await copier_.Sync(remote->client().get(), pod.get(), twin.get(), blueprint.sources);
   if (obstacle) {

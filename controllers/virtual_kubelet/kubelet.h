@@ -2,16 +2,19 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "api/codec/workload.h"
 #include "api/offer_terms.h"
+#include "api/offload_rules.h"
 #include "controllers/virtual_kubelet/copier.h"
 #include "controllers/virtual_kubelet/plan.h"
 #include "controllers/virtual_kubelet/remote.h"
 #include "journal/sink.h"
 #include "kube/runtime/controller.h"
 #include "kube/runtime/manager.h"
+#include "scheduler/ledger/catalog.h"
 
 namespace berth::virtual_kubelet {
 
@@ -20,6 +23,7 @@ struct Orders {
   bool probed = false;                 // Until then, a pod is not told that its peer is away.
   std::shared_ptr<kube::Client> peer;  // Null while it can't be used. Its namespace is the twins'.
   bool accepting = false;
+  api::ObjectMeta node;
   api::OfferTerms terms;
   api::TwinPlacement placement;
   Duration patience{};
@@ -36,13 +40,16 @@ struct Whereabouts {
 // slow peer holds up no other. The unit of work is a twin's name, whether or not it has a home pod.
 class Kubelet {
  public:
-  Kubelet(kube::Manager& manager, journal::Sink& sink, std::string cluster_id, std::string origin);
+  // `network` has the Services and NetworkPolicies.
+  Kubelet(kube::Manager& manager, journal::Sink& sink, const scheduler::Catalog& network,
+          std::string cluster_id, std::string origin);
 
   // Until Stop.
   static kube::Task<> Run(std::shared_ptr<Kubelet> self);
   void Stop();
 
   void Obey(Orders orders);
+  void OnNetworkChange(const std::string& ns);
 
   // False only if there is no twin, as far as anyone can tell.
   bool MayHaveTwins() const;
@@ -57,6 +64,9 @@ class Kubelet {
   void OnHomePod(const HomePtr& old, const HomePtr& now);
   void OnTwin(const TwinPtr& old, const TwinPtr& now);
   Circumstances CircumstancesOf(const HomePod& pod, bool reachable) const;
+  Blueprint BlueprintFor(const HomePod& pod) const;
+  std::vector<api::NetworkTie> NetworkTiesOf(const HomePod& pod) const;
+  void WarnOfLateTies(const HomePod& pod, std::set<std::string>& warned);
 
   kube::Task<Result<kube::Requeue>> Reconcile(std::string name);
   kube::Task<Result<kube::Requeue>> Sweep(std::string name, Remote* remote);
@@ -71,6 +81,7 @@ class Kubelet {
   kube::Manager& manager_;
   journal::Sink& journal_;
   kube::Informer<api::Namespace>& namespaces_;
+  const scheduler::Catalog& network_;
   std::string cluster_id_;
   std::string origin_;
   Orders orders_;
@@ -80,7 +91,8 @@ class Kubelet {
   std::shared_ptr<Remote> remote_;           // Null without orders_.peer.
   std::map<std::string, TwinPtr> departed_;  // Until their home pods go too.
   std::map<std::string, Time> postponed_;    // When each pod was last told why it waits.
-  bool had_twins_ = false;                   // When the peer was last in sight.
+  std::map<std::string, std::set<std::string>> warned_;  // The UIDs of each pod's late ties.
+  bool had_twins_ = false;                               // When the peer was last in sight.
   Copier copier_;
   Time accounted_ = Now();
   std::vector<kube::Metrics::Tenancy> tenancies_;

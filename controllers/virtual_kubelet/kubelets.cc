@@ -7,11 +7,29 @@
 
 namespace berth::virtual_kubelet {
 
+template <typename T>
+void Kubelets::FollowNetwork() {
+  manager_.Shared<T>().OnChange([this](const auto& old, const auto& now) {
+    if (now) {
+      network_.Set(now);
+    } else {
+      network_.Remove(*old);
+    }
+    if (old && now && old->selector == now->selector) return;
+    for (const auto& kubelet : running_ | std::views::values) {
+      kubelet->OnNetworkChange((now ? now : old)->meta.ns);
+    }
+  });
+}
+
 Kubelets::Kubelets(kube::Manager& manager, journal::Sink& sink)
     : manager_(manager),
       journal_(sink),
       namespaces_(manager.Shared<api::Namespace>()),
-      tasks_(manager.loop()) {}
+      tasks_(manager.loop()) {
+  FollowNetwork<api::Service>();
+  FollowNetwork<api::NetworkPolicy>();
+}
 
 Kubelets::~Kubelets() = default;
 
@@ -41,7 +59,7 @@ Kubelet& Kubelets::Start(const std::string& cluster_id) {
   std::shared_ptr<Kubelet>& kubelet = running_[cluster_id];
   if (!kubelet) {
     const auto system = namespaces_.Find("kube-system");
-    kubelet = std::make_shared<Kubelet>(manager_, journal_, cluster_id,
+    kubelet = std::make_shared<Kubelet>(manager_, journal_, network_, cluster_id,
                                         api::Origin(system ? system->meta.uid : "", cluster_id));
     tasks_.Spawn(Kubelet::Run(kubelet));
   }

@@ -33,12 +33,15 @@ class Kubelets {
   void Stop(const std::string& cluster_id);
 
  private:
+  template <typename T>
+  void FollowNetwork();
   kube::Task<> KeepAccounts();
   kube::Task<> FollowVersion();
 
   kube::Manager& manager_;
   journal::Sink& journal_;
   kube::Informer<api::Namespace>& namespaces_;
+  scheduler::Catalog network_;
   std::map<std::string, std::shared_ptr<Kubelet>> running_;
   std::unique_ptr<Endpoint> endpoint_;
   std::string version_;

@@ -17,6 +17,7 @@ std::optional<std::string> WhyNotOffloadable(const HomePod& pod, const Circumsta
     return fmt::format("its namespace is not labelled {}=true", api::kOffloadKey);
   }
   if (pod.stays_home) return pod.stays_home;
+  if (c.stays_home) return c.stays_home;
   for (const HomePod::Container& container : pod.containers) {
     for (const api::Resources* amounts : {&container.requests, &container.limits}) {
       if (const auto bound = c.limits.container.Check(*amounts)) {

@@ -9,8 +9,9 @@ namespace berth::virtual_kubelet {
 
 struct Circumstances {
   bool namespace_offloads = true;
-  bool accepting = true;  // False once the node is draining.
-  bool reachable = true;  // If not, nothing is known of the twin.
+  std::optional<std::string> stays_home;  // A reason that lies outside the pod.
+  bool accepting = true;                  // False once the node is draining.
+  bool reachable = true;                  // If not, nothing is known of the twin.
   api::LimitRange limits;
   Duration patience{};  // With a pod that gets nowhere. Zero is for ever.
   Time now;

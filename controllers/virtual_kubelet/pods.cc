@@ -129,6 +129,7 @@ virtual_kubelet::HomePod Decode(Value object) {
                                .readiness_gates = spec["readinessGates"].Map(
                                    [](Value gate) { return gate["conditionType"].String(); }),
                                .requests = std::move(scheduled.spec.requests),
+                               .placement = std::move(scheduled.spec.placement),
                                .stays_home = WhyPodStaysHome(object),
                                .grace = GraceOf(object),
                                .released = GraceOf(object) == Duration::zero() &&

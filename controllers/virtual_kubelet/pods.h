@@ -10,6 +10,7 @@
 #include "api/codec/value.h"
 #include "api/condition.h"
 #include "api/meta.h"
+#include "api/placement.h"
 #include "api/resources.h"
 
 namespace berth::virtual_kubelet {
@@ -71,6 +72,7 @@ struct HomePod {
   std::vector<Container> containers;  // Init containers too.
   std::vector<std::string> readiness_gates;
   api::Resources requests;
+  api::Placement placement;
   std::optional<std::string> stays_home;  // Why it cannot travel.
   std::optional<Duration> grace;          // Of its deletion.
   bool released = false;                  // Deleted, and only its finalizers keep it.

@@ -97,8 +97,14 @@ kube::Task<bool> Remote::WatchMissesAny(std::vector<std::string> names) {
   co_return false;
 }
 
-Remote::Reply Remote::Rehearse(std::string pod) {
-  return client_->Create(At("").With("dryRun", "All"), std::move(pod));
+kube::Task<Result<>> Remote::CheckNothingIsDropped(std::string pod) {
+  if (fields_.Covers(pod)) co_return Result<>();
+  const kube::Target dry_run = At("").With("dryRun", "All");
+  const Result<std::string> answer = co_await client_->Create(dry_run, pod);
+  if (!answer) co_return Fail(answer.error());
+  const Result<> whole = fields_.Learn(pod, *answer);
+  if (!whole) co_return Fail(Error{whole.error().message, kube::kInvalid});
+  co_return whole;
 }
 
 Remote::Reply Remote::Patch(const Twin& twin, std::string strategic_patch) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "controllers/virtual_kubelet/field_support.h"
 #include "controllers/virtual_kubelet/pending_creates.h"
 #include "controllers/virtual_kubelet/pods.h"
 #include "kube/http/task_group.h"
@@ -35,8 +36,10 @@ class Remote {
   // Null only if the peer itself says that there is none, since the cache may be behind.
   kube::Task<Result<TwinPtr>> Find(std::string name);
 
+  // Fails with kInvalid if the peer would drop a field of the pod.
+  kube::Task<Result<>> CheckNothingIsDropped(std::string pod);
+
   Reply Create(std::string name, std::string pod);
-  Reply Rehearse(std::string pod);  // A dry run of Create.
   Reply Patch(const Twin& twin, std::string strategic_patch);
   Reply Ungate(const Twin& twin);
 
@@ -55,6 +58,7 @@ class Remote {
   kube::Informer<Twin> twins_;
   int creates_in_flight_ = 0;
   PendingCreates pending_;
+  FieldSupport fields_;
   bool closed_ = false;
   kube::TaskGroup tasks_;
 };

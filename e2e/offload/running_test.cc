@@ -153,6 +153,73 @@ spec:
   closed({"delete", "daemonsets,pods", "--all", "--force"});
 }
 
+TEST_F(Offloading, APodThatWouldMeanSomethingElseStaysAndSaysWhyWhileAPlainJobLeaves) {
+  Peer();
+  const auto labelled = [](const std::string& name, const std::string& labels,
+                           const std::string& spec = "") {
+    std::string pod = Pod(name, "2", spec);
+    return pod.insert(pod.find(name + "}") + name.size(), ", labels: {" + labels + "}");
+  };
+  home({"create", "serviceaccount", "ci"});
+  home({"create", "service", "clusterip", "web", "--clusterip=None"});
+  home.Apply(
+      "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: vault}, "
+      "spec: {podSelector: {matchLabels: {app: vault}}}}");
+  home.Apply(Job("plain", 1, "2"));
+  ASSERT_EVENTUALLY(home.Get("pods", "{.items[*]['status.phase', 'spec.nodeName']}"),
+                    "Running " + node);
+  const std::string twins = provider.Names("pods");
+
+  home.Apply(labelled("served", "app: web") + labelled("guarded", "app: vault") +
+             Pod("named", "2", "serviceAccountName: ci") +
+             labelled("member",
+                      "pod-group.scheduling.sigs.k8s.io/name: g, "
+                      "pod-group.scheduling.sigs.k8s.io/min-available: '1'") +
+             labelled("pinned", "app: web", "nodeName: " + node));
+  for (const auto& [pod, why] : {std::pair("pod/served", "Service web selects it"),
+                                 {"pod/guarded", "NetworkPolicy vault selects it"},
+                                 {"pod/named", "a service account other than default"},
+                                 {"pod/member", "it is in a gang"}}) {
+    EXPECT_EVENTUALLY(home.Condition(pod, "PodScheduled"), HasSubstr(why));
+  }
+  EXPECT_EVENTUALLY(home.Condition("pod/pinned", "berth.dev/Offloaded"),
+                    ContainsRegex("NotOffloadable: .*Service web selects it"));
+  EXPECT_EQ(provider.Names("pods"), twins);
+
+  home({"annotate", "pod/served", "berth.dev/offload=Always"});
+  EXPECT_EVENTUALLY(Placed("served"), "Running " + node);
+  home.Apply(
+      "{apiVersion: v1, kind: Service, metadata: {name: late}, "
+      "spec: {clusterIP: None, selector: {job-name: plain}}}");
+  EXPECT_EVENTUALLY(
+      Split(
+          home.Get("events", R"({.items[?(@.reason=="SelectsOffloadedPod")].involvedObject.kind})"),
+          ' ')
+          .size(),
+      2);
+}
+
+TEST_F(Offloading, ATwinKeepsItsNodeAffinityAndMeetsOnlyTwinsOfItsOwnNamespace) {
+  Peer();
+  provider({"label", "nodes", "node-1", "node-2", "node-4", id + "=spot"});
+  RunPod("steady",
+         fmt::format("affinity: {{nodeAffinity: {{"
+                     "requiredDuringSchedulingIgnoredDuringExecution: {{nodeSelectorTerms: "
+                     "[{{matchExpressions: [{{key: {}, operator: NotIn, values: [spot]}}]}}]"
+                     "}}}}}}",
+                     id));
+  EXPECT_EQ(provider.Get(TwinOf("steady"), "{.spec.nodeName}"), "node-3");
+
+  EXPECT_EQ(provider.Get("networkpolicy/berth-isolation", "{.spec}"),
+            R"({"podSelector":{},"policyTypes":["Ingress"]})");
+  EXPECT_EQ(provider.Get(TwinOf("steady"), R"({.metadata.labels.berth\.dev/home-namespace})"), id);
+  EXPECT_EVENTUALLY(provider.Get("networkpolicy/berth-twins-of-" + id, "{.spec..matchLabels.*}"),
+                    id + " " + id);
+  home({"delete", "pod/steady"});
+  EXPECT_EVENTUALLY(provider.Get("networkpolicies", "{.items[*].metadata.name}"),
+                    "berth-isolation");
+}
+
 TEST_F(Offloading, ThePeersObjectionsShowAtHomeAndAStuckPodIsGivenBackToItsController) {
   Peer();
   home.Apply(Pod("root", "2", "", "securityContext: {capabilities: {add: [SYS_ADMIN]}}"));

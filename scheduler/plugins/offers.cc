@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "api/offer_terms.h"
-#include "api/offloading.h"
+#include "api/offload_rules.h"
 #include "scheduler/framework/cycle.h"
 
 namespace berth::scheduler {
@@ -15,15 +15,20 @@ std::optional<std::string> WhyItStaysHome(const Cycle& cycle) {
     return fmt::format("its namespace is not labelled {}=true", api::kOffloadKey);
   }
   if (const std::string* why = api::Find(pod.meta.annotations, api::kStaysHomeKey)) return *why;
-  // Admission fails open, so whatever can be seen here is checked again.
-  if (api::PodOptsOut(pod.meta.annotations)) {
-    return fmt::format("it is annotated {}: Never", api::kOffloadKey);
-  }
-  if (pod.spec.volumes != api::PodVolumes()) return "it has a persistent volume";
-  return std::nullopt;
+  // Admission fails open, and sees only the pod.
+  if (auto why = api::WhyPodStaysHome(pod)) return why;
+  const auto ties = api::NetworkTiesOf(pod.meta, cycle.catalog().In<api::Service>(pod.meta.ns),
+                                       cycle.catalog().In<api::NetworkPolicy>(pod.meta.ns));
+  return ties.empty() ? std::nullopt : std::optional(ties.front().Reason());
 }
 
-std::optional<std::string> WhyTermsExclude(const api::OfferTerms& terms, const api::Pod& pod) {
+std::optional<std::string> WhyOfferExcludes(const api::ObjectMeta& node, const api::Pod& pod) {
+  // A pod that does not even select the virtual node is NodeAffinity's to turn away.
+  if (pod.spec.placement.Selects(node) &&
+      !api::PlacementAtPeer(pod.spec.placement, node, api::TwinPlacement::SelectorOn(node))) {
+    return fmt::format("virtual node(s) can't take the pod as {}", api::kNoPeerNodeMatches);
+  }
+  const api::OfferTerms terms = api::OfferTerms::Of(node);
   const api::Resources& requests = pod.spec.requests;
   if (const auto bound = terms.limits.pod.Check(requests)) {
     return fmt::format("virtual node(s) allow a pod {}", *bound);
@@ -53,7 +58,7 @@ class Offers : public Plugin {
     }
     for (const NodeIndex node : sieve.Survivors()) {
       if (terms.ids[node] == 0) continue;
-      if (const auto why = WhyTermsExclude(TermsOf(cycle, node), cycle.pod())) {
+      if (const auto why = WhyOfferExcludes(cycle.nodes().At(node)->meta, cycle.pod())) {
         sieve.Reject(*why, Cure::kNone, [&](NodeIndex other) { return other == node; });
       }
     }
@@ -80,7 +85,10 @@ class Offers : public Plugin {
   }
 
   bool MayHelp(const Cycle& /*cycle*/, const Change& change) const override {
-    return change.kind == Change::Kind::kNodeChanged || change.lookup == api::Namespace::kKind.name;
+    return change.kind == Change::Kind::kNodeChanged ||
+           change.lookup == api::Namespace::kKind.name ||
+           change.lookup == api::Service::kKind.name ||
+           change.lookup == api::NetworkPolicy::kKind.name;
   }
 
  private:

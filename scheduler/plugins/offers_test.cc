@@ -95,5 +95,58 @@ TEST_F(OffersTest, WithoutAVirtualNodeItGivesNoScore) {
   EXPECT_TRUE(rig.ScoresOf("Offers", MakePod("web", "cpu: 1")).empty());
 }
 
+TEST_F(OffersTest, APodBehindAServiceOrAPolicyLeavesOnlyOnceTheyHaveGone) {
+  Offer("west", "cpu: 16");
+  const api::Service service{{.ns = "shop", .name = "front"},
+                             api::LabelSelector::Exactly({{"app", "web"}})};
+  const api::NetworkPolicy policy{{.ns = "shop", .name = "deny-all"}};
+  rig.Set(api::Service{{.ns = "shop", .name = "without-a-selector"}});
+  rig.Set(api::NetworkPolicy{{.ns = "other", .name = "deny-all"}});
+  rig.Set(service);
+  EXPECT_EQ(Place("batch", "cpu: 1"), "west");
+  EXPECT_EQ(Place("web", "cpu: 1", "metadata: {labels: {app: web}}"), "");
+  EXPECT_THAT(rig.MessageOf("web"), HasSubstr("as Service front selects it"));
+
+  rig.Set(policy);
+  EXPECT_EQ(Place("guarded", "cpu: 1"), "");
+  EXPECT_THAT(rig.MessageOf("guarded"), HasSubstr("as NetworkPolicy deny-all selects it"));
+  EXPECT_EQ(Place("keen", "cpu: 1", "metadata: {annotations: {berth.dev/offload: Always}}"),
+            "west");
+
+  rig.engine->Remove(service);
+  rig.engine->Remove(policy);
+  rig.Advance(std::chrono::seconds(10));
+  EXPECT_EQ(rig.NodeOf("web"), "west");
+  EXPECT_EQ(rig.NodeOf("guarded"), "west");
+}
+
+TEST_F(OffersTest, WhatAdmissionMissedIsCheckedAgain) {
+  Offer("west", "cpu: 16");
+  int pods = 0;
+  for (const auto& [yaml, why] :
+       {std::pair("spec: {hostPID: true}", "hostPID"),
+        {"spec: {volumes: [{name: a, hostPath: {path: /}}]}", "a volume that cannot travel"},
+        {"spec: {automountServiceAccountToken: true}", "token"},
+        {"metadata: {labels: {pod-group.scheduling.sigs.k8s.io/name: g, "
+         "pod-group.scheduling.sigs.k8s.io/min-available: '1'}}",
+         "it is in a gang"}}) {
+    const std::string name = std::to_string(++pods);
+    EXPECT_EQ(Place(name, "cpu: 1", yaml), "");
+    EXPECT_THAT(rig.MessageOf(name), HasSubstr(why));
+  }
+}
+
+TEST_F(OffersTest, APodWhoseAffinityExcludesTheOfferedPoolStays) {
+  api::Node node = MakeNode("west", "cpu: 16");
+  api::OfferTerms().WriteTo(node.meta);
+  api::TwinPlacement{{{"life", "spot"}}}.WriteSelectorTo(node.meta);
+  rig.Set(std::move(node));
+  EXPECT_EQ(Place("steady", "cpu: 1", R"(
+spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {
+  nodeSelectorTerms: [{matchExpressions: [{key: life, operator: NotIn, values: [spot]}]}]}}}})"),
+            "");
+  EXPECT_THAT(rig.MessageOf("steady"), HasSubstr("excludes the nodes on offer"));
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

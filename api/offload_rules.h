@@ -1,0 +1,55 @@
+#pragma once
+
+// A pod leaves only if it means the same at the peer. Admission, the scheduler and the virtual
+// kubelet all ask here, since a pod can get past the first two. Each reason completes the sentence
+// "The pod cannot leave, as …".
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/offloading.h"
+#include "api/pod.h"
+#include "api/workload.h"
+
+namespace berth::api {
+
+// What the pod itself says.
+std::optional<std::string> WhyPodStaysHome(const Pod& pod);
+
+// A Service or a NetworkPolicy, neither of which reaches a twin.
+struct NetworkTie {
+  const Kind* kind;
+  const ObjectMeta* object;
+
+  std::string Reason() const;
+};
+
+// Those that select the pod, unless it insists. Both ranges hold pointers, to the objects of the
+// pod's namespace.
+std::vector<NetworkTie> NetworkTiesOf(const ObjectMeta& pod, auto&& services, auto&& policies) {
+  std::vector<NetworkTie> ties;
+  if (PodInsists(pod.annotations)) return ties;
+  for (const auto& service : services) {
+    if (!service->selector.requirements.empty() && service->selector.Matches(pod.labels)) {
+      ties.push_back({&Service::kKind, &service->meta});
+    }
+  }
+  for (const auto& policy : policies) {
+    if (policy->selector.Matches(pod.labels))
+      ties.push_back({&NetworkPolicy::kKind, &policy->meta});
+  }
+  return ties;
+}
+
+// The part of a pod's node selector and affinity that is left for the peer's scheduler to honour,
+// or nothing if no node there can match. What the virtual node's labels or the offer's selector
+// answer is settled here. The rest travels: that a virtual node lacks a label says nothing of the
+// nodes behind it.
+std::optional<Placement> PlacementAtPeer(const Placement& home, const ObjectMeta& virtual_node,
+                                         const StringMap& offer_selector);
+
+inline constexpr std::string_view kNoPeerNodeMatches =
+    "its node selector or affinity excludes the nodes on offer";
+
+}  // namespace berth::api
