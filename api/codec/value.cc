@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include <simdjson.h>
 
@@ -29,6 +30,17 @@ struct Value::Access {
     if (Unwrap(value.element_).get(result) == simdjson::SUCCESS) return result;
     value.Invalid(fmt::format("must be {}", type));
     return std::nullopt;
+  }
+
+  // As for the API server, 3.0 and 3e0 are whole numbers too.
+  static std::optional<int64_t> AsInteger(const Value& value) {
+    if (value && Unwrap(value.element_).type() == dom::element_type::DOUBLE) {
+      const double number{Unwrap(value.element_)};
+      if (number == std::trunc(number) && std::abs(number) < 0x1p63) {
+        return static_cast<int64_t>(number);
+      }
+    }
+    return As<int64_t>(value, "a whole number");
   }
 
   template <typename T>
@@ -138,7 +150,7 @@ std::string Value::String(std::string_view fallback) const {
 }
 
 int64_t Value::Integer(int64_t fallback) const {
-  return Access::As<int64_t>(*this, "a whole number").value_or(fallback);
+  return Access::AsInteger(*this).value_or(fallback);
 }
 
 bool Value::Bool(bool fallback) const {
@@ -196,7 +208,7 @@ Value Value::Required() const {
 }
 
 int64_t Value::IntegerIn(int64_t min, int64_t max, int64_t fallback) const {
-  const auto value = Access::As<int64_t>(*this, "a whole number");
+  const auto value = Access::AsInteger(*this);
   if (!value) return fallback;
   if (*value >= min && *value <= max) return *value;
   Invalid(fmt::format("must be from {} to {}", min, max));
