@@ -48,11 +48,30 @@ std::optional<YamlEvent> Translate(const yaml_event_t& event) {
   }
 }
 
-bool IsIndentedWithATab(std::string_view text, size_t line) {
+std::string_view LineAt(std::string_view text, size_t line) {
   for (; line > 1 && !text.empty(); --line) {
     text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
   }
-  return text.substr(std::min(text.find_first_not_of(' '), text.size())).starts_with('\t');
+  return text.substr(0, text.find('\n'));
+}
+
+// What editors and web pages leave in a file, for which libyaml's words would be a riddle. It
+// notices some only a line or two later.
+std::optional<std::string_view> CommonSlipAt(std::string_view text, size_t line) {
+  const auto unindented = [&](size_t number) {
+    const std::string_view whole = LineAt(text, number);
+    return whole.substr(std::min(whole.find_first_not_of(' '), whole.size()));
+  };
+  if (unindented(line).starts_with('\t')) return "indent with spaces, not tabs";
+  if (unindented(line).starts_with("```")) return "remove the Markdown fence";
+  for (size_t above = 0; above < std::min<size_t>(line, 3); ++above) {
+    const std::string_view it = unindented(line - above);
+    if (it.starts_with("//")) return "neither YAML nor JSON has // comments";
+    if (it.starts_with("\u00A0") || it.find(":\u00A0") != std::string_view::npos) {
+      return "here or just above, a no-break space stands where a plain one belongs";
+    }
+  }
+  return std::nullopt;
 }
 
 // libyaml counts characters.
@@ -94,8 +113,9 @@ YamlFault YamlEvents::Fault() const {
   }
   if (parser.error == YAML_READER_ERROR) {
     fault.line = std::ranges::count(text_.substr(0, parser.problem_offset), '\n') + 1;
-  } else if (parser.error == YAML_SCANNER_ERROR && IsIndentedWithATab(text_, fault.line)) {
-    fault.cause = "indent with spaces, not tabs";
+  } else if (const auto slip = CommonSlipAt(text_, fault.line);
+             slip && parser.error == YAML_SCANNER_ERROR) {
+    fault.cause = *slip;
   } else if (parser.context != nullptr) {
     fault.cause += fmt::format(" {} from line {}", parser.context, parser.context_mark.line + 1);
   }
