@@ -13,7 +13,8 @@ struct Manifest {
   std::string json;
 };
 
-// The files that `-f PATH` means: the path itself, or a folder's .yaml, .yml and .json files.
+// The files that `-f PATH` means: the path itself, or the .yaml, .yml and .json files in a folder
+// and in all subfolders that aren't hidden.
 Result<std::vector<std::string>> ExpandPath(const std::string& path);
 
 // "-" is standard input.
