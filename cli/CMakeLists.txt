@@ -10,7 +10,7 @@ endforeach()
 
 berth_library(cli PUBLIC berth_codec berth_kube berth_output
               PRIVATE berth_driver berth_journal berth_offer berth_profile berth_reservation
-                      berth_webhooks spdlog::spdlog)
+                      berth_validation berth_webhooks spdlog::spdlog)
 
 target_link_libraries(berth PRIVATE berth_cli CLI11::CLI11)
 target_compile_definitions(berth PRIVATE BERTH_VERSION="${PROJECT_VERSION}")

@@ -4,11 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/codec/placement.h"
 #include "api/codec/titus.h"
 #include "api/codec/value.h"
 #include "base/text.h"
 #include "cli/manifests.h"
+#include "cli/validation/judgement.h"
 #include "scheduler/config/configuration.h"
 #include "webhooks/validators.h"
 
@@ -32,44 +32,22 @@ struct Finding {
   }
 };
 
-// What the API server checks in one of our kinds before it asks a webhook.
-void CheckEnvelope(codec::Value object) {
-  object.AllowOnly({"apiVersion", "kind", "metadata", "spec", "status"});
-  const codec::Value metadata = object["metadata"];
-  metadata.AllowOnly({"name", "generateName", "namespace", "labels", "annotations", "finalizers",
-                      "ownerReferences", "uid", "resourceVersion", "generation",
-                      "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
-                      "managedFields", "selfLink"});
-  if (!metadata["name"].View().empty() || metadata["generateName"].View().empty()) {
-    metadata["name"].Required().Name(api::CheckDnsSubdomain);
-  }
-  if (!metadata["namespace"].View().empty()) metadata["namespace"].Name(api::CheckDnsLabel);
-  codec::DecodeLabels(metadata["labels"]);
-  metadata["annotations"].StringMap();
-}
-
 Finding CheckManifest(const std::string& file, const Manifest& manifest) {
   codec::Document document(codec::Document::Mode::kStrict);
   const codec::Value object = document.Parse(manifest.json).value();
-  Finding finding{.file = file, .line = manifest.line};
-  if (!object.IsObject()) {
-    finding.errors = {{"", "not a Kubernetes object: expected a map with apiVersion and kind"}};
-    return finding;
-  }
-  finding.kind = object["kind"].Required().String();
+  Finding finding{.file = file, .line = manifest.line, .kind = object["kind"].String()};
   finding.name = object["metadata"]["name"].String(object["metadata"]["generateName"].View());
   if (scheduler::IsConfiguration(object)) {
     scheduler::ValidateConfiguration(object);
-  } else if (object["apiVersion"].Required() && object["kind"]) {
-    finding.checked = webhooks::Validate(object);
-    if (const std::optional<codec::Value> pod = webhooks::PodIn(object)) {
-      finding.titus = codec::DecodeTitus(*pod);
-    } else if (finding.checked) {
-      CheckEnvelope(object);
-    }
+    finding.errors = document.errors();
+    finding.warnings = document.warnings();
+  } else {
+    const Judgement judgement = JudgeManifest(manifest.json);
+    finding.checked = judgement.checked;
+    finding.errors = judgement.errors;
+    finding.warnings = judgement.warnings;
+    if (const auto pod = webhooks::PodIn(object)) finding.titus = codec::DecodeTitus(*pod);
   }
-  finding.errors = document.errors();
-  finding.warnings = document.warnings();
   return finding;
 }
 

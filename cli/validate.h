@@ -13,7 +13,7 @@ struct ValidateOptions {
   std::string output = "text";  // or json
 };
 
-// `berth validate`: the webhooks' checks, with no cluster. One bad file never hides the others.
+// `berth validate`: admission's checks, with no cluster. One bad file never hides the others.
 ExitCode Validate(const ValidateOptions& options, std::ostream& out, std::ostream& err);
 
 }  // namespace berth::cli

@@ -22,7 +22,7 @@ spec: {pluginConfig: [{name: NodeBandwidthFit, args: {nodeBandwidth: fast}}]}
 
 class ValidateCommand : public testing::Test {
  protected:
-  ~ValidateCommand() override { std::filesystem::remove(file); }
+  ~ValidateCommand() override { std::filesystem::remove_all(file); }
 
   ExitCode Check(std::string_view text, std::string output = "text") {
     std::ofstream(file) << text;
@@ -117,6 +117,32 @@ TEST_F(ValidateCommand, AFileWithoutObjectsIsInvalidAndAMissingOneIsAWrongCall) 
     EXPECT_EQ(Check(text), ExitCode::kFailure) << text;
   }
   EXPECT_EQ(Validate({{file + ".missing"}}, out, err), ExitCode::kWrongCall);
+}
+
+TEST_F(ValidateCommand, ManifestsInSubfoldersAreReadOnceButNotThoseInHiddenOnes) {
+  const std::filesystem::path folder = file;
+  for (const char* name : {"shop/prod", ".github"}) {
+    create_directories(folder / name);
+    std::ofstream(folder / name / "profile.yaml") << kBadProfile;
+  }
+  create_directory_symlink(folder, folder / "shop/loop");
+  std::ofstream(folder / "secret.yml") << "{apiVersion: v1, kind: Secret}";
+  EXPECT_EQ(Validate({{file}}, out, err), ExitCode::kFailure);
+  EXPECT_THAT(err.str(), AllOf(HasSubstr("/shop/prod/profile.yaml:2: SchedulerProfile mine"),
+                               Not(HasSubstr("github")), Not(HasSubstr("loop"))));
+}
+
+TEST_F(ValidateCommand, WhatPastingLeavesInAFileIsNamed) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"```yaml\nkind: Pod\n```\n", "line 1: not valid YAML: remove the Markdown fence"},
+      {"apiVersion:\u00A0v1\nkind: Pod\n", "no-break space"},
+      {"// A pod\n{\n  \"kind\": \"Pod\"\n}\n", "// comments"},
+      {"metadata:\n\tname: web\n", "line 2: not valid YAML: indent with spaces"},
+  };
+  for (const auto& [text, complaint] : cases) {
+    EXPECT_EQ(Check(text), ExitCode::kFailure);
+    EXPECT_THAT(err.str(), HasSubstr(complaint));
+  }
 }
 
 TEST_F(ValidateCommand, NamesCannotDriveTheTerminal) {

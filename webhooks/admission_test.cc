@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "webhooks/validators.h"
 
 namespace berth::webhooks {
 namespace {
@@ -47,23 +46,6 @@ TEST(Admission, WhatIsNotAReviewFails) {
   for (const char* body : {"", "[]", "{}", R"({"apiVersion": "admission.k8s.io/v1"})"}) {
     EXPECT_FALSE(AnswerReview(body)) << body;
   }
-}
-
-TEST(Validators, AMisspeltKindOrVersionOfOursIsAnErrorButOtherKindsAreSkipped) {
-  const auto verdict = [](std::string_view api_version, std::string_view kind) -> std::string {
-    codec::Document document(codec::Document::Mode::kStrict);
-    const std::string json = fmt::format(R"({{"apiVersion":"{}","kind":"{}"}})", api_version, kind);
-    return Validate(document.Parse(json).value()) ? ToString(document.errors()) : "skipped";
-  };
-  EXPECT_THAT(verdict("berth.dev/v1alpha1", "Reservaton"), HasSubstr(R"(mean "Reservation")"));
-  EXPECT_THAT(verdict("berth.dev/v1", "SchedulerProfile"), HasSubstr("must be berth.dev/v1alpha1"));
-  EXPECT_THAT(verdict("sharing.liqo.io/v1alpha1", "OfferPolicy"), HasSubstr("must be berth.dev/"));
-  EXPECT_THAT(verdict("berth.dev/v1alpha1", "ResourceOffer"),
-              HasSubstr("must be sharing.liqo.io/"));
-  EXPECT_THAT(verdict("v1alpha1", "Reservation"), HasSubstr("must be berth.dev/"));
-  EXPECT_THAT(verdict("sharing.liqo.io/v1alpha1", "Advertisment"), HasSubstr("did you mean"));
-  EXPECT_EQ(verdict("other.dev/v1", "Reservation"), "skipped");
-  EXPECT_EQ(verdict("v1", "ConfigMap"), "skipped");
 }
 
 TEST(Admission, AReviewWithAbsurdlyManyEntriesFails) {

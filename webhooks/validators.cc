@@ -1,6 +1,5 @@
 #include "webhooks/validators.h"
 
-#include <algorithm>
 #include <array>
 
 #include "api/codec/capacity_share.h"
@@ -8,7 +7,6 @@
 #include "api/codec/offer_policy.h"
 #include "api/codec/reservation.h"
 #include "api/scheduler_profile.h"
-#include "base/text.h"
 #include "scheduler/config/profile_decoder.h"
 
 namespace berth::webhooks {
@@ -40,14 +38,6 @@ std::string_view GroupOf(std::string_view api_version) {
   return api_version.substr(0, api_version.find('/'));
 }
 
-// Elsewhere, a kind with the name of one of ours is another project's.
-bool IsOurGroupOrNone(std::string_view api_version) {
-  return api_version.find('/') == std::string_view::npos ||
-         std::ranges::any_of(kValidators, [&](const Validator& validator) {
-           return GroupOf(validator.kind.api_version) == GroupOf(api_version);
-         });
-}
-
 }  // namespace
 
 std::optional<codec::Value> PodIn(codec::Value object) {
@@ -69,26 +59,13 @@ bool Validate(codec::Value object, const IsOurScheduler& is_ours) {
     CheckPod(*pod, is_ours);
     return true;
   }
-  const codec::Value api_version = object["apiVersion"];
-  const codec::Value kind = object["kind"];
-  if (!IsOurGroupOrNone(api_version.View())) return false;
-  const std::string_view group = GroupOf(api_version.View());
-
-  std::vector<std::string_view> kinds_in_group;
-  for (const Validator& validator : kValidators) {
-    if (GroupOf(validator.kind.api_version) == group) kinds_in_group.push_back(validator.kind.name);
-    if (validator.kind.name != kind.View()) continue;
-    if (validator.kind.api_version != api_version.View()) {
-      api_version.Invalid(fmt::format("must be {}", validator.kind.api_version));
+  for (const auto& [kind, check] : kValidators) {
+    if (kind.api_version == object["apiVersion"].View() && kind.name == object["kind"].View()) {
+      check(object);
+      return true;
     }
-    validator.check(object);
-    return true;
   }
-
-  if (kinds_in_group.empty()) return false;
-  kind.Reject(fmt::format("Unsupported value: {}: {}", Quote(kind.View()),
-                          Suggest(kind.View(), kinds_in_group)));
-  return true;
+  return false;
 }
 
 }  // namespace berth::webhooks

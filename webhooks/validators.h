@@ -9,7 +9,7 @@ namespace berth::webhooks {
 
 // Checks an object by its apiVersion and kind, for the webhook and for `berth validate`. Errors
 // and warnings go to its Document, which should be strict. False if the kind is none of our
-// business; a misspelt kind, or a mistaken apiVersion, in one of our groups is an error.
+// business.
 bool Validate(codec::Value object, const IsOurScheduler& is_ours = IsNotTheStockScheduler);
 
 // The object itself if it is a pod, its pod template if it is a built-in workload, else nothing.

@@ -1,1 +1,2 @@
-berth_library(model PUBLIC berth_cli berth_scheduler_config PRIVATE berth_profile berth_webhooks)
+berth_library(model PUBLIC berth_cli berth_scheduler_config
+              PRIVATE berth_profile berth_validation berth_webhooks)

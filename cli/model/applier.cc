@@ -11,6 +11,7 @@
 #include "api/time.h"
 #include "base/text.h"
 #include "cli/model/claims.h"
+#include "cli/validation/judgement.h"
 #include "webhooks/pod_mutations.h"
 #include "webhooks/validators.h"
 
@@ -26,7 +27,6 @@ void CheckForApply(codec::Value object) {
   codec::DecodeMeta(metadata);
   if (!object.errors().empty()) return;
 
-  webhooks::Validate(object);
   if (const std::optional<codec::Value> pod = webhooks::PodIn(object)) {
     codec::Decode<api::Pod>(*pod);
     const codec::Value spec = (*pod)["spec"];
@@ -72,8 +72,8 @@ bool Applier::IsWorkload(std::string_view kind) {
 Result<> Applier::Apply(std::string_view manifest) {
   codec::Document strict(codec::Document::Mode::kStrict);
   const codec::Value value = strict.Parse(manifest).value();
-  if (!value.IsObject())
-    return Fail("not a Kubernetes object: expected a map with apiVersion and kind");
+  const api::FieldErrors refusals = JudgeManifest(manifest).errors;
+  if (!refusals.empty()) return Fail("{}", api::ToString(refusals));
   CheckForApply(value);
   if (!strict.errors().empty()) return Fail("{}", api::ToString(strict.errors()));
 

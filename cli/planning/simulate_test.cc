@@ -20,7 +20,7 @@ using testing::HasSubstr;
 
 class OnFiles : public testing::Test {
  protected:
-  ~OnFiles() override { std::filesystem::remove(file); }
+  ~OnFiles() override { std::filesystem::remove_all(file); }
 
   static std::string Object(std::string_view type, std::string_view name, std::string_view fields,
                             std::string_view metadata = "") {
@@ -220,6 +220,25 @@ TEST_F(OnFiles, JsonAsPeopleSaveItReadsAsYamlDoes) {
        {yaml, list, utf16, "\xEF\xBB\xBF" + documents[0].json + "\r\n" + documents[1].json}) {
     EXPECT_EQ(Placements(text), "p=a") << text;
   }
+}
+
+TEST_F(OnFiles, AWholeNumberInJsonMayHaveAPoint) {
+  std::filesystem::create_directories(file + "/shop");
+  std::ofstream(file + "/node.yaml") << Node("a", 8);
+  std::ofstream(file + "/shop/web.json") << R"(
+      {"apiVersion": "berth.dev/v1alpha1", "kind": "Reservation", "metadata": {"name": "launch"},
+       "spec": {"count": 3.0, "resources": {"cpu": 2}, "owners": [{"pod": "db"}]}}
+      {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"},
+       "spec": {"replicas": 5e0, "template": {"spec": {"containers": [
+         {"name": "app", "resources": {"requests": {"cpu": 1}}}]}}}})";
+  EXPECT_EQ(Simulate({{.kubeconfig = "/dev/null", .paths = {file}}}, console), ExitCode::kFailure);
+  EXPECT_THAT(out.str(), HasSubstr("2 of 5 pods")) << err.str();
+}
+
+TEST_F(OnFiles, WhatTheApiServerWouldRefuseIsNotPassedOver) {
+  EXPECT_NE(Try(Node("a", 4) + Workload("apps/v1/deployment", "replicas: 500", Spec("2"))),
+            ExitCode::kSuccess);
+  EXPECT_THAT(err.str(), HasSubstr(R"(did you mean "Deployment"?)"));
 }
 
 TEST_F(OnFiles, WithoutNodesOrAClusterItSaysWhatToAdd) {
