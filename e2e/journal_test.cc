@@ -187,6 +187,7 @@ TEST_F(Journals, TheLeaderAnswersOnlyWhoBringsTheKeyFromItsSecret) {
     EXPECT_THAT(ask(key), HasSubstr("the key is wrong"));
     EXPECT_THAT(ask(key, "/copy"), HasSubstr("the key is wrong"));
   }
+  EXPECT_THAT(ask(published("key"), "/copy"), HasSubstr("the key is wrong"));
   EXPECT_THAT(BerthSays({"history", "--kubeconfig=" + cluster().kubeconfig().string()}),
               ContainsRegex("outside the cluster.*--journal .*journal.db"));
 }

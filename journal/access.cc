@@ -9,7 +9,8 @@
 namespace berth::journal {
 namespace {
 
-std::string EncodeAccess(const Contact& leader, const std::filesystem::path& file) {
+std::string EncodeAccess(const Contact& leader, const std::string& key,
+                         const std::filesystem::path& file) {
   std::error_code ignored;
   const nlohmann::json secret = {{"apiVersion", "v1"},
                                  {"kind", "Secret"},
@@ -18,18 +19,17 @@ std::string EncodeAccess(const Contact& leader, const std::filesystem::path& fil
                                   {{"pod", leader.pod},
                                    {"port", std::to_string(leader.port)},
                                    {"file", absolute(file, ignored).string()},
-                                   {"key", leader.key}}}};
+                                   {"key", key}}}};
   return codec::Dump(secret);
 }
 
 }  // namespace
 
-// Again and again, since somebody may delete the Secret.
 kube::Task<> KeepAccessPublished(kube::Client* client, std::string ns, Contact leader,
-                                 std::filesystem::path file) {
+                                 ReaderKey* key, std::filesystem::path file) {
   const kube::Target target(kSecretKind, ns, kAccessSecret);
-  const std::string secret = EncodeAccess(leader, file);
   while (true) {
+    const std::string secret = EncodeAccess(leader, key->Rotate(), file);
     const Result<std::string> reply =
         co_await client->Patch(target, kube::PatchType::kApply, secret);
     if (!reply) spdlog::warn("cannot publish the journal's key: {}", reply.error().message);

@@ -5,6 +5,7 @@
 
 #include "api/meta.h"
 #include "journal/contact.h"
+#include "journal/keys.h"
 #include "kube/client/client.h"
 
 namespace berth::journal {
@@ -15,8 +16,8 @@ inline constexpr api::Kind kSecretKind{"v1", "Secret", "secrets"};
 // RBAC who may read the journal.
 inline constexpr std::string_view kAccessSecret = "berth-journal";
 
-// Runs until it is cancelled.
+// Rotates `key` every five minutes. Runs until it is cancelled.
 kube::Task<> KeepAccessPublished(kube::Client* client, std::string ns, Contact leader,
-                                 std::filesystem::path file);
+                                 ReaderKey* key, std::filesystem::path file);
 
 }  // namespace berth::journal

@@ -62,8 +62,9 @@ kube::Task<> Journal::Lead() {
   has_led_ = true;
   backlog_.Begin();
   if (!server_) co_return;
-  kube::Task<> publishing = KeepAccessPublished(&manager_.client(), manager_.options().ns,
-                                                server_->contact(), options_.file);
+  kube::Task<> publishing =
+      KeepAccessPublished(&manager_.client(), manager_.options().ns, server_->contact(),
+                          &server_->reader_key(), options_.file);
   co_await std::move(publishing);
 }
 

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <random>
 
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
@@ -18,22 +17,7 @@
 namespace berth::journal {
 namespace {
 
-constexpr const char* kWrongKey = "the key is wrong, or from before a restart";
-
-std::string RandomKey() {
-  std::random_device random("/dev/urandom");
-  std::string key;
-  while (key.size() < 64) key += fmt::format("{:08x}", random());
-  return key;
-}
-
-// Takes as long wherever the first difference is.
-bool IsSameKey(std::string_view a, std::string_view b) {
-  if (a.size() != b.size()) return false;
-  int difference = 0;
-  for (size_t i = 0; i < a.size(); ++i) difference |= a[i] ^ b[i];
-  return difference == 0;
-}
+constexpr const char* kWrongKey = "the key is wrong, or out of date";
 
 std::string OwnPodName() {
   std::array<char, 65> host{};
@@ -92,7 +76,7 @@ kube::HttpResponse Server::Answer(const kube::HttpRequest& http) const {
 kube::HttpResponse Server::AnswerReader(std::string_view body) const {
   const Result<Request> request = DecodeRequest(body);
   if (!request) return Decline(400, request.error().message);
-  if (!IsSameKey(request->key, contact_.key)) return Decline(400, kWrongKey);
+  if (!reader_key_.Admits(request->key)) return Decline(400, kWrongKey);
   return Respond("application/json", ReadReport(path_, request->query, Now()).map(EncodeReport));
 }
 
