@@ -185,6 +185,7 @@ Result<> PeerMonitor::Connect(Peer& peer, const std::string& kubeconfig) {
   auto client = kube::Client::For(std::move(*config));
   if (!client) return Fail(client.error());
   peer.client = std::move(*client);
+  peer.client->FenceWith(manager_.client());
   peer.client->Observe(CountPeerRequests(manager_.metrics(), peer.route.cluster_id));
   peer.kubeconfig = kubeconfig;
   return {};

@@ -92,6 +92,7 @@ kube::Task<Result<kube::Target>> Publisher::Connect(const api::CapacityShare* sh
     auto client = kube::ParsePeerKubeconfig(*kubeconfig, loopback_).and_then(kube::Client::For);
     if (!client) co_return Fail("Secret {}/{}: {}", secret.ns, secret.name, client.error().message);
     consumer_ = std::move(*client);
+    consumer_->FenceWith(home_);
     kubeconfig_ = *kubeconfig;
   }
   const std::string& ns = consumer_->config().ns;

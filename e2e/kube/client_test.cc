@@ -100,7 +100,7 @@ TEST_F(RealClient, AListComesInPages) {
   EXPECT_EQ(std::set(names.begin(), names.end()).size(), 501);
 }
 
-TEST_F(RealClient, SendsNothingWhileItIsFenced) {
+TEST_F(RealClient, WritesNothingWhileItIsFenced) {
   bool fenced = true;
   client_->Fence([&fenced] { return fenced; });
   EXPECT_THAT(ErrorOf(CreateConfigMap("a")), HasSubstr("not sent"));

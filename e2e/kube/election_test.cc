@@ -67,9 +67,36 @@ TEST_F(Election, ALeaderThatStallsStopsBeforeAnotherTakesOver) {
 
   tasks.Spawn(Lead(&b, "b", &history_));
   fit = false;
+  ASSERT_TRUE(RunUntil([&] { return a.HasLapsed(); }));
+  EXPECT_THAT(history_, testing::ElementsAre("a leads"));
+  ASSERT_TRUE(RunUntil([&] { return history_.size() == 2; }));
+
+  fit = true;
   ASSERT_TRUE(RunUntil([&] { return history_.size() == 3; }));
-  EXPECT_THAT(history_,
-              testing::ElementsAre("a leads", "a stops: the main loop has stalled", "b leads"));
+  EXPECT_THAT(history_, testing::ElementsAre("a leads", "b leads", R"(a stops: "b" has taken it)"));
+  EXPECT_TRUE(a.HasLapsed());
+}
+
+TEST_F(Election, ALapsedLeaseIsRenewedOnlyIfNobodyCanHaveLedMeanwhile) {
+  bool fit = true;
+  kube::ElectionOptions options = Options("a", seconds(1));
+  options.fit_to_lead = [&fit] { return fit; };
+  kube::LeaderElector a(loop_, *client_, options);
+  kube::TaskGroup tasks(loop_);
+  tasks.Spawn(Lead(&a, "a", &history_));
+  ASSERT_TRUE(RunUntil([&] { return !history_.empty(); }));
+  fit = false;
+  ASSERT_TRUE(RunUntil([&] { return a.HasLapsed(); }));
+  fit = true;
+  ASSERT_TRUE(RunUntil([&] { return !a.HasLapsed(); }));
+  EXPECT_EQ(Lease(), "a 0");
+
+  fit = false;
+  ASSERT_TRUE(RunUntil([&] { return a.HasLapsed(); }));
+  Kubectl({"delete", "lease/lock"});
+  fit = true;
+  ASSERT_TRUE(RunUntil([&] { return history_.size() == 2; }));
+  EXPECT_EQ(history_[1], "a stops: it was deleted or released");
 }
 
 TEST_F(Election, ALeaderStopsWhenTheLeaseNamesAnother) {

@@ -190,7 +190,9 @@ Task<Result<HttpResponse>> Client::Attempt(HttpRequest* request, Priority priori
     request->headers.emplace_back("Authorization", "Bearer " + credential.token);
   }
 
-  if (is_fenced_ && is_fenced_()) co_return Fail("not sent, as the Lease has lapsed");
+  if (request->method != "GET" && is_fenced_ && is_fenced_()) {
+    co_return Fail("not sent, as the Lease has lapsed");
+  }
 
   const int version = credentials_->version();
   const auto deadline = std::chrono::steady_clock::now() + limits.timeout;

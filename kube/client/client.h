@@ -73,8 +73,9 @@ class Client {
   using Observer = std::function<void(std::string_view method, int status)>;
   void Observe(Observer observer) { observer_ = std::move(observer); }
 
-  // While `is_closed` says so, requests fail instead of being sent, even those that were queued.
+  // While `is_closed` says so, writes fail instead of being sent, even those that were queued.
   void Fence(std::function<bool()> is_closed) { is_fenced_ = std::move(is_closed); }
+  void FenceWith(const Client& other) { is_fenced_ = other.is_fenced_; }
 
   // Fails every watch, which has no short timeout of its own. A request that times out does this
   // too, since what silenced it has probably silenced them, and then tells `handler`.

@@ -6,7 +6,6 @@
 #include "api/codec/meta.h"
 #include "api/time.h"
 #include "base/text.h"
-#include "kube/http/task_group.h"
 #include "kube/runtime/backoff.h"
 
 namespace berth::kube {
@@ -28,32 +27,25 @@ Task<> LeaderElector::Acquire() {
     }
     renewed_ = Clock::time_point();  // A win that came too late is no term that could lapse.
     const Duration pause = Jittered(options_.retry_period / 5);
-    const auto to_expiry = std::chrono::ceil<Duration>(changed_ + lease_.duration - Clock::now());
+    const auto to_expiry = std::chrono::ceil<Duration>(expires_ - Clock::now());
     co_await Sleep(to_expiry > Duration::zero() ? std::min(pause, to_expiry) : pause);
   }
 }
 
 Task<Error> LeaderElector::Hold() {
-  while (true) {
-    co_await Sleep(std::min(options_.retry_period, TimeLeft()));
-    Result<bool> leading = Fail("it was not renewed in time");
-    TaskGroup renewal(loop_);
-    renewal.Spawn(RenewOrLose(&leading));
-    co_await renewal.JoinWithin(TimeLeft());
-    if (!leading) co_return leading.error();
-    if (!*leading) co_return Fail("{} has taken it", Quote(lease_.holder)).value();
-  }
-}
-
-Task<> LeaderElector::RenewOrLose(Result<bool>* outcome) {
-  for (std::string reported; TimeLeft() > Duration::zero();) {
-    *outcome = co_await TryToLead();
-    if (outcome->has_value()) co_return;
-    if (std::exchange(reported, outcome->error().message) != outcome->error().message) {
-      spdlog::warn("cannot renew the Lease: {}", reported);
+  for (std::string reported;;) {
+    co_await Sleep(reported.empty() ? options_.retry_period : options_.retry_period / 5);
+    const Result<bool> leading = co_await TryToLead();
+    if (leading && !*leading) break;
+    const std::string failure = leading ? "" : leading.error().message;
+    if (std::exchange(reported, failure) != failure && !leading) {
+      spdlog::warn("cannot renew the Lease: {}", failure);
     }
-    co_await Sleep(options_.retry_period / 2);
   }
+  if (lease_.holder.empty() || lease_.holder == options_.identity) {
+    co_return Fail("it was deleted or released").value();
+  }
+  co_return Fail("{} has taken it", Quote(lease_.holder)).value();
 }
 
 Task<Result<>> LeaderElector::Release() {
@@ -72,12 +64,20 @@ Task<Result<bool>> LeaderElector::TryToLead() {
   if (!options_.fit_to_lead()) co_return Fail("the main loop has stalled");
   const Clock::time_point start = Clock::now();
   const Result<> read = co_await Read();
-  if (!read) co_return Fail(read.error());
+  if (!read) {
+    // Its holder may be cut off too, and gets the first chance afterwards.
+    expires_ = std::max(expires_, Clock::now() + (2 * options_.retry_period));
+    co_return Fail(read.error());
+  }
 
   Lease lease = lease_;
-  if (lease.holder != options_.identity) {
+  const bool is_ours = lease.holder == options_.identity;
+  const bool has_led = renewed_.load() != Clock::time_point();
+  if (has_led && (!is_ours || (lease.meta.resource_version.empty() && HasLapsed())))
+    co_return false;
+  if (!is_ours) {
     follows_another_ |= !lease.meta.resource_version.empty();
-    if (!lease.holder.empty() && Clock::now() < changed_ + lease.duration) co_return false;
+    if (!lease.holder.empty() && Clock::now() < expires_) co_return false;
     if (!lease.meta.resource_version.empty()) ++lease.transitions;
     lease.holder = options_.identity;
     lease.acquired = Now();
@@ -134,7 +134,9 @@ Result<> LeaderElector::Observe(const Result<std::string>& reply) {
               .duration = std::chrono::seconds(spec["leaseDurationSeconds"].Integer()),
               .acquired = spec["acquireTime"].Time(),
               .transitions = spec["leaseTransitions"].Integer()};
-  if (lease.meta.resource_version != lease_.meta.resource_version) changed_ = Clock::now();
+  if (lease.meta.resource_version != lease_.meta.resource_version) {
+    expires_ = Clock::now() + lease.duration;
+  }
   lease_ = std::move(lease);
   return {};
 }

@@ -21,7 +21,7 @@ struct ElectionOptions {
 
   // The others wait this long after the last change that they saw…
   Duration lease_duration = std::chrono::seconds(15);
-  // …whereas the leader gives up this long after it began its last renewal that worked.
+  // …whereas the leader stops work this long after it began its last renewal that worked.
   Duration renew_deadline = std::chrono::seconds(10);
   // Those who stand by look five times as often, since pods wait while a freed Lease goes unseen.
   Duration retry_period = std::chrono::seconds(2);
@@ -38,7 +38,8 @@ class LeaderElector {
   // Returns once we lead.
   Task<> Acquire();
 
-  // Renews the Lease for as long as it can, and returns why we no longer lead.
+  // Renews the Lease until another has or may have had it, and returns why we no longer lead. One
+  // that has lapsed but still names us is renewed too, as then nobody has led meanwhile.
   Task<Error> Hold();
 
   // Lets another take over at once, if the Lease is ours. Stop the leader's work first.
@@ -64,7 +65,6 @@ class LeaderElector {
   };
 
   Task<Result<bool>> TryToLead();
-  Task<> RenewOrLose(Result<bool>* outcome);
   Task<Result<>> Read();
   Task<Result<>> Write(Lease lease);
   Result<> Observe(const Result<std::string>& reply);
@@ -73,8 +73,8 @@ class LeaderElector {
   Loop& loop_;
   Client& client_;
   ElectionOptions options_;
-  Lease lease_;  // As last seen; without a resource version if there is none.
-  Clock::time_point changed_;
+  Lease lease_;                // As last seen; without a resource version if there is none.
+  Clock::time_point expires_;  // Until then it is its holder's.
   std::atomic<Clock::time_point> renewed_;
   bool follows_another_ = false;
   bool ever_claimed_ = false;

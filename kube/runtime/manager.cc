@@ -134,10 +134,17 @@ Task<> Manager::SyncAndLead() {
     co_await caches_.UntilFresh();
     spdlog::info("leading, as {}", identity_);
   }
-  leader_gauge_.Set(1);
   TaskGroup work(loop_);
+  work.Spawn(ShowLeadership());
   for (Task<>& task : leader_work_) work.Spawn(std::move(task));
   co_await work.Join();
+}
+
+Task<> Manager::ShowLeadership() {
+  while (true) {
+    leader_gauge_.Set(election_->HasLapsed() ? 0 : 1);
+    co_await Sleep(std::chrono::seconds(1));
+  }
 }
 
 void Manager::Finish(Result<> outcome) {

@@ -58,7 +58,7 @@ class Manager {
   void AddService(Service& service) { services_.push_back(&service); }
 
   // Starts `work` once this replica leads, and cancels it before the Lease is given up. By then
-  // the caches have all that the last leader did, and client() sends nothing once the Lease has
+  // the caches have all that the last leader did, and client() writes nothing while the Lease has
   // lapsed.
   void WhileLeading(Task<> work) { leader_work_.push_back(std::move(work)); }
 
@@ -75,6 +75,7 @@ class Manager {
   Task<Result<>> Supervise();
   Task<> StopOnSignal();
   Task<> SyncAndLead();
+  Task<> ShowLeadership();
   void Finish(Result<> outcome);
   Result<> Healthy() const;
   Result<> Ready() const;
