@@ -37,16 +37,23 @@ nlohmann::json EncodeCoverMeta(const Cover& cover, const api::OwnDeployment* ber
   return meta;
 }
 
+// A LimitRange fills in whatever is left out, so nothing is. Devices and huge pages need a limit
+// that equals the request. The others leave the process room to live, and keep the pod out of the
+// Guaranteed class, for which a kubelet may set whole cores aside.
+nlohmann::json EncodeCoverResources(const api::Resources& size) {
+  const api::Resources leeway = {
+      {api::kCpu, 100}, {api::kMemory, 128 << 20}, {api::kEphemeralStorage, 64 << 20}};
+  api::ResourceList requests = size.ToList();
+  for (const auto& [name, amount] : leeway) requests.try_emplace(name);
+  api::Resources limits = size;
+  limits += leeway;
+  return {{"requests", Encode(requests)}, {"limits", Encode(limits.ToList())}};
+}
+
 nlohmann::json EncodeCoverContainer(const Cover& cover) {
-  const nlohmann::json requests = Encode(cover.size.ToList());
-  // Devices and huge pages need limits. A limit on the others could only kill the process.
-  nlohmann::json limits = requests;
-  for (const std::string_view name : {api::kCpu, api::kMemory, api::kEphemeralStorage}) {
-    limits.erase(name);
-  }
   return {{"name", "pause"},
           {"imagePullPolicy", "IfNotPresent"},
-          {"resources", {{"requests", requests}, {"limits", std::move(limits)}}},
+          {"resources", EncodeCoverResources(cover.size)},
           {"securityContext",
            {{"runAsNonRoot", true},
             {"runAsUser", 65532},
