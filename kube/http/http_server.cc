@@ -53,6 +53,8 @@ Task<Result<Received<HttpRequest>>> ReadWithinBudget(Connection* connection,
   co_return co_await ReadRequest(&source, options->max_body_bytes);
 }
 
+Task<HttpResponse> Answered(HttpResponse response) { co_return response; }
+
 }  // namespace
 
 HttpResponse TextResponse(int status, std::string text) {
@@ -61,6 +63,14 @@ HttpResponse TextResponse(int status, std::string text) {
 
 Result<std::unique_ptr<HttpServer>> HttpServer::Listen(Loop& loop, HttpServerOptions options,
                                                        Handler handler) {
+  return Listen(loop, std::move(options),
+                [handler = std::move(handler)](const HttpRequest& request) {
+                  return Answered(handler(request));
+                });
+}
+
+Result<std::unique_ptr<HttpServer>> HttpServer::Listen(Loop& loop, HttpServerOptions options,
+                                                       AsyncHandler handler) {
   auto listener = Listener::Open(loop, options.address);
   if (!listener) return Fail(listener.error());
   options.address.port = (*listener)->port();
@@ -68,7 +78,7 @@ Result<std::unique_ptr<HttpServer>> HttpServer::Listen(Loop& loop, HttpServerOpt
       new HttpServer(loop, std::move(options), std::move(handler), std::move(*listener)));
 }
 
-HttpServer::HttpServer(Loop& loop, HttpServerOptions options, Handler handler,
+HttpServer::HttpServer(Loop& loop, HttpServerOptions options, AsyncHandler handler,
                        std::unique_ptr<Listener> listener)
     : options_(std::move(options)),
       handler_(std::move(handler)),
@@ -125,9 +135,10 @@ Task<bool> HttpServer::AnswerOne(Connection* connection) {
   const bool keep_alive = request && request->keep_alive;
   const bool head_only = request && request->message.method == "HEAD";
   // The request goes now, so that a client which never reads the answer holds none of its memory.
-  const HttpResponse response = request
-                                    ? handler_(HttpRequest(std::move(request->message)))
-                                    : TextResponse(request.error().code, request.error().message);
+  Task<HttpResponse> answer =
+      request ? handler_(std::move(request->message))
+              : Answered(TextResponse(request.error().code, request.error().message));
+  const HttpResponse response = co_await std::move(answer);
   std::string bytes = FormatResponse(response, keep_alive);
   if (head_only) bytes.resize(bytes.size() - response.body.size());
   const Result<> sent = co_await connection->Write(std::move(bytes));

@@ -34,8 +34,11 @@ struct HttpServerOptions {
 class HttpServer {
  public:
   using Handler = std::function<HttpResponse(const HttpRequest&)>;
+  using AsyncHandler = std::function<Task<HttpResponse>(HttpRequest)>;
 
   // Takes the port at once; answers once Run does.
+  static Result<std::unique_ptr<HttpServer>> Listen(Loop& loop, HttpServerOptions options,
+                                                    AsyncHandler handler);
   static Result<std::unique_ptr<HttpServer>> Listen(Loop& loop, HttpServerOptions options,
                                                     Handler handler);
   ~HttpServer();
@@ -49,14 +52,14 @@ class HttpServer {
   Task<> Run();
 
  private:
-  HttpServer(Loop& loop, HttpServerOptions options, Handler handler,
+  HttpServer(Loop& loop, HttpServerOptions options, AsyncHandler handler,
              std::unique_ptr<Listener> listener);
   Task<> Accept();
   Task<> Serve(std::unique_ptr<Connection> connection);
   Task<bool> AnswerOne(Connection* connection);
 
   HttpServerOptions options_;
-  Handler handler_;
+  AsyncHandler handler_;
   std::unique_ptr<Listener> listener_;
   std::shared_ptr<TlsContext> tls_;
   GuestList guests_;
