@@ -31,6 +31,16 @@ struct HostPort {
   bool operator==(const HostPort&) const = default;
 };
 
+// What the scopes of a ResourceQuota go by.
+struct QuotaTraits {
+  std::string priority_class;
+  bool has_deadline = false;
+  bool is_best_effort = false;
+  bool has_cross_namespace_affinity = false;
+
+  bool operator==(const QuotaTraits&) const = default;
+};
+
 // What scheduling needs of a Pod.
 struct Pod {
   static constexpr Kind kKind{"v1", "Pod", "pods"};
@@ -43,6 +53,8 @@ struct Pod {
     std::vector<std::string> gates;
     Placement placement;
     Resources requests;  // The whole pod's: see api/pod_requests.h.
+    Resources limits;    // By the same formula. Only quotas look at these two.
+    QuotaTraits quota_traits;
     int64_t padded_cpu = 0;
     int64_t padded_memory = 0;
     // Once on a node, a pod with pod-level requests is padded only where none of it states any.

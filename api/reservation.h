@@ -110,6 +110,7 @@ struct Reservation {
 
   struct Status {
     int64_t observed_generation = 0;
+    int64_t revision = 0;  // Raised to make a new version of a status that says the same.
     Phase phase = Phase::kPending;
     int64_t held = 0;
     int64_t claimed = 0;

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "api/meta.h"
-#include "api/resources.h"
 #include "api/selector.h"
 
 // What scheduling needs of the objects that group and govern pods.
@@ -77,12 +76,6 @@ struct PriorityClass {
   int64_t value = 0;
   bool may_preempt = true;
   bool is_default = false;
-};
-
-struct ResourceQuota {
-  static constexpr Kind kKind{"v1", "ResourceQuota", "resourcequotas"};
-  ObjectMeta meta;
-  NameMap<int64_t> left;  // Of pods and their requests, by resource. Empty if it has scopes.
 };
 
 }  // namespace berth::api

@@ -66,7 +66,9 @@ spec:
                           type: array
                           items: {type: string}
               maxHeld:
-                description: The most that one namespace's slots may hold together, by resource. 0 forbids.
+                description: >-
+                  The most that one namespace's slots may hold together, by resource; each slot is one
+                  of its pods. 0 forbids. For these resources, holds don't count against ResourceQuotas.
                 type: object
                 maxProperties: 64
                 additionalProperties:
@@ -80,6 +82,8 @@ spec:
                 - rule: self.matches('^(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+$')
                   message: must be a duration such as 90s, 30m or 1h30m
               maxPriority:
-                description: A Reservation whose PriorityClass is higher has this priority instead.
+                description: >-
+                  A Reservation whose PriorityClass is higher has this priority instead. Up to it, a
+                  Reservation may have a class that the namespace's pods may not.
                 type: integer
                 format: int32

@@ -342,6 +342,10 @@ spec:
                 description: The generation of the spec that this status is about.
                 type: integer
                 format: int64
+              revision:
+                description: Raised to shut out an earlier write of the status that may yet land.
+                type: integer
+                format: int64
               phase:
                 description: >-
                   Upcoming until it starts, Pending until every slot is held, then Held. Claimed (every

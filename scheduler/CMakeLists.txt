@@ -1,4 +1,4 @@
-berth_library(scheduler FOLDERS . covers framework ledger queue reservations
+berth_library(scheduler FOLDERS . covers framework guard ledger queue reservations
               PUBLIC berth_api
               TEST_LIBRARIES berth_scheduler_testing)
 berth_library(plugins FOLDERS plugins

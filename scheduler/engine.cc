@@ -12,14 +12,11 @@ namespace {
 // Enough to keep the API server busy, and few enough that an urgent pod doesn't queue behind them.
 constexpr size_t kMostUnansweredBinds = 128;
 
-// A standby remembers deletions for this long, in case the leader died before it could act.
-constexpr Duration kDepartureMemory = std::chrono::minutes(1);
-
 // Heartbeats and other status updates must wake nothing.
 bool SchedulesAlike(const api::Node& a, const api::Node& b) {
   return a.unschedulable == b.unschedulable && a.taints == b.taints &&
          a.allocatable == b.allocatable && a.meta.labels == b.meta.labels &&
-         api::NodeBandwidth(a.meta) == api::NodeBandwidth(b.meta);
+         a.meta.annotations == b.meta.annotations;
 }
 
 bool SchedulesAlike(const api::Pod& a, const api::Pod& b) {
@@ -44,16 +41,13 @@ bool CountsAlike(const Resident& a, const Resident& b) {
 
 Engine::Engine(ProfilePtr built_in, Queue::Backoff backoff)
     : queue_(backoff),
-      keeper_(
-          cluster_,
-          {.is_pending = [this](const std::string& uid) { return pending_.contains(uid); },
-           .on_review =
-               [this](const Hold& hold) {
-                 shielder_.OnReview(hold);
-                 advisor_.Touch(hold.meta().ns);
-               },
-           .evict = [this](Preempt victims, Time now) { placer_.Evict(std::move(victims), now); }}),
-      advisor_(cluster_, [this](const api::Pod& pod) { return IsOurs(pod); }),
+      keeper_(cluster_, {.on_review =
+                             [this](const Hold& hold) {
+                               shielder_.OnReview(hold);
+                               advisor_.Touch(hold.meta().ns);
+                             },
+                         .evict = [this](Preempt victims,
+                                         Time now) { placer_.Evict(std::move(victims), now); }}),
       binder_(cluster_),
       placer_(cluster_, queue_, binder_, decisions_),
       built_in_(std::move(built_in)) {
@@ -67,12 +61,21 @@ void Engine::UseShields(std::string ns, bool enabled) {
 
 void Engine::Apply(const std::shared_ptr<const api::Cover>& cover) {
   shielder_.Set(*cover);
+  if (cover->role == api::Cover::Role::kMarker) guard_.OnMarker(cover->node);
   if (cover->finished) binder_.Recheck();
+  if (cover->finished || cover->meta.deleted) OnCoverLost(*cover);
 }
 
 void Engine::Remove(const api::Cover& cover) {
   shielder_.Remove(cover);
+  if (cover.role == api::Cover::Role::kMarker) guard_.OnMarker(cover.node);
   binder_.Recheck();
+  OnCoverLost(cover);
+}
+
+void Engine::OnCoverLost(const api::Cover& cover) {
+  const std::optional<NodeIndex> node = cluster_.nodes().Find(cover.node);
+  if (node && cover.role == api::Cover::Role::kShield) keeper_.Suspect(*node);
 }
 
 void Engine::CoverRaised(const api::Cover& cover, const Result<std::string>& uid, Time now) {
@@ -100,6 +103,7 @@ void Engine::Remove(const api::Node& node) {
   const std::optional<NodeIndex> row = cluster_.nodes().Find(node.meta.name);
   if (!row) return;
   cluster_.ledger.RemoveNode(node.meta.name);
+  guard_.OnNodeGone(node.meta.name);
   cluster_.changes.push_back({Change::Kind::kNodeRemoved, *row});
   binder_.Recheck();
   PassOnChanges();
@@ -113,7 +117,7 @@ void Engine::Apply(PodPtr pod, Time now) {
     return;
   }
   cluster_.roster.Set(pod);
-  advisor_.Touch(pod->meta.ns);
+  OnPodsChanged(pod->meta.ns);
   if (pod->node_name().empty()) {
     ApplyPending(pod, now);
   } else {
@@ -128,6 +132,7 @@ void Engine::ApplyBound(const PodPtr& pod, Time now) {
   const Resident* known = cluster_.ledger.FindPod(pod->meta.uid);
   const Resident before = known != nullptr ? *known : Resident();
   const Resident& after = cluster_.ledger.SetPod(pod, pod->node_name(), ClaimedSlot(*pod));
+  guard_.OnBound(after, before.pod, now);
   if (!before.pod || !CountsAlike(before, after)) {
     if (before.slot) keeper_.OnClaimChanged(*before.slot);
     if (after.slot) keeper_.OnClaimChanged(*after.slot);
@@ -135,17 +140,22 @@ void Engine::ApplyBound(const PodPtr& pod, Time now) {
     if (before.pod) cluster_.changes.push_back({Change::Kind::kRoomFreed, before.node, before.pod});
     cluster_.changes.push_back({Change::Kind::kPodPlaced, after.node, pod});
   }
+  if (before.pod && before.pod->started != pod->started) keeper_.Suspect(after.node);
+  if (after.slot && pod->preempted && !(before.pod && before.pod->preempted)) {
+    keeper_.OnPreempted(*after.slot, now);
+  }
   if (bound_by_us || !before.pod) keeper_.OnBound(after, bound_by_us);
   if (pod->meta.deleted && !(before.pod && before.pod->meta.deleted)) {
     departures_.push_back({now, pod});
     while (departures_.front().noticed + kDepartureMemory < now) departures_.pop_front();
   }
-  ForgetPending(pod->meta);
+  ForgetPending(*pod);
 }
 
 void Engine::ApplyPending(const PodPtr& pod, Time now) {
   const PodPtr before = std::exchange(pending_[pod->meta.uid], pod);
   QueuedPod* queued = queue_.Find(pod->meta.uid);
+  keeper_.OnPending(pod);
 
   // Other schedulers' and leaders' nominations are respected. Ours are ahead of the pod's status.
   const bool tried_here = queued != nullptr && queued->attempt.number > 0;
@@ -165,27 +175,34 @@ void Engine::ApplyPending(const PodPtr& pod, Time now) {
 void Engine::Remove(const api::Pod& pod) {
   if (!pod.node_name().empty()) binder_.OnBound(pod);
   binder_.OnGone(pod.meta.uid);
+  guard_.OnGone(pod);
   const Resident* resident = cluster_.ledger.FindPod(pod.meta.uid);
   if (resident != nullptr && !binder_.IsAssumed(pod.meta.uid)) {
     const std::shared_ptr<const SlotKey> slot = resident->slot;
     cluster_.changes.push_back({Change::Kind::kRoomFreed, resident->node, resident->pod});
+    keeper_.OnGone(resident->pod);
     cluster_.ledger.RemovePod(pod.meta.uid);
     if (slot) keeper_.OnClaimChanged(*slot);
   }
   cluster_.roster.Remove(pod.meta);
-  advisor_.Touch(pod.meta.ns);
-  ForgetPending(pod.meta);
+  OnPodsChanged(pod.meta.ns);
+  ForgetPending(pod);
   PassOnChanges();
 }
 
-void Engine::ForgetPending(const api::ObjectMeta& pod) {
-  queue_.Remove(pod.uid);
-  placer_.Denominate(pod.uid);
-  pending_.erase(pod.uid);
-  keeper_.OnNoLongerPending(pod.uid);
+void Engine::ForgetPending(const api::Pod& pod) {
+  queue_.Remove(pod.meta.uid);
+  placer_.Denominate(pod.meta.uid);
+  if (const auto was = pending_.extract(pod.meta.uid)) keeper_.OnNoLongerPending(*was.mapped());
+}
+
+void Engine::OnPodsChanged(const std::string& ns) {
+  advisor_.Touch(ns);
+  keeper_.OnQuotaUseChanged(ns);
 }
 
 void Engine::Apply(ReservationPtr reservation) {
+  guard_.OnStored(*reservation);
   keeper_.Set(std::move(reservation));
   binder_.Recheck();
   PassOnChanges();
@@ -200,6 +217,7 @@ void Engine::Remove(const api::Reservation& reservation) {
 void Engine::Apply(ProfilePtr profile, Time now) {
   if (profile->name == built_in_->name) keeper_.SetProfile(profile);
   profiles_[profile->name] = profile;
+  cluster_.scheduler_names.insert(profile->name);
   Requeue(profile->name, now);
 }
 
@@ -207,6 +225,7 @@ void Engine::RemoveProfile(const std::string& name, Time now) {
   if (name == built_in_->name) {
     Apply(built_in_, now);
   } else if (profiles_.erase(name) != 0) {
+    cluster_.scheduler_names.erase(name);
     Requeue(name, now);
   }
 }
@@ -244,8 +263,8 @@ void Engine::Abandon(const std::string& pod_uid, std::string why, Time now) {
 std::optional<Time> Engine::NextDue() const {
   if (!decisions_.empty() || !departures_.empty()) return Time();
   std::optional<Time> due = MayTakePod() ? queue_.NextDue() : std::nullopt;
-  for (const auto other :
-       {keeper_.NextDue(), shielder_.NextDue(), advisor_.NextDue(), binder_.NextDue()}) {
+  for (const auto other : {keeper_.NextDue(), shielder_.NextDue(), advisor_.NextDue(),
+                           guard_.NextDue(), binder_.NextDue()}) {
     due = Earliest(due, other);
   }
   return due;
@@ -258,6 +277,8 @@ Decisions Engine::Step(Time now) {
     const auto& [noticed, pod] = departures_.front();
     if (now <= noticed + kDepartureMemory) HoldRoomOf(pod, now);
     departures_.pop_front();
+  } else if (is_due(guard_)) {
+    guard_.Step(now);
   } else if (is_due(keeper_)) {
     keeper_.Step(now, decisions_);
     binder_.Recheck();
@@ -278,7 +299,7 @@ Decisions Engine::Step(Time now) {
 
 // The hold takes effect at once, since the pod may be gone before its Reservation is stored.
 void Engine::HoldRoomOf(const PodPtr& pod, Time now) {
-  const Result<ReservationPtr> hold = HoldForReplacement(cluster_, *pod, IsOurs(*pod), now);
+  const Result<ReservationPtr> hold = HoldForReplacement(cluster_, *pod, now);
   if (!hold) {
     decisions_.emplace_back(ReportNoHold{pod, hold.error().message});
   } else if (*hold) {
@@ -292,6 +313,12 @@ std::optional<api::Reservation::Status> Engine::StartStatusWrite(const api::Obje
   Hold* hold = FindHold(cluster_, reservation.ns, reservation.uid);
   if (hold == nullptr || keeper_.AwaitsReview(*hold)) return std::nullopt;
   return hold->StartWrite(cluster_.covers.ExposureOf(*hold), now);
+}
+
+api::Ruling Engine::Judge(const api::GuardReview& review, Time now) {
+  api::Ruling ruling = std::visit([&](const auto& it) { return guard_.Judge(it, now); }, review);
+  PassOnChanges();
+  return ruling;
 }
 
 Result<Evaluation> Engine::Evaluate(const api::Pod& pod) {
@@ -320,11 +347,11 @@ void Engine::TurnBack(const std::string& pod_uid, std::string_view reason, std::
 void Engine::OnLookupChanged(const api::Kind& kind, const api::ObjectMeta& object, bool same_spec) {
   if (KindList<api::Namespace, api::PriorityClass, api::ReservationPolicy>::Has(kind)) {
     keeper_.OnTermsChanged();
-    if (kind.name == api::PriorityClass::kKind.name) advisor_.TouchAll();
+    if (kind.name != api::Namespace::kKind.name) advisor_.TouchAll();
   } else if (KindList<api::Deployment, api::ReplicaSet, api::StatefulSet, api::Job>::Has(kind)) {
     if (!same_spec) keeper_.OnWorkloadChanged(object.ns);
-  } else if (kind.name == api::ResourceQuota::kKind.name) {
-    advisor_.Touch(object.ns);
+  } else if (kind.name == api::ResourceQuota::kKind.name && !same_spec) {
+    keeper_.OnQuotaChanged(object.ns);
   }
   cluster_.changes.push_back({.kind = Change::Kind::kLookupChanged, .lookup = kind.name});
   binder_.Recheck();

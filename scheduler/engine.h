@@ -9,6 +9,7 @@
 #include "scheduler/binder.h"
 #include "scheduler/covers/shielder.h"
 #include "scheduler/framework/cycle.h"
+#include "scheduler/guard/guard.h"
 #include "scheduler/placer.h"
 #include "scheduler/queue/queue.h"
 #include "scheduler/reservations/advisor.h"
@@ -47,7 +48,7 @@ class Engine {
   void Apply(const std::shared_ptr<const T>& object) {
     const std::shared_ptr<const T> old = cluster_.catalog.Find<T>(object->meta.Key());
     cluster_.catalog.Set(object);
-    OnLookupChanged(T::kKind, object->meta, old && old->meta.generation == object->meta.generation);
+    OnLookupChanged(T::kKind, object->meta, old && HaveSameSpec(*old, *object));
   }
 
   void Remove(const api::Node& node);
@@ -83,6 +84,10 @@ class Engine {
   std::optional<api::Reservation::Status> StartStatusWrite(const api::ObjectMeta& reservation,
                                                            Time now);
 
+  // Any replica may ask these, of what another scheduler is about to do.
+  api::Ruling Judge(const api::GuardReview& review, Time now);
+  bool NeedsGuard(Time now) const { return guard_.IsNeeded(now); }
+
   // Decides nothing. Fails if the pod as a whole is refused.
   Result<Evaluation> Evaluate(const api::Pod& pod);
 
@@ -97,11 +102,19 @@ class Engine {
     PodPtr pod;
   };
 
-  bool IsOurs(const api::Pod& pod) const { return profiles_.contains(pod.spec.scheduler_name); }
+  static bool HaveSameSpec(const auto& a, const auto& b) {
+    return a.meta.generation == b.meta.generation;
+  }
+  static bool HaveSameSpec(const api::ResourceQuota& a, const api::ResourceQuota& b) {
+    return a.entries == b.entries && a.scopes == b.scopes;  // It has no generation.
+  }
+
+  void OnCoverLost(const api::Cover& cover);
   void ApplyBound(const PodPtr& pod, Time now);
   void HoldRoomOf(const PodPtr& pod, Time now);
   void ApplyPending(const PodPtr& pod, Time now);
-  void ForgetPending(const api::ObjectMeta& pod);
+  void ForgetPending(const api::Pod& pod);
+  void OnPodsChanged(const std::string& ns);
   void Requeue(const std::string& scheduler_name, Time now);
 
   void OnLookupChanged(const api::Kind& kind, const api::ObjectMeta& object, bool same_spec);
@@ -112,8 +125,9 @@ class Engine {
   Cluster cluster_;
   Queue queue_;
   Keeper keeper_;
+  Guard guard_{cluster_, keeper_};
   Shielder shielder_{cluster_};
-  Advisor advisor_;
+  Advisor advisor_{cluster_};
   Binder binder_;
   Decisions decisions_;
   Placer placer_;

@@ -118,5 +118,13 @@ TEST_F(Scheduling, AConstraintThatBerthCannotEvaluateIsNeverIgnored) {
   EXPECT_THAT(MessageOf("gpu"), HasSubstr("cannot evaluate spec.resourceClaims"));
 }
 
+TEST_F(Scheduling, AChangeToANodesAnnotationsAloneReachesTheLedger) {
+  Set(MakeNode("late", "cpu: 1"));
+  Set(MakeNode("late", "cpu: 1", "metadata: {annotations: {example.com/terms: new}}"));
+  const NodeTable& table = engine->cluster().nodes();
+  EXPECT_EQ(api::Get(table.At(table.Find("late").value())->meta.annotations, "example.com/terms"),
+            "new");
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

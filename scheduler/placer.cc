@@ -187,6 +187,7 @@ void Placer::Denominate(const std::string& uid) {
 
 void Placer::Report(const QueuedPod& pod, std::string_view reason, std::string message) {
   const Nomination* nomination = cluster_.nominations.Find(pod.pod->meta.uid);
+  const bool preempts = nomination != nullptr && nomination->IsByPreemption();
   decisions_.emplace_back(
       ReportUnscheduled{.pod = pod.pod,
                         .condition = {.type = "PodScheduled",
@@ -194,7 +195,7 @@ void Placer::Report(const QueuedPod& pod, std::string_view reason, std::string m
                                       .reason = std::string(reason),
                                       .message = std::move(message),
                                       .observed_generation = pod.pod->meta.generation},
-                        .nominated_node = nomination != nullptr ? nomination->node : "",
+                        .nominated_node = preempts ? nomination->node : "",
                         .attempt = pod.attempt});
 }
 

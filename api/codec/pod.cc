@@ -1,5 +1,7 @@
 #include "api/codec/pod.h"
 
+#include <algorithm>
+
 #include <nlohmann/json.hpp>
 
 #include "api/codec/meta.h"
@@ -63,6 +65,34 @@ void DecodeRequests(Value spec, Value status, api::Pod::Spec& out) {
   out.keeps_memory_padding = parts.pod_level.empty() || !parts.States(api::kMemory);
 }
 
+api::Resources DecodeLimits(Value spec) {
+  api::PodRequests parts{.pod_level = spec["resources"]["limits"].ResourceList()};
+  ForEachContainer(spec, [&](Value container, Role role) {
+    const Value limits = container["resources"]["limits"];
+    if (limits) parts.containers.push_back({role, limits.ResourceList()});
+  });
+  api::Resources limits = parts.Total();
+  // Overhead adds to a limit, but makes none.
+  for (const auto& [name, amount] : api::Resources(spec["overhead"].ResourceList())) {
+    if (limits[name] > 0) limits.Set(name, limits[name] + amount);
+  }
+  return limits;
+}
+
+api::QuotaTraits DecodeQuotaTraits(Value spec, const api::Pod& pod) {
+  const auto is_unstated = [&](std::string_view name) {
+    return pod.spec.requests[name] == 0 && pod.spec.limits[name] == 0;
+  };
+  const auto crosses_namespaces = [&](const api::AffinityTerm& term) {
+    return term.namespace_selector || term.namespaces != std::vector{pod.meta.ns};
+  };
+  return {
+      .priority_class = spec["priorityClassName"].String(),
+      .has_deadline = static_cast<bool>(spec["activeDeadlineSeconds"]),
+      .is_best_effort = is_unstated(api::kCpu) && is_unstated(api::kMemory),
+      .has_cross_namespace_affinity = std::ranges::any_of(pod.spec.affinity, crosses_namespaces)};
+}
+
 std::vector<api::HostPort> DecodeHostPorts(Value spec) {
   const bool host_network = spec["hostNetwork"].Bool();
   std::vector<api::HostPort> ports;
@@ -120,6 +150,8 @@ api::Pod Decode(Value object) {
       .home_tie = DecodeHomeTie(spec),
   };
   DecodeRequests(spec, status, pod.spec);
+  pod.spec.limits = DecodeLimits(spec);
+  pod.spec.quota_traits = DecodeQuotaTraits(spec, pod);
   ForEachContainer(spec, [&](Value container, Role /*role*/) {
     pod.spec.images.push_back(api::PodImageId(container["image"].View()));
   });

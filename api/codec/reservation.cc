@@ -18,12 +18,13 @@ using api::Reservation;
 constexpr size_t kMostEntries = 64;  // As in the CRD.
 
 // The rules of a container's requests.
-api::Resources DecodeSlotResources(Value resources) {
+api::Resources DecodeSlotResources(Value resources, bool may_count_pods = false) {
   if (resources.Fields().size() > kMostEntries) resources.Reject("Too many: at most 64");
   for (const auto& [name, value] : resources.Fields()) {
     const bool extended = name.find('/') != std::string_view::npos;
     const bool native = name == api::kCpu || name == api::kMemory ||
-                        name == api::kEphemeralStorage || name.starts_with("hugepages-");
+                        name == api::kEphemeralStorage || name.starts_with("hugepages-") ||
+                        (may_count_pods && name == api::kPods);
     if (const auto rule = api::CheckQualifiedName(name)) {
       value.Reject(fmt::format("Invalid resource name: {}", *rule));
     } else if (name == api::kSlotEgress || name == api::kSlotIngress) {
@@ -176,6 +177,7 @@ Reservation::Spec DecodeReservationSpec(Value spec) {
 Reservation::Status DecodeReservationStatus(Value status) {
   Reservation::Status result{
       .observed_generation = status["observedGeneration"].Integer(),
+      .revision = status["revision"].Integer(),
       .phase = status["phase"].OneOf<Reservation::Phase>(Reservation::kPhaseNames),
       .held = status["held"].Integer(),
       .claimed = status["claimed"].Integer(),
@@ -244,6 +246,7 @@ std::string EncodeStatusUpdate(const api::ObjectMeta& meta, const Reservation::S
                          {"resources", Encode(status.size.ToList())},
                          {"slots", EncodeSlots(status)},
                          {"conditions", Encode(status.conditions)}};
+  if (status.revision != 0) json["revision"] = status.revision;
   if (status.expires_at) json["expiresAt"] = api::FormatTime(*status.expires_at);
   return EncodeStatusUpdate(Reservation::kKind, meta, json);
 }
@@ -256,7 +259,7 @@ api::ReservationPolicy Decode(Value object) {
       .meta = DecodeMeta(object["metadata"]),
       .namespaces = DecodeLabelSelector(spec["namespaceSelector"]).value_or(api::LabelSelector()),
       .max_lifetime = DecodeSpan(spec["maxLifetime"])};
-  const api::Resources most = DecodeSlotResources(spec["maxHeld"]);
+  const api::Resources most = DecodeSlotResources(spec["maxHeld"], /*may_count_pods=*/true);
   for (const auto& [name, value] : spec["maxHeld"].Fields())
     policy.max_held.emplace(name, most[name]);
   if (policy.max_lifetime == Duration::zero()) {
@@ -275,6 +278,7 @@ std::string EncodeHoldOnDelete(const Reservation& hold) {
         {"tolerations", Encode(hold.spec.placement.tolerations)}}},
       {"ttl", fmt::format("{}s", std::chrono::ceil<std::chrono::seconds>(*hold.spec.ttl).count())},
       {"replaces", {{"name", pod.name}, {"uid", pod.uid}, {"boundToNode", pod.bound_to_node}}}};
+  if (!hold.spec.priority_class.empty()) spec["priorityClassName"] = hold.spec.priority_class;
   if (pod.workload) spec["replaces"]["workload"] = EncodeController(*pod.workload);
   for (const auto& [way, name] :
        {std::pair("egress", api::kSlotEgress), {"ingress", api::kSlotIngress}}) {

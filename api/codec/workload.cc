@@ -1,6 +1,6 @@
 #include "api/codec/workload.h"
 
-#include <algorithm>
+#include <array>
 
 #include "api/codec/meta.h"
 #include "api/codec/placement.h"
@@ -19,12 +19,23 @@ api::LabelSelector MapSelectorOf(Value object) {
 
 int64_t ReplicasOf(Value object) { return object["spec"]["replicas"].Integer(1); }
 
-// The resource whose requests a quota's entry counts; empty if it counts something else.
-std::string_view RequestCountedBy(std::string_view entry) {
-  constexpr std::string_view kPrefix = "requests.";
-  if (entry.starts_with(kPrefix)) return entry.substr(kPrefix.size());
+// The resource of pods that a quota's entry counts; empty if it counts something else.
+std::string_view ResourceCountedBy(std::string_view entry) {
   if (entry == "count/pods") return api::kPods;
-  return entry.find_first_of("./") == std::string_view::npos ? entry : "";
+  if (entry == "requests.storage") return {};
+  if (entry.starts_with("requests.") || entry.starts_with("limits.")) {
+    return entry.substr(entry.find('.') + 1);
+  }
+  const bool is_of_pods = entry == api::kPods || entry == api::kCpu || entry == api::kMemory ||
+                          entry == api::kEphemeralStorage || entry.starts_with("hugepages-");
+  return is_of_pods ? entry : "";
+}
+
+api::Requirement DecodeQuotaScope(Value scope) {
+  constexpr std::array<std::string_view, 4> kOperators = {"In", "NotIn", "Exists", "DoesNotExist"};
+  return {scope["scopeName"].String(),
+          scope["operator"].OneOf<api::Requirement::Operator>(kOperators),
+          scope["values"].Strings()};
 }
 
 }  // namespace
@@ -89,19 +100,21 @@ api::PriorityClass Decode(Value object) {
 
 template <>
 api::ResourceQuota Decode(Value object) {
-  api::ResourceQuota quota{DecodeMeta(object["metadata"])};
-  if (object["spec"]["scopes"] || object["spec"]["scopeSelector"]) return quota;
-  for (const auto& [entry, hard] : object["status"]["hard"].Fields()) {
-    const std::string_view name = RequestCountedBy(entry);
-    if (name.empty()) continue;
-    const auto amount_of = [&](Value value) {
-      const api::Quantity quantity = value.Quantity().value_or(api::Quantity());
-      return api::Resources(api::ResourceList{{std::string(name), quantity}})[name];
-    };
-    const int64_t left =
-        std::max<int64_t>(amount_of(hard) - amount_of(object["status"]["used"][entry]), 0);
-    int64_t& least = quota.left.try_emplace(std::string(name), left).first->second;
-    least = std::min(least, left);
+  const Value spec = object["spec"];
+  api::ResourceQuota quota{
+      .meta = DecodeMeta(object["metadata"]),
+      .scopes = spec["scopeSelector"]["matchExpressions"].Map(DecodeQuotaScope)};
+  for (std::string& scope : spec["scopes"].Strings()) {
+    quota.scopes.push_back({std::move(scope), api::Requirement::Operator::kExists});
+  }
+  for (const auto& [name, hard] : spec["hard"].ResourceList()) {
+    const std::string resource(ResourceCountedBy(name));
+    if (resource.empty()) continue;
+    quota.entries.push_back(
+        {.name = name,
+         .resource = resource,
+         .of_limits = name.starts_with("limits."),
+         .hard = api::Resources(api::ResourceList{{resource, hard}})[resource]});
   }
   return quota;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/codec/value.h"
+#include "api/quota.h"
 #include "api/workload.h"
 
 namespace berth::codec {

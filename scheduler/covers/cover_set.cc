@@ -39,6 +39,13 @@ bool CoverSet::IsInTheWayOf(const Resident& pod, const Hold* claimed) const {
   });
 }
 
+bool CoverSet::HasStandingShield(const Hold& hold, const Hold::Slot& slot) const {
+  return std::ranges::any_of(At(slot.node) | std::views::values, [&](const Entry& it) {
+    return it.cover.role == api::Cover::Role::kShield && it.Stands() &&
+           it.IsOf(hold.meta().Key(), slot.id);
+  });
+}
+
 std::optional<Hold::Problem> CoverSet::ExposureOf(const Hold& hold) const {
   if (!enabled) return std::nullopt;
   const std::string key = hold.meta().Key();

@@ -53,6 +53,8 @@ class CoverSet {
   // Whether an assumed pod must wait for a shield to stop. `claimed` has its slot, if any.
   bool IsInTheWayOf(const Resident& pod, const Hold* claimed) const;
 
+  bool HasStandingShield(const Hold& hold, const Hold::Slot& slot) const;
+
   // Why other schedulers or autoscalers don't see all of the hold, if they don't.
   std::optional<Hold::Problem> ExposureOf(const Hold& hold) const;
 

@@ -163,6 +163,7 @@ void Shielder::Step(Time now, Decisions& decisions) {
 
 void Shielder::CoverSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot) {
   if (hold.IsSpent(slot) || api::WithoutBandwidth(slot.size).empty()) return;
+  if (hold.giving_way.contains(slot.id)) return;  // A marker would outrank the pod.
   const api::Cover shield =
       CoverFor(Role::kShield, hold, slot.id, slot.node, ShieldSize(hold, slot));
   const bool may_run = !shield.size.empty() && MayHaveAShield(cluster_, hold, slot);

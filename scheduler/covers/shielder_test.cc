@@ -213,6 +213,8 @@ TEST_F(Shielding, ARefusalIsShownAndTriedAgainAndLocksNoOwnerOut) {
 TEST_F(Shielding, WhenAStrangerGetsInItIsDegradedUntilTheSlotHasMoved) {
   Launch("cpu: 6");
   Set(MakePod("intruder", "cpu: 4", "spec: {schedulerName: other, nodeName: a}"));
+  EXPECT_THAT(Covers(), ElementsAre("shield a cpu=6")) << "the kubelet may yet refuse it";
+  pods.at("intruder").started = now;
   Restart();
   EXPECT_TRUE(Condition("Degraded").IsTrue());
   Set(MakeNode("b", "cpu: 8"));

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <ranges>
+#include <set>
 #include <string>
 
 #include "scheduler/covers/cover_set.h"
@@ -29,8 +30,12 @@ struct Cluster {
   std::map<std::string, HoldsByUid> holds;             // By namespace.
   OwnerIndex owners;                                   // Of `holds`.
   Changes changes;                                     // Those that the engine has yet to pass on.
+  std::set<std::string> scheduler_names;               // Of Berth's profiles.
 
   const NodeTable& nodes() const { return ledger.nodes(); }
+  bool IsOurs(const api::Pod& pod) const {
+    return scheduler_names.contains(pod.spec.scheduler_name);
+  }
 };
 
 // They are const if the cluster is.

@@ -16,6 +16,14 @@ PodPtr WithoutRequests(api::Pod pod) {
 
 }  // namespace
 
+bool IsFull(const Ledger& ledger, const SlotKey& slot, const Amounts& held, const Amounts& wanted) {
+  const Room* room = ledger.FindRoom(slot);
+  return room != nullptr && std::ranges::any_of(held, [&](Amounts::Entry it) {
+           return resource::IsSized(it.id) && wanted[it.id] > 0 &&
+                  room->claimed[it.id] >= it.amount;
+         });
+}
+
 tl::expected<Choice, Refusal> Cycle::Run(std::minstd_rand& random) {
   // 1. Is there anything to try?
   if (std::optional<Refusal> refusal = PreFilter()) return tl::unexpected(std::move(*refusal));

@@ -32,6 +32,16 @@ struct SlotOffer {
   Fit fit;
 };
 
+// A Pool slot of the pod's own that has lesser pods in it.
+struct ContestedSlot {
+  SlotKey slot;
+  Amounts held;
+};
+
+// A Pool slot is full, for a pod, once it has none left of something that it holds and the pod
+// needs. So only the last pod in it tops up.
+bool IsFull(const Ledger& ledger, const SlotKey& slot, const Amounts& held, const Amounts& wanted);
+
 struct Choice {
   NodeIndex node = 0;
   std::optional<SlotKey> slot;
@@ -94,6 +104,7 @@ class Cycle {
   // What plugins found out, for each other and for the engine.
   struct Findings {
     std::map<NodeIndex, SlotOffer> slots;  // The best on each node. They are tried first.
+    std::map<NodeIndex, std::vector<ContestedSlot>> contested;
     bool needs_slot = false;
     bool awaits_slot = false;       // Its predecessor's, which is not free yet.
     std::optional<api::Gang> gang;  // If too few of its pods are placed yet.

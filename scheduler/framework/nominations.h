@@ -9,14 +9,24 @@
 
 namespace berth::scheduler {
 
-// A pending pod's right to the room that preemption is clearing for it.
+// A pending pod's right to room on a node.
 struct Nomination {
+  enum class Cause {
+    kPreemption,  // That is clearing the room.
+    kTurn,        // The room is free, and the pod outranks a slot that waits for it.
+    kExpected,    // The same, for a deleted pod's replacement that has yet to be made.
+  };
+
   PodPtr pod;
   std::string node;
   std::vector<std::string> victims;  // UIDs, known before the watch shows them terminating.
+  Cause cause = Cause::kPreemption;
 
-  // Whether `other` must leave room for this pod.
+  bool IsByPreemption() const { return cause == Cause::kPreemption; }
+
+  // Whether `other` must leave room for this pod. An equal may be the one that is expected.
   bool IsAheadOf(const api::Pod& other) const {
+    if (cause == Cause::kExpected) return pod->spec.priority > other.spec.priority;
     return pod->spec.priority >= other.spec.priority && pod->meta.uid != other.meta.uid;
   }
 };

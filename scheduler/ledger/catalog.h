@@ -6,6 +6,7 @@
 #include <string>
 #include <tuple>
 
+#include "api/quota.h"
 #include "api/reservation_policy.h"
 #include "api/storage.h"
 #include "api/workload.h"

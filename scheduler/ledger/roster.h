@@ -24,6 +24,13 @@ class Roster {
     if (pods != nullptr && pods->erase(pod.uid) != 0 && pods->empty()) by_namespace_.erase(pod.ns);
   }
 
+  // Null if there is none.
+  const api::Pod* Find(const std::string& ns, const std::string& uid) const {
+    const ByUid* pods = api::Find(by_namespace_, ns);
+    const Entry* entry = pods != nullptr ? api::Find(*pods, uid) : nullptr;
+    return entry != nullptr ? entry->pod.get() : nullptr;
+  }
+
   // The pod as it is now. It must be there.
   const api::Pod& Latest(const api::ObjectMeta& pod) const {
     return *by_namespace_.at(pod.ns).at(pod.uid).pod;

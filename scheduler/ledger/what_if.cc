@@ -18,13 +18,6 @@ void WhatIf::Hold(const SlotKey& slot, Amounts held) {
   ledger_.SetHeld(slot, std::move(held), goal);
 }
 
-void WhatIf::FinishGathering(NodeIndex node) {
-  for (const SlotKey* slot : ledger_.SlotsOn(node)) {
-    const Amounts& goal = ledger_.FindRoom(*slot)->goal;
-    if (!goal.empty()) Hold(*slot, goal);
-  }
-}
-
 void WhatIf::Add(const Resident& resident) {
   const auto is_back = [&](const Resident& it) {
     return it.pod == resident.pod && it.node == resident.node && it.slot == resident.slot;

@@ -21,9 +21,6 @@ class WhatIf {
   void Hold(const SlotKey& slot, Amounts held);
   void Release(const SlotKey& slot) { Hold(slot, {}); }
 
-  // The slots that are gathering on the node have all that they are waiting for.
-  void FinishGathering(NodeIndex node);
-
   // The pod must not be in the ledger, or else have been taken out by Remove.
   void Add(const Resident& resident);
   void Remove(const Resident& resident);

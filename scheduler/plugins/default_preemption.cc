@@ -9,7 +9,8 @@ namespace {
 
 bool AwaitsVictims(const Cycle& cycle, const Sieve& sieve) {
   const Nomination* nomination = cycle.cluster().nominations.Find(cycle.pod().meta.uid);
-  const auto node = nomination != nullptr ? cycle.nodes().Find(nomination->node) : std::nullopt;
+  if (nomination == nullptr || !nomination->IsByPreemption()) return false;
+  const auto node = cycle.nodes().Find(nomination->node);
   if (!node || !sieve.IsCurable(*node)) return false;
   return std::ranges::any_of(cycle.ledger().PodsOn(*node), [&](const Resident* resident) {
     const api::Pod& pod = *resident->pod;
@@ -66,7 +67,8 @@ class DefaultPreemption : public Plugin {
   bool MayHelp(const Cycle& cycle, const Change& change) const override {
     const api::Pod& pod = cycle.pod();
     if (!change.MayMakeRoom() || !pod.spec.may_preempt) return false;
-    if (const Nomination* nomination = cycle.cluster().nominations.Find(pod.meta.uid)) {
+    const Nomination* nomination = cycle.cluster().nominations.Find(pod.meta.uid);
+    if (nomination != nullptr && nomination->IsByPreemption()) {
       return nomination->node == cycle.nodes().Name(change.node) &&
              (!change.pod || cycle.ledger().FindPod(change.pod->meta.uid) == nullptr);
     }

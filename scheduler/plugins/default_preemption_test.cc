@@ -171,5 +171,24 @@ TEST_F(Preemption, AmongEqualsTheOneThatIsNearlyDoneIsSparedAndTitusIsTold) {
               ElementsAre(Pair("preemption.netflix.com/preempted-pods", "shop/overdue")));
 }
 
+TEST_F(Preemption, AnOwnerThatFindsItsPoolFullEvictsTheLeastOfThoseInIt) {
+  for (const std::string claim : {"Prefer", "Require"}) {
+    Rig rig;
+    rig.Set(MakeNode("a", claim == "Require" ? "cpu: 8" : "cpu: 4"));
+    rig.Set(MakeReservation("pool", "cpu: 2", "count: 2, reuse: Pool"));
+    rig.Set(MakeOwner("least", "cpu: 2", "spec: {priority: 1}"));
+    rig.Set(MakeOwner("low", "cpu: 2", "spec: {priority: 2}"));
+    rig.Set(MakeOwner(
+        "urgent", "cpu: 2",
+        "metadata: {annotations: {berth.dev/claim: " + claim + "}}, spec: {priority: 9}"));
+    ASSERT_EQ(rig.Victims(), std::vector<std::string>{"least"}) << claim;
+    rig.Set(MakeOwner("least-again", "cpu: 2", "spec: {priority: 1}"));
+    rig.Delete("least");
+    rig.Advance(std::chrono::seconds(10));
+    EXPECT_EQ(rig.ClaimOf("urgent"), "pool") << claim;
+    EXPECT_EQ(rig.Victims().size(), 1);
+  }
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

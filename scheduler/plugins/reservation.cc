@@ -14,20 +14,30 @@ int64_t Thousandths(const Amounts& part, const Amounts& whole) {
   return sum;
 }
 
-// A Pool slot is full, for a pod, once it has none left of something that it holds and the pod
-// needs. So only the last pod in it tops up.
+bool IsWhole(const Hold& hold, const Hold::Slot& slot) {
+  return !hold.IsSpent(slot) && !slot.gathering && !hold.IsProvisional();
+}
+
 bool IsOpenTo(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
-  if (hold.IsSpent(slot) || slot.gathering || hold.IsProvisional()) return false;
+  if (!IsWhole(hold, slot)) return false;
   if (!hold.IsPool()) return slot.pod_uid.empty() || slot.pod_uid == cycle.pod().meta.uid;
-  const Room& room = hold.RoomOf(slot);
-  return std::ranges::none_of(room.held, [&](Amounts::Entry held) {
-    return resource::IsSized(held.id) && cycle.amounts()[held.id] > 0 &&
-           room.claimed[held.id] >= held.amount;
-  });
+  return !IsFull(cycle.ledger(), hold.KeyOf(slot), hold.RoomOf(slot).held, cycle.amounts());
+}
+
+bool MayPreemptIn(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
+  const api::Pod::Spec& pod = cycle.pod().spec;
+  return hold.IsPool() && pod.may_preempt && IsWhole(hold, slot) &&
+         std::ranges::any_of(hold.RoomOf(slot).pods, [&](const Resident* other) {
+           return other->pod->spec.priority < pod.priority;
+         });
 }
 
 void OfferSlots(Cycle& cycle, const Hold& hold) {
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
+    if (MayPreemptIn(cycle, hold, slot)) {
+      const Room& room = hold.RoomOf(slot);
+      cycle.findings.contested[room.node].emplace_back(hold.KeyOf(slot), room.held);
+    }
     if (!IsOpenTo(cycle, hold, slot)) continue;
     const Room& room = hold.RoomOf(slot);
     const Amounts idle = room.Idle();
@@ -90,19 +100,29 @@ class Reservation : public Plugin {
         cycle.findings.awaits_slot |= IsAboutToOpen(cycle, *hold);
       }
     }
-    if (cycle.findings.needs_slot && cycle.findings.slots.empty()) {
+    if (cycle.findings.needs_slot && cycle.findings.slots.empty() &&
+        cycle.findings.contested.empty()) {
       return Verdict::Reject(
           "the pod has berth.dev/claim: Require, and no Reservation has a free slot for it");
     }
-    return Verdict::SkipUnless(!cycle.findings.slots.empty());
+    return Verdict::SkipUnless(!cycle.findings.slots.empty() || cycle.findings.needs_slot);
   }
 
   void Filter(const Cycle& cycle, Sieve& sieve) const override {
     if (!cycle.wants_slot()) return;
-    std::vector<uint8_t> lacks_slot(cycle.nodes().rows(), 1);
-    for (const NodeIndex node : cycle.findings.slots | std::views::keys) lacks_slot[node] = 0;
-    sieve.Reject("node(s) had no free slot for the pod", Cure::kNone,
-                 [&](NodeIndex node) { return lacks_slot[node]; });
+    enum : uint8_t { kNoSlot, kFullSlot, kFreeSlot };
+    std::vector<uint8_t> has(cycle.nodes().rows(), kNoSlot);
+    for (const auto& [node, slots] : cycle.findings.contested) {
+      // While preemption asks, some of their pods are left out.
+      const bool are_full = std::ranges::all_of(slots, [&](const ContestedSlot& it) {
+        return IsFull(cycle.ledger(), it.slot, it.held, cycle.amounts());
+      });
+      has[node] = are_full ? kFullSlot : kFreeSlot;
+    }
+    for (const NodeIndex node : cycle.findings.slots | std::views::keys) has[node] = kFreeSlot;
+    constexpr std::string_view kReason = "node(s) had no free slot for the pod";
+    sieve.Reject(kReason, Cure::kNone, [&](NodeIndex node) { return has[node] == kNoSlot; });
+    sieve.Reject(kReason, Cure::kEviction, [&](NodeIndex node) { return has[node] == kFullSlot; });
   }
 
   std::string PostFilter(Cycle& cycle, const Sieve& /*sieve*/) const override {
@@ -152,7 +172,7 @@ class Reservation : public Plugin {
           key->ns == pod.ns ? FindHold(cycle.cluster(), key->ns, key->reservation_uid) : nullptr;
       const Hold::Slot* slot = hold != nullptr ? hold->Find(*key) : nullptr;
       return slot != nullptr && hold->IsOwner(Lineage(pod, cycle.catalog())) &&
-             IsOpenTo(cycle, *hold, *slot);
+             (IsOpenTo(cycle, *hold, *slot) || MayPreemptIn(cycle, *hold, *slot));
     });
   }
 };

@@ -366,5 +366,27 @@ TEST_F(Claiming, AVictimThatWasOnlyTurnedBackIsNotWaitedFor) {
   EXPECT_THAT(nomination->victims, ::testing::ElementsAre("running"));
 }
 
+TEST_F(Claiming, AFailoverServesNoMorePodsThanCountThoughThePromisedSlotsNodeCloses) {
+  Rig rig;
+  rig.Set(MakeNode("a", "cpu: 2"));
+  rig.Set(MakeReservation("launch", "cpu: 2"));
+  rig.hold_binds = true;
+  rig.Set(MakeOwner("first", "cpu: 2", "spec: {nodeSelector: {kubernetes.io/hostname: a}}"));
+  const Bind late = rig.binds.at(0);
+  rig.nodes.at("a").unschedulable = true;
+  rig.Restart();
+  rig.hold_binds = false;
+  rig.Set(MakeNode("b", "cpu: 2"));
+  rig.Set(MakeOwner("second", "cpu: 2"));
+
+  api::Pod first = rig.pods.at("first");
+  first.spec.placement.node_name = late.node;
+  first.meta.annotations = late.annotations;
+  rig.Set(first);
+  EXPECT_EQ(rig.ClaimOf("first"), "launch");
+  EXPECT_EQ(rig.ClaimOf("second"), "");
+  EXPECT_EQ(rig.StatusOf("launch").claimed, 1);
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

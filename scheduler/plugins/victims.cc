@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "scheduler/reservations/tenure.h"
+
 namespace berth::scheduler {
 namespace {
 
@@ -72,6 +74,52 @@ auto HarmOf(const Cycle& cycle, const Victims& victims) {
                     nearly_done, -StartOf(cycle, top).time_since_epoch());
 }
 
+// A slot that gathers takes freed room first, unless the pod outranks it.
+void SupposeGatheringIsOver(const Cycle& cycle, NodeIndex node, WhatIf& what_if) {
+  for (const SlotKey* slot : cycle.ledger().SlotsOn(node)) {
+    const Amounts& goal = cycle.ledger().FindRoom(*slot)->goal;
+    const Hold* hold = FindHold(cycle.cluster(), slot->ns, slot->reservation_uid);
+    if (goal.empty() || hold == nullptr) continue;
+    what_if.Hold(*slot, HoldRank::Of(*hold).IsOutrankedBy(cycle.pod()) ? Amounts() : goal);
+  }
+}
+
+// For the pod to take `contested`, or else the room that it would take on the node anyway.
+std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node, const ContestedSlot* contested,
+                                  const std::vector<Evictable>& evictable,
+                                  Sieve::Histogram& reasons) {
+  const auto is_slot_full = [&] {
+    return contested != nullptr &&
+           IsFull(cycle.ledger(), contested->slot, contested->held, cycle.amounts());
+  };
+  WhatIf what_if = cycle.Suppose();
+  const SlotOffer* offer = api::Find(cycle.findings.slots, node);
+  if (contested != nullptr || offer != nullptr) {
+    what_if.Release(contested != nullptr ? contested->slot : offer->slot);
+  }
+  SupposeGatheringIsOver(cycle, node, what_if);
+  for (const Evictable& pod : evictable) what_if.Remove(pod.resident);
+  Sieve sieve(cycle.nodes(), node);
+  cycle.Filter(sieve);
+  if (!sieve.IsOpen(node)) {
+    for (const auto& [reason, count] : sieve.reasons()) reasons[reason] += count;
+    return std::nullopt;
+  }
+  if (is_slot_full()) return std::nullopt;
+
+  Victims victims{node};
+  for (const auto& [resident, breaks_budget] : evictable) {
+    what_if.Add(resident);
+    if (!is_slot_full() && cycle.Fits(node)) continue;
+    what_if.Remove(resident);
+    victims.pods.push_back(resident.pod);
+    victims.budgets_broken += breaks_budget ? 1 : 0;
+  }
+  if (victims.pods.empty()) return std::nullopt;
+  std::ranges::sort(victims.pods, {}, [&](const PodPtr& pod) { return Unimportance(cycle, *pod); });
+  return victims;
+}
+
 }  // namespace
 
 std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node, Sieve::Histogram& reasons) {
@@ -80,29 +128,15 @@ std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node, Sieve::Histogra
     ++reasons["No preemption victims found for incoming pod"];
     return std::nullopt;
   }
-
-  WhatIf what_if = cycle.Suppose();
-  if (const SlotOffer* own = api::Find(cycle.findings.slots, node)) what_if.Release(own->slot);
-  what_if.FinishGathering(node);
-  for (const Evictable& pod : evictable) what_if.Remove(pod.resident);
-  Sieve sieve(cycle.nodes(), node);
-  cycle.Filter(sieve);
-  if (!sieve.IsOpen(node)) {
-    for (const auto& [reason, count] : sieve.reasons()) reasons[reason] += count;
-    return std::nullopt;
+  std::optional<Victims> best = VictimsFor(cycle, node, nullptr, evictable, reasons);
+  const std::vector<ContestedSlot>* contested = api::Find(cycle.findings.contested, node);
+  if (contested == nullptr) return best;
+  for (const ContestedSlot& slot : *contested) {
+    Sieve::Histogram counted_already;
+    std::optional<Victims> found = VictimsFor(cycle, node, &slot, evictable, counted_already);
+    if (found && (!best || IsGentler(cycle, *found, *best))) best = std::move(found);
   }
-
-  Victims victims{node};
-  for (const auto& [resident, breaks_budget] : evictable) {
-    what_if.Add(resident);
-    if (cycle.Fits(node)) continue;
-    what_if.Remove(resident);
-    victims.pods.push_back(resident.pod);
-    victims.budgets_broken += breaks_budget ? 1 : 0;
-  }
-  if (victims.pods.empty()) return std::nullopt;
-  std::ranges::sort(victims.pods, {}, [&](const PodPtr& pod) { return Unimportance(cycle, *pod); });
-  return victims;
+  return best;
 }
 
 bool IsGentler(const Cycle& cycle, const Victims& a, const Victims& b) {

@@ -18,7 +18,8 @@ struct Victims {
 
 // The fewest and least important that will do. If none will, adds why to `reasons`.
 //
-// A pod whose room would only go back to a slot makes no difference, and so is never a victim.
+// A pod whose room would only go back to another's slot makes no difference, and so is never a
+// victim.
 std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node, Sieve::Histogram& reasons);
 
 // Whether `a` does less harm than `b`.

@@ -9,39 +9,46 @@
 namespace berth::scheduler {
 namespace {
 
-api::Condition Advice(const std::string& what, std::string message) {
-  return {.type = what, .status = "True", .reason = what, .message = std::move(message)};
+enum class Topic { kOutsider, kMisfit, kQuota, kMissingClass, kRefusedClass, kRefusedShield };
+constexpr std::array<std::string_view, 6> kAdviceTypes = {
+    "OwnerNotScheduledByBerth", "OwnerDoesNotFit",      "QuotaShort",
+    "PriorityClassMissing",     "PriorityClassRefused", "ShieldRefused"};
+
+api::Condition Advice(Topic topic, std::string message) {
+  const std::string type(kAdviceTypes[static_cast<size_t>(topic)]);
+  return {.type = type, .status = "True", .reason = type, .message = std::move(message)};
 }
 
-// What the owners that are yet to come will request.
-api::Resources IdlePartOf(const Hold& hold) {
-  api::Resources total;
-  for (const Hold::Slot& slot : hold.slots() | std::views::values) {
-    if (hold.IsSpent(slot) || !slot.pod_uid.empty()) continue;
-    api::Resources idle = slot.size;
-    for (const Resident* it : hold.RoomOf(slot).pods) idle = idle.Without(SizeOf(it->pod->spec));
-    if (hold.IsIdle(slot)) idle.Set(api::kPods, 1);
-    total += idle;
-  }
-  return total;
-}
-
-std::optional<api::Condition> QuotaAdvice(const Catalog& catalog, const Hold& hold) {
-  const auto quotas = catalog.In<api::ResourceQuota>(hold.meta().ns);
-  if (quotas.empty() || hold.spec().replaces) return std::nullopt;
-  const api::Resources idle = IdlePartOf(hold);
-  for (const auto& quota : quotas) {
-    for (const auto& [name, left] : quota->left) {
-      if (idle[name] <= left) continue;
-      return Advice("QuotaShort",
-                    fmt::format("ResourceQuota {} has no room for the {} that is held for new pods",
-                                quota->meta.name, api::Resources{{name, idle[name]}}.ToString()));
-    }
+// Only a policy lets a namespace hold more than its owners could take.
+std::optional<api::Condition> QuotaAdvice(const Hold& hold, const QuotaUse& quotas) {
+  if (hold.spec().replaces || std::ssize(hold.slots()) == hold.spent()) return std::nullopt;
+  for (const QuotaUse::Budget& it : quotas.budgets()) {
+    const bool is_held = WithOnePod(hold.spec().size)[it.entry->resource] > 0;
+    if (!it.is_waived || !is_held || !it.Counts(hold) || it.held <= it.most) continue;
+    return Advice(Topic::kQuota,
+                  fmt::format("ResourceQuota {} has no room for the {} that is held for new pods",
+                              it.quota->meta.name, it.entry->ToString(it.held)));
   }
   return std::nullopt;
 }
 
+std::optional<api::Condition> PriorityAdvice(const Hold& hold, const Catalog& catalog) {
+  const std::string& wanted = hold.spec().priority_class;
+  if (wanted.empty() || hold.spec().replaces) return std::nullopt;
+  const std::string outcome = fmt::format(", so its priority is {}", hold.terms.priority);
+  if (!catalog.Find<api::PriorityClass>(wanted)) {
+    return Advice(Topic::kMissingClass, "there is no PriorityClass " + wanted + outcome);
+  }
+  if (hold.terms.class_refusal.empty()) return std::nullopt;
+  return Advice(Topic::kRefusedClass,
+                hold.terms.class_refusal + outcome + ", and it evicts nobody");
+}
+
 }  // namespace
+
+bool IsAdvice(const api::Condition& condition) {
+  return std::ranges::find(kAdviceTypes, condition.type) != kAdviceTypes.end();
+}
 
 void Advisor::Touch(const std::string& ns) {
   if (cluster_.holds.contains(ns)) touched_.insert(ns);
@@ -60,14 +67,15 @@ void Advisor::Step(Time now, Decisions& decisions) {
   for (const std::string& ns : std::exchange(touched_, {})) {
     Pods doubtful;
     for (const Roster::Entry& entry : cluster_.roster.In(ns)) {
-      const bool helped = is_ours_(*entry.pod) && entry.misfits.empty();
+      const bool helped = cluster_.IsOurs(*entry.pod) && entry.misfits.empty();
       if (!helped && !entry.pod->meta.deleted) doubtful.push_back(&entry);
     }
     std::ranges::sort(doubtful, {},
                       [](const auto* it) { return std::string_view(it->pod->meta.name); });
+    const QuotaUse quotas(cluster_, ns);
     for (Hold& hold : HoldsIn(cluster_, ns)) {
       if (hold.HasEnded()) continue;
-      api::Conditions advice = AdviceFor(hold, doubtful);
+      api::Conditions advice = AdviceFor(hold, doubtful, quotas);
       if (advice == hold.remarks.advice) continue;
       hold.remarks.advice = std::move(advice);
       decisions.emplace_back(StoreReservation{hold.meta().Key()});
@@ -75,15 +83,16 @@ void Advisor::Step(Time now, Decisions& decisions) {
   }
 }
 
-api::Conditions Advisor::AdviceFor(const Hold& hold, const Pods& doubtful) const {
+api::Conditions Advisor::AdviceFor(const Hold& hold, const Pods& doubtful,
+                                   const QuotaUse& quotas) const {
   api::Conditions advice;
   const auto outsider = std::ranges::find_if(doubtful, [&](const Roster::Entry* it) {
-    return !is_ours_(*it->pod) && hold.IsOwner(Lineage(it->pod->meta, cluster_.catalog));
+    return !cluster_.IsOurs(*it->pod) && hold.IsOwner(Lineage(it->pod->meta, cluster_.catalog));
   });
   if (outsider != doubtful.end()) {
     const api::Pod& pod = *(*outsider)->pod;
     advice.push_back(Advice(
-        "OwnerNotScheduledByBerth",
+        Topic::kOutsider,
         fmt::format("pod {} can't claim a slot, as its scheduler is {}; set schedulerName: berth",
                     pod.meta.name, pod.spec.scheduler_name)));
   }
@@ -93,21 +102,17 @@ api::Conditions Advisor::AdviceFor(const Hold& hold, const Pods& doubtful) const
   if (misfit != doubtful.end()) {
     const api::Pod& pod = *(*misfit)->pod;
     advice.push_back(
-        Advice("OwnerDoesNotFit", fmt::format("pod {} fitted no free slot; compare its requests "
-                                              "({}) and its placement with the slots'",
-                                              pod.meta.name, SizeOf(pod.spec).ToString())));
+        Advice(Topic::kMisfit, fmt::format("pod {} fitted no free slot; compare its requests "
+                                           "({}) and its placement with the slots'",
+                                           pod.meta.name, SizeOf(pod.spec).ToString())));
   }
-  if (auto quota = QuotaAdvice(cluster_.catalog, hold)) advice.push_back(std::move(*quota));
-  const std::string& wanted_class = hold.spec().priority_class;
-  if (!wanted_class.empty() && !cluster_.catalog.Find<api::PriorityClass>(wanted_class)) {
-    advice.push_back(
-        Advice("PriorityClassMissing",
-               fmt::format("there is no PriorityClass {}, so its priority is 0", wanted_class)));
-  }
+  if (auto quota = QuotaAdvice(hold, quotas)) advice.push_back(std::move(*quota));
+  if (auto priority = PriorityAdvice(hold, cluster_.catalog))
+    advice.push_back(std::move(*priority));
   for (const CoverSet::Entry& pending :
        cluster_.covers.At(hold.meta().Key()) | std::views::values) {
     if (pending.refusal.empty()) continue;
-    advice.push_back(Advice("ShieldRefused", pending.refusal));
+    advice.push_back(Advice(Topic::kRefusedShield, pending.refusal));
     break;
   }
   return advice;

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <set>
 #include <string>
 
-#include "scheduler/framework/cluster.h"
+#include "scheduler/reservations/quota_use.h"
 
 namespace berth::scheduler {
 
@@ -13,9 +12,7 @@ namespace berth::scheduler {
 // so it is done at most once a second.
 class Advisor {
  public:
-  using IsOurs = std::function<bool(const api::Pod&)>;
-
-  Advisor(Cluster& cluster, IsOurs is_ours) : cluster_(cluster), is_ours_(std::move(is_ours)) {}
+  explicit Advisor(Cluster& cluster) : cluster_(cluster) {}
 
   // Its pods, holds or quotas have changed.
   void Touch(const std::string& ns);
@@ -27,12 +24,14 @@ class Advisor {
  private:
   using Pods = std::vector<const Roster::Entry*>;
 
-  api::Conditions AdviceFor(const Hold& hold, const Pods& doubtful) const;
+  api::Conditions AdviceFor(const Hold& hold, const Pods& doubtful, const QuotaUse& quotas) const;
 
   Cluster& cluster_;
-  IsOurs is_ours_;
   std::set<std::string> touched_;
   Time not_before_;
 };
+
+// Whether the condition is of a type that the Advisor sets.
+bool IsAdvice(const api::Condition& condition);
 
 }  // namespace berth::scheduler

@@ -21,7 +21,6 @@ class Advising : public ::testing::Test, public Rig {
     const api::Condition* condition = api::FindCondition(StatusOf("launch").conditions, type);
     return condition != nullptr ? condition->message : "";
   }
-  void Quota(std::string_view yaml) { Set(MakeObject<api::ResourceQuota>("team", yaml)); }
 };
 
 TEST_F(Advising, AnOwnerOfAnotherSchedulerIsNamedUntilItGoes) {
@@ -40,17 +39,6 @@ TEST_F(Advising, AnOwnerThatFitsNoSlotIsNamedWhetherItWaitsOrGoesElsewhere) {
   EXPECT_THAT(Advice("OwnerDoesNotFit"), HasSubstr("cpu=12"));
   Delete("web");
   EXPECT_EQ(Advice("OwnerDoesNotFit"), "");
-}
-
-TEST_F(Advising, AQuotaWithoutRoomForTheOwnersIsNamed) {
-  Quota("status: {hard: {requests.cpu: 10, services: 0}, used: {requests.cpu: 6}}");
-  EXPECT_EQ(Advice("QuotaShort"), "");
-  Quota("status: {hard: {requests.cpu: 10}, used: {requests.cpu: 7}}");
-  EXPECT_THAT(Advice("QuotaShort"), HasSubstr("ResourceQuota team has no room for the cpu=4"));
-  Quota("status: {hard: {count/pods: 1}}");
-  EXPECT_THAT(Advice("QuotaShort"), HasSubstr("pods=2"));
-  Quota("spec: {scopes: [BestEffort]}, status: {hard: {pods: 0}}");
-  EXPECT_EQ(Advice("QuotaShort"), "");
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "api/hold_on_delete.h"
+#include "base/doubt.h"
 #include "scheduler/reservations/hold_status.h"
 #include "scheduler/reservations/slot_size.h"
 
@@ -61,7 +62,7 @@ void Hold::Adopt(const api::Reservation::Status& status) {
   for (const Slot& slot : status.slots) {
     if (slots_.contains(slot.id)) continue;
     Charge(slots_[slot.id] = slot);
-    if (!slot.pod_uid.empty()) inherited_.insert(slot.id);
+    if (!slot.pod_uid.empty()) inherited_.try_emplace(slot.id);
     Announce(Change::Kind::kSlotOpened, slot);
   }
 }
@@ -109,6 +110,12 @@ void Hold::RunClock(bool runs, Time now) {
   if (!runs && deadline_) time_left_ = *std::exchange(deadline_, std::nullopt) - now;
 }
 
+Time Hold::InheritedUntil(const Slot& slot, Time now) {
+  std::optional<Time>& until = inherited_.at(slot.id);
+  if (!until) until = now + kLongestInFlight;
+  return *until;
+}
+
 bool Hold::IsStored(const Slot& slot) const {
   const auto has_it = [&](const std::vector<Slot>& slots) {
     const auto found = std::ranges::lower_bound(slots, slot.id, {}, &Slot::id);
@@ -121,7 +128,7 @@ bool Hold::IsStored(const Slot& slot) const {
 // The leader that made a promise may have sent a status that takes it back. Before a pod is bound
 // on that promise, any other write must shut that one out.
 bool Hold::NeedsFence() const {
-  return !is_fenced_ && std::ranges::any_of(inherited_, [&](int64_t id) {
+  return !is_fenced_ && std::ranges::any_of(inherited_ | std::views::keys, [&](int64_t id) {
     const Room* room = ledger_.FindRoom(KeyOf(slots_.at(id)));
     return room != nullptr && std::ranges::any_of(room->pods, [](const Resident* it) {
              return it->pod->node_name().empty();
@@ -164,6 +171,8 @@ void Hold::Resize(int64_t id) {
 void Hold::Drop(int64_t id) {
   Spend(id);
   spent_.erase(id);
+  giving_way.erase(id);
+  preempted_at.erase(id);
   slots_.erase(id);
 }
 
@@ -215,7 +224,7 @@ std::optional<api::Reservation::Status> Hold::StartWrite(const std::optional<Pro
     if (!remarks.problem && !exposure) remarks.intrusion.reset();
     if (settled) return std::nullopt;
     // A write that we have since taken back may yet land. Any other write shuts it out.
-    status.conditions.clear();
+    ++status.revision;
   }
   if (std::ranges::find(writes_, status.slots) == writes_.end()) writes_.push_back(status.slots);
   return status;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
@@ -37,9 +38,18 @@ class Hold {
     std::string message;
   };
 
-  // What its status says beside the slots. None of it decides anything about them.
+  // How many of the slots that it lacks its namespace's limits allow.
+  struct Headroom {
+    int64_t to_hold = 0;
+    int64_t to_ask_for = 0;  // Of autoscalers, beside what earlier Reservations ask for.
+
+    bool operator==(const Headroom&) const = default;
+  };
+
+  // What its last review found beside the slots. None of it decides anything about them.
   struct Remarks {
     std::optional<Problem> problem;
+    Headroom headroom;
     int64_t fit_nowhere = 0;                // Slots that more nodes would help.
     std::optional<std::string> intrusion;   // Until every slot is safe again.
     std::optional<api::Conditions> advice;  // Unset until it has been worked out.
@@ -67,6 +77,9 @@ class Hold {
   bool IsIdle(const Slot& slot) const { return slot.pod_uid.empty() && RoomOf(slot).pods.empty(); }
   int64_t spent() const { return std::ssize(spent_); }
   int64_t CountGathering() const;
+  int64_t NeededAtOnce() const {
+    return slots_.empty() ? std::min(spec().min_count, spec().count) : 0;
+  }
   bool IsProvisional() const { return meta().resource_version.empty(); }  // Yet to be created.
   bool was_ever_placed() const { return was_ever_placed_; }
   bool HasEnded() const { return end_.has_value(); }
@@ -81,6 +94,9 @@ class Hold {
 
   // Whether an earlier leader made the slot's promise, and so may have a Binding on its way.
   bool IsInherited(const Slot& slot) const { return inherited_.contains(slot.id); }
+
+  // By when that Binding has landed, if it ever will. The time runs from the first call.
+  Time InheritedUntil(const Slot& slot, Time now);
 
   void Place(const std::string& node, bool gathering);
   void Gather(int64_t id, const Amounts& so_far);
@@ -102,6 +118,11 @@ class Hold {
   Remarks remarks;
   Time next_eviction;  // Until then it waits for the victims that it has chosen.
 
+  // By slot: the gathering ones that leave room for a pod, and when each last lost a pod to
+  // preemption.
+  std::set<int64_t> giving_way;
+  std::map<int64_t, Time> preempted_at;
+
  private:
   bool NeedsFence() const;
   void Adopt(const api::Reservation::Status& status);
@@ -113,7 +134,7 @@ class Hold {
   ReservationPtr reservation_;
   std::map<int64_t, Slot> slots_;
   std::set<int64_t> spent_;
-  std::set<int64_t> inherited_;
+  std::map<int64_t, std::optional<Time>> inherited_;
   bool is_fenced_ = false;  // No status from an earlier leader can land any more.
   bool was_ever_placed_ = false;
   std::optional<Phase> end_;

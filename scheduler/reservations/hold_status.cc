@@ -1,7 +1,9 @@
 #include "scheduler/reservations/hold_status.h"
 
+#include <algorithm>
 #include <ranges>
 
+#include "scheduler/reservations/advisor.h"
 #include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {
@@ -42,7 +44,7 @@ api::Conditions ConditionsOf(const Hold& hold, const std::optional<Hold::Problem
       ReadyCondition(hold, hold.remarks.problem ? hold.remarks.problem : exposure)};
   if (auto degraded = DegradedCondition(hold, wanted[0].IsTrue())) wanted.push_back(*degraded);
   for (const api::Condition& advice : hold.remarks.advice.value_or(stored)) {
-    if (advice.type != kReady && advice.type != kDegraded) wanted.push_back(advice);
+    if (IsAdvice(advice)) wanted.push_back(advice);
   }
   for (api::Condition& condition : wanted) {
     const api::Condition* before = api::FindCondition(stored, condition.type);
@@ -50,6 +52,9 @@ api::Conditions ConditionsOf(const Hold& hold, const std::optional<Hold::Problem
     condition.last_transition = same ? before->last_transition : now;
     condition.observed_generation = hold.meta().generation;
   }
+  std::ranges::copy_if(stored, std::back_inserter(wanted), [](const api::Condition& it) {
+    return it.type != kReady && it.type != kDegraded && !IsAdvice(it);  // Somebody else's.
+  });
   return wanted;
 }
 
@@ -59,6 +64,7 @@ api::Reservation::Status StatusOf(const Hold& hold, const std::optional<Hold::Pr
                                   Time now) {
   api::Reservation::Status status{
       .observed_generation = hold.meta().generation,
+      .revision = hold.reservation().status.revision,
       .phase = PhaseOf(hold, now),
       .held = std::ssize(hold.slots()) - hold.spent() - hold.CountGathering(),
       .claimed = hold.spent(),

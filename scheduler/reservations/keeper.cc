@@ -10,6 +10,9 @@
 
 namespace berth::scheduler {
 
+// A check passes over all pods of the namespace, so changes that come together share one.
+constexpr Duration kQuotaCheckPause = std::chrono::milliseconds(100);
+
 void Keeper::Set(ReservationPtr reservation) {
   const api::ObjectMeta& meta = reservation->meta;
   if (const auto& predecessor = reservation->spec.replaces;
@@ -34,6 +37,7 @@ void Keeper::Remove(const api::ObjectMeta& reservation) {
   hold->End(Hold::Phase::kFailed, {});
   Forget(*hold);
   hooks_.on_review(*hold);
+  OnQuotaUseChanged(reservation.ns);
   cluster_.owners.Remove(reservation.uid);
   const auto in_namespace = cluster_.holds.find(reservation.ns);
   in_namespace->second.erase(in_namespace->second.find(reservation.uid));
@@ -45,6 +49,7 @@ void Keeper::Admit(Hold& hold) {
   hold.terms = Terms::Of(hold.reservation(), cluster_.catalog);
   if (!hold.HasEnded()) WakeAt(hold, hold.Expiry());
   to_review_.insert(HoldRank::Of(hold));
+  OnQuotaUseChanged(hold.meta().ns);
 }
 
 void Keeper::Forget(const Hold& hold) {
@@ -98,8 +103,39 @@ void Keeper::OnClaimChanged(const SlotKey& slot) {
   suspect_nodes_.insert(slot.node);
 }
 
-void Keeper::OnNoLongerPending(const std::string& pod_uid) {
-  const auto promises = inherited_promises_.extract(pod_uid);
+// A pod that fits nowhere may fit in what a lesser slot has gathered.
+void Keeper::OnPending(const PodPtr& pod) {
+  precedence_.Set(pod);
+  if (!pod->not_scheduled) return;
+  for (const HoldRank& rank : wanting_ | std::views::keys | std::views::reverse) {
+    if (!rank.IsOutrankedBy(*pod)) break;
+    for (const auto& [id, slot] : FindHold(cluster_, rank.ns, rank.uid)->slots()) {
+      if (slot.gathering) suspect_nodes_.insert(slot.node);
+    }
+  }
+}
+
+void Keeper::OnPreempted(const SlotKey& slot, Time now) {
+  Hold* hold = FindHold(cluster_, slot.ns, slot.reservation_uid);
+  if (hold != nullptr && hold->IsPool() && hold->Find(slot) != nullptr) {
+    hold->preempted_at[slot.id] = now;
+    suspect_nodes_.insert(slot.node);
+  }
+}
+
+void Keeper::OnGone(const PodPtr& pod) {
+  const auto is_outranked = [&](const auto& ranks) {
+    return !ranks.empty() && ranks.back().IsOutrankedBy(*pod);
+  };
+  // A standby reviews nothing, and so has all holds to review.
+  const bool slots_wait = is_outranked(wanting_ | std::views::keys) ||
+                          (has_led_ && is_outranked(std::views::all(to_review_)));
+  if (slots_wait && pod->meta.deleted && pod->meta.controller) precedence_.ExpectReplacementOf(pod);
+}
+
+void Keeper::OnNoLongerPending(const api::Pod& pod) {
+  precedence_.Remove(pod);
+  const auto promises = inherited_promises_.extract(pod.meta.uid);
   if (!promises) return;
   for (const SlotKey& slot : promises.mapped()) OnClaimChanged(slot);
 }
@@ -122,9 +158,23 @@ void Keeper::OnWorkloadChanged(const std::string& ns) {
   for (const Hold& hold : HoldsIn(cluster_, ns)) {
     if (hold.spec().replaces) to_review_.insert(HoldRank::Of(hold));
   }
+  OnQuotaUseChanged(ns);  // A pod may turn out to be no owner.
 }
 
 void Keeper::OnTermsChanged() { terms_are_stale_ = !cluster_.holds.empty(); }
+
+void Keeper::OnQuotaChanged(const std::string& ns) {
+  for (Hold& hold : HoldsIn(cluster_, ns)) {
+    Forget(hold);
+    Admit(hold);
+  }
+}
+
+void Keeper::OnQuotaUseChanged(const std::string& ns) {
+  if (cluster_.holds.contains(ns) && !cluster_.catalog.In<api::ResourceQuota>(ns).empty()) {
+    quotas_to_check_.insert(ns);
+  }
+}
 
 void Keeper::Suspect(NodeIndex node) {
   if (!cluster_.ledger.SlotsOn(node).empty()) suspect_nodes_.insert(cluster_.nodes().Name(node));
@@ -132,7 +182,9 @@ void Keeper::Suspect(NodeIndex node) {
 
 std::optional<Time> Keeper::NextDue() const {
   if (terms_are_stale_ || !to_review_.empty() || !suspect_nodes_.empty()) return Time();
-  return alarms_.empty() ? std::nullopt : std::optional(alarms_.begin()->first);
+  std::optional<Time> due = precedence_.NextDue();
+  if (!alarms_.empty()) due = Earliest(due, alarms_.begin()->first);
+  return quotas_to_check_.empty() ? due : Earliest(due, next_quota_check_);
 }
 
 void Keeper::Step(Time now, Decisions& decisions) {
@@ -143,14 +195,20 @@ void Keeper::Step(Time now, Decisions& decisions) {
     decisions.emplace_back(StoreReservation{hold.meta().Key()});
     if (hold.HasEnded() && hold.IsProvisional()) Remove(hold.meta());
   };
+  has_led_ = true;
   if (std::exchange(terms_are_stale_, false)) {
     RefreshTerms();
+  } else if (precedence_.NextDue().value_or(Time::max()) <= now) {
+    precedence_.Step(*profile_, now);
   } else if (!alarms_.empty() && alarms_.begin()->first <= now) {
     review(alarms_.begin()->second);  // Room is freed before any is given out.
   } else if (!suspect_nodes_.empty()) {
-    Verify(suspect_nodes_.extract(suspect_nodes_.begin()).value());
+    Verify(suspect_nodes_.extract(suspect_nodes_.begin()).value(), now);
   } else if (!to_review_.empty()) {
     review(*to_review_.begin());
+  } else if (next_quota_check_ <= now) {
+    for (const std::string& ns : std::exchange(quotas_to_check_, {})) KeepWithinQuota(ns);
+    next_quota_check_ = now + kQuotaCheckPause;
   }
 }
 
@@ -164,12 +222,32 @@ void Keeper::RefreshTerms() {
   }
 }
 
-void Keeper::Verify(const std::string& node) {
+// Drops the slots that the namespace's pods have left no quota for, and has those Reservations
+// looked at that may now hold more, or must ask for less.
+void Keeper::KeepWithinQuota(const std::string& ns) {
+  QuotaUse quotas(cluster_, ns);
+  for (const SlotKey& slot : quotas.TakeSurplus()) {
+    Hold& hold = *FindHold(cluster_, ns, slot.reservation_uid);
+    hold.Drop(slot.id);
+    to_review_.insert(HoldRank::Of(hold));
+  }
+  for (const Hold& hold : HoldsIn(cluster_, ns)) {
+    if (!wanting_.contains(HoldRank::Of(hold))) continue;
+    const bool may_want_to_grow = std::ranges::any_of(
+        hold.UnspentSlots(), [&](const Hold::Slot& it) { return it.size != hold.spec().size; });
+    if (may_want_to_grow || Allowance(cluster_, hold, quotas).Headroom() != hold.remarks.headroom) {
+      to_review_.insert(HoldRank::Of(hold));
+    }
+  }
+}
+
+void Keeper::Verify(const std::string& node, Time now) {
   const std::optional<NodeIndex> row = cluster_.nodes().FindRow(node);
   if (!row) return;
   // Spent slots must stop counting before any other is judged.
-  for (const auto& [hold, key] : TenantsOf(cluster_, *row)) SettleClaim(*hold, *hold->Find(key));
-  for (const Hold* hold : VerifySlotsOn(cluster_, *profile_, *row)) {
+  for (const auto& [hold, key] : TenantsOf(cluster_, *row))
+    SettleClaim(*hold, *hold->Find(key), now);
+  for (const Hold* hold : VerifySlotsOn(cluster_, *profile_, precedence_, *row, now)) {
     to_review_.insert(HoldRank::Of(*hold));
   }
 }
@@ -177,25 +255,29 @@ void Keeper::Verify(const std::string& node) {
 void Keeper::Review(Hold& hold, Time now) {
   Forget(hold);
   if (hold.HasEnded()) return;
-  for (const Hold::Slot& slot : hold.slots() | std::views::values) SettleClaim(hold, slot);
+  std::optional<Time> alarm;
+  for (const Hold::Slot& slot : hold.slots() | std::views::values) {
+    alarm = Earliest(alarm, SettleClaim(hold, slot, now));
+  }
   if (hold.spec().replaces) hold.RunClock(IsClockRunning(cluster_, hold), now);
   if (EndIfOver(hold, now)) return;
 
-  std::optional<Time> alarm;
+  hold.remarks.headroom = {};
   hold.remarks.fit_nowhere = 0;
   if (!hold.reservation().errors.empty()) {
     hold.remarks.problem = {"InvalidSpec", api::ToString(hold.reservation().errors)};
   } else if (const Time start = hold.reservation().Start(); hold.spec().start_at && now < start) {
     hold.remarks.problem = {"Upcoming", "it holds nothing until " + api::FormatTime(start)};
-    alarm = start;
+    alarm = Earliest(alarm, start);
   } else {
     Outfit(hold, now);
-    if (hold.next_eviction > now) alarm = hold.next_eviction;
+    if (hold.next_eviction > now) alarm = Earliest(alarm, hold.next_eviction);
   }
   WakeAt(hold, Earliest(alarm, hold.Expiry()));
 }
 
 void Keeper::Outfit(Hold& hold, Time now) {
+  if (WantsRoom(hold)) precedence_.GiveTurns(hold, *profile_, now);
   Outfitter::Outcome outcome = Outfitter(cluster_, *profile_, hold, random_, now).Run();
   for (Preempt& preemption : outcome.preemptions) hooks_.evict(std::move(preemption), now);
   for (const Hold* displaced : outcome.displaced) to_review_.insert(HoldRank::Of(*displaced));
@@ -203,28 +285,35 @@ void Keeper::Outfit(Hold& hold, Time now) {
   if (outcome.wants) wanting_[HoldRank::Of(hold)] = std::move(*outcome.wants);
 }
 
-// Spends a Once slot whose pod is bound, and judges a promise that an earlier leader made.
-void Keeper::SettleClaim(Hold& hold, const Hold::Slot& slot) {
-  if (hold.IsPool() || hold.IsSpent(slot)) return;
+// Spends a Once slot whose pod is bound, and judges a promise that an earlier leader made. Returns
+// when to judge that again.
+std::optional<Time> Keeper::SettleClaim(Hold& hold, const Hold::Slot& slot, Time now) {
+  if (hold.IsPool() || hold.IsSpent(slot)) return std::nullopt;
   const std::vector<const Resident*>& pods = hold.RoomOf(slot).pods;
   const auto bound =
       std::ranges::find_if(pods, [](const Resident* it) { return !it->pod->node_name().empty(); });
   if (bound != pods.end()) {
     hold.Promise(slot.id, (*bound)->pod->meta);
     hold.Spend(slot.id);
-    return;
+    return std::nullopt;
   }
-  if (slot.pod_uid.empty() || !pods.empty()) return;  // Open, or being bound.
+  if (slot.pod_uid.empty() || !pods.empty()) return std::nullopt;  // Open, or being bound.
 
-  const Resident* resident = cluster_.ledger.FindPod(slot.pod_uid);
-  if (hooks_.is_pending(slot.pod_uid)) {
+  const bool is_pending = HoldsRoom(cluster_, hold, slot);
+  if (is_pending && hold.IsInherited(slot) && now < hold.InheritedUntil(slot, now)) {
     inherited_promises_[slot.pod_uid].insert(hold.KeyOf(slot));
-  } else if (resident != nullptr && (resident->slot || resident->pod->node_name() != slot.node)) {
+    return hold.InheritedUntil(slot, now);
+  }
+  const Resident* resident = cluster_.ledger.FindPod(slot.pod_uid);
+  if (is_pending ||
+      (resident != nullptr && (resident->slot || resident->pod->node_name() != slot.node))) {
     hold.Reopen(slot.id);
     suspect_nodes_.insert(slot.node);
+    to_review_.insert(HoldRank::Of(hold));
   } else {
     hold.Spend(slot.id);  // For all we know, the pod ran here.
   }
+  return std::nullopt;
 }
 
 bool Keeper::EndIfOver(Hold& hold, Time now) {
@@ -242,6 +331,9 @@ bool Keeper::EndIfOver(Hold& hold, Time now) {
     hold.End(Hold::Phase::kFailed, {"NodeGone", fmt::format("its node {} was deleted", pin)});
   } else if (hold.spec().replaces && IsSuperfluous(cluster_, hold)) {
     hold.End(Hold::Phase::kExpired, {"NoLongerNeeded", "no replacement is left to claim it"});
+  } else if (hold.spec().replaces && IsBarredFromItsNode(cluster_, *profile_, hold)) {
+    hold.End(Hold::Phase::kFailed,
+             {"NodeUnsuitable", fmt::format("no slot can be held on its node {}", pin)});
   }
   return hold.HasEnded();
 }

@@ -204,5 +204,23 @@ TEST_F(Holding, APoolThatComesBackToItsPodsUsesTheRoomThatThisSaves) {
   EXPECT_EQ(Status().held, 2);
 }
 
+TEST_F(Holding, AWriteThatOnlyShutsOutAnEarlierOneKeepsEveryCondition) {
+  Launch("cpu: 1");
+  reservations.at("launch").status.conditions.push_back({.type = "Billed", .status = "True"});
+  Launch("cpu: 1");
+  const api::Conditions conditions = Status().conditions;
+  ASSERT_EQ(conditions.size(), 2);
+
+  // A claim is sent and then taken back, while its write may yet land.
+  hold_writes = true;
+  Set(MakeOwner("web", "cpu: 1"));
+  const api::ObjectMeta& meta = reservations.at("launch").meta;
+  ASSERT_TRUE(engine->StartStatusWrite(meta, now));
+  Delete("web");
+  const api::Reservation::Status fence = engine->StartStatusWrite(meta, now).value();
+  EXPECT_NE(fence, Status());
+  EXPECT_EQ(fence.conditions, conditions);
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

@@ -12,28 +12,31 @@ namespace {
 // How long victims may take to show as terminating, and how often stubborn ones are looked at.
 constexpr Duration kEvictionPatience = std::chrono::seconds(10);
 
-// What the namespace's Reservations hold, of those that are `counted`.
-api::Resources HeldIn(const Cluster& cluster, const std::string& ns, auto counted) {
-  api::Resources total;
-  for (const Hold& hold : HoldsIn(cluster, ns) | std::views::filter(counted)) {
-    for (const Hold::Slot& slot : hold.slots() | std::views::values) {
-      if (!hold.IsSpent(slot)) total += slot.size;
-    }
-  }
-  return total;
-}
-
 }  // namespace
+
+bool WantsRoom(const Hold& hold) {
+  return std::ssize(hold.slots()) < hold.spec().count ||
+         std::ranges::any_of(
+             hold.slots() | std::views::values,
+             [&](const Hold::Slot& it) {
+               return !hold.IsSpent(it) && (it.gathering || it.size != hold.spec().size);
+             });
+}
 
 Outfitter::Outcome Outfitter::Run() {
   DropSurplus();
-  if (!hold_.terms.caps.empty()) {
-    held_in_namespace_ = HeldIn(cluster_, hold_.meta().ns, [](const Hold&) { return true; });
-  }
   RetryEviction();
-  const std::optional<Hold::Problem> too_small = Grow();
+  hold_.remarks.problem.reset();
+  if (!WantsRoom(hold_)) return outcome_;
+
+  Allowance allowance = AllowanceNow();
+  const std::optional<Hold::Problem> too_small = Grow(allowance);
   MoveGatherers();
-  const std::optional<Hold::Problem> too_few = Fill();
+  const std::optional<Hold::Problem> too_few = Fill(allowance);
+  if (too_few) hold_.remarks.headroom = AllowanceNow().Headroom();
+  if (hold_.spec().placement.node_name.empty()) {
+    hold_.remarks.fit_nowhere = hold_.remarks.headroom.to_ask_for + hold_.CountGathering();
+  }
 
   if (hold_.terms.may_preempt && hold_.CountGathering() > 0 && hold_.next_eviction <= now_) {
     hold_.next_eviction = now_ + kEvictionPatience;
@@ -42,12 +45,12 @@ Outfitter::Outcome Outfitter::Run() {
   std::optional<Hold::Problem>& problem = hold_.remarks.problem;
   problem = too_few ? too_few : too_small;
   if (!problem && hold_.CountGathering() > 0) problem = WhyGathering();
-  if (!too_few && cap_reached_) problem = {"PolicyLimit", *cap_reached_};
+  if (!too_few && allowance.limit_reached()) problem = allowance.limit_reached();
 
   if (!problem) return outcome_;
   // Free room for a whole slot is not all that helps these.
-  const bool any_change =
-      too_small || cap_reached_ || (too_few && (hold_.terms.may_preempt || hold_.spec().lead_time));
+  const bool any_change = too_small || allowance.limit_reached() ||
+                          (too_few && (hold_.terms.may_preempt || hold_.spec().lead_time));
   outcome_.wants = any_change ? Amounts() : cluster_.ledger.Measure(PodOfSize(hold_.spec().size));
   return outcome_;
 }
@@ -57,18 +60,17 @@ Outfitter::Outcome Outfitter::Run() {
 void Outfitter::DropSurplus() {
   const Terms& terms = hold_.terms;
   if (terms.caps.empty() && std::ssize(hold_.slots()) <= hold_.spec().count) return;
-  api::Resources held = HeldIn(cluster_, hold_.meta().ns, [&](const Hold& other) {
-    return !terms.caps.empty() && HoldRank::Of(other) <= HoldRank::Of(hold_);
-  });
+  api::Resources held;
+  if (!terms.caps.empty()) held = HeldIn(cluster_, hold_.meta().ns, &hold_);
   std::vector<Hold::Slot> slots = hold_.UnspentSlots();
   std::ranges::sort(slots, std::greater(), [&](const Hold::Slot& slot) {
     return std::tuple(slot.gathering, hold_.IsIdle(slot), slot.id);
   });
   for (const Hold::Slot& slot : slots) {
-    const bool surplus =
-        std::ssize(hold_.slots()) > hold_.spec().count || terms.CapPassedBy(held, slot.size);
+    const bool surplus = std::ssize(hold_.slots()) > hold_.spec().count ||
+                         terms.PassesACap(held, WithOnePod(slot.size));
     if (!surplus || !slot.pod_uid.empty()) continue;
-    held = held.Without(slot.size);
+    held = held.Without(WithOnePod(slot.size));
     hold_.Drop(slot.id);
   }
 }
@@ -84,19 +86,18 @@ void Outfitter::RetryEviction() {
     if (std::ranges::any_of(pods, [](const Resident* it) { return it->pod->preempted; })) continue;
     const bool has_lesser_pods = std::ranges::any_of(
         pods, [&](const Resident* it) { return it->pod->spec.priority < hold_.terms.priority; });
-    if (!has_lesser_pods) continue;
-    held_in_namespace_ = held_in_namespace_.Without(slot.size);
-    hold_.Drop(slot.id);
+    if (has_lesser_pods) hold_.Drop(slot.id);
   }
 }
 
 // Brings each slot to the spec's size: where it is, or else on another node if it is idle.
-std::optional<Hold::Problem> Outfitter::Grow() {
+std::optional<Hold::Problem> Outfitter::Grow(Allowance& allowance) {
   const api::Resources& size = hold_.spec().size;
   size_t stuck = 0;
   bool may_move = true;  // Until one finds no node, as then none will.
   for (const Hold::Slot& slot : hold_.UnspentSlots()) {
-    if (slot.size == size || !slot.pod_uid.empty() || !Afford(size.Without(slot.size))) continue;
+    if (slot.size == size || !slot.pod_uid.empty() || !allowance.Take(size.Without(slot.size)))
+      continue;
     if (slot.gathering || slot.size.Contains(size) ||
         (!IsBeingClearedForAnother(cluster_, slot.node, hold_) &&
          StandingOf(cluster_, profile_, hold_, slot, size) == Standing::kFits)) {
@@ -139,13 +140,10 @@ void Outfitter::MoveGatherers() {
   Carry(plan);
 }
 
-std::optional<Hold::Problem> Outfitter::Fill() {
+std::optional<Hold::Problem> Outfitter::Fill(Allowance& allowance) {
   const api::Reservation::Spec& spec = hold_.spec();
   const int64_t lacking = spec.count - std::ssize(hold_.slots());
-  int64_t allowed = 0;
-  while (allowed < lacking && Afford(spec.size)) ++allowed;
-  const int64_t needed = hold_.slots().empty() ? std::min(spec.min_count, spec.count) : 0;
-  if (allowed < needed) allowed = 0;
+  const int64_t allowed = allowance.Headroom().to_hold;
 
   Plan plan;
   if (allowed > 0 && spec.replaces && cluster_.nodes().Find(spec.placement.node_name)) {
@@ -153,16 +151,15 @@ std::optional<Hold::Problem> Outfitter::Fill() {
   } else if (allowed > 0) {
     plan = planner_.Find(allowed, Planner::Means::kAll);
   }
-  const bool enough = std::ssize(plan.sites) >= needed;
+  const bool enough = std::ssize(plan.sites) >= hold_.NeededAtOnce();
   if (enough) Carry(plan);
 
   const int64_t unplaced = allowed - (enough ? std::ssize(plan.sites) : 0);
-  if (spec.placement.node_name.empty())
-    hold_.remarks.fit_nowhere = unplaced + hold_.CountGathering();
   if (unplaced > 0) return Shortfall(unplaced, plan);
   if (allowed >= lacking) return std::nullopt;
-  return {{"PolicyLimit", fmt::format("{} of {} slots are not held: {}", lacking - allowed,
-                                      spec.count, *cap_reached_)}};
+  const Hold::Problem& limit = *allowance.limit_reached();
+  return {{limit.reason, fmt::format("{} of {} slots are not held: {}", lacking - allowed,
+                                     spec.count, limit.message)}};
 }
 
 void Outfitter::Carry(const Plan& plan) {
@@ -200,7 +197,7 @@ Hold::Problem Outfitter::Shortfall(int64_t lacking, const Plan& plan) const {
 Hold::Problem Outfitter::WhyGathering() const {
   const auto slots = hold_.slots() | std::views::values;
   const Hold::Slot& slot = *std::ranges::find_if(slots, &Hold::Slot::gathering);
-  if (IsPredecessorThere(cluster_, hold_)) {
+  if (DyingPredecessorOf(cluster_, hold_) != nullptr) {
     return {"WaitingForPod", fmt::format("pod {} has yet to go", hold_.spec().replaces->name)};
   }
   const bool closed =
@@ -210,16 +207,8 @@ Hold::Problem Outfitter::WhyGathering() const {
                       hold_.spec().count, closed ? "the opening of" : "pods to leave", slot.node)};
 }
 
-bool Outfitter::Afford(const api::Resources& more) {
-  if (hold_.terms.caps.empty()) return true;
-  api::Resources total = held_in_namespace_;
-  total += more;
-  if (auto cap = hold_.terms.CapPassedBy(total, more)) {
-    cap_reached_ = std::move(cap);
-    return false;
-  }
-  held_in_namespace_ = std::move(total);
-  return true;
+Allowance Outfitter::AllowanceNow() const {
+  return {cluster_, hold_, QuotaUse(cluster_, hold_.meta().ns)};
 }
 
 }  // namespace berth::scheduler

@@ -4,6 +4,7 @@
 #include <random>
 #include <set>
 
+#include "scheduler/reservations/allowance.h"
 #include "scheduler/reservations/planner.h"
 
 namespace berth::scheduler {
@@ -33,23 +34,22 @@ class Outfitter {
   void DropSurplus();
   void RetryEviction();
   void MoveGatherers();
-  std::optional<Hold::Problem> Grow();
-  std::optional<Hold::Problem> Fill();
+  std::optional<Hold::Problem> Grow(Allowance& allowance);
+  std::optional<Hold::Problem> Fill(Allowance& allowance);
   void Carry(const Plan& plan);
   Hold::Problem Shortfall(int64_t lacking, const Plan& plan) const;
   Hold::Problem WhyGathering() const;
-
-  // Whether the namespace may hold `more`; if so, it is counted as held.
-  bool Afford(const api::Resources& more);
+  Allowance AllowanceNow() const;
 
   Cluster& cluster_;
   const Profile& profile_;
   Hold& hold_;
   Planner planner_;
   Time now_;
-  api::Resources held_in_namespace_;
-  std::optional<std::string> cap_reached_;
   Outcome outcome_;
 };
+
+// Whether the hold has any slot to place, to grow or to gather for.
+bool WantsRoom(const Hold& hold);
 
 }  // namespace berth::scheduler

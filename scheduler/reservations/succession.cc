@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "api/hold_on_delete.h"
+#include "api/offer_terms.h"
 #include "base/text.h"
 #include "scheduler/reservations/slot_size.h"
 #include "scheduler/reservations/tenure.h"
@@ -53,17 +54,6 @@ bool LacksAReplica(const Cluster& cluster, const std::string& ns, const Predeces
 bool WantsOrdinal(const api::StatefulSet& set, std::string_view pod) {
   const int64_t ordinal = ParseInteger(pod.substr(pod.rfind('-') + 1)).value_or(-1);
   return ordinal >= set.first_ordinal && ordinal < set.first_ordinal + set.replicas;
-}
-
-bool IsReplacementDue(const Cluster& cluster, const std::string& ns, const Predecessor& pod) {
-  if (Is<api::Deployment>(pod)) return LacksAReplica<api::Deployment>(cluster, ns, pod);
-  if (Is<api::ReplicaSet>(pod)) return LacksAReplica<api::ReplicaSet>(cluster, ns, pod);
-  if (Is<api::Job>(pod)) return WorkloadOf<api::Job>(cluster, ns, pod) != nullptr;
-  if (!ComesBackByName(pod)) return true;
-  const auto set = WorkloadOf<api::StatefulSet>(cluster, ns, pod);
-  return (!pod.workload || (set && WantsOrdinal(*set, pod.name))) &&
-         CountPlaced(cluster, ns, [&](const api::ObjectMeta& it) { return it.name == pod.name; }) ==
-             0;
 }
 
 // The pod's annotations, over those of its Deployment or StatefulSet.
@@ -118,28 +108,51 @@ std::vector<api::Reservation::Owner> HeirsOf(const api::Pod& pod, const Predeces
 
 }  // namespace
 
-Result<ReservationPtr> HoldForReplacement(const Cluster& cluster, const api::Pod& pod, bool is_ours,
-                                          Time now) {
-  const Lineage lineage(pod.meta, cluster.catalog);
+Predecessor PredecessorFor(const api::Pod& pod, const Catalog& catalog) {
+  const Lineage lineage(pod.meta, catalog);
   Predecessor predecessor{.name = pod.meta.name, .uid = pod.meta.uid};
   // The next Job of a CronJob replaces no pod of this one.
   const bool of_job = pod.meta.controller && pod.meta.controller->kind == api::Job::kKind.name;
   if (const auto& top = lineage.above && !of_job ? lineage.above : pod.meta.controller) {
     predecessor.workload = {top->kind, top->name};
   }
+  return predecessor;
+}
 
+bool IsReplacementDue(const Cluster& cluster, const std::string& ns, const Predecessor& pod) {
+  if (Is<api::Deployment>(pod)) return LacksAReplica<api::Deployment>(cluster, ns, pod);
+  if (Is<api::ReplicaSet>(pod)) return LacksAReplica<api::ReplicaSet>(cluster, ns, pod);
+  if (Is<api::Job>(pod)) return WorkloadOf<api::Job>(cluster, ns, pod) != nullptr;
+  if (!ComesBackByName(pod)) return true;
+  const auto set = WorkloadOf<api::StatefulSet>(cluster, ns, pod);
+  return (!pod.workload || (set && WantsOrdinal(*set, pod.name))) &&
+         CountPlaced(cluster, ns, [&](const api::ObjectMeta& it) { return it.name == pod.name; }) ==
+             0;
+}
+
+bool AsksForAHold(const Cluster& cluster, const api::Pod& pod) {
+  if (!cluster.IsOurs(pod)) return false;
+  const auto ttl = TimeAskedFor(cluster, pod, PredecessorFor(pod, cluster.catalog));
+  return ttl && *ttl > Duration();
+}
+
+Result<ReservationPtr> HoldForReplacement(const Cluster& cluster, const api::Pod& pod, Time now) {
+  Predecessor predecessor = PredecessorFor(pod, cluster.catalog);
   const Result<std::optional<Duration>> ttl = TimeAskedFor(cluster, pod, predecessor);
   if (!ttl) return Fail("annotation {}: {}", api::kHoldKey, ttl.error().message);
   if (ttl->value_or(Duration()) == Duration()) return nullptr;
-  if (!is_ours) return Fail("its scheduler is {}, which ignores holds", pod.spec.scheduler_name);
+  if (!cluster.IsOurs(pod))
+    return Fail("its scheduler is {}, which ignores holds", pod.spec.scheduler_name);
 
   const std::optional<NodeIndex> node = cluster.nodes().Find(pod.node_name());
-  const bool decided = std::ranges::any_of(HoldsIn(cluster, pod.meta.ns), [&](const Hold& hold) {
-    return hold.spec().replaces && hold.spec().replaces->uid == pod.meta.uid;
-  });
-  if (!node || decided || pod.preempted || lineage.incomplete || SizeOf(pod.spec).empty() ||
-      GivesRoomBackToAPool(cluster, pod) || !IsReplacementDue(cluster, pod.meta.ns, predecessor)) {
+  const bool decided = HoldInPlaceOf(cluster, pod.meta) != nullptr;
+  if (!node || decided || pod.preempted || Lineage(pod.meta, cluster.catalog).incomplete ||
+      SizeOf(pod.spec).empty() || GivesRoomBackToAPool(cluster, pod) ||
+      !IsReplacementDue(cluster, pod.meta.ns, predecessor)) {
     return nullptr;
+  }
+  if (cluster.nodes().At(*node)->meta.labels.contains(api::kTermsLabel)) {
+    return Fail("{} is a virtual node, whose room is not Berth's to hold", pod.node_name());
   }
   predecessor.bound_to_node = IsTiedToItsNode(cluster, pod);
   if (cluster.nodes().At(*node)->unschedulable && !predecessor.bound_to_node) return nullptr;
@@ -154,7 +167,15 @@ Result<ReservationPtr> HoldForReplacement(const Cluster& cluster, const api::Pod
                                               .tolerations = pod.spec.placement.tolerations},
                                 .owners = HeirsOf(pod, predecessor),
                                 .ttl = *ttl,
+                                .priority_class = pod.spec.quota_traits.priority_class,
                                 .replaces = predecessor}});
+}
+
+const Hold* HoldInPlaceOf(const Cluster& cluster, const api::ObjectMeta& pod) {
+  for (const Hold& hold : HoldsIn(cluster, pod.ns)) {
+    if (hold.spec().replaces && hold.spec().replaces->uid == pod.uid) return &hold;
+  }
+  return nullptr;
 }
 
 bool IsUnclaimed(const Hold& hold) {
@@ -171,11 +192,19 @@ bool IsSuperfluous(const Cluster& cluster, const Hold& hold) {
   return IsUnclaimed(hold) && !IsReplacementDue(cluster, hold.meta().ns, *hold.spec().replaces);
 }
 
+bool IsBarredFromItsNode(Cluster& cluster, const Profile& profile, const Hold& hold) {
+  return std::ranges::any_of(hold.UnspentSlots(), [&](const Hold::Slot& slot) {
+    return slot.gathering &&
+           !IsClosedTo(cluster.nodes().At(hold.RoomOf(slot).node), hold.spec().placement) &&
+           StandingOf(cluster, profile, hold, slot, slot.size) == Standing::kBarred;
+  });
+}
+
 bool IsClockRunning(const Cluster& cluster, const Hold& hold) {
   const std::optional<NodeIndex> node = cluster.nodes().Find(hold.spec().placement.node_name);
   const bool awaits_node = node && hold.spec().replaces->bound_to_node &&
                            IsClosedTo(cluster.nodes().At(*node), hold.spec().placement);
-  return !awaits_node && !IsPredecessorThere(cluster, hold);
+  return !awaits_node && DyingPredecessorOf(cluster, hold) == nullptr;
 }
 
 }  // namespace berth::scheduler

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "api/offer_terms.h"
 #include "scheduler/testing/rig.h"
 
 namespace berth::scheduler::testing {
@@ -240,7 +241,9 @@ TEST_F(HoldingOnDelete, WithALocalVolumeItWaitsOutACordonWithItsClockStopped) {
 TEST_F(HoldingOnDelete, ItIsDegradedIfAStrangerGetsInAllTheSame) {
   AddDb("first");
   Remove("db-0");
-  Set(MakePod("intruder", "cpu: 1", "spec: {schedulerName: other, nodeName: a}"));
+  Set(MakePod(
+      "intruder", "cpu: 1",
+      "spec: {schedulerName: other, nodeName: a}, status: {startTime: '1970-01-01T00:00:00Z'}"));
   EXPECT_EQ(HoldFor("first")->status.conditions.at(1).reason, "RoomTaken");
 }
 
@@ -331,6 +334,19 @@ TEST_F(HoldingOnDelete, AReplacementPreemptsOnceTheRoomThatItWaitedForIsGone) {
   Delete("a");
   Advance(10s);
   EXPECT_THAT(Victims(), ElementsAre("lesser"));
+}
+
+TEST_F(HoldingOnDelete, NoneIsMadeOnAVirtualNodeSoTheReplacementRunsAtOnce) {
+  Rig rig;
+  rig.Set(MakeNode("peer", "cpu: 9600m",
+                   fmt::format("metadata: {{labels: {{{}: 'true'}}}}", api::kTermsLabel)));
+  rig.Set(MakePod("web", "cpu: 8",
+                  "metadata: {annotations: {berth.dev/hold: 1h}}, spec: {nodeName: peer}"));
+  rig.Terminate("web");
+  rig.Delete("web");
+  EXPECT_EQ(rig.HoldFor("web"), nullptr);
+  EXPECT_EQ(rig.Used("peer"), 0);
+  EXPECT_THAT(rig.why_not_held, ::testing::ElementsAre(::testing::HasSubstr("is a virtual node")));
 }
 
 }  // namespace

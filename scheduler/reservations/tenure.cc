@@ -12,6 +12,9 @@ namespace {
 // Only a pod that could preempt a shield drives a slot away by being nominated to its node.
 constexpr int64_t kAboveShields = api::Cover::kPriority + 1;
 
+// A scheduler may evict first, and name the pod that it did that for afterwards.
+constexpr Duration kLongestPreemption = std::chrono::minutes(1);
+
 Standing Judge(Probe& probe, NodeIndex node) {
   const Probe::Survey survey = probe.Look(node);
   if (!survey.open.empty()) return Standing::kFits;
@@ -21,6 +24,54 @@ Standing Judge(Probe& probe, NodeIndex node) {
 void NoteIntrusion(Hold& hold, const Hold::Slot& slot) {
   hold.remarks.intrusion =
       fmt::format("other pods took the room of slot {} on node {}", slot.id, slot.node);
+}
+
+// Whether only pods that the kubelet has yet to admit crowd the slot. They came past every
+// scheduler, and the slot's shield will keep them out.
+bool IsDefendedByItsShield(Cluster& cluster, const Profile& profile, const Hold& hold,
+                           const Hold::Slot& slot) {
+  if (!cluster.covers.HasStandingShield(hold, slot)) return false;
+  std::vector<Resident> newcomers;
+  for (const Resident* it : cluster.ledger.PodsOn(hold.RoomOf(slot).node)) {
+    if (!it->pod->node_name().empty() && !it->pod->started && !it->slot) newcomers.push_back(*it);
+  }
+  WhatIf what_if(cluster.ledger);
+  for (const Resident& it : newcomers) what_if.Remove(it);
+  return StandingOf(cluster, profile, hold, slot, slot.size) == Standing::kFits;
+}
+
+// The pod that another scheduler has evicted one of the slot's pods for, if it outranks the hold.
+// The slot would otherwise take that room back, for the next owner to be evicted in turn.
+const api::Pod* PreemptorToYieldTo(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot,
+                                   Time now) {
+  const Time* preempted = api::Find(hold.preempted_at, slot.id);
+  if (preempted == nullptr || now > *preempted + kLongestPreemption) return nullptr;
+  for (const Nomination* it : cluster.nominations.On(slot.node)) {
+    if (it->IsByPreemption() && !cluster.IsOurs(*it->pod) &&
+        it->pod->spec.priority > hold.terms.priority) {
+      return it->pod.get();
+    }
+  }
+  return nullptr;
+}
+
+// If not, the hold's remarks say who took the room, if anybody did.
+bool MayStay(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::Slot& slot,
+             Time now) {
+  // A Binding for it may be on its way, and a new slot would serve a second pod.
+  const bool is_being_claimed = hold.IsInherited(slot) || !hold.RoomOf(slot).pods.empty();
+  if (hold.IsSpent(slot) || (!hold.IsPool() && is_being_claimed)) return true;
+  if (const api::Pod* pod = PreemptorToYieldTo(cluster, hold, slot, now)) {
+    hold.remarks.intrusion =
+        fmt::format("slot {} on node {} gave way to a pod of priority {}, above its own {}",
+                    slot.id, slot.node, pod->spec.priority, hold.terms.priority);
+    return false;
+  }
+  const Standing standing = StandingOf(cluster, profile, hold, slot, slot.size);
+  if (standing != Standing::kCrowded) return standing == Standing::kFits;
+  if (IsDefendedByItsShield(cluster, profile, hold, slot)) return true;
+  NoteIntrusion(hold, slot);
+  return false;
 }
 
 // To be asked while no slot on the node has gathered anything.
@@ -36,7 +87,8 @@ bool MayGoOnGathering(Cluster& cluster, const Profile& profile, const Hold& hold
 
 // Returns whether the slot is now whole.
 bool GatherFreeRoom(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::Slot& slot) {
-  if (IsPredecessorThere(cluster, hold)) return false;  // Its room is counted as that pod's.
+  // Its room is counted as that pod's.
+  if (DyingPredecessorOf(cluster, hold) != nullptr) return false;
   const Standing standing = StandingOf(cluster, profile, hold, slot, slot.size);
   if (standing == Standing::kFits) {
     hold.Complete(slot.id);
@@ -53,6 +105,31 @@ bool GatherFreeRoom(Cluster& cluster, const Profile& profile, Hold& hold, const 
   }
   hold.Gather(slot.id, so_far);
   return false;
+}
+
+// Has the slot gather what the pods that outrank it leave, and says whether it is now whole.
+bool GatherInTurn(Cluster& cluster, const Profile& profile, Precedence& precedence, Hold& hold,
+                  const Hold::Slot& slot, Time now) {
+  const NodeIndex node = hold.RoomOf(slot).node;
+  precedence.GiveTurns(hold, profile, now, node);
+  WhatIf ahead(cluster.ledger);
+  bool leaves_room = false;
+  for (const Nomination* it : cluster.nominations.On(slot.node)) {
+    if (!HoldRank::Of(hold).IsOutrankedBy(*it->pod)) continue;
+    ahead.Add({.pod = it->pod, .node = node});
+    leaves_room = true;
+  }
+  const bool is_whole = GatherFreeRoom(cluster, profile, hold, slot);
+  const bool is_news = leaves_room && !is_whole ? hold.giving_way.insert(slot.id).second
+                                                : hold.giving_way.erase(slot.id) != 0;
+  if (is_news) cluster.changes.push_back({Change::Kind::kRoomFreed, node});
+  return is_whole;
+}
+
+Amounts IdleOn(const Ledger& ledger, NodeIndex node) {
+  Amounts idle;
+  for (const SlotKey* slot : ledger.SlotsOn(node)) idle.Add(ledger.FindRoom(*slot)->Idle());
+  return idle;
 }
 
 }  // namespace
@@ -86,7 +163,9 @@ Standing StandingOf(Cluster& cluster, const Profile& profile, const Hold& hold,
   return Judge(probe, *node);
 }
 
-std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, NodeIndex node) {
+std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Precedence& precedence,
+                                 NodeIndex node, Time now) {
+  const Amounts idle_before = IdleOn(cluster.ledger, node);
   auto whole = TenantsOf(cluster, node);
   auto gathering = whole;
   const auto is_gathering = [](const auto& it) { return it.first->Find(it.second)->gathering; };
@@ -96,11 +175,7 @@ std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, NodeI
 
   std::vector<Hold*> changed;
   for (const auto& [hold, key] : whole | std::views::reverse) {
-    const Hold::Slot& slot = *hold->Find(key);
-    if (hold->IsSpent(slot) || (!hold->IsPool() && !hold->RoomOf(slot).pods.empty())) continue;
-    const Standing standing = StandingOf(cluster, profile, *hold, slot, slot.size);
-    if (standing == Standing::kFits) continue;
-    if (standing == Standing::kCrowded) NoteIntrusion(*hold, slot);
+    if (MayStay(cluster, profile, *hold, *hold->Find(key), now)) continue;
     hold->Drop(key.id);
     changed.push_back(hold);
   }
@@ -113,8 +188,13 @@ std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, NodeI
     return true;
   });
   for (const auto& [hold, key] : gathering) {
-    const bool is_whole = GatherFreeRoom(cluster, profile, *hold, *hold->Find(key));
+    const bool is_whole = GatherInTurn(cluster, profile, precedence, *hold, *hold->Find(key), now);
     if (is_whole || hold->spec().replaces) changed.push_back(hold);
+  }
+  const bool gives_way =
+      std::ranges::any_of(gathering, [](const auto& it) { return !it.first->giving_way.empty(); });
+  if (gives_way && !idle_before.Without(IdleOn(cluster.ledger, node)).empty()) {
+    cluster.changes.push_back({Change::Kind::kRoomFreed, node});
   }
   return changed;
 }
@@ -123,11 +203,19 @@ bool IsClosedTo(const api::Node* node, const api::Placement& placement) {
   return node == nullptr || node->unschedulable || placement.IsRepelledBy(node->taints);
 }
 
-bool IsPredecessorThere(const Cluster& cluster, const Hold& hold) {
+const Resident* DyingPredecessorOf(const Cluster& cluster, const Hold& hold) {
   const auto& predecessor = hold.spec().replaces;
   const Resident* resident = predecessor ? cluster.ledger.FindPod(predecessor->uid) : nullptr;
-  return resident != nullptr && resident->pod->meta.deleted &&
-         resident->pod->meta.ns == hold.meta().ns;
+  const bool is_dying = resident != nullptr && resident->pod->meta.deleted &&
+                        resident->pod->meta.ns == hold.meta().ns;
+  return is_dying ? resident : nullptr;
+}
+
+bool HoldsRoom(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot) {
+  if (hold.IsSpent(slot)) return false;
+  if (slot.pod_uid.empty()) return true;
+  const api::Pod* promised = cluster.roster.Find(hold.meta().ns, slot.pod_uid);
+  return promised != nullptr && promised->node_name().empty();
 }
 
 }  // namespace berth::scheduler

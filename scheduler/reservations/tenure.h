@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "scheduler/framework/cycle.h"
+#include "scheduler/reservations/precedence.h"
 
 // Whether the slots on a node may stay there.
 namespace berth::scheduler {
@@ -15,6 +15,10 @@ struct HoldRank {
   static HoldRank Of(const Hold& hold) {
     return {!hold.spec().replaces, -hold.terms.priority, hold.meta().created, hold.meta().ns,
             hold.meta().uid};
+  }
+
+  bool IsOutrankedBy(const api::Pod& pod) const {
+    return is_ordinary && pod.spec.priority > -negated_priority;
   }
 
   bool is_ordinary = true;
@@ -37,12 +41,17 @@ Standing StandingOf(Cluster& cluster, const Profile& profile, const Hold& hold,
 
 // Drops the slots that can't stay on the node, and gives its free room to those that are
 // gathering. Returns the holds that need another look.
-std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, NodeIndex node);
+std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Precedence& precedence,
+                                 NodeIndex node, Time now);
 
 // Whether the node is gone, cordoned or tainted against the placement.
 bool IsClosedTo(const api::Node* node, const api::Placement& placement);
 
-// Whether this is a hold on delete whose pod is still terminating.
-bool IsPredecessorThere(const Cluster& cluster, const Hold& hold);
+// The pod of a hold on delete, while it is terminating. Otherwise null.
+const Resident* DyingPredecessorOf(const Cluster& cluster, const Hold& hold);
+
+// Whether the slot is neither spent nor about to be found so. A standby, which settles no claims,
+// can tell too.
+bool HoldsRoom(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot);
 
 }  // namespace berth::scheduler

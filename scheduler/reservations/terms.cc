@@ -2,39 +2,89 @@
 
 #include <algorithm>
 
+#include "api/cover.h"
+
 namespace berth::scheduler {
+namespace {
+
+// The one that a pod gets if it names none. Null if there is none.
+const api::PriorityClass* DefaultClass(const Catalog& catalog) {
+  const api::PriorityClass* lowest = nullptr;
+  for (const auto& it : catalog.All<api::PriorityClass>()) {
+    if (it->is_default && (lowest == nullptr || it->value < lowest->value)) lowest = it.get();
+  }
+  return lowest;
+}
+
+bool Forbids(const api::ResourceQuota& quota, const api::Reservation::Spec& spec) {
+  const bool goes_by_class =
+      std::ranges::count(quota.scopes, quota.kPriorityClassScope, &api::Requirement::key) != 0;
+  return goes_by_class && quota.Counts({spec.priority_class}) &&
+         std::ranges::any_of(quota.entries, [&](const api::ResourceQuota::Entry& it) {
+           return it.hard == 0 && (it.resource == api::kPods || spec.size[it.resource] > 0);
+         });
+}
+
+// Empty if it may have it.
+std::string WhyNotOfClass(const api::Reservation& reservation, const api::PriorityClass& wanted,
+                          const Catalog& catalog) {
+  const std::string& name = wanted.meta.name;
+  if (wanted.value > api::Cover::kPriority) return name + " is a system class";
+  if (name == api::Cover::kPriorityClass) return name + " is for Berth's shields";
+  for (const auto& quota : catalog.In<api::ResourceQuota>(reservation.meta.ns)) {
+    if (!Forbids(*quota, reservation.spec)) continue;
+    return fmt::format("ResourceQuota {} allows no pod of class {}", quota->meta.name, name);
+  }
+  return {};
+}
+
+}  // namespace
 
 Terms Terms::Of(const api::Reservation& reservation, const Catalog& catalog) {
   Terms terms;
-  if (const auto granted = catalog.Find<api::PriorityClass>(reservation.spec.priority_class)) {
-    terms.priority = granted->value;
-    terms.may_preempt = reservation.spec.may_preempt && granted->may_preempt;
-  }
-
+  std::optional<int64_t> max_priority;
   const auto ns = catalog.Find<api::Namespace>(reservation.meta.ns);
   for (const auto& policy : catalog.All<api::ReservationPolicy>()) {
     // Until the namespace's labels are known, any policy may be meant for it.
     if (ns && !policy->namespaces.Matches(ns->meta.labels)) continue;
-    terms.priority = std::min(terms.priority, policy->max_priority.value_or(terms.priority));
+    if (const auto most = policy->max_priority) {
+      max_priority = std::min(*most, max_priority.value_or(*most));
+    }
     if (const auto most = policy->max_lifetime; most && ns) {
       terms.max_lifetime = std::min(*most, terms.max_lifetime.value_or(*most));
     }
     if (!policy->max_held.empty()) terms.caps.push_back(policy);
   }
+
+  if (const api::PriorityClass* usual = DefaultClass(catalog)) {
+    terms.priority = usual->value;
+    terms.priority_class = usual->meta.name;
+  }
+  if (const auto wanted = catalog.Find<api::PriorityClass>(reservation.spec.priority_class)) {
+    std::string refusal = WhyNotOfClass(reservation, *wanted, catalog);
+    if (refusal.empty()) terms.priority_class = wanted->meta.name;
+    if (refusal.empty() || (max_priority && ns)) {
+      terms.priority = std::min(wanted->value, api::Cover::kPriority - 1);
+      terms.may_preempt = reservation.spec.may_preempt && wanted->may_preempt;
+    } else {
+      terms.class_refusal = std::move(refusal);
+    }
+  }
+  terms.priority = std::min(terms.priority, max_priority.value_or(terms.priority));
   return terms;
 }
 
-std::optional<std::string> Terms::CapPassedBy(const api::Resources& total,
-                                              const api::Resources& size) const {
+bool Terms::Caps(std::string_view resource) const {
+  return std::ranges::any_of(caps, [&](const auto& it) { return it->max_held.contains(resource); });
+}
+
+bool Terms::PassesACap(const api::Resources& total, const api::Resources& size) const {
   for (const auto& policy : caps) {
     for (const auto& [name, most] : policy->max_held) {
-      if (size[name] == 0 || total[name] <= most) continue;
-      return fmt::format(
-          "ReservationPolicy {} lets this namespace hold {}", policy->meta.name,
-          most == 0 ? "no " + name : "at most " + api::Resources{{name, most}}.ToString());
+      if (size[name] > 0 && total[name] > most) return true;
     }
   }
-  return std::nullopt;
+  return false;
 }
 
 }  // namespace berth::scheduler

@@ -7,6 +7,7 @@ namespace berth::scheduler::simulation {
 namespace {
 
 using namespace std::chrono_literals;
+using PodPtr = Ptr<api::Pod>;
 
 bool RunsOn(const api::Pod& pod, const std::string& node) { return pod.node_name() == node; }
 
@@ -23,12 +24,28 @@ std::vector<Ptr<T>> AllOn(const Store& store, const std::string& node) {
   return found;
 }
 
+void AdmitOrFail(Store& store, const api::Node& node, api::Pod pod) {
+  api::Resources load = pod.spec.requests;
+  for (const PodPtr& it : AllOn<api::Pod>(store, node.meta.name)) {
+    if (it->started) load += it->spec.requests;
+  }
+  for (const Ptr<api::Cover>& it : AllOn<api::Cover>(store, node.meta.name)) {
+    if (it->stands && !it->finished) load += it->size;
+  }
+  if (!node.allocatable.Contains(load)) return store.Erase<api::Pod>(pod.meta);
+  pod.started = pod.meta.created;
+  store.Put(std::move(pod));
+}
+
 void Tend(Store& store, const std::string& name) {
   const Ptr<api::Node> node = store.Find<api::Node>(name);
   if (!node) {
     for (const auto& pod : AllOn<api::Pod>(store, name)) store.Erase<api::Pod>(pod->meta);
     for (const auto& shield : AllOn<api::Cover>(store, name)) store.Erase<api::Cover>(shield->meta);
     return;
+  }
+  for (const PodPtr& pod : AllOn<api::Pod>(store, name)) {
+    if (!pod->started) AdmitOrFail(store, *node, *pod);
   }
   for (const Ptr<api::Cover>& shield : AllOn<api::Cover>(store, name)) {
     if (shield->stands || shield->finished) continue;
@@ -57,9 +74,8 @@ void StartKubelets(World& world) {
   });
   world.store.OnChange<api::Pod>([&world](const auto& old, const auto& now) {
     StopIfTerminating(world, old, now, 30s);
-    if (now && !now->node_name().empty() && !world.store.Find<api::Node>(now->node_name())) {
-      TendSoon(world, now->node_name(), 40s);
-    }
+    if (!now || now->node_name().empty() || (old && !old->node_name().empty())) return;
+    TendSoon(world, now->node_name(), world.store.Find<api::Node>(now->node_name()) ? 5s : 40s);
   });
   world.store.OnChange<api::Cover>([&world](const auto& old, const auto& now) {
     StopIfTerminating(world, old, now, 5s);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "scheduler/simulation/describe.h"
 #include "scheduler/simulation/replica.h"
@@ -16,6 +17,46 @@ bool HasAssumedPods(const Store& store, const Engine& engine) {
   return std::ranges::any_of(store.All<api::Pod>(), [&](const PodPtr& pod) {
     return pod->node_name().empty() && engine.cluster().ledger.FindPod(pod->meta.uid) != nullptr;
   });
+}
+
+// For a pod that outranks a waiting slot. That lasts for a time, and only in memory.
+bool IsGivingATurn(const Engine& engine) {
+  return !std::ranges::all_of(
+      engine.cluster().nominations.by_node() | std::views::values | std::views::join,
+      &Nomination::IsByPreemption);
+}
+
+// Whether the ledger sets room aside that the store doesn't show.
+bool IsAheadOfTheStore(const Store& store, const Engine& engine) {
+  const auto bound = std::ranges::count_if(
+      store.All<api::Pod>(), [](const PodPtr& it) { return !it->node_name().empty(); });
+  const bool awaits_another_scheduler =
+      std::cmp_greater(engine.cluster().ledger.pod_count(), bound);
+  return HasAssumedPods(store, engine) || awaits_another_scheduler || IsGivingATurn(engine);
+}
+
+bool HasAnOpenPromise(const Store& store, const api::Reservation& reservation) {
+  return std::ranges::any_of(reservation.status.slots, [&](const Hold::Slot& it) {
+    const PodPtr pod = store.Find<api::Pod>(
+        api::ObjectMeta{.ns = reservation.meta.ns, .name = it.pod_name, .uid = it.pod_uid});
+    return pod && pod->node_name().empty();
+  });
+}
+
+Result<> CheckQuotas(const Store& store) {
+  for (const Ptr<api::ResourceQuota>& quota : store.All<api::ResourceQuota>()) {
+    const api::ResourceQuota::Entry& entry = quota->entries.front();
+    const auto waives = [&](const auto& policy) {
+      return policy->max_held.contains(entry.resource);
+    };
+    if (std::ranges::any_of(store.All<api::ReservationPolicy>(), waives)) continue;
+    const auto [pods, waiting_owners, idle] = QuotaTally::Of(store, quota->meta.ns, entry.resource);
+    // An owner and the slot that it waits for count once, and pods alone may be past a new quota.
+    if (idle <= waiting_owners || pods - waiting_owners + idle <= entry.hard) continue;
+    return Fail("past quota: {} allows {}; pods use {} and {} is held idle", quota->meta.Key(),
+                entry.hard, pods, idle);
+  }
+  return {};
 }
 
 Result<> CheckBooks(const Engine& engine, const api::Node& node, const Tally& tally) {
@@ -151,6 +192,7 @@ Result<> CheckRebuild(const World& world, const Engine& engine) {
       }
     }
   }
+  if (IsGivingATurn(*rebuilt)) return {};  // The pod has had its turn with the live one.
   const Result<> verdict = CheckSameFacts(FactsOf(engine), FactsOf(*rebuilt));
   return verdict ? CheckStoredStatuses(world, *rebuilt) : verdict;
 }
@@ -158,7 +200,7 @@ Result<> CheckRebuild(const World& world, const Engine& engine) {
 }  // namespace
 
 Result<> CheckLull(const Store& store, const Engine& engine) {
-  if (HasAssumedPods(store, engine)) return {};  // They take room that the store doesn't show.
+  if (IsAheadOfTheStore(store, engine)) return {};
   std::vector<const api::Pod*> waiting;
   for (const PodPtr& pod : store.All<api::Pod>()) {
     if (!pod->node_name().empty() || pod->spec.scheduler_name != kBuiltInProfile) continue;
@@ -181,12 +223,16 @@ bool HasLooseEnds(const Store& store, const Engine& engine) {
   for (const auto& covers : engine.cluster().covers.by_place | std::views::values) {
     if (!std::ranges::all_of(covers | std::views::values, &CoverSet::Entry::Stands)) return true;
   }
-  return engine.queue().CountIn(QueuedPod::State::kDelayed) > 0 || HasAssumedPods(store, engine);
+  return engine.queue().CountIn(QueuedPod::State::kDelayed) > 0 ||
+         IsAheadOfTheStore(store, engine) ||
+         std::ranges::any_of(store.All<api::Reservation>(),
+                             [&](const auto& it) { return HasAnOpenPromise(store, *it); });
 }
 
 Result<> CheckRest(const World& world, const Engine& engine) {
-  const Result<> verdict = CheckRebuild(world, engine);
-  return verdict ? CheckNodes(world, engine) : verdict;
+  return CheckQuotas(world.store)
+      .and_then([&] { return CheckRebuild(world, engine); })
+      .and_then([&] { return CheckNodes(world, engine); });
 }
 
 }  // namespace berth::scheduler::simulation

@@ -14,8 +14,9 @@ Result<> CheckLull(const Store& store, const Engine& engine);
 // Whether a pod is in back-off or on its way to a node, or a cover is coming or going.
 bool HasLooseEnds(const Store& store, const Engine& engine);
 
-// For when there are no loose ends either: the books add up, every slot is covered, and an engine
-// that is rebuilt from the store finds nothing to do and ends in the same state.
+// For when there are no loose ends either: the books add up, every slot is covered, quotas are
+// kept, and an engine that is rebuilt from the store finds nothing to do and ends in the same
+// state.
 Result<> CheckRest(const World& world, const Engine& engine);
 
 }  // namespace berth::scheduler::simulation

@@ -8,6 +8,7 @@
 
 #include "scheduler/simulation/describe.h"
 #include "scheduler/simulation/kubelets.h"
+#include "scheduler/simulation/other_scheduler.h"
 #include "scheduler/simulation/replica.h"
 #include "scheduler/simulation/rest_checks.h"
 #include "scheduler/simulation/step_checks.h"
@@ -32,6 +33,11 @@ Faults AnyFaults(Dice& dice) {
           .repeated_events = dice.OneOf({0, 10}),
           .relists = dice.OneOf({0, 10}),
           .latency = dice.OneOf<Duration>({10ms, 100ms, 1s})};
+}
+
+bool IsAtItsQuota(const ReservationPtr& reservation) {
+  const api::Condition* ready = api::FindCondition(reservation->status.conditions, "Ready");
+  return ready != nullptr && ready->reason == "QuotaLimit";
 }
 
 void TraceStore(World& world) {
@@ -73,13 +79,20 @@ class Run {
     for (int64_t deeds = dice.Between(1, kMostDeedsInARound); deeds > 0 && verdict_; --deeds) {
       users_.DoSomething();
       Pass(dice.Lag(10s));
+      if (verdict_ && dice.Percent(40)) verdict_ = RunOtherScheduler(world_, AnyGuard(), totals_);
       if (dice.Percent(failover_chance)) FailOver();
     }
+  }
+
+  Replica* AnyGuard() {
+    if (world_.dice.Percent(world_.faults.failed_requests)) return nullptr;
+    return world_.dice.Percent(50) ? leader_ : standby_;
   }
 
   void Rest() {
     world_.faults = {};
     world_.Trace([] { return "the faults end"; });
+    WithdrawOtherNominations(world_.store);
     const Time deadline = timeline_.now() + kLongestUnrest;
     while (verdict_ && !IsAtRest()) {
       Pass(1s);
@@ -87,6 +100,8 @@ class Run {
     }
     if (verdict_) verdict_ = CheckRest(world_, leader_->engine());
     ++totals_.rests;
+    totals_.rests_at_quota +=
+        std::ranges::any_of(world_.store.All<api::Reservation>(), IsAtItsQuota);
   }
 
   bool IsAtRest() const {
@@ -106,7 +121,6 @@ class Run {
     leader_ = restarts ? fresh : std::exchange(standby_, fresh);
     leader_->Lead();
     is_led_ = true;
-    claims_.OnNewLeader();
     world_.Trace([&] { return restarts ? "a new process leads" : "the standby leads"; });
     ++totals_.failovers;
   }
@@ -135,7 +149,6 @@ class Run {
       leader_->executor().Carry(decision);
       Count(decision);
     }
-    claims_.AfterStep(leader_->engine());
     verdict_ = CheckDecisions(world_.store, *leader_, decisions);
     ++totals_.steps;
     if (++steps_ > kMostSteps) verdict_ = Fail("no rest: the engine goes on and on");

@@ -16,6 +16,8 @@ struct Totals {
   int64_t preemptions = 0;
   int64_t holds_on_delete = 0;
   int64_t covers = 0;
+  int64_t guard_refusals = 0;
+  int64_t rests_at_quota = 0;
   int64_t failovers = 0;
   int64_t lulls = 0;
   int64_t rests = 0;

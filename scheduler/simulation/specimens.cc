@@ -157,4 +157,12 @@ api::ReservationPolicy AnyPolicy(Dice& dice) {
   return policy;
 }
 
+api::ResourceQuota AnyQuota(Dice& dice) {
+  const bool of_pods = dice.Percent(30);
+  const std::string resource(of_pods ? api::kPods : api::kCpu);
+  const int64_t hard = of_pods ? dice.Between(2, 16) : dice.Between(4, 30) * 1000;
+  return {.meta = {.ns = kShop, .name = resource},
+          .entries = {{.name = resource, .resource = resource, .hard = hard}}};
+}
+
 }  // namespace berth::scheduler::simulation

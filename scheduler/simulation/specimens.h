@@ -9,6 +9,7 @@ namespace berth::scheduler::simulation {
 
 inline constexpr const char* kShop = "shop";
 inline constexpr const char* kApp = "app";
+inline constexpr const char* kOtherScheduler = "default-scheduler";
 inline constexpr const char* kHighClass = "high";
 inline constexpr const char* kReplicaSetName = "cache";
 
@@ -26,5 +27,6 @@ api::Reservation AnyReservation(Dice& dice, const std::string& name, Time now);
 void EditReservation(Dice& dice, api::Reservation& reservation);
 
 api::ReservationPolicy AnyPolicy(Dice& dice);
+api::ResourceQuota AnyQuota(Dice& dice);
 
 }  // namespace berth::scheduler::simulation

@@ -122,7 +122,7 @@ Result<> CheckDecisions(const Store& store, Replica& leader, const Decisions& de
   return verdict;
 }
 
-ClaimRegister::ClaimRegister(Store& store) : store_(store) {
+ClaimRegister::ClaimRegister(Store& store) {
   store.OnChange<api::Reservation>([this](const auto& old, const auto& now) {
     if (!old && now->spec.reuse == api::Reservation::Reuse::kOnce) once_uids_.insert(now->meta.uid);
   });
@@ -136,33 +136,9 @@ void ClaimRegister::Enter(const api::Pod& pod) {
   if (!claim || !once_uids_.contains(claim->reservation_uid)) return;
   const auto [first, last] = pods_by_claim_.equal_range(claim->ToString());
   for (const auto& [slot, other] : std::ranges::subrange(first, last)) {
-    if (given_up_.contains(pod.meta.uid) || given_up_.contains(other.uid)) continue;
     verdict_ = Fail("slot given twice: {} went to {} and to {}", slot, other.Key(), pod.meta.Key());
   }
   pods_by_claim_.emplace(claim->ToString(), pod.meta);
-}
-
-void ClaimRegister::OnNewLeader() {
-  inherited_.clear();
-  for (const ReservationPtr& reservation : store_.All<api::Reservation>()) {
-    const api::ObjectMeta& meta = reservation->meta;
-    for (const Hold::Slot& slot : reservation->status.slots) {
-      const PodPtr pod = store_.Find<api::Pod>(
-          api::ObjectMeta{.ns = meta.ns, .name = slot.pod_name, .uid = slot.pod_uid});
-      if (pod && pod->node_name().empty())
-        inherited_[{meta.uid, slot.id, meta.ns, slot.node}] = slot.pod_uid;
-    }
-  }
-}
-
-void ClaimRegister::AfterStep(const Engine& engine) {
-  std::erase_if(inherited_, [&](const auto& promise) {
-    const auto& [key, pod_uid] = promise;
-    const Hold* hold = FindHold(engine.cluster(), key.ns, key.reservation_uid);
-    const Hold::Slot* slot = hold != nullptr ? hold->Find(key) : nullptr;
-    if (slot == nullptr) given_up_.insert(pod_uid);
-    return slot == nullptr || slot->pod_uid != pod_uid;
-  });
 }
 
 }  // namespace berth::scheduler::simulation

@@ -23,20 +23,12 @@ class ClaimRegister {
   ClaimRegister(const ClaimRegister&) = delete;
   ClaimRegister& operator=(const ClaimRegister&) = delete;
 
-  // A new leader can't know whether the last one sent a Binding for a pod that it promised a slot.
-  // If it has to give that slot up, because of its node, a later one may get the same number.
-  void OnNewLeader();
-  void AfterStep(const Engine& engine);
-
   const Result<>& verdict() const { return verdict_; }
 
  private:
   void Enter(const api::Pod& pod);
 
-  const Store& store_;
   std::set<std::string> once_uids_;
-  std::map<SlotKey, std::string> inherited_;  // The UID of the pod that each was promised to.
-  std::set<std::string> given_up_;            // The same, of those that have since been given up.
   std::multimap<std::string, api::ObjectMeta> pods_by_claim_;
   Result<> verdict_;
 };

@@ -32,7 +32,8 @@ using Listener = std::function<void(const Ptr<T>& old, const Ptr<T>& now)>;
 // A Part for each kind that the simulation has.
 template <template <typename...> typename List, template <typename> typename Part>
 using PerKind = List<Part<api::Node>, Part<api::Pod>, Part<api::Cover>, Part<api::Reservation>,
-                     Part<api::ReplicaSet>, Part<api::PriorityClass>, Part<api::ReservationPolicy>>;
+                     Part<api::ReplicaSet>, Part<api::PriorityClass>, Part<api::ReservationPolicy>,
+                     Part<api::ResourceQuota>>;
 using Kinds = PerKind<KindList, std::type_identity_t>;
 
 // Null if there is none.

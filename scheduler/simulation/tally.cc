@@ -80,6 +80,27 @@ Tally Tally::Of(const Store& store, const api::Node& node) {
   return tally;
 }
 
+QuotaTally QuotaTally::Of(const Store& store, const std::string& ns, const std::string& resource) {
+  const bool of_pods = resource == api::kPods;
+  QuotaTally tally;
+  for (const Ptr<api::Pod>& pod : store.All<api::Pod>()) {
+    if (pod->meta.ns != ns) continue;
+    const int64_t use = of_pods ? 1 : pod->spec.requests[resource];
+    tally.pods += use;
+    const auto is_owned = [&](const auto& it) { return Owns(pod->meta, *it); };
+    if (pod->node_name().empty() && std::ranges::any_of(store.All<api::Reservation>(), is_owned)) {
+      tally.waiting_owners += use;
+    }
+  }
+  for (const Ptr<api::Node>& node : store.All<api::Node>()) {
+    for (const LiveSlot& it : Tally::Of(store, *node).slots) {
+      if (it.reservation->meta.ns != ns) continue;
+      tally.idle += of_pods ? static_cast<int64_t>(it.idle == it.slot->size) : it.idle[resource];
+    }
+  }
+  return tally;
+}
+
 bool PlainlyFits(const Store& store, const api::Pod& pod, const api::Node& node,
                  const Tally& tally) {
   const api::Pod::Spec& spec = pod.spec;

@@ -30,6 +30,15 @@ struct Tally {
   api::Resources used;       // All pods, `held_idle`, and what has been gathered.
 };
 
+// One namespace's use of one resource, while no pod is terminating.
+struct QuotaTally {
+  static QuotaTally Of(const Store& store, const std::string& ns, const std::string& resource);
+
+  int64_t pods = 0;
+  int64_t waiting_owners = 0;  // They are among the pods.
+  int64_t idle = 0;
+};
+
 // Whether the pending pod fits in a slot of its own or in free room. It doesn't try to judge gangs,
 // affinity or spread, nor what preemption would achieve, and says false.
 bool PlainlyFits(const Store& store, const api::Pod& pod, const api::Node& node,

@@ -1,20 +1,16 @@
 #include "scheduler/simulation/users.h"
 
-#include <algorithm>
 #include <array>
 #include <iterator>
 #include <utility>
 
 #include "api/gang.h"
 #include "api/hold_on_delete.h"
-#include "scheduler/simulation/kubelets.h"
 #include "scheduler/simulation/specimens.h"
 #include "scheduler/simulation/writes.h"
 
 namespace berth::scheduler::simulation {
 namespace {
-
-constexpr const char* kOtherScheduler = "default-scheduler";
 
 // Beyond this, pods go instead of coming, so that room keeps changing hands.
 constexpr size_t kMostPods = 16;
@@ -47,12 +43,11 @@ void Users::DoSomething() {
     void (Users::*act)();
   };
   static constexpr std::array kDeeds = {
-      Deed{29, &Users::AddPod},
+      Deed{27, &Users::AddPod},
       Deed{4, &Users::AddGang},
       Deed{4, &Users::AddPodThatAsksForAHold},
       Deed{4, &Users::AddReplica},
-      Deed{3, &Users::AddForeignPod},
-      Deed{3, &Users::RunOtherScheduler},
+      Deed{6, &Users::AddForeignPod},
       Deed{3, &Users::EditPod},
       Deed{15, &Users::TerminatePod},
       Deed{8, &Users::FinishPod},
@@ -63,6 +58,7 @@ void Users::DoSomething() {
       Deed{1, &Users::EvictCover},
       Deed{1, &Users::ScaleReplicaSet},
       Deed{1, &Users::ChangeTerms},
+      Deed{2, &Users::ChangeQuota},
   };
   if (store_.table<api::Pod>().size() > kMostPods) return TerminatePod();
   int64_t roll = dice_.Below(100);
@@ -115,25 +111,8 @@ void Users::AddReplica() {
 void Users::AddForeignPod() {
   api::Pod pod = PlainPod(dice_, NewName("foreign"));
   pod.spec.scheduler_name = kOtherScheduler;
-  if (dice_.Percent(40)) pod.spec.placement.node_name = AnyNodeName(dice_);
+  if (dice_.Percent(20)) pod.spec.placement.node_name = AnyNodeName(dice_);
   store_.Create(std::move(pod));
-}
-
-// It sees pods and shields, but neither markers nor what Berth is about to bind.
-void Users::RunOtherScheduler() {
-  const auto pods = store_.All<api::Pod>();
-  const auto pending = std::ranges::find_if(pods, [](const PodPtr& it) {
-    return it->spec.scheduler_name == kOtherScheduler && it->node_name().empty();
-  });
-  const Ptr<api::Node> node = Pick<api::Node>();
-  if (pending == pods.end() || !node) return;
-  api::Pod pod = **pending;
-  if (node->allocatable.Without(LoadOn(store_, node->meta.name)).Contains(pod.spec.requests)) {
-    (void)BindPod(world_, pod.meta, node->meta.name, {});
-  } else {
-    pod.nominated_node = pod.nominated_node.empty() ? node->meta.name : "";
-    store_.Put(std::move(pod));
-  }
 }
 
 void Users::EditPod() {
@@ -207,6 +186,14 @@ void Users::ChangeTerms() {
     dice_.Percent(70) ? (void)store_.Create(AnyPolicy(dice_))
                       : store_.Erase<api::PriorityClass>(Pick<api::PriorityClass>()->meta);
   }
+}
+
+void Users::ChangeQuota() {
+  const api::ResourceQuota quota = AnyQuota(dice_);
+  if (store_.Create(quota)) return;
+  api::ResourceQuota old = *store_.Find<api::ResourceQuota>(quota.meta.Key());
+  old.entries = quota.entries;
+  dice_.Percent(60) ? store_.Erase<api::ResourceQuota>(old.meta) : (void)store_.Put(old);
 }
 
 }  // namespace berth::scheduler::simulation

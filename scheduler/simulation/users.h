@@ -6,8 +6,7 @@
 
 namespace berth::scheduler::simulation {
 
-// All who write to the store besides Berth and the kubelets: people, workload controllers and
-// another scheduler.
+// Those who make, change and delete objects: people and workload controllers.
 class Users {
  public:
   explicit Users(World& world);  // Makes the first nodes.
@@ -20,7 +19,6 @@ class Users {
   void AddPodThatAsksForAHold();
   void AddReplica();
   void AddForeignPod();
-  void RunOtherScheduler();
   void EditPod();
   void TerminatePod();
   void FinishPod();
@@ -31,6 +29,7 @@ class Users {
   void EvictCover();
   void ScaleReplicaSet();
   void ChangeTerms();
+  void ChangeQuota();
 
   // Null if there is none.
   template <typename T>

@@ -38,6 +38,7 @@ class Watch {
 
   void OnChange(Listener<T> listener) { listeners_.push_back(std::move(listener)); }
   const Table<T>& cache() const { return cache_; }
+  bool IsCurrent() const { return backlog_.empty(); }
 
   // As in kube::Informer, deletions come first, and then the rest in any order.
   void Relist() {
@@ -115,6 +116,10 @@ class Watches {
   template <typename T>
   Watch<T>& Of() {
     return *std::get<Slot<T>>(watches_);
+  }
+
+  bool AreCurrent() const {
+    return std::apply([](const auto&... it) { return (it->IsCurrent() && ...); }, watches_);
   }
 
   // As cached; null if it is not.

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <variant>
+
+#include "base/clock.h"
+
+// What the guard's webhook asks the scheduler's core, and what that answers.
+namespace berth::api {
+
+// The guard looks after room for this long after it was last held. Another scheduler's view may lag
+// that much, and may show a shield gone before it shows the pod that took over.
+inline constexpr Duration kGuardAfterHold = std::chrono::minutes(1);
+
+// Another scheduler wants to bind a pod.
+struct BindingReview {
+  std::string ns;
+  std::string name;
+  std::string uid;  // May be empty.
+  std::string node;
+  bool dry_run = false;
+};
+
+// Another scheduler wants to mark a pod as its victim, which it does before deleting it.
+struct PreemptionReview {
+  std::string victim_uid;
+  bool dry_run = false;
+};
+
+using GuardReview = std::variant<BindingReview, PreemptionReview>;
+
+struct Ruling {
+  enum class Kind {
+    kAdmit,
+    kRefuse,
+    kUnsure,  // The watches may yet show what decides it.
+  };
+
+  Kind kind = Kind::kAdmit;
+  std::string reason;  // Of a refusal. It names nothing of another namespace.
+};
+
+}  // namespace berth::api

@@ -1,0 +1,92 @@
+#include "scheduler/reservations/allowance.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/reservations/tenure.h"
+
+namespace berth::scheduler {
+
+api::Resources HeldIn(const Cluster& cluster, const std::string& ns, const Hold* last) {
+  api::Resources total;
+  for (const Hold& hold : HoldsIn(cluster, ns)) {
+    if (last != nullptr && HoldRank::Of(hold) > HoldRank::Of(*last)) continue;
+    for (const Hold::Slot& slot : hold.slots() | std::views::values) {
+      if (!hold.IsSpent(slot)) total += WithOnePod(slot.size);
+    }
+  }
+  return total;
+}
+
+Allowance::Allowance(const Cluster& cluster, const Hold& hold, const QuotaUse& quotas)
+    : cluster_(cluster), hold_(hold) {
+  if (!hold.terms.caps.empty()) AddPolicies();
+  AddQuotas(quotas);
+}
+
+void Allowance::AddPolicies() {
+  const api::Resources held = HeldIn(cluster_, hold_.meta().ns);
+  for (const auto& policy : hold_.terms.caps) {
+    for (const auto& [name, most] : policy->max_held) {
+      std::string message = fmt::format(
+          "ReservationPolicy {} lets this namespace hold {}", policy->meta.name,
+          most == 0 ? "no " + name : "at most " + api::Resources{{name, most}}.ToString());
+      limits_.push_back({.why = {"PolicyLimit", std::move(message)},
+                         .resource = name,
+                         .left = most - held[name]});
+    }
+  }
+}
+
+void Allowance::AddQuotas(const QuotaUse& quotas) {
+  for (const QuotaUse::Budget& budget : quotas.budgets()) {
+    if (!budget.Binds(hold_)) continue;
+    Limit limit{
+        .why = {"QuotaLimit",
+                fmt::format("ResourceQuota {} allows this namespace's pods and held room {}",
+                            budget.quota->meta.name, budget.entry->ToString(budget.entry->hard))},
+        .resource = budget.entry->resource,
+        .is_quota = true,
+        .left = budget.most - budget.held};
+    for (const Hold& other : HoldsIn(cluster_, hold_.meta().ns)) {
+      const int64_t slots = other.remarks.headroom.to_ask_for;
+      if (slots == 0 || !budget.Counts(other) || HoldRank::Of(other) >= HoldRank::Of(hold_))
+        continue;
+      const int64_t asked = slots * WithOnePod(other.spec().size)[limit.resource];
+      limit.asked = std::min(limit.asked + asked, api::Resources::kMaxAmount);
+    }
+    limits_.push_back(std::move(limit));
+  }
+}
+
+bool Allowance::Take(const api::Resources& more) {
+  for (const Limit& limit : limits_) {
+    if (more[limit.resource] <= std::max<int64_t>(limit.left, 0)) continue;
+    limit_reached_ = limit.why;
+    return false;
+  }
+  for (Limit& limit : limits_) limit.left -= more[limit.resource];
+  return true;
+}
+
+Hold::Headroom Allowance::Headroom() {
+  const api::Reservation::Spec& spec = hold_.spec();
+  const int64_t lacking = std::max<int64_t>(spec.count - std::ssize(hold_.slots()), 0);
+  Hold::Headroom headroom{lacking, spec.placement.node_name.empty() ? lacking : 0};
+  const api::Resources for_policies = WithOnePod(spec.size);
+  const api::Resources for_quotas = CostOfASlot(cluster_, hold_);
+  for (const Limit& limit : limits_) {
+    const int64_t each = (limit.is_quota ? for_quotas : for_policies)[limit.resource];
+    if (each == 0) continue;
+    const auto slots_in = [&](int64_t amount) { return std::max<int64_t>(amount, 0) / each; };
+    if (slots_in(limit.left) < headroom.to_hold) limit_reached_ = limit.why;
+    headroom.to_hold = std::min(headroom.to_hold, slots_in(limit.left));
+    headroom.to_ask_for = std::min(headroom.to_ask_for, slots_in(limit.left - limit.asked));
+  }
+  for (int64_t* slots : {&headroom.to_hold, &headroom.to_ask_for}) {
+    if (*slots < hold_.NeededAtOnce()) *slots = 0;
+  }
+  return headroom;
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "scheduler/reservations/quota_use.h"
+
+namespace berth::scheduler {
+
+// How much more one Reservation may hold, by its namespace's policies and quotas.
+class Allowance {
+ public:
+  Allowance(const Cluster& cluster, const Hold& hold, const QuotaUse& quotas);
+
+  // Whether a slot may grow by `more`. If so, that is counted as held.
+  bool Take(const api::Resources& more);
+
+  // For the slots that the hold lacks.
+  Hold::Headroom Headroom();
+
+  // What has stopped either of those, if anything has.
+  const std::optional<Hold::Problem>& limit_reached() const { return limit_reached_; }
+
+ private:
+  struct Limit {
+    Hold::Problem why;
+    std::string resource;
+    bool is_quota = false;
+    int64_t left = 0;
+    int64_t asked = 0;  // Of autoscalers, by the Reservations that rank before this one.
+  };
+
+  void AddPolicies();
+  void AddQuotas(const QuotaUse& quotas);
+
+  const Cluster& cluster_;
+  const Hold& hold_;
+  std::vector<Limit> limits_;
+  std::optional<Hold::Problem> limit_reached_;
+};
+
+// What a policy's maxHeld counts, of those of the namespace's Reservations that rank no later than
+// `last`, or of all.
+api::Resources HeldIn(const Cluster& cluster, const std::string& ns, const Hold* last = nullptr);
+
+}  // namespace berth::scheduler

@@ -1,0 +1,111 @@
+#include "scheduler/reservations/quota_use.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "scheduler/reservations/tenure.h"
+
+namespace berth::scheduler {
+namespace {
+
+// Whether the pod has yet to take a slot that may be there for it.
+bool IsAWaitingOwner(const Cluster& cluster, const api::Pod& pod) {
+  if (!pod.node_name().empty() || !cluster.IsOurs(pod)) return false;
+  const Resident* assumed = cluster.ledger.FindPod(pod.meta.uid);
+  if (assumed != nullptr && assumed->slot) return false;
+  if (api::ClaimPolicyOf(pod.meta.annotations) == api::ClaimPolicy::kNever) return false;
+  const Lineage lineage(pod.meta, cluster.catalog);
+  return lineage.incomplete ||
+         !std::ranges::all_of(HoldsOwnedBy(cluster, lineage), &Hold::HasEnded);
+}
+
+api::Resources WithoutPod(const api::Resources& room, const Resident& pod) {
+  return room.Without(WithOnePod(pod.pod->spec.requests));
+}
+
+}  // namespace
+
+api::Resources WithOnePod(api::Resources size) {
+  size.Set(api::kPods, 1);
+  return size;
+}
+
+api::Resources CostOfASlot(const Cluster& cluster, const Hold& hold) {
+  const api::Resources cost = WithOnePod(hold.spec().size);
+  const Resident* dying = DyingPredecessorOf(cluster, hold);
+  return dying != nullptr ? WithoutPod(cost, *dying) : cost;
+}
+
+QuotaUse::QuotaUse(const Cluster& cluster, const std::string& ns) {
+  const auto holds = HoldsIn(cluster, ns);
+  if (holds.empty()) return;
+  const Terms& terms = holds.front().terms;  // Policies go by the namespace.
+  for (const auto& quota : cluster.catalog.In<api::ResourceQuota>(ns)) {
+    for (const api::ResourceQuota::Entry& entry : quota->entries) {
+      budgets_.push_back({quota.get(), &entry, terms.Caps(entry.resource)});
+    }
+  }
+  if (budgets_.empty()) return;
+  CountPods(cluster, ns);
+  CountSlots(cluster, ns);
+}
+
+// A waiting owner and its slot are one use. So slots may hold as much as such owners ask for, even
+// if that is more than the other pods leave.
+void QuotaUse::CountPods(const Cluster& cluster, const std::string& ns) {
+  std::vector<int64_t> waiting(budgets_.size());
+  std::vector<int64_t> others(budgets_.size());
+  for (const Roster::Entry& it : cluster.roster.In(ns)) {
+    std::vector<int64_t>& use = IsAWaitingOwner(cluster, *it.pod) ? waiting : others;
+    for (size_t i = 0; i < budgets_.size(); ++i) {
+      if (!budgets_[i].quota->Counts(it.pod->spec.quota_traits)) continue;
+      use[i] =
+          std::min(use[i] + budgets_[i].entry->UseBy(it.pod->spec), api::Resources::kMaxAmount);
+    }
+  }
+  for (size_t i = 0; i < budgets_.size(); ++i) {
+    budgets_[i].most = std::max(budgets_[i].entry->hard - others[i], waiting[i]);
+  }
+}
+
+void QuotaUse::CountSlots(const Cluster& cluster, const std::string& ns) {
+  std::vector<const Hold*> holds;
+  for (const Hold& hold : HoldsIn(cluster, ns)) holds.push_back(&hold);
+  std::ranges::sort(holds, {}, [](const Hold* it) { return HoldRank::Of(*it); });
+
+  std::set<const Resident*> overlapped;
+  for (const Hold* hold : holds) {
+    for (const Hold::Slot& slot : hold->slots() | std::views::values) {
+      if (!HoldsRoom(cluster, *hold, slot)) continue;
+      api::Resources idle = WithOnePod(slot.size);
+      for (const Resident* pod : hold->RoomOf(slot).pods) idle = WithoutPod(idle, *pod);
+      const Resident* dying = DyingPredecessorOf(cluster, *hold);
+      if (dying != nullptr && overlapped.insert(dying).second) idle = WithoutPod(idle, *dying);
+      Count(rooms_.emplace_back(IdleRoom{hold, &slot, std::move(idle)}), +1);
+    }
+  }
+}
+
+void QuotaUse::Count(const IdleRoom& room, int64_t sign) {
+  for (Budget& budget : budgets_) {
+    if (budget.Counts(*room.hold)) budget.held += sign * room.amount[budget.entry->resource];
+  }
+}
+
+std::vector<SlotKey> QuotaUse::TakeSurplus() {
+  std::ranges::reverse(rooms_);
+  std::ranges::stable_partition(rooms_, [](const auto& it) { return it.hold->IsIdle(*it.slot); });
+  std::vector<SlotKey> surplus;
+  for (const IdleRoom& room : rooms_) {
+    const bool helps = std::ranges::any_of(budgets_, [&](const Budget& it) {
+      return it.held > it.most && it.Binds(*room.hold) && room.amount[it.entry->resource] > 0;
+    });
+    if (!helps || !room.slot->pod_uid.empty()) continue;  // A promised one is about to be spent.
+    Count(room, -1);
+    surplus.push_back(room.hold->KeyOf(*room.slot));
+  }
+  return surplus;
+}
+
+}  // namespace berth::scheduler

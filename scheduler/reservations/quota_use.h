@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scheduler/framework/cluster.h"
+
+namespace berth::scheduler {
+
+// How a namespace's pods and idle held room stand against its ResourceQuotas, at one moment.
+//
+// It counts pods itself. A quota's status runs ahead of the watch on pods, and would show an owner
+// before we could tell that it is one.
+class QuotaUse {
+ public:
+  // What one entry of one quota leaves for idle held room.
+  struct Budget {
+    const api::ResourceQuota* quota;
+    const api::ResourceQuota::Entry* entry;
+    bool is_waived = false;  // A policy's maxHeld names the resource.
+    int64_t most = 0;
+    int64_t held = 0;
+
+    bool Counts(const Hold& hold) const { return quota->Counts({hold.terms.priority_class}); }
+    bool Binds(const Hold& hold) const { return !is_waived && Counts(hold); }
+  };
+
+  QuotaUse(const Cluster& cluster, const std::string& ns);
+
+  const std::vector<Budget>& budgets() const { return budgets_; }
+
+  // The slots that must go for every budget to be kept: idle ones before those in use, and of each
+  // the lowest and newest first. They are no longer counted.
+  std::vector<SlotKey> TakeSurplus();
+
+ private:
+  struct IdleRoom {
+    const Hold* hold;
+    const Hold::Slot* slot;
+    api::Resources amount;
+  };
+
+  void CountPods(const Cluster& cluster, const std::string& ns);
+  void CountSlots(const Cluster& cluster, const std::string& ns);
+  void Count(const IdleRoom& room, int64_t sign);
+
+  std::vector<Budget> budgets_;
+  std::vector<IdleRoom> rooms_;  // By rank.
+};
+
+// What a slot of this size counts as: that, and one pod.
+api::Resources WithOnePod(api::Resources size);
+
+// What a new slot of the hold adds to the use of a quota.
+api::Resources CostOfASlot(const Cluster& cluster, const Hold& hold);
+
+}  // namespace berth::scheduler
