@@ -14,6 +14,7 @@
 #include "kube/client/kubeconfig.h"
 #include "scheduler/config/profile_decoder.h"
 #include "scheduler/driver/driver.h"
+#include "webhooks/guard_switch.h"
 #include "webhooks/server.h"
 
 namespace berth::cli {
@@ -48,17 +49,23 @@ Result<> Operate(const RunOptions& options) {
     if (!compatible) return compatible;
   }
 
-  std::optional<webhooks::Server> webhooks;
-  if (!options.webhook_address.empty()) {
-    manager.AddService(
-        webhooks.emplace(*config, manager.metrics(), WebhookOptions(options, *scheduling)));
-  }
-
-  journal::Journal journal(manager, options.journal);
-
   scheduler::Engine engine(scheduler::BuiltInProfile(), scheduling->backoff);
   for (const scheduler::ProfilePtr& profile : scheduling->profiles) engine.Apply(profile, Now());
   kube::Signal fed;
+
+  webhooks::GuardHook guard(manager.loop(), manager.metrics(), [&](const api::GuardReview& review) {
+    fed.Notify();  // What it admits takes room.
+    return engine.Judge(review, Now());
+  });
+  std::optional<webhooks::Server> webhooks;
+  std::optional<webhooks::GuardSwitch> guard_switch;
+  if (!options.webhook_address.empty()) {
+    manager.AddService(
+        webhooks.emplace(*config, manager.metrics(), guard, WebhookOptions(options, *scheduling)));
+    guard_switch.emplace(manager, [&] { return engine.NeedsGuard(Now()); });
+  }
+
+  journal::Journal journal(manager, options.journal);
   profile::ProfileController profiles(manager, engine, fed, scheduling->ProfileNames());
   reservation::ReservationController reservations(manager, engine, fed, journal.sink());
   scheduler::Driver driver(manager, engine, fed, journal.sink(),

@@ -21,12 +21,15 @@ namespace {
 // All that config/ and `berth peer` install has this label. A new kind there needs a line below.
 Selection Installed(const api::Kind& kind) { return {kind, "berth.dev/install"}; }
 
-Selections Webhooks() {
+Selections Admission() {
   constexpr std::string_view kVersion = "admissionregistration.k8s.io/v1";
   return {
       Installed({kVersion, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false}),
       Installed(
           {kVersion, "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false}),
+      Installed({kVersion, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings",
+                 false}),
+      Installed({kVersion, "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false}),
   };
 }
 
@@ -71,7 +74,7 @@ class Uninstaller {
     if (done) done = FindOwnOfferKinds();
     if (done) done = WithdrawOffers();
     if (done) done = EndHolds();
-    if (done) done = Remove(Webhooks());
+    if (done) done = Remove(Admission());
     if (done) done = Remove(Operator());
     if (done) done = FinishForTheOperator();
     if (done) done = Remove(RestOfTheInstall());

@@ -75,9 +75,9 @@ Result<codec::Value> RequestIn(codec::Document& document, std::string_view revie
   return request;
 }
 
-std::string ReviewWith(codec::Value request, nlohmann::json response,
-                       const api::FieldErrors& warnings) {
-  response["uid"] = request["uid"].View();
+std::string ReviewWith(std::string_view uid, nlohmann::json response,
+                       const api::FieldErrors& warnings = {}) {
+  response["uid"] = uid;
   for (const api::FieldError& warning : warnings) {
     response["warnings"].push_back(Truncate(warning.ToString(), kMaxWarningBytes));
   }
@@ -95,7 +95,7 @@ Result<std::string> AnswerReview(std::string_view review, const IsOurScheduler& 
   const auto [errors, warnings] = NewsIn(document, *request, is_ours);
   nlohmann::json response = {{"allowed", errors.empty()}};
   if (!errors.empty()) response["status"] = InvalidStatus((*request)["object"], errors);
-  return ReviewWith(*request, std::move(response), warnings);
+  return ReviewWith((*request)["uid"].View(), std::move(response), warnings);
 }
 
 Result<std::string> AnswerMutation(std::string_view review, PodMutation mutate) {
@@ -110,7 +110,35 @@ Result<std::string> AnswerMutation(std::string_view review, PodMutation mutate) 
     response["patchType"] = "JSONPatch";
     response["patch"] = kube::EncodeBase64(codec::Dump(patch));
   }
-  return ReviewWith(*request, std::move(response), document.warnings());
+  return ReviewWith((*request)["uid"].View(), std::move(response), document.warnings());
+}
+
+Result<GuardRequest> ReadGuardRequest(std::string_view review) {
+  codec::Document document;
+  const Result<codec::Value> request = RequestIn(document, review);
+  if (!request) return Fail(request.error());
+
+  GuardRequest read{(*request)["uid"].String()};
+  const codec::Value object = (*request)["object"];
+  const bool dry_run = (*request)["dryRun"].Bool();
+  if (object["kind"].View() == "Binding") {
+    read.review = api::BindingReview{.ns = (*request)["namespace"].String(),
+                                     .name = object["metadata"]["name"].String(),
+                                     .uid = object["metadata"]["uid"].String(),
+                                     .node = object["target"]["name"].String(),
+                                     .dry_run = dry_run};
+  } else if (object["kind"].View() == "Pod") {  // The hook's matchConditions pick victims.
+    read.review = api::PreemptionReview{object["metadata"]["uid"].String(), dry_run};
+  }
+  return read;
+}
+
+std::string AnswerGuardRequest(const GuardRequest& request, const api::Ruling& ruling) {
+  if (ruling.kind != api::Ruling::Kind::kRefuse)
+    return ReviewWith(request.uid, {{"allowed", true}});
+  const nlohmann::json status = {
+      {"code", kube::kConflict}, {"reason", "Conflict"}, {"message", ruling.reason}};
+  return ReviewWith(request.uid, {{"allowed", false}, {"status", status}});
 }
 
 }  // namespace berth::webhooks

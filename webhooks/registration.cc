@@ -9,7 +9,26 @@
 
 namespace berth::webhooks {
 
+namespace {
+
 constexpr std::string_view kReplicaUrlKey = "berth.dev/webhook-url";
+
+// Null for any other hook.
+nlohmann::json GuardRules(const Registration::Hook& hook) {
+  const auto rules = [](const char* operation, const std::vector<std::string>& resources) {
+    return nlohmann::json::array({{{"apiGroups", {""}},
+                                   {"apiVersions", {"v1"}},
+                                   {"operations", {operation}},
+                                   {"resources", resources}}});
+  };
+  if (hook.name == "guard.berth.dev") return rules("CREATE", {"bindings", "pods/binding"});
+  if (hook.name == "guard.victims.berth.dev") return rules("UPDATE", {"pods/status"});
+  return nullptr;
+}
+
+bool IsOfTheGuard(const Registration::Hook& hook) { return hook.Path() == "/guard"; }
+
+}  // namespace
 
 bool Registration::PointsAtAReplica() const {
   const std::string url(api::Get(meta.annotations, kReplicaUrlKey));
@@ -33,6 +52,22 @@ std::optional<std::string> Registration::PatchTo(const std::string& bundle,
   return codec::Dump(patch);
 }
 
+bool Registration::HasTheGuard() const { return std::ranges::any_of(hooks, IsOfTheGuard); }
+
+bool Registration::CallsTheGuard() const {
+  return std::ranges::any_of(hooks,
+                             [](const Hook& it) { return IsOfTheGuard(it) && it.has_rules; });
+}
+
+std::optional<std::string> Registration::PatchToSwitchTheGuard(bool on) const {
+  nlohmann::json patch;
+  for (const Hook& hook : hooks) {
+    if (!IsOfTheGuard(hook) || hook.has_rules == on) continue;
+    patch["webhooks"].push_back({{"name", hook.name}, {"rules", on ? GuardRules(hook) : nullptr}});
+  }
+  return patch.is_null() ? std::nullopt : std::optional(codec::Dump(patch));
+}
+
 }  // namespace berth::webhooks
 
 namespace berth::codec {
@@ -44,7 +79,8 @@ webhooks::Registration DecodeRegistration(Value object) {
             return webhooks::Registration::Hook{
                 .name = hook["name"].String(),
                 .url = client["url"].String(),
-                .bundle = kube::DecodeBase64(client["caBundle"].View()).value_or("")};
+                .bundle = kube::DecodeBase64(client["caBundle"].View()).value_or(""),
+                .has_rules = static_cast<bool>(hook["rules"])};
           })};
 }
 

@@ -18,6 +18,7 @@ struct Registration {
     std::string name;
     std::string url;  // Empty if it goes through the Service.
     std::string bundle;
+    bool has_rules = false;
 
     // The first part of its name: validate.pods.berth.dev is served at /validate.
     std::string Path() const { return "/" + name.substr(0, name.find('.')); }
@@ -32,6 +33,13 @@ struct Registration {
   // A strategic merge patch that gives every hook this bundle and, unless it is empty, its path
   // under this URL; nothing if all have them. It fails with 409 unless this object is current.
   std::optional<std::string> PatchTo(const std::string& bundle, const std::string& url) const;
+
+  bool HasTheGuard() const;
+  bool CallsTheGuard() const;
+
+  // A strategic merge patch that gives the guard's hooks their rules, or takes those away; nothing
+  // if that is how they are.
+  std::optional<std::string> PatchToSwitchTheGuard(bool on) const;
 };
 
 struct ValidatingRegistration : Registration {

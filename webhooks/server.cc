@@ -9,8 +9,10 @@ namespace berth::webhooks {
 // A review holds two versions of an object, and the API server takes up to 3 MiB for each.
 constexpr size_t kMaxReviewBytes = 7 << 20;
 
-Server::Server(kube::ClientConfig config, kube::Metrics& metrics, ServerOptions options)
+Server::Server(kube::ClientConfig config, kube::Metrics& metrics, GuardHook& guard,
+               ServerOptions options)
     : config_(std::move(config)),
+      guard_(guard),
       options_(std::move(options)),
       review_seconds_(metrics.Histogram("berth_webhook_review_duration_seconds",
                                         "How long an admission review took.")),
@@ -28,7 +30,7 @@ Result<> Server::Start() {
 
   auto http = kube::HttpServer::Listen(
       loop_, {.address = options_.address, .tls = true, .max_body_bytes = kMaxReviewBytes},
-      [this](const kube::HttpRequest& request) { return Answer(request); });
+      [this](kube::HttpRequest request) { return Answer(std::move(request)); });
   if (!http) return Fail(http.error());
   http_ = std::move(*http);
   spdlog::info("serving webhooks on {}", http_->address().ToString());
@@ -54,21 +56,36 @@ kube::Task<> Server::Run() {
   co_await tasks.Join();
 }
 
-kube::HttpResponse Server::Answer(const kube::HttpRequest& request) {
+kube::Task<kube::HttpResponse> Server::Answer(kube::HttpRequest request) {
   const std::string path = request.target.substr(0, request.target.find('?'));
   const std::string hook = path.substr(path.rfind('/') + 1);
   const PodMutation mutation = FindPodMutation(hook);
-  if (mutation == nullptr && hook != "validate")
-    return kube::TextResponse(404, "no such webhook\n");
-  if (request.method != "POST") return kube::TextResponse(405, "POST an AdmissionReview\n");
+  if (mutation == nullptr && hook != "validate" && hook != "guard") {
+    co_return kube::TextResponse(404, "no such webhook\n");
+  }
+  if (request.method != "POST") co_return kube::TextResponse(405, "POST an AdmissionReview\n");
 
   const Time start = Now();
   const auto is_ours = [this](std::string_view name) { return HasProfile(std::string(name)); };
-  Result<std::string> answer = mutation != nullptr ? AnswerMutation(request.body, mutation)
-                                                   : AnswerReview(request.body, is_ours);
+  Result<std::string> answer;
+  if (hook == "guard") {
+    answer = co_await AnswerForTheGuard(std::move(request.body));
+  } else {
+    answer = mutation != nullptr ? AnswerMutation(request.body, mutation)
+                                 : AnswerReview(request.body, is_ours);
+  }
   review_seconds_.Observe(Seconds(Now() - start));
-  if (!answer) return kube::TextResponse(400, answer.error().message + "\n");
-  return {200, {{"Content-Type", "application/json"}}, std::move(*answer)};
+  if (!answer) co_return kube::TextResponse(400, answer.error().message + "\n");
+  kube::HttpResponse response{200, {{"Content-Type", "application/json"}}, std::move(*answer)};
+  co_return response;
+}
+
+kube::Task<Result<std::string>> Server::AnswerForTheGuard(std::string review) {
+  const Result<GuardRequest> request = ReadGuardRequest(review);
+  if (!request) co_return Fail(request.error());
+  api::Ruling ruling;
+  if (request->review) ruling = co_await guard_.Rule(&loop_, *request->review);
+  co_return AnswerGuardRequest(*request, ruling);
 }
 
 bool Server::HasProfile(const std::string& name) const {

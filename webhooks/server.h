@@ -13,6 +13,7 @@
 #include "kube/runtime/metrics.h"
 #include "kube/runtime/service.h"
 #include "webhooks/certificate_keeper.h"
+#include "webhooks/guard_hook.h"
 
 namespace berth::webhooks {
 
@@ -22,11 +23,12 @@ struct ServerOptions {
   std::set<std::string> profiles;   // Those that run without a SchedulerProfile.
 };
 
-// Serves the admission webhooks and keeps their certificates, on a thread of its own, so that the
-// API server never waits for the scheduler. Hand it to Manager::AddService.
+// Serves the admission webhooks and keeps their certificates, on a thread of its own, so that only
+// the guard ever waits for the scheduler. Hand it to Manager::AddService.
 class Server final : public kube::Service {
  public:
-  Server(kube::ClientConfig config, kube::Metrics& metrics, ServerOptions options);
+  Server(kube::ClientConfig config, kube::Metrics& metrics, GuardHook& guard,
+         ServerOptions options);
 
   Result<> Start() override;
   void Stop() override { thread_.reset(); }
@@ -34,11 +36,13 @@ class Server final : public kube::Service {
 
  private:
   kube::Task<> Run();
-  kube::HttpResponse Answer(const kube::HttpRequest& request);
+  kube::Task<kube::HttpResponse> Answer(kube::HttpRequest request);
+  kube::Task<Result<std::string>> AnswerForTheGuard(std::string review);
   bool HasProfile(const std::string& name) const;
   Result<> Install(const kube::KeyPair& certificate);
 
   kube::ClientConfig config_;
+  GuardHook& guard_;
   ServerOptions options_;
   prometheus::Histogram& review_seconds_;
   prometheus::Gauge& certificate_expiry_;

@@ -14,5 +14,6 @@ resources:
 - rbac-offers.yaml
 - rbac-users.yaml
 - shields.yaml
+- privileges.yaml
 - deployment.yaml
 - webhook.yaml

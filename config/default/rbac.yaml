@@ -59,7 +59,7 @@ rules:
 - apiGroups: [berth.dev]
   resources: [reservations]
   verbs: [create, delete]
-# Rank and cap Reservations, and say when a quota would keep their owners out.
+# Rank and cap Reservations.
 - apiGroups: [berth.dev]
   resources: [reservationpolicies]
   verbs: [list, watch]
@@ -77,7 +77,8 @@ rules:
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create, patch]
-# Tell the API server which certificate authority signs Berth's webhooks.
+# Tell the API server which certificate authority signs Berth's webhooks, and when to call the
+# guard.
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
   resourceNames: [berth]

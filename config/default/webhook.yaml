@@ -67,6 +67,33 @@ webhooks:
       oldObject == null ||
       object.metadata.?annotations.orValue({}) != oldObject.metadata.?annotations.orValue({}) ||
       object.metadata.?labels.orValue({}) != oldObject.metadata.?labels.orValue({})
+# The guard keeps other schedulers out of held room. Its hooks have no rules here: Berth adds those
+# while anything is held.
+- name: guard.berth.dev
+  admissionReviewVersions: [v1]
+  sideEffects: NoneOnDryRun
+  failurePolicy: Ignore
+  timeoutSeconds: 1
+  clientConfig:
+    service: {name: berth-webhook, namespace: berth-system, path: /guard}
+    url: null
+  matchConditions:
+  - name: not-by-berth
+    expression: request.userInfo.username != 'system:serviceaccount:berth-system:berth'
+- name: guard.victims.berth.dev
+  admissionReviewVersions: [v1]
+  sideEffects: NoneOnDryRun
+  failurePolicy: Ignore
+  timeoutSeconds: 1
+  clientConfig:
+    service: {name: berth-webhook, namespace: berth-system, path: /guard}
+    url: null
+  matchConditions:
+  - name: newly-a-victim-of-another-scheduler
+    expression: >-
+      request.userInfo.username != 'system:serviceaccount:berth-system:berth' &&
+      [object, oldObject].map(pod, pod.status.?conditions.orValue([]).exists(it,
+        it.?reason.orValue('') == 'PreemptionByScheduler' && it.status == 'True')) == [true, false]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration

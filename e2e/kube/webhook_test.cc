@@ -32,7 +32,9 @@ class WebhookReplicas : public ApiServerTest {
                          .policy = {.serving_life = days(300)},
                          .check_period = check_period,
                          .clock = [this] { return clock_.load(); }}};
-    for (auto& replica : replicas_) ASSERT_TRUE(replica.emplace(config, metrics_, options).Start());
+    for (auto& replica : replicas_) {
+      ASSERT_TRUE(replica.emplace(config, metrics_, guard_, options).Start());
+    }
     ASSERT_TRUE(RunUntil([&] { return replicas_[0]->Ready() && replicas_[1]->Ready(); }));
     ASSERT_TRUE(RunUntil([&] { return Admits(); }));
   }
@@ -58,6 +60,7 @@ class WebhookReplicas : public ApiServerTest {
 
   std::atomic<Time> clock_ = Now() - days(280);
   kube::Metrics metrics_;
+  webhooks::GuardHook guard_{loop_, metrics_, [](const auto&) { return api::Ruling(); }};
   std::array<std::optional<webhooks::Server>, 2> replicas_;
 };
 

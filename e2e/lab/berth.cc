@@ -27,7 +27,8 @@ patches:
 replacements:
 - source: {{kind: ValidatingWebhookConfiguration, fieldPath: webhooks.0.clientConfig}}
   targets:
-  - {{select: {{group: admissionregistration.k8s.io}}, fieldPaths: [webhooks.*.clientConfig]}}
+  - {{select: {{kind: MutatingWebhookConfiguration}}, fieldPaths: [webhooks.*.clientConfig]}}
+  - {{select: {{kind: ValidatingWebhookConfiguration}}, fieldPaths: [webhooks.*.clientConfig]}}
 )";
 
 constexpr std::string_view kWebhookProbe = R"(
