@@ -16,7 +16,6 @@ class Shields : public RivalTest {
   void Hold(const std::string& name, const std::string& spec) const {
     Apply(Reservation(name, fmt::format("owners: [{{pod: {}}}], {}", name, spec)));
   }
-  std::string Ready(const std::string& name) const { return Condition("rsv/" + name, "Ready"); }
 
   // As a real node joins: not ready at first.
   void Join(const std::string& node, const std::string& once_covers_are) const {
@@ -62,6 +61,22 @@ TEST_F(Shields, DevicesAndHugePagesAreShieldedToo) {
   AddNode("a", {.resources = {{"nvidia.com/gpu", "8"}, {"hugepages-2Mi", "1Gi"}}});
   Hold("train", "resources: {memory: 1Gi, nvidia.com/gpu: 8, hugepages-2Mi: 1Gi}");
   EXPECT_EVENTUALLY(Ready("train"), StartsWith("True"));
+}
+
+TEST_F(Shields, ALimitRangeInBerthsNamespaceChangesNoShieldsSize) {
+  AddNode("a");
+  Kubectl({"apply", "--namespace=berth-system", "--filename=-"}, R"(
+{apiVersion: v1, kind: LimitRange, metadata: {name: defaults},
+ spec: {limits: [{type: Container, default: {cpu: 500m, memory: 512Mi, ephemeral-storage: 1Gi}}]}})");
+  Hold("cores", "resources: {cpu: 2}");
+  Hold("memory", "resources: {memory: 2Gi}");
+  EXPECT_EVENTUALLY(Ready("cores") + Ready("memory"), testing::MatchesRegex("True.*True.*"));
+  EXPECT_THAT(
+      Kubectl({"get", "pods", "--namespace=berth-system", "--selector=berth.dev/shield=shield",
+               "--output=jsonpath={.items[*].spec.containers[0].resources.requests}"}),
+      AllOf(HasSubstr(R"({"cpu":"2","ephemeral-storage":"0","memory":"0"})"),
+            HasSubstr(R"({"cpu":"0","ephemeral-storage":"0","memory":"2Gi"})")));
+  Kubectl({"delete", "limitrange/defaults", "--namespace=berth-system"});
 }
 
 TEST_F(Shields, AWholeNodeSlotGathersThroughAStreamOfSmallPods) {
@@ -117,6 +132,8 @@ TEST_F(Shields, AHoldThatCannotHelpSaysWhy) {
   AddNode("a");
   Kubectl({"create", "quota", "team", "--hard=requests.cpu=1"});
   ASSERT_EVENTUALLY(Get("quota/team", R"({.status.used.requests\.cpu})"), "0");
+  Apply(R"({apiVersion: berth.dev/v1alpha1, kind: ReservationPolicy, metadata: {name: teams},
+            spec: {maxHeld: {cpu: 2}}})");
   Hold("web", "resources: {cpu: 2}");
   Apply(Pod("web", {.requests = "cpu: 1", .scheduler = "default-scheduler"}));
   EXPECT_EVENTUALLY(Events("rsv/web"), AllOf(HasSubstr("QuotaShort: ResourceQuota team"),
