@@ -47,6 +47,7 @@ Result<> CheckRoom(const Pods& pods, const MillicoresByNode& idle) {
     if (int64_t* left = api::Find(free, pod.node_name())) *left -= pod.spec.requests[api::kCpu];
   }
   for (const auto& [node, held] : idle) {
+    if (node == kPooled) continue;
     free.at(node) -= held;
     if (free.at(node) < 0 && held > 0) return Fail("a slot on {} lacks its room", node);
   }
@@ -61,6 +62,21 @@ Result<> CheckRoom(const Pods& pods, const MillicoresByNode& idle) {
     }
   }
   return {};
+}
+
+// An owner that waits is not counted beside its slot, and pods alone may pass the quota here.
+Result<> CheckQuota(const Pods& pods, std::vector<api::Reservation> reservations) {
+  std::erase_if(reservations, [](const auto& it) { return it.meta.ns != kLimitedNamespace; });
+  int64_t idle = 0;
+  for (const int64_t held : IdleInSlots(reservations) | std::views::values) idle += held;
+  int64_t bound = 0;
+  int64_t waiting = 0;
+  for (const api::Pod& pod : pods) {
+    if (pod.meta.ns != kLimitedNamespace) continue;
+    (pod.node_name().empty() ? waiting : bound) += pod.spec.requests[api::kCpu];
+  }
+  if (idle <= waiting || bound + idle <= kQuotaMillicores) return {};
+  return Fail("past its quota, a namespace has {}m in pods and {}m held idle", bound, idle);
 }
 
 Result<> CheckShielded(const std::vector<api::Reservation>& reservations) {
@@ -97,6 +113,7 @@ Result<> CheckRest(Arena& arena) {
   });
   return CheckShielded(*reservations)
       .and_then([&] { return CheckRoom(*pods, IdleInSlots(*reservations)); })
+      .and_then([&] { return CheckQuota(*pods, *reservations); })
       .and_then([&] { return CheckBooks(arena, *pods); });
 }
 
@@ -129,10 +146,12 @@ Result<> AwaitRest(Arena& arena) {
 
 Result<> AwaitNoLeaks(Arena& arena) {
   const lab::Kubectl kubectl = arena.home().kubectl();
-  Result<> done = lab::Succeeded(kubectl({"delete", "reservations,resourceoffers",
-                                          "--selector=!berth.dev/hold-on-delete", "--wait=false"}));
+  Result<> done =
+      lab::Succeeded(kubectl({"delete", "reservations,resourceoffers", "--all-namespaces",
+                              "--selector=!berth.dev/hold-on-delete", "--wait=false"}));
   // At once, since no garbage collector here removes the pods of a node that has gone.
-  for (const std::string_view ns : {kLocalNamespace, kOffloadingNamespace}) {
+  for (const std::string_view ns :
+       {kLocalNamespace, kOffloadingNamespace, kLimitedNamespace, kPooled}) {
     const std::string all = fmt::format("/api/v1/namespaces/{}/pods?gracePeriodSeconds=0", ns);
     if (done) done = lab::Succeeded(kubectl({"delete", "--raw", all}));
   }

@@ -7,8 +7,8 @@
 
 namespace berth::chaos {
 
-// No pod that fits waits, every held slot has its room and its shield, and the leader counts the
-// pods that the API server has.
+// No pod that fits waits, every held slot has its room and its shield, the quota is kept, and the
+// leader counts the pods that the API server has.
 Result<> AwaitRest(Arena& arena);
 
 // Deletes all that the churn made. Then nothing of Berth's is left in either cluster, and each node

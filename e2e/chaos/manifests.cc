@@ -57,6 +57,21 @@ std::string StockPod(std::string_view name, Dice& dice) {
       "schedulerName": "default-scheduler", "nodeSelector": {"shared": "true"}}})"));
 }
 
+json OnThePooledNode() {
+  return {{"nodeSelector", {{"kubernetes.io/hostname", kPooled}}},
+          {"tolerations", {{{"key", kPooled}, {"operator", "Exists"}}}}};
+}
+
+// Each finishes by itself, so that its room is bare until a new shield stands.
+std::string Claimant(std::string_view name, Dice& dice) {
+  json pod = json::parse(PlainPod(name, 1000));
+  pod["metadata"]["labels"]["app"] = kPooled;
+  pod["metadata"]["annotations"]["mockPod.netflix.com/runTime"] =
+      fmt::format("{}s", Roll(dice, 0, 2));
+  pod["spec"].update(OnThePooledNode());
+  return pod.dump();
+}
+
 // No physical node has that much memory.
 std::string Offloaded(std::string_view name, Dice& dice) {
   return SomePod(name, dice, json::parse(R"({"spec": {
@@ -98,12 +113,38 @@ std::string Scenery(std::string_view peer_kubeconfig) {
   secret["data"]["kubeconfig"] = kube::EncodeBase64(peer_kubeconfig);
 
   std::string all = ns.dump() + priority.dump() + secret.dump();
+  json quota = Object({"v1", "ResourceQuota"}, "team");
+  quota["metadata"]["namespace"] = kLimitedNamespace;
+  quota["spec"]["hard"]["requests.cpu"] = Cpu(kQuotaMillicores);
+  json pooled = json::parse(lab::NodeManifest(kPooled, {.cpu = Cpu(kNodeMillicores)}));
+  pooled["spec"]["taints"] = {{{"key", kPooled}, {"effect", "NoSchedule"}}};
+  all += Object({"v1", "Namespace"}, kLimitedNamespace).dump() + quota.dump() +
+         Object({"v1", "Namespace"}, kPooled).dump() + pooled.dump();
   for (int i = 0; i < kNodeCount; ++i) {
     all += lab::NodeManifest(fmt::format("node-{}", i),
                              {.cpu = Cpu(kNodeMillicores),
                               .labels = {{"shared", i < kSharedNodeCount ? "true" : "false"}}});
   }
   return all;
+}
+
+std::string ThePool() {
+  json pool = Object(api::Reservation::kKind, kPooled);
+  json& spec = pool["spec"];
+  spec = {{"count", kNodeMillicores / 1000},
+          {"reuse", "Pool"},
+          {"ttl", "0s"},
+          {"placement", OnThePooledNode()}};
+  spec["resources"]["cpu"] = "1";
+  spec["owners"][0]["selector"]["matchLabels"]["app"] = kPooled;
+  return pool.dump();
+}
+
+std::string RivalOfThePool() {
+  json pod = json::parse(PlainPod("rival", 1000));
+  pod["spec"].update(OnThePooledNode());
+  pod["spec"]["schedulerName"] = "default-scheduler";
+  return pod.dump();
 }
 
 std::string PlainPod(std::string_view name, int64_t millicores) {
@@ -124,6 +165,10 @@ const std::vector<Sort>& Sorts() {
       {"stock", 20, kPod, kLocalNamespace, StockPod},
       {"offloaded", 12, kPod, kOffloadingNamespace, Offloaded},
       {"hold", 14, api::Reservation::kKind, kLocalNamespace, SomeReservation},
+      {"claimant", 16, kPod, kPooled, Claimant},
+      {"limited", 4, kPod, kLimitedNamespace, Owner},
+      {"limited-kept", 2, kPod, kLimitedNamespace, KeptOnDelete, true},
+      {"limited-hold", 6, api::Reservation::kKind, kLimitedNamespace, SomeReservation},
       {"peer", 4, api::ResourceOffer::kKind, kLocalNamespace, SomeOffer},
   };
   return kAll;

@@ -18,7 +18,16 @@ inline constexpr int64_t kNodeMillicores = 4000;
 inline constexpr std::string_view kLocalNamespace = "default";
 inline constexpr std::string_view kOffloadingNamespace = "offloading";
 
-// The nodes, namespace, PriorityClass and Secret that the others need.
+// Has a quota. No controller manager runs, so the API server doesn't hold its pods to that.
+inline constexpr std::string_view kLimitedNamespace = "limited";
+inline constexpr int64_t kQuotaMillicores = 3000;
+
+// The name of a namespace, and of a node that only its pods tolerate and that its Pool fills.
+inline constexpr std::string_view kPooled = "pooled";
+std::string ThePool();
+std::string RivalOfThePool();  // A stock pod named "rival".
+
+// The nodes, namespaces, quota, PriorityClass and Secret that the others need.
 std::string Scenery(std::string_view peer_kubeconfig);
 
 // For Berth, and nothing special.

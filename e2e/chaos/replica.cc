@@ -24,6 +24,7 @@ Result<> Replica::Launch() {
   if (!kubeconfig) return Fail(kubeconfig.error());
   const lab::Arguments flags = {"--kubeconfig=" + kubeconfig->string(),
                                 "--journal=" + (cluster_.files() / (name_ + ".db")).string()};
+  ++launches_;
   return lab::Keep(lab::Berth::Launch(cluster_, flags), berth_);
 }
 

@@ -19,6 +19,8 @@ class Replica {
   Result<> Revive();
 
   const lab::Process& process() const { return berth_->process(); }
+  int launches() const { return launches_; }
+  bool IsReady() const { return berth_->HttpGet("/readyz").has_value(); }
   FaultProxy& proxy() { return *proxy_; }
 
   // Of a line of /metrics, such as `berth_leader`. Nothing if it doesn't answer.
@@ -34,6 +36,7 @@ class Replica {
   std::string name_;
   std::unique_ptr<FaultProxy> proxy_;
   std::unique_ptr<lab::Berth> berth_;
+  int launches_ = 0;
 };
 
 }  // namespace berth::chaos

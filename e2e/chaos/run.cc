@@ -11,6 +11,7 @@
 #include "e2e/chaos/auditor.h"
 #include "e2e/chaos/churn.h"
 #include "e2e/chaos/faults.h"
+#include "e2e/chaos/siege.h"
 
 namespace berth::chaos {
 namespace {
@@ -40,6 +41,8 @@ Result<> InflictFaults(Arena& arena, const RunOptions& options) {
     if (options.only.empty() || std::ranges::count(options.only, fault.name) > 0)
       kinds.push_back(&fault);
   }
+  Siege siege(arena);
+  if (Result<> begun = siege.Begin(); !begun) return begun;
   Recoveries recoveries;
   for (int count = 0; Now() < end || count < options.faults; ++count) {
     const Fault& fault = *kinds[count % kinds.size()];
@@ -52,10 +55,13 @@ Result<> InflictFaults(Arena& arena, const RunOptions& options) {
     Result<> recovered = fault.inflict(arena, **leader);
     const Time since = fault.target ? began : Now();
     if (recovered) recovered = arena.AwaitScheduling();
-    if (!recovered) return Fail("after {}: {}", fault.name, recovered.error().message);
     recoveries[&fault].push_back(Seconds(Now() - since));
+    if (recovered) recovered = siege.Check();
+    if (!recovered) return Fail("after {}: {}", fault.name, recovered.error().message);
   }
   PrintRecoveries(std::move(recoveries));
+  fmt::print("\nThe guard failed open {} time(s), each while a replica was being replaced\n",
+             siege.openings());
   return {};
 }
 
