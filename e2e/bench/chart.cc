@@ -23,7 +23,10 @@ std::string AsChart(const Results& results) {
   std::vector<const Series*> charted;
   double highest = 0;
   for (const Series& series : results.series) {
-    if (series.workload->question != Workload::Question::kThroughput) continue;
+    if (series.workload->question != Workload::Question::kThroughput ||
+        !series.workload->TimesBerth()) {
+      continue;
+    }
     charted.push_back(&series);
     for (const Contender contender : series.by_contender | std::views::keys) {
       highest = std::max(highest, series.Median(contender).pods_per_second);

@@ -41,6 +41,7 @@ Result<Results> Plan(const Comparison& comparison) {
   for (const Workload& workload : Workloads()) {
     const auto& picked = comparison.workloads;
     if (!picked.empty() && std::ranges::count(picked, workload.name) == 0) continue;
+    if (comparison.alone && !workload.TimesBerth()) continue;
     if (pods > nodes * workload.pods_per_node) {
       return Fail("--pods: {} is too many for the workload {} on {} nodes; {} would fit", pods,
                   workload.name, nodes, nodes * workload.pods_per_node);

@@ -12,6 +12,9 @@ namespace berth::bench {
 // Each contender answers to this name, so that all get the very same pods.
 inline constexpr std::string_view kSchedulerName = "berth";
 
+// That of kube-scheduler's pods where Berth runs beside it.
+inline constexpr std::string_view kStockSchedulerName = "default-scheduler";
+
 std::string NodeName(int number);
 
 // With 4 cores and 16 GiB, in one of three zones.

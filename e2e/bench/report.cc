@@ -74,6 +74,7 @@ nlohmann::ordered_json FiguresOf(const Measurement& run, const Workload& workloa
     figures.update(
         {{"events", run.events}, {"cpuMsPerPod", run.cpu_ms_per_pod}, {"peakMiB", run.peak_mib}});
   }
+  if (contender == Contender::kGuarded) figures["guardReviews"] = run.guard_reviews;
   if (run.pods_per_second_with_events > 0) {
     figures["podsPerSecondWithEvents"] = run.pods_per_second_with_events;
   }

@@ -1,6 +1,7 @@
 #include "e2e/bench/results.h"
 
 #include <algorithm>
+#include <array>
 
 namespace berth::bench {
 namespace {
@@ -33,11 +34,26 @@ void AddGoalsAgainstRivals(const Series& series, std::vector<Goal>& goals) {
   }
 }
 
+void AddGoalsOfTheGuard(const Series& series, std::vector<Goal>& goals) {
+  const std::string_view name = series.workload->name;
+  const Measurement guarded = series.Median(Contender::kGuarded);
+  const double reviews = guarded.guard_reviews / guarded.pods;
+  if (name == "guard-idle") {
+    goals.push_back({name, "reviews to pods", reviews, Bound::kAtMost, 0});
+    return;
+  }
+  const double unguarded = series.Median(Contender::kUnguarded).pods_per_second;
+  goals.push_back({name, "reviews to pods", reviews, Bound::kAtLeast, 1});
+  goals.push_back(
+      {name, "pods/s, to unguarded", guarded.pods_per_second / unguarded, Bound::kAtLeast, 0.9});
+}
+
 }  // namespace
 
 std::string_view NameOf(Contender contender) {
-  if (contender == Contender::kBerth) return "Berth";
-  return contender == Contender::kKubeScheduler ? "kube-scheduler" : "Bindings only";
+  constexpr std::array kNames = {"Berth", "kube-scheduler", "Bindings only", "unguarded",
+                                 "guarded"};
+  return kNames.at(static_cast<size_t>(contender));
 }
 
 Measurement Series::Median(Contender contender) const {
@@ -46,7 +62,7 @@ Measurement Series::Median(Contender contender) const {
   Measurement median;
   for (const auto figure :
        {&M::pods, &M::pods_per_second, &M::p99_ms, &M::seconds_to_last, &M::events,
-        &M::pods_per_second_with_events, &M::cpu_ms_per_pod, &M::peak_mib}) {
+        &M::pods_per_second_with_events, &M::cpu_ms_per_pod, &M::peak_mib, &M::guard_reviews}) {
     std::ranges::sort(all, {}, figure);
     median.*figure = (all[(all.size() - 1) / 2].*figure + all[all.size() / 2].*figure) / 2;
   }
@@ -59,6 +75,10 @@ std::vector<Goal> GoalsOf(const Results& results) {
   std::map<std::string_view, double> rates;
   double fewest_events = 1;
   for (const Series& series : results.series) {
+    if (!series.workload->TimesBerth()) {
+      AddGoalsOfTheGuard(series, goals);
+      continue;
+    }
     if (series.by_contender.size() > 1) AddGoalsAgainstRivals(series, goals);
     rates[series.workload->name] = series.Median(Contender::kBerth).pods_per_second;
     for (const Measurement& run : series.by_contender.at(Contender::kBerth)) {
@@ -69,6 +89,7 @@ std::vector<Goal> GoalsOf(const Results& results) {
     goals.push_back(
         {"slots", "pods/s, to plain", rates["slots"] / rates["plain"], Bound::kAtLeast, 0.9});
   }
+  if (rates.empty()) return goals;
   goals.push_back({"all", "Events to pods, in the worst run", fewest_events, Bound::kAtLeast, 1});
   return goals;
 }

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "api/node.h"
+#include "base/text.h"
 #include "e2e/bench/binding_log.h"
 #include "e2e/bench/manifests.h"
 #include "e2e/bench/usage.h"
@@ -46,12 +47,13 @@ class Trial {
     if (done) done = Start(contender);
     if (done) done = workload_.arrivals != nullptr ? TimeArrivals() : TimeBacklog();
     if (done && scheduler() != nullptr) done = CountEvents().and_then([&] { return NoteUsage(); });
+    if (done && berth_) done = CountGuardReviews();
     return done.map([&] { return result_; });
   }
 
  private:
   const lab::Process* scheduler() const {
-    return berth_ ? &berth_->process() : kube_scheduler_.get();
+    return kube_scheduler_ || !berth_ ? kube_scheduler_.get() : &berth_->process();
   }
 
   Result<> Start(Contender contender) {
@@ -64,9 +66,18 @@ class Trial {
     if (contender == Contender::kBerth) {
       return lab::Keep(lab::Berth::Launch(*plane_, workload_.berth_flags), berth_);
     }
+    if (contender == Contender::kKubeScheduler) return StartKubeScheduler(kSchedulerName);
+    Result<> done;
+    if (contender == Contender::kUnguarded) {
+      done = lab::Succeeded(plane_->kubectl()({"delete", "validatingwebhookconfiguration/berth"}));
+    }
+    if (done) done = lab::Keep(lab::Berth::Start(*plane_, workload_.berth_flags), berth_);
+    return done.and_then([&] { return StartKubeScheduler(kStockSchedulerName); });
+  }
+
+  Result<> StartKubeScheduler(std::string_view name) {
     const auto config = plane_->files().Write(
-        "scheduler.yaml",
-        fmt::format(kKubeSchedulerConfig, plane_->kubeconfig().string(), kSchedulerName));
+        "scheduler.yaml", fmt::format(kKubeSchedulerConfig, plane_->kubeconfig().string(), name));
     if (!config) return Fail(config.error());
     return lab::Keep(
         plane_->Launch("kube-scheduler", {"--config=" + config->string(), "--secure-port=0"}),
@@ -162,6 +173,15 @@ class Trial {
     while (result_.events < result_.pods && lab::WaitUntil(has_grown, kEventPatience)) {
     }
     return listed;
+  }
+
+  Result<> CountGuardReviews() {
+    return berth_->HttpGet("/metrics").map([&](const std::string& metrics) {
+      for (const std::string_view line : Split(metrics, '\n')) {
+        if (!line.starts_with("berth_guard_reviews_total")) continue;
+        result_.guard_reviews += std::stod(std::string(line.substr(line.rfind(' '))));
+      }
+    });
   }
 
   Result<> NoteUsage() {

@@ -22,6 +22,8 @@ struct Measurement {
       0;  // Of a backlog: from the first binding to the last Event.
   double cpu_ms_per_pod = 0;
   double peak_mib = 0;
+
+  double guard_reviews = 0;
 };
 
 // Saves a cluster with Berth installed and the workload stored to the new folder `saved`.

@@ -111,7 +111,7 @@ Result<> PrepareRealistic(const lab::ControlPlane& /*plane*/, Admin& admin, Size
 }
 
 // Two slots for each node, held for owners that never come.
-Result<> PrepareSlots(const lab::ControlPlane& plane, Admin& admin, Size size) {
+Result<> StoreNodesAndSlots(const lab::ControlPlane& plane, Admin& admin, Size size) {
   constexpr int kMostSlots = 1000;  // Of one Reservation.
   constexpr std::string_view kSpec = R"({"resources": {"cpu": "500m", "memory": "1Gi"}, "ttl": "0s",
       "owners": [{"selector": {"matchLabels": {"app": "absent"}}}]})";
@@ -136,8 +136,24 @@ Result<> PrepareSlots(const lab::ControlPlane& plane, Admin& admin, Size size) {
     done = lab::Succeeded(plane.kubectl()(
         {"wait", "reservations", "--all", "--for=jsonpath={.status.phase}=Held", "--timeout=90s"}));
   }
-  berth.reset();
-  return done.and_then([&] { return Store(admin, TimedPods(size.pods, NumberedPod)); });
+  return done;
+}
+
+json StockPod(int number) {
+  json pod = NumberedPod(number);
+  pod["spec"]["schedulerName"] = kStockSchedulerName;
+  return pod;
+}
+
+template <json (*kPod)(int)>
+Result<> PrepareSlots(const lab::ControlPlane& plane, Admin& admin, Size size) {
+  return StoreNodesAndSlots(plane, admin, size).and_then([&] {
+    return Store(admin, TimedPods(size.pods, kPod));
+  });
+}
+
+Result<> PrepareStock(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
+  return StoreNodesAndPods(admin, size, StockPod);
 }
 
 Result<> PrepareEmpty(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
@@ -174,9 +190,10 @@ Creations Preemptors(Size size) {
 std::span<const Workload> Workloads() {
   using Question = Workload::Question;
   static const std::vector<Contender> kSchedulers = {Contender::kBerth, Contender::kKubeScheduler};
+  static const std::vector<Contender> kBesideBerth = {Contender::kUnguarded, Contender::kGuarded};
   static const std::vector<Workload> kAll = {
       {.name = "slots",
-       .prepare = PrepareSlots,
+       .prepare = PrepareSlots<NumberedPod>,
        .contenders = {Contender::kBerth},
        .berth_flags = {"--shields=false"}},
       {.name = "plain", .prepare = PreparePlain, .pods_per_node = 32},
@@ -187,6 +204,11 @@ std::span<const Workload> Workloads() {
       {"realistic", PrepareRealistic},
       {"steady", PrepareEmpty, Question::kLatency, SteadyArrivals, kSchedulers},
       {"preemption", PrepareFull, Question::kBurst, Preemptors, kSchedulers},
+      {.name = "guard-held",
+       .prepare = PrepareSlots<StockPod>,
+       .contenders = kBesideBerth,
+       .berth_flags = {"--shields=false"}},
+      {.name = "guard-idle", .prepare = PrepareStock, .contenders = kBesideBerth},
   };
   return kAll;
 }

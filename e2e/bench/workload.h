@@ -20,6 +20,9 @@ enum class Contender {
   kBerth,
   kKubeScheduler,
   kLimit,  // A client that decides nothing, and only posts Bindings.
+  // kube-scheduler while Berth runs beside it, without Berth's validating webhooks and with them.
+  kUnguarded,
+  kGuarded,
 };
 
 // What is stored before a scheduler starts, and what comes while it runs. Only pods of the
@@ -39,6 +42,8 @@ struct Workload {
                                        Contender::kLimit};
   lab::Arguments berth_flags;
   int pods_per_node = 3;  // The most that are sure to fit, as `Size` counts them.
+
+  bool TimesBerth() const { return contenders.front() == Contender::kBerth; }
 };
 
 // Where pods arrive, this one is pending at the start, and its binding shows the scheduler ready.
