@@ -65,7 +65,10 @@ Result<> FuzzAdmission(std::string_view input) {
   if (!answer) return CheckPrintable(answer.error().message);
   codec::Document document;
   const codec::Value request = document.Parse(input).value()["request"];
+  const std::string ruling =
+      webhooks::AnswerGuardRequest(webhooks::ReadGuardRequest(input).value(), {});
   return ResponseIn(*answer, request)
+      .and_then([&](const auto&) { return ResponseIn(ruling, request); })
       .and_then([&](const auto&) { return CheckMutation(input, request, "schedule"); })
       .and_then([&] { return CheckMutation(input, request, "offload"); });
 }

@@ -60,5 +60,21 @@ TEST(Admission, AReviewWithAbsurdlyManyEntriesFails) {
   EXPECT_THAT(answer(1, 10'001).error().message, HasSubstr("over 10000 entries"));
 }
 
+TEST(Admission, TheGuardRefusesWithAConflictAndAdmitsWhatItIsUnsureOf) {
+  const GuardRequest request = ReadGuardRequest(R"({"apiVersion": "admission.k8s.io/v1",
+      "request": {"uid": "u-1", "namespace": "shop", "dryRun": true, "object": {"kind": "Binding",
+      "metadata": {"name": "web", "uid": "p-1"}, "target": {"name": "a"}}}})")
+                                   .value();
+  const auto binding = std::get<api::BindingReview>(request.review.value());
+  EXPECT_EQ(Join(std::vector{binding.ns, binding.name, binding.uid, binding.node}, " "),
+            "shop web p-1 a");
+  EXPECT_TRUE(binding.dry_run);
+
+  using Kind = api::Ruling::Kind;
+  EXPECT_THAT(AnswerGuardRequest(request, {Kind::kUnsure}), IsAllowed());
+  EXPECT_THAT(AnswerGuardRequest(request, {Kind::kRefuse, "it is held"}),
+              HasSubstr(R"("allowed":false,"status":{"code":409,"message":"it is held")"));
+}
+
 }  // namespace
 }  // namespace berth::webhooks

@@ -124,8 +124,9 @@ bool PlainlyFits(const Store& store, const api::Pod& pod, const api::Node& node,
   const api::ClaimPolicy policy = api::ClaimPolicyOf(pod.meta.annotations).value();
   const auto fits_in = [&](const LiveSlot& live) {
     const auto is_rival = [&](const api::Pod* it) { return Owns(it->meta, *live.reservation); };
-    const bool needs_no_more =
-        live.idle.Contains(spec.requests) && std::ranges::none_of(ahead, is_rival);
+    const bool needs_no_more = !Exceeds(tally.used, node.allocatable, spec.requests) &&
+                               live.idle.Contains(spec.requests) &&
+                               std::ranges::none_of(ahead, is_rival);
     return IsOpenTo(live, pod) &&
            (needs_no_more || node.allocatable.Contains(used.Without(live.idle)));
   };
