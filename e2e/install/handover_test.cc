@@ -42,5 +42,21 @@ spec: {{resources: {{cpu: {}}}, count: {}, owners: [{{placeholder: web}}]}})",
   Kubectl({"delete", "pods", "--all", "--grace-period=1"});
 }
 
+TEST_F(OnAFullNode, APodThatNamesTheNodeIsRefusedByTheKubeletAndTheSlotStays) {
+  const int64_t cores = ParseInteger(Get("node/real-node", "{.status.allocatable.cpu}")).value();
+  const std::string cpu = fmt::format("{}m", cores * 600);
+  Apply(ReservationFor("web", cpu));
+  Kubectl({"wait", "rsv/web", "--for=condition=Ready", "--timeout=90s"});
+  const auto shield = [&] {
+    return AtHome({"get", "pods", "--selector=berth.dev/shield",
+                   "--output=jsonpath={.items[*].metadata.uid}"});
+  };
+  const std::string before = shield();
+  Apply(Sleeper("intruder", cpu) + "\n  nodeName: real-node");
+  EXPECT_EVENTUALLY(Get("pod/intruder", "{.status.reason}"), "OutOfcpu");
+  EXPECT_EQ(Get("rsv/web", "{.status.phase}"), "Held");
+  EXPECT_EQ(shield(), before);
+}
+
 }  // namespace
 }  // namespace berth::e2e
