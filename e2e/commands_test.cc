@@ -151,6 +151,97 @@ TEST_F(CommandsForPeople, SimulateReadsTheLiveClusterAndChangesNothing) {
   EXPECT_EQ(Get("deploy/web", "{.spec.replicas}"), "2");
 }
 
+TEST_F(CommandsForPeople, ReserveAndExplainGoByWhatAdmissionMakesOfAPod) {
+  AddNode("n1");
+  Apply(fmt::format(R"(
+{{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {{name: {0}}}, handler: kata,
+  overhead: {{podFixed: {{cpu: 250m}}}}}}
+---
+{{apiVersion: v1, kind: LimitRange, metadata: {{name: sizes}},
+  spec: {{limits: [{{type: Container, min: {{cpu: 500m}}, defaultRequest: {{memory: 1Gi}}}}]}}}}
+---
+{{apiVersion: v1, kind: ResourceQuota, metadata: {{name: team}}, spec: {{hard: {{cpu: 8}}}}}})",
+                    ns()));
+  const std::string spec = "schedulerName: berth, runtimeClassName: " + ns();
+  Apply(Web(0, spec));
+  ASSERT_EVENTUALLY(Get("quota/team", "{.status.hard.cpu}"), "8");
+  EXPECT_THAT(Call({"reserve", "--for=deploy/web", "--count=7", "--dry-run"}).err,
+              HasSubstr("only 6 of these 7 pods"));
+  const lab::Output made = Call({"reserve", "--for=deploy/web", "--count=2", "--wait"});
+  EXPECT_EQ(made.err, "");
+  EXPECT_EQ(Get("rsv/web", "{.spec.resources}"), R"({"cpu":"1250m","memory":"1Gi"})");
+  Kubectl({"scale", "deploy/web", "--replicas=2"});
+  ASSERT_EVENTUALLY(Get("deploy/web", "{.status.readyReplicas}"), "2");
+  EXPECT_EVENTUALLY(PhaseOf("rsv/web"), "Claimed");
+
+  Apply(Pod("big", {.requests = "cpu: 2", .spec = "runtimeClassName: " + ns()}));
+  EXPECT_THAT(Explain("pod/big"), HasSubstr("Lower the cpu request to 1250m"));
+  Apply(Pod("filler", {.requests = "cpu: 1"}));
+  ASSERT_EVENTUALLY(NodeOf("filler"), "n1");
+  EXPECT_THAT(Explain("pod/big"), testing::Not(HasSubstr("Lower")));
+
+  // With the quota full the API server refuses a dry run, and the size is worked out here.
+  Apply(Pod("last", {.requests = "cpu: 2"}));
+  const lab::Output over = Call({"reserve", "--for=deploy/web", "--name=more", "--dry-run"});
+  EXPECT_THAT(Unwrapped(over), HasSubstr("1.25 CPUs and 1Gi of memory"));
+  EXPECT_THAT(over.err, HasSubstr("ResourceQuota team"));
+  Kubectl({"patch", "limits/sizes", "--type=json",
+           R"(--patch=[{"op": "add", "path": "/spec/limits/0/max", "value": {"cpu": "900m"}}])"});
+  const lab::Output never = Call({"reserve", "--for=deploy/web", "--name=more"});
+  EXPECT_EQ(never.exit_code, 1);
+  EXPECT_THAT(never.err, HasSubstr("would refuse its pods"));
+  Kubectl({"delete", "runtimeclass", ns()});
+}
+
+TEST_F(CommandsForPeople, WithBerthDownTheyShowTheRoomThatShieldsStillKeep) {
+  AddNode("n1");
+  Apply(Reservation("over", "resources: {cpu: 2}, owners: [{pod: none}]") +
+        Reservation("gone", "resources: {cpu: 1}, owners: [{pod: none}]"));
+  ASSERT_EVENTUALLY(Condition("rsv/over", "Ready"), StartsWith("True"));
+  ASSERT_EVENTUALLY(Condition("rsv/gone", "Ready"), StartsWith("True"));
+  EXPECT_EQ(RunBerth(cluster().kubeconfig(), {"capacity"}).err, "");
+
+  StopBerth();
+  // The webhook is let fail, since a short ttl could as well run out before Berth has stopped.
+  const auto set_failure_policy = [&](std::string_view policy) {
+    Kubectl({"patch", "validatingwebhookconfiguration/berth",
+             fmt::format(R"(--patch={{"webhooks": [{{"name": "validate.berth.dev", )"
+                         R"("failurePolicy": "{}"}}]}})",
+                         policy)});
+  };
+  set_failure_policy("Ignore");
+  const lab::Arguments expire = {"patch", "rsv/over", "--type=merge",
+                                 R"(--patch={"spec": {"ttl": "1s"}})"};
+  EXPECT_EVENTUALLY(cluster().kubectl().In(ns())(expire).has_value(), true);
+  Kubectl({"delete", "rsv/gone"});
+  Apply(Reservation("unseen", "resources: {cpu: 500m}, owners: [{pod: none}]") +
+        Pod("stock", {.requests = "cpu: 2", .scheduler = "default-scheduler"}));
+  set_failure_policy("Fail");
+  ASSERT_EVENTUALLY(WhyPending("stock"), StartsWith("False Unschedulable"));
+  const lab::Output capacity = RunBerth(cluster().kubeconfig(), {"capacity"});
+  EXPECT_THAT(Unwrapped(capacity), HasSubstr("n1 cpu +++++++++++++++..... 0 3 1 4"));
+  EXPECT_THAT(capacity.err, HasSubstr("Berth is not running"));
+  EXPECT_THAT(
+      Explain("pod/stock"),
+      AllOf(HasSubstr("fits on no node"), HasSubstr("Berth is not running"),
+            HasSubstr("1 free, 2 held by " + ns() + "/over"), testing::Not(HasSubstr("Move pod"))));
+  EXPECT_THAT(Explain("rsv/over"), HasSubstr("Berth is not running"));
+}
+
+TEST_F(CommandsForPeople, TheyFindBerthInAnotherNamespace) {
+  AddNode("n1");
+  Kubectl({"create", "rolebinding", "berth", "--clusterrole=cluster-admin",
+           "--serviceaccount=berth-system:berth"});
+  RestartBerth({"--namespace=" + ns(), "--shield-image=pause"});
+  Apply(Reservation("launch", "resources: {cpu: 2}, owners: [{pod: none}]"));
+  ASSERT_EVENTUALLY(Get("pods", "{.items[*].status.phase}"), "Running");
+  const lab::Output capacity = RunBerth(cluster().kubeconfig(), {"capacity"});
+  EXPECT_THAT(Unwrapped(capacity), HasSubstr(" 0 2 2 4"));
+  EXPECT_EQ(capacity.err, "");
+  StopBerth();
+  EXPECT_THAT(Explain("rsv/launch"), HasSubstr("kubectl get pods -n " + ns()));
+}
+
 class OffersForPeople : public OfferTest {
  protected:
   OffersForPeople() : OfferTest({.peer_cluster = true, .processes = true}) {}

@@ -113,6 +113,9 @@ Result<ExitCode> Explain(const ExplainOptions& options, const Console& console) 
   codec::Document document;
   Explanation explanation = ExplainObject(document.Parse(*json).value(), scene ? &*scene : nullptr);
   explanation.events = FetchEvents(*cluster, explanation.meta);
+  if (scene && scene->berth.is_down()) {
+    explanation.notes.insert(explanation.notes.begin(), scene->berth.Notice());
+  }
   if (!scene) {
     explanation.notes.emplace_back(
         "You may not list the cluster's nodes, pods and Reservations, so this is only what its "

@@ -24,7 +24,7 @@ std::string DescribeUse(const Snapshot& snapshot, const std::string& node) {
   int64_t pods = 0;
   api::Resources used;
   for (const scheduler::PodPtr& pod : snapshot.Of<api::Pod>() | std::views::values) {
-    if (pod->node_name() != node) continue;
+    if (pod->node_name() != node || pod->finished) continue;
     ++pods;
     used += pod->spec.requests;
   }

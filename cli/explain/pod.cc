@@ -117,17 +117,56 @@ void DescribeUnserved(Explanation& it, const Simulation& simulation, const api::
       "that file here too.");
 }
 
-void DescribePending(Explanation& it, const api::Pod& pod, const Scene& scene) {
+// Leaves out what admission would refuse or put back. A lowered request is what the containers may
+// ask for together, so without the overhead that comes on top.
+scheduler::Diagnosis DiagnoseWithinAdmission(Simulation& simulation, const api::Pod& pod,
+                                             codec::Value spec, const Scene& scene) {
+  using Kind = scheduler::Edit::Kind;
+  const api::Resources overhead(spec["overhead"].ResourceList());
+  const auto runtime = scene.snapshot.Find<RuntimeClass>(spec["runtimeClassName"].String());
+  const int64_t containers = std::ssize(spec["containers"].Items());
+  const auto is_possible = [&](const scheduler::Edit& edit) {
+    if (edit.kind == Kind::kDropSelector)
+      return !runtime || !runtime->node_selector.contains(edit.subject);
+    if (edit.kind != Kind::kLowerRequest) return true;
+    int64_t least = 1;
+    for (const auto& range : scene.snapshot.In<LimitRange>(pod.meta.ns)) {
+      least = std::max({least, api::Resources(range->pod.min)[edit.subject],
+                        api::Resources(range->container.min)[edit.subject] * containers});
+    }
+    return edit.amount - overhead[edit.subject] >= least;
+  };
+  scheduler::Diagnosis found =
+      Diagnose(simulation.engine().cluster(), simulation.RulesOf(pod.spec.scheduler_name), pod,
+               scene.now, is_possible);
+  for (scheduler::Remedy& remedy : found.remedies) {
+    for (scheduler::Edit& edit : remedy.edits) {
+      if (edit.kind == Kind::kLowerRequest) edit.amount -= overhead[edit.subject];
+    }
+  }
+  return found;
+}
+
+void DescribePending(Explanation& it, const api::Pod& pod, codec::Value spec, const Scene& scene) {
   Simulation simulation(scene, Simulation::Evictions::kIgnore);
   const std::string& scheduler = pod.spec.scheduler_name;
   const bool is_ours = simulation.Serves(scheduler);
   const bool is_stock = !is_ours && scheduler == webhooks::kStockScheduler;
   if (!is_ours && !is_stock && !pod.not_scheduled) return DescribeUnserved(it, simulation, pod);
 
-  scheduler::Cluster& cluster = simulation.engine().cluster();
-  it.diagnosis = Diagnose(cluster, simulation.RulesOf(scheduler), pod, scene.now);
+  if (scene.berth.is_down() && !is_ours) {
+    Simulation as_it_stands(scene, Simulation::Evictions::kIgnore,
+                            Simulation::Holds::kAsShieldsStand);
+    it.diagnosis = DiagnoseWithinAdmission(as_it_stands, pod, spec, scene);
+  } else {
+    it.diagnosis = DiagnoseWithinAdmission(simulation, pod, spec, scene);
+  }
   DescribeByDiagnosis(it, pod);
-  if (!is_ours) NoteUnclaimableSlots(it, cluster, pod);
+  if (!is_ours) NoteUnclaimableSlots(it, simulation.engine().cluster(), pod);
+  if (const api::Resources overhead(spec["overhead"].ResourceList()); !overhead.empty()) {
+    it.notes.push_back(fmt::format("RuntimeClass {} adds {} to what its containers request.",
+                                   spec["runtimeClassName"].View(), ShowSize(overhead)));
+  }
   if (!is_ours && !is_stock) {
     it.notes.push_back(
         fmt::format("This goes by kube-scheduler's default rules. Its own scheduler, {}, says: {}",
@@ -143,10 +182,14 @@ void DescribePending(Explanation& it, const api::Pod& pod, const Scene& scene) {
     }
   }
   const Duration age = scene.now - pod.meta.created;
-  if (!pod.not_scheduled && age > kUsualSilence) {
-    it.notes.push_back(fmt::format(
-        "No scheduler has looked at it in {}. Check that {} is running{}.", ShowSpan(age),
-        is_ours ? "Berth" : "kube-scheduler", is_ours ? ": kubectl get pods -n berth-system" : ""));
+  if (is_ours && scene.berth.is_down()) {
+    it.mood = it.mood == Style::kGood ? Style::kCaution : it.mood;
+    it.notes.emplace_back("Only Berth schedules this pod, so all this is for when it is back.");
+  } else if (!pod.not_scheduled && age > kUsualSilence) {
+    it.notes.push_back(
+        fmt::format("No scheduler has looked at it in {}. Check that {} is running{}.",
+                    ShowSpan(age), is_ours ? "Berth" : "kube-scheduler",
+                    is_ours ? ": kubectl get pods -n " + scene.berth.ns : ""));
   }
 }
 
@@ -189,7 +232,7 @@ Explanation ExplainPod(codec::Value object, const Scene* scene) {
   } else if (scene == nullptr) {
     DescribeByStatus(it, pod);
   } else {
-    DescribePending(it, pod, *scene);
+    DescribePending(it, pod, object["spec"], *scene);
   }
   return it;
 }

@@ -61,9 +61,12 @@ std::optional<scheduler::Diagnosis> DiagnoseSlot(const api::ObjectMeta& meta, co
   slot.meta.annotations.emplace(api::kClaimPolicyKey, "Never");
   slot.spec.placement = scheduler::PlacementOf(*hold);
   slot.spec.may_preempt = false;
+  const auto spares_it = [&](const scheduler::Edit& edit) {
+    return edit.kind != scheduler::Edit::Kind::kEndReservation || edit.subject != meta.Key();
+  };
   scheduler::Diagnosis found =
       Diagnose(cluster, simulation.RulesOf(std::string(scheduler::kBuiltInProfile)), slot,
-               scene.now, meta.Key());
+               scene.now, spares_it);
   return found.candidates.empty() ? std::optional(std::move(found)) : std::nullopt;
 }
 
@@ -77,7 +80,11 @@ Explanation ExplainReservation(const api::Reservation& reservation, const Scene*
   if (ready == nullptr) {
     it.verdict = "Unseen";
     it.summary = subject + " holds nothing, as Berth has not looked at it.";
-    it.notes.emplace_back("Check that Berth is running: kubectl get pods -n berth-system");
+    if (scene == nullptr) {
+      it.notes.emplace_back("Ask an admin whether Berth is running.");
+    } else if (!scene->berth.is_down()) {
+      it.notes.push_back("Check that Berth is running: kubectl get pods -n " + scene->berth.ns);
+    }
     return it;
   }
 
@@ -88,7 +95,8 @@ Explanation ExplainReservation(const api::Reservation& reservation, const Scene*
   if (lacking || status.phase == ReservationPhase::kFailed) it.mood = Style::kBad;
   if (ready->IsTrue() || status.phase == ReservationPhase::kClaimed) it.mood = Style::kGood;
   NoteSlots(it, status);
-  if (lacking && scene != nullptr && ready->reason != "PolicyLimit") {
+  const bool is_capped = ready->reason == "PolicyLimit" || ready->reason == "QuotaLimit";
+  if (lacking && scene != nullptr && !is_capped) {
     it.diagnosis = DiagnoseSlot(reservation.meta, *scene);
   }
   if (it.diagnosis && !it.diagnosis->rejected.empty()) {

@@ -7,16 +7,20 @@
 #include "api/codec/pod.h"
 #include "api/codec/reservation.h"
 #include "api/codec/storage.h"
-#include "api/offloading.h"
 #include "api/time.h"
 #include "base/text.h"
+#include "cli/model/admission.h"
 #include "cli/model/claims.h"
+#include "cli/model/foreign_workload.h"
+#include "cli/model/quotas.h"
+#include "cli/model/replicas.h"
 #include "cli/validation/judgement.h"
-#include "webhooks/pod_mutations.h"
 #include "webhooks/validators.h"
 
 namespace berth::cli {
 namespace {
+
+constexpr std::string_view kAutoscalerKind = "HorizontalPodAutoscaler";
 
 // Reads every field that the Applier relies on, so that none can be of a type that surprises it.
 void CheckForApply(codec::Value object) {
@@ -30,7 +34,8 @@ void CheckForApply(codec::Value object) {
   if (const std::optional<codec::Value> pod = webhooks::PodIn(object)) {
     codec::Decode<api::Pod>(*pod);
     const codec::Value spec = (*pod)["spec"];
-    spec["priorityClassName"].View();
+    for (const char* name : {"priorityClassName", "runtimeClassName"}) spec[name].View();
+    spec["resources"]["limits"].ResourceList();
     if (spec["containers"].Items().empty()) spec["containers"].Reject("Required value");
     for (const codec::Value volume : spec["volumes"].Items()) {
       volume["name"].Required().View();
@@ -40,6 +45,10 @@ void CheckForApply(codec::Value object) {
       codec::Decode<api::PersistentVolumeClaim>(claim);
       claim["metadata"]["name"].Required();
     }
+  }
+  if (object["kind"].View() == kAutoscalerKind) {
+    object["spec"]["minReplicas"].IntegerIn(0, kMostPodsAtOnce);
+    for (const char* field : {"kind", "name"}) object["spec"]["scaleTargetRef"][field].Required();
   }
   Snapshot().Add(object["apiVersion"].View(), object["kind"].View(), object);
 }
@@ -69,6 +78,12 @@ bool Applier::IsWorkload(std::string_view kind) {
   return std::ranges::count(kWorkloads, kind) != 0;
 }
 
+bool Applier::IsForeignWorkload(std::string_view api_version, std::string_view kind,
+                                codec::Value object) {
+  return !webhooks::PodIn(object) && !Snapshot::Holds(api_version, kind) &&
+         LooksLikeAWorkload(object["spec"]);
+}
+
 Result<> Applier::Apply(std::string_view manifest) {
   codec::Document strict(codec::Document::Mode::kStrict);
   const codec::Value value = strict.Parse(manifest).value();
@@ -83,21 +98,20 @@ Result<> Applier::Apply(std::string_view manifest) {
   if (value["metadata"]["name"].View().empty()) {
     metadata["name"] = fmt::format("{}{}", value["metadata"]["generateName"].View(), made.size());
   }
-  WarnIfLeftOut(value);
+  NoteIfLeftOut(value, metadata["namespace"]);
   const auto is = [&](const api::Kind& kind) {
     return IsOfKind(value["apiVersion"].View(), value["kind"].View(), kind);
   };
   if (webhooks::PodIn(value) && IsWorkload(value["kind"].View())) return RollOut(object);
   if (is(api::Pod::kKind)) {
-    Admit(object);
-    StorePod(std::move(object));
+    std::string refusal = Admit(object, object);
+    StorePod(std::move(object), std::move(refusal));
     return {};
   }
 
   Stamp(object);
-  if (is(api::PersistentVolumeClaim::kKind)) {
-    StoreClaim(object);
-  } else if (is(api::Reservation::kKind)) {
+  if (is(api::PersistentVolumeClaim::kKind)) return StoreClaim(object);
+  if (is(api::Reservation::kKind)) {
     StoreReservation(object);
   } else if (is(api::PersistentVolume::kKind)) {
     object["status"].emplace("phase", "Available");
@@ -109,21 +123,52 @@ Result<> Applier::Apply(std::string_view manifest) {
   return {};
 }
 
+std::vector<RefusedPod> Applier::Finish() {
+  for (const std::string& target : least_replicas_ | std::views::keys) {
+    unjudged.insert(
+        fmt::format("a {} scales {}, which is no workload in the files", kAutoscalerKind, target));
+  }
+  auto& pods = snapshot_.Of<api::Pod>();
+  std::vector<RefusedPod> newcomers;
+  for (NewPod& it : new_pods_) {
+    const scheduler::PodPtr pod = snapshot_.Find<api::Pod>(it.key);
+    if (!pod || pod->meta.uid != it.uid) continue;  // A later manifest has replaced it.
+    newcomers.push_back({pod, std::move(it.refusal)});
+    pods.erase(it.key);
+  }
+  QuotaTally quotas(snapshot_);
+  for (const scheduler::PodPtr& pod : pods | std::views::values) {
+    if (!pod->meta.deleted) quotas.Count(*pod);
+  }
+  std::vector<RefusedPod> refused;
+  for (RefusedPod& it : newcomers) {
+    if (it.why.empty()) {
+      if (const Result<> within = quotas.Admit(*it.pod); !within) it.why = within.error().message;
+    }
+    if (it.why.empty()) {
+      pods.emplace(it.pod->meta.Key(), it.pod);
+    } else {
+      refused.push_back(std::move(it));
+    }
+  }
+  return refused;
+}
+
 // An answer of "it fits" must not rest on something that was passed over in silence.
-void Applier::WarnIfLeftOut(codec::Value object) {
-  constexpr std::array kUnsimulated = {"LimitRange",    "RuntimeClass",  "ResourceQuota",
-                                       "Advertisement", "ResourceOffer", "HorizontalPodAutoscaler"};
+void Applier::NoteIfLeftOut(codec::Value object, const std::string& ns) {
+  const std::string_view api_version = object["apiVersion"].View();
   const std::string_view kind = object["kind"].View();
   const std::string subject = fmt::format("{} {}", kind, object["metadata"]["name"].View());
-  const codec::Value spec = object["spec"];
-  if (const std::optional<codec::Value> pod = webhooks::PodIn(object)) {
-    if (codec::Decode<api::Pod>(*pod).spec.requests.empty())
-      warnings.insert(subject + " requests no resources");
-  } else if (std::ranges::count(kUnsimulated, kind) != 0) {
-    warnings.insert(fmt::format("the effect of a {} is not simulated", kind));
-  } else if (spec["template"] || spec["replicas"] || spec["tasks"] || spec["containers"]) {
-    warnings.insert(fmt::format("{} is left out: Berth doesn't know the pods of that kind in {}",
-                                subject, object["apiVersion"].View()));
+  if (kind == kAutoscalerKind) {
+    const codec::Value target = object["spec"]["scaleTargetRef"];
+    least_replicas_[fmt::format("{} {}/{}", target["kind"].View(), ns, target["name"].View())] =
+        object["spec"]["minReplicas"].Integer(1);
+    warnings.insert(subject + " counts with its minReplicas");
+  } else if (kind == api::Advertisement::kKind.name || kind == api::ResourceOffer::kKind.name) {
+    warnings.insert(subject + " adds no node here");
+  } else if (IsForeignWorkload(api_version, kind, object)) {
+    unjudged.insert(fmt::format("{} is left out: Berth doesn't know the pods of that kind in {}",
+                                subject, api_version));
   }
 }
 
@@ -156,47 +201,39 @@ void Applier::StoreReservation(const Json& object) {
   snapshot_.Set(std::move(reservation));
 }
 
-void Applier::StoreClaim(const Json& object) {
+Result<> Applier::StoreClaim(const Json& object) {
   const codec::Value value = document_.Parse(codec::Dump(object)).value();
   auto claim = codec::Decode<api::PersistentVolumeClaim>(value);
-  if (snapshot_.Find<api::PersistentVolumeClaim>(claim.meta.Key())) return;
+  if (snapshot_.Find<api::PersistentVolumeClaim>(claim.meta.Key())) return {};
   const bool names_no_class =
       !value["spec"]["storageClassName"] && claim.terms.storage_class.empty();
-  AddClaim(snapshot_, std::move(claim), names_no_class);
+  return AddClaim(snapshot_, std::move(claim), names_no_class);
 }
 
-void Applier::Admit(Json& pod) {
-  ResolvePriority(pod["spec"]);
-  const auto ns = snapshot_.Find<api::Namespace>(pod["metadata"]["namespace"]);
-  if (!ns) return;
-  const auto mutate = [&](std::string_view hook) {
-    Json patch = Json::array();
-    webhooks::FindPodMutation(hook)(document_.Parse(codec::Dump(pod)).value(), patch);
-    pod.patch_inplace(patch);
-  };
-  if (api::Get(ns->meta.labels, "berth.dev/schedule") == "true") mutate("schedule");
-  if (api::NamespaceOffloads(ns->meta.labels)) mutate("offload");
-}
-
-void Applier::ResolvePriority(Json& spec) {
-  const std::string name = spec["priorityClassName"].is_string() ? spec["priorityClassName"] : "";
-  for (const auto& [key, it] : snapshot_.Of<api::PriorityClass>()) {
-    if (name.empty() ? !it->is_default : key != name) continue;
-    spec["priority"] = it->value;
-    if (!it->may_preempt) spec["preemptionPolicy"] = "Never";
-    return;
-  }
-  if (name == "system-cluster-critical" || name == "system-node-critical") {
-    spec["priority"] = name == "system-node-critical" ? 2'000'001'000 : 2'000'000'000;
-  } else if (!name.empty() && spec["priority"].is_null()) {
-    warnings.insert(
-        fmt::format("there is no PriorityClass {}, so its pods count as priority 0; a "
-                    "cluster without it would refuse them",
-                    Quote(name)));
+void Applier::StoreClaimOfAPod(Json claim, std::string& refusal) {
+  if (!refusal.empty()) return;
+  Stamp(claim);
+  if (const Result<> stored = StoreClaim(claim); !stored) {
+    refusal = "for its volume, " + stored.error().message;
   }
 }
 
-void Applier::StorePod(Json pod) {
+std::string Applier::Admit(Json& pod, const Json& subject) {
+  const std::string name = fmt::format("{} {}", subject["kind"].get<std::string>(),
+                                       subject["metadata"]["name"].get<std::string>());
+  const Admission admission = Admission::Of(pod, snapshot_);
+  if (!admission.warning.empty()) warnings.insert(admission.warning);
+  if (!admission.unknown.empty()) {
+    unjudged.insert(fmt::format("the size of {} depends on {}; add that to the files", name,
+                                admission.unknown));
+  }
+  if (codec::Decode<api::Pod>(document_.Parse(codec::Dump(pod)).value()).spec.requests.empty()) {
+    warnings.insert(name + " requests no resources");
+  }
+  return admission.refusal;
+}
+
+void Applier::StorePod(Json pod, std::string refusal) {
   pod.update({{"apiVersion", "v1"}, {"kind", "Pod"}, {"status", nullptr}});
   Stamp(pod);
   Store(pod);
@@ -211,9 +248,10 @@ void Applier::StorePod(Json pod) {
         {"namespace", meta["namespace"]},
         {"name", meta["name"].get<std::string>() + "-" + volume["name"].get<std::string>()},
         {"ownerReferences", Json::array({owner})}};
-    Stamp(claim);
-    StoreClaim(claim);
+    StoreClaimOfAPod(std::move(claim), refusal);
   }
+  new_pods_.push_back({meta["namespace"].get<std::string>() + "/" + meta["name"].get<std::string>(),
+                       meta["uid"], std::move(refusal)});
 }
 
 }  // namespace berth::cli

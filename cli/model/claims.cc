@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cli/model/admission.h"
+
 namespace berth::cli {
 namespace {
 
@@ -50,18 +52,23 @@ BoundClaim BindClaim(api::PersistentVolumeClaim claim, const api::PersistentVolu
   return {std::move(claim), std::move(bound)};
 }
 
-void AddClaim(Snapshot& snapshot, api::PersistentVolumeClaim claim, bool names_no_class) {
+Result<> AddClaim(Snapshot& snapshot, api::PersistentVolumeClaim claim, bool names_no_class) {
   if (names_no_class) claim.terms.storage_class = DefaultClassIn(snapshot);
+  if (Result<> admitted = AdmitClaim(claim, snapshot); !admitted) return admitted;
   const auto its_class = snapshot.Find<api::StorageClass>(claim.terms.storage_class);
   const bool waits = its_class && its_class->waits_for_consumer && claim.volume_name.empty();
   const api::PersistentVolume* volume = SmallestVolumeFor(snapshot, claim);
   // Files that say nothing of storage are not asking about it.
   const bool provisioned =
       its_class ? !its_class->provisioner.empty() : snapshot.Of<api::StorageClass>().empty();
-  if (waits || (volume == nullptr && !provisioned)) return snapshot.Set(std::move(claim));
+  if (waits || (volume == nullptr && !provisioned)) {
+    snapshot.Set(std::move(claim));
+    return {};
+  }
   BoundClaim bound = BindClaim(std::move(claim), volume);
   snapshot.Set(std::move(bound.claim));
   snapshot.Set(std::move(bound.volume));
+  return {};
 }
 
 }  // namespace berth::cli

@@ -18,7 +18,7 @@ BoundClaim BindClaim(api::PersistentVolumeClaim claim, const api::PersistentVolu
                      const api::Node* node = nullptr);
 
 // Adds a new claim with the default StorageClass if it `names_no_class`, and binds it unless it
-// waits for its first consumer or no volume can be had.
-void AddClaim(Snapshot& snapshot, api::PersistentVolumeClaim claim, bool names_no_class);
+// waits for its first consumer or no volume can be had. Fails if admission would refuse it.
+Result<> AddClaim(Snapshot& snapshot, api::PersistentVolumeClaim claim, bool names_no_class);
 
 }  // namespace berth::cli

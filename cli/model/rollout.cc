@@ -19,6 +19,8 @@ bool IsFromTemplate(const api::Pod& pod, const api::Pod& model) {
                   [](const auto& it) { return it.key.starts_with("node.kubernetes.io/"); });
     spec.placement.node_name.clear();
     spec.volumes.claims.clear();
+    // The account itself may have declined its token.
+    if (spec.home_tie == api::HomeTie::kNamedAccount) spec.home_tie = api::HomeTie::kNone;
     return spec;
   };
   const auto has_label = [&](const auto& label) {
@@ -52,21 +54,35 @@ void AddDaemonTolerations(nlohmann::json& spec) {
 
 Result<> Applier::RollOut(const Json& workload) {
   const codec::Value value = document_.Parse(codec::Dump(workload)).value();
-  const int64_t count = value["spec"]["suspend"].Bool() ? 0 : PodsAtOnce(value);
+  const int64_t count = ReplicasOf(value);
   value["spec"]["ordinals"]["start"].IntegerIn(0, std::numeric_limits<int32_t>::max());
   if (!document_.errors().empty()) return Fail("{}", api::ToString(document_.errors()));
 
   Json pod = Json::parse(webhooks::PodIn(value)->Json());
   pod["metadata"]["namespace"] = workload["metadata"]["namespace"];
   pod["metadata"]["ownerReferences"] = ReferenceTo(ControllerFor(workload, pod));
-  Admit(pod);
+  const std::string refusal = Admit(pod, workload);
   if (workload["kind"] == "DaemonSet") {
     KeepUpToDate(workload, pod, 0);
-    AddDaemons(workload, pod);
+    AddDaemons(workload, pod, refusal);
   } else {
-    AddReplicas(workload, pod, count - KeepUpToDate(workload, pod, count));
+    AddReplicas(workload, pod, count - KeepUpToDate(workload, pod, count), refusal);
   }
   return {};
+}
+
+// A suspended Job is meant to run, so it counts like any other.
+int64_t Applier::ReplicasOf(codec::Value workload) {
+  const std::string_view kind = workload["kind"].View();
+  const std::string key = codec::DecodeMeta(workload["metadata"]).Key();
+  int64_t count = PodsAtOnce(workload);
+  // A manifest that leaves them out leaves them as they are.
+  scheduler::KindList<api::Deployment, api::StatefulSet>::ForEach([&]<typename T>() {
+    const auto stored = snapshot_.Find<T>(key);
+    if (stored && kind == T::kKind.name && !workload["spec"]["replicas"]) count = stored->replicas;
+  });
+  const auto least = least_replicas_.extract(fmt::format("{} {}", kind, key));
+  return least && count > 0 ? std::max(count, least.mapped()) : count;
 }
 
 // Stores the workload, and the ReplicaSet or Job that it would make. Returns the pod's controller.
@@ -119,7 +135,8 @@ int64_t Applier::KeepUpToDate(const Json& workload, const Json& pod, int64_t mos
   return kept;
 }
 
-void Applier::AddReplicas(const Json& workload, const Json& pod, int64_t count) {
+void Applier::AddReplicas(const Json& workload, const Json& pod, int64_t count,
+                          const std::string& refusal) {
   const std::string ns = pod["metadata"]["namespace"];
   const std::string stem = workload["metadata"]["name"];
   const codec::Value spec = document_.Parse(codec::Dump(workload["spec"])).value();
@@ -131,21 +148,21 @@ void Applier::AddReplicas(const Json& workload, const Json& pod, int64_t count) 
     const std::string name = fmt::format("{}-{}", stem, ordinal);
     if (snapshot_.Find<api::Pod>(ns + "/" + name)) continue;
     Json replica = pod;
+    std::string its_refusal = refusal;
     replica["metadata"]["name"] = name;
     for (Json claim : claims) {
       const std::string volume = claim["metadata"]["name"];
       claim["metadata"].update({{"namespace", ns}, {"name", volume + "-" + name}});
-      Stamp(claim);
-      StoreClaim(claim);
+      StoreClaimOfAPod(std::move(claim), its_refusal);
       replica["spec"]["volumes"].push_back(
           {{"name", volume}, {"persistentVolumeClaim", {{"claimName", volume + "-" + name}}}});
     }
-    StorePod(std::move(replica));
+    StorePod(std::move(replica), std::move(its_refusal));
     --count;
   }
 }
 
-void Applier::AddDaemons(const Json& workload, const Json& pod) {
+void Applier::AddDaemons(const Json& workload, const Json& pod, const std::string& refusal) {
   Json daemon = pod;
   AddDaemonTolerations(daemon["spec"]);
   const api::Placement placement =
@@ -156,7 +173,7 @@ void Applier::AddDaemons(const Json& workload, const Json& pod) {
     daemon["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"] = {
         {"nodeSelectorTerms", Json::array({{{"matchFields", Json::array({only_here})}}})}};
     daemon["metadata"]["name"] = workload["metadata"]["name"].get<std::string>() + "-" + name;
-    StorePod(daemon);
+    StorePod(daemon, refusal);
   }
 }
 

@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "cli/configuration_file.h"
 #include "cli/manifests.h"
-#include "cli/model/applier.h"
 #include "cli/output/words.h"
+#include "cli/validation/judgement.h"
 
 namespace berth::cli {
 namespace {
@@ -55,6 +55,14 @@ class FileReader {
     return std::move(manifests_);
   }
 
+  // For when they will not be applied.
+  void RejectInvalidManifests() {
+    for (const Pending& it : manifests_) {
+      const api::FieldErrors errors = JudgeManifest(it.json).errors;
+      if (!errors.empty()) Reject(it.subject, api::ToString(errors));
+    }
+  }
+
   void Reject(const std::string& subject, const std::string& why) {
     console_.Complain(fmt::format("{}: {}", subject, why));
     ++scene_.invalid_objects;
@@ -83,8 +91,10 @@ class FileReader {
     scene_.snapshot.Add(object.api_version, object.kind, object.value);
     scene_.dumped.insert(meta.uid);
     file_has_pods_ |= is_pod;
-    if (Applier::IsWorkload(object.kind) && !meta.controller)
-      stored_workloads_.push_back(Keep(file, object));
+    const bool makes_pods =
+        Applier::IsWorkload(object.kind) ||
+        (!is_pod && Applier::IsForeignWorkload(object.api_version, object.kind, object.value));
+    if (makes_pods && !meta.controller) stored_workloads_.push_back(Keep(file, object));
     if ((is_pod || is_node) && !object.value.errors().empty()) {
       Reject(SubjectOf(file, object), api::ToString(object.value.errors()));
       if (is_pod) scene_.snapshot.Of<api::Pod>().erase(meta.Key());
@@ -113,6 +123,7 @@ Result<> FillFromLiveCluster(Scene& scene, const SceneOptions& options, const Co
     console.Warn(fmt::format("you may not list {}, so the answer leaves them out",
                              ShowList(live->forbidden, 5)));
   }
+  scene.berth = Installation::Find(*cluster, *live);
   scene.snapshot.FillFrom(std::move(*live));
   if (scene.ns.empty()) scene.ns = cluster->config().ns;
   return {};
@@ -147,9 +158,12 @@ Result<Scene> Scene::Load(const SceneOptions& options, const Console& console) {
   if (!options.paths.empty() && !reader.found_any()) {
     return Fail("there is no object in {}", Join(options.paths, ", "));
   }
-  if (!reader.found_nodes()) {
+  if (reader.found_nodes()) {
+    scene.berth = Installation::InDump(scene.snapshot);
+  } else {
     Result<> filled = FillFromLiveCluster(scene, options, console);
     if (!filled && !options.paths.empty()) {
+      reader.RejectInvalidManifests();  // A Node may be among them, misspelt.
       return Fail(
           "{}\nThe files have no nodes, so a cluster is needed. To do without one, add a dump:\n"
           "  kubectl get nodes,pods -A -o json >cluster.json",
@@ -165,6 +179,8 @@ Result<Scene> Scene::Load(const SceneOptions& options, const Console& console) {
     if (!applied) reader.Reject(manifest.subject, applied.error().message);
   }
   for (const std::string& warning : applier.warnings) console.Warn(warning);
+  scene.refused = applier.Finish();
+  scene.unjudged = std::move(applier.unjudged);
   scene.applied = std::move(applier.made);
   AddMissingNamespaces(scene.snapshot);
   return scene;

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/model/applier.h"
+#include "cli/model/installation.h"
 #include "cli/model/snapshot.h"
 #include "cli/output/console.h"
 #include "scheduler/config/configuration.h"
@@ -27,11 +29,14 @@ struct Scene {
   static Result<Scene> Load(const SceneOptions& options, const Console& console);
 
   Snapshot snapshot;
+  Installation berth;
   scheduler::Configuration configuration;
   Time now;
   std::string ns;
-  std::set<std::string> dumped;   // The UIDs of the stored objects in the files,
-  std::set<std::string> applied;  // and of what their manifests made or kept.
+  std::set<std::string> dumped;     // The UIDs of the stored objects in the files,
+  std::set<std::string> applied;    // and of what their manifests made or kept.
+  std::vector<RefusedPod> refused;  // They are not in the snapshot.
+  std::set<std::string> unjudged;   // See Applier.
   size_t invalid_objects = 0;
 };
 

@@ -11,6 +11,11 @@ namespace {
 // Long enough for two back-offs, which is as long as a plugin waits for a lagging watch.
 constexpr Duration kSimulatedPatience = std::chrono::seconds(4);
 
+// The schedulerNames of pods that wait but are not to be scheduled. Only one of Berth's shares its
+// use of a quota with the slot that it owns.
+constexpr const char* kBystanderOfBerth = "<berth>";
+constexpr const char* kOtherBystander = "<other>";
+
 scheduler::ProfilePtr StockProfile() {
   return scheduler::ParseProfile(std::string(webhooks::kStockScheduler), R"(
       {"plugins": {"multiPoint": {"disabled": [
@@ -19,33 +24,47 @@ scheduler::ProfilePtr StockProfile() {
       .value();
 }
 
+// A pod with a shield's label, as the engine is to see it. Null if it is to take no room.
+scheduler::PodPtr InPlaceOfCover(api::Pod pod, const Scene& scene, Simulation::Holds holds) {
+  if (pod.meta.ns != scene.berth.ns) {
+    pod.meta.labels.erase(std::string(api::Cover::kShieldLabel));  // Anybody can copy a label.
+  } else {
+    if (pod.node_name().empty()) pod.spec.placement.node_name = pod.nominated_node;  // A marker.
+    if (holds != Simulation::Holds::kAsShieldsStand || pod.node_name().empty()) return nullptr;
+  }
+  return std::make_shared<const api::Pod>(std::move(pod));
+}
+
 }  // namespace
 
-Simulation::Simulation(const Scene& scene, Evictions evictions)
+Simulation::Simulation(const Scene& scene, Evictions evictions, Holds holds)
     : evictions_(evictions),
       now_(scene.now),
       engine_(scheduler::BuiltInProfile()),
       stock_(StockProfile()),
       reservations_(scene.snapshot.Of<api::Reservation>()) {
-  engine_.UseShields("berth-system", false);
+  engine_.UseShields("", false);  // LoadPods sees to covers.
   LoadProfiles(scene);
   const auto feed = [&]<typename T>() {
     for (const auto& object : scene.snapshot.Of<T>() | std::views::values) engine_.Apply(object);
   };
   scheduler::CatalogKinds::ForEach(feed);
   feed.operator()<api::Node>();
-  LoadPods(scene);
-  feed.operator()<api::Reservation>();
+  LoadPods(scene, holds);
+  if (holds == Holds::kAsBerthKeepsThem) feed.operator()<api::Reservation>();
   RunUntil(now_);
 }
 
-void Simulation::LoadPods(const Scene& scene) {
+void Simulation::LoadPods(const Scene& scene, Holds holds) {
   std::vector<scheduler::PodPtr> pinned;
-  for (const scheduler::PodPtr& pod : scene.snapshot.Of<api::Pod>() | std::views::values) {
-    if (pod->meta.deleted && evictions_ == Evictions::kFinish) continue;
+  for (scheduler::PodPtr pod : scene.snapshot.Of<api::Pod>() | std::views::values) {
+    if (pod->meta.labels.contains(api::Cover::kShieldLabel))
+      pod = InPlaceOfCover(*pod, scene, holds);
+    if (!pod || (pod->meta.deleted && evictions_ == Evictions::kFinish)) continue;
     if (pod->node_name().empty()) {
       const auto bystander = std::make_shared<api::Pod>(*pod);
-      bystander->spec.scheduler_name.clear();
+      bystander->spec.scheduler_name =
+          Serves(pod->spec.scheduler_name) ? kBystanderOfBerth : kOtherBystander;
       engine_.Apply(bystander, now_);
     } else if (scene.applied.contains(pod->meta.uid)) {
       pinned.push_back(pod);
@@ -74,6 +93,11 @@ void Simulation::LoadProfiles(const Scene& scene) {
     if (auto running = profile::PlanProfile(*stored, now_).running) engine_.Apply(running, now_);
   }
   for (const scheduler::ProfilePtr& it : scene.configuration.profiles) engine_.Apply(it, now_);
+
+  // The engine places kube-scheduler's pods here, but must not take them for Berth's.
+  auto& ours = engine_.cluster().scheduler_names;
+  if (!Serves(stock_->name)) ours.erase(stock_->name);
+  ours.insert(kBystanderOfBerth);
 }
 
 bool Simulation::Serves(const std::string& scheduler_name) const {
@@ -93,6 +117,12 @@ void Simulation::Schedule(const std::vector<scheduler::PodPtr>& pods,
   if (engine_.queue().CountIn(scheduler::QueuedPod::State::kDelayed) > 0) {
     RunUntil(now_ + kSimulatedPatience);
   }
+  on_progress_ = {};
+}
+
+void Simulation::AdvanceTo(Time time) {
+  now_ = std::max(now_, time);
+  RunUntil(now_);
 }
 
 void Simulation::RunUntil(Time end) {

@@ -20,6 +20,11 @@ class Simulation {
     kIgnore,  // The cluster stays as it is.
   };
 
+  enum class Holds {
+    kAsBerthKeepsThem,
+    kAsShieldsStand,  // All that is left of them while Berth is down. Nobody can claim one.
+  };
+
   // What became of a pod that was to be scheduled, or was evicted.
   struct Fate {
     std::string node;
@@ -29,11 +34,14 @@ class Simulation {
   };
 
   // Places the Reservations' slots. Pending pods only count where they are nominated.
-  Simulation(const Scene& scene, Evictions evictions);
+  Simulation(const Scene& scene, Evictions evictions, Holds holds = Holds::kAsBerthKeepsThem);
 
   // Schedules these pending pods together. `on_progress` gets how many have been tried.
   void Schedule(const std::vector<scheduler::PodPtr>& pods,
                 const std::function<void(size_t)>& on_progress = {});
+
+  // Skips to a later time, with every pod still running.
+  void AdvanceTo(Time time);
 
   // Whether Berth itself, as far as the Scene tells, serves this schedulerName.
   bool Serves(const std::string& scheduler_name) const;
@@ -47,7 +55,7 @@ class Simulation {
 
  private:
   void LoadProfiles(const Scene& scene);
-  void LoadPods(const Scene& scene);
+  void LoadPods(const Scene& scene, Holds holds);
   void RunUntil(Time end);
 
   void Carry(const scheduler::Bind& bind);

@@ -10,27 +10,66 @@
 
 namespace berth::cli {
 
+template <typename T>
+Result<> Snapshot::List(Cluster& cluster, const kube::Target& collection, bool essential) {
+  is_live_ = true;
+  Result<> listed =
+      cluster.ForEach(collection, [&](codec::Value it) { Set(codec::Decode<T>(it)); });
+  if (listed || listed.error().code == kube::kNotFound) return {};  // Berth may not be installed.
+  if (listed.error().code != kube::kForbidden || essential) return listed;
+  if (HasAll(T::kKind)) forbidden.emplace_back(T::kKind.plural);
+  return {};
+}
+
+Result<> Snapshot::ListFinishedPodsThatCount(Cluster& cluster) {
+  for (const auto& quota : Of<api::ResourceQuota>() | std::views::values) {
+    if (std::ranges::count(quota->entries, kPodObjectsEntry, &api::ResourceQuota::Entry::name) == 0)
+      continue;
+    const kube::Target pods(api::Pod::kKind, quota->meta.ns);
+    if (Result<> listed = List<api::Pod>(cluster, pods, false); !listed) return listed;
+  }
+  return {};
+}
+
 Result<Snapshot> Snapshot::Read(Cluster& cluster) {
   Snapshot snapshot;
   Result<> outcome;
   ForEachKind([&]<typename T>() {
-    if (!outcome) return;
     kube::Target all = T::kKind;
     if constexpr (std::is_same_v<T, api::Pod>) {
       all = all.With("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed");
     }
-    const Result<> listed =
-        cluster.ForEach(all, [&](codec::Value it) { snapshot.Set(codec::Decode<T>(it)); });
-    if (listed || listed.error().code == kube::kNotFound) return;  // Berth may not be installed.
     const bool essential = scheduler::KindList<api::Node, api::Pod, api::Reservation>::kHas<T>;
-    if (listed.error().code == kube::kForbidden && !essential) {
-      snapshot.forbidden.emplace_back(T::kKind.plural);
-    } else {
-      outcome = listed;
-    }
+    if (outcome) outcome = snapshot.List<T>(cluster, all, essential);
   });
+  if (outcome) outcome = snapshot.ListFinishedPodsThatCount(cluster);
   if (!outcome) return Fail(outcome.error());
   return snapshot;
+}
+
+Result<Snapshot> Snapshot::ReadForAdmission(Cluster& cluster, const std::string& ns) {
+  Snapshot snapshot;
+  Result<> outcome;
+  scheduler::KindList<LimitRange, RuntimeClass, api::PriorityClass, api::ResourceQuota>::ForEach(
+      [&]<typename T>() {
+        const kube::Target all(T::kKind, T::kKind.namespaced ? ns : "");
+        if (outcome) outcome = snapshot.List<T>(cluster, all, false);
+      });
+  if (outcome && !snapshot.Of<api::ResourceQuota>().empty()) {
+    outcome = snapshot.List<api::Pod>(cluster, {api::Pod::kKind, ns}, false);
+  }
+  if (!outcome) return Fail(outcome.error());
+  return snapshot;
+}
+
+bool Snapshot::HasAll(const api::Kind& kind) const {
+  return is_live_ && std::ranges::count(forbidden, kind.plural) == 0;
+}
+
+bool Snapshot::Holds(std::string_view api_version, std::string_view kind) {
+  bool known = false;
+  ForEachKind([&]<typename T>() { known = known || IsOfKind(api_version, kind, T::kKind); });
+  return known;
 }
 
 bool Snapshot::Add(std::string_view api_version, std::string_view kind, codec::Value object) {
@@ -48,6 +87,7 @@ bool Snapshot::Add(std::string_view api_version, std::string_view kind, codec::V
 void Snapshot::FillFrom(Snapshot other) {
   ForEachKind([&]<typename T>() { Of<T>().merge(other.Of<T>()); });
   forbidden = std::move(other.forbidden);
+  is_live_ = other.is_live_;
 }
 
 api::OwnerReference Snapshot::WorkloadOf(const api::ObjectMeta& pod) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -7,9 +8,15 @@
 #include "api/offer.h"
 #include "api/scheduler_profile.h"
 #include "cli/cluster.h"
+#include "cli/model/claim_quota.h"
+#include "cli/model/limit_range.h"
+#include "cli/model/runtime_class.h"
 #include "scheduler/framework/cluster.h"
 
 namespace berth::cli {
+
+// The one entry of a quota that counts finished pods too.
+inline constexpr std::string_view kPodObjectsEntry = "count/pods";
 
 // The objects of a cluster that bear on scheduling, at one moment.
 class Snapshot {
@@ -20,6 +27,13 @@ class Snapshot {
   // Only lists. It needs nodes, pods and Reservations; any other kind that may not be listed
   // is left out, and named in `forbidden`.
   static Result<Snapshot> Read(Cluster& cluster);
+  // Just what admission goes by in one namespace, as far as it may be listed.
+  static Result<Snapshot> ReadForAdmission(Cluster& cluster, const std::string& ns);
+
+  // Whether an object of the kind that is not here is not in the cluster either.
+  bool HasAll(const api::Kind& kind) const;
+
+  static bool Holds(std::string_view api_version, std::string_view kind);
 
   // Adds or replaces. False if the kind is none of these.
   bool Add(std::string_view api_version, std::string_view kind, codec::Value object);
@@ -39,6 +53,13 @@ class Snapshot {
   const Shelf<T>& Of() const {
     return std::get<Shelf<T>>(shelves_);
   }
+  // Pointers to those of one namespace.
+  template <typename T>
+  auto In(const std::string& ns) const {
+    // '0' is the character after '/'.
+    return std::ranges::subrange(Of<T>().lower_bound(ns + "/"), Of<T>().lower_bound(ns + "0")) |
+           std::views::values;
+  }
   // Null if there is none.
   template <typename T>
   std::shared_ptr<const T> Find(const std::string& key) const {
@@ -52,15 +73,20 @@ class Snapshot {
   std::vector<std::string> forbidden;
 
  private:
-  using OtherKinds =
-      scheduler::KindList<api::Node, api::Pod, api::Reservation, api::SchedulerProfile,
-                          api::Advertisement, api::ResourceOffer>;
+  using OtherKinds = scheduler::KindList<api::Node, api::Pod, api::Reservation,
+                                         api::SchedulerProfile, api::Advertisement,
+                                         api::ResourceOffer, LimitRange, RuntimeClass, ClaimQuota>;
 
   static void ForEachKind(auto visit) {
     OtherKinds::ForEach(visit);
     scheduler::CatalogKinds::ForEach(visit);
   }
 
+  template <typename T>
+  Result<> List(Cluster& cluster, const kube::Target& collection, bool essential);
+  Result<> ListFinishedPodsThatCount(Cluster& cluster);
+
+  bool is_live_ = false;
   decltype(std::tuple_cat(OtherKinds::Shelves(), scheduler::CatalogKinds::Shelves())) shelves_;
 };
 

@@ -137,7 +137,7 @@ void PrintBars(const std::vector<NodeRoom>& rooms, bool wide, Time now, const Co
   table.Print(console.out);
 }
 
-nlohmann::ordered_json EncodeRooms(const std::vector<NodeRoom>& rooms) {
+nlohmann::ordered_json EncodeRooms(const std::vector<NodeRoom>& rooms, const Installation& berth) {
   using Json = nlohmann::ordered_json;
   const auto encode = [](const scheduler::UsageByResource& all) {
     Json json = Json::object();
@@ -160,7 +160,9 @@ nlohmann::ordered_json EncodeRooms(const std::vector<NodeRoom>& rooms) {
                      {"offer", std::move(offer)},
                      {"resources", encode(room.usage)}});
   }
-  return {{"nodes", std::move(nodes)}, {"total", encode(TotalOf(rooms))}};
+  return {{"nodes", std::move(nodes)},
+          {"total", encode(TotalOf(rooms))},
+          {"berthIsDown", berth.is_down()}};
 }
 
 }  // namespace
@@ -173,14 +175,21 @@ Result<ExitCode> Capacity(const CapacityOptions& options, const Console& console
       return Fail("there is no node {}; see kubectl get nodes", Quote(name));
   }
 
-  const Simulation simulation(*scene, Simulation::Evictions::kIgnore);
+  for (const std::string& why : scene->unjudged) console.Warn(why);
+  if (scene->berth.is_down()) console.Warn(scene->berth.Notice());
+  // Files, another time and free slots are all questions about what a running Berth would do.
+  const bool as_it_stands = scene->berth.is_down() && options.scene.paths.empty() &&
+                            !options.scene.at && options.placeholder.empty();
+  const Simulation simulation(
+      *scene, Simulation::Evictions::kIgnore,
+      as_it_stands ? Simulation::Holds::kAsShieldsStand : Simulation::Holds::kAsBerthKeepsThem);
   if (!options.placeholder.empty()) {
     PrintFreeSlots(simulation.engine().cluster(), options, scene->now, console);
     return ExitCode::kSuccess;
   }
   const std::vector<NodeRoom> rooms = SurveyNodes(*scene, simulation, options.nodes);
   if (IsStructured(options.output)) {
-    PrintStructured(EncodeRooms(rooms), options.output, console.out);
+    PrintStructured(EncodeRooms(rooms, scene->berth), options.output, console.out);
   } else if (rooms.empty()) {
     console.Say("The cluster has no nodes.");
   } else {

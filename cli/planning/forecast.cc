@@ -26,6 +26,51 @@ std::string WhyNeverTried(const api::Pod& pod, const Simulation& simulation) {
       Quote(name));
 }
 
+Forecast::Pod EntryFor(const scheduler::PodPtr& pod, Simulation::Fate fate, const Scene& scene) {
+  const api::OwnerReference top = scene.snapshot.WorkloadOf(pod->meta);
+  return {pod, top.kind + "/" + top.name, std::move(fate)};
+}
+
+std::vector<Forecast::Pod> FatesOfPods(const Scene& scene, const Simulation& simulation) {
+  std::vector<Forecast::Pod> pods;
+  for (const scheduler::PodPtr& pod : scene.snapshot.Of<api::Pod>() | std::views::values) {
+    const bool is_subject = scene.applied.contains(pod->meta.uid) ||
+                            (AwaitsANode(*pod) && scene.dumped.contains(pod->meta.uid));
+    if (!is_subject) continue;
+    const Simulation::Fate* known = api::Find(simulation.fates(), pod->meta.uid);
+    Simulation::Fate fate = known != nullptr ? *known : Simulation::Fate{pod->node_name()};
+    if (!fate.evicted_for.empty()) fate.why_pending = "it is evicted for " + fate.evicted_for;
+    if (fate.node.empty() && fate.why_pending.empty())
+      fate.why_pending = WhyNeverTried(*pod, simulation);
+    pods.push_back(EntryFor(pod, std::move(fate), scene));
+    pods.back().was_there = !pod->node_name().empty() && known == nullptr;
+  }
+  for (const auto& [pod, why] : scene.refused) {
+    pods.push_back(EntryFor(pod, {.why_pending = "the API server would refuse it: " + why}, scene));
+  }
+  std::ranges::stable_sort(pods, {}, [](const Forecast::Pod& it) {
+    return std::tuple(std::string_view(it.pod->meta.ns), std::string_view(it.workload),
+                      it.pod->meta.name.size());
+  });
+  return pods;
+}
+
+// Each Reservation by its key: as it is now, or as it is at its start if that is later, but no
+// later than `horizon`.
+Snapshot::Shelf<api::Reservation> RunThroughEachStart(Simulation& simulation, Time horizon) {
+  Snapshot::Shelf<api::Reservation> outcomes = simulation.reservations();
+  std::multimap<Time, std::string> starts;
+  for (const auto& [key, it] : outcomes) {
+    if (it->status.phase == api::Reservation::Phase::kUpcoming) starts.emplace(it->Start(), key);
+  }
+  for (const auto& [start, key] : starts) {
+    if (start > horizon) break;
+    simulation.AdvanceTo(start);
+    outcomes[key] = simulation.reservations().at(key);
+  }
+  return outcomes;
+}
+
 }  // namespace
 
 Forecast Forecast::Of(const Scene& scene, const std::function<void(size_t, size_t)>& on_progress) {
@@ -35,39 +80,28 @@ Forecast Forecast::Of(const Scene& scene, const std::function<void(size_t, size_
                        [](const auto& it) { return AwaitsANode(*it); });
   Simulation simulation(scene, Simulation::Evictions::kFinish);
   simulation.Schedule(pending, [&](size_t done) { on_progress(done, pending.size()); });
+  Forecast forecast{.nodes = scene.snapshot.Of<api::Node>().size(),
+                    .pods = FatesOfPods(scene, simulation)};
 
-  Forecast forecast{.nodes = scene.snapshot.Of<api::Node>().size()};
+  const auto is_subject = [&](const api::Reservation& it) {
+    return scene.applied.contains(it.meta.uid) ||
+           (scene.dumped.contains(it.meta.uid) && !api::IsFinal(it.status.phase));
+  };
+  const auto& given = scene.snapshot.Of<api::Reservation>();
+  Time horizon = scene.now;
+  for (const scheduler::ReservationPtr& it : given | std::views::values) {
+    if (is_subject(*it)) horizon = std::max(horizon, it->Start());
+  }
+  for (const auto& [key, after] : RunThroughEachStart(simulation, horizon)) {
+    if (!is_subject(*given.at(key))) continue;
+    const bool expired = after->status.phase == api::Reservation::Phase::kExpired;
+    (expired ? forecast.expired : forecast.reservations).push_back(after);
+  }
+
   for (const scheduler::PodPtr& pod : all) {
     const Simulation::Fate* fate = api::Find(simulation.fates(), pod->meta.uid);
-    const bool is_evicted = fate != nullptr && !fate->evicted_for.empty();
-    const bool is_subject = scene.applied.contains(pod->meta.uid) ||
-                            (AwaitsANode(*pod) && scene.dumped.contains(pod->meta.uid));
-    if (!is_evicted && !is_subject) continue;
-
-    const api::OwnerReference top = scene.snapshot.WorkloadOf(pod->meta);
-    Pod entry{pod, top.kind + "/" + top.name,
-              fate != nullptr ? *fate : Simulation::Fate{pod->node_name()}};
-    entry.was_there = !pod->node_name().empty() && fate == nullptr;
-    if (is_evicted) entry.fate.why_pending = "it is evicted for " + fate->evicted_for;
-    if (entry.fate.node.empty() && entry.fate.why_pending.empty())
-      entry.fate.why_pending = WhyNeverTried(*pod, simulation);
-    if (is_evicted) forecast.evicted.push_back(entry);
-    if (is_subject) forecast.pods.push_back(std::move(entry));
-  }
-  std::ranges::stable_sort(forecast.pods, {}, [](const Pod& it) {
-    return std::tuple(std::string_view(it.pod->meta.ns), std::string_view(it.workload),
-                      it.pod->meta.name.size());
-  });
-
-  for (const auto& [key, before] : scene.snapshot.Of<api::Reservation>()) {
-    const bool is_subject =
-        scene.applied.contains(before->meta.uid) ||
-        (scene.dumped.contains(before->meta.uid) && !api::IsFinal(before->status.phase));
-    if (!is_subject) continue;
-    const scheduler::ReservationPtr& after = simulation.reservations().at(key);
-    const bool is_out_of_its_time = after->status.phase == api::Reservation::Phase::kUpcoming ||
-                                    after->status.phase == api::Reservation::Phase::kExpired;
-    (is_out_of_its_time ? forecast.untried : forecast.reservations).push_back(after);
+    if (fate != nullptr && !fate->evicted_for.empty())
+      forecast.evicted.push_back(EntryFor(pod, *fate, scene));
   }
   return forecast;
 }

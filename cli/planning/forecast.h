@@ -25,8 +25,8 @@ struct Forecast {
   size_t nodes = 0;
   std::vector<Pod> pods;  // Those of a dump only if they were pending.
   std::vector<Pod> evicted;
-  std::vector<scheduler::ReservationPtr> reservations;
-  std::vector<scheduler::ReservationPtr> untried;  // Upcoming or Expired.
+  std::vector<scheduler::ReservationPtr> reservations;  // One that starts later, as it is then.
+  std::vector<scheduler::ReservationPtr> expired;
 };
 
 // A Reservation that lacks slots, or has failed.

@@ -7,7 +7,6 @@
 #include "api/codec/reservation.h"
 #include "api/offloading.h"
 #include "cli/model/replicas.h"
-#include "webhooks/validators.h"
 
 namespace berth::cli {
 namespace {
@@ -24,12 +23,12 @@ std::string SpreadKeyOf(const api::Pod& pod) {
   return required != spread.end() ? required->topology_key : "";
 }
 
-nlohmann::ordered_json DraftPlacement(codec::Value object, const api::Pod& pod) {
+nlohmann::ordered_json DraftPlacement(codec::Value object, const api::Pod& pod, bool is_live) {
   using Json = nlohmann::ordered_json;
   const codec::Value spec = object["spec"];
   Json placement = Json::object();
   // A live pod's nodeName is where it was put, and not what it asked for.
-  if (spec["nodeName"] && pod.meta.uid.empty()) placement["nodeName"] = pod.node_name();
+  if (spec["nodeName"] && !is_live) placement["nodeName"] = pod.node_name();
   if (spec["nodeSelector"]) placement["nodeSelector"] = Json::parse(spec["nodeSelector"].Json());
   if (const codec::Value it = spec["affinity"]["nodeAffinity"])
     placement["nodeAffinity"] = Json::parse(it.Json());
@@ -52,9 +51,9 @@ nlohmann::ordered_json DraftOwner(codec::Value workload) {
 
 }  // namespace
 
-Result<std::string> DraftReservation(codec::Value workload, const ReserveOptions& options) {
+Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod,
+                                     const ReserveOptions& options) {
   using Json = nlohmann::ordered_json;
-  const codec::Value its_pod = webhooks::PodIn(workload).value();
   const auto pod = codec::Decode<api::Pod>(its_pod);
   const api::Bandwidth& bandwidth = pod.spec.bandwidth;
   if (pod.spec.requests.empty() && bandwidth.egress.request + bandwidth.ingress.request == 0) {
@@ -71,7 +70,8 @@ Result<std::string> DraftReservation(codec::Value workload, const ReserveOptions
       spec["bandwidth"][way] = api::Quantity::FromUnits(rate.request).ToString();
   }
   spec["count"] = options.count.value_or(std::max<int64_t>(PodsAtOnce(workload), 1));
-  if (Json placement = DraftPlacement(its_pod, pod); !placement.empty())
+  const bool is_live = workload["kind"].View() == api::Pod::kKind.name;
+  if (Json placement = DraftPlacement(its_pod, pod, is_live); !placement.empty())
     spec["placement"] = std::move(placement);
   spec["owners"].push_back(DraftOwner(workload));
   if (options.pool) spec["reuse"] = "Pool";

@@ -7,8 +7,9 @@
 
 namespace berth::cli {
 
-// The JSON of a Reservation with the size and placement of a workload's pods, which own it. An
-// error lists all that the webhook would refuse.
-Result<std::string> DraftReservation(codec::Value workload, const ReserveOptions& options);
+// The JSON of a Reservation with the size and placement of `its_pod`, which the workload's pods
+// own. An error lists all that the webhook would refuse.
+Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod,
+                                     const ReserveOptions& options);
 
 }  // namespace berth::cli

@@ -11,6 +11,7 @@
 #include "cli/model/reference.h"
 #include "cli/output/structured.h"
 #include "cli/output/words.h"
+#include "cli/planning/next_pod.h"
 #include "cli/planning/reservation_draft.h"
 #include "scheduler/framework/profile.h"
 #include "webhooks/validators.h"
@@ -82,6 +83,33 @@ Result<> CreateReservation(Cluster& cluster, const api::ObjectMeta& meta,
   }
 }
 
+// The Reservation's JSON. Whatever may keep the workload's pods out of its slots gets a warning.
+Result<std::string> DraftFor(Cluster& cluster, codec::Value workload, const ReserveOptions& options,
+                             const Console& console) {
+  const std::string ns = workload["metadata"]["namespace"].String();
+  const Result<Snapshot> rules = Snapshot::ReadForAdmission(cluster, ns);
+  if (!rules) return Fail(rules.error());
+  const Result<std::string> next = NextPodOf(workload, cluster, *rules);
+  if (!next) return Fail("{}: {}", options.workload, next.error().message);
+  codec::Document document;
+  const codec::Value pod = document.Parse(*next).value();
+  Result<std::string> draft = DraftReservation(workload, pod, options);
+  if (!draft) return draft;
+
+  const std::string scheduler = pod["spec"]["schedulerName"].String(webhooks::kStockScheduler);
+  if (!IsScheduledByBerth(cluster, ns, scheduler)) {
+    console.Warn(
+        fmt::format("the scheduler of {} is {}, and only Berth's pods can claim a slot. Set "
+                    "schedulerName: berth, or label the namespace berth.dev/schedule=true",
+                    options.workload, scheduler));
+  }
+  codec::Document drafted;
+  const auto reservation = codec::Decode<api::Reservation>(drafted.Parse(*draft).value());
+  const Result<> within = CheckQuotasAdmit(reservation.spec.count, pod, *rules);
+  if (!within) console.Warn(within.error().message);
+  return draft;
+}
+
 }  // namespace
 
 Result<ExitCode> Reserve(const ReserveOptions& options, const Console& console) {
@@ -96,27 +124,19 @@ Result<ExitCode> Reserve(const ReserveOptions& options, const Console& console) 
   const std::string& own_ns = cluster->config().ns;
   const std::string ns = !options.ns.empty() ? options.ns : own_ns.empty() ? "default" : own_ns;
 
-  Result<std::string> draft;
-  std::string scheduler;
-  const Result<> read =
-      cluster->Read({subject->kind, ns, subject->name}, [&](codec::Value workload) {
-        draft = DraftReservation(workload, options);
-        scheduler = webhooks::PodIn(workload).value()["spec"]["schedulerName"].String(
-            webhooks::kStockScheduler);
-      });
+  std::string workload;
+  const Result<> read = cluster->Read({subject->kind, ns, subject->name},
+                                      [&](codec::Value it) { workload = it.Json(); });
   if (!read && read.error().code == kube::kNotFound) {
     return Fail("there is no {} {} in namespace {}; choose another with -n", subject->kind.name,
                 Quote(subject->name), ns);
   }
-  if (!read || !draft) return Fail(read ? draft.error() : read.error());
-  if (!IsScheduledByBerth(*cluster, ns, scheduler)) {
-    console.Warn(
-        fmt::format("the scheduler of {} is {}, and only Berth's pods can claim a slot. Set "
-                    "schedulerName: berth, or label the namespace berth.dev/schedule=true",
-                    options.workload, scheduler));
-  }
-
+  if (!read) return Fail(read.error());
   codec::Document document;
+  const Result<std::string> draft =
+      DraftFor(*cluster, document.Parse(workload).value(), options, console);
+  if (!draft) return Fail(draft.error());
+
   const auto reservation = codec::Decode<api::Reservation>(document.Parse(*draft).value());
   const api::ObjectMeta& meta = reservation.meta;
   if (reservation.spec.start_at && reservation.Expiry().value_or(Time::max()) <= Now()) {

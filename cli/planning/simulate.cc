@@ -56,7 +56,7 @@ std::string ShowSpread(const std::map<std::string, int>& nodes) {
   return nodes.size() <= 1 || text.size() <= kWidest ? text : Count(std::ssize(nodes), "node");
 }
 
-void PrintVerdict(const Forecast& forecast, const Console& console) {
+void PrintVerdict(const Forecast& forecast, bool is_whole, const Console& console) {
   std::vector<std::string> parts;
   const auto whole =
       std::ranges::count_if(forecast.reservations, [](const auto& it) { return !FallsShort(*it); });
@@ -68,10 +68,14 @@ void PrintVerdict(const Forecast& forecast, const Console& console) {
     parts.push_back(
         fmt::format("{} of {}", whole, Count(std::ssize(forecast.reservations), "Reservation")));
   }
-  if (parts.empty()) return console.Say("The files have nothing to place now.");
-  console.Say(fmt::format("{} would fit the cluster of {}.", ShowList(parts),
-                          Count(static_cast<int64_t>(forecast.nodes), "node")),
-              "", forecast.AllFits() ? Style::kGood : Style::kBad);
+  if (parts.empty()) {
+    return console.Say(is_whole ? "The files have nothing to place." : "Nothing could be judged.");
+  }
+  const Style if_all_fits = is_whole ? Style::kGood : Style::kCaution;
+  console.Say(fmt::format("{} would fit the cluster of {}{}.", ShowList(parts),
+                          Count(static_cast<int64_t>(forecast.nodes), "node"),
+                          is_whole ? "" : ", but not all could be judged"),
+              "", forecast.AllFits() ? if_all_fits : Style::kBad);
 }
 
 void PrintPlacements(const Forecast& forecast, const Console& console) {
@@ -112,12 +116,16 @@ void PrintEachPod(const Forecast& forecast, const Console& console) {
   table.Print(console.out);
 }
 
-void PrintTrouble(const Forecast& forecast, const Console& console) {
+void PrintTrouble(const Forecast& forecast, Time now, const Console& console) {
   if (!forecast.AllFits())
     console.out << '\n' << console.Paint(Style::kBold, "Would not fit") << '\n';
   for (const scheduler::ReservationPtr& it : forecast.reservations) {
-    if (FallsShort(*it))
-      console.Say(fmt::format("Reservation/{}: {}", it->meta.name, ReadyMessageOf(*it)), "  - ");
+    if (!FallsShort(*it)) continue;
+    const bool is_later = it->spec.start_at && it->Start() > now;
+    console.Say(
+        fmt::format("Reservation/{}{}: {}", it->meta.name,
+                    is_later ? ", at " + ShowMoment(it->Start(), now) : "", ReadyMessageOf(*it)),
+        "  - ");
   }
   for (const PodRun run : ByWorkload(forecast.pods)) {
     std::map<std::string, int> reasons;
@@ -138,12 +146,14 @@ void PrintTrouble(const Forecast& forecast, const Console& console) {
   }
 }
 
-nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_objects) {
+nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_objects,
+                                      const std::set<std::string>& unjudged) {
   using Json = nlohmann::ordered_json;
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-  Json report = {{"fits", forecast.AllFits() && invalid_objects == 0},
+  Json report = {{"fits", forecast.AllFits() && invalid_objects == 0 && unjudged.empty()},
                  {"nodes", forecast.nodes},
                  {"invalidObjects", invalid_objects},
+                 {"unjudged", unjudged},
                  {"pods", Json::array()},
                  {"reservations", Json::array()},
                  {"evicted", Json::array()}};
@@ -186,21 +196,35 @@ Result<ExitCode> Simulate(const SimulateOptions& options, const Console& console
     return ExitCode::kWrongCall;  // So that 1 always means an answer.
   }
   const Forecast forecast = ForecastWithProgress(*scene, console);
-  for (const scheduler::ReservationPtr& it : forecast.untried) {
-    console.Warn(fmt::format("Reservation {} is {}, and was not tried; use --at {}", it->meta.Key(),
-                             PhaseNameOf(*it), api::FormatTime(it->Start())));
+  if (scene->berth.is_down()) {
+    console.Warn(scene->berth.Notice());
+    console.Warn("the answer is for when it is back");
   }
+  std::set<std::string> unjudged = scene->unjudged;
+  for (const scheduler::ReservationPtr& it : forecast.expired) {
+    std::string why =
+        fmt::format("Reservation {} has expired, and was not tried; use --at with a time before {}",
+                    it->meta.Key(), api::FormatTime(it->status.expires_at.value_or(scene->now)));
+    // One in a dump is only part of the scenery.
+    if (scene->applied.contains(it->meta.uid)) {
+      unjudged.insert(std::move(why));
+    } else {
+      console.Warn(why);
+    }
+  }
+  for (const std::string& why : unjudged) console.Complain(why);
   if (IsStructured(options.output)) {
-    PrintStructured(EncodeForecast(forecast, scene->invalid_objects), options.output, console.out);
+    PrintStructured(EncodeForecast(forecast, scene->invalid_objects, unjudged), options.output,
+                    console.out);
   } else {
-    PrintVerdict(forecast, console);
+    PrintVerdict(forecast, unjudged.empty() && scene->invalid_objects == 0, console);
     if (!forecast.pods.empty() || !forecast.reservations.empty())
       PrintPlacements(forecast, console);
     if (options.output == "wide" && !forecast.pods.empty()) PrintEachPod(forecast, console);
-    PrintTrouble(forecast, console);
+    PrintTrouble(forecast, scene->now, console);
   }
-  return forecast.AllFits() && scene->invalid_objects == 0 ? ExitCode::kSuccess
-                                                           : ExitCode::kFailure;
+  if (!forecast.AllFits() || scene->invalid_objects != 0) return ExitCode::kFailure;
+  return unjudged.empty() ? ExitCode::kSuccess : ExitCode::kWrongCall;
 }
 
 }  // namespace berth::cli

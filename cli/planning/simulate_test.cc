@@ -104,7 +104,7 @@ TEST_F(OnFiles, EachKindOfWorkloadMakesThePodsThatItRunsAtOnce) {
   EXPECT_EQ(
       Placements(nodes + Workload("batch/v1/Job", "parallelism: 5, completions: 2", Spec("1"))),
       "web-0=a web-1=a");
-  EXPECT_EQ(Placements(nodes + Workload("batch/v1/Job", "suspend: true", Spec("1"))), "");
+  EXPECT_EQ(Placements(nodes + Workload("batch/v1/Job", "suspend: true", Spec("9"))), "web-0=-");
   EXPECT_EQ(Placements(nodes + Workload("apps/v1/StatefulSet", "ordinals: {start: 4}", Spec("1"))),
             "web-4=a");
   EXPECT_EQ(Placements(nodes + Workload("apps/v1/DaemonSet", "", Spec("2"))), "web-a=a");
@@ -146,15 +146,125 @@ TEST_F(OnFiles, ANodeNameNeedsItsNodeAndRoomThere) {
             "web-1=a web-2=- web-0=-");
 }
 
-TEST_F(OnFiles, AReservationThatStartsLaterIsTriedAtItsTime) {
-  SceneOptions scene = Given(
-      Node("a", 1) +
-      Object("berth.dev/v1alpha1/Reservation", "later",
-             "spec: {resources: {cpu: 2}, owners: [{pod: p}], startAt: '2100-01-01T00:00:00Z'}"));
-  EXPECT_EQ(Simulate({scene}, console), ExitCode::kSuccess);
-  EXPECT_THAT(err.str(), HasSubstr("was not tried; use --at 2100-01-01T00:00:00Z"));
-  scene.at = api::ParseTime("2100-01-01T00:00:00Z").value();
+TEST_F(OnFiles, AReservationThatStartsLaterIsTriedAtItsTimeBesideAllThatIsThereThen) {
+  const auto at = [](std::string_view name, std::string_view day) {
+    return Object("berth.dev/v1alpha1/Reservation", name,
+                  fmt::format("spec: {{resources: {{cpu: 2}}, owners: [{{pod: none}}], ttl: 36h, "
+                              "startAt: '{}T00:00:00Z'}}",
+                              day));
+  };
+  const std::string first = at("first", "2100-01-01");
+  EXPECT_EQ(Try(Node("a", 1) + first), ExitCode::kFailure);
+  EXPECT_THAT(out.str(), HasSubstr("Reservation/first, at "));
+  EXPECT_EQ(Try(Node("a", 2) + first + at("apart", "2100-01-03")), ExitCode::kSuccess);
+  EXPECT_EQ(Try(Node("a", 2) + first + at("clash", "2100-01-02")), ExitCode::kFailure);
+  EXPECT_THAT(out.str(), HasSubstr("Reservation/clash, at "));
+  EXPECT_EQ(Try(Node("a", 2) + first + Object("v1/Pod", "p", Spec("1"))), ExitCode::kFailure);
+  EXPECT_THAT(out.str(), HasSubstr("1 of 1 pod and 0 of 1 Reservation"));
+
+  SceneOptions scene = Given(Node("a", 1) + at("over", "2001-01-01"));
+  EXPECT_EQ(Simulate({scene}, console), ExitCode::kWrongCall);
+  scene.at = api::ParseTime("2001-01-01T00:00:00Z").value();
   EXPECT_EQ(Simulate({scene}, console), ExitCode::kFailure);
+}
+
+TEST_F(OnFiles, WhatMayNeedRoomButCannotBeJudgedIsNoSuccess) {
+  const std::string rollout = "spec: {template: {" + Spec("64") + "}}";
+  for (const std::string& object :
+       {Object("argoproj.io/v1alpha1/Rollout", "web", rollout),
+        Object("argoproj.io/v1alpha1/Rollout", "web", rollout, "uid: exported"),
+        Object("ray.io/v1/RayCluster", "web", "spec: {groups: [{template: {" + Spec("9") + "}}]}"),
+        Object("postgresql.cnpg.io/v1/Cluster", "web", "spec: {instances: 3}"),
+        Object("v1/Pod", "web", Spec("1", "runtimeClassName: kata")),
+        Object("autoscaling/v2/HorizontalPodAutoscaler", "web",
+               "spec: {minReplicas: 9, scaleTargetRef: {kind: Deployment, name: web}}")}) {
+    EXPECT_EQ(Try(Node("a", 1) + object, "json"), ExitCode::kWrongCall) << object;
+    EXPECT_THAT(out.str(), HasSubstr(R"("fits": false)"));
+    EXPECT_THAT(err.str(), HasSubstr("web"));
+  }
+  EXPECT_EQ(
+      Try(Node("a", 1) + Object("v1/ConfigMap", "c", "data: {image: app}") +
+          Object("bitnami.com/v1alpha1/SealedSecret", "s", "spec: {template: {type: Opaque}}")),
+      ExitCode::kSuccess);
+}
+
+TEST_F(OnFiles, ReplicasThatAManifestLeavesOutAreTheAutoscalersOrTheStoredOnes) {
+  const std::string web = Node("a", 2) + Workload("apps/v1/Deployment", "", Spec("1"));
+  EXPECT_EQ(
+      Placements(web +
+                 Object("autoscaling/v2/HorizontalPodAutoscaler", "h",
+                        "spec: {minReplicas: 3, scaleTargetRef: {kind: Deployment, name: web}}")),
+      "web-0=a web-1=a web-2=-");
+  EXPECT_EQ(Placements(web +
+                       Object("apps/v1/Deployment", "web", "spec: {replicas: 2}",
+                              "namespace: default, uid: w") +
+                       Object("v1/Pod", "other", Spec("0", "nodeName: a"), "namespace: x, uid: o")),
+            "web-0=a web-1=a");
+}
+
+TEST_F(OnFiles, DefaultsAndOverheadTakeRoom) {
+  const std::string bare = Workload("apps/v1/Deployment", "replicas: 2",
+                                    "spec: {runtimeClassName: kata, containers: [{name: app}]}");
+  const auto with = [&](std::string_view overhead) {
+    return Node("a", 4) + bare +
+           Object("v1/LimitRange", "sizes", "spec: {limits: [{type: Container, max: {cpu: 2}}]}") +
+           Object("node.k8s.io/v1/RuntimeClass", "kata",
+                  fmt::format("overhead: {{podFixed: {{cpu: {}}}}}", overhead));
+  };
+  EXPECT_EQ(Placements(with("0")), "web-0=a web-1=a");
+  EXPECT_EQ(err.str(), "");
+  EXPECT_EQ(Placements(with("1m")), "web-0=a web-1=-");
+}
+
+TEST_F(OnFiles, AQuotaCountsWhatStaysAndASlotWithItsOwnerOnlyOnce) {
+  const std::string cluster =
+      Node("a", 16) + Object("v1/ResourceQuota", "team", "spec: {hard: {requests.cpu: 4}}") +
+      Object("v1/Pod", "web-1a-x", Spec("2", "nodeName: a"),
+             "namespace: default, uid: x, labels: {pod-template-hash: 1a}, "
+             "ownerReferences: [{kind: ReplicaSet, name: web-1a, controller: true}]");
+  EXPECT_EQ(Try(cluster + Workload("apps/v1/Deployment", "replicas: 3", Spec("2"))),
+            ExitCode::kFailure);
+  EXPECT_THAT(out.str(), AllOf(HasSubstr("2 of 3 pods"), HasSubstr("ResourceQuota team")));
+  // The later manifest frees what the earlier one needs.
+  EXPECT_EQ(Placements(cluster + Object("v1/Pod", "p", Spec("3")) +
+                       Workload("apps/v1/Deployment", "", Spec("1"))),
+            "web-0=a p=a");
+  EXPECT_EQ(
+      Try(cluster + hold +
+              Workload("apps/v1/Deployment", "replicas: 2", Spec("2", "schedulerName: berth")),
+          "wide"),
+      ExitCode::kSuccess);
+  EXPECT_THAT(out.str(), HasSubstr("in a slot of launch"));
+  EXPECT_EQ(Try(cluster + hold + Object("v1/Pod", "p", Spec("1"))), ExitCode::kFailure);
+  EXPECT_THAT(out.str(), HasSubstr("Reservation/launch: "));
+}
+
+TEST_F(OnFiles, AStatefulSetGetsOnlyTheClaimsThatAdmissionAllows) {
+  const std::string set =
+      Node("a", 4) + Workload("apps/v1/StatefulSet",
+                              "replicas: 2, volumeClaimTemplates: [{metadata: {name: data}, "
+                              "spec: {resources: {requests: {storage: 6Gi}}}}]",
+                              Spec("1"));
+  EXPECT_EQ(
+      Placements(set + Object("v1/ResourceQuota", "q", "spec: {hard: {requests.storage: 10Gi}}")),
+      "web-0=a web-1=-");
+  EXPECT_EQ(
+      Placements(set +
+                 Object("v1/LimitRange", "l",
+                        "spec: {limits: [{type: PersistentVolumeClaim, max: {storage: 5Gi}}]}")),
+      "web-0=- web-1=-");
+}
+
+TEST_F(OnFiles, ShieldsAreKnownInAnyNamespaceButALookalikeIsAPod) {
+  const std::string label = "labels: {berth.dev/shield: shield}";
+  Capacity(
+      {Given(Node("a", 8) + hold +
+             Object("v1/Pod", "s", Spec("2", "nodeName: a, priority: 1000000000"),
+                    "namespace: ops, uid: s, " + label) +
+             Object("v1/Pod", "l", Spec("1", "nodeName: a"), "namespace: x, uid: l, " + label))},
+      console)
+      .value();
+  EXPECT_THAT(out.str(), testing::ContainsRegex(" 1 +2 +5 +8"));
 }
 
 TEST_F(OnFiles, WhatIsLeftOutIsNamed) {
@@ -244,6 +354,8 @@ TEST_F(OnFiles, WhatTheApiServerWouldRefuseIsNotPassedOver) {
 TEST_F(OnFiles, WithoutNodesOrAClusterItSaysWhatToAdd) {
   EXPECT_EQ(Try(hold), ExitCode::kWrongCall);
   EXPECT_THAT(err.str(), HasSubstr("kubectl get nodes,pods"));
+  EXPECT_EQ(Try(Object("v1/node", "a", "")), ExitCode::kWrongCall);
+  EXPECT_THAT(err.str(), HasSubstr(R"(did you mean "Node"?)"));
 }
 
 TEST_F(OnFiles, CapacityShowsUsedHeldAndFree) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "api/cover.h"
+
 namespace berth::scheduler {
 namespace {
 
@@ -30,6 +32,10 @@ Usage& Usage::operator+=(const Usage& other) {
   return *this;
 }
 
+bool IsCover(const Resident& resident) {
+  return resident.pod->meta.labels.contains(api::Cover::kShieldLabel);
+}
+
 std::optional<std::string> SizeName(const Ledger& ledger, ResourceId id) {
   if (id == resource::kEgressRequest) return std::string(api::kSlotEgress);
   if (id == resource::kIngressRequest) return std::string(api::kSlotIngress);
@@ -39,7 +45,8 @@ std::optional<std::string> SizeName(const Ledger& ledger, ResourceId id) {
 Usage UsageOf(const Ledger& ledger, const Profile& profile, NodeIndex node, ResourceId id) {
   const int64_t total = TotalOn(ledger, profile, node, id);
   const int64_t taken = ledger.Used(id)[node];
-  const int64_t held = ledger.Idle(id)[node];
+  int64_t held = ledger.Idle(id)[node];
+  for (const Resident* pod : ledger.PodsOn(node)) held += IsCover(*pod) ? pod->amounts[id] : 0;
   return {total, taken - held, held, std::max<int64_t>(total - taken, 0)};
 }
 

@@ -37,7 +37,7 @@ std::vector<Candidate> RankCandidates(Cycle& cycle, Nodes nodes) {
 }  // namespace
 
 Diagnosis Diagnose(Cluster& cluster, const Profile& profile, const api::Pod& pod, Time now,
-                   std::string_view spared) {
+                   const EditFilter& is_possible) {
   const Amounts amounts = cluster.ledger.Measure(pod.spec);
   const Attempt attempt{.number = kLateAttempt.number, .started = now};
   Diagnosis diagnosis{.nodes = cluster.nodes().count()};
@@ -67,7 +67,7 @@ Diagnosis Diagnose(Cluster& cluster, const Profile& profile, const api::Pod& pod
   if (!feasible.empty()) {
     diagnosis.candidates = RankCandidates(by_node, feasible);
   } else {
-    diagnosis.remedies = FindRemedies(cluster, profile, pod, rejected, spared);
+    diagnosis.remedies = FindRemedies(cluster, profile, pod, rejected, is_possible);
   }
   if (!refused_whole) diagnosis.rejected = std::move(rejected);
   return diagnosis;

@@ -28,8 +28,8 @@ struct Diagnosis {
   std::vector<Remedy> remedies;
 };
 
-// Decides nothing. The pod must not be on a node. No remedy ends the Reservation `spared`.
+// Decides nothing. The pod must not be on a node.
 Diagnosis Diagnose(Cluster& cluster, const Profile& profile, const api::Pod& pod, Time now,
-                   std::string_view spared = {});
+                   const EditFilter& is_possible = {});
 
 }  // namespace berth::scheduler

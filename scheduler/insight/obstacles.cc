@@ -14,6 +14,11 @@ std::vector<Holding> HoldingsOn(const Cluster& cluster, NodeIndex node, Resource
     const std::string key = hold->meta().Key();
     by_reservation.try_emplace(key, Holding{key, 0, hold->Expiry()}).first->second.amount += idle;
   }
+  for (const Resident* it : cluster.ledger.PodsOn(node)) {
+    if (!IsCover(*it) || it->amounts[id] == 0) continue;
+    const std::string key(api::Get(it->pod->meta.annotations, "berth.dev/reservation"));
+    by_reservation.try_emplace(key, Holding{key}).first->second.amount += it->amounts[id];
+  }
   std::vector<Holding> holdings;
   std::ranges::move(by_reservation | std::views::values, std::back_inserter(holdings));
   std::ranges::stable_sort(holdings, std::greater(), &Holding::amount);

@@ -67,11 +67,12 @@ class RemedySearch {
       : cluster_(cluster), profile_(profile), pod_(pod), node_(node) {}
 
   // Every constraint goes and room is made in one of three ways; then what is needless comes back.
-  std::vector<Edits> Run(std::string_view spared) const {
+  std::vector<Edits> Run(const EditFilter& is_possible) const {
     std::vector<Edits> found;
-    for (const Edits& room : {LowerRequests(), EndReservations(spared), MovePods()}) {
+    for (const Edits& room : {LowerRequests(), EndReservations(), MovePods()}) {
       Edits edits = DropConstraints();
       edits.insert(edits.end(), room.begin(), room.end());
+      if (is_possible) std::erase_if(edits, std::not_fn(std::cref(is_possible)));
       if (!FitsAfter(edits)) continue;
       for (size_t i = edits.size(); i-- > 0;) {
         Edits fewer = edits;
@@ -104,12 +105,11 @@ class RemedySearch {
     return edits;
   }
 
-  Edits EndReservations(std::string_view spared) const {
+  Edits EndReservations() const {
     Edits edits;
     for (const Shortage& shortage : node_.shortages) {
       for (const Holding& it : shortage.holdings) {
-        if (it.reservation != spared)
-          edits.push_back({Edit::Kind::kEndReservation, it.reservation});
+        edits.push_back({Edit::Kind::kEndReservation, it.reservation});
       }
     }
     return edits;
@@ -137,8 +137,9 @@ class RemedySearch {
     return edits;
   }
 
-  // A DaemonSet's pod and a static pod belong to their node.
+  // A cover, a DaemonSet's pod and a static pod belong to their node.
   static bool IsMovable(const Resident* resident) {
+    if (IsCover(*resident)) return false;
     const auto& controller = resident->pod->meta.controller;
     return !controller || (controller->kind != "DaemonSet" && controller->kind != "Node");
   }
@@ -183,13 +184,13 @@ std::set<Edit::Kind> KindsOf(const Remedy& remedy) {
 }  // namespace
 
 std::vector<Remedy> FindRemedies(Cluster& cluster, const Profile& profile, const api::Pod& pod,
-                                 std::span<const Obstacles> nodes, std::string_view spared) {
+                                 std::span<const Obstacles> nodes, const EditFilter& is_possible) {
   // The closest of each group, lest many nodes that no edit helps crowd out a few that one does.
   std::map<std::vector<std::string>, size_t> searched;
   std::vector<Remedy> all;
   for (const Obstacles& node : nodes) {
     if (++searched[node.reasons] > kNodesToSearch) continue;
-    for (Edits& edits : RemedySearch(cluster, profile, pod, node).Run(spared)) {
+    for (Edits& edits : RemedySearch(cluster, profile, pod, node).Run(is_possible)) {
       all.push_back({node.node, std::move(edits)});
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,10 +38,13 @@ struct Remedy {
   std::vector<Edit> edits;
 };
 
+// Whether the edit is one that the user could make. Null allows all.
+using EditFilter = std::function<bool(const Edit&)>;
+
 // A few remedies of different kinds, the fewest edits first. Each has been tried on the plugins.
-// `nodes` come closest first, and not all are searched, so a smaller one may exist. None ends the
-// Reservation `spared`.
+// `nodes` come closest first, and not all are searched, so a smaller one may exist.
 std::vector<Remedy> FindRemedies(Cluster& cluster, const Profile& profile, const api::Pod& pod,
-                                 std::span<const Obstacles> nodes, std::string_view spared = {});
+                                 std::span<const Obstacles> nodes,
+                                 const EditFilter& is_possible = {});
 
 }  // namespace berth::scheduler

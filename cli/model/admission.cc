@@ -1,0 +1,130 @@
+#include "cli/model/admission.h"
+
+#include <nlohmann/json.hpp>
+
+#include "api/codec/meta.h"
+#include "api/offloading.h"
+#include "base/text.h"
+#include "cli/model/quotas.h"
+#include "webhooks/pod_mutations.h"
+
+namespace berth::cli {
+namespace {
+
+// The steps are in the API server's order.
+class PodAdmitter {
+ public:
+  PodAdmitter(nlohmann::json& pod, const Snapshot& snapshot)
+      : pod_(pod), spec_(pod["spec"]), ns_(pod["metadata"]["namespace"]), snapshot_(snapshot) {}
+
+  Admission Run() {
+    DefaultRequestsToLimits(spec_);
+    for (const auto& range : snapshot_.In<LimitRange>(ns_)) range->GiveDefaultsTo(spec_);
+    MountToken();
+    Result<> admitted = ResolvePriority();
+    if (admitted) admitted = ResolveRuntimeClass();
+    CallWebhooks();
+    if (admitted) admitted = Validate(Read());
+    if (!admitted) outcome_.refusal = admitted.error().message;
+    return outcome_;
+  }
+
+ private:
+  codec::Value Read() { return document_.Parse(codec::Dump(pod_)).value(); }
+
+  std::string TextOf(const char* field) { return spec_[field].is_string() ? spec_[field] : ""; }
+
+  // Only a named account's token matters here: it keeps the pod from being offloaded.
+  void MountToken() {
+    const std::string account = TextOf("serviceAccountName");
+    if (account.empty() || account == "default") return;
+    if (spec_["automountServiceAccountToken"] == false) return;
+    spec_["volumes"].push_back({{"name", "kube-api-access-simulated"}});
+  }
+
+  Result<> ResolvePriority() {
+    const std::string name = TextOf("priorityClassName");
+    for (const auto& [key, it] : snapshot_.Of<api::PriorityClass>()) {
+      if (name.empty() ? !it->is_default : key != name) continue;
+      spec_.update({{"priorityClassName", key}, {"priority", it->value}});
+      if (!it->may_preempt) spec_["preemptionPolicy"] = "Never";
+      return {};
+    }
+    if (name.empty()) return {};
+    if (snapshot_.HasAll(api::PriorityClass::kKind)) {
+      return Fail("there is no PriorityClass {}", Quote(name));
+    }
+    if (name == "system-cluster-critical" || name == "system-node-critical") {
+      spec_["priority"] = name == "system-node-critical" ? 2'000'001'000 : 2'000'000'000;
+    } else if (spec_["priority"].is_null()) {
+      outcome_.warning = fmt::format(
+          "there is no PriorityClass {}, so its pods count as priority 0; a cluster without it "
+          "would refuse them",
+          Quote(name));
+    }
+    return {};
+  }
+
+  Result<> ResolveRuntimeClass() {
+    const std::string name = TextOf("runtimeClassName");
+    if (name.empty()) return {};
+    if (const auto runtime = snapshot_.Find<RuntimeClass>(name)) {
+      return runtime->AddTo(spec_, Read()["spec"]["overhead"].ResourceList());
+    }
+    if (snapshot_.HasAll(RuntimeClass::kKind)) {
+      return Fail("there is no RuntimeClass {}", Quote(name));
+    }
+    if (spec_["overhead"].is_null()) outcome_.unknown = "RuntimeClass " + Quote(name);
+    return {};
+  }
+
+  void CallWebhooks() {
+    const auto ns = snapshot_.Find<api::Namespace>(ns_);
+    if (!ns) return;
+    const auto mutate = [&](std::string_view hook) {
+      nlohmann::json patch = nlohmann::json::array();
+      webhooks::FindPodMutation(hook)(Read(), patch);
+      pod_.patch_inplace(patch);
+    };
+    if (api::Get(ns->meta.labels, "berth.dev/schedule") == "true") mutate("schedule");
+    if (api::NamespaceOffloads(ns->meta.labels)) mutate("offload");
+  }
+
+  Result<> Validate(codec::Value pod) const {
+    for (const codec::Value container : ContainersOf(pod["spec"])) {
+      const api::ResourceList requests = container["resources"]["requests"].ResourceList();
+      for (const auto& [name, limit] : container["resources"]["limits"].ResourceList()) {
+        const api::Quantity* request = api::Find(requests, name);
+        if (request == nullptr || *request <= limit) continue;
+        return Fail("container {} requests {} of {}, but its limit is {}", container["name"].View(),
+                    request->ToString(), name, limit.ToString());
+      }
+    }
+    for (const auto& range : snapshot_.In<LimitRange>(ns_)) {
+      if (Result<> within = range->CheckPod(pod["spec"]); !within) return within;
+    }
+    return CheckStatesWhatQuotasCount(pod, snapshot_);
+  }
+
+  nlohmann::json& pod_;
+  nlohmann::json& spec_;
+  std::string ns_;
+  const Snapshot& snapshot_;
+  codec::Document document_;
+  Admission outcome_;
+};
+
+}  // namespace
+
+Admission Admission::Of(nlohmann::json& pod, const Snapshot& snapshot) {
+  return PodAdmitter(pod, snapshot).Run();
+}
+
+Result<> AdmitClaim(const api::PersistentVolumeClaim& claim, const Snapshot& snapshot) {
+  for (const auto& range : snapshot.In<LimitRange>(claim.meta.ns)) {
+    if (Result<> within = range->CheckClaim(claim.terms.bytes); !within) return within;
+  }
+  return CheckQuotasOn(claim, snapshot);
+}
+
+}  // namespace berth::cli
