@@ -15,6 +15,7 @@ add_subdirectory(scheduler)
 add_subdirectory(controllers)
 add_subdirectory(webhooks)
 add_subdirectory(cli)
+add_subdirectory(testing)
 add_subdirectory(e2e)
 add_subdirectory(fuzz)
 

@@ -34,6 +34,11 @@ struct ResourceQuota {
 
   // Whether such a pod is within all of its scopes.
   bool Counts(const QuotaTraits& pod) const;
+
+  // A quota has no generation to tell by.
+  bool HasSpecOf(const ResourceQuota& other) const {
+    return entries == other.entries && scopes == other.scopes;
+  }
 };
 
 }  // namespace berth::api

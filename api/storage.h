@@ -128,4 +128,14 @@ struct VolumeAttachment {
   std::string volume_name;
 };
 
+struct BoundClaim {
+  PersistentVolumeClaim claim;
+  PersistentVolume volume;
+};
+
+// What the volume controller makes of the claim and `volume`. If that is null, a provisioner makes
+// a new one, in the node's zone.
+BoundClaim BindClaim(PersistentVolumeClaim claim, const PersistentVolume* volume,
+                     const StringMap& node_labels = {});
+
 }  // namespace berth::api

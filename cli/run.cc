@@ -16,6 +16,7 @@
 #include "scheduler/driver/driver.h"
 #include "webhooks/guard_switch.h"
 #include "webhooks/server.h"
+#include "scheduler/config/built_in.h"
 
 namespace berth::cli {
 namespace {
@@ -49,28 +50,27 @@ Result<> Operate(const RunOptions& options) {
     if (!compatible) return compatible;
   }
 
-  scheduler::Engine engine(scheduler::BuiltInProfile(), scheduling->backoff);
+  const scheduler::Registry& plugins = scheduler::ProgramPlugins();
+  scheduler::Engine engine(plugins, scheduler::BuiltInProfile(), scheduling->backoff);
   for (const scheduler::ProfilePtr& profile : scheduling->profiles) engine.Apply(profile, Now());
-  kube::Signal fed;
+  journal::Journal journal(manager, options.journal);
+  scheduler::Driver driver(manager, engine, plugins.Watches(), journal.sink());
+  profile::ProfileController profiles(manager, driver, scheduling->ProfileNames());
+  reservation::ReservationController reservations(manager, driver, journal.sink(),
+                                                  {options.shields, options.shield_image});
 
+  auto& holds = engine.Get<scheduler::Reservations>();
   webhooks::GuardHook guard(manager.loop(), manager.metrics(), [&](const api::GuardReview& review) {
-    fed.Notify();  // What it admits takes room.
-    return engine.Judge(review, Now());
+    driver.Wake();  // What it admits takes room.
+    return holds.Judge(review, Now());
   });
   std::optional<webhooks::Server> webhooks;
   std::optional<webhooks::GuardSwitch> guard_switch;
   if (!options.webhook_address.empty()) {
     manager.AddService(
         webhooks.emplace(*config, manager.metrics(), guard, WebhookOptions(options, *scheduling)));
-    guard_switch.emplace(manager, [&] { return engine.NeedsGuard(Now()); });
+    guard_switch.emplace(manager, [&] { return holds.NeedsGuard(Now()); });
   }
-
-  journal::Journal journal(manager, options.journal);
-  profile::ProfileController profiles(manager, engine, fed, scheduling->ProfileNames());
-  reservation::ReservationController reservations(manager, engine, fed, journal.sink());
-  scheduler::Driver driver(manager, engine, fed, journal.sink(),
-                           {options.shields, options.shield_image},
-                           [&](const std::string& key) { reservations.Store(key); });
 
   std::optional<offer::OfferController> offers;
   std::optional<share::ShareController> shares;

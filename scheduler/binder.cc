@@ -22,14 +22,10 @@ void Binder::Assume(ProfilePtr profile, Assignment assignment, Time now) {
       cluster_.ledger.SetPod(assignment.pod, assignment.node, assignment.slot);
   const bool had_room = IsWithinAllocatable(cluster_.ledger, resident);
   cluster_.changes.push_back({Change::Kind::kPodPlaced, resident.node, assignment.pod});
-  // A claim that came with the pod, copied from another, must not count once it is bound.
-  if (assignment.pod->meta.annotations.contains(api::kClaimedKey)) {
-    assignment.annotations.emplace(api::kClaimedKey, "");
-  }
+  for (const auto& component : components_) component->OnAssumed(assignment);
   for (const Profile::Entry& plugin : profile->At(Point::kReserve)) {
     plugin->Reserve(cluster_, assignment);
   }
-  if (assignment.slot) touched_slots_.push_back(*assignment.slot);
   fresh_.push_back(assignment.pod->meta.uid);
   pods_[fresh_.back()] = {.profile = std::move(profile),
                           .assignment = std::move(assignment),
@@ -105,13 +101,11 @@ Verdict Binder::Ask(const Assumed& pod) const {
                              : plugin->PreBind(cluster_, pod.assignment);
     if (verdict.Stops()) return verdict;
   }
-  // Not left to a plugin, which could be disabled: the kubelet would fail the pod.
-  const Resident& resident = *cluster_.ledger.FindPod(pod.assignment.pod->meta.uid);
-  const std::optional<SlotKey>& slot = pod.assignment.slot;
-  const Hold* claimed = slot ? FindHold(cluster_, slot->ns, slot->reservation_uid) : nullptr;
-  if (permit || !cluster_.covers.IsInTheWayOf(resident, claimed)) return Verdict::Pass();
-  return Verdict::Wait(std::chrono::seconds(60),
-                       fmt::format("a shield on node {} has not stopped", pod.assignment.node));
+  if (permit) return Verdict::Pass();
+  for (const auto& component : components_) {
+    if (Verdict verdict = component->PreBind(pod.assignment); verdict.Stops()) return verdict;
+  }
+  return Verdict::Pass();
 }
 
 void Binder::Succeeded(const std::string& uid) {
@@ -173,8 +167,7 @@ void Binder::Unreserve(const Assumed& pod) {
 void Binder::Forget(const std::string& uid, bool free_room) {
   const auto entry = pods_.extract(uid);
   const Assignment& assignment = entry.mapped().assignment;
-  if (assignment.slot) touched_slots_.push_back(*assignment.slot);
-  cluster_.assumed_volumes.erase(assignment.pod->meta.uid);
+  for (const auto& component : components_) component->OnNoLongerAssumed(assignment);
   if (!free_room) return;
   cluster_.changes.push_back(
       {Change::Kind::kRoomFreed, cluster_.ledger.FindPod(uid)->node, assignment.pod});

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "scheduler/framework/cycle.h"
+#include "scheduler/framework/component.h"
 
 namespace berth::scheduler {
 
@@ -19,7 +19,7 @@ class Binder {
     std::string message;
   };
 
-  explicit Binder(Cluster& cluster) : cluster_(cluster) {}
+  Binder(Cluster& cluster, const Components& components) : cluster_(cluster), components_(components) {}
 
   void Assume(ProfilePtr profile, Assignment assignment, Time now);
 
@@ -40,9 +40,6 @@ class Binder {
   // The watch shows the pod on a node, or gone, or never to be scheduled.
   void OnBound(const api::Pod& pod);
   void OnGone(const std::string& uid);
-
-  // The slots that pods have been assumed into or out of since the last call.
-  std::vector<SlotKey> TakeTouchedSlots() { return std::exchange(touched_slots_, {}); }
 
   bool IsAssumed(const std::string& uid) const { return pods_.contains(uid); }
   size_t unanswered() const { return unanswered_; }
@@ -66,11 +63,11 @@ class Binder {
   void Forget(const std::string& uid, bool free_room);
 
   Cluster& cluster_;
+  const Components& components_;
   std::unordered_map<std::string, Assumed> pods_;
   std::vector<std::string> fresh_;
   std::vector<std::string> waiting_;
   std::optional<Time> next_deadline_;
-  std::vector<SlotKey> touched_slots_;
   size_t unanswered_ = 0;
   bool recheck_ = false;
 };

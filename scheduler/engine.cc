@@ -4,8 +4,6 @@
 #include <ranges>
 #include <utility>
 
-#include "scheduler/reservations/succession.h"
-
 namespace berth::scheduler {
 namespace {
 
@@ -24,12 +22,6 @@ bool SchedulesAlike(const api::Pod& a, const api::Pod& b) {
          a.meta.annotations == b.meta.annotations && a.meta.controller == b.meta.controller;
 }
 
-std::optional<SlotKey> ClaimedSlot(const api::Pod& pod) {
-  const std::optional<api::Claim> claim = api::Claim::Of(pod.meta.annotations);
-  if (!claim) return std::nullopt;
-  return SlotKey{claim->reservation_uid, claim->slot, pod.meta.ns, pod.node_name()};
-}
-
 bool CountsAlike(const Resident& a, const Resident& b) {
   return a.node == b.node && a.amounts == b.amounts &&
          (a.slot && b.slot ? *a.slot == *b.slot : a.slot == b.slot) &&
@@ -39,54 +31,12 @@ bool CountsAlike(const Resident& a, const Resident& b) {
 
 }  // namespace
 
-Engine::Engine(ProfilePtr built_in, Queue::Backoff backoff)
-    : queue_(backoff),
-      keeper_(cluster_, {.on_review =
-                             [this](const Hold& hold) {
-                               shielder_.OnReview(hold);
-                               advisor_.Touch(hold.meta().ns);
-                             },
-                         .evict = [this](Preempt victims,
-                                         Time now) { placer_.Evict(std::move(victims), now); }}),
-      binder_(cluster_),
-      placer_(cluster_, queue_, binder_, decisions_),
-      built_in_(std::move(built_in)) {
+Engine::Engine(const Registry& plugins, ProfilePtr built_in, Queue::Backoff backoff)
+    : queue_(backoff), built_in_(std::move(built_in)) {
+  for (const PluginType& type : plugins.types()) {
+    if (type.component != nullptr) components_.push_back(type.component(*this));
+  }
   Apply(built_in_, Time());
-}
-
-void Engine::UseShields(std::string ns, bool enabled) {
-  cover_namespace_ = std::move(ns);
-  cluster_.covers.enabled = enabled;
-}
-
-void Engine::Apply(const std::shared_ptr<const api::Cover>& cover) {
-  shielder_.Set(*cover);
-  if (cover->role == api::Cover::Role::kMarker) guard_.OnMarker(cover->node);
-  if (cover->finished) binder_.Recheck();
-  if (cover->finished || cover->meta.deleted) OnCoverLost(*cover);
-}
-
-void Engine::Remove(const api::Cover& cover) {
-  shielder_.Remove(cover);
-  if (cover.role == api::Cover::Role::kMarker) guard_.OnMarker(cover.node);
-  binder_.Recheck();
-  OnCoverLost(cover);
-}
-
-void Engine::OnCoverLost(const api::Cover& cover) {
-  const std::optional<NodeIndex> node = cluster_.nodes().Find(cover.node);
-  if (node && cover.role == api::Cover::Role::kShield) keeper_.Suspect(*node);
-}
-
-void Engine::CoverRaised(const api::Cover& cover, const Result<std::string>& uid, Time now) {
-  shielder_.OnRaised(cover, uid, now);
-  if (!uid) binder_.Recheck();
-  advisor_.Touch(cover.reservation.substr(0, cover.reservation.find('/')));
-}
-
-void Engine::CoverMissing(const api::Cover& cover) {
-  shielder_.OnMissing(cover);
-  binder_.Recheck();
 }
 
 void Engine::Apply(NodePtr node) {
@@ -103,21 +53,18 @@ void Engine::Remove(const api::Node& node) {
   const std::optional<NodeIndex> row = cluster_.nodes().Find(node.meta.name);
   if (!row) return;
   cluster_.ledger.RemoveNode(node.meta.name);
-  guard_.OnNodeGone(node.meta.name);
   cluster_.changes.push_back({Change::Kind::kNodeRemoved, *row});
-  binder_.Recheck();
-  PassOnChanges();
+  Publish();
 }
 
 void Engine::Apply(PodPtr pod, Time now) {
-  const bool is_cover =
-      pod->meta.ns == cover_namespace_ && pod->meta.labels.contains(api::Cover::kShieldLabel);
-  if (is_cover || pod->finished || (pod->node_name().empty() && pod->meta.deleted)) {
+  const auto hides_it = [&](const auto& component) { return component->Hides(*pod); };
+  if (pod->finished || (pod->node_name().empty() && pod->meta.deleted) ||
+      std::ranges::any_of(components_, hides_it)) {
     Remove(*pod);
     return;
   }
   cluster_.roster.Set(pod);
-  OnPodsChanged(pod->meta.ns);
   if (pod->node_name().empty()) {
     ApplyPending(pod, now);
   } else {
@@ -127,27 +74,20 @@ void Engine::Apply(PodPtr pod, Time now) {
 }
 
 void Engine::ApplyBound(const PodPtr& pod, Time now) {
-  const bool bound_by_us = binder_.IsAssumed(pod->meta.uid);
+  const bool was_assumed = binder_.IsAssumed(pod->meta.uid);
   binder_.OnBound(*pod);
+  std::optional<SlotKey> slot;
+  for (const auto& component : components_) {
+    if (!slot) slot = component->SlotOf(*pod);
+  }
   const Resident* known = cluster_.ledger.FindPod(pod->meta.uid);
   const Resident before = known != nullptr ? *known : Resident();
-  const Resident& after = cluster_.ledger.SetPod(pod, pod->node_name(), ClaimedSlot(*pod));
-  guard_.OnBound(after, before.pod, now);
-  if (!before.pod || !CountsAlike(before, after)) {
-    if (before.slot) keeper_.OnClaimChanged(*before.slot);
-    if (after.slot) keeper_.OnClaimChanged(*after.slot);
-    keeper_.Suspect(after.node);
+  const Resident& after = cluster_.ledger.SetPod(pod, pod->node_name(), slot);
+  const BoundPod bound{before, after, was_assumed, before.pod && CountsAlike(before, after)};
+  for (const auto& component : components_) component->OnBound(bound, now);
+  if (!bound.counts_alike) {
     if (before.pod) cluster_.changes.push_back({Change::Kind::kRoomFreed, before.node, before.pod});
     cluster_.changes.push_back({Change::Kind::kPodPlaced, after.node, pod});
-  }
-  if (before.pod && before.pod->started != pod->started) keeper_.Suspect(after.node);
-  if (after.slot && pod->preempted && !(before.pod && before.pod->preempted)) {
-    keeper_.OnPreempted(*after.slot, now);
-  }
-  if (bound_by_us || !before.pod) keeper_.OnBound(after, bound_by_us);
-  if (pod->meta.deleted && !(before.pod && before.pod->meta.deleted)) {
-    departures_.push_back({now, pod});
-    while (departures_.front().noticed + kDepartureMemory < now) departures_.pop_front();
   }
   ForgetPending(*pod);
 }
@@ -155,15 +95,14 @@ void Engine::ApplyBound(const PodPtr& pod, Time now) {
 void Engine::ApplyPending(const PodPtr& pod, Time now) {
   const PodPtr before = std::exchange(pending_[pod->meta.uid], pod);
   QueuedPod* queued = queue_.Find(pod->meta.uid);
-  keeper_.OnPending(pod);
 
   // Other schedulers' and leaders' nominations are respected. Ours are ahead of the pod's status.
   const bool tried_here = queued != nullptr && queued->attempt.number > 0;
   if (!tried_here && pod->nominated_node != (before ? before->nominated_node : "")) {
     placer_.Denominate(pod->meta.uid);
     if (!pod->nominated_node.empty()) cluster_.nominations.Set({pod, pod->nominated_node});
-    if (const auto node = cluster_.nodes().Find(pod->nominated_node)) keeper_.Suspect(*node);
   }
+  for (const auto& component : components_) component->OnPending(pod);
 
   if (queued != nullptr && SchedulesAlike(*before, *pod)) {
     queued->pod = pod;
@@ -175,17 +114,14 @@ void Engine::ApplyPending(const PodPtr& pod, Time now) {
 void Engine::Remove(const api::Pod& pod) {
   if (!pod.node_name().empty()) binder_.OnBound(pod);
   binder_.OnGone(pod.meta.uid);
-  guard_.OnGone(pod);
-  const Resident* resident = cluster_.ledger.FindPod(pod.meta.uid);
-  if (resident != nullptr && !binder_.IsAssumed(pod.meta.uid)) {
-    const std::shared_ptr<const SlotKey> slot = resident->slot;
+  const Resident* resident =
+      binder_.IsAssumed(pod.meta.uid) ? nullptr : cluster_.ledger.FindPod(pod.meta.uid);
+  for (const auto& component : components_) component->OnGone(pod, resident);
+  if (resident != nullptr) {
     cluster_.changes.push_back({Change::Kind::kRoomFreed, resident->node, resident->pod});
-    keeper_.OnGone(resident->pod);
     cluster_.ledger.RemovePod(pod.meta.uid);
-    if (slot) keeper_.OnClaimChanged(*slot);
   }
   cluster_.roster.Remove(pod.meta);
-  OnPodsChanged(pod.meta.ns);
   ForgetPending(pod);
   PassOnChanges();
 }
@@ -193,29 +129,22 @@ void Engine::Remove(const api::Pod& pod) {
 void Engine::ForgetPending(const api::Pod& pod) {
   queue_.Remove(pod.meta.uid);
   placer_.Denominate(pod.meta.uid);
-  if (const auto was = pending_.extract(pod.meta.uid)) keeper_.OnNoLongerPending(*was.mapped());
+  const auto was = pending_.extract(pod.meta.uid);
+  if (!was) return;
+  for (const auto& component : components_) component->OnNoLongerPending(*was.mapped());
 }
 
-void Engine::OnPodsChanged(const std::string& ns) {
-  advisor_.Touch(ns);
-  keeper_.OnQuotaUseChanged(ns);
-}
-
-void Engine::Apply(ReservationPtr reservation) {
-  guard_.OnStored(*reservation);
-  keeper_.Set(std::move(reservation));
-  binder_.Recheck();
-  PassOnChanges();
-}
-
-void Engine::Remove(const api::Reservation& reservation) {
-  keeper_.Remove(reservation.meta);
-  binder_.Recheck();
-  PassOnChanges();
+void Engine::Store(const AnyObject& object, bool exists) {
+  const auto takes_it = [&](const auto& component) { return component->Take(object, exists); };
+  if (std::ranges::none_of(components_, takes_it)) {
+    const bool has_new_spec = object.StoreIn(cluster_.catalog, exists);
+    for (const auto& component : components_) component->OnCataloged(object, has_new_spec);
+    cluster_.changes.push_back({.kind = Change::Kind::kLookupChanged, .lookup = object.kind.name});
+  }
+  Publish();
 }
 
 void Engine::Apply(ProfilePtr profile, Time now) {
-  if (profile->name == built_in_->name) keeper_.SetProfile(profile);
   profiles_[profile->name] = profile;
   cluster_.scheduler_names.insert(profile->name);
   Requeue(profile->name, now);
@@ -231,8 +160,10 @@ void Engine::RemoveProfile(const std::string& name, Time now) {
 }
 
 void Engine::Requeue(const std::string& scheduler_name, Time now) {
-  advisor_.TouchAll();
   const ProfilePtr* profile = api::Find(profiles_, scheduler_name);
+  for (const auto& component : components_) {
+    component->OnProfile(scheduler_name, profile != nullptr ? *profile : nullptr);
+  }
   for (const auto& [uid, pod] : pending_) {
     if (pod->spec.scheduler_name != scheduler_name) continue;
     if (profile != nullptr) {
@@ -261,32 +192,20 @@ void Engine::Abandon(const std::string& pod_uid, std::string why, Time now) {
 }
 
 std::optional<Time> Engine::NextDue() const {
-  if (!decisions_.empty() || !departures_.empty()) return Time();
-  std::optional<Time> due = MayTakePod() ? queue_.NextDue() : std::nullopt;
-  for (const auto other : {keeper_.NextDue(), shielder_.NextDue(), advisor_.NextDue(),
-                           guard_.NextDue(), binder_.NextDue()}) {
-    due = Earliest(due, other);
-  }
+  if (!decisions_.empty()) return Time();
+  std::optional<Time> due = binder_.NextDue();
+  if (MayTakePod()) due = Earliest(due, queue_.NextDue());
+  for (const auto& component : components_) due = Earliest(due, component->NextDue());
   return due;
 }
 
 Decisions Engine::Step(Time now) {
   cluster_.ledger.TrimCaches();
-  const auto is_due = [&](const auto& part) { return part.NextDue().value_or(Time::max()) <= now; };
-  if (!departures_.empty()) {
-    const auto& [noticed, pod] = departures_.front();
-    if (now <= noticed + kDepartureMemory) HoldRoomOf(pod, now);
-    departures_.pop_front();
-  } else if (is_due(guard_)) {
-    guard_.Step(now);
-  } else if (is_due(keeper_)) {
-    keeper_.Step(now, decisions_);
+  const auto due = std::ranges::find_if(
+      components_, [&](const auto& it) { return it->NextDue().value_or(Time::max()) <= now; });
+  if (due != components_.end()) {
+    (*due)->Step(now, decisions_);
     binder_.Recheck();
-  } else if (is_due(shielder_)) {
-    shielder_.Step(now, decisions_);
-    binder_.Recheck();
-  } else if (is_due(advisor_)) {
-    advisor_.Step(now, decisions_);
   } else {
     if (QueuedPod* queued = MayTakePod() ? queue_.Take(now) : nullptr) placer_.Place(*queued, now);
     for (Binder::Failure& failure : binder_.Step(now, decisions_)) {
@@ -295,30 +214,6 @@ Decisions Engine::Step(Time now) {
   }
   PassOnChanges();
   return std::exchange(decisions_, {});
-}
-
-// The hold takes effect at once, since the pod may be gone before its Reservation is stored.
-void Engine::HoldRoomOf(const PodPtr& pod, Time now) {
-  const Result<ReservationPtr> hold = HoldForReplacement(cluster_, *pod, now);
-  if (!hold) {
-    decisions_.emplace_back(ReportNoHold{pod, hold.error().message});
-  } else if (*hold) {
-    keeper_.Set(*hold);
-    decisions_.emplace_back(StartHold{pod, *hold});
-  }
-}
-
-std::optional<api::Reservation::Status> Engine::StartStatusWrite(const api::ObjectMeta& reservation,
-                                                                 Time now) {
-  Hold* hold = FindHold(cluster_, reservation.ns, reservation.uid);
-  if (hold == nullptr || keeper_.AwaitsReview(*hold)) return std::nullopt;
-  return hold->StartWrite(cluster_.covers.ExposureOf(*hold), now);
-}
-
-api::Ruling Engine::Judge(const api::GuardReview& review, Time now) {
-  api::Ruling ruling = std::visit([&](const auto& it) { return guard_.Judge(it, now); }, review);
-  PassOnChanges();
-  return ruling;
 }
 
 Result<Evaluation> Engine::Evaluate(const api::Pod& pod) {
@@ -344,28 +239,14 @@ void Engine::TurnBack(const std::string& pod_uid, std::string_view reason, std::
   if (queued != nullptr && !profiles_.contains(queued->profile->name)) queue_.Remove(pod_uid);
 }
 
-void Engine::OnLookupChanged(const api::Kind& kind, const api::ObjectMeta& object, bool same_spec) {
-  if (KindList<api::Namespace, api::PriorityClass, api::ReservationPolicy>::Has(kind)) {
-    keeper_.OnTermsChanged();
-    if (kind.name != api::Namespace::kKind.name) advisor_.TouchAll();
-  } else if (KindList<api::Deployment, api::ReplicaSet, api::StatefulSet, api::Job>::Has(kind)) {
-    if (!same_spec) keeper_.OnWorkloadChanged(object.ns);
-  } else if (kind.name == api::ResourceQuota::kKind.name && !same_spec) {
-    keeper_.OnQuotaChanged(object.ns);
-  }
-  cluster_.changes.push_back({.kind = Change::Kind::kLookupChanged, .lookup = kind.name});
+void Engine::Publish() {
   binder_.Recheck();
   PassOnChanges();
 }
 
 void Engine::PassOnChanges() {
-  for (const SlotKey& slot : binder_.TakeTouchedSlots()) {
-    keeper_.OnClaimChanged(slot);
-    if (const auto node = cluster_.nodes().Find(slot.node)) shielder_.OnNodeChanged(*node);
-  }
   for (const Change& change : std::exchange(cluster_.changes, {})) {
-    keeper_.OnChange(change);
-    if (change.kind != Change::Kind::kLookupChanged) shielder_.OnNodeChanged(change.node);
+    for (const auto& component : components_) component->OnChange(change);
     queue_.WakeIf([&](const QueuedPod& queued) {
       if (change.pod && change.pod->meta.uid == queued.pod->meta.uid) return false;
       const Cycle cycle(cluster_, *queued.profile, *queued.pod, queued.amounts);

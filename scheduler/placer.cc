@@ -7,27 +7,27 @@ namespace berth::scheduler {
 
 void Placer::Place(QueuedPod& pod, Time now) {
   Trial trial = Try(pod, now);
-  if (trial.findings.gang) {
-    PlaceGang(std::move(trial), now);
+  if (trial.state.Find<PodGroup>() != nullptr) {
+    PlaceGroup(std::move(trial), now);
   } else {
     Commit(trial, now);
   }
 }
 
-// Changes only memory, so that the next pod of a gang sees this one, and Undo can take it back.
+// Changes only memory, so that the next pod of a group sees this one, and Undo can take it back.
 Placer::Trial Placer::Try(QueuedPod& pod, Time now) {
   const std::string& uid = pod.pod->meta.uid;
   Cycle cycle(cluster_, *pod.profile, *pod.pod, pod.amounts, pod.attempt);
   auto choice = cycle.Run(random_);
-  Trial trial{.pod = &pod, .findings = std::move(cycle.findings)};
+  Trial trial{.pod = &pod, .state = std::move(cycle.state)};
   if (const Nomination* nomination = cluster_.nominations.Find(uid)) {
     trial.earlier_nomination = *nomination;
   }
 
-  if (!trial.findings.slots.empty()) {
+  if (const auto& slots = trial.state.Read<UsableSlots>().free; !slots.empty()) {
     std::vector<std::string> unfitting;
-    for (const SlotOffer& offer : trial.findings.slots | std::views::values) {
-      if (!choice || !choice->slot) unfitting.push_back(offer.slot.reservation_uid);
+    for (const UsableSlots::Free& it : slots | std::views::values) {
+      if (!choice || !choice->slot) unfitting.push_back(it.slot.holder_uid);
     }
     cluster_.roster.NoteMisfits(pod.pod->meta, std::move(unfitting));
   }
@@ -39,8 +39,9 @@ Placer::Trial Placer::Try(QueuedPod& pod, Time now) {
     return trial;
   }
   trial.refusal = std::move(choice.error());
-  if (!trial.findings.awaits_victims) Denominate(uid);
-  if (std::optional<Preempt>& preemption = trial.findings.preemption) {
+  auto& [preemption, awaits_victims] = trial.state.Get<Preemption>();
+  if (!awaits_victims) Denominate(uid);
+  if (preemption) {
     preemption->pod = pod.pod;
     Nomination nomination{pod.pod, preemption->node};
     for (const Preempt::Victim& victim : preemption->victims) {
@@ -58,22 +59,19 @@ void Placer::Commit(Trial& trial, Time now) {
     return;
   }
   trial.pod->rejectors = trial.refusal->rejectors;
-  // Once its predecessor's room is no longer in sight it may preempt, and no plugin hears of that.
-  queue_.Park(*trial.pod, now, /*briefly=*/trial.findings.awaits_slot);
+  // Once the slot that is coming is no longer in sight it may preempt, and no plugin hears of that.
+  queue_.Park(*trial.pod, now, /*briefly=*/trial.state.Read<UsableSlots>().is_one_coming);
   Report(*trial.pod, "Unschedulable", trial.refusal->Message());
-  if (trial.findings.preemption) Evict(std::move(*trial.findings.preemption), now);
+  if (auto& preemption = trial.state.Get<Preemption>().decision) Evict(std::move(*preemption), now);
 }
 
-void Placer::PlaceGang(Trial first, Time now) {
-  const api::Gang gang = *first.findings.gang;
-  const int64_t lacking = first.findings.gang_lacks;
-  const api::ObjectMeta& member = first.pod->pod->meta;
-  std::vector<QueuedPod*> others =
-      queue_.Waiting([&](const api::Pod& pod) { return api::AreInOneGang(pod.meta, member); });
+void Placer::PlaceGroup(Trial first, Time now) {
+  const PodGroup group = first.state.Read<PodGroup>();
+  std::vector<QueuedPod*> others = queue_.Waiting(group.has_member);
   std::vector<Trial> trials;
   trials.push_back(std::move(first));
 
-  // A gang that was turned back sits out its back-off whole, so that others get a turn.
+  // A group that was turned back sits out its back-off whole, so that others get a turn.
   Time backoff_ends = now;
   for (const QueuedPod* it : others) {
     if (it->state == QueuedPod::State::kDelayed) backoff_ends = std::max(backoff_ends, it->due);
@@ -84,37 +82,34 @@ void Placer::PlaceGang(Trial first, Time now) {
     return;
   }
 
-  const bool all_exist = 1 + std::ssize(others) >= lacking;
+  const bool all_exist = 1 + std::ssize(others) >= group.lacking;
   if (!all_exist) others.clear();  // The last to arrive will fetch them.
   for (QueuedPod* pod : others) {
     queue_.Take(*pod, now);
     trials.push_back(Try(*pod, now));
   }
-  if (std::ranges::count_if(trials, &Trial::HasNodeInSight) >= lacking) {
+  if (std::ranges::count_if(trials, &Trial::HasNodeInSight) >= group.lacking) {
     for (Trial& trial : trials) Commit(trial, now);
     binder_.Recheck();
     return;
   }
 
-  Refusal refusal{
-      fmt::format("waiting for its gang {} to have {} pods", gang.name, gang.min_available)};
+  Refusal refusal{group.while_too_few_exist};
   if (all_exist) {
     refusal = *std::ranges::find_if_not(trials, &Trial::HasNodeInSight)->refusal;
     refusal.rejections =
-        fmt::format("its gang {} needs {} pods placed together, and one more doesn't fit: {}",
-                    gang.name, gang.min_available, refusal.rejections);
+        fmt::format("{}, and one more doesn't fit: {}", group.while_too_few_fit, refusal.rejections);
   }
   refusal.rejectors = RejectorsOf(trials);
   Undo(trials);
   for (Trial& trial : trials) {
-    Trial refused{.pod = trial.pod,
-                  .refusal = refusal,
-                  .findings = {.awaits_slot = trial.findings.awaits_slot}};
-    Commit(refused, now);
+    trial.refusal = refusal;
+    trial.state.Get<Preemption>() = {};
+    Commit(trial, now);
   }
 }
 
-// Whatever helps any of a gang's pods may help the gang, as may what its Permit plugins wait for.
+// Whatever helps any of a group's pods may help the group, as may what its Permit plugins wait for.
 std::vector<Profile::Entry> Placer::RejectorsOf(const std::vector<Trial>& trials) {
   std::vector<Profile::Entry> all = trials[0].pod->profile->At(Point::kPermit);
   for (const Trial& trial : trials) {
@@ -126,7 +121,7 @@ std::vector<Profile::Entry> Placer::RejectorsOf(const std::vector<Trial>& trials
   return all;
 }
 
-// Nobody saw the pods come, so their leaving must wake nobody, or two gangs would take turns for
+// Nobody saw the pods come, so their leaving must wake nobody, or two groups would take turns for
 // ever. Only room that they were nominated to before is news.
 void Placer::Undo(const std::vector<Trial>& trials) {
   for (const Trial& trial : trials | std::views::reverse) {

@@ -14,9 +14,9 @@ namespace berth::scheduler {
 // Runs a pod's cycle and acts on the result: hands the pod to the binder, or preempts for it, or
 // puts it back in the queue with its reason.
 //
-// A gang is tried whole, in one go, and taken back unless enough of its pods have a node or one
-// that preemption can clear. So a gang that can't run holds nothing and evicts nobody, and two
-// gangs can't deadlock.
+// A PodGroup is tried whole, in one go, and taken back unless enough of its pods have a node or one
+// that preemption can clear. So a group that can't run holds nothing and evicts nobody, and two
+// groups can't deadlock.
 class Placer {
  public:
   Placer(Cluster& cluster, Queue& queue, Binder& binder, Decisions& decisions)
@@ -39,11 +39,12 @@ class Placer {
   struct Trial {
     QueuedPod* pod;
     std::optional<Refusal> refusal;
-    Cycle::Findings findings;
+    CycleState state;
     std::optional<Nomination> earlier_nomination;
 
     bool HasNodeInSight() const {
-      return !refusal || findings.preemption || findings.awaits_victims;
+      const auto& preemption = state.Read<Preemption>();
+      return !refusal || preemption.decision || preemption.awaits_victims;
     }
   };
 
@@ -51,7 +52,7 @@ class Placer {
   void Commit(Trial& trial, Time now);
   static std::vector<Profile::Entry> RejectorsOf(const std::vector<Trial>& trials);
   void Undo(const std::vector<Trial>& trials);
-  void PlaceGang(Trial first, Time now);
+  void PlaceGroup(Trial first, Time now);
   void Report(const QueuedPod& pod, std::string_view reason, std::string message);
 
   Cluster& cluster_;

@@ -73,9 +73,4 @@ ReportFate FateOf(const ReportUnscheduled& report, const api::Pod* as_watched) {
   return is_shown ? ReportFate::kKeep : ReportFate::kWrite;
 }
 
-bool IsDueForDeletion(const api::Reservation& reservation) {
-  return api::IsFinal(reservation.status.phase) &&
-         reservation.meta.labels.contains(api::kHoldOnDeleteLabel);
-}
-
 }  // namespace berth::scheduler

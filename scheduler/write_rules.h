@@ -69,7 +69,4 @@ class BindingRules {
 enum class ReportFate { kWrite, kKeep, kForget };
 ReportFate FateOf(const ReportUnscheduled& report, const api::Pod* as_watched);
 
-// Berth deletes only its own holds on delete, once they are over.
-bool IsDueForDeletion(const api::Reservation& reservation);
-
 }  // namespace berth::scheduler

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "scheduler/testing/builders.h"
+#include "testing/rig/builders.h"
 
 namespace berth::scheduler::testing {
 namespace {

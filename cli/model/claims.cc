@@ -7,8 +7,6 @@
 namespace berth::cli {
 namespace {
 
-constexpr const char* kZoneLabel = "topology.kubernetes.io/zone";
-
 std::string DefaultClassIn(const Snapshot& snapshot) {
   for (const auto& [name, it] : snapshot.Of<api::StorageClass>()) {
     const auto& annotations = it->meta.annotations;
@@ -35,23 +33,6 @@ const api::PersistentVolume* SmallestVolumeFor(const Snapshot& snapshot,
 
 }  // namespace
 
-BoundClaim BindClaim(api::PersistentVolumeClaim claim, const api::PersistentVolume* volume,
-                     const api::Node* node) {
-  api::PersistentVolume bound{.meta = {.name = "pvc-" + claim.meta.uid}, .terms = claim.terms};
-  if (volume != nullptr) {
-    bound = *volume;
-  } else if (const auto* zone =
-                 node != nullptr ? api::Find(node->meta.labels, kZoneLabel) : nullptr) {
-    bound.node_affinity.emplace(1).front().labels.push_back({.key = kZoneLabel, .values = {*zone}});
-  }
-  bound.claim_key = claim.meta.Key();
-  bound.claim_uid = claim.meta.uid;
-  bound.available = false;
-  claim.volume_name = bound.meta.name;
-  claim.meta.annotations["pv.kubernetes.io/bind-completed"] = "yes";
-  return {std::move(claim), std::move(bound)};
-}
-
 Result<> AddClaim(Snapshot& snapshot, api::PersistentVolumeClaim claim, bool names_no_class) {
   if (names_no_class) claim.terms.storage_class = DefaultClassIn(snapshot);
   if (Result<> admitted = AdmitClaim(claim, snapshot); !admitted) return admitted;
@@ -65,7 +46,7 @@ Result<> AddClaim(Snapshot& snapshot, api::PersistentVolumeClaim claim, bool nam
     snapshot.Set(std::move(claim));
     return {};
   }
-  BoundClaim bound = BindClaim(std::move(claim), volume);
+  api::BoundClaim bound = api::BindClaim(std::move(claim), volume);
   snapshot.Set(std::move(bound.claim));
   snapshot.Set(std::move(bound.volume));
   return {};

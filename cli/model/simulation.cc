@@ -1,9 +1,10 @@
 #include "cli/model/simulation.h"
 
-#include "cli/model/claims.h"
 #include "controllers/profile/plan.h"
 #include "scheduler/config/profile_decoder.h"
 #include "webhooks/pod_checks.h"
+#include "scheduler/config/built_in.h"
+#include "scheduler/reservations/reservations.h"
 
 namespace berth::cli {
 namespace {
@@ -40,15 +41,15 @@ scheduler::PodPtr InPlaceOfCover(api::Pod pod, const Scene& scene, Simulation::H
 Simulation::Simulation(const Scene& scene, Evictions evictions, Holds holds)
     : evictions_(evictions),
       now_(scene.now),
-      engine_(scheduler::BuiltInProfile()),
+      engine_(scheduler::ProgramPlugins(), scheduler::BuiltInProfile()),
       stock_(StockProfile()),
       reservations_(scene.snapshot.Of<api::Reservation>()) {
-  engine_.UseShields("", false);  // LoadPods sees to covers.
+  engine_.Get<scheduler::Reservations>().UseShields("", false);  // LoadPods sees to covers.
   LoadProfiles(scene);
   const auto feed = [&]<typename T>() {
     for (const auto& object : scene.snapshot.Of<T>() | std::views::values) engine_.Apply(object);
   };
-  scheduler::CatalogKinds::ForEach(feed);
+  for (const scheduler::AnyObject& object : scene.snapshot.Lookups()) engine_.Apply(object);
   feed.operator()<api::Node>();
   LoadPods(scene, holds);
   if (holds == Holds::kAsBerthKeepsThem) feed.operator()<api::Reservation>();
@@ -129,7 +130,7 @@ void Simulation::RunUntil(Time end) {
   for (auto due = engine_.NextDue(); due && *due <= end; due = engine_.NextDue()) {
     now_ = std::max(now_, *due);
     for (const scheduler::Decision& decision : engine_.Step(now_)) {
-      std::visit([this](const auto& it) { Carry(it); }, decision);
+      decision.Visit<scheduler::Bind, scheduler::PatchObjects, scheduler::Preempt, scheduler::ReportUnscheduled, scheduler::StoreReservation, scheduler::StartHold>([this](const auto& it) { Carry(it); });
     }
     if (on_progress_) on_progress_(fates_.size());
   }
@@ -146,21 +147,14 @@ void Simulation::Carry(const scheduler::Bind& bind) {
       .reservation = api::Claim::Of(bind.annotations).value_or(api::Claim()).reservation_name};
 }
 
-void Simulation::Carry(const scheduler::BindVolumes& request) {
-  const scheduler::NodeTable& nodes = engine_.cluster().nodes();
-  for (const auto& [claim, volume] : request.pairs) {
-    BoundClaim bound = BindClaim(*claim, volume.get(), nodes.At(nodes.Find(request.node).value()));
-    engine_.Apply(std::make_shared<const api::PersistentVolume>(std::move(bound.volume)));
-    engine_.Apply(std::make_shared<const api::PersistentVolumeClaim>(std::move(bound.claim)));
-  }
+void Simulation::Carry(const scheduler::PatchObjects& request) {
+  for (const scheduler::AnyObject& object : request.outcome) engine_.Apply(object);
 }
 
 void Simulation::Carry(const scheduler::Preempt& preemption) {
   if (evictions_ == Evictions::kIgnore) return;
   for (const scheduler::Preempt::Victim& victim : preemption.victims) {
-    fates_[victim.pod->meta.uid] = {
-        .evicted_for = fmt::format("{} {}", preemption.for_slot ? "Reservation" : "pod",
-                                   preemption.pod->meta.Key())};
+    fates_[victim.pod->meta.uid] = {.evicted_for = preemption.Preemptor()};
     engine_.Remove(*victim.pod);
   }
 }
@@ -171,7 +165,8 @@ void Simulation::Carry(const scheduler::ReportUnscheduled& report) {
 
 void Simulation::Carry(const scheduler::StoreReservation& store) {
   auto* stored = api::Find(reservations_, store.key);
-  auto status = stored != nullptr ? engine_.StartStatusWrite((*stored)->meta, now_) : std::nullopt;
+  if (stored == nullptr) return;
+  auto status = engine_.Get<scheduler::Reservations>().StartStatusWrite((*stored)->meta, now_);
   if (!status) return;
   const auto written = std::make_shared<api::Reservation>(**stored);
   written->status = std::move(*status);

@@ -7,6 +7,7 @@
 
 #include "cli/model/scene.h"
 #include "scheduler/engine.h"
+#include "scheduler/reservations/decisions.h"
 
 namespace berth::cli {
 
@@ -59,12 +60,11 @@ class Simulation {
   void RunUntil(Time end);
 
   void Carry(const scheduler::Bind& bind);
-  void Carry(const scheduler::BindVolumes& request);
+  void Carry(const scheduler::PatchObjects& request);
   void Carry(const scheduler::Preempt& preemption);
   void Carry(const scheduler::ReportUnscheduled& report);
   void Carry(const scheduler::StoreReservation& store);
   void Carry(const scheduler::StartHold& hold) { engine_.Remove(*hold.reservation); }
-  void Carry(const auto& /*of_no_consequence*/) {}
 
   Evictions evictions_;
   Time now_;

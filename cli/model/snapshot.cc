@@ -7,18 +7,41 @@
 #include "api/codec/scheduler_profile.h"
 #include "api/codec/storage.h"
 #include "api/codec/workload.h"
+#include "scheduler/config/built_in.h"
+#include "scheduler/framework/watch.h"
 
 namespace berth::cli {
 
+const std::vector<scheduler::Watch>& Snapshot::KindsOnlyForPlugins() {
+  static const std::vector<scheduler::Watch> kKinds = [] {
+    std::vector<scheduler::Watch> kinds = scheduler::ProgramPlugins().Watches();
+    StorageKinds::ForEach([&]<typename T>() {
+      std::erase_if(kinds, [](const auto& it) { return it.decode == scheduler::DecodeAny<T>; });
+    });
+    return kinds;
+  }();
+  return kKinds;
+}
+
 template <typename T>
 Result<> Snapshot::List(Cluster& cluster, const kube::Target& collection, bool essential) {
+  const auto set = [&](codec::Value it) { Set(codec::Decode<T>(it)); };
+  return AfterList(T::kKind, cluster.ForEach(collection, set), essential);
+}
+
+Result<> Snapshot::AfterList(const api::Kind& kind, Result<> listed, bool essential) {
   is_live_ = true;
-  Result<> listed =
-      cluster.ForEach(collection, [&](codec::Value it) { Set(codec::Decode<T>(it)); });
   if (listed || listed.error().code == kube::kNotFound) return {};  // Berth may not be installed.
   if (listed.error().code != kube::kForbidden || essential) return listed;
-  if (HasAll(T::kKind)) forbidden.emplace_back(T::kKind.plural);
+  if (HasAll(kind)) forbidden.emplace_back(kind.plural);
   return {};
+}
+
+void Snapshot::Set(const scheduler::Watch& kind, codec::Value object) {
+  const scheduler::AnyObject decoded = kind.decode(object);
+  const std::pair key(&kind, decoded.meta.Key());
+  for_plugins_.erase(key);
+  for_plugins_.emplace(key, decoded);
 }
 
 Result<> Snapshot::ListFinishedPodsThatCount(Cluster& cluster) {
@@ -42,6 +65,10 @@ Result<Snapshot> Snapshot::Read(Cluster& cluster) {
     const bool essential = scheduler::KindList<api::Node, api::Pod, api::Reservation>::kHas<T>;
     if (outcome) outcome = snapshot.List<T>(cluster, all, essential);
   });
+  for (const scheduler::Watch& watch : KindsOnlyForPlugins()) {
+    const auto set = [&](codec::Value it) { snapshot.Set(watch, it); };
+    if (outcome) outcome = snapshot.AfterList(watch.kind, cluster.ForEach(watch.kind, set), false);
+  }
   if (outcome) outcome = snapshot.ListFinishedPodsThatCount(cluster);
   if (!outcome) return Fail(outcome.error());
   return snapshot;
@@ -69,25 +96,37 @@ bool Snapshot::HasAll(const api::Kind& kind) const {
 bool Snapshot::Holds(std::string_view api_version, std::string_view kind) {
   bool known = false;
   ForEachKind([&]<typename T>() { known = known || IsOfKind(api_version, kind, T::kKind); });
-  return known;
+  return known || std::ranges::any_of(KindsOnlyForPlugins(), [&](const scheduler::Watch& it) {
+           return IsOfKind(api_version, kind, it.kind);
+         });
 }
 
 bool Snapshot::Add(std::string_view api_version, std::string_view kind, codec::Value object) {
-  bool known = false;
   ForEachKind([&]<typename T>() {
-    if (!IsOfKind(api_version, kind, T::kKind)) return;
-    T decoded = codec::Decode<T>(object);
-    if (!T::kKind.namespaced) decoded.meta.ns.clear();
-    Set(std::move(decoded));
-    known = true;
+    if (IsOfKind(api_version, kind, T::kKind)) Set(scheduler::DecodeInScope<T>(object));
   });
-  return known;
+  for (const scheduler::Watch& watch : KindsOnlyForPlugins()) {
+    if (IsOfKind(api_version, kind, watch.kind)) Set(watch, object);
+  }
+  return Holds(api_version, kind);
 }
 
 void Snapshot::FillFrom(Snapshot other) {
   ForEachKind([&]<typename T>() { Of<T>().merge(other.Of<T>()); });
+  for_plugins_.merge(other.for_plugins_);
   forbidden = std::move(other.forbidden);
   is_live_ = other.is_live_;
+}
+
+std::vector<scheduler::AnyObject> Snapshot::Lookups() const {
+  std::vector<scheduler::AnyObject> objects;
+  const auto add = [&]<typename T>() {
+    for (const auto& object : Of<T>() | std::views::values) objects.emplace_back(object);
+  };
+  scheduler::CommonKinds::ForEach(add);
+  StorageKinds::ForEach(add);
+  for (const auto& object : for_plugins_ | std::views::values) objects.push_back(object);
+  return objects;
 }
 
 api::OwnerReference Snapshot::WorkloadOf(const api::ObjectMeta& pod) const {

@@ -11,7 +11,9 @@
 #include "cli/model/claim_quota.h"
 #include "cli/model/limit_range.h"
 #include "cli/model/runtime_class.h"
-#include "scheduler/framework/cluster.h"
+#include "scheduler/framework/plugin_type.h"
+#include "api/reservation.h"
+#include "api/storage.h"
 
 namespace berth::cli {
 
@@ -67,27 +69,38 @@ class Snapshot {
     return found != nullptr ? *found : nullptr;
   }
 
+  // The objects that belong in the scheduler's catalog.
+  std::vector<scheduler::AnyObject> Lookups() const;
+
   // The Deployment, CronJob or other workload at the top of a pod's controllers, or else the pod.
   api::OwnerReference WorkloadOf(const api::ObjectMeta& pod) const;
 
   std::vector<std::string> forbidden;
 
  private:
+  using StorageKinds =
+      scheduler::KindList<api::PersistentVolumeClaim, api::PersistentVolume, api::StorageClass>;
   using OtherKinds = scheduler::KindList<api::Node, api::Pod, api::Reservation,
                                          api::SchedulerProfile, api::Advertisement,
                                          api::ResourceOffer, LimitRange, RuntimeClass, ClaimQuota>;
 
   static void ForEachKind(auto visit) {
     OtherKinds::ForEach(visit);
-    scheduler::CatalogKinds::ForEach(visit);
+    StorageKinds::ForEach(visit);
+    scheduler::CommonKinds::ForEach(visit);
   }
+  static const std::vector<scheduler::Watch>& KindsOnlyForPlugins();
 
   template <typename T>
   Result<> List(Cluster& cluster, const kube::Target& collection, bool essential);
+  Result<> AfterList(const api::Kind& kind, Result<> listed, bool essential);
   Result<> ListFinishedPodsThatCount(Cluster& cluster);
+  void Set(const scheduler::Watch& kind, codec::Value object);
 
   bool is_live_ = false;
-  decltype(std::tuple_cat(OtherKinds::Shelves(), scheduler::CatalogKinds::Shelves())) shelves_;
+  decltype(std::tuple_cat(OtherKinds::Shelves(), StorageKinds::Shelves(),
+                          scheduler::CommonKinds::Shelves())) shelves_;
+  std::map<std::pair<const scheduler::Watch*, std::string>, scheduler::AnyObject> for_plugins_;
 };
 
 // In any version. Other groups have kinds named Node or Job too.

@@ -1,1 +1,1 @@
-berth_library(profile PUBLIC berth_scheduler_config berth_kube)
+berth_library(profile PUBLIC berth_scheduler_config berth_driver)

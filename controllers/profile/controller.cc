@@ -4,17 +4,16 @@
 
 namespace berth::profile {
 
-ProfileController::ProfileController(kube::Manager& manager, scheduler::Engine& engine,
-                                     kube::Signal& fed, std::set<std::string> from_config)
+ProfileController::ProfileController(kube::Manager& manager, scheduler::Driver& driver, std::set<std::string> from_config)
     : manager_(manager),
-      engine_(engine),
+      engine_(driver.engine()),
       from_config_(std::move(from_config)),
       profiles_(manager.Shared<api::SchedulerProfile>()),
       controller_(manager.loop(), manager.metrics(), "profile", 1,
                   [this](std::string name) { return Reconcile(std::move(name)); }) {
-  profiles_.OnChange([this, &fed](const Ptr& old, const Ptr& now) {
+  profiles_.OnChange([this, &driver](const Ptr& old, const Ptr& now) {
     Load(old, now);
-    fed.Notify();
+    driver.Wake();
   });
   manager.WhileLeading(controller_.Run());
 }

@@ -6,7 +6,7 @@
 #include "api/codec/scheduler_profile.h"
 #include "kube/runtime/controller.h"
 #include "kube/runtime/manager.h"
-#include "scheduler/engine.h"
+#include "scheduler/driver/driver.h"
 
 namespace berth::profile {
 
@@ -15,8 +15,8 @@ namespace berth::profile {
 class ProfileController {
  public:
   // Registers with `manager`, and must outlive its Run. It leaves the profiles named in
-  // `from_config` as they are in `engine`.
-  ProfileController(kube::Manager& manager, scheduler::Engine& engine, kube::Signal& fed,
+  // `from_config` as they are in the engine.
+  ProfileController(kube::Manager& manager, scheduler::Driver& driver,
                     std::set<std::string> from_config);
 
  private:

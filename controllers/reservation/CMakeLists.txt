@@ -1,1 +1,1 @@
-berth_library(reservation PUBLIC berth_scheduler berth_kube berth_codec)
+berth_library(reservation PUBLIC berth_driver berth_reservations PRIVATE spdlog::spdlog)

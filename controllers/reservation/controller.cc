@@ -3,24 +3,30 @@
 #include "controllers/reservation/chronicle.h"
 #include "controllers/reservation/news.h"
 #include "scheduler/write_rules.h"
+#include "controllers/reservation/ensure_created.h"
+#include "scheduler/driver/chronicle.h"
 
 namespace berth::reservation {
 
-ReservationController::ReservationController(kube::Manager& manager, scheduler::Engine& engine,
-                                             kube::Signal& fed, journal::Sink& sink)
+ReservationController::ReservationController(kube::Manager& manager, scheduler::Driver& driver,
+                                             journal::Sink& sink, const ShieldOptions& shields)
     : manager_(manager),
-      engine_(engine),
+      engine_(driver.engine()),
+      journal_(sink),
+      covers_(manager, driver, shields),
       reservations_(manager.Shared<api::Reservation>()),
       gauges_(manager.metrics()),
       controller_(manager.loop(), manager.metrics(), "reservation", 8,
                   [this](std::string key) { return Reconcile(std::move(key)); }) {
-  reservations_.OnChange([this, &engine, &fed, &sink](const auto& old, const auto& now) {
+  reservations_.OnChange([this](const auto& old, const auto& now) {
     if (old) gauges_.Count(*old, -1);
     if (now) gauges_.Count(*now, +1);
-    Chronicle(old.get(), now.get(), sink);
-    now ? engine.Apply(now) : engine.Remove(*old);
-    fed.Notify();
+    Chronicle(old.get(), now.get(), journal_);
   });
+  driver.Feed(reservations_);
+  driver.Handle(this, &ReservationController::Store);
+  driver.Handle(this, &ReservationController::CreateHold);
+  driver.Handle(this, &ReservationController::ReportNoHold);
   manager.WhileLeading(controller_.Run());
 }
 
@@ -34,7 +40,7 @@ kube::Task<Result<kube::Requeue>> ReservationController::Reconcile(std::string k
     if (!deleted && scheduler::IsSetback(deleted.error())) co_return Fail(deleted.error());
     co_return kube::kDone;
   }
-  const std::optional<api::Reservation::Status> status = engine_.StartStatusWrite(meta, Now());
+  const std::optional<api::Reservation::Status> status = engine_.Get<scheduler::Reservations>().StartStatusWrite(meta, Now());
   if (!status) co_return kube::kDone;
 
   // Pods wait for this write to be bound, so it is as urgent as their Bindings.
@@ -49,6 +55,26 @@ kube::Task<Result<kube::Requeue>> ReservationController::Reconcile(std::string k
     manager_.events().Record(api::Reservation::kKind, meta, std::move(event));
   }
   co_return kube::kDone;
+}
+
+kube::Task<> ReservationController::CreateHold(scheduler::StartHold hold) {
+  const api::Reservation& reservation = *hold.reservation;
+  const Result<std::string> outcome =
+      co_await EnsureCreated(&manager_.client(), {api::Reservation::kKind, reservation.meta.ns},
+                             codec::EncodeHoldOnDelete(reservation), kube::Priority::kBind);
+  if (outcome) co_return;
+  ReportNoHold({hold.pod, outcome.error().message});
+  engine_.Remove(reservation);
+}
+
+void ReservationController::ReportNoHold(const scheduler::ReportNoHold& report) {
+  const api::Pod& pod = *report.pod;
+  journal_.Record(scheduler::EntryAbout(pod, "NotHeld", pod.node_name(), report.why));
+  manager_.events().Record(api::Pod::kKind, pod.meta,
+                           {.type = kube::Event::Type::kWarning,
+                            .reason = "NotHeld",
+                            .action = "Holding",
+                            .note = "The pod's room is not kept: " + report.why});
 }
 
 }  // namespace berth::reservation

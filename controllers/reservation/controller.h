@@ -7,26 +7,29 @@
 #include "journal/sink.h"
 #include "kube/runtime/controller.h"
 #include "kube/runtime/manager.h"
-#include "scheduler/engine.h"
+#include "controllers/reservation/cover_writer.h"
 
 namespace berth::reservation {
 
 // Gives Reservations to the engine, which places their slots, and is the one writer of their
 // status. A write carries all that changed since the last, so claims are stored in batches.
-// It deletes the holds on delete that are over.
+// It creates holds on delete, and deletes those that are over.
 class ReservationController {
  public:
-  // Registers with `manager`, and must outlive its Run.
-  ReservationController(kube::Manager& manager, scheduler::Engine& engine, kube::Signal& fed,
-                        journal::Sink& sink);
-
-  void Store(const std::string& key) { controller_.Enqueue(key); }
+  // Registers with `manager` and `driver`, and must outlive the manager's Run.
+  ReservationController(kube::Manager& manager, scheduler::Driver& driver, journal::Sink& sink,
+                        const ShieldOptions& shields);
 
  private:
+  void Store(const scheduler::StoreReservation& store) { controller_.Enqueue(store.key); }
   kube::Task<Result<kube::Requeue>> Reconcile(std::string key);
+  kube::Task<> CreateHold(scheduler::StartHold hold);
+  void ReportNoHold(const scheduler::ReportNoHold& report);
 
   kube::Manager& manager_;
   scheduler::Engine& engine_;
+  journal::Sink& journal_;
+  CoverWriter covers_;
   kube::Informer<api::Reservation>& reservations_;
   Gauges gauges_;
   kube::Controller controller_;

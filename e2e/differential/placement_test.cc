@@ -16,6 +16,8 @@
 #include "e2e/lab/version.h"
 #include "scheduler/config/profile_decoder.h"
 #include "scheduler/engine.h"
+#include "scheduler/config/built_in.h"
+#include "scheduler/volumes/claims.h"
 
 namespace berth::differential {
 namespace {
@@ -38,12 +40,10 @@ std::string Comparable(std::string message) {
 class Duel {
  public:
   explicit Duel(const World& world)
-      : world_(world), oracle_(world), engine_(scheduler::BuiltInProfile()) {
+      : world_(world), oracle_(world), engine_(scheduler::ProgramPlugins(), scheduler::BuiltInProfile()) {
     engine_.Apply(scheduler::ParseProfile("default-scheduler", world.profile).value(), Now());
-    scheduler::CatalogKinds::ForEach([&]<typename T>() {
-      // The cluster has no CRD of ours.
-      if constexpr (!std::is_same_v<T, api::ReservationPolicy>) Learn<T>();
-    });
+    scheduler::CommonKinds::ForEach([&]<typename T>() { Learn<T>(); });
+    scheduler::VolumeKinds::ForEach([&]<typename T>() { Learn<T>(); });
     Learn<api::Node>();
     for (const auto& pod : oracle_.List<api::Pod>()) engine_.Apply(pod, Now());
   }
@@ -87,10 +87,10 @@ class Duel {
     scheduler::Decisions decisions;
     while (decisions.empty() && engine_.NextDue()) decisions = engine_.Step(Now());
     for (const scheduler::Decision& decision : decisions) {
-      if (const auto* report = std::get_if<scheduler::ReportUnscheduled>(&decision)) {
+      if (const auto* report = decision.As<scheduler::ReportUnscheduled>()) {
         outcome.message = report->condition.message;
         outcome.nominated_node = report->nominated_node;
-      } else if (const auto* preemption = std::get_if<scheduler::Preempt>(&decision)) {
+      } else if (const auto* preemption = decision.As<scheduler::Preempt>()) {
         for (const auto& victim : preemption->victims)
           outcome.victims.insert(victim.pod->meta.Key());
       }

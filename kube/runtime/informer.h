@@ -25,7 +25,11 @@ class Informer final : public Reflector {
   using Handler = std::function<void(const Ptr& old, const Ptr& now)>;
 
   explicit Informer(Client& client, const Selection& selection = {})
-      : Reflector(client, T::kKind, selection) {}
+      : Reflector(client, T::kKind, selection), decode_(codec::Decode<T>) {}
+
+  // For a kind that is known only when the program runs.
+  Informer(Client& client, const api::Kind& kind, T (*decode)(codec::Value))
+      : Reflector(client, kind, {}), decode_(decode) {}
 
   // What is already in the store is reported at once, as added.
   void OnChange(Handler handler) {
@@ -52,9 +56,7 @@ class Informer final : public Reflector {
     return found == store.end() ? nullptr : found->second;
   }
 
-  static Ptr Decode(codec::Value object) {
-    return std::make_shared<const T>(codec::Decode<T>(object));
-  }
+  Ptr Decode(codec::Value object) const { return std::make_shared<const T>(decode_(object)); }
 
   // Counts `now` in place of `old`, unless there is no room.
   bool Charge(size_t& bytes, const Ptr& old, const Ptr& now) {
@@ -114,6 +116,7 @@ class Informer final : public Reflector {
     for (const Handler& handler : handlers_) handler(old, now);
   }
 
+  T (*decode_)(codec::Value);
   Store store_;
   Store staged_;
   std::vector<Handler> handlers_;

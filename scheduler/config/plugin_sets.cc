@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "scheduler/config/retired.h"
-#include "scheduler/plugins/registry.h"
+#include "scheduler/config/built_in.h"
 
 namespace berth::scheduler {
 namespace {
@@ -33,7 +33,7 @@ PluginSet DecodePluginSet(codec::Value json, std::optional<Point> point, Unknown
     item.AllowOnly({"name", "weight"});
     const codec::Value name = item["name"].Required();
     const int64_t weight = item["weight"].IntegerIn(0, std::numeric_limits<int32_t>::max());
-    const PluginType* type = FindPluginType(name.View());
+    const PluginType* type = ProgramPlugins().Find(name.View());
     if (type == nullptr) {
       ReportUnknownPlugin(name, UnknownPlugins::kRefuse);
     } else if (Lists(set.enabled, type)) {
@@ -49,7 +49,7 @@ PluginSet DecodePluginSet(codec::Value json, std::optional<Point> point, Unknown
     const codec::Value name = item["name"].Required();
     if (name.View() == "*") {
       set.all_disabled = true;
-    } else if (const PluginType* type = FindPluginType(name.View())) {
+    } else if (const PluginType* type = ProgramPlugins().Find(name.View())) {
       set.disabled.push_back({type, 0});
     } else {
       ReportUnknownPlugin(name, policy);
@@ -61,8 +61,8 @@ PluginSet DecodePluginSet(codec::Value json, std::optional<Point> point, Unknown
 // A default that is listed again keeps its place and takes the new weight.
 PluginList MergeMultiPoint(const PluginSet& custom) {
   PluginList merged;
-  for (const PluginType& type : Registry()) {
-    if (!custom.all_disabled && !Lists(custom.disabled, &type))
+  for (const PluginType& type : ProgramPlugins().types()) {
+    if (type.on_by_default && !custom.all_disabled && !Lists(custom.disabled, &type))
       merged.push_back({&type, type.weight});
   }
   for (const EnabledPlugin& plugin : custom.enabled) {
@@ -109,7 +109,7 @@ void CompleteIndivisible(const PluginType& type, PluginsByPoint& merged, codec::
 void ReportUnknownPlugin(codec::Value name, UnknownPlugins policy) {
   if (!name.IsString()) return;
   std::vector<std::string_view> names;
-  for (const PluginType& type : Registry()) names.push_back(type.name);
+  for (const PluginType& type : ProgramPlugins().types()) names.push_back(type.name);
   const std::optional<std::string_view> advice = AdviceOnRetiredPlugin(name.View());
   std::string detail = fmt::format(
       "Unknown plugin: {}: {}", Quote(name.View()),
@@ -134,7 +134,7 @@ PluginsByPoint MergePlugins(codec::Value plugins, UnknownPlugins policy) {
     merged[i] =
         MergePoint(point, DecodePluginSet(plugins[kPointNames[i]], point, policy), multi_point);
   }
-  for (const PluginType& type : Registry()) {
+  for (const PluginType& type : ProgramPlugins().types()) {
     if (type.indivisible) CompleteIndivisible(type, merged, plugins);
   }
 

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "scheduler/config/args_decoder.h"
-#include "scheduler/plugins/registry.h"
+#include "scheduler/config/built_in.h"
 
 namespace berth::scheduler {
 namespace {
@@ -41,7 +41,7 @@ PluginInstances DecodePluginConfig(codec::Value plugin_config, UnknownPlugins po
   for (const codec::Value item : plugin_config.Items()) {
     item.AllowOnly({"name", "args"});
     const codec::Value name = item["name"].Required();
-    const PluginType* type = FindPluginType(name.View());
+    const PluginType* type = ProgramPlugins().Find(name.View());
     if (!names.insert(name.View()).second) {
       name.Invalid("is configured twice");
     } else if (type == nullptr) {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "scheduler/testing/builders.h"
+#include "testing/rig/builders.h"
 
 namespace berth::scheduler {
 namespace {

@@ -10,7 +10,7 @@
 #include "api/quantity.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "scheduler/plugins/registry.h"
+#include "scheduler/config/built_in.h"
 
 namespace berth::scheduler {
 namespace {
@@ -135,7 +135,7 @@ std::string ReferenceOf(const PluginType& type) {
 TEST(PluginReference, IsWhatThePluginsDeclare) {
   constexpr const char* kPage = "docs/plugins.md";
   std::string page(kReferenceHead);
-  for (const PluginType& type : Registry()) page += ReferenceOf(type);
+  for (const PluginType& type : ProgramPlugins().types()) page += ReferenceOf(type);
   if (std::getenv("UPDATE_DOCS") != nullptr) std::ofstream(kPage) << page;
   EXPECT_EQ(ReadFile(kPage).value_or(""), page) << "to refresh it, run this with UPDATE_DOCS=1";
 }

@@ -1,7 +1,6 @@
 #include "scheduler/driver/binding.h"
 
 #include "api/codec/pod.h"
-#include "api/codec/storage.h"
 #include "kube/http/loop.h"
 #include "scheduler/write_rules.h"
 
@@ -43,27 +42,6 @@ kube::Task<Result<>> PostBinding(kube::Client* client, const Bind* bind) {
     if (move.pause > Duration()) co_await kube::Sleep(move.pause);
   }
   co_return move.outcome;
-}
-
-kube::Task<Result<>> RequestVolumes(kube::Client* client, const BindVolumes* request) {
-  for (const BindVolumes::Pair& pair : request->pairs) {
-    const api::ObjectMeta& claim = pair.claim->meta;
-    Result<std::string> reply;
-    if (pair.volume && !pair.volume->IsFor(claim)) {
-      reply = co_await client->Patch(
-          {api::PersistentVolume::kKind, pair.volume->meta}, kube::PatchType::kMerge,
-          codec::EncodeClaimRefPatch(pair.volume->meta, claim), kube::Priority::kBind);
-    } else if (!pair.volume && !claim.annotations.contains(api::kSelectedNodeKey)) {
-      reply = co_await client->Patch(
-          {api::PersistentVolumeClaim::kKind, claim}, kube::PatchType::kMerge,
-          codec::EncodeSelectedNodePatch(claim, request->node), kube::Priority::kBind);
-    }
-    // After a conflict the watch shows whether the winner asked for the same, as a pod that shares
-    // the claim does.
-    if (!reply && IsSetback(reply.error()))
-      co_return Fail("binding volumes: {}", reply.error().message);
-  }
-  co_return Result<>();
 }
 
 }  // namespace berth::scheduler

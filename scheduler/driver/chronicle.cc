@@ -1,9 +1,9 @@
 #include "scheduler/driver/chronicle.h"
 
 #include "base/text.h"
+#include "api/reservation.h"
 
 namespace berth::scheduler {
-namespace {
 
 journal::Entry EntryAbout(const api::Pod& pod, std::string event, std::string node,
                           std::string message) {
@@ -16,8 +16,6 @@ journal::Entry EntryAbout(const api::Pod& pod, std::string event, std::string no
           .message = std::move(message)};
 }
 
-}  // namespace
-
 void Chronicle(const Bind& bind, journal::Sink& sink) {
   std::string message = "On " + bind.node;
   if (const std::optional<api::Claim> claim = api::Claim::Of(bind.annotations)) {
@@ -27,8 +25,7 @@ void Chronicle(const Bind& bind, journal::Sink& sink) {
 }
 
 void Chronicle(const Preempt& preemption, journal::Sink& sink) {
-  const std::string by = fmt::format("By {} {}, on {}", preemption.for_slot ? "Reservation" : "pod",
-                                     preemption.pod->meta.Key(), preemption.node);
+  const std::string by = fmt::format("By {}, on {}", preemption.Preemptor(), preemption.node);
   std::vector<std::string> victims;
   for (const Preempt::Victim& victim : preemption.victims) {
     if (victim.pod->preempted) continue;
@@ -39,16 +36,12 @@ void Chronicle(const Preempt& preemption, journal::Sink& sink) {
   journal::Entry entry =
       EntryAbout(*preemption.pod, "Preempting", preemption.node,
                  fmt::format("Evicts {} from {}", Join(victims, ", "), preemption.node));
-  if (preemption.for_slot) entry.kind = api::Reservation::kKind.name;
+  if (!preemption.on_behalf_of.empty()) entry.kind = preemption.on_behalf_of;
   sink.Record(std::move(entry));
 }
 
 void Chronicle(const ReportUnscheduled& report, journal::Sink& sink) {
   sink.RecordUnlessRepeated(EntryAbout(*report.pod, "Rejected", "", report.condition.message));
-}
-
-void Chronicle(const ReportNoHold& report, journal::Sink& sink) {
-  sink.Record(EntryAbout(*report.pod, "NotHeld", report.pod->node_name(), report.why));
 }
 
 }  // namespace berth::scheduler

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <functional>
-#include <string>
+#include <list>
+#include <map>
+#include <typeindex>
 
 #include "api/codec/pod.h"
 #include "journal/sink.h"
 #include "kube/runtime/manager.h"
-#include "scheduler/driver/cover_writer.h"
 #include "scheduler/driver/pod_reporter.h"
 #include "scheduler/driver/scheduler_metrics.h"
 #include "scheduler/engine.h"
@@ -17,44 +18,65 @@ namespace berth::scheduler {
 // take over; only the leader steps it and carries out its decisions.
 class Driver {
  public:
-  // Registers with `manager`, and must outlive its Run. Whoever else feeds `engine` notifies
-  // `fed` afterwards. `store_reservation` gets the key of each StoreReservation.
-  Driver(kube::Manager& manager, Engine& engine, kube::Signal& fed, journal::Sink& sink,
-         ShieldOptions shields, std::function<void(const std::string& key)> store_reservation);
+  // Registers with `manager`, and must outlive its Run. `watches` are those of the engine's plugins.
+  Driver(kube::Manager& manager, Engine& engine, const std::vector<Watch>& watches,
+         journal::Sink& sink);
+
+  Engine& engine() { return engine_; }
+
+  // Whoever tells the engine something calls this afterwards.
+  void Wake() { woken_.Notify(); }
+
+  // Gives the engine every change in the informer.
+  template <typename T>
+  void Feed(kube::Informer<T>& informer) {
+    informer.OnChange([this](const auto& old, const auto& now) {
+      if (!now) {
+        engine_.Remove(*old);
+      } else if constexpr (std::is_same_v<T, api::Pod>) {
+        engine_.Apply(now, Now());
+      } else if constexpr (std::is_same_v<T, AnyObject>) {
+        engine_.Apply(*now);
+      } else {
+        engine_.Apply(now);
+      }
+      Wake();
+    });
+  }
+
+  // Has `handler` carry out the decisions of one type. If it is a coroutine, that runs as a task of
+  // the leader's, and the engine is woken at its end.
+  template <typename Owner, typename T, typename Outcome>
+  void Handle(Owner* owner, Outcome (Owner::*handler)(T)) {
+    using Type = std::remove_cvref_t<T>;
+    handlers_[typeid(Type)] = [=, this](Decision& decision) {
+      if constexpr (std::is_void_v<Outcome>) {
+        (owner->*handler)(std::move(*decision.As<Type>()));
+      } else {
+        static_assert(!std::is_reference_v<T>, "a coroutine outlives the decision");
+        tasks_.Spawn(WakeAfter((owner->*handler)(std::move(*decision.As<Type>()))));
+      }
+    };
+  }
 
  private:
-  template <typename T>
-  void Feed(kube::Informer<T>& informer);
-
   kube::Task<> Lead();
   kube::Task<> Decide();
-  void Carry(Bind bind);
-  void Carry(BindVolumes request);
-  void Carry(Preempt preemption);
-  void Carry(ReportUnscheduled report);
-  void Carry(const StoreReservation& store) { store_reservation_(store.key); }
-  void Carry(StartHold hold);
-  void Carry(const ReportNoHold& report);
-  void Carry(RaiseCover raise);
-  void Carry(SeekCover seek);
-  void Carry(DropCover drop);
-  kube::Task<> SendHold(StartHold hold);
-  kube::Task<> SendCover(RaiseCover raise);
-  kube::Task<> LookFor(api::Cover cover);
+  kube::Task<> WakeAfter(kube::Task<> task);
   kube::Task<> SendBinding(Bind bind);
-  kube::Task<> SendVolumes(BindVolumes request);
+  kube::Task<> SendPatches(PatchObjects request);
   kube::Task<> SendEvictions(Preempt preemption);
-  void AbandonIfFailed(const api::Pod& pod, const Result<>& outcome);
+  void Report(ReportUnscheduled report);
 
   kube::Manager& manager_;
   Engine& engine_;
-  kube::Signal& fed_;
   journal::Sink& journal_;
-  std::function<void(const std::string&)> store_reservation_;
+  kube::Signal woken_;
   kube::Informer<api::Pod> pods_;
+  std::list<kube::Informer<AnyObject>> watched_;
   PodReporter reporter_;
-  CoverWriter covers_;
   SchedulerMetrics metrics_;
+  std::map<std::type_index, std::function<void(Decision&)>> handlers_;
   kube::TaskGroup tasks_;
 };
 

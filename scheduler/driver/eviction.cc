@@ -36,6 +36,7 @@ kube::Client::Reply Evict(kube::Client* client, const Preempt::Victim* victim,
 kube::Task<Result<>> EvictVictims(kube::Client* client, kube::EventRecorder* events,
                                   const Preempt* preemption) {
   const api::Pod& pod = *preemption->pod;
+  const bool for_pod = preemption->on_behalf_of.empty();
   for (const Preempt::Victim& victim : preemption->victims) {
     if (victim.pod->preempted) continue;
     const Result<std::string> evicted = co_await Evict(client, &victim, pod.spec.scheduler_name);
@@ -46,12 +47,11 @@ kube::Task<Result<>> EvictVictims(kube::Client* client, kube::EventRecorder* eve
                    {.reason = "Preempted",
                     .action = "Preempting",
                     .note = fmt::format("Preempted by {} on node {}",
-                                        preemption->for_slot ? "Reservation " + pod.meta.Key()
-                                                             : "pod " + pod.meta.uid,
+                                        for_pod ? "pod " + pod.meta.uid : preemption->Preemptor(),
                                         preemption->node),
                     .controller = pod.spec.scheduler_name});
   }
-  if (!preemption->annotations.empty() && !preemption->for_slot)
+  if (!preemption->annotations.empty() && for_pod)
     (void)co_await Annotate(*client, pod.meta, preemption->annotations);
   co_return Result<>();
 }

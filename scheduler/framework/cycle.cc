@@ -28,13 +28,13 @@ tl::expected<Choice, Refusal> Cycle::Run(std::minstd_rand& random) {
   // 1. Is there anything to try?
   if (std::optional<Refusal> refusal = PreFilter()) return tl::unexpected(std::move(*refusal));
 
-  // 2. An owner takes a free slot before any other room.
+  // 2. A pod takes a free slot of its own before any other room.
   Sieve sieve(nodes());
-  if (!findings.slots.empty()) {
+  if (!slots().free.empty()) {
     if (std::optional<Choice> choice = TrySlots(sieve, random)) return *choice;
   }
 
-  if (findings.slots.empty() || !findings.needs_slot) {
+  if (slots().free.empty() || !slots().are_required) {
     // 3. A pod that has preempted takes the room that it cleared.
     if (const auto node = NominatedNode(); node && Fits(*node)) return Choice{.node = *node};
 
@@ -61,7 +61,7 @@ std::optional<Refusal> Cycle::PreFilter() {
   for (const Profile::Entry& plugin : profile_.At(Point::kPreFilter)) {
     const Verdict verdict = plugin->PreFilter(*this);
     if (verdict.kind == Verdict::Kind::kSkip) skipped_.push_back(plugin.plugin.get());
-    if (findings.named_nodes && rejectors_.empty()) Blame(plugin);
+    if (state.Find<NodeRestriction>() != nullptr && rejectors_.empty()) Blame(plugin);
     if (!verdict.Stops()) continue;
     std::string message = fmt::format("0/{} nodes are available: {}{}", nodes().count(),
                                       verdict.reason, verdict.reason.ends_with('?') ? "" : ".");
@@ -93,16 +93,13 @@ void Cycle::FilterBesideNominated(Sieve& sieve, NodeIndex node,
                                   std::span<const Nomination* const> nominated) {
   // A pod that stays within its slot takes no room that they could have had, unless they own it
   // too.
-  const SlotOffer* offer = in_slot_pass_ ? api::Find(findings.slots, node) : nullptr;
-  const Hold* within = offer != nullptr && offer->fit.top_up == 0
-                           ? FindHold(cluster_, offer->slot.ns, offer->slot.reservation_uid)
-                           : nullptr;
+  const UsableSlots::Free* own = in_slot_pass_ ? api::Find(slots().free, node) : nullptr;
+  const bool stays_within = own != nullptr && own->fit.top_up == 0;
   WhatIf what_if = Suppose();
   bool any = false;
   for (const Nomination* other : nominated) {
     if (!other->IsAheadOf(pod_)) continue;
-    const bool is_rival =
-        within == nullptr || within->IsOwner(Lineage(other->pod->meta, catalog()));
+    const bool is_rival = !stays_within || slots().is_usable_by(own->slot, *other->pod);
     what_if.Add({.pod = is_rival ? other->pod : WithoutRequests(*other->pod), .node = node});
     any = true;
   }
@@ -118,9 +115,9 @@ std::optional<NodeIndex> Cycle::NominatedNode() const {
 }
 
 void Cycle::RunFilters(Sieve& sieve) {
-  if (const auto& named = findings.named_nodes) {
-    sieve.Reject("node(s) didn't satisfy plugin(s) [NodeAffinity]", Cure::kNone,
-                 [&](NodeIndex node) { return !std::ranges::binary_search(*named, node); });
+  if (const auto* only = state.Find<NodeRestriction>()) {
+    sieve.Reject(only->reason, Cure::kNone,
+                 [&](NodeIndex node) { return !std::ranges::binary_search(only->nodes, node); });
     sieve.Shake();
   }
   for (const Profile::Entry& plugin : profile_.At(Point::kFilter)) {
@@ -141,18 +138,18 @@ bool Cycle::Fits(NodeIndex node) {
 
 std::optional<Choice> Cycle::TrySlots(Sieve& sieve, std::minstd_rand& random) {
   WhatIf what_if = Suppose();
-  for (const SlotOffer& offer : findings.slots | std::views::values) what_if.Release(offer.slot);
+  for (const UsableSlots::Free& it : slots().free | std::views::values) what_if.Release(it.slot);
   in_slot_pass_ = true;
   Filter(sieve);
   in_slot_pass_ = false;
 
   std::vector<NodeIndex> feasible = sieve.Survivors();
   if (feasible.empty()) return std::nullopt;
-  const auto fit_on = [&](NodeIndex node) { return findings.slots.at(node).fit; };
-  const SlotOffer::Fit best_fit = fit_on(std::ranges::min(feasible, {}, fit_on));
+  const auto fit_on = [&](NodeIndex node) { return slots().free.at(node).fit; };
+  const UsableSlots::Fit best_fit = fit_on(std::ranges::min(feasible, {}, fit_on));
   std::erase_if(feasible, [&](NodeIndex node) { return fit_on(node) != best_fit; });
   const NodeIndex node = Best(feasible, random);
-  return Choice{node, findings.slots.at(node).slot};
+  return Choice{node, slots().free.at(node).slot};
 }
 
 std::vector<const Profile::Entry*> Cycle::Scorers() const {

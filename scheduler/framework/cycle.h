@@ -1,46 +1,17 @@
 #pragma once
 
-#include <functional>
-#include <map>
 #include <optional>
 #include <random>
 #include <string>
-#include <typeindex>
 #include <vector>
 
 #include <tl/expected.hpp>
 
-#include "api/gang.h"
+#include "scheduler/framework/cycle_state.h"
 #include "scheduler/framework/profile.h"
 #include "scheduler/ledger/what_if.h"
 
 namespace berth::scheduler {
-
-// A slot that the pod may take, and how well the two suit each other.
-struct SlotOffer {
-  // The lowest is the best.
-  struct Fit {
-    bool lacks_room = false;  // To top up from.
-    bool promised_to_none = true;
-    int64_t top_up = 0;  // In thousandths of the pod, summed over resources.
-    int64_t waste = 0;   // In thousandths of the slot.
-
-    auto operator<=>(const Fit&) const = default;
-  };
-
-  SlotKey slot;
-  Fit fit;
-};
-
-// A Pool slot of the pod's own that has lesser pods in it.
-struct ContestedSlot {
-  SlotKey slot;
-  Amounts held;
-};
-
-// A Pool slot is full, for a pod, once it has none left of something that it holds and the pod
-// needs. So only the last pod in it tops up.
-bool IsFull(const Ledger& ledger, const SlotKey& slot, const Amounts& held, const Amounts& wanted);
 
 struct Choice {
   NodeIndex node = 0;
@@ -96,32 +67,15 @@ class Cycle {
   template <typename Compute>
   const auto& Once(Compute compute) const {
     using Value = decltype(compute());
-    std::shared_ptr<const void>& value = computed_[typeid(Value)];
-    if (!value) value = std::make_shared<const Value>(compute());
-    return *static_cast<const Value*>(value.get());
+    const Value* known = computed_.Find<Value>();
+    return known != nullptr ? *known : computed_.Get<Value>(compute());
   }
 
-  // What plugins found out, for each other and for the engine.
-  struct Findings {
-    std::map<NodeIndex, SlotOffer> slots;  // The best on each node. They are tried first.
-    std::map<NodeIndex, std::vector<ContestedSlot>> contested;
-    bool needs_slot = false;
-    bool awaits_slot = false;       // Its predecessor's, which is not free yet.
-    std::optional<api::Gang> gang;  // If too few of its pods are placed yet.
-    int64_t gang_lacks = 0;
-    std::optional<bool> pack;                        // The pod's own choice of scoring strategy.
-    std::function<bool(const api::Pod&)> is_spared;  // Never a victim.
-    std::function<bool(const api::Pod&)> is_nearly_done;  // Such victims are spared among equals.
-
-    // From PostFilter. With neither, the pod loses its nomination.
-    std::optional<Preempt> preemption;
-    bool awaits_victims = false;
-    std::optional<std::vector<NodeIndex>> named_nodes;  // By node affinity; no others will do.
-  };
-  Findings findings;
+  CycleState state;
+  const UsableSlots& slots() const { return state.Read<UsableSlots>(); }
 
   // Whether only nodes with a slot will do, in the pass that is running.
-  bool wants_slot() const { return in_slot_pass_ || findings.needs_slot; }
+  bool wants_slot() const { return in_slot_pass_ || slots().are_required; }
 
  private:
   void RunFilters(Sieve& sieve);
@@ -140,7 +94,7 @@ class Cycle {
   Attempt attempt_;
   std::vector<const Plugin*> skipped_;
   std::vector<Profile::Entry> rejectors_;
-  mutable std::map<std::type_index, std::shared_ptr<const void>> computed_;
+  mutable TypeMap computed_;
   bool in_slot_pass_ = false;
 };
 

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <any>
 #include <string>
-#include <variant>
 #include <vector>
 
+#include <fmt/core.h>
+
 #include "api/condition.h"
-#include "api/cover.h"
-#include "api/reservation.h"
+#include "scheduler/ledger/catalog.h"
 #include "scheduler/ledger/resident.h"
 
 namespace berth::scheduler {
@@ -28,17 +29,18 @@ struct Bind {
   Attempt attempt;
 };
 
-// Have the volume controller bind these claims, or a provisioner fill them, for the pod's node.
-// If that can't be asked for, answer with Engine::Abandon.
-struct BindVolumes {
-  struct Pair {
-    std::shared_ptr<const api::PersistentVolumeClaim> claim;
-    std::shared_ptr<const api::PersistentVolume> volume;  // Null if one is to be made.
+// Send these JSON merge patches, in order, for a pod that waits on its node. If one fails, other than
+// because its object has changed or gone, answer with Engine::Abandon.
+struct PatchObjects {
+  struct Patch {
+    AnyObject object;
+    std::string json;
   };
 
   PodPtr pod;
-  std::string node;
-  std::vector<Pair> pairs;
+  std::string purpose;  // Heads the message of a failure.
+  std::vector<Patch> patches;
+  std::vector<AnyObject> outcome;  // What others are to make of it. A simulation takes this as done.
 };
 
 // Evict the victims to make room for the pod. If one can't be, answer with Engine::Abandon.
@@ -52,7 +54,11 @@ struct Preempt {
   api::StringMap annotations;
   std::string node;
   std::vector<Victim> victims;
-  bool for_slot = false;  // Then `pod` only stands in for one, under its Reservation's name.
+  std::string_view on_behalf_of;  // The kind of object that `pod` only stands in for, if any.
+
+  std::string Preemptor() const {  // "pod shop/web"
+    return fmt::format("{} {}", on_behalf_of.empty() ? "pod" : on_behalf_of, pod->meta.Key());
+  }
 };
 
 // Tell the pod's user why it is still pending.
@@ -63,44 +69,34 @@ struct ReportUnscheduled {
   Attempt attempt;
 };
 
-// Engine::StartStatusWrite may have something new for this Reservation.
-struct StoreReservation {
-  std::string key;
+// One of the structs above, or of a component's own. The driver must have a handler for its type.
+class Decision {
+ public:
+  template <typename T>
+  Decision(T decision) : value_(std::move(decision)) {}  // NOLINT(google-explicit-constructor)
+
+  // Null if it is of another type.
+  template <typename T>
+  const T* As() const {
+    return std::any_cast<T>(&value_);
+  }
+  template <typename T>
+  T* As() {
+    return std::any_cast<T>(&value_);
+  }
+
+  // Calls `visit` with it if it is one of `Types`, and says whether it was.
+  template <typename... Types>
+  bool Visit(auto visit) const {
+    return ((As<Types>() != nullptr && (visit(*As<Types>()), true)) || ...);
+  }
+
+  const std::type_info& type() const { return value_.type(); }
+
+ private:
+  std::any value_;
 };
 
-// Create this Reservation for the deleted pod. If that is refused, Remove it from the engine.
-struct StartHold {
-  PodPtr pod;
-  std::shared_ptr<const api::Reservation> reservation;
-};
-
-// Tell the user of a deleted pod that asked for a hold why there is none.
-struct ReportNoHold {
-  PodPtr pod;
-  std::string why;
-};
-
-// Create the cover if it is missing, and make it stand. Answer with Engine::CoverRaised.
-struct RaiseCover {
-  api::Cover cover;
-  api::Placement placement;
-  std::string why_pending;
-};
-
-// Ask the API server for a shield that the watch has not shown. If there is none, say so with
-// Engine::CoverMissing.
-struct SeekCover {
-  api::Cover cover;
-};
-
-// Delete the cover, however many tries that takes.
-struct DropCover {
-  api::ObjectMeta cover;
-  bool at_once = false;  // No kubelet is there to finish the deletion.
-};
-
-using Decision = std::variant<Bind, BindVolumes, Preempt, ReportUnscheduled, StoreReservation,
-                              StartHold, ReportNoHold, RaiseCover, SeekCover, DropCover>;
 using Decisions = std::vector<Decision>;
 
 }  // namespace berth::scheduler

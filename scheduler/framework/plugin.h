@@ -33,6 +33,11 @@ struct Verdict {
   bool Stops() const { return kind == Kind::kWait || kind == Kind::kReject; }
 };
 
+struct QueueEntry {
+  bool is_gated = false;
+  Duration head_start{};  // How much longer the pod counts as having waited. It may be negative.
+};
+
 // A pod's place in the queue; the lowest goes first.
 struct Rank {
   int64_t negated_priority = 0;
@@ -53,28 +58,20 @@ struct Assignment {
 // kube-scheduler's extension points, in the order in which a pod meets them. A plugin overrides
 // those that its PluginType lists.
 //
-// Plugins keep no state, and each call covers all nodes. So any of them can be asked again under
-// a WhatIf, and none depends on another of its points being enabled.
+// A plugin is immutable: what it must remember goes in the Cycle's or the Cluster's state. Each call
+// covers all nodes, and may be repeated under a WhatIf, so no point may depend on another being
+// enabled. All calls come from one thread, and must not block.
 class Plugin {
  public:
   virtual ~Plugin() = default;
 
-  // Whether the pod may enter the queue. Asked again whenever the pod changes.
-  virtual bool PreEnqueue(const api::Pod& /*pod*/) const { return true; }
-
-  // How much longer the pod counts as having waited, which may be negative. For PreEnqueue plugins.
-  virtual Duration HeadStart(const api::Pod& /*pod*/) const { return {}; }
+  // Asked again whenever the pod changes.
+  virtual QueueEntry PreEnqueue(const api::Pod& /*pod*/) const { return {}; }
   virtual Rank QueueSort(const api::Pod& /*pod*/, Time /*queued*/) const { return {}; }
 
   // Skip spares the call to Filter. Wait retries the pod after its back-off, and tells no one.
   virtual Verdict PreFilter(Cycle& /*cycle*/) const { return Verdict::Pass(); }
   virtual void Filter(const Cycle& /*cycle*/, Sieve& /*sieve*/) const {}
-
-  // How much of a resource Filter lets a node give out, if no node has it as allocatable.
-  virtual std::optional<int64_t> CapacityOf(const NodeTable& /*nodes*/, NodeIndex /*node*/,
-                                            ResourceId /*id*/) const {
-    return {};
-  }
 
   // No node fits. Returns what to add to the pod's message.
   virtual std::string PostFilter(Cycle& /*cycle*/, const Sieve& /*sieve*/) const { return {}; }

@@ -9,6 +9,10 @@
 #include "scheduler/framework/args.h"
 #include "scheduler/framework/plugin.h"
 
+namespace berth::codec {
+class Value;
+}
+
 namespace berth::scheduler {
 
 enum class Point {
@@ -30,14 +34,27 @@ inline constexpr std::array<std::string_view, 12> kPointNames = {
     "preEnqueue", "queueSort", "preFilter", "filter",  "postFilter", "preScore",
     "score",      "reserve",   "permit",    "preBind", "bind",       "postBind"};
 
-// A line of the registry: what profiles call a plugin, and how to make one.
+class Component;
+class ComponentHost;
+
+// A kind to keep in the catalog: see watch.h.
+struct Watch {
+  api::Kind kind;
+  AnyObject (*decode)(codec::Value object);
+};
+
+// A plugin's descriptor: what profiles call it, how to make one, and what it needs. Its texts must
+// outlive the registry.
 struct PluginType {
   std::string_view name;
   std::string_view doc;
   std::vector<Point> points;
-  int64_t weight = 0;        // In the built-in profile.
-  bool indivisible = false;  // It would break a promise if it ran at only some of its points.
+  int64_t weight = 0;         // Of its scores, unless a profile gives another.
+  bool indivisible = false;   // It would break a promise if it ran at only some of its points.
+  bool on_by_default = true;  // Otherwise a profile must enable it.
   std::unique_ptr<Plugin> (*make)(ArgsVisitor& args);  // Null if the args are invalid.
+  std::vector<Watch> watches;
+  std::unique_ptr<Component> (*component)(ComponentHost& host) = nullptr;  // One for each engine.
 
   bool Extends(Point point) const { return std::ranges::find(points, point) != points.end(); }
 };

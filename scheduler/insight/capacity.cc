@@ -3,13 +3,16 @@
 #include <algorithm>
 
 #include "api/cover.h"
+#include "scheduler/plugins/resource_limit.h"
 
 namespace berth::scheduler {
 namespace {
 
 int64_t TotalOn(const Ledger& ledger, const Profile& profile, NodeIndex node, ResourceId id) {
   for (const Profile::Entry& plugin : profile.At(Point::kFilter)) {
-    if (const auto capacity = plugin->CapacityOf(ledger.nodes(), node, id)) return *capacity;
+    const auto* limit = dynamic_cast<const ResourceLimit*>(plugin.plugin.get());
+    if (limit == nullptr) continue;
+    if (const auto capacity = limit->CapacityOf(ledger.nodes(), node, id)) return *capacity;
   }
   return ledger.Allocatable(id)[node];
 }
@@ -63,7 +66,7 @@ UsageByResource UsageOf(const Ledger& ledger, const Profile& profile, NodeIndex 
 std::vector<FreeSlots> FreeSlotsFor(const Cluster& cluster, const std::string& placeholder) {
   const api::Reservation::Owner owner = api::Reservation::Placeholder{placeholder};
   std::vector<FreeSlots> found;
-  for (const std::string& ns : cluster.holds | std::views::keys) {
+  for (const std::string& ns : AllHolds(cluster) | std::views::keys) {
     for (const Hold& hold : HoldsIn(cluster, ns)) {
       if (std::ranges::count(hold.spec().owners, owner) == 0) continue;
       std::map<std::string, int64_t> by_node;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/framework/cluster.h"
+#include "scheduler/reservations/state.h"
 #include "scheduler/framework/profile.h"
 
 // Where a cluster's room has gone. Resources are named as in a slot's size.

@@ -6,10 +6,10 @@ namespace berth::scheduler {
 namespace {
 
 std::vector<Candidate> RankCandidates(Cycle& cycle, Nodes nodes) {
-  const auto& slots = cycle.findings.slots;
+  const auto& slots = cycle.slots().free;
   WhatIf what_if = cycle.Suppose();
   for (const NodeIndex node : nodes) {
-    if (const SlotOffer* offer = api::Find(slots, node)) what_if.Release(offer->slot);
+    if (const UsableSlots::Free* offer = api::Find(slots, node)) what_if.Release(offer->slot);
   }
 
   const std::vector<PluginScores> all_scores = cycle.Score(nodes);
@@ -17,9 +17,9 @@ std::vector<Candidate> RankCandidates(Cycle& cycle, Nodes nodes) {
   std::vector<Candidate> candidates;
   for (size_t i = 0; i < nodes.size(); ++i) {
     Candidate& candidate = candidates.emplace_back(Candidate{cycle.nodes().Name(nodes[i])});
-    if (const SlotOffer* offer = api::Find(slots, nodes[i])) {
+    if (const UsableSlots::Free* offer = api::Find(slots, nodes[i])) {
       candidate.reservation =
-          FindHold(cycle.cluster(), offer->slot.ns, offer->slot.reservation_uid)->meta().Key();
+          FindHold(cycle.cluster(), offer->slot.ns, offer->slot.holder_uid)->meta().Key();
     }
     for (const auto& [plugin, weighted] : all_scores) {
       candidate.scores.emplace_back(plugin, weighted[i]);
@@ -27,8 +27,8 @@ std::vector<Candidate> RankCandidates(Cycle& cycle, Nodes nodes) {
     }
   }
   std::ranges::sort(candidates, {}, [&](const Candidate& it) {
-    const SlotOffer* offer = api::Find(slots, *cycle.nodes().Find(it.node));
-    return std::tuple(offer == nullptr, offer != nullptr ? offer->fit : SlotOffer::Fit(), -it.total,
+    const UsableSlots::Free* offer = api::Find(slots, *cycle.nodes().Find(it.node));
+    return std::tuple(offer == nullptr, offer != nullptr ? offer->fit : UsableSlots::Free::Fit(), -it.total,
                       std::string_view(it.node));
   });
   return candidates;
@@ -45,8 +45,8 @@ Diagnosis Diagnose(Cluster& cluster, const Profile& profile, const api::Pod& pod
   Cycle whole(cluster, profile, pod, amounts, attempt);
   std::minstd_rand ties;
   if (const auto choice = whole.Run(ties); !choice) diagnosis.message = choice.error().Message();
-  diagnosis.preemption = std::move(whole.findings.preemption);
-  diagnosis.awaits_victims = whole.findings.awaits_victims;
+  diagnosis.preemption = whole.state.Read<Preemption>().decision;
+  diagnosis.awaits_victims = whole.state.Read<Preemption>().awaits_victims;
 
   Cycle by_node(cluster, profile, pod, amounts, attempt);
   const bool refused_whole = by_node.PreFilter().has_value();

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "scheduler/insight/diagnosis.h"
-#include "scheduler/testing/builders.h"
-#include "scheduler/testing/rig.h"
+#include "testing/rig/builders.h"
+#include "testing/rig/rig.h"
 
 namespace berth::scheduler::testing {
 namespace {

@@ -8,7 +8,7 @@ namespace {
 std::vector<Holding> HoldingsOn(const Cluster& cluster, NodeIndex node, ResourceId id) {
   std::map<std::string, Holding> by_reservation;
   for (const SlotKey* slot : cluster.ledger.SlotsOn(node)) {
-    const Hold* hold = FindHold(cluster, slot->ns, slot->reservation_uid);
+    const Hold* hold = FindHold(cluster, slot->ns, slot->holder_uid);
     const int64_t idle = cluster.ledger.FindRoom(*slot)->Idle()[id];
     if (hold == nullptr || idle == 0) continue;
     const std::string key = hold->meta().Key();
@@ -49,7 +49,7 @@ double Obstacles::Distance() const {
 
 Obstacles ObstaclesOn(Cycle& cycle, NodeIndex node) {
   WhatIf what_if = cycle.Suppose();
-  if (const SlotOffer* own = api::Find(cycle.findings.slots, node)) what_if.Release(own->slot);
+  if (const UsableSlots::Free* own = api::Find(cycle.slots().free, node)) what_if.Release(own->slot);
   Sieve sieve(cycle.nodes(), node);
   cycle.Filter(sieve);
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/framework/cycle.h"
+#include "scheduler/reservations/state.h"
 #include "scheduler/insight/capacity.h"
 
 namespace berth::scheduler {

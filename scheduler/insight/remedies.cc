@@ -152,7 +152,7 @@ class RemedySearch {
     } else if (edit.kind == Edit::Kind::kEndReservation) {
       std::vector<SlotKey> slots;
       for (const SlotKey* slot : cluster_.ledger.SlotsOn(node_.row)) {
-        const Hold* hold = FindHold(cluster_, slot->ns, slot->reservation_uid);
+        const Hold* hold = FindHold(cluster_, slot->ns, slot->holder_uid);
         if (hold != nullptr && hold->meta().Key() == edit.subject) slots.push_back(*slot);
       }
       for (const SlotKey& slot : slots) what_if.Release(slot);

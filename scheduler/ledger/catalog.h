@@ -5,11 +5,12 @@
 #include <ranges>
 #include <string>
 #include <tuple>
+#include <typeinfo>
+#include <utility>
 
 #include "api/quota.h"
-#include "api/reservation_policy.h"
-#include "api/storage.h"
 #include "api/workload.h"
+#include "base/type_map.h"
 
 namespace berth::scheduler {
 
@@ -26,16 +27,18 @@ struct KindList {
   using Shelves = std::tuple<std::map<std::string, std::shared_ptr<const Kinds>>...>;
 };
 
-// To give plugins another kind, add it here and to Berth's role.
-using CatalogKinds =
+// These are always in the catalog. A plugin's descriptor adds others, as `watches`.
+using CommonKinds =
     KindList<api::Namespace, api::Job, api::ReplicaSet, api::Deployment, api::StatefulSet,
              api::ReplicationController, api::Service, api::NetworkPolicy, api::PodDisruptionBudget,
-             api::PriorityClass, api::ResourceQuota, api::ReservationPolicy,
-             api::PersistentVolumeClaim, api::PersistentVolume, api::StorageClass, api::CsiNode,
-             api::CsiDriver, api::CsiStorageCapacity, api::VolumeAttachment>;
+             api::PriorityClass, api::ResourceQuota>;
 
+// A struct with `static constexpr api::Kind kKind` and `api::ObjectMeta meta`.
 template <typename T>
-concept Cataloged = CatalogKinds::kHas<T>;
+concept Cataloged = requires(T object) {
+  T::kKind.name;
+  object.meta.uid;
+};
 
 // The objects that plugins look up but that take no room, by ObjectMeta::Key.
 class Catalog {
@@ -43,20 +46,26 @@ class Catalog {
   template <Cataloged T>
   using Shelf = std::map<std::string, std::shared_ptr<const T>>;
 
+  // Says whether the object is new, or its spec has changed.
   template <Cataloged T>
-  void Set(const std::shared_ptr<const T>& object) {
-    std::get<Shelf<T>>(shelves_)[object->meta.Key()] = object;
+  bool Set(const std::shared_ptr<const T>& object) {
+    const auto old = std::exchange(shelves_.Get<Shelf<T>>()[object->meta.Key()], object);
+    if constexpr (requires { object->HasSpecOf(*old); }) {
+      return !old || !object->HasSpecOf(*old);
+    } else {
+      return !old || old->meta.generation != object->meta.generation;
+    }
   }
 
   template <Cataloged T>
   void Remove(const T& object) {
-    std::get<Shelf<T>>(shelves_).erase(object.meta.Key());
+    shelves_.Get<Shelf<T>>().erase(object.meta.Key());
   }
 
   // Null if there is none.
   template <Cataloged T>
   std::shared_ptr<const T> Find(const std::string& key) const {
-    const auto* found = api::Find(std::get<Shelf<T>>(shelves_), key);
+    const auto* found = api::Find(shelves_.Read<Shelf<T>>(), key);
     return found != nullptr ? *found : nullptr;
   }
 
@@ -67,19 +76,50 @@ class Catalog {
 
   template <Cataloged T>
   auto All() const {
-    return std::get<Shelf<T>>(shelves_) | std::views::values;
+    return shelves_.Read<Shelf<T>>() | std::views::values;
   }
 
   template <Cataloged T>
   auto In(const std::string& ns) const {
-    const Shelf<T>& shelf = std::get<Shelf<T>>(shelves_);
+    const auto& shelf = shelves_.Read<Shelf<T>>();
     // '0' is the character after '/'.
     return std::ranges::subrange(shelf.lower_bound(ns + "/"), shelf.lower_bound(ns + "0")) |
            std::views::values;
   }
 
  private:
-  CatalogKinds::Shelves shelves_;
+  TypeMap shelves_;
+};
+
+// An object of any kind, for code that passes it on without knowing which.
+class AnyObject {
+ public:
+  template <Cataloged T>
+  explicit AnyObject(std::shared_ptr<const T> object)
+      : kind(T::kKind), meta(object->meta), type_(typeid(T)), object_(std::move(object)) {
+    store_ = [](const AnyObject& self, Catalog& catalog, bool exists) {
+      if (exists) return catalog.Set(self.As<T>());
+      catalog.Remove(*self.As<T>());
+      return true;
+    };
+  }
+
+  // Null if it is of another type.
+  template <typename T>
+  std::shared_ptr<const T> As() const {
+    return type_ == typeid(T) ? std::static_pointer_cast<const T>(object_) : nullptr;
+  }
+
+  // Sets or removes it, and says whether more than its status has changed.
+  bool StoreIn(Catalog& catalog, bool exists) const { return store_(*this, catalog, exists); }
+
+  const api::Kind& kind;
+  const api::ObjectMeta& meta;
+
+ private:
+  const std::type_info& type_;
+  std::shared_ptr<const void> object_;
+  bool (*store_)(const AnyObject&, Catalog&, bool) = nullptr;
 };
 
 }  // namespace berth::scheduler

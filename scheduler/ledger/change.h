@@ -23,9 +23,6 @@ struct Change {
   std::string_view lookup;  // The kind that changed.
 
   bool IsOfANode() const { return kind == Kind::kNodeChanged || kind == Kind::kNodeRemoved; }
-  bool FreesVolumes() const {
-    return kind == Kind::kRoomFreed && pod && pod->spec.volumes != api::PodVolumes();
-  }
   bool MayMakeRoom() const { return kind == Kind::kNodeChanged || kind == Kind::kRoomFreed; }
 };
 

@@ -37,6 +37,7 @@ const Resident& Ledger::SetPod(PodPtr pod, const std::string& node,
     room->second.pods.push_back(&resident);
     CloseRoom(room);
   }
+  for (PodObserver* observer : observers_) observer->OnAdded(resident);
   return resident;
 }
 
@@ -44,6 +45,7 @@ void Ledger::RemovePod(const std::string& uid) {
   const auto found = residents_.find(uid);
   if (found == residents_.end()) return;
   const Resident& resident = found->second;
+  for (PodObserver* observer : observers_) observer->OnRemoved(resident);
 
   Write(used_, resident.node, resident.amounts, -1);
   std::erase(tenants_[resident.node].pods, &resident);
@@ -63,6 +65,13 @@ void Ledger::SetHeld(const SlotKey& slot, Amounts held, Amounts goal) {
   room->second.held = std::move(held);
   room->second.goal = std::move(goal);
   CloseRoom(room);
+}
+
+void Ledger::SetPriority(const SlotKey& slot, int64_t priority) { rooms_.at(slot).priority = priority; }
+
+void Ledger::Observe(PodObserver& observer) {
+  observers_.push_back(&observer);
+  for (const auto& [uid, resident] : residents_) observer.OnAdded(resident);
 }
 
 bool Ledger::HasRoom(NodeIndex node, const Amounts& wanted) const {

@@ -20,10 +20,20 @@ struct Room {
   NodeIndex node = 0;
   Amounts held;
   Amounts goal;  // While the slot is gathering: all that it is to hold.
+  int64_t priority = 0;  // A slot that gathers takes freed room first, except from a higher pod.
   Amounts claimed;
   std::vector<const Resident*> pods;
 
   Amounts Idle() const { return held.Without(claimed); }
+};
+
+// Follows the pods of a ledger. It is told of every one that comes or goes, those that a WhatIf only
+// supposes included, so whatever it counts is right during preemption too.
+class PodObserver {
+ public:
+  virtual ~PodObserver() = default;
+  virtual void OnAdded(const Resident& pod) = 0;
+  virtual void OnRemoved(const Resident& pod) = 0;
 };
 
 // Who takes what on which node. For each node and resource,
@@ -49,6 +59,10 @@ class Ledger {
 
   // Holding nothing, with no goal, removes the slot.
   void SetHeld(const SlotKey& slot, Amounts held, Amounts goal = {});
+  void SetPriority(const SlotKey& slot, int64_t priority);  // Of a slot that has a goal.
+
+  // Tells it of the pods that are there already. It must outlive every later change.
+  void Observe(PodObserver& observer);
 
   const NodeTable& nodes() const { return nodes_; }
   const PodIndex& pods() const { return index_; }
@@ -102,6 +116,7 @@ class Ledger {
   std::vector<Tenants> tenants_;
   std::unordered_map<std::string, Resident> residents_;
   Rooms rooms_;
+  std::vector<PodObserver*> observers_;
   PodIndex index_{residents_, nodes_};
 };
 

@@ -11,9 +11,9 @@ namespace berth::scheduler {
 
 using PodPtr = std::shared_ptr<const api::Pod>;
 
-// A slot on its node. A pod's claim counts only if all of this agrees.
+// Room that is set aside on a node, and that pods can be counted within. A pod's claim counts only if all of this agrees.
 struct SlotKey {
-  std::string reservation_uid;
+  std::string holder_uid;
   int64_t id = 0;
   std::string ns;
   std::string node;

@@ -14,7 +14,7 @@ class Roster {
  public:
   struct Entry {
     PodPtr pod;
-    std::vector<std::string> misfits;  // UIDs of Reservations whose free slots it did not fit.
+    std::vector<std::string> misfits;  // UIDs of the holders of free slots that it did not fit.
   };
 
   void Set(const PodPtr& pod) { by_namespace_[pod->meta.ns][pod->meta.uid].pod = pod; }
@@ -36,8 +36,8 @@ class Roster {
     return *by_namespace_.at(pod.ns).at(pod.uid).pod;
   }
 
-  void NoteMisfits(const api::ObjectMeta& pod, std::vector<std::string> reservation_uids) {
-    by_namespace_.at(pod.ns).at(pod.uid).misfits = std::move(reservation_uids);
+  void NoteMisfits(const api::ObjectMeta& pod, std::vector<std::string> holder_uids) {
+    by_namespace_.at(pod.ns).at(pod.uid).misfits = std::move(holder_uids);
   }
 
   auto In(const std::string& ns) const {

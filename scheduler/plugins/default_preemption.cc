@@ -42,10 +42,11 @@ class DefaultPreemption : public Plugin {
   std::string PostFilter(Cycle& cycle, const Sieve& sieve) const override {
     if (!cycle.pod().spec.may_preempt)
       return "preemption: not eligible due to preemptionPolicy=Never.";
-    if (cycle.findings.awaits_slot)
+    if (cycle.slots().is_one_coming)
       return "preemption: not eligible while the room of the pod that it replaces is kept for it.";
-    cycle.findings.awaits_victims = AwaitsVictims(cycle, sieve);
-    if (cycle.findings.awaits_victims) {
+    auto& outcome = cycle.state.Get<Preemption>();
+    outcome.awaits_victims = AwaitsVictims(cycle, sieve);
+    if (outcome.awaits_victims) {
       return "preemption: not eligible due to a terminating pod on the nominated node.";
     }
 
@@ -53,7 +54,7 @@ class DefaultPreemption : public Plugin {
     const std::vector<NodeIndex> nodes = sieve.CurableByEviction();
     if (const std::optional<Victims> victims = Search(cycle, nodes, reasons)) {
       Preempt& preemption =
-          cycle.findings.preemption.emplace(Preempt{.node = cycle.nodes().Name(victims->node)});
+          outcome.decision.emplace(Preempt{.node = cycle.nodes().Name(victims->node)});
       for (const PodPtr& pod : victims->pods) preemption.victims.push_back({pod});
       return {};
     }

@@ -7,7 +7,7 @@
 
 #include <gtest/gtest.h>
 
-#include "scheduler/testing/either_cpu.h"
+#include "testing/rig/either_cpu.h"
 
 namespace berth::scheduler {
 namespace {

@@ -45,7 +45,8 @@ class NodeAffinity : public Plugin {
     }
     if (names.empty()) return Verdict::Reject("pod affinity terms conflict");
 
-    std::vector<NodeIndex>& named = cycle.findings.named_nodes.emplace();
+    auto& [named, reason] = cycle.state.Get<NodeRestriction>();
+    reason = "node(s) didn't satisfy plugin(s) [NodeAffinity]";
     for (const std::string& name : names) {
       if (const std::optional<NodeIndex> node = cycle.nodes().Find(name)) named.push_back(*node);
     }

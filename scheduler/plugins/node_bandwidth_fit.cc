@@ -3,6 +3,7 @@
 
 #include "scheduler/framework/cycle.h"
 #include "scheduler/plugins/shortage.h"
+#include "scheduler/plugins/resource_limit.h"
 
 namespace berth::scheduler {
 namespace {
@@ -21,7 +22,7 @@ bool AsksForBandwidth(const Cycle& cycle) {
   return std::ranges::any_of(kDirections, [&](auto it) { return cycle.amounts()[it.request] > 0; });
 }
 
-class NodeBandwidthFit : public Plugin {
+class NodeBandwidthFit : public Plugin, public ResourceLimit {
  public:
   struct Args {
     int64_t node_bandwidth = 1 << 30;

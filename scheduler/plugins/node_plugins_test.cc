@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "scheduler/testing/rig.h"
+#include "testing/rig/rig.h"
 
 namespace berth::scheduler::testing {
 namespace {

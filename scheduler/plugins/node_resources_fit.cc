@@ -4,6 +4,7 @@
 #include "scheduler/framework/cycle.h"
 #include "scheduler/plugins/scored_resource.h"
 #include "scheduler/plugins/shortage.h"
+#include "scheduler/plugins/scoring_strategy.h"
 
 namespace berth::scheduler {
 namespace {
@@ -121,7 +122,7 @@ class NodeResourcesFit : public Plugin {
   void Score(const Cycle& cycle, Nodes nodes, Scores scores) const override {
     const std::vector<Load> loads = LoadsOf(cycle, args_.strategy.resources, Requests::kPadded);
     std::string_view type = args_.strategy.type;
-    if (const auto& pack = cycle.findings.pack) type = *pack ? kMostAllocated : kLeastAllocated;
+    if (const auto& pack = cycle.state.Read<ScoringPreference>().pack) type = *pack ? kMostAllocated : kLeastAllocated;
     if (type == kCapacityRatio) {
       ScoreByCurve(loads, nodes, scores, args_.strategy.curve);
     } else {

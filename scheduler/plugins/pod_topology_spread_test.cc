@@ -5,9 +5,9 @@
 
 #include <gtest/gtest.h>
 
-#include "scheduler/testing/builders.h"
-#include "scheduler/testing/either_cpu.h"
-#include "scheduler/testing/rig.h"
+#include "testing/rig/builders.h"
+#include "testing/rig/either_cpu.h"
+#include "testing/rig/rig.h"
 
 namespace berth::scheduler {
 namespace {

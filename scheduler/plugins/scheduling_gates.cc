@@ -5,7 +5,7 @@ namespace {
 
 class SchedulingGates : public Plugin {
  public:
-  bool PreEnqueue(const api::Pod& pod) const override { return pod.spec.gates.empty(); }
+  QueueEntry PreEnqueue(const api::Pod& pod) const override { return {.is_gated = !pod.spec.gates.empty()}; }
 };
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include "api/time.h"
 #include "base/text.h"
 #include "scheduler/framework/cycle.h"
+#include "scheduler/plugins/scoring_strategy.h"
+#include "scheduler/plugins/victims.h"
 
 namespace berth::scheduler {
 namespace {
@@ -18,29 +20,30 @@ bool IsNearItsPredictedEnd(const api::Pod& pod, Time now) {
 class Titus : public Plugin {
  public:
   // A bounded head start starves nobody.
-  Duration HeadStart(const api::Pod& pod) const override {
+  QueueEntry PreEnqueue(const api::Pod& pod) const override {
     constexpr Duration kHeadStart = std::chrono::seconds(30);
     const std::string_view latency = api::Get(pod.meta.annotations, api::kTitusLatencyKey);
-    if (latency == "fast") return kHeadStart;
-    return latency == "delay" ? -kHeadStart : Duration::zero();
+    if (latency == "fast") return {.head_start = kHeadStart};
+    return {.head_start = latency == "delay" ? -kHeadStart : Duration::zero()};
   }
 
   Verdict PreFilter(Cycle& cycle) const override {
     const std::string_view spreading =
         api::Get(cycle.pod().meta.annotations, api::kTitusSpreadingKey);
-    if (spreading == "pack" || spreading == "spread") cycle.findings.pack = spreading == "pack";
-    cycle.findings.is_nearly_done = [now = cycle.attempt().started](const api::Pod& pod) {
+    if (spreading == "pack" || spreading == "spread") cycle.state.Get<ScoringPreference>().pack = spreading == "pack";
+    cycle.state.Get<VictimRules>().is_nearly_done = [now = cycle.attempt().started](const api::Pod& pod) {
       return IsNearItsPredictedEnd(pod, now);
     };
     return Verdict::Pass();
   }
 
   std::string PostFilter(Cycle& cycle, const Sieve& /*sieve*/) const override {
-    if (!cycle.findings.preemption) return {};
+    std::optional<Preempt>& preemption = cycle.state.Get<Preemption>().decision;
+    if (!preemption) return {};
     const api::Pod& pod = cycle.pod();
     std::vector<std::string> names;
     bool any_titus = api::IsTitusPod(pod.meta);
-    for (auto& [victim, annotations] : cycle.findings.preemption->victims) {
+    for (auto& [victim, annotations] : preemption->victims) {
       names.push_back(victim->meta.Key());
       if (!api::IsTitusPod(victim->meta)) continue;
       any_titus = true;
@@ -53,7 +56,7 @@ class Titus : public Plugin {
       };
     }
     if (any_titus)
-      cycle.findings.preemption->annotations = {
+      preemption->annotations = {
           {"preemption.netflix.com/preempted-pods", Join(names, ",")}};
     return {};
   }

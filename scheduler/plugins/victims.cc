@@ -3,18 +3,17 @@
 #include <algorithm>
 #include <map>
 
-#include "scheduler/reservations/tenure.h"
-
 namespace berth::scheduler {
 namespace {
 
 bool IsNearlyDone(const Cycle& cycle, const api::Pod& pod) {
-  return cycle.findings.is_nearly_done && cycle.findings.is_nearly_done(pod);
+  const VictimRules::Test& test = cycle.state.Read<VictimRules>().is_nearly_done;
+  return test && test(pod);
 }
 
 bool IsSpared(const Cycle& cycle, const api::Pod& pod) {
-  return api::AreInOneGang(pod.meta, cycle.pod().meta) ||
-         (cycle.findings.is_spared && cycle.findings.is_spared(pod));
+  return std::ranges::any_of(cycle.state.Read<VictimRules>().spared,
+                             [&](const VictimRules::Test& test) { return test(pod); });
 }
 
 Time StartOf(const Cycle& cycle, const api::Pod& pod) {
@@ -77,15 +76,14 @@ auto HarmOf(const Cycle& cycle, const Victims& victims) {
 // A slot that gathers takes freed room first, unless the pod outranks it.
 void SupposeGatheringIsOver(const Cycle& cycle, NodeIndex node, WhatIf& what_if) {
   for (const SlotKey* slot : cycle.ledger().SlotsOn(node)) {
-    const Amounts& goal = cycle.ledger().FindRoom(*slot)->goal;
-    const Hold* hold = FindHold(cycle.cluster(), slot->ns, slot->reservation_uid);
-    if (goal.empty() || hold == nullptr) continue;
-    what_if.Hold(*slot, HoldRank::Of(*hold).IsOutrankedBy(cycle.pod()) ? Amounts() : goal);
+    const Room& room = *cycle.ledger().FindRoom(*slot);
+    if (room.goal.empty()) continue;
+    what_if.Hold(*slot, cycle.pod().spec.priority > room.priority ? Amounts() : room.goal);
   }
 }
 
 // For the pod to take `contested`, or else the room that it would take on the node anyway.
-std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node, const ContestedSlot* contested,
+std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node, const UsableSlots::Contested* contested,
                                   const std::vector<Evictable>& evictable,
                                   Sieve::Histogram& reasons) {
   const auto is_slot_full = [&] {
@@ -93,9 +91,9 @@ std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node, const ContestedS
            IsFull(cycle.ledger(), contested->slot, contested->held, cycle.amounts());
   };
   WhatIf what_if = cycle.Suppose();
-  const SlotOffer* offer = api::Find(cycle.findings.slots, node);
-  if (contested != nullptr || offer != nullptr) {
-    what_if.Release(contested != nullptr ? contested->slot : offer->slot);
+  const UsableSlots::Free* own = api::Find(cycle.slots().free, node);
+  if (contested != nullptr || own != nullptr) {
+    what_if.Release(contested != nullptr ? contested->slot : own->slot);
   }
   SupposeGatheringIsOver(cycle, node, what_if);
   for (const Evictable& pod : evictable) what_if.Remove(pod.resident);
@@ -129,9 +127,9 @@ std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node, Sieve::Histogra
     return std::nullopt;
   }
   std::optional<Victims> best = VictimsFor(cycle, node, nullptr, evictable, reasons);
-  const std::vector<ContestedSlot>* contested = api::Find(cycle.findings.contested, node);
+  const std::vector<UsableSlots::Contested>* contested = api::Find(cycle.slots().contested, node);
   if (contested == nullptr) return best;
-  for (const ContestedSlot& slot : *contested) {
+  for (const UsableSlots::Contested& slot : *contested) {
     Sieve::Histogram counted_already;
     std::optional<Victims> found = VictimsFor(cycle, node, &slot, evictable, counted_already);
     if (found && (!best || IsGentler(cycle, *found, *best))) best = std::move(found);

@@ -9,6 +9,14 @@
 
 namespace berth::scheduler {
 
+// In the CycleState: what other plugins want of the choice of victims.
+struct VictimRules {
+  using Test = std::function<bool(const api::Pod&)>;
+
+  std::vector<Test> spared;  // A pod that passes any of these is never a victim.
+  Test is_nearly_done;       // Such pods are spared among equals.
+};
+
 // The pods whose eviction would let a pod onto one node.
 struct Victims {
   NodeIndex node = 0;

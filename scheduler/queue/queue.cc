@@ -8,7 +8,7 @@ namespace {
 
 Rank RankOf(const QueuedPod& pod, Time now) {
   for (const Profile::Entry& plugin : pod.profile->At(Point::kPreEnqueue))
-    now -= plugin->HeadStart(*pod.pod);
+    now -= plugin->PreEnqueue(*pod.pod).head_start;
   return pod.profile->At(Point::kQueueSort).front()->QueueSort(*pod.pod, now);
 }
 
@@ -37,7 +37,7 @@ void Queue::Add(PodPtr pod, ProfilePtr profile, Amounts amounts, Time now) {
   }
   const bool admitted =
       std::ranges::all_of(queued.profile->At(Point::kPreEnqueue),
-                          [&](const auto& plugin) { return plugin->PreEnqueue(*queued.pod); });
+                          [&](const auto& plugin) { return !plugin->PreEnqueue(*queued.pod).is_gated; });
   Move(queued, admitted ? State::kActive : State::kGated);
 }
 

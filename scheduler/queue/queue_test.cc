@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "scheduler/config/profile_decoder.h"
-#include "scheduler/testing/builders.h"
+#include "testing/rig/builders.h"
 
 namespace berth::scheduler {
 namespace {

@@ -51,11 +51,11 @@ bool IsAdvice(const api::Condition& condition) {
 }
 
 void Advisor::Touch(const std::string& ns) {
-  if (cluster_.holds.contains(ns)) touched_.insert(ns);
+  if (AllHolds(cluster_).contains(ns)) touched_.insert(ns);
 }
 
 void Advisor::TouchAll() {
-  for (const std::string& ns : cluster_.holds | std::views::keys) touched_.insert(ns);
+  for (const std::string& ns : AllHolds(cluster_) | std::views::keys) touched_.insert(ns);
 }
 
 std::optional<Time> Advisor::NextDue() const {
@@ -110,7 +110,7 @@ api::Conditions Advisor::AdviceFor(const Hold& hold, const Pods& doubtful,
   if (auto priority = PriorityAdvice(hold, cluster_.catalog))
     advice.push_back(std::move(*priority));
   for (const CoverSet::Entry& pending :
-       cluster_.covers.At(hold.meta().Key()) | std::views::values) {
+       CoversOf(cluster_).At(hold.meta().Key()) | std::views::values) {
     if (pending.refusal.empty()) continue;
     advice.push_back(Advice(Topic::kRefusedShield, pending.refusal));
     break;

@@ -1,6 +1,7 @@
 #include "scheduler/reservations/hold.h"
 
 #include <algorithm>
+#include <limits>
 #include <ranges>
 #include <utility>
 
@@ -136,6 +137,17 @@ bool Hold::NeedsFence() const {
   });
 }
 
+void Hold::SetTerms(Terms new_terms) {
+  terms = std::move(new_terms);
+  for (const Slot& slot : slots_ | std::views::values) Rank(slot);
+}
+
+// No pod outranks a hold on delete, which only keeps what its pod had.
+void Hold::Rank(const Slot& slot) {
+  if (!slot.gathering || RoomOf(slot).goal.empty()) return;
+  ledger_.SetPriority(KeyOf(slot), spec().replaces ? std::numeric_limits<int64_t>::max() : terms.priority);
+}
+
 void Hold::Place(const std::string& node, bool gathering) {
   int64_t id = std::ssize(slots_);
   while (slots_.contains(id)) --id;
@@ -208,6 +220,7 @@ void Hold::Charge(const Slot& slot) {
   was_ever_placed_ = true;
   const Amounts whole = ledger_.Measure(PodOfSize(slot.size));
   slot.gathering ? ledger_.SetHeld(KeyOf(slot), {}, whole) : ledger_.SetHeld(KeyOf(slot), whole);
+  Rank(slot);
 }
 
 void Hold::Announce(Change::Kind kind, const Slot& slot) {

@@ -98,6 +98,7 @@ class Hold {
   // By when that Binding has landed, if it ever will. The time runs from the first call.
   Time InheritedUntil(const Slot& slot, Time now);
 
+  void SetTerms(Terms new_terms);
   void Place(const std::string& node, bool gathering);
   void Gather(int64_t id, const Amounts& so_far);
   void Complete(int64_t id);  // It has gathered all.
@@ -127,6 +128,7 @@ class Hold {
   bool NeedsFence() const;
   void Adopt(const api::Reservation::Status& status);
   void Charge(const Slot& slot);
+  void Rank(const Slot& slot);
   void Announce(Change::Kind kind, const Slot& slot);
 
   Ledger& ledger_;

@@ -20,10 +20,10 @@ void Keeper::Set(ReservationPtr reservation) {
     Remove({.ns = meta.ns, .uid = ProvisionalUid(predecessor->uid)});
   }
   const auto [entry, is_new] =
-      cluster_.holds[meta.ns].try_emplace(meta.uid, cluster_.ledger, cluster_.changes);
+      AllHolds(cluster_)[meta.ns].try_emplace(meta.uid, cluster_.ledger, cluster_.changes);
   Hold& hold = entry->second;
   if (!is_new) Forget(hold);
-  cluster_.owners.Set(*reservation);
+  OwnersOf(cluster_).Set(*reservation);
   if (hold.Observe(reservation)) {
     for (const Hold::Slot& slot : hold.slots() | std::views::values)
       suspect_nodes_.insert(slot.node);
@@ -38,15 +38,15 @@ void Keeper::Remove(const api::ObjectMeta& reservation) {
   Forget(*hold);
   hooks_.on_review(*hold);
   OnQuotaUseChanged(reservation.ns);
-  cluster_.owners.Remove(reservation.uid);
-  const auto in_namespace = cluster_.holds.find(reservation.ns);
+  OwnersOf(cluster_).Remove(reservation.uid);
+  const auto in_namespace = AllHolds(cluster_).find(reservation.ns);
   in_namespace->second.erase(in_namespace->second.find(reservation.uid));
-  if (in_namespace->second.empty()) cluster_.holds.erase(in_namespace);
+  if (in_namespace->second.empty()) AllHolds(cluster_).erase(in_namespace);
 }
 
 // A hold's terms are part of its rank, so they change only between Forget and Admit.
 void Keeper::Admit(Hold& hold) {
-  hold.terms = Terms::Of(hold.reservation(), cluster_.catalog);
+  hold.SetTerms(Terms::Of(hold.reservation(), cluster_.catalog));
   if (!hold.HasEnded()) WakeAt(hold, hold.Expiry());
   to_review_.insert(HoldRank::Of(hold));
   OnQuotaUseChanged(hold.meta().ns);
@@ -96,7 +96,7 @@ void Keeper::ReviewThoseUnderCaps() {
 }
 
 void Keeper::OnClaimChanged(const SlotKey& slot) {
-  if (const Hold* hold = FindHold(cluster_, slot.ns, slot.reservation_uid)) {
+  if (const Hold* hold = FindHold(cluster_, slot.ns, slot.holder_uid)) {
     to_review_.insert(HoldRank::Of(*hold));
   }
   // Room that a pod gives back may be on a node that has been cordoned or overfilled meanwhile.
@@ -116,7 +116,7 @@ void Keeper::OnPending(const PodPtr& pod) {
 }
 
 void Keeper::OnPreempted(const SlotKey& slot, Time now) {
-  Hold* hold = FindHold(cluster_, slot.ns, slot.reservation_uid);
+  Hold* hold = FindHold(cluster_, slot.ns, slot.holder_uid);
   if (hold != nullptr && hold->IsPool() && hold->Find(slot) != nullptr) {
     hold->preempted_at[slot.id] = now;
     suspect_nodes_.insert(slot.node);
@@ -144,7 +144,7 @@ void Keeper::OnNoLongerPending(const api::Pod& pod) {
 // count of replicas tells, that is left to the leader that bound it, so that it happens once.
 void Keeper::OnBound(const Resident& pod, bool by_us) {
   const api::ObjectMeta& meta = pod.pod->meta;
-  const Hold* claimed = pod.slot ? FindHold(cluster_, meta.ns, pod.slot->reservation_uid) : nullptr;
+  const Hold* claimed = pod.slot ? FindHold(cluster_, meta.ns, pod.slot->holder_uid) : nullptr;
   bool accounted_for = claimed != nullptr && claimed->spec().replaces;
   for (Hold* hold : HoldsOwnedBy(cluster_, Lineage(meta, cluster_.catalog))) {
     if (!hold->spec().replaces || !IsUnclaimed(*hold)) continue;
@@ -161,7 +161,7 @@ void Keeper::OnWorkloadChanged(const std::string& ns) {
   OnQuotaUseChanged(ns);  // A pod may turn out to be no owner.
 }
 
-void Keeper::OnTermsChanged() { terms_are_stale_ = !cluster_.holds.empty(); }
+void Keeper::OnTermsChanged() { terms_are_stale_ = !AllHolds(cluster_).empty(); }
 
 void Keeper::OnQuotaChanged(const std::string& ns) {
   for (Hold& hold : HoldsIn(cluster_, ns)) {
@@ -171,7 +171,7 @@ void Keeper::OnQuotaChanged(const std::string& ns) {
 }
 
 void Keeper::OnQuotaUseChanged(const std::string& ns) {
-  if (cluster_.holds.contains(ns) && !cluster_.catalog.In<api::ResourceQuota>(ns).empty()) {
+  if (AllHolds(cluster_).contains(ns) && !cluster_.catalog.In<api::ResourceQuota>(ns).empty()) {
     quotas_to_check_.insert(ns);
   }
 }
@@ -213,7 +213,7 @@ void Keeper::Step(Time now, Decisions& decisions) {
 }
 
 void Keeper::RefreshTerms() {
-  for (Cluster::HoldsByUid& holds : cluster_.holds | std::views::values) {
+  for (HoldsByUid& holds : AllHolds(cluster_) | std::views::values) {
     for (Hold& hold : holds | std::views::values) {
       if (hold.terms == Terms::Of(hold.reservation(), cluster_.catalog)) continue;
       Forget(hold);
@@ -227,7 +227,7 @@ void Keeper::RefreshTerms() {
 void Keeper::KeepWithinQuota(const std::string& ns) {
   QuotaUse quotas(cluster_, ns);
   for (const SlotKey& slot : quotas.TakeSurplus()) {
-    Hold& hold = *FindHold(cluster_, ns, slot.reservation_uid);
+    Hold& hold = *FindHold(cluster_, ns, slot.holder_uid);
     hold.Drop(slot.id);
     to_review_.insert(HoldRank::Of(hold));
   }

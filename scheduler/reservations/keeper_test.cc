@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "scheduler/testing/rig.h"
+#include "testing/rig/rig.h"
 
 namespace berth::scheduler::testing {
 namespace {
@@ -215,9 +215,9 @@ TEST_F(Holding, AWriteThatOnlyShutsOutAnEarlierOneKeepsEveryCondition) {
   hold_writes = true;
   Set(MakeOwner("web", "cpu: 1"));
   const api::ObjectMeta& meta = reservations.at("launch").meta;
-  ASSERT_TRUE(engine->StartStatusWrite(meta, now));
+  ASSERT_TRUE(engine->Get<Reservations>().StartStatusWrite(meta, now));
   Delete("web");
-  const api::Reservation::Status fence = engine->StartStatusWrite(meta, now).value();
+  const api::Reservation::Status fence = engine->Get<Reservations>().StartStatusWrite(meta, now).value();
   EXPECT_NE(fence, Status());
   EXPECT_EQ(fence.conditions, conditions);
 }

@@ -125,7 +125,7 @@ void Planner::TakeOpenNodes(Draft& draft, api::Placement placement, Plan::Site h
 
 // The lesser slots stay out of the ledger for the rest of the draft, so every later site displaces.
 void Planner::Displace(Draft& draft) {
-  for (const Cluster::HoldsByUid& holds : cluster_.holds | std::views::values) {
+  for (const HoldsByUid& holds : AllHolds(cluster_) | std::views::values) {
     for (const Hold& other : holds | std::views::values) {
       for (const Hold::Slot& slot : other.slots() | std::views::values) {
         if (MayDisplace(hold_, other, slot)) draft.what_if.Release(other.KeyOf(slot));

@@ -102,7 +102,7 @@ std::optional<NodeIndex> Precedence::FindRoom(const api::Pod& pod, const Profile
                                               std::optional<NodeIndex> only) {
   const Amounts amounts = cluster_.ledger.Measure(pod.spec);
   Cycle cycle(cluster_, profile, pod, amounts);
-  if (cycle.PreFilter() || cycle.findings.needs_slot) return std::nullopt;
+  if (cycle.PreFilter() || cycle.slots().are_required) return std::nullopt;
   if (only) return cycle.Fits(*only) ? only : std::nullopt;
   Sieve sieve(cluster_.nodes());
   cycle.Filter(sieve);

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "scheduler/framework/cycle.h"
+#include "scheduler/reservations/state.h"
 
 namespace berth::scheduler {
 

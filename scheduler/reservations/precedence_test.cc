@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "scheduler/testing/rig.h"
+#include "testing/rig/rig.h"
 
 namespace berth::scheduler::testing {
 namespace {
@@ -70,7 +70,7 @@ TEST_P(Outranking, AStockPodGetsATurnWithNoCoverInItsWayAndLosesItIfItNeverComes
   EXPECT_EQ(StatusOf("launch").held, 0);
   EXPECT_THAT(Covers(), ::testing::Each(::testing::StartsWith("pending")));
   const api::BindingReview binding{"shop", "waiter", "waiter", "a", /*dry_run=*/true};
-  EXPECT_EQ(engine->Judge(binding, now).kind, api::Ruling::Kind::kAdmit);
+  EXPECT_EQ(engine->Get<Reservations>().Judge(binding, now).kind, api::Ruling::Kind::kAdmit);
   Advance(20s);
   EXPECT_EQ(StatusOf("launch").held, 1);
 }

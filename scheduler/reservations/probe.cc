@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "scheduler/reservations/slot_size.h"
+#include "scheduler/plugins/victims.h"
 
 namespace berth::scheduler {
 
@@ -70,15 +71,15 @@ NodeIndex Probe::Best(Nodes nodes, std::minstd_rand& random) {
 
 std::optional<Preempt> Probe::FindVictims(const Hold& hold, Time now, std::minstd_rand& random) {
   Cycle cycle(cluster_, profile_, pod_, amounts_, {.started = now});
-  cycle.findings.is_spared = [&](const api::Pod& pod) {
-    return hold.IsOwner(Lineage(pod.meta, cluster_.catalog));
-  };
-  if (cycle.Run(random) || !cycle.findings.preemption) return std::nullopt;
+  cycle.state.Get<VictimRules>().spared.emplace_back(
+      [&](const api::Pod& pod) { return hold.IsOwner(Lineage(pod.meta, cluster_.catalog)); });
+  std::optional<Preempt>& preemption = cycle.state.Get<Preemption>().decision;
+  if (cycle.Run(random) || !preemption) return std::nullopt;
   api::Pod named = pod_;
   named.meta = {.ns = hold.meta().ns, .name = hold.meta().name, .uid = hold.meta().uid};
-  cycle.findings.preemption->pod = std::make_shared<const api::Pod>(std::move(named));
-  cycle.findings.preemption->for_slot = true;
-  return std::move(cycle.findings.preemption);
+  preemption->pod = std::make_shared<const api::Pod>(std::move(named));
+  preemption->on_behalf_of = api::Reservation::kKind.name;
+  return std::move(preemption);
 }
 
 }  // namespace berth::scheduler

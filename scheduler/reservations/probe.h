@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/framework/cycle.h"
+#include "scheduler/reservations/state.h"
 
 namespace berth::scheduler {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/framework/cluster.h"
+#include "scheduler/reservations/state.h"
 
 namespace berth::scheduler {
 

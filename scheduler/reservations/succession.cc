@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "scheduler/reservations/slot_size.h"
 #include "scheduler/reservations/tenure.h"
+#include "api/storage.h"
 
 namespace berth::scheduler {
 namespace {
@@ -176,6 +177,11 @@ const Hold* HoldInPlaceOf(const Cluster& cluster, const api::ObjectMeta& pod) {
     if (hold.spec().replaces && hold.spec().replaces->uid == pod.uid) return &hold;
   }
   return nullptr;
+}
+
+bool IsDueForDeletion(const api::Reservation& reservation) {
+  return api::IsFinal(reservation.status.phase) &&
+         reservation.meta.labels.contains(api::kHoldOnDeleteLabel);
 }
 
 bool IsUnclaimed(const Hold& hold) {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "scheduler/framework/cycle.h"
+#include "scheduler/reservations/state.h"
 
 // Hold on delete: when a deleted pod's room is kept for its replacement, and for how long.
 namespace berth::scheduler {
@@ -29,6 +29,9 @@ const Hold* HoldInPlaceOf(const Cluster& cluster, const api::ObjectMeta& pod);
 
 // What that Reservation goes by until the API server has given it a UID.
 inline std::string ProvisionalUid(const std::string& pod_uid) { return "provisional-" + pod_uid; }
+
+// Berth deletes only its own holds on delete, once they are over.
+bool IsDueForDeletion(const api::Reservation& reservation);
 
 bool IsUnclaimed(const Hold& hold);
 

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "api/offer_terms.h"
-#include "scheduler/testing/rig.h"
+#include "testing/rig/rig.h"
 
 namespace berth::scheduler::testing {
 namespace {
@@ -112,7 +112,7 @@ TEST_F(HoldingOnDelete, AHoldThatTheApiServerRefusesFreesTheRoom) {
   Set(MakePod("rival", "cpu: 4"));
   hold_writes = true;
   Remove("db-0");
-  engine->Remove(engine->cluster().holds.at("shop").begin()->second.reservation());
+  engine->Remove(AllHolds(engine->cluster()).at("shop").begin()->second.reservation());
   Settle();
   EXPECT_EQ(NodeOf("rival"), "a");
 }

@@ -30,7 +30,7 @@ void NoteIntrusion(Hold& hold, const Hold::Slot& slot) {
 // scheduler, and the slot's shield will keep them out.
 bool IsDefendedByItsShield(Cluster& cluster, const Profile& profile, const Hold& hold,
                            const Hold::Slot& slot) {
-  if (!cluster.covers.HasStandingShield(hold, slot)) return false;
+  if (!CoversOf(cluster).HasStandingShield(hold, slot)) return false;
   std::vector<Resident> newcomers;
   for (const Resident* it : cluster.ledger.PodsOn(hold.RoomOf(slot).node)) {
     if (!it->pod->node_name().empty() && !it->pod->started && !it->slot) newcomers.push_back(*it);
@@ -137,7 +137,7 @@ Amounts IdleOn(const Ledger& ledger, NodeIndex node) {
 std::vector<std::pair<Hold*, SlotKey>> TenantsOf(Cluster& cluster, NodeIndex node) {
   std::vector<std::pair<Hold*, SlotKey>> tenants;
   for (const SlotKey* key : cluster.ledger.SlotsOn(node)) {
-    Hold* hold = FindHold(cluster, key->ns, key->reservation_uid);
+    Hold* hold = FindHold(cluster, key->ns, key->holder_uid);
     if (hold != nullptr && hold->Find(*key) != nullptr) tenants.emplace_back(hold, *key);
   }
   std::ranges::sort(

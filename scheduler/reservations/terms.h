@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "api/reservation.h"
+#include "api/reservation_policy.h"
 #include "scheduler/ledger/catalog.h"
 
 namespace berth::scheduler {

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/type_map.h"
+#include "scheduler/framework/decision.h"
+#include "scheduler/ledger/ledger.h"
+
+namespace berth::scheduler {
+
+// What plugins keep for one attempt at one pod, for themselves and for each other, by type. The
+// framework itself acts on the types below.
+using CycleState = TypeMap;
+
+// From PreFilter: no other nodes will do.
+struct NodeRestriction {
+  std::vector<NodeIndex> nodes;  // In rising order.
+  std::string reason;            // For the others.
+};
+
+// From PreFilter: slots that the pod may take. They are tried before any other room.
+struct UsableSlots {
+  // How well a slot and the pod suit each other. The lowest is the best.
+  struct Fit {
+    bool lacks_room = false;  // To top up from.
+    bool promised_to_none = true;
+    int64_t top_up = 0;  // In thousandths of the pod, summed over resources.
+    int64_t waste = 0;   // In thousandths of the slot.
+
+    auto operator<=>(const Fit&) const = default;
+  };
+  struct Free {
+    SlotKey slot;
+    Fit fit;
+  };
+  // One that pods share, and that has lesser pods in it.
+  struct Contested {
+    SlotKey slot;
+    Amounts held;
+  };
+
+  std::map<NodeIndex, Free> free;  // The best on each node.
+  std::map<NodeIndex, std::vector<Contested>> contested;
+  bool are_required = false;
+  bool is_one_coming = false;  // Then the pod preempts nobody, and is tried again soon.
+  std::function<bool(const SlotKey&, const api::Pod&)> is_usable_by;  // Another pod.
+};
+
+// A shared slot is full, for a pod, once it has none left of something that it holds and the pod
+// needs. So only the last pod in it tops up.
+bool IsFull(const Ledger& ledger, const SlotKey& slot, const Amounts& held, const Amounts& wanted);
+
+// From PreFilter: the pod is placed only if `lacking` pods of its group are, itself included.
+struct PodGroup {
+  std::function<bool(const api::Pod&)> has_member;
+  int64_t lacking = 0;
+  std::string while_too_few_exist;  // Messages.
+  std::string while_too_few_fit;
+};
+
+// From PostFilter. With neither, the pod loses its nomination.
+struct Preemption {
+  std::optional<Preempt> decision;
+  bool awaits_victims = false;
+};
+
+}  // namespace berth::scheduler

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "api/cover.h"
+#include "api/reservation.h"
+#include "scheduler/ledger/resident.h"
+
+// What Reservations want done, beside the framework's own decisions.
+namespace berth::scheduler {
+
+// Reservations::StartStatusWrite may have something new for this Reservation.
+struct StoreReservation {
+  std::string key;
+};
+
+// Create this Reservation for the deleted pod. If that is refused, Remove it from the engine.
+struct StartHold {
+  PodPtr pod;
+  std::shared_ptr<const api::Reservation> reservation;
+};
+
+// Tell the user of a deleted pod that asked for a hold why there is none.
+struct ReportNoHold {
+  PodPtr pod;
+  std::string why;
+};
+
+// Create the cover if it is missing, and make it stand. Answer with Reservations::CoverRaised.
+struct RaiseCover {
+  api::Cover cover;
+  api::Placement placement;
+  std::string why_pending;
+};
+
+// Ask the API server for a shield that the watch has not shown. If there is none, say so with
+// Reservations::CoverMissing.
+struct SeekCover {
+  api::Cover cover;
+};
+
+// Delete the cover, however many tries that takes.
+struct DropCover {
+  api::ObjectMeta cover;
+  bool at_once = false;  // No kubelet is there to finish the deletion.
+};
+
+}  // namespace berth::scheduler

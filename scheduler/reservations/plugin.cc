@@ -1,0 +1,203 @@
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/reservations/state.h"
+#include "scheduler/plugins/victims.h"
+#include "scheduler/framework/registry.h"
+#include "api/codec/reservation.h"
+#include "api/codec/storage.h"
+#include "scheduler/framework/watch.h"
+#include "scheduler/reservations/reservations.h"
+
+namespace berth::scheduler {
+namespace {
+
+// The sum over resources of `part` in thousandths of `whole`.
+int64_t Thousandths(const Amounts& part, const Amounts& whole) {
+  int64_t sum = 0;
+  for (const auto [id, amount] : part) sum += resource::IsSized(id) ? amount * 1000 / whole[id] : 0;
+  return sum;
+}
+
+bool IsWhole(const Hold& hold, const Hold::Slot& slot) {
+  return !hold.IsSpent(slot) && !slot.gathering && !hold.IsProvisional();
+}
+
+bool IsOpenTo(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
+  if (!IsWhole(hold, slot)) return false;
+  if (!hold.IsPool()) return slot.pod_uid.empty() || slot.pod_uid == cycle.pod().meta.uid;
+  return !IsFull(cycle.ledger(), hold.KeyOf(slot), hold.RoomOf(slot).held, cycle.amounts());
+}
+
+bool MayPreemptIn(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
+  const api::Pod::Spec& pod = cycle.pod().spec;
+  return hold.IsPool() && pod.may_preempt && IsWhole(hold, slot) &&
+         std::ranges::any_of(hold.RoomOf(slot).pods, [&](const Resident* other) {
+           return other->pod->spec.priority < pod.priority;
+         });
+}
+
+void OfferSlots(const Cycle& cycle, const Hold& hold, UsableSlots& slots) {
+  for (const Hold::Slot& slot : hold.slots() | std::views::values) {
+    if (MayPreemptIn(cycle, hold, slot)) {
+      const Room& room = hold.RoomOf(slot);
+      slots.contested[room.node].emplace_back(hold.KeyOf(slot), room.held);
+    }
+    if (!IsOpenTo(cycle, hold, slot)) continue;
+    const Room& room = hold.RoomOf(slot);
+    const Amounts idle = room.Idle();
+    const Amounts top_up = cycle.amounts().Without(idle);
+    const UsableSlots::Fit fit{.lacks_room = !cycle.ledger().HasRoom(room.node, top_up),
+                             .promised_to_none = slot.pod_uid.empty(),
+                             .top_up = Thousandths(top_up, cycle.amounts()),
+                             .waste = Thousandths(idle.Without(cycle.amounts()), idle)};
+    const auto [best, is_first] = slots.free.try_emplace(room.node);
+    if (is_first || fit < best->second.fit) best->second = {hold.KeyOf(slot), fit};
+  }
+}
+
+bool IsAboutToOpen(const Cycle& cycle, const Hold& hold) {
+  const auto& predecessor = hold.spec().replaces;
+  if (!predecessor || hold.slots().empty()) return false;
+  const Resident* dying = cycle.ledger().FindPod(predecessor->uid);
+  return dying != nullptr ? !IsStuckTerminating(*dying->pod, cycle.attempt().started)
+                          : hold.IsProvisional();
+}
+
+bool NamesAController(const Hold& hold) {
+  return !hold.HasEnded() && std::ranges::any_of(hold.spec().owners, [](const auto& owner) {
+    return std::holds_alternative<api::Reservation::Controller>(owner);
+  });
+}
+
+// Whether a hold may turn out to be the pod's, once its ReplicaSet or Job has reached us.
+bool MayOwnMoreSoon(const Cycle& cycle, const Lineage& lineage) {
+  if (!lineage.incomplete || cycle.attempt().number > 2) return false;
+  return std::ranges::any_of(HoldsIn(cycle.cluster(), lineage.pod.ns), [&](const Hold& hold) {
+    return NamesAController(hold) && !hold.IsOwner(lineage);
+  });
+}
+
+auto* HoldOf(auto& cluster, const Assignment& assignment) {
+  const std::optional<SlotKey>& slot = assignment.slot;
+  auto* hold = slot ? FindHold(cluster, slot->ns, slot->holder_uid) : nullptr;
+  return hold != nullptr && hold->Find(*slot) != nullptr ? hold : nullptr;
+}
+
+class Reservation : public Plugin {
+ public:
+  Verdict PreFilter(Cycle& cycle) const override {
+    const api::ObjectMeta& pod = cycle.pod().meta;
+    const Result<api::ClaimPolicy> policy = api::ClaimPolicyOf(pod.annotations);
+    if (!policy) {
+      return Verdict::Reject(
+          fmt::format("annotation {}: {}", api::kClaimPolicyKey, policy.error().message));
+    }
+    auto& slots = cycle.state.Get<UsableSlots>();
+    slots.is_usable_by = [&cluster = cycle.cluster()](const SlotKey& slot, const api::Pod& other) {
+      return FindHold(cluster, slot.ns, slot.holder_uid)->IsOwner(Lineage(other.meta, cluster.catalog));
+    };
+    slots.are_required = *policy == api::ClaimPolicy::kRequire;
+
+    if (*policy != api::ClaimPolicy::kNever) {
+      const Lineage lineage(pod, cycle.catalog());
+      if (MayOwnMoreSoon(cycle, lineage)) {
+        return Verdict::Wait({}, "waiting to see the pod's " + pod.controller->kind);
+      }
+      for (const Hold* hold : HoldsOwnedBy(cycle.cluster(), lineage)) {
+        OfferSlots(cycle, *hold, slots);
+        slots.is_one_coming |= IsAboutToOpen(cycle, *hold);
+      }
+    }
+    if (slots.are_required && slots.free.empty() && slots.contested.empty()) {
+      return Verdict::Reject(
+          "the pod has berth.dev/claim: Require, and no Reservation has a free slot for it");
+    }
+    return Verdict::SkipUnless(!slots.free.empty() || slots.are_required);
+  }
+
+  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+    if (!cycle.wants_slot()) return;
+    enum : uint8_t { kNoSlot, kFullSlot, kFreeSlot };
+    std::vector<uint8_t> has(cycle.nodes().rows(), kNoSlot);
+    for (const auto& [node, slots] : cycle.slots().contested) {
+      // While preemption asks, some of their pods are left out.
+      const bool are_full = std::ranges::all_of(slots, [&](const UsableSlots::Contested& it) {
+        return IsFull(cycle.ledger(), it.slot, it.held, cycle.amounts());
+      });
+      has[node] = are_full ? kFullSlot : kFreeSlot;
+    }
+    for (const NodeIndex node : cycle.slots().free | std::views::keys) has[node] = kFreeSlot;
+    constexpr std::string_view kReason = "node(s) had no free slot for the pod";
+    sieve.Reject(kReason, Cure::kNone, [&](NodeIndex node) { return has[node] == kNoSlot; });
+    sieve.Reject(kReason, Cure::kEviction, [&](NodeIndex node) { return has[node] == kFullSlot; });
+  }
+
+  std::string PostFilter(Cycle& cycle, const Sieve& /*sieve*/) const override {
+    if (cycle.slots().free.empty() || cycle.slots().are_required) return {};
+    return fmt::format("The pod owns free slots on {} node(s), but fits none of them.",
+                       cycle.slots().free.size());
+  }
+
+  void Reserve(Cluster& cluster, Assignment& assignment) const override {
+    Hold* hold = HoldOf(cluster, assignment);
+    if (hold == nullptr) return;
+    if (!hold->IsPool()) hold->Promise(assignment.slot->id, assignment.pod->meta);
+    const api::Claim claim{hold->meta().name, hold->meta().uid, assignment.slot->id};
+    assignment.annotations[std::string(api::kClaimedKey)] = claim.ToString();
+  }
+
+  void Unreserve(Cluster& cluster, const Assignment& assignment) const override {
+    Hold* hold = HoldOf(cluster, assignment);
+    if (hold == nullptr) return;
+    const Hold::Slot& slot = *hold->Find(*assignment.slot);
+    if (hold->IsSpent(slot) || hold->IsInherited(slot)) return;
+    if (slot.pod_uid == assignment.pod->meta.uid) hold->Reopen(slot.id);
+  }
+
+  // The Binding waits until no later leader could give the slot to another pod.
+  Verdict PreBind(const Cluster& cluster, const Assignment& assignment) const override {
+    if (!assignment.slot) return Verdict::Pass();
+    const Hold* hold = HoldOf(cluster, assignment);
+    const Hold::Slot* slot = hold != nullptr ? hold->Find(*assignment.slot) : nullptr;
+    if (slot == nullptr || (!hold->IsPool() && slot->pod_uid != assignment.pod->meta.uid)) {
+      return Verdict::Reject("the slot that the pod was to take is gone");
+    }
+    if (!hold->IsOwner(
+            Lineage(cluster.roster.Latest(assignment.pod->meta).meta, cluster.catalog))) {
+      return Verdict::Reject("the pod is no longer an owner of Reservation " + hold->meta().Key());
+    }
+    if (hold->IsStored(*slot)) return Verdict::Pass();
+    return Verdict::Wait(std::chrono::seconds(60),
+                         "the claim could not be stored in Reservation " + hold->meta().Key());
+  }
+
+  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+    if (!change.MayMakeRoom() && change.kind != Change::Kind::kSlotOpened) return false;
+    const api::ObjectMeta& pod = cycle.pod().meta;
+    return std::ranges::any_of(cycle.ledger().SlotsOn(change.node), [&](const SlotKey* key) {
+      const Hold* hold =
+          key->ns == pod.ns ? FindHold(cycle.cluster(), key->ns, key->holder_uid) : nullptr;
+      const Hold::Slot* slot = hold != nullptr ? hold->Find(*key) : nullptr;
+      return slot != nullptr && hold->IsOwner(Lineage(pod, cycle.catalog())) &&
+             (IsOpenTo(cycle, *hold, *slot) || MayPreemptIn(cycle, *hold, *slot));
+    });
+  }
+};
+
+}  // namespace
+
+Registry ReservationPlugins() {
+  return {{.name = "Reservation",
+          .doc =
+              "Gives an owner the slot that suits it best, before any other room. Without it, "
+              "holds still keep their room, but the profile's pods can't claim it.",
+          .points = {Point::kPreFilter, Point::kFilter, Point::kPostFilter, Point::kReserve,
+                     Point::kPreBind},
+          .indivisible = true,
+          .make = Make<Reservation>,
+          .watches = WatchesOf<api::ReservationPolicy, api::PersistentVolumeClaim, api::PersistentVolume>(),
+          .component = MakeComponent<Reservations>}};
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,200 @@
+#include "scheduler/reservations/reservations.h"
+
+#include "scheduler/reservations/succession.h"
+
+namespace berth::scheduler {
+
+Reservations::Reservations(ComponentHost& host)
+    : host_(host),
+      cluster_(host.cluster()),
+      keeper_(cluster_, {.on_review =
+                             [this](const Hold& hold) {
+                               shielder_.OnReview(hold);
+                               advisor_.Touch(hold.meta().ns);
+                             },
+                         .evict = [&host](Preempt victims, Time now) { host.Evict(std::move(victims), now); }}) {}
+
+void Reservations::UseShields(std::string ns, bool enabled) {
+  cover_namespace_ = std::move(ns);
+  CoversOf(cluster_).enabled = enabled;
+}
+
+void Reservations::CoverRaised(const api::Cover& cover, const Result<std::string>& uid, Time now) {
+  shielder_.OnRaised(cover, uid, now);
+  advisor_.Touch(cover.reservation.substr(0, cover.reservation.find('/')));
+  if (!uid) host_.Publish();
+}
+
+void Reservations::CoverMissing(const api::Cover& cover) {
+  shielder_.OnMissing(cover);
+  host_.Publish();
+}
+
+std::optional<api::Reservation::Status> Reservations::StartStatusWrite(
+    const api::ObjectMeta& reservation, Time now) {
+  Hold* hold = FindHold(cluster_, reservation.ns, reservation.uid);
+  if (hold == nullptr || keeper_.AwaitsReview(*hold)) return std::nullopt;
+  return hold->StartWrite(CoversOf(cluster_).ExposureOf(*hold), now);
+}
+
+api::Ruling Reservations::Judge(const api::GuardReview& review, Time now) {
+  api::Ruling ruling = std::visit([&](const auto& it) { return guard_.Judge(it, now); }, review);
+  host_.Publish();
+  return ruling;
+}
+
+void Reservations::OnPending(const PodPtr& pod) {
+  OnPodsChanged(pod->meta.ns);
+  keeper_.OnPending(pod);
+  if (const auto node = cluster_.nodes().Find(pod->nominated_node)) keeper_.Suspect(*node);
+}
+
+void Reservations::OnAssumed(Assignment& assignment) {
+  // A claim that came with the pod, copied from another, must not count once it is bound.
+  if (assignment.pod->meta.annotations.contains(api::kClaimedKey)) {
+    assignment.annotations.emplace(api::kClaimedKey, "");
+  }
+  if (assignment.slot) keeper_.OnClaimChanged(*assignment.slot);
+}
+
+void Reservations::OnNoLongerAssumed(const Assignment& assignment) {
+  if (!assignment.slot) return;
+  keeper_.OnClaimChanged(*assignment.slot);
+  if (const auto node = cluster_.nodes().Find(assignment.node)) shielder_.OnNodeChanged(*node);
+}
+
+void Reservations::OnBound(const BoundPod& bound, Time now) {
+  const PodPtr& pod = bound.after.pod;
+  const PodPtr& before = bound.before.pod;
+  OnPodsChanged(pod->meta.ns);
+  guard_.OnBound(bound.after, before, now);
+  if (!bound.counts_alike) {
+    if (bound.before.slot) keeper_.OnClaimChanged(*bound.before.slot);
+    if (bound.after.slot) keeper_.OnClaimChanged(*bound.after.slot);
+  }
+  if (!bound.counts_alike || before->started != pod->started) keeper_.Suspect(bound.after.node);
+  if (bound.after.slot && pod->preempted && !(before && before->preempted)) {
+    keeper_.OnPreempted(*bound.after.slot, now);
+  }
+  if (bound.was_assumed || !before) keeper_.OnBound(bound.after, bound.was_assumed);
+  if (pod->meta.deleted && !(before && before->meta.deleted)) {
+    departures_.push_back({now, pod});
+    while (departures_.front().noticed + kDepartureMemory < now) departures_.pop_front();
+  }
+}
+
+void Reservations::OnGone(const api::Pod& pod, const Resident* resident) {
+  OnPodsChanged(pod.meta.ns);
+  guard_.OnGone(pod);
+  if (resident == nullptr) return;
+  keeper_.OnGone(resident->pod);
+  if (resident->slot) keeper_.OnClaimChanged(*resident->slot);
+}
+
+void Reservations::OnPodsChanged(const std::string& ns) {
+  advisor_.Touch(ns);
+  keeper_.OnQuotaUseChanged(ns);
+}
+
+bool Reservations::Take(const AnyObject& object, bool exists) {
+  if (const auto cover = object.As<api::Cover>()) {
+    TakeCover(*cover, exists);
+    return true;
+  }
+  const ReservationPtr reservation = object.As<api::Reservation>();
+  if (reservation && exists) {
+    guard_.OnStored(*reservation);
+    keeper_.Set(reservation);
+  } else if (reservation) {
+    keeper_.Remove(reservation->meta);
+  }
+  return reservation != nullptr;
+}
+
+void Reservations::TakeCover(const api::Cover& cover, bool exists) {
+  exists ? shielder_.Set(cover) : shielder_.Remove(cover);
+  if (cover.role == api::Cover::Role::kMarker) guard_.OnMarker(cover.node);
+  const bool is_lost = !exists || cover.finished || cover.meta.deleted;
+  if (cover.role != api::Cover::Role::kShield || !is_lost) return;
+  if (const auto node = cluster_.nodes().Find(cover.node)) keeper_.Suspect(*node);
+}
+
+void Reservations::OnCataloged(const AnyObject& object, bool has_new_spec) {
+  const api::Kind& kind = object.kind;
+  if (KindList<api::Namespace, api::PriorityClass, api::ReservationPolicy>::Has(kind)) {
+    keeper_.OnTermsChanged();
+    if (kind.name != api::Namespace::kKind.name) advisor_.TouchAll();
+  } else if (KindList<api::Deployment, api::ReplicaSet, api::StatefulSet, api::Job>::Has(kind)) {
+    if (has_new_spec) keeper_.OnWorkloadChanged(object.meta.ns);
+  } else if (kind.name == api::ResourceQuota::kKind.name && has_new_spec) {
+    keeper_.OnQuotaChanged(object.meta.ns);
+  }
+}
+
+void Reservations::OnProfile(const std::string& name, const ProfilePtr& profile) {
+  if (name == kBuiltInProfile) keeper_.SetProfile(profile);
+  advisor_.TouchAll();
+}
+
+void Reservations::OnChange(const Change& change) {
+  if (change.kind == Change::Kind::kLookupChanged) return;
+  if (change.kind == Change::Kind::kNodeRemoved) guard_.OnNodeGone(cluster_.nodes().Name(change.node));
+  keeper_.OnChange(change);
+  shielder_.OnNodeChanged(change.node);
+}
+
+bool Reservations::Hides(const api::Pod& pod) const {
+  return pod.meta.ns == cover_namespace_ && pod.meta.labels.contains(api::Cover::kShieldLabel);
+}
+
+std::optional<SlotKey> Reservations::SlotOf(const api::Pod& bound) const {
+  const std::optional<api::Claim> claim = api::Claim::Of(bound.meta.annotations);
+  if (!claim) return std::nullopt;
+  return SlotKey{claim->reservation_uid, claim->slot, bound.meta.ns, bound.node_name()};
+}
+
+// The kubelet would fail a pod that came while a shield still had its room.
+Verdict Reservations::PreBind(const Assignment& assignment) const {
+  const Resident& resident = *cluster_.ledger.FindPod(assignment.pod->meta.uid);
+  const std::optional<SlotKey>& slot = assignment.slot;
+  const Hold* claimed = slot ? FindHold(cluster_, slot->ns, slot->holder_uid) : nullptr;
+  if (!CoversOf(cluster_).IsInTheWayOf(resident, claimed)) return Verdict::Pass();
+  return Verdict::Wait(std::chrono::seconds(60),
+                       fmt::format("a shield on node {} has not stopped", assignment.node));
+}
+
+std::optional<Time> Reservations::NextDue() const {
+  if (!departures_.empty()) return Time();
+  return Earliest(Earliest(guard_.NextDue(), keeper_.NextDue()),
+                  Earliest(shielder_.NextDue(), advisor_.NextDue()));
+}
+
+void Reservations::Step(Time now, Decisions& decisions) {
+  const auto is_due = [&](const auto& part) { return part.NextDue().value_or(Time::max()) <= now; };
+  if (!departures_.empty()) {
+    const auto& [noticed, pod] = departures_.front();
+    if (now <= noticed + kDepartureMemory) HoldRoomOf(pod, now, decisions);
+    departures_.pop_front();
+  } else if (is_due(guard_)) {
+    guard_.Step(now);
+  } else if (is_due(keeper_)) {
+    keeper_.Step(now, decisions);
+  } else if (is_due(shielder_)) {
+    shielder_.Step(now, decisions);
+  } else {
+    advisor_.Step(now, decisions);
+  }
+}
+
+// The hold takes effect at once, since the pod may be gone before its Reservation is stored.
+void Reservations::HoldRoomOf(const PodPtr& pod, Time now, Decisions& decisions) {
+  const Result<ReservationPtr> hold = HoldForReplacement(cluster_, *pod, now);
+  if (!hold) {
+    decisions.emplace_back(ReportNoHold{pod, hold.error().message});
+  } else if (*hold) {
+    keeper_.Set(*hold);
+    decisions.emplace_back(StartHold{pod, *hold});
+  }
+}
+
+}  // namespace berth::scheduler

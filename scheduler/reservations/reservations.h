@@ -1,0 +1,75 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "api/guard.h"
+#include "scheduler/framework/component.h"
+#include "scheduler/reservations/advisor.h"
+#include "scheduler/reservations/covers/shielder.h"
+#include "scheduler/reservations/guard/guard.h"
+#include "scheduler/reservations/keeper.h"
+
+namespace berth::scheduler {
+
+// The component that holds room: it takes Reservations and covers, and passes each event to the
+// parts that it concerns. The Reservation plugin then lets owners claim that room.
+class Reservations final : public Component {
+ public:
+  explicit Reservations(ComponentHost& host);
+
+  // Before any event. Covers live in `ns`; unless `enabled`, those that are found there are
+  // removed.
+  void UseShields(std::string ns, bool enabled);
+
+  // With the UID of the pod that was made, or an empty one if it was there already.
+  void CoverRaised(const api::Cover& cover, const Result<std::string>& uid, Time now);
+  void CoverMissing(const api::Cover& cover);
+
+  // The status to write over `reservation`, as last applied, if it differs. Pods that claim a slot
+  // are bound once it comes back through the engine's Apply.
+  std::optional<api::Reservation::Status> StartStatusWrite(const api::ObjectMeta& reservation,
+                                                           Time now);
+
+  // Any replica may ask these, of what another scheduler is about to do.
+  api::Ruling Judge(const api::GuardReview& review, Time now);
+  bool NeedsGuard(Time now) const { return guard_.IsNeeded(now); }
+
+  void OnPending(const PodPtr& pod) override;
+  void OnNoLongerPending(const api::Pod& pod) override { keeper_.OnNoLongerPending(pod); }
+  void OnAssumed(Assignment& assignment) override;
+  void OnNoLongerAssumed(const Assignment& assignment) override;
+  void OnBound(const BoundPod& bound, Time now) override;
+  void OnGone(const api::Pod& pod, const Resident* resident) override;
+  bool Take(const AnyObject& object, bool exists) override;
+  void OnCataloged(const AnyObject& object, bool has_new_spec) override;
+  void OnProfile(const std::string& name, const ProfilePtr& profile) override;
+  void OnChange(const Change& change) override;
+  bool Hides(const api::Pod& pod) const override;
+  std::optional<SlotKey> SlotOf(const api::Pod& bound) const override;
+  Verdict PreBind(const Assignment& assignment) const override;
+  std::optional<Time> NextDue() const override;
+  void Step(Time now, Decisions& decisions) override;
+
+ private:
+  struct Departure {
+    Time noticed;
+    PodPtr pod;
+  };
+
+  void TakeCover(const api::Cover& cover, bool exists);
+  void OnPodsChanged(const std::string& ns);
+  void HoldRoomOf(const PodPtr& pod, Time now, Decisions& decisions);
+
+  ComponentHost& host_;
+  Cluster& cluster_;
+  Keeper keeper_;
+  Guard guard_{cluster_, keeper_};
+  Shielder shielder_{cluster_};
+  Advisor advisor_{cluster_};
+  std::string cover_namespace_;
+  std::deque<Departure> departures_;  // Pods that have turned terminating, and may want a hold.
+};
+
+}  // namespace berth::scheduler

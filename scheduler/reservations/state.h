@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <ranges>
+#include <string>
+
+#include "scheduler/framework/cycle.h"
+#include "scheduler/reservations/covers/cover_set.h"
+#include "scheduler/reservations/decisions.h"
+#include "scheduler/reservations/hold.h"
+#include "scheduler/reservations/owner_index.h"
+
+namespace berth::scheduler {
+
+using HoldsByUid = std::map<std::string, Hold>;
+
+// In the Cluster's state.
+struct ReservationState {
+  explicit ReservationState(Ledger& ledger) : covers(ledger) {}
+
+  std::map<std::string, HoldsByUid> holds;  // By namespace.
+  OwnerIndex owners;                        // Of `holds`.
+  CoverSet covers;
+};
+
+// What each of these returns is const if the cluster is.
+
+auto& AllHolds(auto& cluster) { return cluster.template State<ReservationState>().holds; }
+auto& OwnersOf(auto& cluster) { return cluster.template State<ReservationState>().owners; }
+auto& CoversOf(auto& cluster) { return cluster.template State<ReservationState>().covers; }
+
+auto HoldsIn(auto& cluster, const std::string& ns) {
+  auto* holds = api::Find(AllHolds(cluster), ns);
+  using Range = std::ranges::subrange<decltype(holds->begin())>;
+  return (holds != nullptr ? Range(*holds) : Range()) | std::views::values;
+}
+
+// Null if there is none.
+auto* FindHold(auto& cluster, const std::string& ns, const std::string& uid) {
+  auto* in_namespace = api::Find(AllHolds(cluster), ns);
+  return in_namespace != nullptr ? api::Find(*in_namespace, uid) : nullptr;
+}
+
+// Those that the pod owns, by UID.
+auto HoldsOwnedBy(auto& cluster, const Lineage& lineage) {
+  std::vector<decltype(FindHold(cluster, {}, {}))> owned;
+  for (const std::string& uid : OwnersOf(cluster).Candidates(lineage)) {
+    auto* hold = FindHold(cluster, lineage.pod.ns, uid);
+    if (hold != nullptr && hold->IsOwner(lineage)) owned.push_back(hold);
+  }
+  return owned;
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,166 @@
+// The scheduler's core alone. An iteration takes one pod from pending to bound.
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include "base/check.h"
+#include "testing/bench/objects.h"
+#include "testing/bench/testbed.h"
+
+namespace berth::scheduler::bench {
+namespace {
+
+constexpr int64_t kNodeCount = 5'000;
+constexpr int64_t kPodCount = 3'000;
+
+void AddNodes(Testbed& testbed, int64_t count = kNodeCount) {
+  for (int64_t i = 0; i < count; ++i) testbed.Add(NumberedNode(i));
+}
+
+void AddResidents(Testbed& testbed, int64_t nodes, int64_t per_node, int64_t millicores) {
+  for (int64_t i = 0; i < nodes * per_node; ++i) {
+    api::Pod pod = PendingPod("resident", i, millicores);
+    pod.spec.placement.node_name = NodeName(i % nodes);
+    testbed.Add(std::move(pod));
+  }
+}
+
+// Times the pods that `make(number)` gives, up to the last Binding.
+void TimePods(benchmark::State& state, Testbed& testbed, auto make) {
+  testbed.Settle();
+  std::vector<api::Pod> pods;
+  pods.reserve(state.max_iterations);
+  for (int64_t i = 0; i < state.max_iterations; ++i) pods.push_back(make(i));
+  while (state.KeepRunningBatch(state.max_iterations)) {
+    for (api::Pod& pod : pods) testbed.Schedule(std::move(pod));
+    testbed.Reap();
+  }
+  Check(testbed.bound() == state.max_iterations, "every pod is bound");
+}
+
+void TimeOnEmptyNodes(benchmark::State& state, auto make) {
+  Testbed testbed;
+  AddNodes(testbed);
+  TimePods(state, testbed, make);
+}
+
+api::Pod PlainPod(int64_t number) { return PendingPod("web", number); }
+
+void Plain(benchmark::State& state) { TimeOnEmptyNodes(state, PlainPod); }
+
+void DifferentRequests(benchmark::State& state) {
+  TimeOnEmptyNodes(state, [](int64_t i) { return PendingPod("web", i, 100 + i, 128 + 3 * i); });
+}
+
+void Deployments(benchmark::State& state) {
+  constexpr int64_t kReplicas = 100;
+  const auto app_of = [](int64_t pod) { return fmt::format("app{}", pod / kReplicas); };
+  Testbed testbed;
+  AddNodes(testbed);
+  for (int64_t i = 0; i < kPodCount; i += kReplicas) testbed.Add(ReplicaSetOf(app_of(i)));
+  TimePods(state, testbed, [&](int64_t i) {
+    api::Pod pod = PendingPod(app_of(i), i);
+    pod.meta.controller = {.kind = "ReplicaSet", .name = app_of(i)};
+    return pod;
+  });
+}
+
+void ZoneSpread(benchmark::State& state) {
+  TimeOnEmptyNodes(state, [](int64_t i) {
+    api::Pod pod = PlainPod(i);
+    pod.spec.spread = {
+        {.topology_key = kZoneLabel, .required = true, .selector = SelectorOf("web")}};
+    return pod;
+  });
+}
+
+void AntiAffinity(benchmark::State& state) {
+  TimeOnEmptyNodes(state, [](int64_t i) {
+    api::Pod pod = PlainPod(i);
+    pod.spec.affinity = {{.anti = true,
+                          .topology_key = kHostLabel,
+                          .selector = SelectorOf("web"),
+                          .namespaces = {pod.meta.ns}}};
+    return pod;
+  });
+}
+
+// Each node lists 50 of 100 images, and each pod runs one of those.
+void Images(benchmark::State& state) {
+  const auto image = [](int64_t number) { return fmt::format("image:{}", number % 100); };
+  Testbed testbed;
+  for (int64_t i = 0; i < kNodeCount; ++i) {
+    api::Node node = NumberedNode(i);
+    for (int64_t j = i; j < i + 50; ++j)
+      node.images.push_back({api::NodeImageId(image(j)), 300 << 20});
+    std::ranges::sort(node.images);
+    testbed.Add(std::move(node));
+  }
+  TimePods(state, testbed, [&](int64_t i) {
+    api::Pod pod = PlainPod(i);
+    pod.spec.images = {api::PodImageId(image(i))};
+    return pod;
+  });
+}
+
+// Four pods fill each node. No victim leaves until every pod has chosen one.
+void Preemption(benchmark::State& state) {
+  Testbed testbed;
+  AddNodes(testbed);
+  AddResidents(testbed, kNodeCount, 4, kNodeMillicores / 4);
+  TimePods(state, testbed, [](int64_t i) {
+    api::Pod pod = PendingPod("urgent", i, kNodeMillicores / 4);
+    pod.spec.priority = 1000;
+    return pod;
+  });
+}
+
+void BesideSlots(benchmark::State& state) {
+  constexpr int64_t kSlots = 10'000;
+  const int64_t reservations = state.range(0);
+  Testbed testbed;
+  AddNodes(testbed);
+  for (int64_t i = 0; i < reservations; ++i) {
+    testbed.Add(UnrelatedReservation(i, kSlots / reservations));
+  }
+  TimePods(state, testbed, PlainPod);
+  Check(testbed.CountSlots() == kSlots, "every slot is held");
+}
+
+double HeapBytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
+// With 20 bound pods on each node. The heap includes the objects, which the engine keeps alive.
+void Scale(benchmark::State& state) {
+  const int64_t nodes = state.range(0);
+  const double heap_before = HeapBytes();
+  Testbed testbed;
+  AddNodes(testbed, nodes);
+  AddResidents(testbed, nodes, 20, 100);
+  TimePods(state, testbed, PlainPod);
+  state.counters["heap_MiB"] = (HeapBytes() - heap_before) / (1 << 20);
+}
+
+// The cluster fills as pods come, so their number is part of the workload.
+template <int64_t kPods = kPodCount>
+void PerPod(benchmark::internal::Benchmark* workload) {
+  workload->Iterations(kPods)->Unit(benchmark::kMicrosecond);
+}
+
+BENCHMARK(Plain)->Apply(PerPod);
+BENCHMARK(DifferentRequests)->Apply(PerPod);
+BENCHMARK(Deployments)->Apply(PerPod);
+BENCHMARK(ZoneSpread)->Apply(PerPod);
+BENCHMARK(AntiAffinity)->Apply(PerPod);
+BENCHMARK(Images)->Apply(PerPod);
+BENCHMARK(Preemption)->Apply(PerPod<500>);
+BENCHMARK(BesideSlots)->Apply(PerPod)->ArgName("reservations")->Arg(10)->Arg(1'000)->Arg(10'000);
+BENCHMARK(Scale)->Apply(PerPod)->ArgName("nodes")->Arg(5'000)->Arg(50'000);
+
+}  // namespace
+}  // namespace berth::scheduler::bench
+
+BENCHMARK_MAIN();

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "scheduler/engine.h"
+#include "testing/rig/builders.h"
+#include "scheduler/reservations/reservations.h"
+#include "testing/decisions.h"
+
+namespace berth::scheduler::testing {
+
+// An engine on a paused clock. The rig remembers the objects that it was given, and turns the
+// engine's decisions into the events that would follow from them. Objects go by name.
+class Rig {
+ public:
+  explicit Rig(bool shields = false) : shields_(shields) { Restart(); }
+
+  // These add or replace an object, and then Settle. A Reservation keeps its status.
+  void Set(api::Node node);
+  void Set(api::Pod pod);
+  void Set(api::Reservation reservation);
+  template <Cataloged T>
+  void Set(T object) {
+    const auto stored = std::make_shared<const T>(std::move(object));
+    (lookups_[fmt::format("{}/{}", T::kKind.name, stored->meta.Key())] = [this, stored] {
+      engine->Apply(stored);
+    })();
+    Settle();
+  }
+  void SetProfile(const std::string& name, std::string_view spec_yaml);
+  void Delete(const std::string& name);
+  void Advance(Duration time);
+
+  // A new engine that knows only what was stored. What was in flight is lost.
+  void Restart();
+
+  // Steps the engine until it has nothing to do now.
+  void Settle();
+
+  // While these are set, decisions wait in `binds`, and statuses are not written.
+  bool hold_binds = false;
+  bool hold_writes = false;
+  std::deque<Bind> binds;
+  void FinishBind();
+  void FailBind();
+
+  // The rig only records these. Victims turn terminating, and go when a test deletes them.
+  bool hold_evictions = false;  // Victims don't even turn terminating.
+  std::vector<PatchObjects> volume_requests;
+  std::vector<Preempt> preemptions;
+  std::vector<std::string> Victims() const;
+
+  // Covers stand as soon as they are raised, and go as soon as they are dropped, unless…
+  bool hold_covers = false;   // …their writes wait in `cover_writes`,
+  bool slow_shields = false;  // …or shields keep terminating until StopShields.
+  std::string refuse_covers;  // With this message.
+  std::deque<Decision> cover_writes;
+  void FinishCoverWrite();
+  void StopShields();
+  void Set(const api::Cover& cover);
+  std::vector<std::string> Covers() const;  // Sorted, such as "shield a cpu=2".
+
+  // Turns the pod terminating.
+  void Terminate(const std::string& pod);
+  const api::Reservation* HoldFor(const std::string& pod_uid) const;  // Null if there is none.
+  std::vector<std::string> why_not_held;
+
+  const std::string& NodeOf(const std::string& pod) const { return pods.at(pod).node_name(); }
+  std::string MessageOf(const std::string& pod) const;
+  std::string ClaimOf(const std::string& pod) const;  // The Reservation's name.
+  const api::Reservation::Status& StatusOf(const std::string& name) const {
+    return reservations.at(name).status;
+  }
+  int AttemptsOf(const std::string& pod) const { return engine->queue().Find(pod)->attempt.number; }
+  int64_t Used(const std::string& node, ResourceId id = resource::kCpu) const;
+
+  // A plugin's weighted score of each feasible node, for a pod that is not added.
+  std::map<std::string, int64_t> ScoresOf(std::string_view plugin, const api::Pod& pod);
+
+  Time now;
+  std::unique_ptr<Engine> engine;
+  std::map<std::string, api::Node> nodes;
+  std::map<std::string, api::Pod> pods;
+  std::map<std::string, api::Reservation> reservations;
+  std::map<std::string, api::Cover> covers;
+
+ private:
+  void Carry(Bind bind);
+  void Carry(const PatchObjects& request) { volume_requests.push_back(request); }
+  void Carry(const Preempt& preemption);
+  void Carry(const ReportUnscheduled& report);
+  void Carry(const StoreReservation& store);
+  void Carry(const StartHold& hold) { unmade_.push_back(*hold.reservation); }
+  void Carry(const ReportNoHold& report) { why_not_held.push_back(report.why); }
+  void Carry(const RaiseCover& raise) { cover_writes.emplace_back(raise); }
+  void Carry(const SeekCover& seek);
+  void Carry(const DropCover& drop) { cover_writes.emplace_back(drop); }
+  void Publish(const api::Cover& cover);
+  void Publish(const api::Pod& pod);
+  void Publish(api::Reservation& reservation);
+  void WriteStatuses();
+
+  std::map<std::string, ProfilePtr> profiles_;
+  std::map<std::string, std::function<void()>> lookups_;  // Each applies one object.
+  std::set<std::string> unwritten_;
+  std::vector<api::Reservation> unmade_;
+  int version_ = 0;
+  bool shields_;
+};
+
+}  // namespace berth::scheduler::testing

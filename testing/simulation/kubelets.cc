@@ -1,0 +1,95 @@
+#include "testing/simulation/kubelets.h"
+
+#include <utility>
+#include <vector>
+
+namespace berth::scheduler::simulation {
+namespace {
+
+using namespace std::chrono_literals;
+using PodPtr = Ptr<api::Pod>;
+
+bool RunsOn(const api::Pod& pod, const std::string& node) { return pod.node_name() == node; }
+
+bool RunsOn(const api::Cover& cover, const std::string& node) {
+  return cover.role == api::Cover::Role::kShield && cover.node == node;
+}
+
+template <typename T>
+std::vector<Ptr<T>> AllOn(const Store& store, const std::string& node) {
+  std::vector<Ptr<T>> found;
+  for (const Ptr<T>& it : store.All<T>()) {
+    if (RunsOn(*it, node)) found.push_back(it);
+  }
+  return found;
+}
+
+void AdmitOrFail(Store& store, const api::Node& node, api::Pod pod) {
+  api::Resources load = pod.spec.requests;
+  for (const PodPtr& it : AllOn<api::Pod>(store, node.meta.name)) {
+    if (it->started) load += it->spec.requests;
+  }
+  for (const Ptr<api::Cover>& it : AllOn<api::Cover>(store, node.meta.name)) {
+    if (it->stands && !it->finished) load += it->size;
+  }
+  if (!node.allocatable.Contains(load)) return store.Erase<api::Pod>(pod.meta);
+  pod.started = pod.meta.created;
+  store.Put(std::move(pod));
+}
+
+void Tend(Store& store, const std::string& name) {
+  const Ptr<api::Node> node = store.Find<api::Node>(name);
+  if (!node) {
+    for (const auto& pod : AllOn<api::Pod>(store, name)) store.Erase<api::Pod>(pod->meta);
+    for (const auto& shield : AllOn<api::Cover>(store, name)) store.Erase<api::Cover>(shield->meta);
+    return;
+  }
+  for (const PodPtr& pod : AllOn<api::Pod>(store, name)) {
+    if (!pod->started) AdmitOrFail(store, *node, *pod);
+  }
+  for (const Ptr<api::Cover>& shield : AllOn<api::Cover>(store, name)) {
+    if (shield->stands || shield->finished) continue;
+    api::Cover judged = *shield;
+    judged.stands = node->allocatable.Contains(LoadOn(store, name));
+    judged.finished = !judged.stands;
+    store.Put(std::move(judged));
+  }
+}
+
+void TendSoon(World& world, const std::string& node, Duration longest) {
+  world.timeline.After(world.dice.Lag(longest), [&world, node] { Tend(world.store, node); });
+}
+
+template <typename T>
+void StopIfTerminating(World& world, const Ptr<T>& old, const Ptr<T>& now, Duration grace) {
+  if (!old || !now || old->meta.deleted || !now->meta.deleted) return;
+  world.timeline.After(world.dice.Lag(grace), [&world, now] { world.store.Erase<T>(now->meta); });
+}
+
+}  // namespace
+
+void StartKubelets(World& world) {
+  world.store.OnChange<api::Node>([&world](const auto& old, const auto& now) {
+    if (!now) TendSoon(world, old->meta.name, 40s);
+  });
+  world.store.OnChange<api::Pod>([&world](const auto& old, const auto& now) {
+    StopIfTerminating(world, old, now, 30s);
+    if (!now || now->node_name().empty() || (old && !old->node_name().empty())) return;
+    TendSoon(world, now->node_name(), world.store.Find<api::Node>(now->node_name()) ? 5s : 40s);
+  });
+  world.store.OnChange<api::Cover>([&world](const auto& old, const auto& now) {
+    StopIfTerminating(world, old, now, 5s);
+    if (!old && now->role == api::Cover::Role::kShield) TendSoon(world, now->node, 5s);
+  });
+}
+
+api::Resources LoadOn(const Store& store, const std::string& node) {
+  api::Resources load;
+  for (const auto& pod : AllOn<api::Pod>(store, node)) load += pod->spec.requests;
+  for (const auto& shield : AllOn<api::Cover>(store, node)) {
+    if (!shield->finished) load += shield->size;
+  }
+  return load;
+}
+
+}  // namespace berth::scheduler::simulation

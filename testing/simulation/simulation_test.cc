@@ -1,0 +1,38 @@
+#include "testing/simulation/simulation.h"
+
+#include <gtest/gtest.h>
+
+namespace berth::scheduler::simulation {
+namespace {
+
+TEST(Simulation, TheFirstSeedsPassAndReachEveryKindOfDecision) {
+  Totals totals;
+  for (uint64_t seed = 1; seed <= 400; ++seed) {
+    const Result<> verdict = RunSeed(seed, /*traced=*/false, totals);
+    ASSERT_TRUE(verdict) << verdict.error().message;
+  }
+  for (const int64_t count :
+       {totals.claims, totals.preemptions, totals.holds_on_delete, totals.covers,
+        totals.guard_refusals, totals.rests_at_quota, totals.failovers, totals.lulls}) {
+    EXPECT_GT(count, 0);
+  }
+}
+
+TEST(Simulation, ASeedGivesTheSameRunEachTime) {
+  const auto trace = [](uint64_t seed) {
+    Totals totals;
+    ::testing::internal::CaptureStdout();
+    (void)RunSeed(seed, /*traced=*/true, totals);
+    return std::pair(::testing::internal::GetCapturedStdout(), totals);
+  };
+  for (uint64_t seed = 1; seed <= 10; ++seed) {
+    const auto first = trace(seed);
+    EXPECT_TRUE(first == trace(seed)) << "seed " << seed;
+    Totals untraced;
+    (void)RunSeed(seed, /*traced=*/false, untraced);
+    EXPECT_TRUE(untraced == first.second) << "tracing changes seed " << seed;
+  }
+}
+
+}  // namespace
+}  // namespace berth::scheduler::simulation

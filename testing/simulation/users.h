@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+
+#include "testing/simulation/world.h"
+
+namespace berth::scheduler::simulation {
+
+// Those who make, change and delete objects: people and workload controllers.
+class Users {
+ public:
+  explicit Users(World& world);  // Makes the first nodes.
+
+  void DoSomething();
+
+ private:
+  void AddPod();
+  void AddGang();
+  void AddPodThatAsksForAHold();
+  void AddReplica();
+  void AddForeignPod();
+  void EditPod();
+  void TerminatePod();
+  void FinishPod();
+  void SetReservation();
+  void DeleteReservation();
+  void SetNode();
+  void DeleteNode();
+  void EvictCover();
+  void ScaleReplicaSet();
+  void ChangeTerms();
+  void ChangeQuota();
+
+  // Null if there is none.
+  template <typename T>
+  Ptr<T> Pick();
+  std::string NewName(std::string_view stem) { return fmt::format("{}-{}", stem, ++names_); }
+
+  World& world_;
+  Store& store_;
+  Dice& dice_;
+  int names_ = 0;
+};
+
+}  // namespace berth::scheduler::simulation

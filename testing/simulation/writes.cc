@@ -1,0 +1,111 @@
+#include "testing/simulation/writes.h"
+
+#include <utility>
+
+namespace berth::scheduler::simulation {
+namespace {
+
+Result<> NotFound() { return Fail(Error{"not found", 404}); }
+Result<> Conflict() { return Fail(Error{"conflict", 409}); }
+
+Result<std::string> UidOrConflict(const auto& created) {
+  if (!created) return Fail(Conflict().error());
+  return created->meta.uid;
+}
+
+// Calls `change` with a copy of the object, unless that is gone or is a namesake.
+template <typename T>
+Result<> WithObject(const Store& store, const api::ObjectMeta& meta, const auto& change) {
+  const Ptr<T> stored = store.Find<T>(meta.Key());
+  if (!stored) return NotFound();
+  return stored->meta.uid == meta.uid ? change(*stored) : Conflict();
+}
+
+// A pod that runs is left for its kubelet to remove.
+template <typename T>
+Result<> Terminate(World& world, T pod, bool runs) {
+  if (!runs) {
+    world.store.Erase<T>(pod.meta);
+  } else if (!pod.meta.deleted) {
+    pod.meta.deleted = world.timeline.now() + std::chrono::seconds(30);
+    world.store.Put(std::move(pod));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> BindPod(World& world, const api::ObjectMeta& pod, const std::string& node,
+                 const api::StringMap& annotations) {
+  return WithObject<api::Pod>(world.store, pod, [&](api::Pod bound) {
+    if (!bound.node_name().empty()) return Conflict();
+    bound.spec.placement.node_name = node;
+    bound.not_scheduled.reset();
+    bound.nominated_node.clear();
+    for (const auto& [key, value] : annotations) bound.meta.annotations[key] = value;
+    world.store.Put(std::move(bound));
+    return Result<>();
+  });
+}
+
+Result<> DeletePod(World& world, const api::ObjectMeta& pod, bool preempted) {
+  return WithObject<api::Pod>(world.store, pod, [&](api::Pod dying) {
+    if (preempted && dying.meta.deleted && !dying.preempted) {
+      dying.preempted = true;
+      world.store.Put(dying);
+    }
+    dying.preempted |= preempted;
+    return Terminate(world, dying, !dying.node_name().empty());
+  });
+}
+
+Result<std::string> CreateHold(World& world, api::Reservation hold) {
+  hold.meta.labels.emplace(api::kHoldOnDeleteLabel, "true");
+  return UidOrConflict(world.store.Create(std::move(hold)));
+}
+
+Result<std::string> CreateCover(World& world, api::Cover cover) {
+  cover.meta.ns = kBerthNamespace;
+  return UidOrConflict(world.store.Create(std::move(cover)));
+}
+
+Result<> MakeCoverStand(World& world, const api::Cover& cover) {
+  const Ptr<api::Cover> stored = FindNamesake(world.store, cover);
+  if (!stored) return NotFound();
+  api::Cover standing = *stored;
+  if (!std::exchange(standing.stands, true)) world.store.Put(std::move(standing));
+  return {};
+}
+
+Result<> DeleteCover(World& world, const DropCover& drop) {
+  return WithObject<api::Cover>(world.store, drop.cover, [&](const api::Cover& cover) {
+    return Terminate(world, cover,
+                     cover.role == api::Cover::Role::kShield && !cover.finished && !drop.at_once);
+  });
+}
+
+Result<> WriteReport(World& world, const api::ObjectMeta& pod, const ReportUnscheduled& report) {
+  return WithObject<api::Pod>(world.store, pod, [&](api::Pod told) {
+    if (told.meta.resource_version != pod.resource_version) return Conflict();
+    told.not_scheduled = report.condition;
+    told.nominated_node = report.nominated_node;
+    world.store.Put(std::move(told));
+    return Result<>();
+  });
+}
+
+Result<> WriteStatus(World& world, const api::ObjectMeta& reservation,
+                     const api::Reservation::Status& status) {
+  return WithObject<api::Reservation>(world.store, reservation, [&](api::Reservation next) {
+    if (next.meta.resource_version != reservation.resource_version) return Conflict();
+    // A write that changes nothing makes no new version.
+    if (std::exchange(next.status, status) != status) world.store.Put(std::move(next));
+    return Result<>();
+  });
+}
+
+Ptr<api::Cover> FindNamesake(const Store& store, const api::Cover& cover) {
+  return store.Find<api::Cover>(fmt::format("{}/{}", kBerthNamespace, cover.meta.name));
+}
+
+}  // namespace berth::scheduler::simulation

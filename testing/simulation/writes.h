@@ -1,0 +1,29 @@
+#pragma once
+
+#include "base/result.h"
+#include "testing/decisions.h"
+#include "testing/simulation/world.h"
+
+// What an API server makes of each write, with the preconditions that the driver gives it. A
+// failure is a 404 or a 409.
+namespace berth::scheduler::simulation {
+
+Result<> BindPod(World& world, const api::ObjectMeta& pod, const std::string& node,
+                 const api::StringMap& annotations);
+Result<> DeletePod(World& world, const api::ObjectMeta& pod, bool preempted);
+Result<> MakeCoverStand(World& world, const api::Cover& cover);
+Result<> DeleteCover(World& world, const DropCover& drop);
+
+// These return the new UID.
+Result<std::string> CreateHold(World& world, api::Reservation hold);
+Result<std::string> CreateCover(World& world, api::Cover cover);
+
+// These compare and swap.
+Result<> WriteReport(World& world, const api::ObjectMeta& pod, const ReportUnscheduled& report);
+Result<> WriteStatus(World& world, const api::ObjectMeta& reservation,
+                     const api::Reservation::Status& status);
+
+// Null if there is none of its name.
+Ptr<api::Cover> FindNamesake(const Store& store, const api::Cover& cover);
+
+}  // namespace berth::scheduler::simulation
