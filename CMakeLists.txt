@@ -20,3 +20,4 @@ add_subdirectory(e2e)
 add_subdirectory(fuzz)
 
 include(cmake/Packaging.cmake)
+include(cmake/PluginPackage.cmake)

@@ -12,11 +12,11 @@
 #include "controllers/share/controller.h"
 #include "journal/journal.h"
 #include "kube/client/kubeconfig.h"
+#include "scheduler/config/built_in.h"
 #include "scheduler/config/profile_decoder.h"
 #include "scheduler/driver/driver.h"
 #include "webhooks/guard_switch.h"
 #include "webhooks/server.h"
-#include "scheduler/config/built_in.h"
 
 namespace berth::cli {
 namespace {
@@ -53,8 +53,11 @@ Result<> Operate(const RunOptions& options) {
   const scheduler::Registry& plugins = scheduler::ProgramPlugins();
   scheduler::Engine engine(plugins, scheduler::BuiltInProfile(), scheduling->backoff);
   for (const scheduler::ProfilePtr& profile : scheduling->profiles) engine.Apply(profile, Now());
+  const auto extenders =
+      scheduler::ExtenderClient::Create(manager, engine.cluster(), scheduling->extenders);
+  if (!extenders) return Fail("--config: {}", extenders.error().message);
   journal::Journal journal(manager, options.journal);
-  scheduler::Driver driver(manager, engine, plugins.Watches(), journal.sink());
+  scheduler::Driver driver(manager, engine, plugins.Watches(), **extenders, journal.sink());
   profile::ProfileController profiles(manager, driver, scheduling->ProfileNames());
   reservation::ReservationController reservations(manager, driver, journal.sink(),
                                                   {options.shields, options.shield_image});

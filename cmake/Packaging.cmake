@@ -1,4 +1,4 @@
-# What `make install` and the .deb hold.
+# The command and its manifests, for `make install` and the .deb.
 
 include(GNUInstallDirs)
 
@@ -12,6 +12,7 @@ install(DIRECTORY config crds DESTINATION ${CMAKE_INSTALL_DATADIR}/berth)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/berth RENAME copyright)
 
 set(CPACK_GENERATOR DEB)
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};Berth;Unspecified;/")
 set(CPACK_PACKAGE_NAME berth)
 set(CPACK_PACKAGE_CONTACT "The Berth authors")
 set(CPACK_PACKAGE_DESCRIPTION "A Kubernetes operator and scheduler, and its kubectl plugin.")

@@ -1,3 +1,10 @@
+option(BUILD_TESTING "Build the tests, the lab and the benchmark" ON)
+if(BUILD_TESTING)
+  enable_testing()
+  find_package(benchmark CONFIG REQUIRED)
+  find_package(GTest CONFIG REQUIRED)
+endif()
+
 # berth_library(NAME [FOLDERS dir...] [PUBLIC lib...] [PRIVATE lib...] [TEST_LIBRARIES lib...])
 #
 # Makes the library berth_NAME from the .cc files in FOLDERS (the current one by default), and the
@@ -14,7 +21,7 @@ function(berth_library name)
   list(FILTER sources EXCLUDE REGEX "(_test|main)\\.cc$")
 
   add_library(berth_${name} STATIC ${sources})
-  target_include_directories(berth_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(berth_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(berth_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(tests)
     berth_test(${name} LABEL unit SOURCES ${tests} LIBRARIES berth_${name} ${arg_TEST_LIBRARIES})

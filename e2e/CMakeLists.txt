@@ -5,7 +5,7 @@ endif()
 add_subdirectory(lab)
 berth_library(nodes FOLDERS nodes PUBLIC berth_codec PRIVATE berth_kube berth_offer)
 berth_library(playground FOLDERS playground PUBLIC berth_lab berth_nodes)
-berth_library(fixture FOLDERS fixture PUBLIC berth_lab berth_nodes GTest::gmock)
+berth_library(fixture FOLDERS fixture PUBLIC berth_lab berth_nodes GTest::gmock PRIVATE berth_kube)
 
 # These only wait for other programs.
 foreach(library lab playground fixture)
@@ -35,6 +35,14 @@ berth_test(install LABEL e2e SOURCES ${scenarios} LIBRARIES berth_fixture berth_
 add_dependencies(install_test berth-lab e2e_test)
 # The longest test, so CTest starts it first.
 set_tests_properties(install PROPERTIES COST 1000)
+
+set(flags "-Wall -Wextra -Werror -Wno-missing-field-initializers")
+if(BERTH_SANITIZERS)
+  string(APPEND flags " -fsanitize=${BERTH_SANITIZERS}")
+endif()
+berth_test(example LABEL e2e SOURCES example/rack_power_test.cc LIBRARIES berth_fixture
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/example/run.sh ${PROJECT_BINARY_DIR} ${flags})
+add_dependencies(example_test berth)
 
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/test.sh deb ${PROJECT_BINARY_DIR})
 set_tests_properties(package PROPERTIES LABELS e2e TIMEOUT 600 SKIP_RETURN_CODE 77)

@@ -176,6 +176,25 @@ TEST_F(ConfigurationVerdicts, BothRefuseABadProfile) {
       });
 }
 
+TEST_F(ConfigurationVerdicts, BothJudgeExtendersAlike) {
+  const auto with = [](std::string_view first, std::string_view second = "") {
+    return File(
+        fmt::format("extenders: [{{urlPrefix: 'http://127.0.0.1:1', {}}}, "
+                    "{{urlPrefix: 'https://127.0.0.1:1/x/', {}}}]",
+                    first, second));
+  };
+  const std::string gadgets =
+      "managedResources: [{name: example.com/gadget, ignoredByScheduler: true}]";
+  Expect({.berth = true, .kube_scheduler = true},
+         {with("filterVerb: filter, httpTimeout: 1m30s, ignorable: true", gadgets),
+          with("prioritizeVerb: score, weight: 2", "bindVerb: bind, weight: 0"),
+          with("", "enableHTTPS: true, tlsConfig: {insecure: true, serverName: x}")});
+  Expect({.berth = false, .kube_scheduler = false},
+         {with("prioritizeVerb: score"), with("bindVerb: a", "bindVerb: b"), with(gadgets, gadgets),
+          with("managedResources: [{name: cpu}]"), with("httpTimeout: soon"), with("filter: x"),
+          with("tlsConfig: {caData: '%%'}")});
+}
+
 // docs/configuration.md lists these.
 TEST_F(ConfigurationVerdicts, BothRefuseWhatOlderVersionsTook) {
   if (lab::IsOlderKubernetes()) GTEST_SKIP() << "Berth follows 1.34";
@@ -187,7 +206,7 @@ TEST_F(ConfigurationVerdicts, BothRefuseWhatOlderVersionsTook) {
 TEST_F(ConfigurationVerdicts, TheyDifferOnlyOnPurpose) {
   Expect({.berth = false, .kube_scheduler = true},
          {
-             File("extenders: [{urlPrefix: 'http://127.0.0.1:1', filterVerb: filter}]"),
+             File("extenders: [{urlPrefix: 'not a URL', filterVerb: filter}]"),
              Args("NodeBandwidthFit", "nodeBandwidth: fast"),
              Profile("plugins: {multiPoint: {disabled: [{name: NodeResourcesFit}]}}, pluginConfig: "
                      "[{name: NodeResourcesFit, args: {scoringStrategy: {type: Balanced}}}]"),

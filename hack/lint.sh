@@ -26,8 +26,8 @@ unit_of() {
     echo "#include \"$source\""
   done
 }
-files '*.cc' ':!*_test.cc' ':!e2e' ':!*/testing/*' | unit_of >"$1/lint-product.cc"
-files '*_test.cc' 'e2e/*.cc' '*/testing/*.cc' | unit_of >"$1/lint-tests.cc"
+files '*.cc' ':!*_test.cc' ':!e2e' ':!testing/rig' | unit_of >"$1/lint-product.cc"
+files '*_test.cc' 'e2e/*.cc' 'testing/rig/*.cc' | unit_of >"$1/lint-tests.cc"
 mapfile -t definitions < <(grep -oE -e ' -D[^ ]+' "$1/compile_commands.json" | tr -d "\\\\ " | sort -u)
 
 # The compiler's warnings are g++'s to give. clang-tidy counts what it hides in system headers.

@@ -9,11 +9,12 @@ berth_library(reservations FOLDERS reservations reservations/covers reservations
               TEST_LIBRARIES berth_rig)
 berth_library(scheduler_config FOLDERS config
               PUBLIC berth_reservations
+              PRIVATE berth_http
               TEST_LIBRARIES berth_rig)
 berth_library(insight FOLDERS insight
               PUBLIC berth_reservations
               TEST_LIBRARIES berth_rig)
-berth_library(driver FOLDERS driver PUBLIC berth_scheduler berth_kube PRIVATE spdlog::spdlog)
+berth_library(driver FOLDERS driver PUBLIC berth_scheduler_config berth_kube PRIVATE spdlog::spdlog)
 
 # At -O2, g++ vectorises no loop of unknown length, and none that chooses between doubles if those
 # may trap. Neither option changes a result.

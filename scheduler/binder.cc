@@ -88,6 +88,9 @@ std::optional<std::string> Binder::Advance(Assumed& pod, Time now, Decisions& de
       decisions.push_back(std::move(*bind));
       pod.stage = Stage::kSent;
       ++unanswered_;
+      const api::Pod& sent = *pod.assignment.pod;
+      if (cluster_.extenders.Have(&Extender::bind_verb, sent))
+        sent_to_extender_.insert(sent.meta.uid);
       return std::nullopt;
     }
   }
@@ -110,6 +113,7 @@ Verdict Binder::Ask(const Assumed& pod) const {
 
 void Binder::Succeeded(const std::string& uid) {
   --unanswered_;
+  sent_to_extender_.erase(uid);
   Assumed* pod = api::Find(pods_, uid);
   if (pod == nullptr) return;
   pod->stage = Stage::kConfirmed;
@@ -118,6 +122,7 @@ void Binder::Succeeded(const std::string& uid) {
 
 void Binder::Failed(const std::string& uid) {
   --unanswered_;
+  sent_to_extender_.erase(uid);
   if (const Assumed* pod = api::Find(pods_, uid)) {
     Unreserve(*pod);
     Forget(uid, true);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -19,7 +20,8 @@ class Binder {
     std::string message;
   };
 
-  Binder(Cluster& cluster, const Components& components) : cluster_(cluster), components_(components) {}
+  Binder(Cluster& cluster, const Components& components)
+      : cluster_(cluster), components_(components) {}
 
   void Assume(ProfilePtr profile, Assignment assignment, Time now);
 
@@ -42,7 +44,9 @@ class Binder {
   void OnGone(const std::string& uid);
 
   bool IsAssumed(const std::string& uid) const { return pods_.contains(uid); }
-  size_t unanswered() const { return unanswered_; }
+  size_t unanswered() const {
+    return unanswered_ - sent_to_extender_.size();
+  }  // By the API server.
 
  private:
   enum class Stage { kPermit, kPreBind, kSent, kConfirmed };
@@ -69,6 +73,7 @@ class Binder {
   std::vector<std::string> waiting_;
   std::optional<Time> next_deadline_;
   size_t unanswered_ = 0;
+  std::set<std::string> sent_to_extender_;
   bool recheck_ = false;
 };
 

@@ -11,15 +11,10 @@ namespace {
 constexpr size_t kMostUnansweredBinds = 128;
 
 // Heartbeats and other status updates must wake nothing.
-bool SchedulesAlike(const api::Node& a, const api::Node& b) {
+bool FitsAlike(const api::Node& a, const api::Node& b) {
   return a.unschedulable == b.unschedulable && a.taints == b.taints &&
          a.allocatable == b.allocatable && a.meta.labels == b.meta.labels &&
          a.meta.annotations == b.meta.annotations;
-}
-
-bool SchedulesAlike(const api::Pod& a, const api::Pod& b) {
-  return a.spec == b.spec && a.meta.labels == b.meta.labels &&
-         a.meta.annotations == b.meta.annotations && a.meta.controller == b.meta.controller;
 }
 
 bool CountsAlike(const Resident& a, const Resident& b) {
@@ -42,7 +37,7 @@ Engine::Engine(const Registry& plugins, ProfilePtr built_in, Queue::Backoff back
 void Engine::Apply(NodePtr node) {
   const std::optional<NodeIndex> row = cluster_.nodes().Find(node->meta.name);
   const api::Node* known = row ? cluster_.nodes().At(*row) : nullptr;
-  const bool fits_alike = known != nullptr && SchedulesAlike(*known, *node);
+  const bool fits_alike = known != nullptr && FitsAlike(*known, *node);
   if (fits_alike && known->images == node->images) return;
   const NodeIndex index = cluster_.ledger.SetNode(std::move(node));
   if (!fits_alike) cluster_.changes.push_back({Change::Kind::kNodeChanged, index});
@@ -185,6 +180,13 @@ void Engine::BindFailed(const std::string& pod_uid, const std::string& why, Time
   PassOnChanges();
 }
 
+void Engine::Answer(const AskExtenders& ask, const ExtenderAnswers& answers, Time now) {
+  extender_line_.Answer(ask, answers);
+  for (size_t i = 0; i < answers.size(); ++i) {
+    if (!answers[i]) Abandon(ask.questions[i].pod->meta.uid, answers[i].error().message, now);
+  }
+}
+
 void Engine::Abandon(const std::string& pod_uid, std::string why, Time now) {
   if (binder_.IsAssumed(pod_uid) && !binder_.Withdraw(pod_uid)) return;
   TurnBack(pod_uid, "SchedulerError", std::move(why), now);
@@ -192,7 +194,7 @@ void Engine::Abandon(const std::string& pod_uid, std::string why, Time now) {
 }
 
 std::optional<Time> Engine::NextDue() const {
-  if (!decisions_.empty()) return Time();
+  if (!decisions_.empty() || extender_line_.MayMove()) return Time();
   std::optional<Time> due = binder_.NextDue();
   if (MayTakePod()) due = Earliest(due, queue_.NextDue());
   for (const auto& component : components_) due = Earliest(due, component->NextDue());
@@ -207,6 +209,7 @@ Decisions Engine::Step(Time now) {
     (*due)->Step(now, decisions_);
     binder_.Recheck();
   } else {
+    extender_line_.Move();
     if (QueuedPod* queued = MayTakePod() ? queue_.Take(now) : nullptr) placer_.Place(*queued, now);
     for (Binder::Failure& failure : binder_.Step(now, decisions_)) {
       TurnBack(failure.pod_uid, "Unschedulable", std::move(failure.message), now);
@@ -214,22 +217,6 @@ Decisions Engine::Step(Time now) {
   }
   PassOnChanges();
   return std::exchange(decisions_, {});
-}
-
-Result<Evaluation> Engine::Evaluate(const api::Pod& pod) {
-  const ProfilePtr* profile = api::Find(profiles_, pod.spec.scheduler_name);
-  if (profile == nullptr) return Fail("no profile is named {}", pod.spec.scheduler_name);
-  const Amounts amounts = cluster_.ledger.Measure(pod.spec);
-  Cycle cycle(cluster_, **profile, pod, amounts);
-  if (const std::optional<Refusal> refusal = cycle.PreFilter())
-    return Fail("{}", refusal->rejections);
-  Sieve sieve(cluster_.nodes());
-  cycle.Filter(sieve);
-  const std::vector<NodeIndex> feasible = sieve.Survivors();
-  Evaluation evaluation{.rejections = sieve.reasons()};
-  for (const NodeIndex node : feasible) evaluation.feasible.push_back(cluster_.nodes().Name(node));
-  if (!feasible.empty()) evaluation.scores = cycle.Score(feasible);
-  return evaluation;
 }
 
 void Engine::TurnBack(const std::string& pod_uid, std::string_view reason, std::string message,

@@ -15,13 +15,6 @@
 
 namespace berth::scheduler {
 
-// What the plugins make of a pod, leaving its slots aside.
-struct Evaluation {
-  std::vector<std::string> feasible;
-  std::vector<PluginScores> scores;  // In the order of `feasible`.
-  Sieve::Histogram rejections;
-};
-
 // The scheduler's core: told what happens in the cluster, it says what to do. It has no clock, no
 // I/O and no threads, so the same events always give the same decisions.
 //
@@ -56,6 +49,9 @@ class Engine final : public ComponentHost {
   void BindSucceeded(const std::string& pod_uid);
   void BindFailed(const std::string& pod_uid, const std::string& why, Time now);
 
+  // Each AskExtenders gets exactly one call, with an answer for each of its questions.
+  void Answer(const AskExtenders& ask, const ExtenderAnswers& answers, Time now);
+
   // Another decision for the pod could not be carried out. It tries again after its back-off.
   void Abandon(const std::string& pod_uid, std::string why, Time now);
 
@@ -73,9 +69,6 @@ class Engine final : public ComponentHost {
     }
     Die("the engine lacks a component that was asked for");
   }
-
-  // Decides nothing. Fails if the pod as a whole is refused.
-  Result<Evaluation> Evaluate(const api::Pod& pod);
 
   const Cluster& cluster() const { return cluster_; }
   Cluster& cluster() override { return cluster_; }  // For questions that need a WhatIf.
@@ -100,7 +93,8 @@ class Engine final : public ComponentHost {
   Components components_;
   Binder binder_{cluster_, components_};
   Decisions decisions_;
-  Placer placer_{cluster_, queue_, binder_, decisions_};
+  ExtenderLine extender_line_{cluster_.extenders, queue_, decisions_};
+  Placer placer_{cluster_, queue_, binder_, extender_line_, decisions_};
   ProfilePtr built_in_;
   std::map<std::string, ProfilePtr, std::less<>> profiles_;
   std::unordered_map<std::string, PodPtr> pending_;  // Of every scheduler, by UID.

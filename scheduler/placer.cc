@@ -9,7 +9,7 @@ void Placer::Place(QueuedPod& pod, Time now) {
   Trial trial = Try(pod, now);
   if (trial.state.Find<PodGroup>() != nullptr) {
     PlaceGroup(std::move(trial), now);
-  } else {
+  } else if (!AskIfNeeded({&trial, 1}, now)) {
     Commit(trial, now);
   }
 }
@@ -18,10 +18,17 @@ void Placer::Place(QueuedPod& pod, Time now) {
 Placer::Trial Placer::Try(QueuedPod& pod, Time now) {
   const std::string& uid = pod.pod->meta.uid;
   Cycle cycle(cluster_, *pod.profile, *pod.pod, pod.amounts, pod.attempt);
+  if (cluster_.extenders.Judge(*pod.pod)) cycle.state.Get<ExtenderAnswer>(pod.answer);
   auto choice = cycle.Run(random_);
   Trial trial{.pod = &pod, .state = std::move(cycle.state)};
   if (const Nomination* nomination = cluster_.nominations.Find(uid)) {
     trial.earlier_nomination = *nomination;
+  }
+
+  if (auto* question = trial.state.Find<ExtenderQuestion>()) {
+    question->pod = pod.pod;
+    trial.refusal.emplace();
+    return trial;
   }
 
   if (const auto& slots = trial.state.Read<UsableSlots>().free; !slots.empty()) {
@@ -59,8 +66,10 @@ void Placer::Commit(Trial& trial, Time now) {
     return;
   }
   trial.pod->rejectors = trial.refusal->rejectors;
-  // Once the slot that is coming is no longer in sight it may preempt, and no plugin hears of that.
-  queue_.Park(*trial.pod, now, /*briefly=*/trial.state.Read<UsableSlots>().is_one_coming);
+  // No plugin hears when a slot that was coming is out of sight, or an extender changes its mind.
+  const bool briefly = trial.state.Read<UsableSlots>().is_one_coming ||
+                       !trial.pod->answer.nodes.empty() || trial.pod->answer.victims;
+  queue_.Park(*trial.pod, now, briefly);
   Report(*trial.pod, "Unschedulable", trial.refusal->Message());
   if (auto& preemption = trial.state.Get<Preemption>().decision) Evict(std::move(*preemption), now);
 }
@@ -88,6 +97,7 @@ void Placer::PlaceGroup(Trial first, Time now) {
     queue_.Take(*pod, now);
     trials.push_back(Try(*pod, now));
   }
+  if (all_exist && AskIfNeeded(trials, now)) return;
   if (std::ranges::count_if(trials, &Trial::HasNodeInSight) >= group.lacking) {
     for (Trial& trial : trials) Commit(trial, now);
     binder_.Recheck();
@@ -97,8 +107,8 @@ void Placer::PlaceGroup(Trial first, Time now) {
   Refusal refusal{group.while_too_few_exist};
   if (all_exist) {
     refusal = *std::ranges::find_if_not(trials, &Trial::HasNodeInSight)->refusal;
-    refusal.rejections =
-        fmt::format("{}, and one more doesn't fit: {}", group.while_too_few_fit, refusal.rejections);
+    refusal.rejections = fmt::format("{}, and one more doesn't fit: {}", group.while_too_few_fit,
+                                     refusal.rejections);
   }
   refusal.rejectors = RejectorsOf(trials);
   Undo(trials);
@@ -107,6 +117,20 @@ void Placer::PlaceGroup(Trial first, Time now) {
     trial.state.Get<Preemption>() = {};
     Commit(trial, now);
   }
+}
+
+bool Placer::AskIfNeeded(std::span<Trial> trials, Time now) {
+  AskExtenders ask;
+  for (Trial& trial : trials) {
+    if (auto* question = trial.state.Find<ExtenderQuestion>())
+      ask.questions.push_back(std::move(*question));
+  }
+  if (ask.questions.empty()) return false;
+  Undo(trials, /*keep_nominations=*/true);
+  std::vector<QueuedPod*> pods;
+  for (const Trial& trial : trials) pods.push_back(trial.pod);
+  extenders_.Ask(pods, std::move(ask), now);
+  return true;
 }
 
 // Whatever helps any of a group's pods may help the group, as may what its Permit plugins wait for.
@@ -123,7 +147,7 @@ std::vector<Profile::Entry> Placer::RejectorsOf(const std::vector<Trial>& trials
 
 // Nobody saw the pods come, so their leaving must wake nobody, or two groups would take turns for
 // ever. Only room that they were nominated to before is news.
-void Placer::Undo(const std::vector<Trial>& trials) {
+void Placer::Undo(std::span<const Trial> trials, bool keep_nominations) {
   for (const Trial& trial : trials | std::views::reverse) {
     binder_.Withdraw(trial.pod->pod->meta.uid);
     cluster_.nominations.Remove(trial.pod->pod->meta.uid);
@@ -132,7 +156,7 @@ void Placer::Undo(const std::vector<Trial>& trials) {
   for (const Trial& trial : trials) {
     if (!trial.earlier_nomination) continue;
     cluster_.nominations.Set(*trial.earlier_nomination);
-    Denominate(trial.pod->pod->meta.uid);
+    if (!keep_nominations) Denominate(trial.pod->pod->meta.uid);
   }
 }
 

@@ -2,10 +2,12 @@
 
 #include <optional>
 #include <random>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "scheduler/binder.h"
+#include "scheduler/extender_line.h"
 #include "scheduler/framework/cycle.h"
 #include "scheduler/queue/queue.h"
 
@@ -19,8 +21,13 @@ namespace berth::scheduler {
 // groups can't deadlock.
 class Placer {
  public:
-  Placer(Cluster& cluster, Queue& queue, Binder& binder, Decisions& decisions)
-      : cluster_(cluster), queue_(queue), binder_(binder), decisions_(decisions) {}
+  Placer(Cluster& cluster, Queue& queue, Binder& binder, ExtenderLine& extenders,
+         Decisions& decisions)
+      : cluster_(cluster),
+        queue_(queue),
+        binder_(binder),
+        extenders_(extenders),
+        decisions_(decisions) {}
 
   // `pod` has been taken from the queue.
   void Place(QueuedPod& pod, Time now);
@@ -51,13 +58,15 @@ class Placer {
   Trial Try(QueuedPod& pod, Time now);
   void Commit(Trial& trial, Time now);
   static std::vector<Profile::Entry> RejectorsOf(const std::vector<Trial>& trials);
-  void Undo(const std::vector<Trial>& trials);
+  void Undo(std::span<const Trial> trials, bool keep_nominations = false);
+  bool AskIfNeeded(std::span<Trial> trials, Time now);
   void PlaceGroup(Trial first, Time now);
   void Report(const QueuedPod& pod, std::string_view reason, std::string message);
 
   Cluster& cluster_;
   Queue& queue_;
   Binder& binder_;
+  ExtenderLine& extenders_;
   Decisions& decisions_;
   std::minstd_rand random_;
 };

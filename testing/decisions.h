@@ -2,6 +2,7 @@
 
 #include "base/check.h"
 #include "scheduler/framework/decision.h"
+#include "scheduler/framework/extender.h"
 #include "scheduler/reservations/decisions.h"
 
 namespace berth::scheduler {
@@ -9,8 +10,8 @@ namespace berth::scheduler {
 // Calls `visit` with a decision of the framework or of a built-in component.
 void VisitBuiltIn(const Decision& decision, auto visit) {
   const bool is_known =
-      decision.Visit<Bind, PatchObjects, Preempt, ReportUnscheduled, StoreReservation, StartHold,
-                     ReportNoHold, RaiseCover, SeekCover, DropCover>(visit);
+      decision.Visit<Bind, AskExtenders, PatchObjects, Preempt, ReportUnscheduled, StoreReservation,
+                     StartHold, ReportNoHold, RaiseCover, SeekCover, DropCover>(visit);
   Check(is_known, "every decision has a handler");
 }
 

@@ -1,6 +1,7 @@
 #include "api/codec/pod.h"
 
 #include "api/codec/meta.h"
+#include "api/gang.h"
 #include "api/offloading.h"
 #include "base/text.h"
 #include "cli/explain/explanation.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-// The headers of this folder are for main.cc alone, as CLI11 is slow to compile.
+// The headers of this folder are for command_line.cc alone, as CLI11 is slow to compile.
 
 #include <functional>
 #include <memory>

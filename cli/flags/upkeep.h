@@ -3,6 +3,8 @@
 #include "cli/flags/commands.h"
 #include "cli/uninstall.h"
 #include "cli/validate.h"
+#include "scheduler/config/built_in.h"
+#include "scheduler/config/reference.h"
 
 namespace berth::cli {
 
@@ -17,6 +19,19 @@ inline void AddValidate(Commands& commands) {
       ->type_name("FILE")
       ->required();
   AddOutputFlag(validate, options->output, {"text", "json"});
+}
+
+inline void AddPlugins(Commands& commands) {
+  const auto [plugins, output] = commands.Add<std::string>(
+      {"plugins",
+       "Describe this build's plugins, or the rights that they need",
+       {"berth plugins -o rbac | kubectl apply -f -"}},
+      [](const std::string& format, const Console& console) {
+        const auto print = format == "rbac" ? scheduler::PluginRole : scheduler::PluginReference;
+        console.out << print(scheduler::ProgramPlugins());
+        return ExitCode::kSuccess;
+      });
+  AddOutputFlag(plugins, *output, {"markdown", "rbac"});
 }
 
 inline void AddUninstall(Commands& commands) {

@@ -147,6 +147,7 @@ Result<Scene> Scene::Load(const SceneOptions& options, const Console& console) {
   Result<scheduler::Configuration> configuration =
       LoadConfigurationFile(options.config, [&](const std::string& it) { console.Warn(it); });
   if (!configuration) return Fail(configuration.error());
+  if (!configuration->extenders.empty()) console.Warn("--config: extenders are not called here");
   Scene scene{.configuration = std::move(*configuration),
               .now = options.at.value_or(Now()),
               .ns = options.ns};

@@ -1,10 +1,10 @@
 #include "cli/model/simulation.h"
 
 #include "controllers/profile/plan.h"
-#include "scheduler/config/profile_decoder.h"
-#include "webhooks/pod_checks.h"
 #include "scheduler/config/built_in.h"
+#include "scheduler/config/profile_decoder.h"
 #include "scheduler/reservations/reservations.h"
+#include "webhooks/pod_checks.h"
 
 namespace berth::cli {
 namespace {
@@ -95,6 +95,11 @@ void Simulation::LoadProfiles(const Scene& scene) {
   }
   for (const scheduler::ProfilePtr& it : scene.configuration.profiles) engine_.Apply(it, now_);
 
+  for (const scheduler::ExtenderConfig& it : scene.configuration.extenders) {
+    engine_.cluster().extenders.push_back(
+        {.managed_resources = it.managed_resources});  // No calls.
+  }
+
   // The engine places kube-scheduler's pods here, but must not take them for Berth's.
   auto& ours = engine_.cluster().scheduler_names;
   if (!Serves(stock_->name)) ours.erase(stock_->name);
@@ -130,7 +135,10 @@ void Simulation::RunUntil(Time end) {
   for (auto due = engine_.NextDue(); due && *due <= end; due = engine_.NextDue()) {
     now_ = std::max(now_, *due);
     for (const scheduler::Decision& decision : engine_.Step(now_)) {
-      decision.Visit<scheduler::Bind, scheduler::PatchObjects, scheduler::Preempt, scheduler::ReportUnscheduled, scheduler::StoreReservation, scheduler::StartHold>([this](const auto& it) { Carry(it); });
+      decision
+          .Visit<scheduler::Bind, scheduler::PatchObjects, scheduler::Preempt,
+                 scheduler::ReportUnscheduled, scheduler::StoreReservation, scheduler::StartHold>(
+              [this](const auto& it) { Carry(it); });
     }
     if (on_progress_) on_progress_(fates_.size());
   }

@@ -6,14 +6,14 @@
 
 #include "api/codec/value.h"
 #include "api/offer.h"
+#include "api/reservation.h"
 #include "api/scheduler_profile.h"
+#include "api/storage.h"
 #include "cli/cluster.h"
 #include "cli/model/claim_quota.h"
 #include "cli/model/limit_range.h"
 #include "cli/model/runtime_class.h"
 #include "scheduler/framework/plugin_type.h"
-#include "api/reservation.h"
-#include "api/storage.h"
 
 namespace berth::cli {
 

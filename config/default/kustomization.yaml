@@ -12,6 +12,7 @@ resources:
 - rbac.yaml
 - rbac-journal.yaml
 - rbac-offers.yaml
+- rbac-plugins.yaml
 - rbac-users.yaml
 - shields.yaml
 - privileges.yaml

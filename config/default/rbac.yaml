@@ -26,31 +26,6 @@ rules:
 - apiGroups: [""]
   resources: [nodes]
   verbs: [list, watch]
-# Know which pods belong together: for a Reservation's owners, topology spread and pod affinity.
-- apiGroups: [""]
-  resources: [namespaces, replicationcontrollers, services]
-  verbs: [list, watch]
-- apiGroups: [apps]
-  resources: [deployments, replicasets, statefulsets]
-  verbs: [list, watch]
-- apiGroups: [batch]
-  resources: [jobs]
-  verbs: [list, watch]
-# Keep a pod that a NetworkPolicy governs off virtual nodes.
-- apiGroups: [networking.k8s.io]
-  resources: [networkpolicies]
-  verbs: [list, watch]
-# Spare protected pods when preempting.
-- apiGroups: [policy]
-  resources: [poddisruptionbudgets]
-  verbs: [list, watch]
-# Find a node for a pod's volumes, and start the binding of those that wait for one.
-- apiGroups: [""]
-  resources: [persistentvolumeclaims, persistentvolumes]
-  verbs: [list, watch, patch]
-- apiGroups: [storage.k8s.io]
-  resources: [csidrivers, csinodes, csistoragecapacities, storageclasses, volumeattachments]
-  verbs: [list, watch]
 # Read what to hold and how to schedule.
 - apiGroups: [berth.dev]
   resources: [reservations, schedulerprofiles]
@@ -59,16 +34,6 @@ rules:
 - apiGroups: [berth.dev]
   resources: [reservations]
   verbs: [create, delete]
-# Rank and cap Reservations.
-- apiGroups: [berth.dev]
-  resources: [reservationpolicies]
-  verbs: [list, watch]
-- apiGroups: [scheduling.k8s.io]
-  resources: [priorityclasses]
-  verbs: [list, watch]
-- apiGroups: [""]
-  resources: [resourcequotas]
-  verbs: [list, watch]
 # Store slots and report on profiles.
 - apiGroups: [berth.dev]
   resources: [reservations/status, schedulerprofiles/status]

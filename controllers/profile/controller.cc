@@ -4,7 +4,8 @@
 
 namespace berth::profile {
 
-ProfileController::ProfileController(kube::Manager& manager, scheduler::Driver& driver, std::set<std::string> from_config)
+ProfileController::ProfileController(kube::Manager& manager, scheduler::Driver& driver,
+                                     std::set<std::string> from_config)
     : manager_(manager),
       engine_(driver.engine()),
       from_config_(std::move(from_config)),

@@ -1,10 +1,11 @@
 #include "controllers/reservation/controller.h"
 
 #include "controllers/reservation/chronicle.h"
-#include "controllers/reservation/news.h"
-#include "scheduler/write_rules.h"
 #include "controllers/reservation/ensure_created.h"
+#include "controllers/reservation/news.h"
 #include "scheduler/driver/chronicle.h"
+#include "scheduler/reservations/succession.h"
+#include "scheduler/write_rules.h"
 
 namespace berth::reservation {
 
@@ -40,7 +41,8 @@ kube::Task<Result<kube::Requeue>> ReservationController::Reconcile(std::string k
     if (!deleted && scheduler::IsSetback(deleted.error())) co_return Fail(deleted.error());
     co_return kube::kDone;
   }
-  const std::optional<api::Reservation::Status> status = engine_.Get<scheduler::Reservations>().StartStatusWrite(meta, Now());
+  const std::optional<api::Reservation::Status> status =
+      engine_.Get<scheduler::Reservations>().StartStatusWrite(meta, Now());
   if (!status) co_return kube::kDone;
 
   // Pods wait for this write to be bound, so it is as urgent as their Bindings.

@@ -3,11 +3,11 @@
 #include <string>
 
 #include "api/codec/reservation.h"
+#include "controllers/reservation/cover_writer.h"
 #include "controllers/reservation/gauges.h"
 #include "journal/sink.h"
 #include "kube/runtime/controller.h"
 #include "kube/runtime/manager.h"
-#include "controllers/reservation/cover_writer.h"
 
 namespace berth::reservation {
 

@@ -9,9 +9,10 @@
 
 namespace berth::reservation {
 
-CoverWriter::CoverWriter(kube::Manager& manager, scheduler::Driver& driver, const ShieldOptions& options)
+CoverWriter::CoverWriter(kube::Manager& manager, scheduler::Driver& driver,
+                         const ShieldOptions& options)
     : client_(manager.client()),
- reservations_(driver.engine().Get<scheduler::Reservations>()),
+      reservations_(driver.engine().Get<scheduler::Reservations>()),
       ns_(manager.options().ns),
       image_(options.image),
       covers_(client_, {.ns = ns_, .labels = std::string(api::Cover::kShieldLabel)}),

@@ -14,10 +14,11 @@
 #include "base/text.h"
 #include "e2e/differential/oracle.h"
 #include "e2e/lab/version.h"
+#include "scheduler/config/built_in.h"
 #include "scheduler/config/profile_decoder.h"
 #include "scheduler/engine.h"
-#include "scheduler/config/built_in.h"
 #include "scheduler/volumes/claims.h"
+#include "testing/evaluation.h"
 
 namespace berth::differential {
 namespace {
@@ -40,7 +41,9 @@ std::string Comparable(std::string message) {
 class Duel {
  public:
   explicit Duel(const World& world)
-      : world_(world), oracle_(world), engine_(scheduler::ProgramPlugins(), scheduler::BuiltInProfile()) {
+      : world_(world),
+        oracle_(world),
+        engine_(scheduler::ProgramPlugins(), scheduler::BuiltInProfile()) {
     engine_.Apply(scheduler::ParseProfile("default-scheduler", world.profile).value(), Now());
     scheduler::CommonKinds::ForEach([&]<typename T>() { Learn<T>(); });
     scheduler::VolumeKinds::ForEach([&]<typename T>() { Learn<T>(); });
@@ -73,7 +76,7 @@ class Duel {
   Outcome Decide(const api::Pod& pod) {
     Outcome outcome;
     const scheduler::Evaluation evaluation =
-        engine_.Evaluate(pod).value_or(scheduler::Evaluation());
+        scheduler::Evaluate(engine_, pod).value_or(scheduler::Evaluation());
     outcome.feasible = {evaluation.feasible.begin(), evaluation.feasible.end()};
     for (const auto& [plugin, scores] : evaluation.scores) {
       for (size_t i = 0; i < scores.size() && scores.size() > 1; ++i) {

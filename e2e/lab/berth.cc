@@ -51,6 +51,10 @@ Result<> InstallBerth(const ControlPlane& cluster) {
 
   const Kubectl kubectl = cluster.kubectl();
   auto applied = kubectl({"apply", "--kustomize", folder});
+  if (applied && std::getenv("BERTH_BINARY") != nullptr) {  // It may have other plugins.
+    applied = OutputOf({BerthBinary(), "plugins", "--output=rbac"});
+    if (applied) applied = kubectl({"apply", "--filename=-"}, *applied);
+  }
   if (applied) applied = kubectl({"wait", "--for=condition=Established", "crd", "--all"});
   return Succeeded(applied);
 }

@@ -128,6 +128,8 @@ Task<Result<>> Reflector::List() {
       spdlog::warn("there are no {} until their CustomResourceDefinition is installed",
                    kind_.plural);
     }
+  } else if (absent_) {
+    spdlog::info("the CustomResourceDefinition of {} is installed", kind_.plural);
   }
   absent_ = !version;
   version_ = version.value_or("");

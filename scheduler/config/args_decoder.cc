@@ -39,7 +39,8 @@ void ArgsDecoder::Duration(Field field, berth::Duration& value) {
 }
 
 void ArgsDecoder::Name(Field field, std::string& value, NameRule rule) {
-  value = Take(field).Required().Name(rule);
+  const codec::Value json = Take(field);
+  if (json || value.empty()) value = json.Required().Name(rule);
 }
 
 void ArgsDecoder::Names(Field field, std::vector<std::string>& values, NameRule rule) {

@@ -94,12 +94,9 @@ Configuration DecodeConfiguration(codec::Value object) {
   CheckConfigurationFields(object);
   CheckProcessSettings(object);
   CheckPercentageOfNodesToScore(object);
-  if (!object["extenders"].Items().empty()) {
-    object["extenders"].Reject(
-        "Forbidden: Berth calls no extenders, and would place pods that they refuse; leave those "
-        "pods with kube-scheduler");
-  }
-  return {.profiles = DecodeProfiles(object), .backoff = DecodeBackoff(object)};
+  return {.profiles = DecodeProfiles(object),
+          .extenders = DecodeExtenders(object["extenders"]),
+          .backoff = DecodeBackoff(object)};
 }
 
 }  // namespace

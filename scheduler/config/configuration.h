@@ -7,6 +7,7 @@
 
 #include "api/codec/value.h"
 #include "base/result.h"
+#include "scheduler/config/extender_config.h"
 #include "scheduler/framework/profile.h"
 #include "scheduler/queue/queue.h"
 
@@ -15,6 +16,7 @@ namespace berth::scheduler {
 // What Berth takes from a KubeSchedulerConfiguration.
 struct Configuration {
   std::vector<ProfilePtr> profiles;
+  std::vector<ExtenderConfig> extenders;
   Queue::Backoff backoff;
   api::FieldErrors warnings;
 

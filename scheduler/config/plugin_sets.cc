@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "base/text.h"
-#include "scheduler/config/retired.h"
 #include "scheduler/config/built_in.h"
+#include "scheduler/config/retired.h"
 
 namespace berth::scheduler {
 namespace {

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/check.h"
 #include "base/text.h"
 #include "scheduler/config/args_decoder.h"
 #include "scheduler/config/built_in.h"
@@ -82,6 +83,10 @@ ProfilePtr DecodeProfile(std::string name, codec::Value entry, UnknownPlugins po
     for (const auto& [type, weight] : enabled[point]) {
       std::shared_ptr<const Plugin>& instance = instances[type];
       if (!instance) instance = MakeWithDefaults(*type);
+      if (!instance) {
+        entry["pluginConfig"].Reject(fmt::format("Required value: {} needs args", type->name));
+        return nullptr;
+      }
       profile.points[point].push_back({type->name, instance, std::max<int64_t>(weight, 1)});
     }
   }
@@ -107,6 +112,10 @@ Result<ProfilePtr> ParseProfile(std::string name, std::string_view spec) {
   return profile;
 }
 
-ProfilePtr BuiltInProfile() { return ParseProfile(std::string(kBuiltInProfile), "{}").value(); }
+ProfilePtr BuiltInProfile() {
+  const Result<ProfilePtr> profile = ParseProfile(std::string(kBuiltInProfile), "{}");
+  if (!profile) Die(("a plugin can't be on by default: " + profile.error().message).c_str());
+  return *profile;
+}
 
 }  // namespace berth::scheduler

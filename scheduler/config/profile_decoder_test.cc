@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "scheduler/config/built_in.h"
 #include "testing/rig/builders.h"
 
 namespace berth::scheduler {
@@ -106,6 +107,15 @@ TEST(ProfilePlugins, ReservationIsOnEverywhereOrNowhere) {
       At(Point::kPreBind,
          "preBind: {disabled: [{name: '*'}]}, multiPoint: {disabled: [{name: Reservation}]}"),
       IsEmpty());
+}
+
+TEST(PluginRegistry, MergingKeepsTheOrderAndWatchesEachKindOnce) {
+  Registry plugins = BuiltInPlugins();
+  const size_t kinds = plugins.Watches().size();
+  plugins.Merge({{.name = "Mine", .watches = plugins.Watches()}});
+  EXPECT_EQ(plugins.types().back().name, "Mine");
+  EXPECT_EQ(plugins.Watches().size(), kinds);
+  EXPECT_DEATH(plugins.Merge({{.name = "Mine"}}), "two plugins are named Mine");
 }
 
 }  // namespace

@@ -1,143 +1,19 @@
-// Writes docs/plugins.md from the registry and the args' declarations, and checks that it is
-// current.
-
-#include <cstdlib>
-#include <fstream>
-#include <limits>
+#include "scheduler/config/reference.h"
 
 #include <gtest/gtest.h>
 
-#include "api/quantity.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "scheduler/config/built_in.h"
 
 namespace berth::scheduler {
 namespace {
 
-constexpr std::string_view kReferenceHead = R"(# Plugins
-
-The built-in profile has all of these, in this order. A [profile](scheduler.md#profiles) can disable
-them, weigh their scores and set their args. The `kind` of a plugin's args is its name plus `Args`,
-and may be left out.
-
-This page is generated from the plugins' declarations. To refresh it, run
-`UPDATE_DOCS=1 build/scheduler_config_test` at the top of the source tree.
-)";
-
-class ArgsTable : public ArgsVisitor {
- public:
-  std::string Markdown() const {
-    if (rows_.empty()) return "";
-    std::string text = "\n| Arg | Value | Default | Meaning |\n|---|---|---|---|\n";
-    for (const Row& row : rows_) {
-      text += fmt::format("| `{}` | {} | {} | {} |\n", row.path, row.type,
-                          row.fallback.empty() ? "" : "`" + row.fallback + "`", row.doc);
-    }
-    return text;
-  }
-
-  void Bool(Field field, bool& value) override { Add(field, "boolean", value ? "true" : "false"); }
-  void Integer(Field field, int64_t& value, Range range) override {
-    Add(field,
-        range.max < std::numeric_limits<int32_t>::max()
-            ? fmt::format("{} to {}", range.min, range.max)
-            : fmt::format("{} or more", range.min),
-        value >= range.min ? std::to_string(value) : "");
-  }
-  void Quantity(Field field, int64_t& units, Range range) override {
-    const auto text = [](int64_t amount) { return api::Quantity::FromUnits(amount).ToString(); };
-    Add(field, fmt::format("quantity, {} to {}", text(range.min), text(range.max)), text(units));
-  }
-  void Duration(Field field, berth::Duration& value) override {
-    Add(field, "duration", fmt::format("{}s", value / std::chrono::seconds(1)));
-  }
-  void Name(Field field, std::string& value, NameRule /*rule*/) override {
-    Add(field, "name", value);
-  }
-  void Names(Field field, std::vector<std::string>& values, NameRule /*rule*/) override {
-    Add(field, "list of names", Join(values, ", "));
-  }
-  void Choice(Field field, std::string& value, std::vector<std::string_view> choices) override {
-    Add(field, Join({choices.begin(), choices.end()}, ", "), value);
-  }
-  void NodeAffinity(Field field, api::NodeAffinity& /*value*/) override {
-    Add(field, "a pod's `nodeAffinity`");
-  }
-  void Forbid(std::string_view field, std::string_view why) override {
-    Add({field, fmt::format("Refused: {}.", why)}, "");
-  }
-  void Require(std::string_view field, bool /*holds*/, std::string_view rule) override {
-    for (Row& row : rows_) {
-      if (row.path == prefix_ + std::string(field)) row.doc += fmt::format(" Rule: {}.", rule);
-    }
-  }
-  bool IsGiven(std::string_view /*field*/) const override { return false; }
-
-  // Lists are left holding a blank item, so no plugin may be made from these args.
-  bool IsValid() const override { return false; }
-
- private:
-  struct Row {
-    std::string path;
-    std::string type;
-    std::string fallback;
-    std::string doc;
-  };
-
-  void Add(Field field, std::string type, std::string fallback = "") {
-    rows_.push_back({prefix_ + std::string(field.name), std::move(type), std::move(fallback),
-                     std::string(field.doc)});
-  }
-
-  void Descend(std::string_view step, const std::function<void(ArgsVisitor&)>& describe) {
-    const size_t length = prefix_.size();
-    prefix_ += step;
-    describe(*this);
-    prefix_.resize(length);
-  }
-
-  void VisitObject(Field field, const std::function<void(ArgsVisitor&)>& describe) override {
-    Add(field, "map");
-    Descend(fmt::format("{}.", field.name), describe);
-  }
-
-  // A default item goes by its first field.
-  void VisitList(Field field, const ListAccess& list) override {
-    std::vector<std::string> defaults;
-    for (size_t i = 0; i < list.size; ++i) {
-      ArgsTable item;
-      list.describe(i, item);
-      defaults.push_back(item.rows_.front().fallback);
-    }
-    Add(field, "list", Join(defaults, ", "));
-    list.reset(1);
-    Descend(fmt::format("{}[].", field.name), [&](ArgsVisitor& item) { list.describe(0, item); });
-  }
-
-  std::string prefix_;
-  std::vector<Row> rows_;
-};
-
-std::string ReferenceOf(const PluginType& type) {
-  std::vector<std::string> points;
-  for (const Point point : type.points) {
-    points.emplace_back(kPointNames[static_cast<size_t>(point)]);
-    if (point == Point::kScore)
-      points.back() += fmt::format(" (weight {})", std::max<int64_t>(type.weight, 1));
-  }
-  ArgsTable args;
-  type.make(args);
-  return fmt::format("\n## {}\n\n{}\n\nRuns at {}{}.\n{}", type.name, type.doc, Join(points, ", "),
-                     type.indivisible ? ": at all of them or at none" : "", args.Markdown());
-}
-
-TEST(PluginReference, IsWhatThePluginsDeclare) {
-  constexpr const char* kPage = "docs/plugins.md";
-  std::string page(kReferenceHead);
-  for (const PluginType& type : ProgramPlugins().types()) page += ReferenceOf(type);
-  if (std::getenv("UPDATE_DOCS") != nullptr) std::ofstream(kPage) << page;
-  EXPECT_EQ(ReadFile(kPage).value_or(""), page) << "to refresh it, run this with UPDATE_DOCS=1";
+TEST(GeneratedFromPlugins, ThePageAndTheRoleAreWhatThePluginsDeclare) {
+  const Registry plugins = BuiltInPlugins();
+  EXPECT_EQ(ReadFile("docs/plugins.md").value_or(""), PluginReference(plugins))
+      << "run make generate";
+  EXPECT_EQ(ReadFile("config/default/rbac-plugins.yaml").value_or(""), PluginRole(plugins))
+      << "run make generate";
 }
 
 }  // namespace

@@ -44,4 +44,12 @@ kube::Task<Result<>> PostBinding(kube::Client* client, const Bind* bind) {
   co_return move.outcome;
 }
 
+kube::Task<bool> IsStillPending(kube::Client* client, const api::ObjectMeta* pod) {
+  while (true) {
+    const PodState state = co_await LookUp(client, pod);
+    if (state != PodState::kUnknown) co_return state == PodState::kUnbound;
+    co_await kube::Sleep(std::chrono::seconds(1));
+  }
+}
+
 }  // namespace berth::scheduler

@@ -1,7 +1,7 @@
 #include "scheduler/driver/chronicle.h"
 
-#include "base/text.h"
 #include "api/reservation.h"
+#include "base/text.h"
 
 namespace berth::scheduler {
 

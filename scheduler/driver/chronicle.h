@@ -6,7 +6,8 @@
 // Tells the journal what the scheduler has done.
 namespace berth::scheduler {
 
-journal::Entry EntryAbout(const api::Pod& pod, std::string event, std::string node, std::string message);
+journal::Entry EntryAbout(const api::Pod& pod, std::string event, std::string node,
+                          std::string message);
 
 void Chronicle(const Bind& bind, journal::Sink& sink);
 void Chronicle(const Preempt& preemption, journal::Sink& sink);

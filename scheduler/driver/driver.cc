@@ -12,9 +12,10 @@
 namespace berth::scheduler {
 
 Driver::Driver(kube::Manager& manager, Engine& engine, const std::vector<Watch>& watches,
-               journal::Sink& sink)
+               ExtenderClient& extenders, journal::Sink& sink)
     : manager_(manager),
       engine_(engine),
+      extenders_(extenders),
       journal_(sink),
       pods_(manager.client(), {.fields = "status.phase!=Succeeded,status.phase!=Failed"}),
       reporter_(manager, pods_),
@@ -28,6 +29,7 @@ Driver::Driver(kube::Manager& manager, Engine& engine, const std::vector<Watch>&
     Feed(watched_.emplace_back(manager.client(), watch.kind, watch.decode));
     manager.AddCache(watched_.back());
   }
+  Handle(this, &Driver::SendQuestions);
   Handle(this, &Driver::SendBinding);
   Handle(this, &Driver::SendPatches);
   Handle(this, &Driver::SendEvictions);
@@ -64,11 +66,20 @@ kube::Task<> Driver::WakeAfter(kube::Task<> task) {
   Wake();
 }
 
+kube::Task<> Driver::SendQuestions(AskExtenders ask) {
+  ExtenderAnswers answers;
+  for (const ExtenderQuestion& question : ask.questions) {
+    answers.push_back(co_await extenders_.Ask(&question));
+  }
+  engine_.Answer(ask, answers, Now());
+}
+
 kube::Task<> Driver::SendBinding(Bind bind) {
-  const Result<> outcome = co_await PostBinding(&manager_.client(), &bind);
+  std::optional<Result<>> outcome = co_await extenders_.Bind(&bind);
+  if (!outcome) outcome = co_await PostBinding(&manager_.client(), &bind);
   const api::Pod& pod = *bind.pod;
-  if (!outcome) {
-    engine_.BindFailed(pod.meta.uid, outcome.error().message, Now());
+  if (!*outcome) {
+    engine_.BindFailed(pod.meta.uid, outcome->error().message, Now());
     co_return;
   }
   spdlog::debug("pod {} is bound to {}", pod.meta.Key(), bind.node);

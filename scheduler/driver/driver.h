@@ -8,6 +8,7 @@
 #include "api/codec/pod.h"
 #include "journal/sink.h"
 #include "kube/runtime/manager.h"
+#include "scheduler/driver/extender_client.h"
 #include "scheduler/driver/pod_reporter.h"
 #include "scheduler/driver/scheduler_metrics.h"
 #include "scheduler/engine.h"
@@ -18,9 +19,10 @@ namespace berth::scheduler {
 // take over; only the leader steps it and carries out its decisions.
 class Driver {
  public:
-  // Registers with `manager`, and must outlive its Run. `watches` are those of the engine's plugins.
+  // Registers with `manager`, and must outlive its Run. `watches` are those of the engine's
+  // plugins.
   Driver(kube::Manager& manager, Engine& engine, const std::vector<Watch>& watches,
-         journal::Sink& sink);
+         ExtenderClient& extenders, journal::Sink& sink);
 
   Engine& engine() { return engine_; }
 
@@ -63,6 +65,7 @@ class Driver {
   kube::Task<> Lead();
   kube::Task<> Decide();
   kube::Task<> WakeAfter(kube::Task<> task);
+  kube::Task<> SendQuestions(AskExtenders ask);
   kube::Task<> SendBinding(Bind bind);
   kube::Task<> SendPatches(PatchObjects request);
   kube::Task<> SendEvictions(Preempt preemption);
@@ -70,6 +73,7 @@ class Driver {
 
   kube::Manager& manager_;
   Engine& engine_;
+  ExtenderClient& extenders_;
   journal::Sink& journal_;
   kube::Signal woken_;
   kube::Informer<api::Pod> pods_;

@@ -61,7 +61,7 @@ void SchedulerMetrics::Show(const Engine& engine) {
   const auto count = [&](State state) {
     return static_cast<double>(engine.queue().CountIn(state));
   };
-  active_.Set(count(State::kActive));
+  active_.Set(count(State::kActive) + count(State::kInLine));
   backoff_.Set(count(State::kBackoff) + count(State::kDelayed));
   unschedulable_.Set(count(State::kParked));
   gated_.Set(count(State::kGated));

@@ -35,8 +35,8 @@ class ArgsVisitor {
   virtual void Bool(Field field, bool& value) = 0;
   virtual void Integer(Field field, int64_t& value, Range range) = 0;
   virtual void Quantity(Field field, int64_t& units, Range range) = 0;
-  virtual void Duration(Field field, berth::Duration& value) = 0;  // Not negative.
-  virtual void Name(Field field, std::string& value, NameRule rule) = 0;
+  virtual void Duration(Field field, berth::Duration& value) = 0;         // Not negative.
+  virtual void Name(Field field, std::string& value, NameRule rule) = 0;  // Required if empty.
   virtual void Names(Field field, std::vector<std::string>& values, NameRule rule) = 0;
   virtual void Choice(Field field, std::string& value, std::vector<std::string_view> choices) = 0;
   virtual void NodeAffinity(Field field, api::NodeAffinity& value) = 0;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/type_map.h"
+#include "scheduler/framework/extender.h"
 #include "scheduler/framework/nominations.h"
 #include "scheduler/ledger/catalog.h"
 #include "scheduler/ledger/change.h"
@@ -39,6 +40,7 @@ class Cluster {
   Catalog catalog;
   Roster roster;
   Nominations nominations;
+  Extenders extenders;
   Changes changes;                        // Those that the engine has yet to pass on.
   std::set<std::string> scheduler_names;  // Of Berth's profiles.
 

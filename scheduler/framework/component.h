@@ -30,8 +30,8 @@ struct BoundPod {
 
 // Work that runs beside the scheduling cycle, whichever profiles enable the plugin that brings it.
 //
-// Like the engine, it has no clock, I/O or threads. Every replica tells it of events, which may only
-// record; only the leader calls Step, before any pod is scheduled.
+// Like the engine, it has no clock, I/O or threads. Every replica tells it of events, which may
+// only record; only the leader calls Step, before any pod is scheduled.
 class Component {
  public:
   virtual ~Component() = default;

@@ -14,6 +14,14 @@ PodPtr WithoutRequests(api::Pod pod) {
   return std::make_shared<const api::Pod>(std::move(pod));
 }
 
+// Stands for the extenders among a pod's rejectors. There is no telling what they go by.
+class ExtenderHint : public Plugin {
+ public:
+  bool MayHelp(const Cycle& /*cycle*/, const Change& change) const override {
+    return change.MayMakeRoom();
+  }
+};
+
 }  // namespace
 
 bool IsFull(const Ledger& ledger, const SlotKey& slot, const Amounts& held, const Amounts& wanted) {
@@ -34,16 +42,24 @@ tl::expected<Choice, Refusal> Cycle::Run(std::minstd_rand& random) {
     if (std::optional<Choice> choice = TrySlots(sieve, random)) return *choice;
   }
 
-  if (slots().free.empty() || !slots().are_required) {
+  if (!HasQuestion() && (slots().free.empty() || !slots().are_required)) {
     // 3. A pod that has preempted takes the room that it cleared.
-    if (const auto node = NominatedNode(); node && Fits(*node)) return Choice{.node = *node};
+    if (const auto node = NominatedNode()) {
+      Sieve one(nodes(), *node);
+      Filter(one);
+      FilterByExtenders(one);
+      if (one.IsOpen(*node)) return Choice{.node = *node};
+      if (HasQuestion()) return tl::unexpected(Refusal());
+    }
 
     // 4. Otherwise the best of all nodes that fit.
     sieve = Sieve(nodes());
     Filter(sieve);
+    FilterByExtenders(sieve);
     const std::vector<NodeIndex> feasible = sieve.Survivors();
     if (!feasible.empty()) return Choice{.node = Best(feasible, random)};
   }
+  if (HasQuestion()) return tl::unexpected(Refusal());
 
   // 5. Otherwise say why not.
   return tl::unexpected(Refuse(sieve, NoNodesAvailable(nodes().count(), sieve.reasons())));
@@ -130,6 +146,37 @@ void Cycle::RunFilters(Sieve& sieve) {
   }
 }
 
+// Nodes that have come into the running since the extenders were asked are left out, unless no
+// other has passed. Otherwise a busy cluster could keep the pod asking for ever.
+void Cycle::FilterByExtenders(Sieve& sieve) {
+  const auto* answer = state.Find<ExtenderAnswer>();
+  const Extenders& extenders = cluster_.extenders;
+  if (answer == nullptr) return;
+  const std::vector<NodeIndex> survivors = sieve.Survivors();
+  const bool scores = survivors.size() > 1 && extenders.Have(&Extender::prioritize_verb, pod_);
+  if (!scores && !extenders.Have(&Extender::filter_verb, pod_)) return;
+
+  std::vector<std::string> unasked;
+  std::map<std::pair<std::string_view, Cure>, std::vector<NodeIndex>> rejected;
+  bool has_one_passed = false;
+  for (const NodeIndex node : survivors) {
+    const ExtenderAnswer::Node* word = api::Find(answer->nodes, nodes().Name(node));
+    if (word == nullptr) {
+      unasked.push_back(nodes().Name(node));
+      rejected[{"node(s) were not put to the extenders", Cure::kNone}].push_back(node);
+    } else if (word->rejection.empty()) {
+      has_one_passed = true;
+    } else {
+      rejected[{word->rejection, word->cure}].push_back(node);
+    }
+  }
+  if (!has_one_passed && !unasked.empty()) state.Get<ExtenderQuestion>().nodes = std::move(unasked);
+  for (const auto& [why, group] : rejected) sieve.RejectThese(why.first, why.second, group);
+  sieve.Shake();
+  static const Profile::Entry kHint{"extenders", std::make_shared<ExtenderHint>()};
+  if (!rejected.empty()) Blame(kHint);
+}
+
 bool Cycle::Fits(NodeIndex node) {
   Sieve sieve(nodes(), node);
   Filter(sieve);
@@ -142,6 +189,7 @@ std::optional<Choice> Cycle::TrySlots(Sieve& sieve, std::minstd_rand& random) {
   in_slot_pass_ = true;
   Filter(sieve);
   in_slot_pass_ = false;
+  FilterByExtenders(sieve);
 
   std::vector<NodeIndex> feasible = sieve.Survivors();
   if (feasible.empty()) return std::nullopt;
@@ -181,6 +229,12 @@ NodeIndex Cycle::Best(Nodes nodes, std::minstd_rand& random) const {
     std::ranges::fill(scores, 0);
     scorer->plugin->Score(*this, nodes, scores);
     AddWeighted(scores, scorer->weight, totals);
+  }
+  if (const auto* answer = state.Find<ExtenderAnswer>()) {
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      const auto* word = api::Find(answer->nodes, cluster_.nodes().Name(nodes[i]));
+      if (word != nullptr) totals[i] += word->score;
+    }
   }
   return nodes[PickHighest(totals, random())];
 }

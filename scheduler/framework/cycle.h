@@ -39,7 +39,7 @@ class Cycle {
         Attempt attempt = {})
       : cluster_(cluster), profile_(profile), pod_(pod), amounts_(amounts), attempt_(attempt) {}
 
-  // `random` breaks ties.
+  // `random` breaks ties. If the state then has an ExtenderQuestion, the refusal means nothing.
   tl::expected<Choice, Refusal> Run(std::minstd_rand& random);
 
   // The steps of Run, for those that ask narrower questions.
@@ -78,9 +78,11 @@ class Cycle {
   bool wants_slot() const { return in_slot_pass_ || slots().are_required; }
 
  private:
+  bool HasQuestion() const { return state.Find<ExtenderQuestion>() != nullptr; }
   void RunFilters(Sieve& sieve);
   void FilterBesideNominated(Sieve& sieve, NodeIndex node,
                              std::span<const Nomination* const> nominated);
+  void FilterByExtenders(Sieve& sieve);
   std::vector<const Profile::Entry*> Scorers() const;  // Those with an opinion on the pod.
   std::optional<NodeIndex> NominatedNode() const;
   std::optional<Choice> TrySlots(Sieve& sieve, std::minstd_rand& random);

@@ -29,8 +29,8 @@ struct Bind {
   Attempt attempt;
 };
 
-// Send these JSON merge patches, in order, for a pod that waits on its node. If one fails, other than
-// because its object has changed or gone, answer with Engine::Abandon.
+// Send these JSON merge patches, in order, for a pod that waits on its node. If one fails, other
+// than because its object has changed or gone, answer with Engine::Abandon.
 struct PatchObjects {
   struct Patch {
     AnyObject object;
@@ -40,7 +40,8 @@ struct PatchObjects {
   PodPtr pod;
   std::string purpose;  // Heads the message of a failure.
   std::vector<Patch> patches;
-  std::vector<AnyObject> outcome;  // What others are to make of it. A simulation takes this as done.
+  std::vector<AnyObject>
+      outcome;  // What others are to make of it. A simulation takes this as done.
 };
 
 // Evict the victims to make room for the pod. If one can't be, answer with Engine::Abandon.

@@ -58,9 +58,9 @@ struct Assignment {
 // kube-scheduler's extension points, in the order in which a pod meets them. A plugin overrides
 // those that its PluginType lists.
 //
-// A plugin is immutable: what it must remember goes in the Cycle's or the Cluster's state. Each call
-// covers all nodes, and may be repeated under a WhatIf, so no point may depend on another being
-// enabled. All calls come from one thread, and must not block.
+// A plugin is immutable: what it must remember goes in the Cycle's or the Cluster's state. Each
+// call covers all nodes, and may be repeated under a WhatIf, so no point may depend on another
+// being enabled. All calls come from one thread, and must not block.
 class Plugin {
  public:
   virtual ~Plugin() = default;

@@ -54,6 +54,7 @@ struct PluginType {
   bool on_by_default = true;  // Otherwise a profile must enable it.
   std::unique_ptr<Plugin> (*make)(ArgsVisitor& args);  // Null if the args are invalid.
   std::vector<Watch> watches;
+  std::vector<api::Kind> patches;  // The kinds in its PatchObjects.
   std::unique_ptr<Component> (*component)(ComponentHost& host) = nullptr;  // One for each engine.
 
   bool Extends(Point point) const { return std::ranges::find(points, point) != points.end(); }

@@ -53,6 +53,12 @@ class Sieve {
     Reject(reason, cure, [&](NodeIndex node) { return failed[node - first_]; });
   }
 
+  // They must be in.
+  void RejectThese(std::string_view reason, Cure cure, std::span<const NodeIndex> nodes) {
+    for (const NodeIndex node : nodes) cures_[node - first_] |= static_cast<uint8_t>(cure);
+    Count(reason, nodes.size());
+  }
+
   void RejectAll(std::string_view reason, Cure cure) {
     Reject(reason, cure, [](NodeIndex) { return true; });
   }

@@ -53,7 +53,8 @@ class Coscheduling : public Plugin {
           .has_member = is_member,
           .lacking = lacking,
           .while_too_few_exist = fmt::format("waiting for its gang {} to have {} pods", name, size),
-          .while_too_few_fit = fmt::format("its gang {} needs {} pods placed together", name, size)};
+          .while_too_few_fit =
+              fmt::format("its gang {} needs {} pods placed together", name, size)};
     }
     return Verdict::Pass();
   }
@@ -81,10 +82,10 @@ class Coscheduling : public Plugin {
 
 Registry GangPlugins() {
   return {{.name = "Coscheduling",
-          .doc = "Binds the pods of a gang together or not at all.",
-          .points = {Point::kPreFilter, Point::kPermit},
-          .indivisible = true,
-          .make = Make<Coscheduling>}};
+           .doc = "Binds the pods of a gang together or not at all.",
+           .points = {Point::kPreFilter, Point::kPermit},
+           .indivisible = true,
+           .make = Make<Coscheduling>}};
 }
 
 }  // namespace berth::scheduler

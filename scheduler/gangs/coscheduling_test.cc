@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "api/gang.h"
 #include "testing/rig/rig.h"
 
 namespace berth::scheduler::testing {

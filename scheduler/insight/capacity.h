@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/reservations/state.h"
 #include "scheduler/framework/profile.h"
+#include "scheduler/reservations/state.h"
 
 // Where a cluster's room has gone. Resources are named as in a slot's size.
 namespace berth::scheduler {

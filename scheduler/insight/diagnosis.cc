@@ -28,8 +28,8 @@ std::vector<Candidate> RankCandidates(Cycle& cycle, Nodes nodes) {
   }
   std::ranges::sort(candidates, {}, [&](const Candidate& it) {
     const UsableSlots::Free* offer = api::Find(slots, *cycle.nodes().Find(it.node));
-    return std::tuple(offer == nullptr, offer != nullptr ? offer->fit : UsableSlots::Free::Fit(), -it.total,
-                      std::string_view(it.node));
+    return std::tuple(offer == nullptr, offer != nullptr ? offer->fit : UsableSlots::Fit(),
+                      -it.total, std::string_view(it.node));
   });
   return candidates;
 }

@@ -49,7 +49,8 @@ double Obstacles::Distance() const {
 
 Obstacles ObstaclesOn(Cycle& cycle, NodeIndex node) {
   WhatIf what_if = cycle.Suppose();
-  if (const UsableSlots::Free* own = api::Find(cycle.slots().free, node)) what_if.Release(own->slot);
+  if (const UsableSlots::Free* own = api::Find(cycle.slots().free, node))
+    what_if.Release(own->slot);
   Sieve sieve(cycle.nodes(), node);
   cycle.Filter(sieve);
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/reservations/state.h"
 #include "scheduler/insight/capacity.h"
+#include "scheduler/reservations/state.h"
 
 namespace berth::scheduler {
 

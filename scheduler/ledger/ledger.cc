@@ -67,7 +67,9 @@ void Ledger::SetHeld(const SlotKey& slot, Amounts held, Amounts goal) {
   CloseRoom(room);
 }
 
-void Ledger::SetPriority(const SlotKey& slot, int64_t priority) { rooms_.at(slot).priority = priority; }
+void Ledger::SetPriority(const SlotKey& slot, int64_t priority) {
+  rooms_.at(slot).priority = priority;
+}
 
 void Ledger::Observe(PodObserver& observer) {
   observers_.push_back(&observer);

@@ -19,7 +19,7 @@ namespace berth::scheduler {
 struct Room {
   NodeIndex node = 0;
   Amounts held;
-  Amounts goal;  // While the slot is gathering: all that it is to hold.
+  Amounts goal;          // While the slot is gathering: all that it is to hold.
   int64_t priority = 0;  // A slot that gathers takes freed room first, except from a higher pod.
   Amounts claimed;
   std::vector<const Resident*> pods;
@@ -27,8 +27,8 @@ struct Room {
   Amounts Idle() const { return held.Without(claimed); }
 };
 
-// Follows the pods of a ledger. It is told of every one that comes or goes, those that a WhatIf only
-// supposes included, so whatever it counts is right during preemption too.
+// Follows the pods of a ledger. It is told of every one that comes or goes, those that a WhatIf
+// only supposes included, so whatever it counts is right during preemption too.
 class PodObserver {
  public:
   virtual ~PodObserver() = default;

@@ -11,7 +11,8 @@ namespace berth::scheduler {
 
 using PodPtr = std::shared_ptr<const api::Pod>;
 
-// Room that is set aside on a node, and that pods can be counted within. A pod's claim counts only if all of this agrees.
+// Room that is set aside on a node, and that pods can be counted within. A pod's claim counts only
+// if all of this agrees.
 struct SlotKey {
   std::string holder_uid;
   int64_t id = 0;

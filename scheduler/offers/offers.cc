@@ -111,13 +111,13 @@ class Offers : public Plugin {
 }  // namespace
 
 Registry OfferPlugins() {
-  return {{.name = "Offers",
-          .doc =
-              "Keeps a pod off a virtual node unless it may travel and fits the offer's limits and "
+  return {
+      {.name = "Offers",
+       .doc = "Keeps a pod off a virtual node unless it may travel and fits the offer's limits and "
               "one remote node. Prefers any local node, and then the cheapest offer.",
-          .points = {Point::kPreFilter, Point::kFilter, Point::kPreScore, Point::kScore},
-          .weight = 100,
-          .make = Make<Offers>}};
+       .points = {Point::kPreFilter, Point::kFilter, Point::kPreScore, Point::kScore},
+       .weight = 100,
+       .make = Make<Offers>}};
 }
 
 }  // namespace berth::scheduler

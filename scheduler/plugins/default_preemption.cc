@@ -20,6 +20,32 @@ bool AwaitsVictims(const Cycle& cycle, const Sieve& sieve) {
   });
 }
 
+// Leaves the candidates that the extenders allow, with the victims that they name. Or asks them,
+// and leaves none.
+void LetExtendersChoose(Cycle& cycle, std::vector<Victims>& candidates) {
+  const auto* answer = cycle.state.Find<ExtenderAnswer>();
+  if (answer == nullptr || !cycle.cluster().extenders.Have(&Extender::preempt_verb, cycle.pod()))
+    return;
+  for (Victims& it : candidates) {
+    const std::string& node = cycle.nodes().Name(it.node);
+    const std::vector<PodPtr> ours = std::exchange(it.pods, {});
+    if (!answer->victims) {
+      ProposedVictims& proposed = cycle.state.Get<ExtenderQuestion>().victims[node];
+      for (const PodPtr& pod : ours) proposed.uids.push_back(pod->meta.uid);
+      proposed.budgets_broken = it.budgets_broken;
+    } else if (const ProposedVictims* theirs = api::Find(*answer->victims, node)) {
+      for (const Resident* there : cycle.ledger().PodsOn(it.node)) {
+        if (std::ranges::count(theirs->uids, there->pod->meta.uid) != 0)
+          it.pods.push_back(there->pod);
+      }
+      std::ranges::sort(it.pods, std::greater(),
+                        [](const PodPtr& pod) { return pod->spec.priority; });
+      it.budgets_broken = theirs->budgets_broken;
+    }
+  }
+  std::erase_if(candidates, [](const Victims& it) { return it.pods.empty(); });
+}
+
 class DefaultPreemption : public Plugin {
  public:
   struct Args {
@@ -52,7 +78,14 @@ class DefaultPreemption : public Plugin {
 
     Sieve::Histogram reasons;
     const std::vector<NodeIndex> nodes = sieve.CurableByEviction();
-    if (const std::optional<Victims> victims = Search(cycle, nodes, reasons)) {
+    std::vector<Victims> candidates = Search(cycle, nodes, reasons);
+    const size_t found = candidates.size();
+    LetExtendersChoose(cycle, candidates);
+    if (candidates.size() < found)
+      reasons["An extender spares the victims"] = found - candidates.size();
+    const auto victims = std::ranges::min_element(
+        candidates, [&](const Victims& a, const Victims& b) { return IsGentler(cycle, a, b); });
+    if (victims != candidates.end()) {
       Preempt& preemption =
           outcome.decision.emplace(Preempt{.node = cycle.nodes().Name(victims->node)});
       for (const PodPtr& pod : victims->pods) preemption.victims.push_back({pod});
@@ -80,24 +113,26 @@ class DefaultPreemption : public Plugin {
   }
 
  private:
-  std::optional<Victims> Search(Cycle& cycle, Nodes nodes, Sieve::Histogram& reasons) const {
-    if (nodes.empty()) return std::nullopt;
+  std::vector<Victims> Search(Cycle& cycle, Nodes nodes, Sieve::Histogram& reasons) const {
+    if (nodes.empty()) return {};
     if (!cycle.ledger().pods().HasPriorityBelow(cycle.pod().spec.priority)) {
       reasons["No preemption victims found for incoming pod"] = nodes.size();
-      return std::nullopt;
+      return {};
     }
     // Each pod starts somewhere else, so that the same nodes aren't always the ones to suffer.
     const size_t start = std::hash<std::string>()(cycle.pod().meta.uid);
     int64_t wanted = std::max(std::ssize(nodes) * args_.percentage / 100, args_.absolute);
-    std::optional<Victims> best;
+    std::vector<Victims> candidates;
+    bool spares_budgets = false;
     for (size_t i = 0; i < nodes.size(); ++i) {
       std::optional<Victims> found =
           FindVictims(cycle, nodes[(start % nodes.size() + i) % nodes.size()], reasons);
       if (!found) continue;
-      if (!best || IsGentler(cycle, *found, *best)) best = std::move(found);
-      if (--wanted <= 0 && best->budgets_broken == 0) break;
+      spares_budgets = spares_budgets || found->budgets_broken == 0;
+      candidates.push_back(std::move(*found));
+      if (--wanted <= 0 && spares_budgets) break;
     }
-    return best;
+    return candidates;
   }
 
   Args args_;

@@ -2,8 +2,8 @@
 #include <array>
 
 #include "scheduler/framework/cycle.h"
-#include "scheduler/plugins/shortage.h"
 #include "scheduler/plugins/resource_limit.h"
+#include "scheduler/plugins/shortage.h"
 
 namespace berth::scheduler {
 namespace {

@@ -14,7 +14,7 @@ using ::testing::Pair;
 class NodePlugins : public ::testing::Test, public Rig {
  protected:
   Evaluation Judge(std::string_view requests, std::string_view spec = "") {
-    return engine->Evaluate(MakePod("web", requests, fmt::format("spec: {{{}}}", spec))).value();
+    return Evaluate(*engine, MakePod("web", requests, fmt::format("spec: {{{}}}", spec))).value();
   }
   static std::string Requiring(std::string_view terms) {
     return fmt::format(

@@ -3,8 +3,8 @@
 
 #include "scheduler/framework/cycle.h"
 #include "scheduler/plugins/scored_resource.h"
-#include "scheduler/plugins/shortage.h"
 #include "scheduler/plugins/scoring_strategy.h"
+#include "scheduler/plugins/shortage.h"
 
 namespace berth::scheduler {
 namespace {
@@ -122,7 +122,8 @@ class NodeResourcesFit : public Plugin {
   void Score(const Cycle& cycle, Nodes nodes, Scores scores) const override {
     const std::vector<Load> loads = LoadsOf(cycle, args_.strategy.resources, Requests::kPadded);
     std::string_view type = args_.strategy.type;
-    if (const auto& pack = cycle.state.Read<ScoringPreference>().pack) type = *pack ? kMostAllocated : kLeastAllocated;
+    if (const auto& pack = cycle.state.Read<ScoringPreference>().pack)
+      type = *pack ? kMostAllocated : kLeastAllocated;
     if (type == kCapacityRatio) {
       ScoreByCurve(loads, nodes, scores, args_.strategy.curve);
     } else {
@@ -145,7 +146,8 @@ class NodeResourcesFit : public Plugin {
     const std::string_view name = cycle.ledger().resources().Name(id);
     const size_t slash = name.find('/');
     if (slash == name.npos || name.find("kubernetes.io/") != name.npos) return true;
-    return std::ranges::count(args_.ignored_resources, name) == 0 &&
+    return !cycle.cluster().extenders.Ignore(name) &&
+           std::ranges::count(args_.ignored_resources, name) == 0 &&
            std::ranges::count(args_.ignored_groups, name.substr(0, slash)) == 0;
   }
 

@@ -7,8 +7,8 @@
 
 namespace berth::scheduler {
 
-// A second base for a Filter plugin that limits a resource which no node has as allocatable, so that
-// `berth capacity` can show it.
+// A second base for a Filter plugin that limits a resource which no node has as allocatable, so
+// that `berth capacity` can show it.
 class ResourceLimit {
  public:
   virtual ~ResourceLimit() = default;

@@ -5,7 +5,9 @@ namespace {
 
 class SchedulingGates : public Plugin {
  public:
-  QueueEntry PreEnqueue(const api::Pod& pod) const override { return {.is_gated = !pod.spec.gates.empty()}; }
+  QueueEntry PreEnqueue(const api::Pod& pod) const override {
+    return {.is_gated = !pod.spec.gates.empty()};
+  }
 };
 
 }  // namespace

@@ -30,10 +30,12 @@ class Titus : public Plugin {
   Verdict PreFilter(Cycle& cycle) const override {
     const std::string_view spreading =
         api::Get(cycle.pod().meta.annotations, api::kTitusSpreadingKey);
-    if (spreading == "pack" || spreading == "spread") cycle.state.Get<ScoringPreference>().pack = spreading == "pack";
-    cycle.state.Get<VictimRules>().is_nearly_done = [now = cycle.attempt().started](const api::Pod& pod) {
-      return IsNearItsPredictedEnd(pod, now);
-    };
+    if (spreading == "pack" || spreading == "spread")
+      cycle.state.Get<ScoringPreference>().pack = spreading == "pack";
+    cycle.state.Get<VictimRules>().is_nearly_done =
+        [now = cycle.attempt().started](const api::Pod& pod) {
+          return IsNearItsPredictedEnd(pod, now);
+        };
     return Verdict::Pass();
   }
 
@@ -56,8 +58,7 @@ class Titus : public Plugin {
       };
     }
     if (any_titus)
-      preemption->annotations = {
-          {"preemption.netflix.com/preempted-pods", Join(names, ",")}};
+      preemption->annotations = {{"preemption.netflix.com/preempted-pods", Join(names, ",")}};
     return {};
   }
 

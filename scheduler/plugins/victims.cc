@@ -83,7 +83,8 @@ void SupposeGatheringIsOver(const Cycle& cycle, NodeIndex node, WhatIf& what_if)
 }
 
 // For the pod to take `contested`, or else the room that it would take on the node anyway.
-std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node, const UsableSlots::Contested* contested,
+std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node,
+                                  const UsableSlots::Contested* contested,
                                   const std::vector<Evictable>& evictable,
                                   Sieve::Histogram& reasons) {
   const auto is_slot_full = [&] {

@@ -14,6 +14,11 @@ Rank RankOf(const QueuedPod& pod, Time now) {
 
 }  // namespace
 
+bool SchedulesAlike(const api::Pod& a, const api::Pod& b) {
+  return a.spec == b.spec && a.meta.labels == b.meta.labels &&
+         a.meta.annotations == b.meta.annotations && a.meta.controller == b.meta.controller;
+}
+
 bool Queue::Sooner::operator()(const QueuedPod* a, const QueuedPod* b) const {
   const auto order = [](const QueuedPod* it) {
     return std::tie(it->due, it->rank, it->pod->meta.created, it->pod->meta.uid);
@@ -29,15 +34,16 @@ void Queue::Add(PodPtr pod, ProfilePtr profile, Amounts amounts, Time now) {
   queued.pod = std::move(pod);
   queued.profile = std::move(profile);
   queued.amounts = std::move(amounts);
+  queued.answer = {};
   if (before == State::kTaken) return;
 
   if (before == State::kGated) {
     queued.attempt.first_queued = now;
     queued.rank = RankOf(queued, now);
   }
-  const bool admitted =
-      std::ranges::all_of(queued.profile->At(Point::kPreEnqueue),
-                          [&](const auto& plugin) { return !plugin->PreEnqueue(*queued.pod).is_gated; });
+  const bool admitted = std::ranges::all_of(
+      queued.profile->At(Point::kPreEnqueue),
+      [&](const auto& plugin) { return !plugin->PreEnqueue(*queued.pod).is_gated; });
   Move(queued, admitted ? State::kActive : State::kGated);
 }
 
@@ -68,7 +74,8 @@ void Queue::Take(QueuedPod& pod, Time now) {
 
 std::vector<QueuedPod*> Queue::Waiting(const std::function<bool(const api::Pod&)>& wanted) {
   std::vector<QueuedPod*> pods;
-  for (const State state : {State::kActive, State::kBackoff, State::kDelayed, State::kParked}) {
+  for (const State state :
+       {State::kActive, State::kBackoff, State::kDelayed, State::kParked, State::kInLine}) {
     std::ranges::copy_if(In(state), std::back_inserter(pods),
                          [&](const QueuedPod* it) { return wanted(*it->pod); });
   }
@@ -83,6 +90,20 @@ void Queue::Park(QueuedPod& pod, Time now, bool briefly) {
 void Queue::Delay(QueuedPod& pod, Time now, std::optional<Time> until) {
   Return(pod, now);
   Move(pod, State::kDelayed, until.value_or(pod.backoff_ends));
+}
+
+void Queue::Resume(QueuedPod& pod, State active_or_in_line) {
+  --pod.attempt.number;
+  Move(pod, active_or_in_line);
+}
+
+bool Queue::CallFromLine(const std::function<bool(const api::Pod&)>& may_ask) {
+  const Line& line = In(State::kInLine);
+  const auto first =
+      std::ranges::find_if(line, [&](const QueuedPod* it) { return may_ask(*it->pod); });
+  if (first == line.end()) return false;
+  Move(**first, State::kActive);
+  return true;
 }
 
 void Queue::WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now) {
@@ -111,6 +132,8 @@ void Queue::Move(QueuedPod& pod, State state, Time due) {
 
 void Queue::Return(QueuedPod& pod, Time now) {
   Move(pod, State::kTaken);  // Its rank orders the line that it may stand in.
+  pod.answer = {};
+  pod.awaits_answer = false;
   Duration backoff = backoff_.initial;
   for (int i = 1; i < pod.attempt.number && backoff < backoff_.max; ++i) backoff *= 2;
   pod.backoff_ends = now + std::min(backoff, backoff_.max);

@@ -20,6 +20,7 @@ struct QueuedPod {
     kDelayed,  // Met an error, and sits out its back-off in full.
     kParked,   // Fitted nowhere, and waits for a change that may help.
     kGated,    // Kept out by a PreEnqueue plugin.
+    kInLine,   // Waits for an extender that is busy with another pod.
     kTaken,    // Being scheduled or bound.
   };
 
@@ -28,6 +29,8 @@ struct QueuedPod {
   Amounts amounts;
   Attempt attempt;  // The latest.
   std::vector<Profile::Entry> rejectors;
+  ExtenderAnswer answer;  // So far in this attempt.
+  bool awaits_answer = false;
 
   // The queue's own.
   State state = State::kTaken;
@@ -35,6 +38,9 @@ struct QueuedPod {
   Time due;
   Time backoff_ends;
 };
+
+// Whether two versions of a pod differ only in what no plugin reads.
+bool SchedulesAlike(const api::Pod& a, const api::Pod& b);
 
 // Decides which pod is tried next, and when. Pods are keyed by UID, and stay from Add to Remove.
 class Queue {
@@ -63,9 +69,13 @@ class Queue {
   // Those of the pods that are neither gated nor taken.
   std::vector<QueuedPod*> Waiting(const std::function<bool(const api::Pod&)>& wanted);
 
-  // The two ways in which a taken pod comes back.
+  // The two ways in which a taken pod's attempt ends.
   void Park(QueuedPod& pod, Time now, bool briefly = false);  // For the longest back-off at most.
   void Delay(QueuedPod& pod, Time now, std::optional<Time> until = {});  // Or for its back-off.
+
+  // The attempt of a taken pod goes on: at its next turn, or once it is called from the line.
+  void Resume(QueuedPod& pod, QueuedPod::State active_or_in_line);
+  bool CallFromLine(const std::function<bool(const api::Pod&)>& may_ask);  // The first such pod.
 
   void WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now);
 

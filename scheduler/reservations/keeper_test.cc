@@ -217,7 +217,8 @@ TEST_F(Holding, AWriteThatOnlyShutsOutAnEarlierOneKeepsEveryCondition) {
   const api::ObjectMeta& meta = reservations.at("launch").meta;
   ASSERT_TRUE(engine->Get<Reservations>().StartStatusWrite(meta, now));
   Delete("web");
-  const api::Reservation::Status fence = engine->Get<Reservations>().StartStatusWrite(meta, now).value();
+  const api::Reservation::Status fence =
+      engine->Get<Reservations>().StartStatusWrite(meta, now).value();
   EXPECT_NE(fence, Status());
   EXPECT_EQ(fence.conditions, conditions);
 }

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <ranges>
 
-#include "scheduler/reservations/state.h"
-#include "scheduler/plugins/victims.h"
-#include "scheduler/framework/registry.h"
 #include "api/codec/reservation.h"
 #include "api/codec/storage.h"
+#include "scheduler/framework/registry.h"
 #include "scheduler/framework/watch.h"
+#include "scheduler/plugins/victims.h"
 #include "scheduler/reservations/reservations.h"
+#include "scheduler/reservations/state.h"
 
 namespace berth::scheduler {
 namespace {
@@ -48,9 +48,9 @@ void OfferSlots(const Cycle& cycle, const Hold& hold, UsableSlots& slots) {
     const Amounts idle = room.Idle();
     const Amounts top_up = cycle.amounts().Without(idle);
     const UsableSlots::Fit fit{.lacks_room = !cycle.ledger().HasRoom(room.node, top_up),
-                             .promised_to_none = slot.pod_uid.empty(),
-                             .top_up = Thousandths(top_up, cycle.amounts()),
-                             .waste = Thousandths(idle.Without(cycle.amounts()), idle)};
+                               .promised_to_none = slot.pod_uid.empty(),
+                               .top_up = Thousandths(top_up, cycle.amounts()),
+                               .waste = Thousandths(idle.Without(cycle.amounts()), idle)};
     const auto [best, is_first] = slots.free.try_emplace(room.node);
     if (is_first || fit < best->second.fit) best->second = {hold.KeyOf(slot), fit};
   }
@@ -95,7 +95,8 @@ class Reservation : public Plugin {
     }
     auto& slots = cycle.state.Get<UsableSlots>();
     slots.is_usable_by = [&cluster = cycle.cluster()](const SlotKey& slot, const api::Pod& other) {
-      return FindHold(cluster, slot.ns, slot.holder_uid)->IsOwner(Lineage(other.meta, cluster.catalog));
+      return FindHold(cluster, slot.ns, slot.holder_uid)
+          ->IsOwner(Lineage(other.meta, cluster.catalog));
     };
     slots.are_required = *policy == api::ClaimPolicy::kRequire;
 
@@ -188,16 +189,17 @@ class Reservation : public Plugin {
 }  // namespace
 
 Registry ReservationPlugins() {
-  return {{.name = "Reservation",
-          .doc =
-              "Gives an owner the slot that suits it best, before any other room. Without it, "
+  return {
+      {.name = "Reservation",
+       .doc = "Gives an owner the slot that suits it best, before any other room. Without it, "
               "holds still keep their room, but the profile's pods can't claim it.",
-          .points = {Point::kPreFilter, Point::kFilter, Point::kPostFilter, Point::kReserve,
-                     Point::kPreBind},
-          .indivisible = true,
-          .make = Make<Reservation>,
-          .watches = WatchesOf<api::ReservationPolicy, api::PersistentVolumeClaim, api::PersistentVolume>(),
-          .component = MakeComponent<Reservations>}};
+       .points = {Point::kPreFilter, Point::kFilter, Point::kPostFilter, Point::kReserve,
+                  Point::kPreBind},
+       .indivisible = true,
+       .make = Make<Reservation>,
+       .watches =
+           WatchesOf<api::ReservationPolicy, api::PersistentVolumeClaim, api::PersistentVolume>(),
+       .component = MakeComponent<Reservations>}};
 }
 
 }  // namespace berth::scheduler

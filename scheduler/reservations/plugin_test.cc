@@ -252,7 +252,7 @@ TEST_F(Claiming, APoolThatItsPodHasLeftIsRoomAndNotAPodToSpreadFrom) {
       "spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, "
       "whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}]}");
   Set(MakeOwner("web", "cpu: 1"));
-  EXPECT_THAT(engine->Evaluate(spreading)->feasible, ::testing::ElementsAre("b"));
+  EXPECT_THAT(Evaluate(*engine, spreading)->feasible, ::testing::ElementsAre("b"));
   Delete("web");
   Set(spreading);
   EXPECT_EQ(ClaimOf("next"), "launch");

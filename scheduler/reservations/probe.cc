@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "scheduler/reservations/slot_size.h"
 #include "scheduler/plugins/victims.h"
+#include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {
 

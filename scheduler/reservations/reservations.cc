@@ -12,7 +12,8 @@ Reservations::Reservations(ComponentHost& host)
                                shielder_.OnReview(hold);
                                advisor_.Touch(hold.meta().ns);
                              },
-                         .evict = [&host](Preempt victims, Time now) { host.Evict(std::move(victims), now); }}) {}
+                         .evict = [&host](Preempt victims,
+                                          Time now) { host.Evict(std::move(victims), now); }}) {}
 
 void Reservations::UseShields(std::string ns, bool enabled) {
   cover_namespace_ = std::move(ns);
@@ -138,7 +139,8 @@ void Reservations::OnProfile(const std::string& name, const ProfilePtr& profile)
 
 void Reservations::OnChange(const Change& change) {
   if (change.kind == Change::Kind::kLookupChanged) return;
-  if (change.kind == Change::Kind::kNodeRemoved) guard_.OnNodeGone(cluster_.nodes().Name(change.node));
+  if (change.kind == Change::Kind::kNodeRemoved)
+    guard_.OnNodeGone(cluster_.nodes().Name(change.node));
   keeper_.OnChange(change);
   shielder_.OnNodeChanged(change.node);
 }

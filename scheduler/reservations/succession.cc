@@ -5,10 +5,10 @@
 
 #include "api/hold_on_delete.h"
 #include "api/offer_terms.h"
+#include "api/storage.h"
 #include "base/text.h"
 #include "scheduler/reservations/slot_size.h"
 #include "scheduler/reservations/tenure.h"
-#include "api/storage.h"
 
 namespace berth::scheduler {
 namespace {

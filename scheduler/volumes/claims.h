@@ -9,8 +9,9 @@
 // What the volume plugins share.
 namespace berth::scheduler {
 
-using VolumeKinds = KindList<api::PersistentVolumeClaim, api::PersistentVolume, api::StorageClass,
-                             api::CsiNode, api::CsiDriver, api::CsiStorageCapacity, api::VolumeAttachment>;
+using VolumeKinds =
+    KindList<api::PersistentVolumeClaim, api::PersistentVolume, api::StorageClass, api::CsiNode,
+             api::CsiDriver, api::CsiStorageCapacity, api::VolumeAttachment>;
 using ClaimPtr = std::shared_ptr<const api::PersistentVolumeClaim>;
 using VolumePtr = std::shared_ptr<const api::PersistentVolume>;
 

@@ -32,6 +32,7 @@ Registry VolumePlugins() {
   PluginType binding = VolumeBindingType();
   binding.component = MakeComponent<AssumedVolumeCleaner>;
   VolumeKinds::ForEach([&]<typename T>() { binding.watches.push_back(WatchesOf<T>().front()); });
+  binding.patches = {api::PersistentVolumeClaim::kKind, api::PersistentVolume::kKind};
   return {VolumeRestrictionsType(), NodeVolumeLimitsType(), binding, VolumeZoneType()};
 }
 

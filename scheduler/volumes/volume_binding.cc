@@ -1,8 +1,8 @@
 #include <limits>
 
+#include "api/codec/storage.h"
 #include "scheduler/framework/cycle.h"
 #include "scheduler/volumes/volume_planner.h"
-#include "api/codec/storage.h"
 
 namespace berth::scheduler {
 namespace {
@@ -41,13 +41,17 @@ Result<bool> HasBeenBound(const ClaimAndVolume& asked, const api::ObjectMeta& no
 void AskToBind(const ClaimAndVolume& pair, const api::ObjectMeta& node, PatchObjects& request) {
   const auto& [claim, volume] = pair;
   if (volume && !volume->IsFor(claim->meta)) {
-    request.patches.push_back({AnyObject(volume), codec::EncodeClaimRefPatch(volume->meta, claim->meta)});
+    request.patches.push_back(
+        {AnyObject(volume), codec::EncodeClaimRefPatch(volume->meta, claim->meta)});
   } else if (!volume && !claim->meta.annotations.contains(api::kSelectedNodeKey)) {
-    request.patches.push_back({AnyObject(claim), codec::EncodeSelectedNodePatch(claim->meta, node.name)});
+    request.patches.push_back(
+        {AnyObject(claim), codec::EncodeSelectedNodePatch(claim->meta, node.name)});
   }
   api::BoundClaim bound = api::BindClaim(*claim, volume.get(), node.labels);
-  request.outcome.emplace_back(std::make_shared<const api::PersistentVolume>(std::move(bound.volume)));
-  request.outcome.emplace_back(std::make_shared<const api::PersistentVolumeClaim>(std::move(bound.claim)));
+  request.outcome.emplace_back(
+      std::make_shared<const api::PersistentVolume>(std::move(bound.volume)));
+  request.outcome.emplace_back(
+      std::make_shared<const api::PersistentVolumeClaim>(std::move(bound.claim)));
 }
 
 class VolumeBinding : public Plugin {
@@ -98,7 +102,8 @@ class VolumeBinding : public Plugin {
     if (!planner) return;
     VolumePlanner::Plan plan = planner->On(NodeOf(cluster, assignment));
     if (plan.pairs.empty()) return;
-    cluster.State<AssumedVolumes>().by_pod[assignment.pod->meta.uid] = {assignment.node, std::move(plan.pairs)};
+    cluster.State<AssumedVolumes>().by_pod[assignment.pod->meta.uid] = {assignment.node,
+                                                                        std::move(plan.pairs)};
   }
 
   std::optional<Decision> StartPreBind(const Cluster& cluster,
@@ -106,7 +111,8 @@ class VolumeBinding : public Plugin {
     const auto* assumed = AssumedFor(cluster, assignment);
     if (assumed == nullptr) return std::nullopt;
     PatchObjects request{.pod = assignment.pod, .purpose = "binding volumes"};
-    for (const ClaimAndVolume& pair : assumed->pairs) AskToBind(pair, NodeOf(cluster, assignment), request);
+    for (const ClaimAndVolume& pair : assumed->pairs)
+      AskToBind(pair, NodeOf(cluster, assignment), request);
     return request;
   }
 
@@ -134,7 +140,8 @@ class VolumeBinding : public Plugin {
     return cycle.Once([&] { return VolumePlanner::For(cycle.pod(), cycle.cluster()); });
   }
 
-  static const AssumedVolumes::OfPod* AssumedFor(const Cluster& cluster, const Assignment& assignment) {
+  static const AssumedVolumes::OfPod* AssumedFor(const Cluster& cluster,
+                                                 const Assignment& assignment) {
     return api::Find(cluster.State<AssumedVolumes>().by_pod, assignment.pod->meta.uid);
   }
 

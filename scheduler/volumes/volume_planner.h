@@ -15,8 +15,8 @@ class VolumePlanner {
  public:
   struct Plan {
     std::vector<ClaimAndVolume> pairs;  // For the claims that waited for a node.
-    bool out_of_reach = false;             // A bound volume is.
-    bool volume_missing = false;           // A bound volume doesn't exist.
+    bool out_of_reach = false;          // A bound volume is.
+    bool volume_missing = false;        // A bound volume doesn't exist.
     bool nothing_to_bind = false;
     bool storage_short = false;
   };

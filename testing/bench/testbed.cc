@@ -2,12 +2,14 @@
 
 #include <utility>
 
-#include "scheduler/config/profile_decoder.h"
 #include "scheduler/config/built_in.h"
+#include "scheduler/config/profile_decoder.h"
 
 namespace berth::scheduler::bench {
 
-Testbed::Testbed() : engine_(ProgramPlugins(), BuiltInProfile()) { engine_.Get<Reservations>().UseShields("berth-system", false); }
+Testbed::Testbed() : engine_(ProgramPlugins(), BuiltInProfile()) {
+  engine_.Get<Reservations>().UseShields("berth-system", false);
+}
 
 void Testbed::Add(api::Pod pod) {
   engine_.Apply(std::make_shared<const api::Pod>(std::move(pod)), now_);

@@ -4,8 +4,8 @@
 #include <ranges>
 
 #include "base/check.h"
-#include "scheduler/config/profile_decoder.h"
 #include "scheduler/config/built_in.h"
+#include "scheduler/config/profile_decoder.h"
 
 namespace berth::scheduler::testing {
 
@@ -56,7 +56,8 @@ void Rig::Restart() {
   cover_writes.clear();
   unwritten_.clear();
   unmade_.clear();
-  engine = std::make_unique<Engine>(ProgramPlugins(), profiles_.try_emplace("berth", BuiltInProfile()).first->second);
+  engine = std::make_unique<Engine>(ProgramPlugins(),
+                                    profiles_.try_emplace("berth", BuiltInProfile()).first->second);
   engine->Get<Reservations>().UseShields("berth-system", shields_);
   for (const api::Cover& cover : covers | std::views::values) Publish(cover);
   // The least convenient order: slots and pods come before their nodes.
@@ -186,7 +187,7 @@ int64_t Rig::Used(const std::string& node, ResourceId id) const {
 }
 
 std::map<std::string, int64_t> Rig::ScoresOf(std::string_view plugin, const api::Pod& pod) {
-  const Evaluation evaluation = engine->Evaluate(pod).value();
+  const Evaluation evaluation = Evaluate(*engine, pod).value();
   std::map<std::string, int64_t> by_node;
   for (const PluginScores& scores : evaluation.scores) {
     for (size_t i = 0; scores.plugin == plugin && i < scores.weighted.size(); ++i) {
@@ -241,6 +242,7 @@ void Rig::Publish(api::Reservation& reservation) {
 void Rig::WriteStatuses() {
   for (api::Reservation& made : std::exchange(unmade_, {})) {
     made.meta.uid = made.meta.name;
+    made.meta.generation = 1;
     Publish(reservations.try_emplace(made.meta.name, made).first->second);
   }
   for (const std::string& name : std::exchange(unwritten_, {})) {

@@ -7,9 +7,10 @@
 #include <string_view>
 
 #include "scheduler/engine.h"
-#include "testing/rig/builders.h"
 #include "scheduler/reservations/reservations.h"
 #include "testing/decisions.h"
+#include "testing/evaluation.h"
+#include "testing/rig/builders.h"
 
 namespace berth::scheduler::testing {
 
@@ -51,6 +52,7 @@ class Rig {
   // The rig only records these. Victims turn terminating, and go when a test deletes them.
   bool hold_evictions = false;  // Victims don't even turn terminating.
   std::vector<PatchObjects> volume_requests;
+  std::deque<AskExtenders> extender_calls;
   std::vector<Preempt> preemptions;
   std::vector<std::string> Victims() const;
 
@@ -91,6 +93,7 @@ class Rig {
  private:
   void Carry(Bind bind);
   void Carry(const PatchObjects& request) { volume_requests.push_back(request); }
+  void Carry(const AskExtenders& ask) { extender_calls.push_back(ask); }
   void Carry(const Preempt& preemption);
   void Carry(const ReportUnscheduled& report);
   void Carry(const StoreReservation& store);

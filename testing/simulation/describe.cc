@@ -26,6 +26,7 @@ struct DecisionDescriber {
   std::string operator()(const Bind& it) const {
     return fmt::format("bind {} to {}{}", it.pod->meta.Key(), it.node, Fields(it.annotations));
   }
+  std::string operator()(const AskExtenders& /*it*/) const { return "ask extenders"; }
   std::string operator()(const PatchObjects& it) const { return it.purpose; }
   std::string operator()(const Preempt& it) const {
     std::string text = fmt::format("clear {} for {} of", it.node, it.pod->meta.Key());
@@ -98,6 +99,10 @@ std::string Describe(const api::Reservation::Status& status) {
   return text;
 }
 
-std::string Describe(const Decision& decision) { std::string text; VisitBuiltIn(decision, [&](const auto& it) { text = DecisionDescriber()(it); }); return text; }
+std::string Describe(const Decision& decision) {
+  std::string text;
+  VisitBuiltIn(decision, [&](const auto& it) { text = DecisionDescriber()(it); });
+  return text;
+}
 
 }  // namespace berth::scheduler::simulation

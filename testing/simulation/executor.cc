@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "scheduler/reservations/succession.h"
 #include "testing/simulation/writes.h"
 
 namespace berth::scheduler::simulation {

@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "scheduler/engine.h"
+#include "scheduler/reservations/reservations.h"
+#include "scheduler/write_rules.h"
+#include "testing/decisions.h"
 #include "testing/simulation/network.h"
 #include "testing/simulation/reconciler.h"
 #include "testing/simulation/watch.h"
-#include "scheduler/write_rules.h"
-#include "scheduler/reservations/reservations.h"
-#include "testing/decisions.h"
 
 namespace berth::scheduler::simulation {
 
@@ -57,6 +57,7 @@ class Executor {
   void Start(const RaiseCover& raise);
   void Start(const SeekCover& seek);
   void Start(const DropCover& drop);
+  void Start(const AskExtenders& /*there_are_none*/) {}
   void Start(const PatchObjects& /*no_pod_has_volumes*/) {}
   void Start(const ReportNoHold& /*only_an_event*/) {}
 

@@ -73,7 +73,8 @@ Result<> RunOtherScheduler(World& world, Replica* replica, Totals& totals) {
   if (replica != nullptr) {
     const api::BindingReview review{pod.meta.ns, pod.meta.name, pod.meta.uid, name};
     const bool is_refused =
-        replica->engine().Get<Reservations>().Judge(review, world.timeline.now()).kind == api::Ruling::Kind::kRefuse;
+        replica->engine().Get<Reservations>().Judge(review, world.timeline.now()).kind ==
+        api::Ruling::Kind::kRefuse;
     world.Trace([&] {
       return fmt::format("guard   {} {} on {}", is_refused ? "refuses" : "admits", pod.meta.Key(),
                          name);

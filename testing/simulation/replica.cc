@@ -1,15 +1,15 @@
 #include "testing/simulation/replica.h"
 
-#include "scheduler/config/profile_decoder.h"
 #include "scheduler/config/built_in.h"
+#include "scheduler/config/profile_decoder.h"
 
 namespace berth::scheduler::simulation {
 
 std::unique_ptr<Engine> NewEngine(const World& world) {
   static const ProfilePtr kProfile = BuiltInProfile();
   // The safety net would hide a lost wake-up.
-  auto engine =
-      std::make_unique<Engine>(ProgramPlugins(), kProfile, Queue::Backoff{.longest_parked = std::chrono::years(1)});
+  auto engine = std::make_unique<Engine>(ProgramPlugins(), kProfile,
+                                         Queue::Backoff{.longest_parked = std::chrono::years(1)});
   engine->Get<Reservations>().UseShields(kBerthNamespace, world.has_shields);
   return engine;
 }

@@ -170,7 +170,8 @@ Result<> CheckSameFacts(const Facts& live, const Facts& rebuilt) {
 // Messages may be out of date, as they are written only at a review.
 Result<> CheckStoredStatuses(const World& world, Engine& rebuilt) {
   for (const ReservationPtr& stored : world.store.All<api::Reservation>()) {
-    const auto status = rebuilt.Get<Reservations>().StartStatusWrite(stored->meta, world.timeline.now());
+    const auto status =
+        rebuilt.Get<Reservations>().StartStatusWrite(stored->meta, world.timeline.now());
     if (!status || Describe(*status) == Describe(stored->status)) continue;
     return Fail("unlike a rebuild: {}\n  stored:  {}\n  rebuilt: {}", stored->meta.Key(),
                 Describe(stored->status), Describe(*status));
