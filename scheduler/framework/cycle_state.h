@@ -48,6 +48,9 @@ struct UsableSlots {
   bool are_required = false;
   bool is_one_coming = false;  // Then the pod preempts nobody, and is tried again soon.
   std::function<bool(const SlotKey&, const api::Pod&)> is_usable_by;  // Another pod.
+
+  // Whether a slot that is not the pod's gives up the room of a pod that is evicted from it.
+  std::function<bool(const SlotKey&)> yields;
 };
 
 // A shared slot is full, for a pod, once it has none left of something that it holds and the pod

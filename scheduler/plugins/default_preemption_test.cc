@@ -125,9 +125,32 @@ TEST_F(Preemption, AFailedEvictionIsTriedAgain) {
 }
 
 TEST_F(Preemption, NobodyIsEvictedWhoseRoomWouldOnlyGoBackToASlot) {
-  Set(MakeReservation("pool", "cpu: 4", "reuse: Pool"));
+  Set(MakeObject<api::PriorityClass>("equal", "value: 9"));
+  Set(MakeReservation("pool", "cpu: 4", "reuse: Pool, priorityClassName: equal"));
   Set(MakeOwner("web", "cpu: 2"));
   Set(Ranked("high", 2, 9));
+  EXPECT_THAT(Victims(), IsEmpty());
+}
+
+TEST_F(Preemption, APoolYieldsThePodsThatAHigherOneCouldEvictAnywayButNotItsIdleRoom) {
+  Set(MakeReservation("pool", "cpu: 4", "reuse: Pool"));
+  Set(MakeOwner("web", "cpu: 2"));
+  Set(Ranked("large", 3, 9));
+  EXPECT_THAT(Victims(), IsEmpty());
+  Delete("large");
+  Set(Ranked("high", 2, 9));
+  ASSERT_THAT(Victims(), ElementsAre("web"));
+  Delete("web");
+  EXPECT_EQ(NodeOf("high"), "a");
+  EXPECT_EQ(StatusOf("pool").held, 0);
+}
+
+TEST_F(Preemption, AReservationEvictsNobodyFromALesserPool) {
+  Set(MakeObject<api::PriorityClass>("high", "value: 9"));
+  Set(MakeReservation("pool", "cpu: 4", "reuse: Pool"));
+  Set(MakeOwner("web", "cpu: 4"));
+  Set(MakeReservation("urgent", "cpu: 4",
+                      "priorityClassName: high, preemptionPolicy: PreemptLowerPriority"));
   EXPECT_THAT(Victims(), IsEmpty());
 }
 

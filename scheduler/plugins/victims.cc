@@ -73,12 +73,19 @@ auto HarmOf(const Cycle& cycle, const Victims& victims) {
                     nearly_done, -StartOf(cycle, top).time_since_epoch());
 }
 
-// A slot that gathers takes freed room first, unless the pod outranks it.
-void SupposeGatheringIsOver(const Cycle& cycle, NodeIndex node, WhatIf& what_if) {
-  for (const SlotKey* slot : cycle.ledger().SlotsOn(node)) {
-    const Room& room = *cycle.ledger().FindRoom(*slot);
-    if (room.goal.empty()) continue;
-    what_if.Hold(*slot, cycle.pod().spec.priority > room.priority ? Amounts() : room.goal);
+// A slot that gathers takes freed room first, unless the pod outranks it. Of one that yields, only
+// the idle part stays out of reach.
+void SupposeSlotsAfterEviction(const Cycle& cycle, NodeIndex node, WhatIf& what_if) {
+  std::vector<SlotKey> slots;
+  for (const SlotKey* slot : cycle.ledger().SlotsOn(node)) slots.push_back(*slot);
+  for (const SlotKey& slot : slots) {
+    const Room& room = *cycle.ledger().FindRoom(slot);
+    if (!room.goal.empty()) {
+      what_if.Hold(slot, cycle.pod().spec.priority > room.priority ? Amounts() : room.goal);
+    } else if (!room.pods.empty() && cycle.slots().yields && cycle.slots().yields(slot)) {
+      what_if.Hold({"idle part of " + slot.holder_uid, slot.id, slot.ns, slot.node}, room.Idle());
+      what_if.Release(slot);
+    }
   }
 }
 
@@ -96,7 +103,7 @@ std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node,
   if (contested != nullptr || own != nullptr) {
     what_if.Release(contested != nullptr ? contested->slot : own->slot);
   }
-  SupposeGatheringIsOver(cycle, node, what_if);
+  SupposeSlotsAfterEviction(cycle, node, what_if);
   for (const Evictable& pod : evictable) what_if.Remove(pod.resident);
   Sieve sieve(cycle.nodes(), node);
   cycle.Filter(sieve);

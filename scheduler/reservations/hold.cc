@@ -142,11 +142,10 @@ void Hold::SetTerms(Terms new_terms) {
   for (const Slot& slot : slots_ | std::views::values) Rank(slot);
 }
 
-// No pod outranks a hold on delete, which only keeps what its pod had.
 void Hold::Rank(const Slot& slot) {
   if (!slot.gathering || RoomOf(slot).goal.empty()) return;
-  ledger_.SetPriority(KeyOf(slot),
-                      spec().replaces ? std::numeric_limits<int64_t>::max() : terms.priority);
+  ledger_.SetPriority(
+      KeyOf(slot), terms.keeps_a_pods_room ? std::numeric_limits<int64_t>::max() : terms.priority);
 }
 
 void Hold::Place(const std::string& node, bool gathering) {

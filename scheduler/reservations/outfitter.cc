@@ -146,7 +146,8 @@ std::optional<Hold::Problem> Outfitter::Fill(Allowance& allowance) {
   const int64_t allowed = allowance.Headroom().to_hold;
 
   Plan plan;
-  if (allowed > 0 && spec.replaces && cluster_.nodes().Find(spec.placement.node_name)) {
+  if (allowed > 0 && hold_.terms.keeps_a_pods_room &&
+      cluster_.nodes().Find(spec.placement.node_name)) {
     plan.sites.push_back({.node = spec.placement.node_name, .gathering = true});
   } else if (allowed > 0) {
     plan = planner_.Find(allowed, Planner::Means::kAll);

@@ -40,7 +40,7 @@ bool LivesAsLongAsItsNode(const api::Pod& pod) {
 
 bool MayDisplace(const Hold& hold, const Hold& other, const Hold::Slot& slot) {
   return hold.terms.may_preempt && other.terms.priority < hold.terms.priority &&
-         !other.spec().replaces && !other.IsSpent(slot) && other.IsIdle(slot);
+         !other.terms.keeps_a_pods_room && !other.IsSpent(slot) && other.IsIdle(slot);
 }
 
 Plan Planner::Find(int64_t count, Means means) {

@@ -98,6 +98,11 @@ class Reservation : public Plugin {
       return FindHold(cluster, slot.ns, slot.holder_uid)
           ->IsOwner(Lineage(other.meta, cluster.catalog));
     };
+    slots.yields = [&cycle](const SlotKey& slot) {
+      const Hold* hold = FindHold(cycle.cluster(), slot.ns, slot.holder_uid);
+      const bool is_for_a_slot = cycle.pod().meta.uid.empty();  // It displaces only idle ones.
+      return hold != nullptr && !is_for_a_slot && YieldsTo(cycle.cluster(), *hold, cycle.pod());
+    };
     slots.are_required = *policy == api::ClaimPolicy::kRequire;
 
     if (*policy != api::ClaimPolicy::kNever) {

@@ -57,7 +57,7 @@ void Precedence::Erase(const Key& key) {
 
 void Precedence::GiveTurns(const Hold& hold, const Profile& profile, Time now,
                            std::optional<NodeIndex> gathering_on) {
-  if (hold.spec().replaces) return;  // It only keeps what its pod had.
+  if (hold.terms.keeps_a_pods_room) return;
   const api::Pod* last_misfit = nullptr;
   for (auto& [key, waiter] : waiters_) {
     const api::Pod& pod = *waiter.pod;
@@ -89,8 +89,7 @@ bool Precedence::IsPassedOver(const Waiter& waiter, const Hold& hold, Time now) 
   if (has_a_node || keeps_failing || now < waiter.not_before || !pod.spec.gates.empty())
     return true;
   // An owner gains nothing by going ahead of its own slot.
-  return cluster_.IsOurs(pod) && hold.IsOwner(Lineage(pod.meta, cluster_.catalog)) &&
-         api::ClaimPolicyOf(pod.meta.annotations) != api::ClaimPolicy::kNever;
+  return WouldClaim(cluster_, hold, pod);
 }
 
 bool Precedence::HasRoomInItsTurn(const Waiter& waiter, const Profile& profile) {

@@ -20,10 +20,6 @@ bool IsAWaitingOwner(const Cluster& cluster, const api::Pod& pod) {
          !std::ranges::all_of(HoldsOwnedBy(cluster, lineage), &Hold::HasEnded);
 }
 
-api::Resources WithoutPod(const api::Resources& room, const Resident& pod) {
-  return room.Without(WithOnePod(pod.pod->spec.requests));
-}
-
 }  // namespace
 
 api::Resources WithOnePod(api::Resources size) {
@@ -34,7 +30,12 @@ api::Resources WithOnePod(api::Resources size) {
 api::Resources CostOfASlot(const Cluster& cluster, const Hold& hold) {
   const api::Resources cost = WithOnePod(hold.spec().size);
   const Resident* dying = DyingPredecessorOf(cluster, hold);
-  return dying != nullptr ? WithoutPod(cost, *dying) : cost;
+  return dying != nullptr ? cost.Without(WithOnePod(dying->pod->spec.requests)) : cost;
+}
+
+bool QuotaUse::Budget::Counts(const Hold& hold) const {
+  return std::ranges::any_of(hold.terms.counts_as,
+                             [&](const auto& it) { return quota->Counts(it); });
 }
 
 QuotaUse::QuotaUse(const Cluster& cluster, const std::string& ns) {
@@ -78,19 +79,34 @@ void QuotaUse::CountSlots(const Cluster& cluster, const std::string& ns) {
   for (const Hold* hold : holds) {
     for (const Hold::Slot& slot : hold->slots() | std::views::values) {
       if (!HoldsRoom(cluster, *hold, slot)) continue;
-      api::Resources idle = WithOnePod(slot.size);
-      for (const Resident* pod : hold->RoomOf(slot).pods) idle = WithoutPod(idle, *pod);
+      std::vector<const Resident*> pods = hold->RoomOf(slot).pods;
       const Resident* dying = DyingPredecessorOf(cluster, *hold);
-      if (dying != nullptr && overlapped.insert(dying).second) idle = WithoutPod(idle, *dying);
-      Count(rooms_.emplace_back(IdleRoom{hold, &slot, std::move(idle)}), +1);
+      if (dying != nullptr && overlapped.insert(dying).second) pods.push_back(dying);
+      Count(rooms_.emplace_back(IdleRoomOf(*hold, slot, pods)), +1);
     }
   }
 }
 
-void QuotaUse::Count(const IdleRoom& room, int64_t sign) {
-  for (Budget& budget : budgets_) {
-    if (budget.Counts(*room.hold)) budget.held += sign * room.amount[budget.entry->resource];
+// To a quota on limits, a pod uses up as much of its slot as its limit. Otherwise an owner would
+// end its own slot by having a limit above its request.
+QuotaUse::IdleRoom QuotaUse::IdleRoomOf(const Hold& hold, const Hold::Slot& slot,
+                                        const std::vector<const Resident*>& pods) const {
+  IdleRoom room{&hold, &slot};
+  const api::Resources size = WithOnePod(slot.size);
+  for (const Budget& budget : budgets_) {
+    const std::string& resource = budget.entry->resource;
+    int64_t idle = budget.Counts(hold) ? size[resource] : 0;
+    for (const Resident* it : pods) {
+      const api::Pod::Spec& pod = it->pod->spec;
+      idle -= std::min(idle, std::max(pod.requests[resource], budget.entry->UseBy(pod)));
+    }
+    room.amounts.push_back(idle);
   }
+  return room;
+}
+
+void QuotaUse::Count(const IdleRoom& room, int64_t sign) {
+  for (size_t i = 0; i < budgets_.size(); ++i) budgets_[i].held += sign * room.amounts[i];
 }
 
 std::vector<SlotKey> QuotaUse::TakeSurplus() {
@@ -98,9 +114,10 @@ std::vector<SlotKey> QuotaUse::TakeSurplus() {
   std::ranges::stable_partition(rooms_, [](const auto& it) { return it.hold->IsIdle(*it.slot); });
   std::vector<SlotKey> surplus;
   for (const IdleRoom& room : rooms_) {
-    const bool helps = std::ranges::any_of(budgets_, [&](const Budget& it) {
-      return it.held > it.most && it.Binds(*room.hold) && room.amount[it.entry->resource] > 0;
-    });
+    bool helps = false;
+    for (size_t i = 0; i < budgets_.size(); ++i) {
+      helps |= budgets_[i].held > budgets_[i].most && !budgets_[i].is_waived && room.amounts[i] > 0;
+    }
     if (!helps || !room.slot->pod_uid.empty()) continue;  // A promised one is about to be spent.
     Count(room, -1);
     surplus.push_back(room.hold->KeyOf(*room.slot));

@@ -23,7 +23,7 @@ class QuotaUse {
     int64_t most = 0;
     int64_t held = 0;
 
-    bool Counts(const Hold& hold) const { return quota->Counts({hold.terms.priority_class}); }
+    bool Counts(const Hold& hold) const;
     bool Binds(const Hold& hold) const { return !is_waived && Counts(hold); }
   };
 
@@ -39,11 +39,13 @@ class QuotaUse {
   struct IdleRoom {
     const Hold* hold;
     const Hold::Slot* slot;
-    api::Resources amount;
+    std::vector<int64_t> amounts;  // By budget.
   };
 
   void CountPods(const Cluster& cluster, const std::string& ns);
   void CountSlots(const Cluster& cluster, const std::string& ns);
+  IdleRoom IdleRoomOf(const Hold& hold, const Hold::Slot& slot,
+                      const std::vector<const Resident*>& pods) const;
   void Count(const IdleRoom& room, int64_t sign);
 
   std::vector<Budget> budgets_;

@@ -35,6 +35,29 @@ class UnderQuota : public ::testing::Test, public Rig {
       "[high]}]}";
 };
 
+TEST_F(UnderQuota, AnOwnerWhoseLimitIsAboveItsRequestDoesNotEndItsOwnPool) {
+  Quota("requests.cpu: 4, limits.cpu: 4");
+  Set(MakeReservation("pool", "cpu: 4", "reuse: Pool"));
+  for (const char* name : {"first", "second"}) {
+    api::Pod owner = MakeOwner(name, "cpu: 1");
+    owner.spec.limits = {{"cpu", 2000}};
+    Set(owner);
+    EXPECT_EQ(Held("pool"), 1);
+    EXPECT_EQ(ClaimOf(name), "pool");
+  }
+}
+
+TEST_F(UnderQuota, AQuotaForPreemptiblePodsBuysNoIdleRoomByItself) {
+  Set(MakeObject<api::PriorityClass>("low", "value: -9"));
+  Quota("requests.cpu: 2",
+        "scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: NotIn, values: "
+        "[low, high]}]}");
+  Set(MakeReservation("low", "cpu: 1", "count: 5, priorityClassName: low"));
+  Set(MakeReservation("high", "cpu: 1", "count: 5, priorityClassName: high"));
+  EXPECT_EQ(Held("low"), 2);
+  EXPECT_EQ(Held("high"), 5);
+}
+
 TEST_F(UnderQuota, SlotsBeyondItAreNotHeldAskForNoNodeAndComeWhenItIsRaised) {
   Quota("requests.cpu: 4");
   Set(MakePod("other", "cpu: 1"));

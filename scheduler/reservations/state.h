@@ -41,6 +41,11 @@ auto* FindHold(auto& cluster, const std::string& ns, const std::string& uid) {
   return in_namespace != nullptr ? api::Find(*in_namespace, uid) : nullptr;
 }
 
+inline bool WouldClaim(const Cluster& cluster, const Hold& hold, const api::Pod& pod) {
+  return cluster.IsOurs(pod) && hold.IsOwner(Lineage(pod.meta, cluster.catalog)) &&
+         api::ClaimPolicyOf(pod.meta.annotations) != api::ClaimPolicy::kNever;
+}
+
 // Those that the pod owns, by UID.
 auto HoldsOwnedBy(auto& cluster, const Lineage& lineage) {
   std::vector<decltype(FindHold(cluster, {}, {}))> owned;

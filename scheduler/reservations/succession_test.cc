@@ -62,6 +62,36 @@ class HoldingOnDelete : public ::testing::Test, public Rig {
   int generation_ = 0;
 };
 
+TEST_F(HoldingOnDelete, OneThatHasLetGoOfItsRoomRanksLikeAnyReservation) {
+  for (const bool by_quota : {false, true}) {
+    const auto let_go = [&](const std::string& uid, bool for_now) {
+      if (by_quota) {
+        Set(MakeObject<api::ResourceQuota>(
+            "team", for_now ? "spec: {hard: {cpu: 1}}" : "spec: {hard: {cpu: 99}}"));
+        Advance(1s);
+        return;
+      }
+      api::Reservation scaled = *HoldFor(uid);
+      scaled.spec.count = for_now ? 0 : 1;
+      Set(scaled);
+    };
+    const std::string uid = by_quota ? "second" : "first";
+    AddDb(uid);
+    Remove("db-0");
+    let_go(uid, true);
+    Set(MakePod("running", "cpu: 4", "metadata: {namespace: other}, spec: {priority: 9}"));
+    Set(MakePod("waiting", "cpu: 4", "metadata: {namespace: other}, spec: {priority: 9}"));
+    ASSERT_EQ(NodeOf("running"), "a");
+    let_go(uid, false);
+    Restart();
+    Delete("running");
+    EXPECT_EQ(NodeOf("waiting"), "a");
+    Delete("waiting");
+    EXPECT_EQ(HoldFor(uid)->status.held, 1);
+    Delete(HoldFor(uid)->meta.name);
+  }
+}
+
 TEST_F(HoldingOnDelete, AStatefulSetsPodGetsItsRoomBackThoughARivalWaitsAndBerthRestarts) {
   AddDb("first");
   Set(MakePod("rival", "cpu: 4"));

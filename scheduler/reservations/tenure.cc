@@ -40,17 +40,13 @@ bool IsDefendedByItsShield(Cluster& cluster, const Profile& profile, const Hold&
   return StandingOf(cluster, profile, hold, slot, slot.size) == Standing::kFits;
 }
 
-// The pod that another scheduler has evicted one of the slot's pods for, if it outranks the hold.
-// The slot would otherwise take that room back, for the next owner to be evicted in turn.
+// The pod that one of the slot's pods was evicted for, if the slot yields to it.
 const api::Pod* PreemptorToYieldTo(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot,
                                    Time now) {
   const Time* preempted = api::Find(hold.preempted_at, slot.id);
   if (preempted == nullptr || now > *preempted + kLongestPreemption) return nullptr;
   for (const Nomination* it : cluster.nominations.On(slot.node)) {
-    if (it->IsByPreemption() && !cluster.IsOurs(*it->pod) &&
-        it->pod->spec.priority > hold.terms.priority) {
-      return it->pod.get();
-    }
+    if (it->IsByPreemption() && YieldsTo(cluster, hold, *it->pod)) return it->pod.get();
   }
   return nullptr;
 }
@@ -78,7 +74,7 @@ bool MayStay(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::S
 bool MayGoOnGathering(Cluster& cluster, const Profile& profile, const Hold& hold,
                       const Hold::Slot& slot) {
   const std::optional<NodeIndex> node = cluster.nodes().Find(slot.node);
-  if (!node || hold.spec().replaces) return node.has_value();
+  if (!node || hold.terms.keeps_a_pods_room) return node.has_value();
   Probe once_open(cluster, profile, slot.size, AwaitingNodes(PlacementOf(hold)), kAboveShields);
   if (Judge(once_open, *node) == Standing::kFits) return true;
   return (hold.spec().lead_time || hold.terms.may_preempt) &&
@@ -197,6 +193,10 @@ std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Prece
     cluster.changes.push_back({Change::Kind::kRoomFreed, node});
   }
   return changed;
+}
+
+bool YieldsTo(const Cluster& cluster, const Hold& hold, const api::Pod& pod) {
+  return hold.IsPool() && hold.terms.IsOutrankedBy(pod) && !WouldClaim(cluster, hold, pod);
 }
 
 bool IsClosedTo(const api::Node* node, const api::Placement& placement) {

@@ -9,12 +9,11 @@
 // Whether the slots on a node may stay there.
 namespace berth::scheduler {
 
-// The order in which Reservations get room, and the reverse of that in which they lose it. A hold
-// on delete comes first, as it only keeps what its pod had.
+// The order in which Reservations get room, and the reverse of that in which they lose it.
 struct HoldRank {
   static HoldRank Of(const Hold& hold) {
-    return {!hold.spec().replaces, -hold.terms.priority, hold.meta().created, hold.meta().ns,
-            hold.meta().uid};
+    return {!hold.terms.keeps_a_pods_room, -hold.terms.priority, hold.meta().created,
+            hold.meta().ns, hold.meta().uid};
   }
 
   bool IsOutrankedBy(const api::Pod& pod) const {
@@ -43,6 +42,10 @@ Standing StandingOf(Cluster& cluster, const Profile& profile, const Hold& hold,
 // gathering. Returns the holds that need another look.
 std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Precedence& precedence,
                                  NodeIndex node, Time now);
+
+// Whether the hold is a Pool whose slot gives way once one of its pods is evicted for this one. It
+// would otherwise take that room back, for the next owner to be evicted in turn.
+bool YieldsTo(const Cluster& cluster, const Hold& hold, const api::Pod& pod);
 
 // Whether the node is gone, cordoned or tainted against the placement.
 bool IsClosedTo(const api::Node* node, const api::Placement& placement);

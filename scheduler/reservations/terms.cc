@@ -7,15 +7,6 @@
 namespace berth::scheduler {
 namespace {
 
-// The one that a pod gets if it names none. Null if there is none.
-const api::PriorityClass* DefaultClass(const Catalog& catalog) {
-  const api::PriorityClass* lowest = nullptr;
-  for (const auto& it : catalog.All<api::PriorityClass>()) {
-    if (it->is_default && (lowest == nullptr || it->value < lowest->value)) lowest = it.get();
-  }
-  return lowest;
-}
-
 bool Forbids(const api::ResourceQuota& quota, const api::Reservation::Spec& spec) {
   const bool goes_by_class =
       std::ranges::count(quota.scopes, quota.kPriorityClassScope, &api::Requirement::key) != 0;
@@ -56,13 +47,21 @@ Terms Terms::Of(const api::Reservation& reservation, const Catalog& catalog) {
     if (!policy->max_held.empty()) terms.caps.push_back(policy);
   }
 
-  if (const api::PriorityClass* usual = DefaultClass(catalog)) {
+  const api::Reservation::Status& status = reservation.status;
+  terms.keeps_a_pods_room = reservation.spec.replaces && reservation.meta.generation <= 1 &&
+                            (status.observed_generation == 0 || !status.slots.empty());
+  terms.counts_as.emplace_back();
+  if (const api::PriorityClass* usual = DefaultClassAmong(catalog.All<api::PriorityClass>())) {
     terms.priority = usual->value;
-    terms.priority_class = usual->meta.name;
+    terms.counts_as.back().priority_class = usual->meta.name;
   }
   if (const auto wanted = catalog.Find<api::PriorityClass>(reservation.spec.priority_class)) {
     std::string refusal = WhyNotOfClass(reservation, *wanted, catalog);
-    if (refusal.empty()) terms.priority_class = wanted->meta.name;
+    if (refusal.empty()) {
+      // Nobody can preempt idle room, so a quota for preemptible work can't buy it alone.
+      if (wanted->value < terms.priority) terms.counts_as.emplace_back();
+      terms.counts_as.back().priority_class = wanted->meta.name;
+    }
     if (refusal.empty() || (max_priority && ns)) {
       terms.priority = std::min(wanted->value, api::Cover::kPriority - 1);
       terms.may_preempt = reservation.spec.may_preempt && wanted->may_preempt;

@@ -13,6 +13,15 @@
 
 namespace berth::scheduler {
 
+// The class that a pod gets if it names none, of pointers to all. Null if there is none.
+const api::PriorityClass* DefaultClassAmong(const auto& classes) {
+  const api::PriorityClass* lowest = nullptr;
+  for (const auto& it : classes) {
+    if (it->is_default && (lowest == nullptr || it->value < lowest->value)) lowest = it.get();
+  }
+  return lowest;
+}
+
 // What a Reservation's PriorityClass grants it, and its namespace's policies and quotas allow.
 struct Terms {
   static Terms Of(const api::Reservation& reservation, const Catalog& catalog);
@@ -23,10 +32,17 @@ struct Terms {
   // Whether a namespace that holds `total` passes a cap on one of the resources in `size`.
   bool PassesACap(const api::Resources& total, const api::Resources& size) const;
 
+  bool IsOutrankedBy(const api::Pod& pod) const {
+    return !keeps_a_pods_room && pod.spec.priority > priority;
+  }
+
   int64_t priority = 0;
   bool may_preempt = false;
-  std::string priority_class;  // The one that quotas count its slots under.
-  std::string class_refusal;   // Why it doesn't get the class that it names, if that exists.
+  // A hold on delete ranks above all, but only while it keeps what its pod had: not once it has
+  // been edited, or has gone without its slot.
+  bool keeps_a_pods_room = false;
+  std::vector<api::QuotaTraits> counts_as;  // A quota that counts any such pod counts its slots.
+  std::string class_refusal;  // Why it doesn't get the class that it names, if that exists.
   std::optional<Duration> max_lifetime;
   std::vector<std::shared_ptr<const api::ReservationPolicy>> caps;  // Those with maxHeld.
 

@@ -37,8 +37,7 @@ bool IsOver(const Hold& hold, Time now) {
 
 // A standby doesn't keep a hold's own terms up to date.
 bool Outranks(const api::Pod& pod, const Hold& hold, const Catalog& catalog) {
-  return !hold.spec().replaces &&
-         pod.spec.priority > Terms::Of(hold.reservation(), catalog).priority;
+  return Terms::Of(hold.reservation(), catalog).IsOutrankedBy(pod);
 }
 
 // Whether the node lacks, for `wanted`, any of the resources that `among` has.
