@@ -65,6 +65,14 @@ TEST(PermitOffloading, APodThatWouldMeanSomethingElseStaysUnlessItInsists) {
     EXPECT_EQ(WhyItStays(spec, "Always"), "");
   }
   EXPECT_EQ(WhyItStays(R"({"hostIPC": true})", "Always"), "it has hostIPC");
+  for (const char* source :
+       {R"("projected": {"sources": [{"serviceAccountToken": {"audience": "vault"}}]})",
+        R"("secret": {"secretName": "mine"})"}) {
+    EXPECT_EQ(
+        WhyItStays(fmt::format(R"({{"volumes": [{{"name": "kube-api-access-x", {}}}]}})", source),
+                   "Always"),
+        "its volume kube-api-access-x is named like the API token's, but holds something else");
+  }
 }
 
 TEST(PermitOffloading, APodThatLosesNothingLeaves) {

@@ -23,38 +23,60 @@ std::optional<std::string_view> SourceThatStays(Value volume) {
   return std::nullopt;
 }
 
+// Whether a volume with the name of the one that admission adds has nothing else in it.
+bool HasOnlyApiAccess(Value volume) {
+  const auto is_usual = [](Value part) {
+    return part["downwardAPI"] || part["configMap"]["name"].View().ends_with("-ca.crt") ||
+           (part["serviceAccountToken"] && part["serviceAccountToken"]["audience"].View().empty());
+  };
+  return std::ranges::all_of(
+             volume.Fields(),
+             [](const auto& it) { return it.first == "name" || it.first == "projected"; }) &&
+         std::ranges::all_of(volume["projected"]["sources"].Items(), is_usual);
+}
+
+struct FirmTie {
+  api::HomeTie kind;
+  std::string why;
+};
+
+// One that no annotation overrides.
+std::optional<FirmTie> FirmTieOf(Value spec) {
+  for (const char* field : {"hostNetwork", "hostPID", "hostIPC"}) {
+    if (spec[field].Bool())
+      return {{api::HomeTie::kHostNamespace, fmt::format("it has {}", field)}};
+  }
+  for (const Value volume : spec["volumes"].Items()) {
+    const std::string_view name = volume["name"].View();
+    if (IsApiAccessVolume(name)) {
+      if (HasOnlyApiAccess(volume)) continue;
+      return {{api::HomeTie::kVolume,
+               fmt::format("its volume {} is named like the API token's, but holds something else",
+                           name)}};
+    }
+    if (const auto source = SourceThatStays(volume)) {
+      return {{api::HomeTie::kVolume, fmt::format("its volume {} is of type {}", name, *source)}};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool IsApiAccessVolume(std::string_view name) { return name.starts_with("kube-api-access-"); }
 
 api::HomeTie DecodeHomeTie(Value spec) {
-  if (spec["hostNetwork"].Bool() || spec["hostPID"].Bool() || spec["hostIPC"].Bool()) {
-    return api::HomeTie::kHostNamespace;
-  }
-  bool gets_token = false;
-  for (const Value volume : spec["volumes"].Items()) {
-    if (IsApiAccessVolume(volume["name"].View())) {
-      gets_token = true;
-    } else if (SourceThatStays(volume)) {
-      return api::HomeTie::kVolume;
-    }
-  }
+  if (const std::optional<FirmTie> tie = FirmTieOf(spec)) return tie->kind;
   if (spec["automountServiceAccountToken"].Bool()) return api::HomeTie::kAsksForToken;
   const std::string_view account = spec["serviceAccountName"].View();
-  const bool named = !account.empty() && account != "default";
-  return named && gets_token ? api::HomeTie::kNamedAccount : api::HomeTie::kNone;
+  if (account.empty() || account == "default") return api::HomeTie::kNone;
+  const bool gets_token = std::ranges::any_of(
+      spec["volumes"].Items(), [](Value it) { return IsApiAccessVolume(it["name"].View()); });
+  return gets_token ? api::HomeTie::kNamedAccount : api::HomeTie::kNone;
 }
 
 std::optional<std::string> WhyPodStaysHome(Value pod) {
-  const Value spec = pod["spec"];
-  for (const char* field : {"hostNetwork", "hostPID", "hostIPC"}) {
-    if (spec[field].Bool()) return fmt::format("it has {}", field);
-  }
-  for (const Value volume : spec["volumes"].Items()) {
-    const std::string_view name = volume["name"].View();
-    const auto source = IsApiAccessVolume(name) ? std::nullopt : SourceThatStays(volume);
-    if (source) return fmt::format("its volume {} is of type {}", name, *source);
-  }
+  if (std::optional<FirmTie> tie = FirmTieOf(pod["spec"])) return std::move(tie->why);
   return api::WhyPodStaysHome(Decode<api::Pod>(pod));
 }
 
