@@ -151,6 +151,24 @@ TEST_F(CommandsForPeople, SimulateReadsTheLiveClusterAndChangesNothing) {
   EXPECT_EQ(Get("deploy/web", "{.spec.replicas}"), "2");
 }
 
+TEST_F(CommandsForPeople, SimulateKnowsOfAccountsAndOfSlotsThatWouldGiveWay) {
+  AddNode("n1");
+  Apply(
+      "---\n{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {cpu: 2}}}" +
+      Reservation("launch", "resources: {cpu: 2}, owners: [{pod: none}]"));
+  ASSERT_EVENTUALLY(PhaseOf("rsv/launch"), "Held");
+  const auto simulate = [&](const std::string& spec) {
+    const std::string file =
+        cluster()
+            .files()
+            .Write("pod.yaml", Pod("p", {.requests = "cpu: 10m", .spec = spec}))
+            .value();
+    return Unwrapped(Call({"simulate", "--filename=" + file}));
+  };
+  EXPECT_THAT(simulate(""), HasSubstr("Would lose slots - Reservation " + ns() + "/launch"));
+  EXPECT_THAT(simulate("serviceAccountName: ci"), HasSubstr(R"(no ServiceAccount "ci")"));
+}
+
 TEST_F(CommandsForPeople, ReserveAndExplainGoByWhatAdmissionMakesOfAPod) {
   AddNode("n1");
   Apply(fmt::format(R"(
@@ -202,6 +220,9 @@ TEST_F(CommandsForPeople, WithBerthDownTheyShowTheRoomThatShieldsStillKeep) {
   EXPECT_EQ(RunBerth(cluster().kubeconfig(), {"capacity"}).err, "");
 
   StopBerth();
+  Apply(R"(
+{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: berth},
+ spec: {holderIdentity: tenant, renewTime: '2100-01-01T00:00:00.000000Z'}})");
   // The webhook is let fail, since a short ttl could as well run out before Berth has stopped.
   const auto set_failure_policy = [&](std::string_view policy) {
     Kubectl({"patch", "validatingwebhookconfiguration/berth",

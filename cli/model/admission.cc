@@ -3,9 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "api/codec/meta.h"
+#include "api/cover.h"
 #include "api/offloading.h"
 #include "base/text.h"
 #include "cli/model/quotas.h"
+#include "scheduler/reservations/terms.h"
 #include "webhooks/pod_mutations.h"
 
 namespace berth::cli {
@@ -20,8 +22,8 @@ class PodAdmitter {
   Admission Run() {
     DefaultRequestsToLimits(spec_);
     for (const auto& range : snapshot_.In<LimitRange>(ns_)) range->GiveDefaultsTo(spec_);
-    MountToken();
-    Result<> admitted = ResolvePriority();
+    Result<> admitted = ResolveAccount();
+    if (admitted) admitted = ResolvePriority();
     if (admitted) admitted = ResolveRuntimeClass();
     CallWebhooks();
     if (admitted) admitted = Validate(Read());
@@ -35,18 +37,28 @@ class PodAdmitter {
   std::string TextOf(const char* field) { return spec_[field].is_string() ? spec_[field] : ""; }
 
   // Only a named account's token matters here: it keeps the pod from being offloaded.
-  void MountToken() {
-    const std::string account = TextOf("serviceAccountName");
-    if (account.empty() || account == "default") return;
-    if (spec_["automountServiceAccountToken"] == false) return;
-    spec_["volumes"].push_back({{"name", "kube-api-access-simulated"}});
+  Result<> ResolveAccount() {
+    const std::string name = TextOf("serviceAccountName");
+    if (name.empty() || name == "default") return {};
+    const auto account = snapshot_.Find<ServiceAccount>(ns_ + "/" + name);
+    if (!account && snapshot_.HasAll(ServiceAccount::kKind)) {
+      return Fail("there is no ServiceAccount {}", Quote(name));
+    }
+    const nlohmann::json& wanted = spec_["automountServiceAccountToken"];
+    if (wanted.is_boolean() ? wanted.get<bool>() : !account || account->mounts_token) {
+      spec_["volumes"].push_back({{"name", "kube-api-access-simulated"}});
+    }
+    return {};
   }
 
   Result<> ResolvePriority() {
     const std::string name = TextOf("priorityClassName");
-    for (const auto& [key, it] : snapshot_.Of<api::PriorityClass>()) {
-      if (name.empty() ? !it->is_default : key != name) continue;
-      spec_.update({{"priorityClassName", key}, {"priority", it->value}});
+    if (name == api::Cover::kPriorityClass) return Fail("{} is only for Berth's shields", name);
+    const auto all = snapshot_.Of<api::PriorityClass>() | std::views::values;
+    if (const api::PriorityClass* it = name.empty()
+                                           ? scheduler::DefaultClassAmong(all)
+                                           : snapshot_.Find<api::PriorityClass>(name).get()) {
+      spec_.update({{"priorityClassName", it->meta.name}, {"priority", it->value}});
       if (!it->may_preempt) spec_["preemptionPolicy"] = "Never";
       return {};
     }

@@ -17,6 +17,12 @@ struct RefusedPod {
   std::string why;
 };
 
+// A Deployment's rollout that ends no old pod until a new one runs beside them.
+struct Surge {
+  std::vector<scheduler::PodPtr> old_pods;
+  std::vector<std::string> new_keys;
+};
+
 // Does to a Snapshot what `kubectl apply` and the cluster's controllers would, short of scheduling.
 class Applier {
  public:
@@ -39,6 +45,7 @@ class Applier {
   std::vector<RefusedPod> Finish();
 
   std::set<std::string> made;  // The UIDs of what it has added or changed.
+  std::vector<Surge> surges;
   std::set<std::string> warnings;
   std::set<std::string> unjudged;  // What may need room, and why nobody can say how much.
 
@@ -65,7 +72,8 @@ class Applier {
   void AddDaemons(const Json& workload, const Json& pod, const std::string& refusal);
   void AddReplicas(const Json& workload, const Json& pod, int64_t count,
                    const std::string& refusal);
-  int64_t KeepUpToDate(const Json& workload, const Json& pod, int64_t most);
+  int64_t KeepUpToDate(const Json& workload, const Json& pod, int64_t most,
+                       std::vector<scheduler::PodPtr>& replaced);
 
   Snapshot& snapshot_;
   std::string ns_;

@@ -26,7 +26,7 @@ struct Traces {
   bool has_holder = false;
   std::string lease_version;
 
-  bool LooksAlive() const { return has_holder && renewed && Now() - *renewed < kTwoRenewals; }
+  bool LooksAlive() const { return has_holder && renewed && abs(Now() - *renewed) < kTwoRenewals; }
 };
 using TracesByNamespace = std::map<std::string, Traces>;
 
@@ -41,12 +41,14 @@ TracesByNamespace FindShields(const Snapshot& snapshot) {
   return all;
 }
 
-// An earlier installation may have left some behind.
+// An earlier installation may have left traces behind. Any tenant can make a Lease, but none a
+// shield.
 const TracesByNamespace::value_type& Likeliest(const TracesByNamespace& all) {
   return *std::ranges::max_element(all, {}, [](const auto& it) {
     const auto& [ns, traces] = it;
-    return std::tuple(traces.LooksAlive(), traces.has_shields, traces.renewed,
-                      ns == kUsualNamespace);
+    const bool is_usual = ns == kUsualNamespace;
+    return std::tuple(traces.has_shields, traces.has_shields && traces.LooksAlive(),
+                      is_usual && traces.renewed, traces.LooksAlive(), traces.renewed, is_usual);
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "api/codec/meta.h"
 #include "api/codec/pod.h"
+#include "base/text.h"
 #include "cli/model/applier.h"
 #include "cli/model/replicas.h"
 #include "webhooks/validators.h"
@@ -50,24 +51,45 @@ void AddDaemonTolerations(nlohmann::json& spec) {
   }
 }
 
+// Whether a Deployment ends no pod to make room for a new one. A percentage is rounded down.
+bool KeepsAllAvailable(codec::Value strategy, int64_t replicas) {
+  const auto pods_in = [&](codec::Value amount, int64_t rounding) {
+    if (amount && !amount.IsString()) return amount.Integer();
+    const std::string percent = amount.String("25%");
+    const int64_t share = ParseInteger(percent.substr(0, percent.size() - 1)).value_or(0);
+    return (replicas * std::clamp<int64_t>(share, 0, 100) + rounding) / 100;
+  };
+  return strategy["type"].View() != "Recreate" &&
+         pods_in(strategy["rollingUpdate"]["maxUnavailable"], 0) == 0 &&
+         pods_in(strategy["rollingUpdate"]["maxSurge"], 99) > 0;
+}
+
 }  // namespace
 
 Result<> Applier::RollOut(const Json& workload) {
   const codec::Value value = document_.Parse(codec::Dump(workload)).value();
   const int64_t count = ReplicasOf(value);
   value["spec"]["ordinals"]["start"].IntegerIn(0, std::numeric_limits<int32_t>::max());
+  const bool surges_first =
+      workload["kind"] == "Deployment" && KeepsAllAvailable(value["spec"]["strategy"], count);
   if (!document_.errors().empty()) return Fail("{}", api::ToString(document_.errors()));
 
   Json pod = Json::parse(webhooks::PodIn(value)->Json());
   pod["metadata"]["namespace"] = workload["metadata"]["namespace"];
   pod["metadata"]["ownerReferences"] = ReferenceTo(ControllerFor(workload, pod));
   const std::string refusal = Admit(pod, workload);
+  Surge surge;
   if (workload["kind"] == "DaemonSet") {
-    KeepUpToDate(workload, pod, 0);
+    KeepUpToDate(workload, pod, 0, surge.old_pods);
     AddDaemons(workload, pod, refusal);
-  } else {
-    AddReplicas(workload, pod, count - KeepUpToDate(workload, pod, count), refusal);
+    return {};
   }
+  const size_t earlier = new_pods_.size();
+  const int64_t kept = KeepUpToDate(workload, pod, count, surge.old_pods);
+  AddReplicas(workload, pod, count - kept, refusal);
+  for (const NewPod& it : std::span(new_pods_).subspan(earlier)) surge.new_keys.push_back(it.key);
+  if (surges_first && kept == 0 && count > 0 && std::ssize(surge.old_pods) == count)
+    surges.push_back(std::move(surge));
   return {};
 }
 
@@ -108,8 +130,10 @@ Applier::Json Applier::ControllerFor(const Json& workload, Json& pod) {
   return child;
 }
 
-// Removes the workload's other pods, and returns how many it kept.
-int64_t Applier::KeepUpToDate(const Json& workload, const Json& pod, int64_t most) {
+// Removes the workload's other pods, adds those that ran to `replaced`, and returns how many it
+// kept.
+int64_t Applier::KeepUpToDate(const Json& workload, const Json& pod, int64_t most,
+                              std::vector<scheduler::PodPtr>& replaced) {
   const auto model = codec::Decode<api::Pod>(document_.Parse(codec::Dump(pod)).value());
   auto& pods = snapshot_.Of<api::Pod>();
   std::vector<scheduler::PodPtr> own;
@@ -130,6 +154,7 @@ int64_t Applier::KeepUpToDate(const Json& workload, const Json& pod, int64_t mos
       made.insert(it->meta.uid);
     } else {
       pods.erase(it->meta.Key());
+      if (!it->meta.deleted && !it->finished && !it->node_name().empty()) replaced.push_back(it);
     }
   }
   return kept;

@@ -182,6 +182,7 @@ Result<Scene> Scene::Load(const SceneOptions& options, const Console& console) {
   for (const std::string& warning : applier.warnings) console.Warn(warning);
   scene.refused = applier.Finish();
   scene.unjudged = std::move(applier.unjudged);
+  scene.surges = std::move(applier.surges);
   scene.applied = std::move(applier.made);
   AddMissingNamespaces(scene.snapshot);
   return scene;

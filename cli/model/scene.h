@@ -37,6 +37,7 @@ struct Scene {
   std::set<std::string> applied;    // and of what their manifests made or kept.
   std::vector<RefusedPod> refused;  // They are not in the snapshot.
   std::set<std::string> unjudged;   // See Applier.
+  std::vector<Surge> surges;
   size_t invalid_objects = 0;
 };
 

@@ -77,11 +77,11 @@ Result<Snapshot> Snapshot::Read(Cluster& cluster) {
 Result<Snapshot> Snapshot::ReadForAdmission(Cluster& cluster, const std::string& ns) {
   Snapshot snapshot;
   Result<> outcome;
-  scheduler::KindList<LimitRange, RuntimeClass, api::PriorityClass, api::ResourceQuota>::ForEach(
-      [&]<typename T>() {
-        const kube::Target all(T::kKind, T::kKind.namespaced ? ns : "");
-        if (outcome) outcome = snapshot.List<T>(cluster, all, false);
-      });
+  scheduler::KindList<LimitRange, RuntimeClass, ServiceAccount, api::PriorityClass,
+                      api::ResourceQuota>::ForEach([&]<typename T>() {
+    const kube::Target all(T::kKind, T::kKind.namespaced ? ns : "");
+    if (outcome) outcome = snapshot.List<T>(cluster, all, false);
+  });
   if (outcome && !snapshot.Of<api::ResourceQuota>().empty()) {
     outcome = snapshot.List<api::Pod>(cluster, {api::Pod::kKind, ns}, false);
   }

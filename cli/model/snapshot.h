@@ -13,6 +13,7 @@
 #include "cli/model/claim_quota.h"
 #include "cli/model/limit_range.h"
 #include "cli/model/runtime_class.h"
+#include "cli/model/service_account.h"
 #include "scheduler/framework/plugin_type.h"
 
 namespace berth::cli {
@@ -80,9 +81,10 @@ class Snapshot {
  private:
   using StorageKinds =
       scheduler::KindList<api::PersistentVolumeClaim, api::PersistentVolume, api::StorageClass>;
-  using OtherKinds = scheduler::KindList<api::Node, api::Pod, api::Reservation,
-                                         api::SchedulerProfile, api::Advertisement,
-                                         api::ResourceOffer, LimitRange, RuntimeClass, ClaimQuota>;
+  using OtherKinds =
+      scheduler::KindList<api::Node, api::Pod, api::Reservation, api::SchedulerProfile,
+                          api::Advertisement, api::ResourceOffer, LimitRange, RuntimeClass,
+                          ClaimQuota, ServiceAccount>;
 
   static void ForEachKind(auto visit) {
     OtherKinds::ForEach(visit);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/output/words.h"
+#include "cli/planning/stalled_rollouts.h"
 #include "webhooks/pod_checks.h"
 
 namespace berth::cli {
@@ -32,6 +33,7 @@ Forecast::Pod EntryFor(const scheduler::PodPtr& pod, Simulation::Fate fate, cons
 }
 
 std::vector<Forecast::Pod> FatesOfPods(const Scene& scene, const Simulation& simulation) {
+  const std::map<std::string, std::string> stalled = FindStalledRollouts(scene);
   std::vector<Forecast::Pod> pods;
   for (const scheduler::PodPtr& pod : scene.snapshot.Of<api::Pod>() | std::views::values) {
     const bool is_subject = scene.applied.contains(pod->meta.uid) ||
@@ -40,6 +42,8 @@ std::vector<Forecast::Pod> FatesOfPods(const Scene& scene, const Simulation& sim
     const Simulation::Fate* known = api::Find(simulation.fates(), pod->meta.uid);
     Simulation::Fate fate = known != nullptr ? *known : Simulation::Fate{pod->node_name()};
     if (!fate.evicted_for.empty()) fate.why_pending = "it is evicted for " + fate.evicted_for;
+    const std::string* stall = api::Find(stalled, pod->meta.Key());
+    if (stall != nullptr && !fate.node.empty()) fate = {.why_pending = *stall};
     if (fate.node.empty() && fate.why_pending.empty())
       fate.why_pending = WhyNeverTried(*pod, simulation);
     pods.push_back(EntryFor(pod, std::move(fate), scene));
@@ -93,7 +97,11 @@ Forecast Forecast::Of(const Scene& scene, const std::function<void(size_t, size_
     if (is_subject(*it)) horizon = std::max(horizon, it->Start());
   }
   for (const auto& [key, after] : RunThroughEachStart(simulation, horizon)) {
-    if (!is_subject(*given.at(key))) continue;
+    if (const api::Reservation& before = *given.at(key); !is_subject(before)) {
+      if (FallsShort(*after) && after->status.held < before.status.held)
+        forecast.displaced.push_back(after);
+      continue;
+    }
     const bool expired = after->status.phase == api::Reservation::Phase::kExpired;
     (expired ? forecast.expired : forecast.reservations).push_back(after);
   }

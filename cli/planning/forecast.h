@@ -27,6 +27,7 @@ struct Forecast {
   std::vector<Pod> evicted;
   std::vector<scheduler::ReservationPtr> reservations;  // One that starts later, as it is then.
   std::vector<scheduler::ReservationPtr> expired;
+  std::vector<scheduler::ReservationPtr> displaced;  // Those of the live cluster that lose slots.
 };
 
 // A Reservation that lacks slots, or has failed.

@@ -74,6 +74,9 @@ Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod
   if (Json placement = DraftPlacement(its_pod, pod, is_live); !placement.empty())
     spec["placement"] = std::move(placement);
   spec["owners"].push_back(DraftOwner(workload));
+  if (const std::string& name = pod.spec.quota_traits.priority_class; !name.empty()) {
+    spec["priorityClassName"] = name;
+  }
   if (options.pool) spec["reuse"] = "Pool";
   for (const auto& [field, value] : {std::pair("ttl", options.ttl),
                                      {"startAt", options.start_at},

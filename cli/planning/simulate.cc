@@ -144,6 +144,11 @@ void PrintTrouble(const Forecast& forecast, Time now, const Console& console) {
   for (const Forecast::Pod& it : forecast.evicted) {
     console.Say(fmt::format("{}, for {}", it.pod->meta.Key(), it.fate.evicted_for), "  - ");
   }
+  if (!forecast.displaced.empty())
+    console.out << '\n' << console.Paint(Style::kBold, "Would lose slots") << '\n';
+  for (const scheduler::ReservationPtr& it : forecast.displaced) {
+    console.Say(fmt::format("Reservation {}: {}", it->meta.Key(), ReadyMessageOf(*it)), "  - ");
+  }
 }
 
 nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_objects,
@@ -156,7 +161,8 @@ nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_o
                  {"unjudged", unjudged},
                  {"pods", Json::array()},
                  {"reservations", Json::array()},
-                 {"evicted", Json::array()}};
+                 {"evicted", Json::array()},
+                 {"displaced", Json::array()}};
   for (const auto& [pod, workload, fate, was_there] : forecast.pods) {
     report["pods"].push_back({{"namespace", pod->meta.ns},
                               {"name", pod->meta.name},
@@ -178,6 +184,10 @@ nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_o
     report["evicted"].push_back({{"namespace", it.pod->meta.ns},
                                  {"name", it.pod->meta.name},
                                  {"for", it.fate.evicted_for}});
+  }
+  for (const scheduler::ReservationPtr& it : forecast.displaced) {
+    report["displaced"].push_back(
+        {{"namespace", it->meta.ns}, {"name", it->meta.name}, {"message", ReadyMessageOf(*it)}});
   }
   return report;
 }

@@ -121,7 +121,9 @@ TEST_F(OnFiles, AWorkloadKeepsItsUpToDatePodsAndReplacesTheRest) {
              "ownerReferences: [{kind: ReplicaSet, name: web-1a, controller: true}]");
   EXPECT_EQ(Placements(dump + Workload("apps/v1/Deployment", "replicas: 2", Spec("2"))),
             "web-0=a web-1a-x=a");
-  EXPECT_EQ(Placements(dump + Workload("apps/v1/Deployment", "", Spec("4"))), "web-0=a");
+  EXPECT_EQ(
+      Placements(dump + Workload("apps/v1/Deployment", "strategy: {type: Recreate}", Spec("4"))),
+      "web-0=a");
   EXPECT_EQ(Placements(dump + Workload("apps/v1/Deployment", "", Spec("2", "schedulerName: none"))),
             "web-0=-");
 }
@@ -237,6 +239,28 @@ TEST_F(OnFiles, AQuotaCountsWhatStaysAndASlotWithItsOwnerOnlyOnce) {
   EXPECT_THAT(out.str(), HasSubstr("in a slot of launch"));
   EXPECT_EQ(Try(cluster + hold + Object("v1/Pod", "p", Spec("1"))), ExitCode::kFailure);
   EXPECT_THAT(out.str(), HasSubstr("Reservation/launch: "));
+}
+
+TEST_F(OnFiles, ARolloutThatEndsNoPodFirstNeedsRoomAndQuotaForOneMore) {
+  const std::string old_pod =
+      Object("v1/Pod", "web-1a-x", Spec("2", "nodeName: a"),
+             "namespace: default, uid: x, labels: {pod-template-hash: 1a}, "
+             "ownerReferences: [{kind: ReplicaSet, name: web-1a, controller: true}]");
+  const auto with = [&](std::string_view strategy) {
+    return old_pod +
+           Workload("apps/v1/Deployment", fmt::format("strategy: {{{}}}", strategy), Spec("1"));
+  };
+  EXPECT_EQ(Placements(Node("a", 3) + with("")), "web-0=a");
+  EXPECT_EQ(Placements(Node("a", 2) + with("")), "web-0=-");
+  EXPECT_THAT(out.str(), HasSubstr("its rollout can't start"));
+  EXPECT_EQ(Placements(Node("a", 3) + with("") +
+                       Object("v1/ResourceQuota", "q", "spec: {hard: {cpu: 2}}")),
+            "web-0=-");
+  for (const char* strategy :
+       {"type: Recreate", "rollingUpdate: {maxUnavailable: 1}",
+        "rollingUpdate: {maxUnavailable: 100%}", "rollingUpdate: {maxSurge: 0}"}) {
+    EXPECT_EQ(Placements(Node("a", 2) + with(strategy)), "web-0=a") << strategy;
+  }
 }
 
 TEST_F(OnFiles, AStatefulSetGetsOnlyTheClaimsThatAdmissionAllows) {

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "cli/model/scene.h"
+
+namespace berth::cli {
+
+// The new pods of the rollouts that have no room to start, by key, each with the reason.
+std::map<std::string, std::string> FindStalledRollouts(const Scene& scene);
+
+}  // namespace berth::cli
