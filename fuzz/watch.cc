@@ -4,32 +4,13 @@
 
 #include "fuzz/targets.h"
 #include "kube/http/loop.h"
+#include "kube/http/testing.h"
 #include "kube/http/wire.h"
 
 namespace berth::fuzz {
 namespace {
 
 constexpr size_t kLongestWatchLine = 200;
-
-// A server's bytes, so many at a time.
-class Trickle final : public kube::ByteSource {
- public:
-  Trickle(std::string_view bytes, size_t at_a_time) : rest_(bytes), at_a_time_(at_a_time) {}
-
-  kube::Task<Result<bool>> Read() override {
-    const std::string_view piece = rest_.substr(0, at_a_time_);
-    input_ += piece;
-    rest_.remove_prefix(piece.size());
-    co_return !piece.empty();
-  }
-
-  std::string& input() override { return input_; }
-
- private:
-  std::string_view rest_;
-  size_t at_a_time_;
-  std::string input_;
-};
 
 struct Watched {
   int status = 0;  // Stays 0 after a failure.
@@ -42,7 +23,7 @@ struct Watched {
 Watched Watch(std::string_view bytes, size_t at_a_time) {
   static kube::Loop loop;
   Watched watched;
-  Trickle source(bytes, at_a_time);
+  kube::Trickle source(bytes, at_a_time);
   const auto collect = [&](std::string_view line) {
     return watched.lines.emplace_back(line) != "stop";
   };

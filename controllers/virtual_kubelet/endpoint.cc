@@ -41,8 +41,10 @@ Result<> Endpoint::Listen(const kube::HostPort& address) {
   Result<kube::KeyPair> certificate = SelfSignedFor(address.host);
   if (!certificate) return Fail(certificate.error());
   certificate_ = std::move(*certificate);
-  auto server = kube::StreamServer::Listen(manager_.loop(), address,
-                                           [this](kube::Exchange* it) { return Answer(it); });
+  auto server = kube::HttpServer::Listen(
+      manager_.loop(),
+      {.address = address, .tls = true, .max_body_bytes = 4 << 10, .max_connections = 256},
+      [this](kube::Exchange* it) { return Answer(it); });
   if (!server) return Fail(server.error());
   server_ = std::move(*server);
   return {};
@@ -64,7 +66,7 @@ kube::Task<> Endpoint::FollowClientAuthority() {
     const Result<> trusted =
         reply.and_then([&](const std::string& text) { return document.Parse(text); })
             .and_then([&](codec::Value map) {
-              return server_->SetCredentials(certificate_, map["data"]["client-ca-file"].View());
+              return server_->SetCertificate(certificate_, map["data"]["client-ca-file"].View());
             });
     if (!trusted) {
       spdlog::warn("cannot learn who may ask for logs: {}", trusted.error().message);
@@ -77,6 +79,9 @@ kube::Task<> Endpoint::FollowClientAuthority() {
 kube::Task<> Endpoint::Answer(kube::Exchange* exchange) {
   const std::optional<kube::Subject> caller = exchange->Caller();
   if (!caller) co_return co_await exchange->Respond(401, "a client certificate is required");
+  if (!exchange->Prolong(kLongestLog)) {
+    co_return co_await exchange->Respond(503, "too many streams are open");
+  }
   const std::optional<PodRequest> request = PodRequest::Parse(exchange->request().target);
   if (!request) co_return co_await exchange->Respond(404, "a virtual node serves only logs");
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "controllers/virtual_kubelet/kubelet.h"
-#include "kube/http/stream_server.h"
+#include "kube/http/http_server.h"
 
 namespace berth::virtual_kubelet {
 
@@ -35,7 +35,7 @@ class Endpoint {
   Locator locate_;
   kube::KeyPair certificate_;
   size_t unread_log_bytes_ = 0;
-  std::unique_ptr<kube::StreamServer> server_;
+  std::unique_ptr<kube::HttpServer> server_;
   kube::TaskGroup tasks_;
 };
 

@@ -3,12 +3,13 @@
 #include "api/codec/value.h"
 #include "base/text.h"
 #include "controllers/virtual_kubelet/log_backlog.h"
+#include "kube/http/task_group.h"
 
 namespace berth::virtual_kubelet {
 namespace {
 
 constexpr kube::HttpLimits kLogLimits{
-    .timeout = std::chrono::hours(4), .max_bytes = 64 << 10, .whole_lines = false};
+    .timeout = kLongestLog, .max_bytes = 64 << 10, .whole_lines = false};
 
 // Between the task that reads from the peer and the one that writes to the caller.
 struct LogPipe {
@@ -69,6 +70,11 @@ kube::Task<> DeliverLog(LogPipe* pipe, kube::Exchange* exchange) {
   }
 }
 
+kube::Task<> CancelAfter(kube::Task<> task, kube::TaskGroup* group) {
+  co_await std::move(task);
+  group->Cancel();
+}
+
 }  // namespace
 
 kube::Task<> RelayLog(kube::Loop* loop, kube::ClientConfig peer, std::string twin_name,
@@ -83,10 +89,11 @@ kube::Task<> RelayLog(kube::Loop* loop, kube::ClientConfig peer, std::string twi
     request.headers.emplace_back("Authorization", "Bearer " + peer.user.token);
   }
   LogPipe pipe(*unread_of_all);
-  kube::TaskGroup both(*loop);
-  both.Spawn(FetchLog(http->get(), &request, &pipe));
-  both.Spawn(DeliverLog(&pipe, exchange));
-  co_await both.Join();
+  kube::TaskGroup tasks(*loop);
+  tasks.Spawn(FetchLog(http->get(), &request, &pipe));
+  tasks.Spawn(CancelAfter(DeliverLog(&pipe, exchange), &tasks));
+  tasks.Spawn(CancelAfter(exchange->WaitForHangUp(), &tasks));
+  co_await tasks.Join();
 }
 
 }  // namespace berth::virtual_kubelet

@@ -8,15 +8,6 @@
 namespace berth::kube {
 namespace {
 
-// Closing with bytes unread would reset the connection, and the peer might never see our answer.
-Task<> DiscardUntilClosed(Connection* connection) {
-  while (true) {
-    connection->input().clear();
-    const Result<bool> more = co_await connection->Read();
-    if (!more.value_or(false)) co_return;
-  }
-}
-
 // Counts the bytes of one request among those that a server holds for all unfinished ones.
 class BudgetedSource final : public ByteSource {
  public:
@@ -53,24 +44,30 @@ Task<Result<Received<HttpRequest>>> ReadWithinBudget(Connection* connection,
   co_return co_await ReadRequest(&source, options->max_body_bytes);
 }
 
-Task<HttpResponse> Answered(HttpResponse response) { co_return response; }
+Task<> RespondWith(Task<HttpResponse> answer, Exchange* exchange) {
+  HttpResponse response = co_await std::move(answer);
+  co_await exchange->Respond(std::move(response));
+}
 
 }  // namespace
 
-HttpResponse TextResponse(int status, std::string text) {
-  return {status, {{"Content-Type", "text/plain; charset=utf-8"}}, std::move(text)};
-}
-
+// Both take the request away, so that a client which never reads the answer holds none of it.
 Result<std::unique_ptr<HttpServer>> HttpServer::Listen(Loop& loop, HttpServerOptions options,
                                                        Handler handler) {
-  return Listen(loop, std::move(options),
-                [handler = std::move(handler)](const HttpRequest& request) {
-                  return Answered(handler(request));
-                });
+  return Listen(loop, std::move(options), [handler = std::move(handler)](Exchange* exchange) {
+    return exchange->Respond(handler(std::exchange(exchange->request(), {})));
+  });
 }
 
 Result<std::unique_ptr<HttpServer>> HttpServer::Listen(Loop& loop, HttpServerOptions options,
                                                        AsyncHandler handler) {
+  return Listen(loop, std::move(options), [handler = std::move(handler)](Exchange* exchange) {
+    return RespondWith(handler(std::move(exchange->request())), exchange);
+  });
+}
+
+Result<std::unique_ptr<HttpServer>> HttpServer::Listen(Loop& loop, HttpServerOptions options,
+                                                       ExchangeHandler handler) {
   auto listener = Listener::Open(loop, options.address);
   if (!listener) return Fail(listener.error());
   options.address.port = (*listener)->port();
@@ -78,18 +75,25 @@ Result<std::unique_ptr<HttpServer>> HttpServer::Listen(Loop& loop, HttpServerOpt
       new HttpServer(loop, std::move(options), std::move(handler), std::move(*listener)));
 }
 
-HttpServer::HttpServer(Loop& loop, HttpServerOptions options, AsyncHandler handler,
+HttpServer::HttpServer(Loop& loop, HttpServerOptions options, ExchangeHandler handler,
                        std::unique_ptr<Listener> listener)
     : options_(std::move(options)),
       handler_(std::move(handler)),
       listener_(std::move(listener)),
-      guests_(options_.max_connections),
+      connections_(options_.max_connections, options_.max_streams),
       tasks_(loop) {}
 
 HttpServer::~HttpServer() = default;
 
 Result<> HttpServer::SetCertificate(const KeyPair& certificate) {
   return TlsContext::ForServer(certificate).map([this](const auto& tls) { tls_ = tls; });
+}
+
+Result<> HttpServer::SetCertificate(const KeyPair& certificate,
+                                    std::string_view client_authorities) {
+  return TlsContext::ForMutualServer(certificate, client_authorities).map([this](const auto& tls) {
+    tls_ = tls;
+  });
 }
 
 Task<> HttpServer::Run() {
@@ -109,16 +113,16 @@ Task<> HttpServer::Accept() {
 }
 
 Task<> HttpServer::Serve(std::unique_ptr<Connection> connection) {
-  std::optional<GuestList::Entry> entry(std::in_place, guests_, *connection);
+  std::optional<ConnectionLimit::Entry> entry(std::in_place, connections_, *connection);
   connection->ExpireAfter(options_.request_timeout);
   if (options_.tls) {
     const Result<> secured = co_await connection->StartTls(tls_, "");
     if (!secured) co_return;
   }
   while (true) {
-    const bool keep_alive = co_await AnswerOne(connection.get());
+    const bool keep_alive = co_await AnswerOne(connection.get(), &*entry);
     if (!keep_alive) co_return;
-    entry.emplace(guests_, *connection);
+    entry.emplace(connections_, *connection);
     connection->ExpireAfter(options_.idle_timeout);
     if (connection->input().empty()) {
       const Result<bool> more = co_await connection->Read();
@@ -128,22 +132,17 @@ Task<> HttpServer::Serve(std::unique_ptr<Connection> connection) {
   }
 }
 
-Task<bool> HttpServer::AnswerOne(Connection* connection) {
+Task<bool> HttpServer::AnswerOne(Connection* connection, ConnectionLimit::Entry* entry) {
   auto request = co_await ReadWithinBudget(connection, &options_, &unfinished_bytes_);
-  if (!request && request.error().code == 0) co_return false;
-
-  const bool keep_alive = request && request->keep_alive;
-  const bool head_only = request && request->message.method == "HEAD";
-  // The request goes now, so that a client which never reads the answer holds none of its memory.
-  Task<HttpResponse> answer =
-      request ? handler_(std::move(request->message))
-              : Answered(TextResponse(request.error().code, request.error().message));
-  const HttpResponse response = co_await std::move(answer);
-  std::string bytes = FormatResponse(response, keep_alive);
-  if (head_only) bytes.resize(bytes.size() - response.body.size());
-  const Result<> sent = co_await connection->Write(std::move(bytes));
-  if (sent && !request) co_await DiscardUntilClosed(connection);
-  co_return sent&& keep_alive;
+  Exchange exchange(*connection, *entry, request ? std::move(*request) : Received<HttpRequest>());
+  if (request) {
+    co_await handler_(&exchange);
+  } else if (request.error().code != 0) {
+    co_await exchange.Respond(request.error().code, request.error().message);
+    // Closing with bytes unread would reset the connection, and the answer might never be seen.
+    co_await exchange.WaitForHangUp();
+  }
+  co_return exchange.reusable();
 }
 
 }  // namespace berth::kube

@@ -23,4 +23,10 @@ struct HttpResponse {
   bool ok() const { return status >= 200 && status < 300; }
 };
 
+template <typename Message>
+struct Received {
+  Message message;
+  bool keep_alive = false;  // Whether the connection can carry another.
+};
+
 }  // namespace berth::kube

@@ -1,6 +1,6 @@
 #pragma once
 
-// Loopback servers for tests of the transport.
+// Loopback servers and other sources of bytes, for tests of the transport.
 
 #include <chrono>
 #include <memory>
@@ -26,6 +26,26 @@ template <typename T>
 std::string ErrorOf(const Result<T>& result) {
   return result ? "no error" : result.error().message;
 }
+
+// A server's bytes, so many at a time.
+class Trickle final : public ByteSource {
+ public:
+  Trickle(std::string_view bytes, size_t at_a_time) : rest_(bytes), at_a_time_(at_a_time) {}
+
+  Task<Result<bool>> Read() override {
+    const std::string_view piece = rest_.substr(0, at_a_time_);
+    input_ += piece;
+    rest_.remove_prefix(piece.size());
+    co_return !piece.empty();
+  }
+
+  std::string& input() override { return input_; }
+
+ private:
+  std::string_view rest_;
+  size_t at_a_time_;
+  std::string input_;
+};
 
 // A CONNECT proxy that leads only to loopback. With a certificate it is an https one.
 class TestProxy {

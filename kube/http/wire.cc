@@ -2,12 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <optional>
 
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
-
-#include "kube/http/body_framing.h"
 
 namespace berth::kube {
 namespace {
@@ -17,24 +14,69 @@ using boost::system::error_code;
 using Text = boost::beast::string_view;
 
 constexpr size_t kMaxHeaderBytes = 64 << 10;
+constexpr size_t kMaxBytesBetweenChunks = 4 << 10;  // As in Go.
 
-// Fills in a message's first line and headers. Beast does no more than that here: its asynchronous
-// operations would take half a minute to compile.
+// Reads one message. Its body is kept, or goes to `on_line` if that is set and the reply is good.
+// Beast's parser is fed by hand, as its asynchronous operations take half a minute to compile.
 template <typename Message, bool kIsRequest = std::is_same_v<Message, HttpRequest>>
-class HeadParser final : public http::basic_parser<kIsRequest> {
+class MessageReader final : public http::basic_parser<kIsRequest> {
  public:
-  explicit HeadParser(Message& message) : message_(message) {
+  MessageReader(HttpLimits limits, LineHandler on_line)
+      : limits_(limits), on_line_(std::move(on_line)) {
     this->header_limit(kMaxHeaderBytes);
-    this->body_limit(boost::none);
+    this->body_limit(boost::none);  // It would also end a long watch.
   }
 
-  BodyFraming framing() const {
-    if (this->is_done()) return BodyFraming::OfLength(0);
-    if (const auto length = this->content_length()) return BodyFraming::OfLength(*length);
-    return this->chunked() ? BodyFraming::InChunks() : BodyFraming::UntilClosed();
+  Task<Result<Received<Message>>> Read(ByteSource* source) {
+    while (true) {
+      if (const error_code error = Parse(source->input())) co_return Fail(Explain(error));
+      if (this->is_done() || stopped_) break;
+      const Result<bool> more = co_await source->Read();
+      if (!more) co_return Fail(more.error());
+      if (*more) continue;
+      if (!this->need_eof()) co_return Fail("the connection was closed");
+      break;
+    }
+    // A last line needs no end.
+    if (on_line_ && !stopped_ && !message_.body.empty()) PassOnLine();
+    Received<Message> received{std::move(message_), this->keep_alive() && !stopped_};
+    co_return received;
   }
 
  private:
+  // Beast bounds neither the sum of the headers nor what stands between chunks, so it is shown no
+  // more than they may take.
+  error_code Parse(std::string& input) {
+    std::string_view rest = input;
+    error_code error;
+    while (!error && !rest.empty() && !this->is_done() && !stopped_ && !WouldAbortOn(rest)) {
+      const bool in_head = !this->is_header_done();
+      const size_t most = in_head ? header_bytes_left_ : kMaxBytesBetweenChunks;
+      const size_t used = this->put(boost::asio::buffer(rest, most), error);
+      if (error == http::error::need_more && rest.size() >= most) {
+        return in_head ? http::error::header_limit : http::error::bad_chunk;
+      }
+      if (in_head) header_bytes_left_ -= used;
+      rest.remove_prefix(used);
+    }
+    input.erase(0, input.size() - rest.size());
+    return error == http::error::need_more ? error_code() : error;
+  }
+
+  // Beast 1.81 fails an assertion if a body of no chunks arrives in pieces.
+  bool WouldAbortOn(std::string_view bytes) const {
+    return this->is_header_done() && this->chunked() && !has_chunks_ && bytes.starts_with('0') &&
+           bytes.size() < std::string_view("0\r\n\r\n").size();
+  }
+
+  Error Explain(error_code error) const {
+    if (error != http::error::body_limit) {
+      return {"not valid HTTP: " + error.message(), kIsRequest ? 400 : 0};
+    }
+    return {fmt::format("the message is larger than {} bytes", limits_.max_bytes),
+            kIsRequest ? 413 : 0};
+  }
+
   void on_request_impl(http::verb /*verb*/, [[maybe_unused]] Text method,
                        [[maybe_unused]] Text target, int /*version*/,
                        error_code& /*error*/) override {
@@ -46,107 +88,43 @@ class HeadParser final : public http::basic_parser<kIsRequest> {
 
   void on_response_impl([[maybe_unused]] int status, Text /*reason*/, int /*version*/,
                         error_code& /*error*/) override {
-    if constexpr (!kIsRequest) message_.status = status;
+    if constexpr (!kIsRequest) {
+      message_.status = status;
+      if (!message_.ok()) on_line_ = nullptr;
+    }
   }
 
   void on_field_impl(http::field /*field*/, Text name, Text value, error_code& /*error*/) override {
+    if (this->is_header_done()) return;  // A trailer.
     std::string& key = message_.headers.emplace_back(name, value).first;
     std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::tolower(c); });
   }
 
-  void on_header_impl(error_code& /*error*/) override {}
+  void on_header_impl(error_code& error) override {
+    if (on_line_) {
+      stopped_ = !limits_.whole_lines && !on_line_({});
+    } else if (!this->is_done() && this->content_length().value_or(0) > limits_.max_bytes) {
+      error = http::error::body_limit;
+    }
+  }
+
+  size_t on_body_impl(Text bytes, error_code& error) override {
+    if (!Deliver(bytes)) error = http::error::body_limit;
+    return bytes.size();
+  }
+
+  size_t on_chunk_body_impl(uint64_t /*left*/, Text bytes, error_code& error) override {
+    return on_body_impl(bytes, error);
+  }
+
+  void on_chunk_header_impl(uint64_t /*size*/, Text /*extensions*/,
+                            error_code& /*error*/) override {
+    has_chunks_ = true;
+  }
+
   void on_body_init_impl(const boost::optional<uint64_t>& /*size*/,
                          error_code& /*error*/) override {}
-  size_t on_body_impl(Text /*bytes*/, error_code& /*error*/) override { return 0; }
-  void on_chunk_header_impl(uint64_t /*size*/, Text /*extensions*/,
-                            error_code& /*error*/) override {}
-  size_t on_chunk_body_impl(uint64_t /*left*/, Text /*bytes*/, error_code& /*error*/) override {
-    return 0;
-  }
   void on_finish_impl(error_code& /*error*/) override {}
-
-  Message& message_;
-};
-
-// Reads one message. Its body is kept, or goes to `on_line` if that is set and the reply is good.
-template <typename Message, bool kIsRequest = std::is_same_v<Message, HttpRequest>>
-class MessageReader {
- public:
-  MessageReader(ByteSource* source, HttpLimits limits, LineHandler on_line)
-      : source_(source), limits_(limits), on_line_(std::move(on_line)) {}
-
-  Task<Result<Received<Message>>> Read(bool head_only = false) {
-    Result<> read = TakeInput(head_only);
-    while (read && !stopped_ && !(body_ && (head_only || body_->done()))) {
-      const Result<bool> more = co_await source_->Read();
-      if (!more) co_return Fail(more.error());
-      if (!*more && !(body_ && body_->ends_when_closed())) {
-        co_return Fail("the connection was closed");
-      }
-      if (!*more) break;
-      read = TakeInput(head_only);
-    }
-    if (!read) co_return Fail(read.error());
-    // A last line needs no end.
-    if (on_line_ && !stopped_ && !message_.body.empty()) PassOnLine();
-    Received<Message> received{std::move(message_), keep_alive_ && !stopped_};
-    co_return received;
-  }
-
- private:
-  static tl::unexpected<Error> NotHttp(const std::string& cause) {
-    return Fail(Error{"not valid HTTP: " + cause, kIsRequest ? 400 : 0});
-  }
-
-  tl::unexpected<Error> TooLarge() const {
-    return Fail(Error{fmt::format("the message is larger than {} bytes", limits_.max_bytes),
-                      kIsRequest ? 413 : 0});
-  }
-
-  Result<> TakeInput(bool head_only) {
-    if (Result<> head = body_ ? Result<>() : TakeHead(); !head) return head;
-    return body_ && !head_only ? TakeBody() : Result<>();
-  }
-
-  // Beast gets the head whole, as its answer would otherwise depend on how that was split.
-  Result<> TakeHead() {
-    std::string& input = source_->input();
-    if (input.empty()) return {};
-    // The other side may be waiting for us in its own protocol, so don't wait for the rest.
-    if (kIsRequest ? input[0] < 'A' : input[0] != 'H') return NotHttp("it is another protocol");
-    const size_t end =
-        std::string_view(input).substr(0, kMaxHeaderBytes).find("\r\n\r\n", searched_);
-    if (end == std::string_view::npos) {
-      searched_ = std::max<size_t>(input.size(), 3) - 3;
-      return input.size() < kMaxHeaderBytes ? Result<>() : NotHttp("the headers are too long");
-    }
-
-    HeadParser<Message> head(message_);
-    error_code error;
-    input.erase(0, head.put(boost::asio::buffer(input.data(), end + 4), error));
-    if (error) return NotHttp(error.message());
-    body_ = head.framing();
-    keep_alive_ = head.keep_alive();
-    if constexpr (!kIsRequest) {
-      if (!message_.ok()) on_line_ = nullptr;
-      if (on_line_ && !limits_.whole_lines) stopped_ = !on_line_({});
-    }
-    const uint64_t announced = body_->done() ? 0 : head.content_length().value_or(0);
-    return !on_line_ && announced > limits_.max_bytes ? TooLarge() : Result<>();
-  }
-
-  Result<> TakeBody() {
-    std::string& input = source_->input();
-    std::string_view rest = input;
-    while (!stopped_) {
-      const Result<std::string_view> piece = body_->Next(rest);
-      if (!piece) return NotHttp(piece.error().message);
-      if (piece->empty()) break;
-      if (!Deliver(*piece)) return TooLarge();
-    }
-    input.erase(0, input.size() - rest.size());
-    return {};
-  }
 
   // False if the body, or a line of it, is too large.
   bool Deliver(std::string_view bytes) {
@@ -176,13 +154,11 @@ class MessageReader {
     message_.body.clear();
   }
 
-  ByteSource* source_;
   HttpLimits limits_;
   LineHandler on_line_;
-  Message message_;                  // In a stream, its body is the line that has yet to end.
-  size_t searched_ = 0;              // For the end of the head.
-  std::optional<BodyFraming> body_;  // Set once the head has been read.
-  bool keep_alive_ = false;
+  Message message_;  // In a stream, its body is the line that has yet to end.
+  size_t header_bytes_left_ = kMaxHeaderBytes;
+  bool has_chunks_ = false;
   bool stopped_ = false;
 };
 
@@ -223,25 +199,29 @@ std::string FormatResponse(const HttpResponse& response, bool keep_alive) {
   return text;
 }
 
+std::string FormatChunk(std::string_view text) {
+  return fmt::format("{:x}\r\n{}\r\n", text.size(), text);
+}
+
 Task<Result<Received<HttpRequest>>> ReadRequest(ByteSource* source, size_t max_body_bytes) {
-  MessageReader<HttpRequest> reader(source, {.max_bytes = max_body_bytes}, nullptr);
-  co_return co_await reader.Read();
+  MessageReader<HttpRequest> reader({.max_bytes = max_body_bytes}, nullptr);
+  co_return co_await reader.Read(source);
 }
 
 Task<Result<Received<HttpResponse>>> ReadResponse(ByteSource* source, HttpLimits limits,
                                                   LineHandler on_line) {
   while (true) {
-    MessageReader<HttpResponse> reader(source, limits, on_line);
-    Result<Received<HttpResponse>> received = co_await reader.Read();
+    MessageReader<HttpResponse> reader(limits, on_line);
+    Result<Received<HttpResponse>> received = co_await reader.Read(source);
     const bool interim = received && received->message.status < 200;
     if (!interim) co_return received;
   }
 }
 
 Task<Result<int>> ReadTunnelStatus(ByteSource* source) {
-  MessageReader<HttpResponse> reader(source, {}, nullptr);
-  // What follows the headers belongs to the tunnel.
-  const Result<Received<HttpResponse>> received = co_await reader.Read(/*head_only=*/true);
+  MessageReader<HttpResponse> reader({}, nullptr);
+  reader.skip(true);  // What follows the headers belongs to the tunnel.
+  const Result<Received<HttpResponse>> received = co_await reader.Read(source);
   if (!received) co_return Fail(received.error());
   co_return received->message.status;
 }

@@ -12,15 +12,15 @@
 
 namespace berth::kube {
 
-template <typename Message>
-struct Received {
-  Message message;
-  bool keep_alive = false;  // Whether the connection can carry another.
-};
-
 // Fails if a header's value holds a control character, which could start another header.
 Result<std::string> FormatRequest(const HttpRequest& request, const Url& base);
 std::string FormatResponse(const HttpResponse& response, bool keep_alive);
+
+// A response of text that comes in chunks, of which an empty one is the last.
+inline constexpr const char* kStreamHead =
+    "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n"
+    "Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n";
+std::string FormatChunk(std::string_view text);
 
 // A failure's code is the status to answer with, or 0 if there is nobody to answer.
 Task<Result<Received<HttpRequest>>> ReadRequest(ByteSource* source, size_t max_body_bytes);

@@ -1,4 +1,4 @@
-#include "kube/http/stream_server.h"
+#include "kube/http/exchange.h"
 
 #include <gmock/gmock.h>
 
@@ -13,13 +13,14 @@ class EndlessStreams : public testing::Test {
   static constexpr int kPlaces = 256;
 
   EndlessStreams() {
-    EXPECT_TRUE(server_->SetCredentials(certificate_, authority_.certificate));
+    EXPECT_TRUE(server_->SetCertificate(certificate_, authority_.certificate));
     tasks_.Spawn(server_->Run());
   }
 
   static Task<> Answer(Exchange* exchange) {
+    if (!exchange->Prolong(std::chrono::hours(1))) co_return co_await exchange->Respond(503, "");
     co_await exchange->Stream("");
-    co_await Sleep(std::chrono::hours(1));
+    co_await exchange->WaitForHangUp();
   }
 
   Connection& Dial() {
@@ -43,8 +44,10 @@ class EndlessStreams : public testing::Test {
   const std::shared_ptr<TlsContext> tls_ =
       TlsContext::ForClient(authority_.certificate, true, certificate_).value();
   Loop loop_;
-  std::unique_ptr<StreamServer> server_ =
-      StreamServer::Listen(loop_, {"127.0.0.1", 0}, Answer).value();
+  std::unique_ptr<HttpServer> server_ =
+      HttpServer::Listen(
+          loop_, {.address = {"127.0.0.1", 0}, .tls = true, .max_connections = kPlaces}, Answer)
+          .value();
   std::vector<std::unique_ptr<Connection>> open_;
   TaskGroup tasks_{loop_};
 };
@@ -53,6 +56,13 @@ TEST_F(EndlessStreams, SilentClientsCannotShutOutACaller) {
   for (int i = 0; i < kPlaces; ++i) Dial();
   EXPECT_EQ(Ask(), 200);
   EXPECT_EQ(loop_.Run(open_.front()->Read()), false);
+}
+
+TEST_F(EndlessStreams, SilentClientsCannotCloseAStream) {
+  ASSERT_EQ(Ask(), 200);
+  for (int i = 0; i < kPlaces; ++i) Dial();
+  ASSERT_EQ(Ask(), 200);
+  EXPECT_TRUE(open_.front()->IsQuiet());
 }
 
 TEST_F(EndlessStreams, OneTooManyIsRefusedUntilAnotherHangsUp) {
