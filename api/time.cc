@@ -1,112 +1,58 @@
 #include "api/time.h"
 
-#include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
-
-#include "base/text.h"
+#include <absl/strings/str_replace.h>
+#include <absl/time/time.h>
+#include <re2/re2.h>
 
 namespace berth::api {
 namespace {
 
-namespace chrono = std::chrono;
-
-// Whether `text` has a digit wherever `shape` has a 0, and otherwise the same characters.
-bool HasShape(std::string_view text, std::string_view shape) {
-  return std::ranges::equal(text, shape, [](char actual, char wanted) {
-    return wanted == '0' ? actual >= '0' && actual <= '9' : actual == wanted;
-  });
-}
-
-int NumberAt(std::string_view text, size_t at, size_t size = 2) {
-  return static_cast<int>(*ParseInteger(text.substr(at, size)));
-}
-
-// Removes and returns the leading characters up to `end`, or all of them.
-std::string_view TakeUpTo(std::string_view& text, size_t end) {
-  const std::string_view taken = text.substr(0, end);
-  text.remove_prefix(taken.size());
-  return taken;
-}
-
-std::string FormatToSeconds(Time time) {
-  const auto day = chrono::floor<chrono::days>(time);
-  const chrono::year_month_day date(day);
-  const chrono::hh_mm_ss clock(time - day);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                     clock.hours().count(), clock.minutes().count(), clock.seconds().count());
+std::string FormatInUtc(const char* format, Time time) {
+  return absl::FormatTime(format, absl::FromUnixMicros(time.time_since_epoch().count()),
+                          absl::UTCTimeZone());
 }
 
 }  // namespace
 
 Result<Time> ParseTime(std::string_view text) {
+  // What Go takes. Abseil would take blanks and leap seconds, but not the largest of the offsets.
+  static const RE2 kShape(
+      R"(\d{4}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d+)?(Z|[+-]([01]\d|2[0-4]):([0-5]\d|60)))");
   const auto fail = [] { return Fail("must be a time such as 2027-01-04T08:00:00Z"); };
-  const std::string_view head = TakeUpTo(text, 19);
-  if (!HasShape(head, "0000-00-00T00:00:00")) return fail();
-  const auto date = chrono::year(NumberAt(head, 0, 4)) / NumberAt(head, 5) / NumberAt(head, 8);
-  const int hour = NumberAt(head, 11);
-  const int minute = NumberAt(head, 14);
-  const int second = NumberAt(head, 17);
-  if (!date.ok() || hour > 23 || minute > 59 || second > 59) return fail();
-  Time time = chrono::sys_days(date) + chrono::seconds(hour * 3600 + minute * 60 + second);
+  if (!RE2::FullMatch({text.data(), text.size()}, kShape)) return fail();
 
-  if (text.starts_with('.')) {
-    std::string digits(TakeUpTo(text, text.find_first_not_of("0123456789", 1)).substr(1));
-    if (digits.empty()) return fail();
-    digits.resize(6, '0');
-    time += Duration(NumberAt(digits, 0, 6));
+  const std::string_view offset = text.substr(text.find_last_of("Z+-"));
+  absl::Time time;
+  if (!absl::ParseTime("%Y-%m-%dT%H:%M:%E*S", {text.data(), text.size() - offset.size()}, &time,
+                       nullptr))
+    return fail();
+  if (offset != "Z") {
+    time -= absl::FromChrono(
+        *ParseDuration(fmt::format("{}h{}m", offset.substr(0, 3), offset.substr(4))));
+    const absl::civil_year_t year = absl::ToCivilYear(time, absl::UTCTimeZone()).year();
+    if (year < 0 || year > 9999) return fail();  // It could not be written in UTC.
   }
-  if (text == "Z") return time;
-  if (!HasShape(text, "+00:00") && !HasShape(text, "-00:00")) return fail();
-  if (NumberAt(text, 1) > 24 || NumberAt(text, 4) > 60) return fail();  // Go's bounds.
-  const chrono::minutes offset(NumberAt(text, 1) * 60 + NumberAt(text, 4));
-  time += text[0] == '+' ? -offset : offset;
-  const int year{chrono::year_month_day(chrono::floor<chrono::days>(time)).year()};
-  if (year < 0 || year > 9999) return fail();  // It could not be written in UTC.
-  return time;
+  return Time(Duration(absl::ToUnixMicros(time)));
 }
 
-std::string FormatTime(Time time) { return FormatToSeconds(time) + "Z"; }
+std::string FormatTime(Time time) { return FormatInUtc("%E4Y-%m-%dT%H:%M:%SZ", time); }
 
-std::string FormatMicroTime(Time time) {
-  const Duration fraction = time - chrono::floor<chrono::seconds>(time);
-  return fmt::format("{}.{:06}Z", FormatToSeconds(time), fraction.count());
-}
+std::string FormatMicroTime(Time time) { return FormatInUtc("%E4Y-%m-%dT%H:%M:%E6SZ", time); }
 
 Result<Duration> ParseDuration(std::string_view text) {
-  using Unit = std::pair<std::string_view, long double>;
-  static constexpr std::array<Unit, 8> kMicroseconds = {{
-      {"ns", 1e-3},
-      {"us", 1},
-      {"µs", 1},
-      {"μs", 1},
-      {"ms", 1e3},
-      {"s", 1e6},
-      {"m", 6e7},
-      {"h", 36e8},
-  }};
-  constexpr int64_t kLongest = 9223372036854775;  // Go counts nanoseconds in 63 bits.
-  constexpr std::string_view kNumeric = "0123456789.";
-  const auto fail = [] { return Fail("must be a duration in h, m or s, such as 90s or 1h30m"); };
-
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  if (text == "0") return Duration(0);
-  long double total = 0;
-  do {
-    const std::string_view number = TakeUpTo(text, text.find_first_not_of(kNumeric));
-    const std::string_view name = TakeUpTo(text, text.find_first_of(kNumeric));
-    const auto* unit = std::ranges::find(kMicroseconds, name, &Unit::first);
-    long double amount = 0;
-    const auto [end, error] = std::from_chars(number.begin(), number.end(), amount);
-    if (error != std::errc() || end != number.end() || unit == kMicroseconds.end()) return fail();
-    total += amount * unit->second;
-  } while (!text.empty());
-  if (total > kLongest) return Fail("must be shorter than 292 years");
-  if (total > 0 && total < 1) total = 1;  // Zero often means "never".
-  return Duration(std::llround(negative ? -total : total));
+  const std::string ascii = absl::StrReplaceAll(std::string(text), {{"µs", "us"}, {"μs", "us"}});
+  absl::Duration duration;
+  if (text.ends_with("inf") || !absl::ParseDuration(ascii, &duration)) {
+    return Fail("must be a duration in h, m or s, such as 90s or 1h30m");
+  }
+  // Go counts nanoseconds in 63 bits.
+  if (absl::AbsDuration(duration) > absl::Nanoseconds(INT64_MAX))
+    return Fail("must be shorter than 292 years");
+  const Duration whole = absl::ToChronoMicroseconds(duration);
+  // Zero often means "never", so nothing else is rounded to it.
+  const bool tiny =
+      whole == Duration::zero() && text.find_first_of("123456789") != std::string_view::npos;
+  return tiny ? Duration(text.starts_with('-') ? -1 : 1) : whole;
 }
 
 }  // namespace berth::api

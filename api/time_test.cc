@@ -22,6 +22,22 @@ TEST(Time, ImpossibleOrPartialOnesAreRefused) {
   }
 }
 
+TEST(Time, TheBoundsAreGosAndNotTheLibrarys) {
+  EXPECT_EQ(ParseTime("1970-01-01T00:00:00-24:60"), Time(25h));
+  EXPECT_EQ(FormatTime(ParseTime("0001-01-01T00:00:00Z").value()), "0001-01-01T00:00:00Z");
+  for (const char* text :
+       {"infinite-future", " 2027-01-04T08:00:00Z", "2027-01-04t08:00:00z", "2027-1-4T08:00:00Z",
+        "2027-01-04T23:59:60Z", "2027-01-04T08:00:00+0530"}) {
+    EXPECT_FALSE(ParseTime(text)) << text;
+  }
+}
+
+TEST(Duration, HasGosUnitsAndIsNeverRoundedToZero) {
+  EXPECT_EQ(ParseDuration("1µs2μs3us"), Duration(6));
+  EXPECT_EQ(ParseDuration("-0.01ns"), Duration(-1));
+  EXPECT_FALSE(ParseDuration("inf"));
+}
+
 TEST(Duration, FollowsGosSyntax) {
   EXPECT_EQ(ParseDuration("1h30m"), Duration(90min));
   EXPECT_EQ(ParseDuration("-1.5s"), Duration(-1500ms));

@@ -1,6 +1,7 @@
 # All from Debian 12's packages, which hack/install-deps.sh lists.
 
-find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(absl CONFIG REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(mimalloc CONFIG REQUIRED)

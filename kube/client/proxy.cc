@@ -1,7 +1,6 @@
 #include "kube/client/proxy.h"
 
-#include <algorithm>
-#include <cctype>
+#include <absl/strings/ascii.h>
 
 #include "base/text.h"
 #include "kube/http/ip_address.h"
@@ -9,22 +8,16 @@
 namespace berth::kube {
 namespace {
 
-std::string LowerCase(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  return lower;
-}
-
 std::string_view VariableInEitherCase(const api::StringMap& environment, std::string_view name) {
   const std::string_view value = api::Get(environment, name);
-  return value.empty() ? api::Get(environment, LowerCase(name)) : value;
+  return value.empty() ? api::Get(environment, absl::AsciiStrToLower(std::string(name))) : value;
 }
 
 // Whether one entry of NO_PROXY covers the server.
 bool Exempts(std::string_view entry, const HostPort& server) {
   if (entry == "*") return true;
   if (entry.starts_with("*.")) entry.remove_prefix(1);
-  std::string host = LowerCase(entry);
+  std::string host = absl::AsciiStrToLower(std::string(entry));
   if (const Result<HostPort> with_port = HostPort::Parse(entry)) {
     if (with_port->port != server.port) return false;
     host = with_port->host;

@@ -1,27 +1,32 @@
 #include "kube/http/ip_address.h"
 
-#include <arpa/inet.h>
+#include <boost/asio/ip/address.hpp>
+#include <boost/asio/ip/network_v6.hpp>
 
 #include "base/text.h"
 
 namespace berth::kube {
 
-constexpr size_t kIpv4Offset = 12;
+namespace ip = boost::asio::ip;
 
 std::optional<IpAddress> IpAddress::Parse(std::string_view text) {
-  if (text.find('\0') != std::string_view::npos) return std::nullopt;
-  const bool ipv6 = text.find(':') != std::string_view::npos;
-  const std::string as_ipv6 = (ipv6 ? "" : "::ffff:") + std::string(text);
+  // Asio would stop at either, and pass over the rest.
+  if (text.find('\0') != std::string_view::npos || text.find('%') != std::string_view::npos)
+    return std::nullopt;
+  boost::system::error_code error;
+  const ip::address parsed = ip::make_address(text, error);
+  if (error) return std::nullopt;
   IpAddress address;
-  if (!ipv6 && text.find('.') == std::string_view::npos) return std::nullopt;
-  if (inet_pton(AF_INET6, as_ipv6.c_str(), address.bytes_.data()) != 1) return std::nullopt;
+  address.bytes_ =
+      (parsed.is_v4() ? ip::make_address_v6(ip::v4_mapped, parsed.to_v4()) : parsed.to_v6())
+          .to_bytes();
   return address;
 }
 
 std::string IpAddress::ToString() const {
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  if (IsIn("0.0.0.0/0")) return inet_ntop(AF_INET, &bytes_[kIpv4Offset], text.data(), text.size());
-  return inet_ntop(AF_INET6, bytes_.data(), text.data(), text.size());
+  const ip::address_v6 address(bytes_);
+  return address.is_v4_mapped() ? ip::make_address_v4(ip::v4_mapped, address).to_string()
+                                : address.to_string();
 }
 
 bool IpAddress::IsIn(std::string_view cidr) const {
@@ -29,13 +34,14 @@ bool IpAddress::IsIn(std::string_view cidr) const {
   if (parts.size() != 2) return false;
   const std::optional<IpAddress> network = Parse(parts[0]);
   const std::optional<int64_t> length = ParseInteger(parts[1]);
-  const int64_t implied = cidr.find(':') == std::string_view::npos ? kIpv4Offset * 8 : 0;
+  const int64_t implied =
+      cidr.find(':') == std::string_view::npos ? 96 : 0;  // Of a mapped address.
   if (!network || !length || *length < 0 || *length > 128 - implied) return false;
 
-  for (int64_t bit = 0; bit < implied + *length; ++bit) {
-    if (((bytes_[bit / 8] ^ network->bytes_[bit / 8]) & (0x80 >> bit % 8)) != 0) return false;
-  }
-  return true;
+  const auto prefix = [&](const IpAddress& address) {
+    return ip::network_v6(ip::address_v6(address.bytes_), implied + *length).network();
+  };
+  return prefix(*this) == prefix(*network);
 }
 
 bool IpAddress::IsLoopback() const {

@@ -1,48 +1,31 @@
 #include "kube/http/url.h"
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
+
+#include <absl/strings/ascii.h>
+#include <boost/url/encode.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 
 #include "base/text.h"
 #include "kube/http/ip_address.h"
 
 namespace berth::kube {
-namespace {
 
-bool IsUnreserved(unsigned char c) {
-  return std::isalnum(c) != 0 || c == '-' || c == '.' || c == '_' || c == '~';
-}
+namespace urls = boost::urls;
 
-bool IsAllowedInPath(unsigned char c) { return c > ' ' && c < 127 && c != '?' && c != '#'; }
-
-std::string Unescape(std::string_view text) {
-  std::string plain;
-  while (!text.empty()) {
-    unsigned char byte = 0;
-    const bool escaped =
-        text.size() >= 3 && text[0] == '%' &&
-        std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
-    plain += escaped ? static_cast<char>(byte) : text[0];
-    text.remove_prefix(escaped ? 3 : 1);
-  }
-  return plain;
-}
-
-}  // namespace
-
+// Not a URL's authority: brackets may also hold an IPv4 address, as in "[$(POD_IP)]:10250".
 Result<HostPort> HostPort::Parse(std::string_view text) {
   const size_t colon = text.rfind(':');
   if (colon == std::string_view::npos) return Fail("must be HOST:PORT");
   const std::optional<int64_t> port = ParseInteger(text.substr(colon + 1));
   if (!port || *port < 0 || *port > 65535) return Fail("the port must be from 0 to 65535");
 
-  std::string host(text.substr(0, colon));
-  std::ranges::transform(host, host.begin(), [](unsigned char c) { return std::tolower(c); });
+  std::string host = absl::AsciiStrToLower(std::string(text.substr(0, colon)));
   if (host.starts_with('[') && host.ends_with(']')) {
     host = host.substr(1, host.size() - 2);
     if (!IpAddress::Parse(host)) return Fail("brackets must hold an IPv6 address");
-  } else if (!std::ranges::all_of(host, IsUnreserved)) {
+  } else if (!std::ranges::all_of(host, urls::unreserved_chars)) {
     return Fail("the host must be a name, an IPv4 address, or an IPv6 address in brackets");
   }
   return HostPort{std::move(host), static_cast<uint16_t>(*port)};
@@ -56,17 +39,20 @@ std::string HostPort::ToString() const {
 Result<Url> Url::Parse(std::string_view text) {
   Url url{.tls = text.starts_with("https://")};
   if (!url.tls && !text.starts_with("http://")) return Fail("must start with https:// or http://");
-  text.remove_prefix(text.find("//") + 2);
-
-  std::string authority(text.substr(0, text.find('/')));
-  url.path = text.substr(authority.size());
-  while (url.path.ends_with('/')) url.path.pop_back();
-  if (!std::ranges::all_of(text, IsAllowedInPath)) {
-    return Fail("must have no query, fragment, spaces or unescaped characters");
+  const auto uri = urls::parse_uri(text);
+  if (!uri || uri->has_query() || uri->has_fragment()) {
+    return Fail("must be a URL with no query, fragment, spaces or unescaped characters");
   }
 
+  // Boost 1.81 ends an authority too soon, as in 10.0.0.1.nip.io, and calls the rest a path.
+  const std::string_view path = uri->encoded_path();
+  const std::string_view overflow = path.substr(0, path.find('/'));
+  std::string authority = std::string(uri->encoded_authority()).append(overflow);
+  url.path = path.substr(overflow.size());
+  while (url.path.ends_with('/')) url.path.pop_back();
+
   if (const size_t at = authority.rfind('@'); at != std::string::npos) {
-    url.user_info = Unescape(authority.substr(0, at));
+    url.user_info = urls::pct_string_view(authority.data(), at).decode();
     authority.erase(0, at + 1);
   }
   if (authority.ends_with(']') || authority.find(':') == std::string::npos) {
@@ -83,16 +69,6 @@ std::string Url::ToString() const {
   return fmt::format("{}://{}{}", tls ? "https" : "http", address.ToString(), path);
 }
 
-std::string EscapeUrl(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    if (IsUnreserved(c)) {
-      escaped += c;
-    } else {
-      escaped += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-  return escaped;
-}
+std::string EscapeUrl(std::string_view text) { return urls::encode(text, urls::unreserved_chars); }
 
 }  // namespace berth::kube

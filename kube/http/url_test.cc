@@ -19,6 +19,17 @@ TEST(Url, KeepsAPasswordOutOfItsText) {
   EXPECT_EQ(url->ToString(), "http://proxy:3128");
 }
 
+TEST(Url, ANameMayStartLikeAnAddressAndAPasswordMayHoldAnAt) {
+  EXPECT_EQ(Url::Parse("https://10.0.0.1.nip.io:6443/a"),
+            (Url{.address = {"10.0.0.1.nip.io", 6443}, .path = "/a"}));
+  EXPECT_EQ(Url::Parse("https://me@corp:p@ss+@proxy"),
+            (Url{.user_info = "me@corp:p@ss+", .address = {"proxy", 443}}));
+}
+
+TEST(HostPort, BracketsDoNoHarmToAnIpv4Address) {
+  EXPECT_EQ(HostPort::Parse("[10.0.0.1]:10250"), (HostPort{"10.0.0.1", 10250}));
+}
+
 TEST(Url, RefusesWhatCouldChangeARequest) {
   for (const char* text :
        {"ftp://a", "https://", "https://a:65536", "https://a:x", "https://::1", "https://a/b?c",
@@ -40,6 +51,11 @@ TEST(IpAddress, NamesThatLookLikeNumbersAreNotAddresses) {
   for (const char* text : {"", "cafe", "1234", "1.2.3", "1.2.3.4.5", "a.example"}) {
     EXPECT_FALSE(IpAddress::Parse(text)) << text;
   }
+}
+
+TEST(IpAddress, NothingMayFollowOne) {
+  EXPECT_FALSE(IpAddress::Parse("fe80::1%lo"));
+  EXPECT_FALSE(IpAddress::Parse(std::string_view("10.0.0.1\0x", 10)));
 }
 
 TEST(IpAddress, RangesEndAtTheirLastBit) {
