@@ -1,10 +1,13 @@
 #include "api/codec/object_file.h"
 
+#include <set>
+
 #include <nlohmann/json.hpp>
 
 #include "api/codec/json_stream.h"
 #include "api/codec/meta.h"
 #include "api/codec/yaml.h"
+#include "base/text.h"
 
 namespace berth::codec {
 namespace {
@@ -36,12 +39,47 @@ void VisitObjectOrList(Document& document, const FiledObject& object, const Obje
   }
 }
 
-Result<> VisitDocument(Document& document, std::string_view json, int line,
-                       const ObjectVisitor& visit) {
-  const Result<Value> root = document.Parse(json);
-  if (!root) return Fail("line {}: {}", line, root.error().message);
-  VisitObjectOrList(document, WithItsOwnType(*root, line), visit);
+Result<> CheckKeysAreUnique(Value value) {
+  if (value.IsArray()) {
+    for (const Value item : value.Items()) {
+      if (Result<> unique = CheckKeysAreUnique(item); !unique) return unique;
+    }
+  } else if (value.IsObject()) {
+    std::set<std::string_view> keys;
+    for (const auto& [key, field] : value.Fields()) {
+      if (!keys.insert(key).second) return Fail("the key {} is repeated", Quote(key));
+      if (Result<> unique = CheckKeysAreUnique(field); !unique) return unique;
+    }
+  }
   return {};
+}
+
+Result<> VisitYaml(std::string_view text, const ObjectVisitor& visit) {
+  const Result<std::vector<YamlDocument>> documents = YamlToJson(text);
+  if (!documents) return Fail(documents.error());
+  Document document;
+  for (const auto& [line, json] : *documents) {
+    const Result<Value> root = document.Parse(json);
+    if (!root) return Fail("line {}: {}", line, root.error().message);
+    VisitObjectOrList(document, WithItsOwnType(*root, line), visit);
+  }
+  return {};
+}
+
+// As for kubectl, a file is JSON if its first object is, and otherwise YAML.
+Result<> VisitFile(std::string_view text, bool check_keys, const ObjectVisitor& visit) {
+  Document document;
+  bool is_json = false;
+  for (const auto& [line, json] : SplitJsonStream(text)) {
+    const Result<Value> root = document.Parse(json);
+    if (!root && !is_json) break;
+    is_json = true;
+    const Result<> valid =
+        root.and_then([&](Value it) { return check_keys ? CheckKeysAreUnique(it) : Result<>(); });
+    if (!valid) return Fail("line {}: {}", line, valid.error().message);
+    VisitObjectOrList(document, WithItsOwnType(*root, line), visit);
+  }
+  return is_json ? Result<>() : VisitYaml(text, visit);
 }
 
 }  // namespace
@@ -54,31 +92,11 @@ std::string FiledObject::Json() const {
 }
 
 Result<> ForEachManifest(std::string_view text, const ObjectVisitor& visit) {
-  const Result<std::vector<YamlDocument>> documents = YamlToJson(text);
-  if (!documents) return Fail(documents.error());
-  Document document;
-  for (const auto& [line, json] : *documents) {
-    if (Result<> read = VisitDocument(document, json, line, visit); !read) return read;
-  }
-  return {};
+  return VisitFile(text, /*check_keys=*/true, visit);
 }
 
 Result<> ForEachObject(std::string_view text, const ObjectVisitor& visit) {
-  const std::vector<JsonText> objects = SplitJsonStream(text);
-  if (objects.empty()) return ForEachManifest(text, visit);
-
-  Document document;
-  if (!VisitDocument(document, objects[0].json, objects[0].line, visit)) {
-    // It may be YAML in flow style.
-    const Result<> read = ForEachManifest(text, visit);
-    if (read) return {};
-    return Fail("not valid JSON; is it cut short? Nor is it YAML: {}", read.error().message);
-  }
-  for (size_t i = 1; i < objects.size(); ++i) {
-    const auto& [line, json] = objects[i];
-    if (Result<> read = VisitDocument(document, json, line, visit); !read) return read;
-  }
-  return {};
+  return VisitFile(text, /*check_keys=*/false, visit);
 }
 
 }  // namespace berth::codec

@@ -24,10 +24,10 @@ struct FiledObject {
 
 using ObjectVisitor = std::function<void(const FiledObject&)>;
 
-// For what people write: everything goes through YamlToJson, which refuses a repeated key.
+// For what people write: a repeated key is an error.
 Result<> ForEachManifest(std::string_view text, const ObjectVisitor& visit);
 
-// For what may be a cluster's dump: JSON in UTF-8 is read at full speed.
+// For what may be a cluster's dump: JSON is read at full speed, without that check.
 Result<> ForEachObject(std::string_view text, const ObjectVisitor& visit);
 
 }  // namespace berth::codec

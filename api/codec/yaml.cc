@@ -2,18 +2,15 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <set>
 
+#include <absl/strings/str_replace.h>
 #include <nlohmann/json.hpp>
 
-#include "api/codec/json_stream.h"
 #include "api/codec/meta.h"
-#include "api/codec/value.h"
 #include "api/codec/yaml_events.h"
 #include "api/codec/yaml_scalar.h"
 #include "base/text.h"
-#include "base/unicode.h"
 
 namespace berth::codec {
 namespace {
@@ -130,38 +127,15 @@ class YamlConverter {
   size_t copy_budget_;
 };
 
-// JSON is YAML, but for objects end to end and a few spellings, such as an escaped emoji.
-std::optional<std::vector<YamlDocument>> AsJsonStream(std::string_view text) {
-  std::vector<YamlDocument> documents;
-  Document parser;
-  for (const auto& [line, json] : SplitJsonStream(text)) {
-    if (!parser.Parse(json)) return std::nullopt;
-    // Of a repeated key this keeps the last, as kubectl does.
-    documents.push_back({line, Dump(nlohmann::json::parse(json, nullptr, false))});
-  }
-  if (documents.empty()) return std::nullopt;
-  return documents;
-}
-
 }  // namespace
 
 Result<std::vector<YamlDocument>> YamlToJson(std::string_view bytes) {
-  std::string text = ToUtf8(std::string(bytes));
-  // kubectl takes `\'` in double quotes, and libyaml doesn't. Each costs another reading.
-  constexpr size_t kMostReread = 32 << 20;
-  for (size_t reread = 0;; reread += text.size()) {
-    try {
-      return YamlConverter(text).ConvertAll();
-    } catch (const YamlFault& fault) {
-      if (fault.escaped_apostrophe && reread < kMostReread) {
-        text.erase(*fault.escaped_apostrophe, 1);
-        continue;
-      }
-      if (auto documents = fault.of_syntax ? AsJsonStream(text) : std::nullopt) {
-        return std::move(*documents);
-      }
-      return Fail("line {}: not valid YAML: {}", fault.line, fault.cause);
-    }
+  // libyaml would take the byte-order mark of a file that `cat` has appended for an indentation.
+  const std::string text = absl::StrReplaceAll({bytes.data(), bytes.size()}, {{"\n\uFEFF", "\n"}});
+  try {
+    return YamlConverter(text).ConvertAll();
+  } catch (const YamlFault& fault) {
+    return Fail("line {}: not valid YAML: {}", fault.line, fault.cause);
   }
 }
 

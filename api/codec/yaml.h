@@ -13,10 +13,10 @@ struct YamlDocument {
   std::string json;
 };
 
-// Reads a YAML or JSON file as kubectl does: UTF-8 or UTF-16, any line ending, several documents
-// (empty ones are dropped), anchors, merge keys and YAML 1.1's plain scalars. A repeated key is an
-// error. Nesting and alias expansion are bounded. Errors give the line but never the content,
-// which may be a credential.
+// Reads YAML as kubectl does: UTF-8, or UTF-16 with a byte-order mark, any line ending, several
+// documents (empty ones are dropped), anchors, merge keys and YAML 1.1's plain scalars. A repeated
+// key is an error. Nesting and alias expansion are bounded. Errors give the line but never the
+// content, which may be a credential.
 Result<std::vector<YamlDocument>> YamlToJson(std::string_view bytes);
 
 }  // namespace berth::codec

@@ -74,18 +74,11 @@ std::optional<std::string_view> CommonSlipAt(std::string_view text, size_t line)
   return std::nullopt;
 }
 
-// libyaml counts characters.
-size_t OffsetOf(std::string_view text, size_t characters) {
-  const auto is_past = [&](char c) { return (c & 0xC0) != 0x80 && characters-- == 0; };
-  return std::ranges::find_if(text, is_past) - text.begin();
-}
-
 }  // namespace
 
 YamlEvents::YamlEvents(std::string_view text)
     : text_(text), parser_(std::make_unique<yaml_parser_t>()) {
   Check(yaml_parser_initialize(parser_.get()) != 0, "there is memory for a parser");
-  yaml_parser_set_encoding(parser_.get(), YAML_UTF8_ENCODING);
   yaml_parser_set_input_string(parser_.get(), reinterpret_cast<const unsigned char*>(text.data()),
                                text.size());
 }
@@ -106,19 +99,19 @@ YamlEvent YamlEvents::Next() {
 YamlFault YamlEvents::Fault() const {
   const yaml_parser_t& parser = *parser_;
   YamlFault fault{parser.problem_mark.line + 1,
-                  parser.problem != nullptr ? parser.problem : "out of memory", /*of_syntax=*/true};
-  if (fault.cause == "found unknown escape character") {
-    const size_t offset = OffsetOf(text_, parser.problem_mark.index);
-    if (text_.substr(offset).starts_with("\\'")) fault.escaped_apostrophe = offset;
-  }
+                  parser.problem != nullptr ? parser.problem : "out of memory"};
   if (parser.error == YAML_READER_ERROR) {
     fault.line = std::ranges::count(text_.substr(0, parser.problem_offset), '\n') + 1;
-  } else if (const auto slip = CommonSlipAt(text_, fault.line);
-             slip && parser.error == YAML_SCANNER_ERROR) {
+    fault.cause += "; is the file saved as UTF-8?";
+    return fault;
+  }
+  if (const auto slip = CommonSlipAt(text_, fault.line);
+      slip && parser.error == YAML_SCANNER_ERROR) {
     fault.cause = *slip;
   } else if (parser.context != nullptr) {
     fault.cause += fmt::format(" {} from line {}", parser.context, parser.context_mark.line + 1);
   }
+  if (parser.encoding != YAML_UTF8_ENCODING) fault.cause += "; if it is JSON, save it as UTF-8";
   return fault;
 }
 

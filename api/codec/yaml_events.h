@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,8 +12,6 @@ namespace berth::codec {
 struct YamlFault {
   size_t line;
   std::string cause;
-  bool of_syntax = false;
-  std::optional<size_t> escaped_apostrophe;  // The offset of the `\'` that it is about.
 };
 
 struct YamlEvent {
@@ -31,7 +28,7 @@ struct YamlEvent {
 // a port, so the two agree on syntax.
 class YamlEvents {
  public:
-  // `text` is UTF-8, and must outlive this.
+  // `text` must outlive this.
   explicit YamlEvents(std::string_view text);
   ~YamlEvents();
 

@@ -25,10 +25,7 @@ TEST(Yaml, PlainScalarsAreTypedAsKubectlTypesThem) {
   EXPECT_EQ(Converted("{on: a, 5: b}"), R"({"5":"b","true":"a"})");
 }
 
-TEST(Yaml, AnApostropheMayBeEscapedInDoubleQuotesAndOnlyThere) {
-  EXPECT_EQ(Converted("- Zürich\r\n"
-                      R"(- ["it\'s \'so\'", "\\'", a\'b])"),
-            R"(["Zürich",["it's 'so'","\\'","a\\'b"]])");
+TEST(Yaml, AnUnknownEscapeIsAnError) {
   EXPECT_THAT(Converted(R"("\q")"), HasSubstr("unknown escape"));
 }
 
@@ -84,15 +81,23 @@ TEST(Yaml, AStrayCommaOrAnOpenQuoteIsAnError) {
   EXPECT_THAT(Converted("a: 1\nb: 'open\nc: 3\n"), HasSubstr("quoted scalar from line 2"));
 }
 
-TEST(Yaml, OldLineEndsAndEncodingsAreRead) {
+TEST(Yaml, OldLineEndsAndBigEndianUtf16AreRead) {
   EXPECT_EQ(Converted("a: 1\rb: 2\r"), R"({"a":1,"b":2})");
-  EXPECT_EQ(Converted("# caf\xE9\na: 1"), R"({"a":1})");
-  EXPECT_EQ(Converted(std::string_view("\0a\0:\0 \xD8\x3D\xDE\x00", 10)), R"({"a":"😀"})");
-  EXPECT_EQ(Converted(std::string_view("\xFF\xFE\0\0\x37\0\0\0", 8)), "7");
+  EXPECT_EQ(Converted(std::string_view("\xFE\xFF\0a\0:\0 \xD8\x3D\xDE\x00", 12)), R"({"a":"😀"})");
 }
 
-TEST(Yaml, JsonThatIsNotYamlIsRead) {
-  EXPECT_EQ(Converted(R"({"a": "\ud83d\ude00"} {"b": 2})"), R"({"a":"😀"}{"b":2})");
+TEST(Yaml, OtherEncodingsAreRefusedWithTheRemedy) {
+  for (const std::string_view bytes :
+       {std::string_view("# caf\xE9\na: 1"), {"a\0:\0 \0b\0", 8}, {"\xFF\xFE\0\0\x37\0\0\0", 8}}) {
+    EXPECT_THAT(Converted(bytes), AllOf(HasSubstr("line 1"), HasSubstr("saved as UTF-8?")));
+  }
+  EXPECT_THAT(Converted(std::string_view("\xFF\xFE{\0}\0{\0}\0", 10)),
+              HasSubstr("if it is JSON, save it as UTF-8"));
+}
+
+TEST(Yaml, JoinedFilesMayEachHaveAByteOrderMark) {
+  EXPECT_EQ(Converted("\uFEFFa: 1\n\uFEFF---\nb: 2\n---\n\uFEFFc: 3\nd: 4"),
+            R"({"a":1}{"b":2}{"c":3,"d":4})");
 }
 
 }  // namespace

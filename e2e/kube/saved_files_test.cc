@@ -71,11 +71,11 @@ TEST_F(SavedFiles, EncodingsAndLineEndsChangeNothing) {
       ThingWith("  cpu: 0.5\n  kept: |\n    a\n\n    b\n  folded: >\n    c\n    d");
   const std::string json =
       "{\n\t\"apiVersion\": \"a.test/v1\", \"kind\": \"Thing\",\n\t\"spec\": {\"a\": \"\\/\"}\n}\n";
-  for (const std::string& text : {yaml + "---\n" + yaml, json + json}) {
+  for (const std::string& text : {yaml + "---\n" + yaml, json}) {
     for (const auto& [form, bytes] : FormsOf(text)) ExpectTheSameObjects(form, bytes);
   }
   ExpectTheSameObjects("bare CR", WithLineEnds(yaml, "\r"));
-  ExpectTheSameObjects("Latin-1", "# caf\xE9\n" + ThingWith("  drink: caf\xE9\n  size: 1"));
+  ExpectTheSameObjects("joined JSON", "\xEF\xBB\xBF" + WithLineEnds(json + json, "\r\n"));
   ExpectTheSameObjects("joined files", yaml + "---\n\xEF\xBB\xBF" + yaml);
 }
 
