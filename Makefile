@@ -14,7 +14,7 @@ CONFIG ?= default
 FUZZ ?=
 FUZZ_SECONDS ?= 300
 
-.PHONY: build configure demo up down lint format clean install deb image deploy undeploy
+.PHONY: build configure generate demo up down lint format clean install deb image deploy undeploy
 .PHONY: test test-node test-clone test-chaos test-simulation e2e-kind fuzz
 .PHONY: bench bench-core bench-handover bench-offers bench-simulate
 
@@ -106,6 +106,11 @@ fuzz:
 	@cmake --preset fuzz --log-level=WARNING >/dev/null
 	cmake --build build-fuzz --parallel $(JOBS) --target berth-fuzz
 	hack/fuzz.sh build-fuzz $(FUZZ_SECONDS) $(FUZZ)
+
+# Rewrites crds/ and docs/reference.md from the declarations in api/codec.
+generate: configure
+	$(COMPILE) --target codec_test
+	REGENERATE=1 $(BUILD)/codec_test --gtest_filter='GeneratedFiles.*'
 
 lint: configure
 	@hack/install-deps.sh lint

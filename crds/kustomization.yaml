@@ -1,10 +1,11 @@
+# Written by `make generate` from the declarations in api/codec.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- advertisements.yaml
-- capacityshares.yaml
-- offerpolicies.yaml
-- reservationpolicies.yaml
 - reservations.yaml
-- resourceoffers.yaml
+- reservationpolicies.yaml
 - schedulerprofiles.yaml
+- advertisements.yaml
+- resourceoffers.yaml
+- offerpolicies.yaml
+- capacityshares.yaml

@@ -1,3 +1,4 @@
+# Written by `make generate` from the declarations in api/codec.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -12,92 +13,123 @@ spec:
     listKind: ReservationList
     plural: reservations
     singular: reservation
-    shortNames: [rsv]
-    categories: [berth]
+    shortNames:
+    - rsv
+    categories:
+    - berth
   versions:
   - name: v1alpha1
     served: true
     storage: true
     subresources:
       status: {}
-      scale: {specReplicasPath: .spec.count, statusReplicasPath: .status.held}
+      scale:
+        specReplicasPath: ".spec.count"
+        statusReplicasPath: ".status.held"
     additionalPrinterColumns:
-    - {name: Phase, type: string, jsonPath: .status.phase}
-    - {name: Count, type: integer, jsonPath: .spec.count}
-    - {name: Held, type: integer, jsonPath: .status.held}
-    - {name: Claimed, type: integer, jsonPath: .status.claimed}
-    - {name: Reuse, type: string, jsonPath: .spec.reuse}
-    - {name: Expires, type: string, jsonPath: .status.expiresAt}
-    - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason', priority: 1}
-    - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].message', priority: 1}
-    - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+    - name: Phase
+      type: string
+      jsonPath: ".status.phase"
+    - name: Count
+      type: integer
+      jsonPath: ".spec.count"
+    - name: Held
+      type: integer
+      jsonPath: ".status.held"
+    - name: Claimed
+      type: integer
+      jsonPath: ".status.claimed"
+    - name: Reuse
+      type: string
+      jsonPath: ".spec.reuse"
+    - name: Expires
+      type: string
+      jsonPath: ".status.expiresAt"
+    - name: Reason
+      type: string
+      jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: ".metadata.creationTimestamp"
     schema:
       openAPIV3Schema:
-        description: >-
-          A Reservation holds room on nodes for pods that do not exist yet. The room comes in
-          equal slots, which only the Reservation's owners may claim.
         type: object
-        required: [spec]
+        description: A Reservation holds room on nodes for pods that do not exist yet. The room comes in equal slots, which only the Reservation's owners may claim.
+        required:
+        - spec
         properties:
-          apiVersion: {type: string}
-          kind: {type: string}
-          metadata: {type: object}
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
           spec:
             description: What to hold, where, for whom and for how long.
             type: object
-            required: [owners]
             x-kubernetes-validations:
-            # dyn() because CEL's type checker cannot see fields whose values have no type.
             - rule: has(dyn(self).resources) || has(dyn(self).bandwidth)
               message: set resources, bandwidth or both
-            - rule: '!(has(self.ttl) && has(self.expiresAt))'
-              message: set ttl or expiresAt, not both
             - rule: has(self.placement) == has(oldSelf.placement)
               message: placement is immutable
-              fieldPath: .placement
-            - rule: has(self.startAt) == has(oldSelf.startAt) && has(self.leadTime) == has(oldSelf.leadTime)
-              message: startAt and leadTime are immutable
+              fieldPath: ".placement"
+            - rule: has(self.startAt) == has(oldSelf.startAt)
+              message: startAt is immutable
+              fieldPath: ".startAt"
+            - rule: has(self.leadTime) == has(oldSelf.leadTime)
+              message: leadTime is immutable
+              fieldPath: ".leadTime"
+            - rule: "!(has(self.ttl) && has(self.expiresAt))"
+              message: set ttl or expiresAt, not both
             - rule: has(self.replaces) == has(oldSelf.replaces)
               message: replaces is immutable
-              fieldPath: .replaces
+              fieldPath: ".replaces"
+            required:
+            - owners
             properties:
               resources:
                 description: The size of one slot, in any resources that a container may request.
                 type: object
                 maxProperties: 64
                 additionalProperties:
-                  # No type, because int-or-string would refuse an unquoted 0.5. The webhook
-                  # refuses whatever is neither a number nor a string.
                   x-kubernetes-preserve-unknown-fields: true
-                  pattern: '^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$'
+                  pattern: "^[+-]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"
               bandwidth:
                 description: The network bandwidth of one slot, in bits per second, from 1k to 1P.
                 type: object
                 properties:
-                  # No pattern, which would answer 10Mbps before the webhook could explain the unit.
-                  egress: {x-kubernetes-preserve-unknown-fields: true}
-                  ingress: {x-kubernetes-preserve-unknown-fields: true}
+                  egress:
+                    description: What the slot's pods send.
+                    x-kubernetes-preserve-unknown-fields: true
+                  ingress:
+                    description: What the slot's pods receive.
+                    x-kubernetes-preserve-unknown-fields: true
               count:
                 description: The number of slots. `kubectl scale` changes it.
                 type: integer
-                format: int32
-                default: 1
                 minimum: 0
                 maximum: 1000
+                format: int32
+                default: 1
               minCount:
                 description: Hold nothing until this many slots fit. More than count means all of them.
                 type: integer
-                format: int32
                 minimum: 1
                 maximum: 1000
+                format: int32
               placement:
                 description: Which nodes may hold a slot, in the terms of a pod's spec. Immutable.
                 type: object
                 x-kubernetes-validations:
+                - rule: "!(has(self.spreadBy) && has(self.packBy))"
+                  message: set spreadBy or packBy, not both
                 - rule: self == oldSelf
                   message: placement is immutable
-                - rule: '!(has(self.spreadBy) && has(self.packBy))'
-                  message: set spreadBy or packBy, not both
                 properties:
                   spreadBy:
                     description: A node label, over whose values the slots spread as evenly as room allows.
@@ -117,7 +149,8 @@ spec:
                   nodeSelector:
                     description: Labels that a node must have.
                     type: object
-                    additionalProperties: {type: string}
+                    additionalProperties:
+                      type: string
                   nodeAffinity:
                     description: The same as a pod's affinity.nodeAffinity.
                     type: object
@@ -125,22 +158,24 @@ spec:
                       requiredDuringSchedulingIgnoredDuringExecution:
                         description: What a node must match.
                         type: object
-                        required: [nodeSelectorTerms]
+                        required:
+                        - nodeSelectorTerms
                         properties:
                           nodeSelectorTerms:
-                            description: A node must match at least one term.
+                            description: A node must meet all requirements of at least one term.
                             type: array
                             minItems: 1
-                            items: &nodeSelectorTerm
-                              description: Matches a node that meets all of these requirements.
+                            items:
                               type: object
                               properties:
                                 matchExpressions:
                                   description: Requirements on the node's labels.
                                   type: array
-                                  items: &nodeRequirement
+                                  items:
                                     type: object
-                                    required: [key, operator]
+                                    required:
+                                    - key
+                                    - operator
                                     properties:
                                       key:
                                         description: The label or field to look at.
@@ -148,29 +183,118 @@ spec:
                                       operator:
                                         description: How to compare it with the values.
                                         type: string
-                                        enum: [In, NotIn, Exists, DoesNotExist, Gt, Lt]
+                                        enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                        - Gt
+                                        - Lt
                                       values:
-                                        description: None for Exists and DoesNotExist; one integer for Gt and Lt.
+                                        description: None for Exists and DoesNotExist; for a node's Gt and Lt, one integer.
                                         type: array
-                                        items: {type: string}
+                                        items:
+                                          type: string
                                 matchFields:
                                   description: Requirements on the node's metadata.name.
                                   type: array
-                                  items: *nodeRequirement
+                                  items:
+                                    type: object
+                                    required:
+                                    - key
+                                    - operator
+                                    properties:
+                                      key:
+                                        description: The label or field to look at.
+                                        type: string
+                                      operator:
+                                        description: How to compare it with the values.
+                                        type: string
+                                        enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                        - Gt
+                                        - Lt
+                                      values:
+                                        description: None for Exists and DoesNotExist; for a node's Gt and Lt, one integer.
+                                        type: array
+                                        items:
+                                          type: string
                       preferredDuringSchedulingIgnoredDuringExecution:
                         description: What makes one node better than another.
                         type: array
                         items:
                           type: object
-                          required: [weight, preference]
+                          required:
+                          - weight
+                          - preference
                           properties:
                             weight:
                               description: What a matching node gains.
                               type: integer
-                              format: int32
                               minimum: 1
                               maximum: 100
-                            preference: *nodeSelectorTerm
+                              format: int32
+                            preference:
+                              description: Matches a node that meets all of these requirements.
+                              type: object
+                              properties:
+                                matchExpressions:
+                                  description: Requirements on the node's labels.
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                    - key
+                                    - operator
+                                    properties:
+                                      key:
+                                        description: The label or field to look at.
+                                        type: string
+                                      operator:
+                                        description: How to compare it with the values.
+                                        type: string
+                                        enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                        - Gt
+                                        - Lt
+                                      values:
+                                        description: None for Exists and DoesNotExist; for a node's Gt and Lt, one integer.
+                                        type: array
+                                        items:
+                                          type: string
+                                matchFields:
+                                  description: Requirements on the node's metadata.name.
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                    - key
+                                    - operator
+                                    properties:
+                                      key:
+                                        description: The label or field to look at.
+                                        type: string
+                                      operator:
+                                        description: How to compare it with the values.
+                                        type: string
+                                        enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                        - Gt
+                                        - Lt
+                                      values:
+                                        description: None for Exists and DoesNotExist; for a node's Gt and Lt, one integer.
+                                        type: array
+                                        items:
+                                          type: string
                   tolerations:
                     description: Taints that do not keep a slot off a node.
                     type: array
@@ -183,14 +307,21 @@ spec:
                         operator:
                           description: Equal, the default, compares the value; Exists does not.
                           type: string
-                          enum: ["", Equal, Exists]
+                          enum:
+                          - ""
+                          - Equal
+                          - Exists
                         value:
                           description: The taint's value.
                           type: string
                         effect:
                           description: The taint's effect. Empty matches every effect.
                           type: string
-                          enum: ["", NoSchedule, PreferNoSchedule, NoExecute]
+                          enum:
+                          - ""
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
                         tolerationSeconds:
                           description: Accepted so that a pod's tolerations can be pasted here. Unused.
                           type: integer
@@ -203,42 +334,50 @@ spec:
                 items:
                   type: object
                   x-kubernetes-validations:
-                  - rule: '[has(self.selector), has(self.controller), has(self.placeholder), has(self.pod)].exists_one(set, set)'
+                  - rule: "[has(self.selector), has(self.controller), has(self.placeholder), has(self.pod)].exists_one(set, set)"
                     message: set exactly one of selector, controller, placeholder and pod
                   properties:
                     selector:
                       description: Pods with these labels. An empty selector matches every pod.
                       type: object
-                      x-kubernetes-map-type: atomic
                       properties:
                         matchLabels:
-                          description: Labels that a pod must have.
+                          description: Labels that an object must have.
                           type: object
-                          additionalProperties: {type: string}
+                          additionalProperties:
+                            type: string
                         matchExpressions:
-                          description: Requirements that a pod's labels must all meet.
+                          description: Requirements that an object's labels must all meet.
                           type: array
                           items:
                             type: object
-                            required: [key, operator]
+                            required:
+                            - key
+                            - operator
                             properties:
                               key:
-                                description: The label to look at.
+                                description: The label or field to look at.
                                 type: string
                               operator:
                                 description: How to compare it with the values.
                                 type: string
-                                enum: [In, NotIn, Exists, DoesNotExist]
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
                               values:
-                                description: None for Exists and DoesNotExist.
+                                description: None for Exists and DoesNotExist; for a node's Gt and Lt, one integer.
                                 type: array
-                                items: {type: string}
+                                items:
+                                  type: string
+                      x-kubernetes-map-type: atomic
                     controller:
-                      description: >-
-                        Pods that this object controls. ReplicaSets and Jobs are followed to their
-                        owners, so a Deployment or a CronJob can be named.
+                      description: Pods that this object controls. ReplicaSets and Jobs are followed to their owners, so a Deployment or a CronJob can be named.
                       type: object
-                      required: [kind, name]
+                      required:
+                      - kind
+                      - name
                       properties:
                         kind:
                           description: The controller's kind, such as Deployment.
@@ -261,24 +400,21 @@ spec:
                       minLength: 1
                       maxLength: 253
               reuse:
-                description: >-
-                  Once: the first pod to claim a slot spends it. Pool: as many pods as fit share a
-                  slot, and give the room back when they end. Immutable.
+                description: "Once: the first pod to claim a slot spends it. Pool: as many pods as fit share a slot, and give the room back when they end. Immutable."
                 type: string
-                enum: [Once, Pool]
+                enum:
+                - Once
+                - Pool
                 default: Once
                 x-kubernetes-validations:
                 - rule: self == oldSelf
                   message: reuse is immutable
               ttl:
-                description: >-
-                  How long after startAt, or else its creation, the Reservation expires, such as 90s or
-                  1h30m. 0s means never. With neither ttl nor expiresAt it lasts 24h.
+                description: How long after startAt, or else its creation, the Reservation expires, such as 90s or 1h30m. 0s means never. With neither ttl nor expiresAt it lasts 24h.
                 type: string
                 maxLength: 64
                 x-kubernetes-validations:
-                - &isDuration
-                  rule: self.matches('^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                - rule: self.matches('^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
                   message: must be a duration such as 90s, 30m or 1h30m
               expiresAt:
                 description: When the Reservation expires. Expiry frees idle room and evicts no pod.
@@ -292,13 +428,12 @@ spec:
                 - rule: self == oldSelf
                   message: startAt is immutable
               leadTime:
-                description: >-
-                  How long before startAt to begin. With it, a slot that fits nowhere picks the node
-                  closest to fitting, and keeps whatever frees up there. Immutable.
+                description: How long before startAt to begin. With it, a slot that fits nowhere picks the node closest to fitting, and keeps whatever frees up there. Immutable.
                 type: string
                 maxLength: 64
                 x-kubernetes-validations:
-                - *isDuration
+                - rule: self.matches('^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                  message: must be a duration such as 90s, 30m or 1h30m
                 - rule: self == oldSelf
                   message: leadTime is immutable
               priorityClassName:
@@ -307,33 +442,47 @@ spec:
                 minLength: 1
                 maxLength: 253
               preemptionPolicy:
-                description: >-
-                  Never, the default, or PreemptLowerPriority: a slot that fits nowhere takes the room
-                  of idle slots and of pods of lower priority.
+                description: "Never, the default, or PreemptLowerPriority: a slot that fits nowhere takes the room of idle slots and of pods of lower priority."
                 type: string
-                enum: [Never, PreemptLowerPriority]
+                enum:
+                - Never
+                - PreemptLowerPriority
               replaces:
-                description: >-
-                  Set by Berth in a hold on delete: the pod whose room this keeps. The ttl counts from
-                  when that pod is gone. Immutable.
+                description: "Set by Berth in a hold on delete: the pod whose room this keeps. The ttl counts from when that pod is gone. Immutable."
                 type: object
-                required: [name, uid]
-                x-kubernetes-validations:
-                - rule: self == oldSelf
-                  message: replaces is immutable
+                required:
+                - name
+                - uid
                 properties:
-                  name: {type: string, maxLength: 253}
-                  uid: {type: string, maxLength: 253}
+                  name:
+                    description: The pod's name.
+                    type: string
+                    maxLength: 253
+                  uid:
+                    description: The pod's UID.
+                    type: string
+                    maxLength: 253
                   workload:
                     description: The top of the pod's chain of controllers.
                     type: object
-                    required: [kind, name]
+                    required:
+                    - kind
+                    - name
                     properties:
-                      kind: {type: string, maxLength: 253}
-                      name: {type: string, maxLength: 253}
+                      kind:
+                        description: Its kind.
+                        type: string
+                        maxLength: 253
+                      name:
+                        description: Its name.
+                        type: string
+                        maxLength: 253
                   boundToNode:
                     description: A volume ties the pod to its node, so the ttl stops while that is cordoned.
                     type: boolean
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: replaces is immutable
           status:
             description: What is held now. Berth writes it, and reads it back after a restart.
             type: object
@@ -347,11 +496,15 @@ spec:
                 type: integer
                 format: int64
               phase:
-                description: >-
-                  Upcoming until it starts, Pending until every slot is held, then Held. Claimed (every
-                  slot is spent), Expired and Failed are final.
+                description: Upcoming until it starts, Pending until every slot is held, then Held. Claimed (every slot is spent), Expired and Failed are final.
                 type: string
-                enum: [Upcoming, Pending, Held, Claimed, Expired, Failed]
+                enum:
+                - Pending
+                - Upcoming
+                - Held
+                - Claimed
+                - Expired
+                - Failed
               held:
                 description: The number of slots that hold room.
                 type: integer
@@ -367,15 +520,19 @@ spec:
               resources:
                 description: The size of a slot.
                 type: object
-                additionalProperties: {type: string}
+                additionalProperties:
+                  type: string
               slots:
                 description: The slots that have a node.
                 type: array
                 x-kubernetes-list-type: map
-                x-kubernetes-list-map-keys: [id]
+                x-kubernetes-list-map-keys:
+                - id
                 items:
                   type: object
-                  required: [id, node]
+                  required:
+                  - id
+                  - node
                   properties:
                     id:
                       description: Names the slot within this Reservation.
@@ -387,17 +544,24 @@ spec:
                     resources:
                       description: The size of this slot, where it differs from status.resources.
                       type: object
-                      additionalProperties: {type: string}
+                      additionalProperties:
+                        type: string
                     gathering:
                       description: The slot is not held yet, but keeps what frees up on its node.
                       type: boolean
                     pod:
                       description: The pod that spent this Once slot.
                       type: object
-                      required: [name, uid]
+                      required:
+                      - name
+                      - uid
                       properties:
-                        name: {type: string}
-                        uid: {type: string}
+                        name:
+                          description: The pod's name.
+                          type: string
+                        uid:
+                          description: The pod's UID.
+                          type: string
                     pods:
                       description: The number of pods that share this Pool slot.
                       type: integer
@@ -405,17 +569,22 @@ spec:
                     claimed:
                       description: What the pods in this Pool slot request in total.
                       type: object
-                      additionalProperties: {type: string}
+                      additionalProperties:
+                        type: string
               conditions:
-                description: >-
-                  Ready is True while every slot is held and shielded, and otherwise says why not.
-                  Degraded, OwnerNotScheduledByBerth, OwnerDoesNotFit and QuotaShort appear when they apply.
+                description: Ready is True while every slot is held and shielded, and otherwise says why not. Degraded, OwnerNotScheduledByBerth, OwnerDoesNotFit and QuotaShort appear when they apply.
                 type: array
                 x-kubernetes-list-type: map
-                x-kubernetes-list-map-keys: [type]
+                x-kubernetes-list-map-keys:
+                - type
                 items:
                   type: object
-                  required: [type, status, lastTransitionTime, reason, message]
+                  required:
+                  - type
+                  - status
+                  - lastTransitionTime
+                  - reason
+                  - message
                   properties:
                     type:
                       description: The aspect that this condition reports on.
@@ -424,12 +593,15 @@ spec:
                     status:
                       description: Whether the condition holds.
                       type: string
-                      enum: ["True", "False", Unknown]
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
                     observedGeneration:
                       description: The generation of the spec that the condition is about.
                       type: integer
-                      format: int64
                       minimum: 0
+                      format: int64
                     lastTransitionTime:
                       description: When the status last changed.
                       type: string

@@ -39,7 +39,10 @@ struct Findings {
 
 Findings FindingsOf(codec::Document& document, codec::Value object, const IsOurScheduler& is_ours) {
   Validate(document.Focus(object), is_ours);
-  return {document.errors(), document.warnings()};
+  Findings found{document.errors(), document.warnings()};
+  // A status is not the user's, and in a rollout may have the fields of a newer release.
+  std::erase_if(found.errors, [](const auto& it) { return it.path.starts_with("status"); });
+  return found;
 }
 
 void DropKnown(api::FieldErrors& found, const api::FieldErrors& known) {

@@ -1,38 +1,11 @@
 #include "webhooks/validators.h"
 
-#include <array>
-
-#include "api/codec/capacity_share.h"
-#include "api/codec/offer.h"
-#include "api/codec/offer_policy.h"
-#include "api/codec/reservation.h"
+#include "api/codec/custom_kinds.h"
 #include "api/scheduler_profile.h"
 #include "scheduler/config/profile_decoder.h"
 
 namespace berth::webhooks {
 namespace {
-
-struct Validator {
-  api::Kind kind;
-  void (*check)(codec::Value object);
-};
-
-// For a kind whose decoder holds all of its rules.
-template <typename T>
-constexpr Validator ByDecoding() {
-  return {T::kKind, [](codec::Value object) { codec::Decode<T>(object); }};
-}
-
-// The API server sends only the kinds that config/default/webhook.yaml lists.
-constexpr std::array kValidators = {
-    ByDecoding<api::Advertisement>(),
-    ByDecoding<api::CapacityShare>(),
-    ByDecoding<api::OfferPolicy>(),
-    ByDecoding<api::Reservation>(),
-    ByDecoding<api::ReservationPolicy>(),
-    ByDecoding<api::ResourceOffer>(),
-    Validator{api::SchedulerProfile::kKind, scheduler::ValidateSchedulerProfile},
-};
 
 std::string_view GroupOf(std::string_view api_version) {
   return api_version.substr(0, api_version.find('/'));
@@ -59,13 +32,13 @@ bool Validate(codec::Value object, const IsOurScheduler& is_ours) {
     CheckPod(*pod, is_ours);
     return true;
   }
-  for (const auto& [kind, check] : kValidators) {
-    if (kind.api_version == object["apiVersion"].View() && kind.name == object["kind"].View()) {
-      check(object);
-      return true;
-    }
-  }
-  return false;
+  const codec::CustomKind* kind = codec::FindCustomKind(object);
+  if (kind == nullptr) return false;
+  // The scheduler knows a profile's plugins, and so says best what is wrong with one.
+  const bool is_profile = kind->name == api::SchedulerProfile::kKind.name;
+  if (is_profile) scheduler::ValidateSchedulerProfile(object);
+  if (!is_profile || object.errors().empty()) kind->check(object);
+  return true;
 }
 
 }  // namespace berth::webhooks

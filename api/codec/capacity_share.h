@@ -1,16 +1,10 @@
 #pragma once
 
-#include <string>
-
 #include "api/capacity_share.h"
-#include "api/codec/value.h"
+#include "api/codec/fields.h"
 
 namespace berth::codec {
 
-template <>
-api::CapacityShare Decode(Value object);
-
-std::string EncodeStatusUpdate(const api::ObjectMeta& meta,
-                               const api::CapacityShare::Status& status);
+void Describe(Fields& fields, api::CapacityShare& share);
 
 }  // namespace berth::codec

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/time.h"
+#include "api/codec/common_fields.h"
 
 namespace berth::codec {
 
@@ -47,35 +47,14 @@ api::Conditions DecodeConditions(Value conditions) {
 }
 
 nlohmann::json Encode(const api::Conditions& conditions) {
-  auto json = nlohmann::json::array();
-  for (const api::Condition& condition : conditions) {
-    json.push_back({{"type", condition.type},
-                    {"status", condition.status},
-                    {"reason", condition.reason},
-                    {"message", condition.message},
-                    {"lastTransitionTime", api::FormatTime(condition.last_transition)}});
-    if (condition.observed_generation != 0) {
-      json.back()["observedGeneration"] = condition.observed_generation;
-    }
-  }
-  return json;
+  api::Conditions copy = conditions;
+  return Write(DeclarationOf(copy));
 }
 
 nlohmann::json Encode(const api::ResourceList& list) {
   auto json = nlohmann::json::object();
   for (const auto& [name, quantity] : list) json[name] = quantity.ToString();
   return json;
-}
-
-std::string EncodeStatusUpdate(const api::Kind& kind, const api::ObjectMeta& meta,
-                               const nlohmann::json& status) {
-  nlohmann::json metadata = {
-      {"name", meta.name}, {"uid", meta.uid}, {"resourceVersion", meta.resource_version}};
-  if (kind.namespaced) metadata["namespace"] = meta.ns;
-  return Dump({{"apiVersion", kind.api_version},
-               {"kind", kind.name},
-               {"metadata", std::move(metadata)},
-               {"status", status}});
 }
 
 std::string Dump(const nlohmann::json& json) {

@@ -16,10 +16,6 @@ api::Conditions DecodeConditions(Value conditions);
 nlohmann::json Encode(const api::Conditions& conditions);
 nlohmann::json Encode(const api::ResourceList& list);
 
-// The body of a PUT to an object's status, which fails with 409 unless `meta` is still current.
-std::string EncodeStatusUpdate(const api::Kind& kind, const api::ObjectMeta& meta,
-                               const nlohmann::json& status);
-
 // Compact text. Broken UTF-8 is replaced, where dump() would throw.
 std::string Dump(const nlohmann::json& json);
 

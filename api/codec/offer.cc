@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/codec/meta.h"
-#include "api/codec/placement.h"
 #include "api/time.h"
 #include "base/text.h"
 
@@ -12,18 +10,7 @@ namespace {
 
 using api::Offer;
 
-const char* OfferPhaseField(bool namespaced) {
-  return namespaced ? "resourceOfferStatus" : "advertisementStatus";
-}
-
-// Liqo also prices images, by names that no resource could have.
-api::ResourceList DecodePrices(Value prices) {
-  api::ResourceList of_resources;
-  for (const auto& [name, price] : DecodeNonNegative(prices)) {
-    if (!api::CheckQualifiedName(name)) of_resources[name] = price;
-  }
-  return of_resources;
-}
+constexpr Rules kAmounts{.each = &kQuantity, .entry = CheckAmount};
 
 std::optional<api::Rooms> DecodeRooms(Value property) {
   if (!property) return std::nullopt;
@@ -55,181 +42,208 @@ api::TwinPlacement DecodeTwinPlacement(Value properties) {
   return placement;
 }
 
-nlohmann::json EncodeOfferProperties(const Offer::Spec& spec) {
-  nlohmann::json properties = nlohmann::json::object();
-  if (spec.terms.rooms) properties[api::kRoomsKey] = api::FormatRooms(*spec.terms.rooms);
+api::StringMap PropertiesOf(const Offer::Spec& spec) {
+  api::StringMap properties;
+  if (spec.terms.rooms) properties.emplace(api::kRoomsKey, api::FormatRooms(*spec.terms.rooms));
   const auto& [node_selector, taints, reserved] = spec.placement;
   std::vector<std::string> labels;
   for (const auto& [key, value] : node_selector) labels.push_back(key + "=" + value);
-  if (!labels.empty()) properties[api::TwinPlacement::kSelectorKey] = Join(labels, ",");
-  if (!taints.empty()) properties[api::TwinPlacement::kTaintsKey] = Join(taints, ",");
-  if (reserved) properties[api::TwinPlacement::kReservedKey] = "true";
+  if (!labels.empty()) properties.emplace(api::TwinPlacement::kSelectorKey, Join(labels, ","));
+  if (!taints.empty()) properties.emplace(api::TwinPlacement::kTaintsKey, Join(taints, ","));
+  if (reserved) properties.emplace(api::TwinPlacement::kReservedKey, "true");
   return properties;
 }
 
-nlohmann::json EncodeLimitRange(const api::LimitRange& range) {
-  nlohmann::json limits = nlohmann::json::array();
-  for (const auto& [type, bounds] : {std::pair("Pod", range.pod), {"Container", range.container}}) {
-    if (bounds == api::LimitRange::Bounds()) continue;
-    limits.push_back({{"type", type}, {"min", Encode(bounds.min)}, {"max", Encode(bounds.max)}});
-  }
-  return {{"limits", limits}};
+template <Value::NameRule Rule>
+void CheckNameIfSet(Value name) {
+  if (!name.View().empty()) name.Name(Rule);
 }
 
-// An apply that empties a map leaves null in its place, which the CRD's schema refuses.
-void DropEmptyMaps(nlohmann::json& object) {
-  for (auto field = object.begin(); field != object.end();) {
-    if (field->is_object()) DropEmptyMaps(*field);
-    field = field->is_object() && field->empty() ? object.erase(field) : std::next(field);
-  }
-}
-
-Offer::Reference DecodeKubeconfigReference(Value reference) {
-  reference.AllowOnly({"name", "namespace"});
-  const auto name_if_set = [](Value name, Value::NameRule rule) {
-    return name.View().empty() ? "" : name.Name(rule);
+void DescribeOfferedQuota(Fields& fields, api::ResourceList& capacity) {
+  constexpr std::string_view kUnread = "As in a ResourceQuota. Berth does not read it.";
+  std::vector<std::string> scopes;
+  const auto scope = [&](std::string& name) {
+    fields.Required("scopeName", "", name);
+    fields.Required("operator", "", std::string());
+    fields.Optional("values", "", std::vector<std::string>());
   };
-  return {.ns = name_if_set(reference["namespace"], api::CheckDnsLabel),
-          .name = name_if_set(reference["name"], api::CheckDnsSubdomain)};
+  fields.Optional("hard", "The node's allocatable resources, with 110 pods unless stated.",
+                  capacity, {.max = 128, .each = &kQuantity, .entry = CheckAllocatable});
+  fields.Optional("scopes", kUnread, std::vector<std::string>());
+  fields.Optional("scopeSelector", kUnread,
+                  [&] { fields.Optional("matchExpressions", "", Each{scopes, scope}); });
 }
 
-Offer::Spec DecodeOfferSpec(Value spec) {
-  spec.AllowOnly({"clusterId", "kubeConfigRef", "timestamp", "timeToLive", "resourceQuota",
-                  "prices", "labels", "images", "limitRange", "neighbors", "properties"});
-  spec["resourceQuota"].AllowOnly({"hard", "scopes", "scopeSelector"});
+void DescribeOfferSpec(Fields& fields, Offer::Spec& spec) {
+  const auto secret = [&] {
+    fields.Optional("name", "The Secret's name.", spec.kubeconfig.name,
+                    {.max = 253, .check = CheckNameIfSet<api::CheckDnsSubdomain>});
+    fields.Optional("namespace",
+                    "If set, it must be a ResourceOffer's own, or Berth's for an Advertisement.",
+                    spec.kubeconfig.ns, {.max = 63, .check = CheckNameIfSet<api::CheckDnsLabel>});
+  };
+  const auto image = [&](api::Image& it) {
+    fields.Required("names", "The names that the image goes by.", it.names);
+    fields.Optional("sizeBytes", "The image's size.", it.size_bytes, {.min = 0, .int64 = true});
+    it = DecodeImage(fields.input());
+  };
+  fields.Required("clusterId", "Names the offering cluster. Its node is called liqo-<clusterId>.",
+                  spec.cluster_id, ClusterIdRules(/*immutable=*/true));
+  fields.Required("kubeConfigRef",
+                  "The Secret whose key kubeconfig leads to the offering cluster. It may hold only "
+                  "inline credentials and an https server.",
+                  secret);
+  fields.Required("timestamp", "When the offer was made or last refreshed.", Time());
+  fields.Required("timeToLive",
+                  "The instant at which the offer expires, unless it is refreshed before.",
+                  spec.expires_at);
+  fields.Optional("resourceQuota", "The capacity on offer.",
+                  [&] { DescribeOfferedQuota(fields, spec.capacity); });
+  fields.Optional("prices", "The price of each resource, per hour of a core, a GiB or a device.",
+                  spec.terms.prices, kAmounts);
+  fields.Optional("labels", "Labels for the node. Only those that the OfferPolicy allows reach it.",
+                  spec.labels, {.max = 128, .entry = CheckLabel});
+  fields.Optional("images",
+                  "Images that the offering cluster already has. The node lists the first 50.",
+                  Each{spec.images, image});
+  fields.Optional(
+      "limitRange",
+      "Limits on single pods and containers, as in a LimitRange. Berth honours min and max.",
+      [&] { DescribeLimitRange(fields, spec.terms.limits, /*only_honoured=*/false); });
+  fields.Optional(
+      "neighbors",
+      "The offering cluster's own virtual nodes and their sizes. Berth does not read it.",
+      spec.neighbors, {.each = &kAmounts});
+  fields.Optional("properties",
+                  "Free-form facts about the offer. Berth reads those under berth.dev.",
+                  PropertiesOf(spec));
+  spec.terms.rooms = DecodeRooms(fields["properties"][api::kRoomsKey]);
+  spec.placement = DecodeTwinPlacement(fields["properties"]);
 
-  spec["timestamp"].Required().Time();
-  spec["properties"].StringMap();
-
-  Offer::Spec result{.cluster_id = DecodeClusterId(spec["clusterId"].Required()),
-                     .kubeconfig = DecodeKubeconfigReference(spec["kubeConfigRef"].Required()),
-                     .expires_at = spec["timeToLive"].Required().Time().value_or(Time()),
-                     .capacity = DecodeOfferedCapacity(spec["resourceQuota"]["hard"]),
-                     .terms = {.prices = DecodePrices(spec["prices"]),
-                               .rooms = DecodeRooms(spec["properties"][api::kRoomsKey]),
-                               .limits = DecodeLimitRange(spec["limitRange"])},
-                     .placement = DecodeTwinPlacement(spec["properties"]),
-                     .labels = DecodeLabels(spec["labels"]),
-                     .images = spec["images"].Map(DecodeImage)};
-  for (const auto& [node, size] : spec["neighbors"].Fields()) {
-    result.neighbors[std::string(node)] = DecodeNonNegative(size);
+  // Liqo also prices images, by names that no resource could have.
+  for (const auto& [name, price] : fields["prices"].Fields()) {
+    if (api::CheckQualifiedName(name)) spec.terms.prices.erase(std::string(name));
   }
-  return result;
 }
 
-Offer DecodeOffer(Value object, const api::Kind& kind) {
-  Offer offer{.meta = DecodeMeta(object["metadata"]),
-              .spec = DecodeOfferSpec(object["spec"].Required())};
-  offer.errors = object.errors();
-  const Value status = object["status"];
-  offer.status = {
-      .phase = status[OfferPhaseField(kind.namespaced)].OneOf<Offer::Phase>(Offer::kPhaseNames),
-      .node = status["vnodeReference"]["name"].String(),
-      .kubelet = {status["vkReference"]["namespace"].String(),
-                  status["vkReference"]["name"].String()},
-      .conditions = DecodeConditions(status["conditions"])};
-  return offer;
+void DescribeOfferStatus(Fields& fields, Offer::Status& status, std::string_view verdict) {
+  const auto kubelet = [&] {
+    fields.Optional("name", "Its name.", status.kubelet.name);
+    fields.Optional("namespace", "Its namespace.", status.kubelet.ns);
+  };
+  fields.Required(verdict, "The verdict. Empty while the offer waits for one.", status.phase,
+                  {.choices = Offer::kPhaseNames});
+  fields.Required("vkCreated", "Whether Berth runs a virtual node for the offer.",
+                  !status.node.empty());
+  fields.Optional("vkReference", "The Deployment that runs the virtual node, which is Berth's own.",
+                  kubelet, {.written = !status.node.empty()});
+  fields.Optional("vnodeReference", "The virtual node.",
+                  [&] { fields.Optional("name", "Its name.", status.node); });
+  DescribeConditions(fields,
+                     "Accepted gives the reason for the verdict. Ready is True while the offer is "
+                     "accepted and its cluster answers.",
+                     status.conditions);
+}
+
+void DescribeOffer(Fields& fields, Offer& offer, Fields::Resource resource,
+                   std::string_view verdict) {
+  fields.Kind({resource.doc,
+               resource.short_names,
+               {{"Status", fmt::format(".status.{}", verdict)},
+                {"Expiration", ".spec.timeToLive"},
+                {"VkCreated", ".status.vkCreated", "boolean"},
+                kReadyColumn,
+                kReasonColumn,
+                {.name = "Node", .path = ".status.vnodeReference.name", .wide = true},
+                kMessageColumn,
+                kAgeColumn}});
+  fields.Required("spec", "What is offered, by whom and until when.",
+                  [&] { DescribeOfferSpec(fields, offer.spec); });
+  offer.errors = fields.input().errors();
+  fields.Optional(
+      "status",
+      "What this cluster made of the offer. The offer's author needs no right to write it.",
+      [&] { DescribeOfferStatus(fields, offer.status, verdict); });
 }
 
 }  // namespace
 
-template <>
-api::Advertisement Decode(Value object) {
-  return {DecodeOffer(object, api::Advertisement::kKind)};
+void Describe(Fields& fields, api::Advertisement& offer) {
+  DescribeOffer(fields, offer,
+                {"An Advertisement is another cluster's offer of capacity. Once accepted, it "
+                 "appears as a virtual node. The schema is that of Liqo v0.2.1, plus conditions.",
+                 {"adv"}},
+                "advertisementStatus");
 }
 
-template <>
-api::ResourceOffer Decode(Value object) {
-  return {DecodeOffer(object, api::ResourceOffer::kKind)};
+void Describe(Fields& fields, api::ResourceOffer& offer) {
+  DescribeOffer(fields, offer,
+                {"A ResourceOffer is an Advertisement that lives in a namespace, so that each peer "
+                 "can be confined to its own. The schema is that of Liqo v0.2.1, plus conditions.",
+                 {"offer", "offers"}},
+                "resourceOfferStatus");
+}
+
+void DescribeLimitRange(Fields& fields, api::LimitRange& range, bool only_honoured) {
+  static constexpr std::string_view kTypes[] = {"Pod", "Container"};
+  constexpr Rules kBound{.each = &kQuantity, .entry = CheckAllocatable};
+  std::vector<std::pair<std::string, api::LimitRange::Bounds>> limits = {
+      {"Pod", range.pod}, {"Container", range.container}};
+  std::erase_if(limits, [](const auto& it) { return it.second == api::LimitRange::Bounds(); });
+  const auto limit = [&](auto& it) {
+    auto& [type, bounds] = it;
+    fields.Required("type", "What is limited.", type,
+                    only_honoured ? Rules{.choices = kTypes} : Rules());
+    fields.Optional("min", "The least that it may ask for.", bounds.min, kBound);
+    fields.Optional("max", "The most that it may ask for.", bounds.max, kBound);
+    for (const char* unused : {"default", "defaultRequest", "maxLimitRequestRatio"}) {
+      if (!only_honoured) fields.Optional(unused, "", api::ResourceList(), kAmounts);
+    }
+    if (type == "Pod") range.pod = bounds;
+    if (type == "Container") range.container = bounds;
+  };
+  fields.Required("limits", "One entry for each type.", Each{limits, limit},
+                  only_honoured ? Rules{.max = 2} : Rules());
 }
 
 std::string EncodeStatusUpdate(const api::ObjectMeta& meta, const Offer::Status& status) {
-  const api::Kind& kind = meta.ns.empty() ? api::Advertisement::kKind : api::ResourceOffer::kKind;
-  nlohmann::json json = {
-      {OfferPhaseField(kind.namespaced), Offer::kPhaseNames[static_cast<size_t>(status.phase)]},
-      {"vkCreated", !status.node.empty()},
-      {"conditions", Encode(status.conditions)}};
-  if (!status.node.empty()) {
-    json["vnodeReference"] = {{"name", status.node}};
-    json["vkReference"] = {{"namespace", status.kubelet.ns}, {"name", status.kubelet.name}};
-  }
-  return EncodeStatusUpdate(kind, meta, json);
+  return meta.ns.empty() ? EncodeStatusUpdate<api::Advertisement>(meta, status)
+                         : EncodeStatusUpdate<api::ResourceOffer>(meta, status);
 }
 
 std::string EncodeOffer(const Offer& offer, Time now) {
-  const Offer::Spec& spec = offer.spec;
-  nlohmann::json images = nlohmann::json::array();
-  for (const api::Image& image : spec.images) {
-    images.push_back({{"names", image.names}, {"sizeBytes", image.size_bytes}});
+  api::ResourceOffer either{offer};  // The kinds have the same spec.
+  nlohmann::json object =
+      WritePart(offer.kind(), {.name = offer.meta.name}, "spec", DeclarationOf(either));
+  object["spec"]["timestamp"] = api::FormatTime(now);
+  return Dump(object);
+}
+
+void CheckClusterId(Value id) {
+  constexpr size_t kLongest = *ClusterIdRules(false).max;
+  if (id.View().size() > kLongest)
+    return id.Invalid(fmt::format("must be at most {} characters", kLongest));
+  id.Name(api::CheckDnsLabel);
+}
+
+void CheckAmount(std::string_view /*name*/, Value amount) {
+  if (amount.Quantity().value_or(api::Quantity()) < api::Quantity())
+    amount.Invalid("must not be negative");
+}
+
+void CheckAllocatable(std::string_view name, Value amount) {
+  if (const auto rule = api::CheckQualifiedName(name)) {
+    amount.Reject(fmt::format("Invalid resource name: {}", *rule));
   }
-  nlohmann::json neighbors = nlohmann::json::object();
-  for (const auto& [node, size] : spec.neighbors) neighbors[node] = Encode(size);
-  nlohmann::json json = {{"apiVersion", offer.kind().api_version},
-                         {"kind", offer.kind().name},
-                         {"metadata", {{"name", offer.meta.name}}},
-                         {"spec",
-                          {{"clusterId", spec.cluster_id},
-                           {"kubeConfigRef", {{"name", spec.kubeconfig.name}}},
-                           {"timestamp", api::FormatTime(now)},
-                           {"timeToLive", api::FormatTime(spec.expires_at)},
-                           {"resourceQuota", {{"hard", Encode(spec.capacity)}}},
-                           {"prices", Encode(spec.terms.prices)},
-                           {"limitRange", EncodeLimitRange(spec.terms.limits)},
-                           {"properties", EncodeOfferProperties(spec)},
-                           {"labels", spec.labels},
-                           {"images", images},
-                           {"neighbors", neighbors}}}};
-  DropEmptyMaps(json);
-  return Dump(json);
-}
-
-std::string DecodeClusterId(Value id) {
-  // The node's name is also the value of its hostname label.
-  constexpr size_t kLongest = 63 - api::kVirtualNodePrefix.size();
-  if (id.View().size() <= kLongest) return id.Name(api::CheckDnsLabel);
-  id.Invalid(fmt::format("must be at most {} characters", kLongest));
-  return id.String();
-}
-
-api::ResourceList DecodeOfferedCapacity(Value hard) {
   const auto too_much = api::Quantity::FromUnits(api::Resources::kMaxAmount);
-  for (const auto& [name, value] : hard.Fields()) {
-    if (const auto rule = api::CheckQualifiedName(name)) {
-      value.Reject(fmt::format("Invalid resource name: {}", *rule));
-    }
-    const api::Quantity quantity = value.Quantity().value_or(api::Quantity());
-    const bool countable = name == api::kPods || name.find('/') != std::string_view::npos;
-    if (quantity > too_much) {
-      value.Invalid("must be at most " + too_much.ToString());
-    } else if (countable && quantity != api::Quantity::FromUnits(quantity.Units())) {
-      value.Invalid("must be a whole number");
-    }
+  const api::Quantity quantity = amount.Quantity().value_or(api::Quantity());
+  const bool countable = name == api::kPods || name.find('/') != std::string_view::npos;
+  if (quantity > too_much) {
+    amount.Invalid("must be at most " + too_much.ToString());
+  } else if (countable && quantity != api::Quantity::FromUnits(quantity.Units())) {
+    amount.Invalid("must be a whole number");
   }
-  return DecodeNonNegative(hard);
-}
-
-api::LimitRange DecodeLimitRange(Value range) {
-  range.AllowOnly({"limits"});
-  api::LimitRange result;
-  for (const Value limit : range["limits"].Items()) {
-    for (const char* unused : {"default", "defaultRequest", "maxLimitRequestRatio"}) {
-      DecodeNonNegative(limit[unused]);
-    }
-    const api::LimitRange::Bounds bounds{DecodeOfferedCapacity(limit["min"]),
-                                         DecodeOfferedCapacity(limit["max"])};
-    if (limit["type"].View() == "Pod") result.pod = bounds;
-    if (limit["type"].View() == "Container") result.container = bounds;
-  }
-  return result;
-}
-
-api::ResourceList DecodeNonNegative(Value quantities) {
-  for (const auto& [name, value] : quantities.Fields()) {
-    if (value.Quantity().value_or(api::Quantity()) < api::Quantity()) {
-      value.Invalid("must not be negative");
-    }
-  }
-  return quantities.ResourceList();
+  CheckAmount(name, amount);
 }
 
 api::Image DecodeImage(Value image) {

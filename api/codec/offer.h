@@ -1,16 +1,12 @@
 #pragma once
 
-#include <string>
-
-#include "api/codec/value.h"
+#include "api/codec/common_fields.h"
 #include "api/offer.h"
 
 namespace berth::codec {
 
-template <>
-api::Advertisement Decode(Value object);
-template <>
-api::ResourceOffer Decode(Value object);
+void Describe(Fields& fields, api::Advertisement& offer);
+void Describe(Fields& fields, api::ResourceOffer& offer);
 
 std::string EncodeStatusUpdate(const api::ObjectMeta& meta, const api::Offer::Status& status);
 
@@ -18,10 +14,22 @@ std::string EncodeStatusUpdate(const api::ObjectMeta& meta, const api::Offer::St
 std::string EncodeOffer(const api::Offer& offer, Time now);
 
 // Parts that offers share with their policy, their nodes and their shares.
-std::string DecodeClusterId(Value id);
-api::ResourceList DecodeOfferedCapacity(Value hard);  // By the rules of a node's allocatable.
-api::LimitRange DecodeLimitRange(Value range);
-api::ResourceList DecodeNonNegative(Value quantities);
+void CheckClusterId(Value id);
+void CheckAmount(std::string_view name, Value amount);
+void CheckAllocatable(std::string_view name, Value amount);
 api::Image DecodeImage(Value image);
+
+// An offer may have all that a LimitRange has, but a share has only what Berth honours.
+void DescribeLimitRange(Fields& fields, api::LimitRange& range, bool only_honoured);
+
+// The node's name is also the value of its hostname label.
+constexpr Rules ClusterIdRules(bool immutable) {
+  return {.max = 63 - api::kVirtualNodePrefix.size(),
+          .pattern = "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$",
+          .check = CheckClusterId,
+          .immutable = immutable};
+}
+inline constexpr Rules kShortSpan{
+    .max = 32, .pattern = R"(^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$)", .check = CheckNotNegative};
 
 }  // namespace berth::codec

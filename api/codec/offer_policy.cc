@@ -2,11 +2,6 @@
 
 #include <arpa/inet.h>
 
-#include <limits>
-
-#include <nlohmann/json.hpp>
-
-#include "api/codec/meta.h"
 #include "api/codec/offer.h"
 #include "base/text.h"
 
@@ -15,13 +10,12 @@ namespace {
 
 using api::OfferPolicy;
 
-std::string DecodeLabelPattern(Value pattern) {
+void CheckLabelPattern(Value pattern) {
   std::string example = pattern.String();
   if (example.ends_with('*')) example.back() = 'x';
   if (api::CheckQualifiedName(example)) {
     pattern.Invalid("must be a label key, or the start of one followed by *");
   }
-  return pattern.String();
 }
 
 // A single address becomes the range that holds only it.
@@ -38,58 +32,88 @@ std::string DecodeAddressRange(Value range) {
   return fmt::format("{}/{}", parts[0], length);
 }
 
-OfferPolicy::OfferReference DecodeOfferReference(Value reference) {
-  reference.AllowOnly({"name", "namespace", "clusterId"});
-  return {.ns = reference["namespace"].Name(api::CheckDnsLabel),
-          .name = reference["name"].Required().Name(api::CheckDnsSubdomain),
-          .cluster_id = DecodeClusterId(reference["clusterId"].Required())};
-}
-
-OfferPolicy::Spec DecodeOfferPolicySpec(Value spec) {
-  spec.AllowOnly({"acceptPolicy", "maxAccepted", "maxPrices", "allowedClusters", "allowedLabels",
-                  "allowedServers", "approved", "refused", "unschedulableTimeout"});
-  OfferPolicy::Spec result{
-      .accept = spec["acceptPolicy"].OneOf<OfferPolicy::Accept>(OfferPolicy::kAcceptNames),
-      .max_prices = DecodeNonNegative(spec["maxPrices"]),
-      .approved = spec["approved"].Map(DecodeOfferReference),
-      .refused = spec["refused"].Map(DecodeOfferReference)};
-  if (const Value most = spec["maxAccepted"]) {
-    result.max_accepted = most.IntegerIn(0, std::numeric_limits<int32_t>::max());
-  }
-  if (const Value ids = spec["allowedClusters"]) result.allowed_clusters = ids.Map(DecodeClusterId);
-  if (const Value keys = spec["allowedLabels"])
-    result.allowed_labels = keys.Map(DecodeLabelPattern);
-  if (const Value ranges = spec["allowedServers"]) {
-    result.allowed_servers = ranges.Map(DecodeAddressRange);
-  }
-  const Value timeout = spec["unschedulableTimeout"];
-  result.unschedulable_timeout = timeout.Duration().value_or(result.unschedulable_timeout);
-  if (result.unschedulable_timeout < Duration::zero()) timeout.Invalid("must not be negative");
-  return result;
-}
-
 }  // namespace
 
-template <>
-OfferPolicy Decode(Value object) {
-  OfferPolicy policy{.meta = DecodeMeta(object["metadata"]),
-                     .spec = DecodeOfferPolicySpec(object["spec"])};
-  if (policy.meta.name != OfferPolicy::kName) {
-    object["metadata"]["name"].Invalid("the only OfferPolicy that Berth reads is named default");
-  }
-  policy.errors = object.errors();
-  const Value status = object["status"];
-  policy.status = {.observed_generation = status["observedGeneration"].Integer(),
-                   .accepted = status["accepted"].Integer(),
-                   .conditions = DecodeConditions(status["conditions"])};
-  return policy;
+void Describe(Fields& fields, OfferPolicy::OfferReference& offer) {
+  fields.Required("name", "The offer's name.", offer.name, kObjectName);
+  fields.Optional("namespace", "The namespace of a ResourceOffer. Absent for an Advertisement.",
+                  offer.ns, {.max = 63, .name = api::CheckDnsLabel});
+  fields.Required("clusterId", "The offer's clusterId.", offer.cluster_id,
+                  ClusterIdRules(/*immutable=*/false));
 }
 
-std::string EncodeStatusUpdate(const api::ObjectMeta& meta, const OfferPolicy::Status& status) {
-  const nlohmann::json json = {{"observedGeneration", status.observed_generation},
-                               {"accepted", status.accepted},
-                               {"conditions", Encode(status.conditions)}};
-  return EncodeStatusUpdate(OfferPolicy::kKind, meta, json);
+void Describe(Fields& fields, OfferPolicy::Spec& spec) {
+  static constexpr Rules kCluster = ClusterIdRules(/*immutable=*/false);
+  static constexpr Rules kLabel{.min = 1, .max = 317, .check = CheckLabelPattern};
+  static constexpr Rules kServer{.min = 2, .max = 49};
+  fields.Defaulted("acceptPolicy",
+                   "AutoAcceptMax accepts offers that pass the other rules. Manual also wants them "
+                   "listed in approved.",
+                   spec.accept, {.choices = OfferPolicy::kAcceptNames});
+  fields.Optional("maxAccepted",
+                  "The most offers to accept at once; no limit if absent. Lowering it revokes "
+                  "nothing. A freed place goes to the cheapest offer, then the oldest.",
+                  spec.max_accepted,
+                  {.min = 0, .check = [](Value it) { it.IntegerIn(0, INT32_MAX); }});
+  fields.Optional("allowedClusters",
+                  "The clusterIds to accept offers from. Absent allows all; empty allows none.",
+                  spec.allowed_clusters, {.max = 1024, .unique_by = "", .each = &kCluster});
+  fields.Optional(
+      "maxPrices",
+      "The highest price to accept for each resource, per hour of a core, a GiB or a device.",
+      spec.max_prices, {.max = 64, .each = &kQuantity, .entry = CheckAmount});
+  fields.Optional(
+      "allowedLabels",
+      "The label keys that an offer may put on its node; a final * matches any ending. If absent, "
+      "kubernetes.io/os, kubernetes.io/arch and every key outside kubernetes.io and k8s.io. Labels "
+      "that grant a role or a restriction are never allowed.",
+      spec.allowed_labels, {.max = 256, .unique_by = "", .each = &kLabel});
+  fields.Optional("allowedServers",
+                  "The addresses or CIDR ranges that a peer's API server may resolve to. Absent "
+                  "allows all; empty allows none. Link-local addresses are never allowed, and "
+                  "loopback ones only with --allow-loopback-peers.",
+                  spec.allowed_servers, {.max = 256, .unique_by = "", .each = &kServer});
+  if (spec.allowed_servers) spec.allowed_servers = fields["allowedServers"].Map(DecodeAddressRange);
+  fields.Optional("unschedulableTimeout",
+                  "How long a pod may wait on a virtual node because the peer refuses it or has no "
+                  "room. A pod that has a controller is then failed, so that it is placed again. "
+                  "5m if absent; 0s waits for ever.",
+                  spec.unschedulable_timeout, kShortSpan);
+  fields.Optional("approved", "The offers that may be accepted under Manual.", spec.approved,
+                  {.max = 1024});
+  fields.Optional("refused",
+                  "The offers to refuse under either policy, even if they are approved. An entry "
+                  "without a namespace applies in every namespace.",
+                  spec.refused, {.max = 1024});
+}
+
+void Describe(Fields& fields, OfferPolicy& policy) {
+  constexpr std::string_view kOnlyOne = "the only OfferPolicy that Berth reads is named default";
+  fields.Kind(
+      {.doc = "The OfferPolicy named default decides which Advertisements and ResourceOffers this "
+              "cluster accepts, and how far it trusts them. Without one, the defaults apply.",
+       .short_names = {"opol"},
+       .columns = {{"Policy", ".spec.acceptPolicy"},
+                   {"Max", ".spec.maxAccepted", "integer"},
+                   {"Accepted", ".status.accepted", "integer"},
+                   kReadyColumn,
+                   kAgeColumn}});
+  fields.Defaulted("spec",
+                   "The rules. A change applies at once, to accepted offers too, except that "
+                   "neither acceptPolicy, approved nor maxAccepted revokes an acceptance.",
+                   policy.spec);
+  fields.Rule("self.metadata.name == 'default'", kOnlyOne);
+  if (policy.meta.name != OfferPolicy::kName) fields["metadata"]["name"].Invalid(kOnlyOne);
+  policy.errors = fields.input().errors();
+  fields.Optional("status", "Whether the policy is in force.", [&] {
+    DescribeObservedGeneration(fields, policy.status.observed_generation);
+    fields.Optional("accepted", "The number of accepted offers.", policy.status.accepted,
+                    {.written = true});
+    DescribeConditions(fields,
+                       "Ready is True while this spec is in force. While it is False, accepted "
+                       "offers stay and no other is accepted.",
+                       policy.status.conditions);
+  });
 }
 
 }  // namespace berth::codec

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/codec/common_fields.h"
 #include "api/meta.h"
 #include "base/text.h"
 
@@ -17,6 +18,9 @@ constexpr std::array<std::string_view, 6> kNodeOperators = {"In",           "Not
 constexpr std::array<std::string_view, 2> kFieldOperators = {"In", "NotIn"};
 constexpr std::array<std::string_view, 4> kEffects = {"", "NoSchedule", "PreferNoSchedule",
                                                       "NoExecute"};
+constexpr std::array<std::string_view, 3> kTests = {"", "Equal", "Exists"};
+constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 
 template <size_t Size>
 api::Requirement DecodeRequirement(Value json,
@@ -56,6 +60,23 @@ nlohmann::json EncodeRequirements(const std::vector<api::Requirement>& requireme
   return json;
 }
 
+void DescribeRequirement(Fields& fields, api::Requirement& it,
+                         std::span<const std::string_view> operators) {
+  fields.Required("key", "The label or field to look at.", it.key);
+  fields.Required("operator", "How to compare it with the values.", it.op, {.choices = operators});
+  fields.Optional("values",
+                  "None for Exists and DoesNotExist; for a node's Gt and Lt, one integer.",
+                  it.values);
+}
+
+void DescribeNodeSelectorTerm(Fields& fields, api::NodeSelectorTerm& term) {
+  const auto describe = [&](auto& it) { DescribeRequirement(fields, it, kNodeOperators); };
+  fields.Optional("matchExpressions", "Requirements on the node's labels.",
+                  Each{term.labels, describe});
+  fields.Optional("matchFields", "Requirements on the node's metadata.name.",
+                  Each{term.fields, describe});
+}
+
 }  // namespace
 
 api::StringMap DecodeLabels(Value labels) {
@@ -88,8 +109,6 @@ std::optional<api::NodeSelector> DecodeNodeSelector(Value selector) {
 }
 
 api::NodeAffinity DecodeNodeAffinity(Value affinity) {
-  constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
-  constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
   if (!affinity) return {};
   affinity.AllowOnly({kRequired, kPreferred});
   return {.required = DecodeNodeSelector(affinity[kRequired]),
@@ -109,7 +128,6 @@ api::Taint DecodeTaint(Value taint) {
 
 api::Toleration DecodeToleration(Value toleration) {
   enum class Test { kDefault, kEqual, kExists };
-  constexpr std::array<std::string_view, 3> kTests = {"", "Equal", "Exists"};
   toleration.AllowOnly({"key", "operator", "value", "effect", "tolerationSeconds"});
   api::Toleration result{.key = toleration["key"].String(),
                          .effect = toleration["effect"].OneOf<api::TaintEffect>(kEffects)};
@@ -140,6 +158,52 @@ nlohmann::json Encode(const std::vector<api::Toleration>& tolerations) {
                     {"effect", kEffects[static_cast<size_t>(it.effect)]}});
   }
   return json;
+}
+
+void Describe(Fields& fields, api::LabelSelector& selector) {
+  api::StringMap labels;
+  const auto describe = [&](api::Requirement& it) {
+    DescribeRequirement(fields, it, kLabelOperators);
+    it = DecodeRequirement(fields.input(), kLabelOperators);
+  };
+  std::vector<api::Requirement>& all = selector.requirements;
+  fields.Optional("matchLabels", "Labels that an object must have.", labels, {.entry = CheckLabel});
+  fields.Optional("matchExpressions", "Requirements that an object's labels must all meet.",
+                  Each{all, describe});
+  const auto exact = api::LabelSelector::Exactly(labels).requirements;
+  all.insert(all.begin(), exact.begin(), exact.end());
+}
+
+void Describe(Fields& fields, api::NodeAffinity& affinity) {
+  api::NodeSelector terms = affinity.required.value_or(api::NodeSelector());
+  const auto term = [&](api::NodeSelectorTerm& it) { DescribeNodeSelectorTerm(fields, it); };
+  const auto required = [&] {
+    fields.Required("nodeSelectorTerms", "A node must meet all requirements of at least one term.",
+                    Each{terms, term}, {.min = 1});
+  };
+  const auto preference = [&](api::NodeAffinity::Preference& it) {
+    fields.Required("weight", "What a matching node gains.", it.weight, {.min = 1, .max = 100});
+    fields.Required("preference", "Matches a node that meets all of these requirements.",
+                    [&] { term(it.term); });
+  };
+  fields.Optional(kRequired, "What a node must match.", required, {.written = !terms.empty()});
+  fields.Optional(kPreferred, "What makes one node better than another.",
+                  Each{affinity.preferred, preference});
+  affinity = DecodeNodeAffinity(fields.input());
+}
+
+void Describe(Fields& fields, api::Toleration& toleration) {
+  fields.Optional("key", "The taint's key. Empty, with operator Exists, matches every taint.",
+                  toleration.key);
+  fields.Optional("operator", "Equal, the default, compares the value; Exists does not.",
+                  std::string(toleration.value ? "Equal" : "Exists"), {.choices = kTests});
+  fields.Optional("value", "The taint's value.", toleration.value);
+  fields.Optional("effect", "The taint's effect. Empty matches every effect.", toleration.effect,
+                  {.choices = kEffects});
+  fields.Optional("tolerationSeconds",
+                  "Accepted so that a pod's tolerations can be pasted here. Unused.", int64_t{},
+                  {.int64 = true});
+  toleration = DecodeToleration(fields.input());
 }
 
 }  // namespace berth::codec

@@ -23,4 +23,10 @@ api::Toleration DecodeToleration(Value toleration);
 nlohmann::json Encode(const api::NodeSelector& selector);
 nlohmann::json Encode(const std::vector<api::Toleration>& tolerations);
 
+// As parts of Berth's own kinds. The rules between their fields are those of the decoders above.
+class Fields;
+void Describe(Fields& fields, api::LabelSelector& selector);
+void Describe(Fields& fields, api::NodeAffinity& affinity);
+void Describe(Fields& fields, api::Toleration& toleration);
+
 }  // namespace berth::codec

@@ -1,13 +1,10 @@
 #include "api/codec/reservation.h"
 
-#include <algorithm>
-
 #include <nlohmann/json.hpp>
 
 #include "api/bandwidth.h"
-#include "api/codec/meta.h"
+#include "api/codec/common_fields.h"
 #include "api/codec/placement.h"
-#include "api/time.h"
 #include "base/text.h"
 
 namespace berth::codec {
@@ -15,36 +12,52 @@ namespace {
 
 using api::Reservation;
 
-constexpr size_t kMostEntries = 64;  // As in the CRD.
+constexpr std::string_view kNoDuration = "must be a duration such as 90s, 30m or 1h30m";
+constexpr std::string_view kSpanPattern =
+    "^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$";
 
 // The rules of a container's requests.
-api::Resources DecodeSlotResources(Value resources, bool may_count_pods = false) {
-  if (resources.Fields().size() > kMostEntries) resources.Reject("Too many: at most 64");
-  for (const auto& [name, value] : resources.Fields()) {
-    const bool extended = name.find('/') != std::string_view::npos;
-    const bool native = name == api::kCpu || name == api::kMemory ||
-                        name == api::kEphemeralStorage || name.starts_with("hugepages-") ||
-                        (may_count_pods && name == api::kPods);
-    if (const auto rule = api::CheckQualifiedName(name)) {
-      value.Reject(fmt::format("Invalid resource name: {}", *rule));
-    } else if (name == api::kSlotEgress || name == api::kSlotIngress) {
-      value.Reject("Invalid resource name: use spec.bandwidth");
-    } else if (name == "gpu") {
-      value.Reject("Invalid resource name: a device has its maker's prefix, as in nvidia.com/gpu");
-    } else if (!native && !extended) {
-      value.Reject("Invalid resource name: " +
-                   Suggest(name, {api::kCpu, api::kMemory, api::kEphemeralStorage, "hugepages-SIZE",
-                                  "DOMAIN/NAME"}));
-    }
-    const api::Quantity quantity = value.Quantity().value_or(api::Quantity());
-    if (quantity < api::Quantity()) value.Invalid("must not be negative");
-    if (extended && quantity != api::Quantity::FromUnits(quantity.Units())) {
-      value.Invalid("must be a whole number");
-    } else if (name != api::kCpu && value.IsString() && value.View().ends_with('m')) {
-      value.Warn("m means thousandths of a byte; Mi or M was probably meant");
-    }
+void CheckSlotResource(std::string_view name, Value value) {
+  const bool extended = name.find('/') != std::string_view::npos;
+  const bool native = name == api::kCpu || name == api::kMemory || name == api::kEphemeralStorage ||
+                      name.starts_with("hugepages-");
+  if (const auto rule = api::CheckQualifiedName(name)) {
+    value.Reject(fmt::format("Invalid resource name: {}", *rule));
+  } else if (name == api::kSlotEgress || name == api::kSlotIngress) {
+    value.Reject("Invalid resource name: use spec.bandwidth");
+  } else if (name == "gpu") {
+    value.Reject("Invalid resource name: a device has its maker's prefix, as in nvidia.com/gpu");
+  } else if (!native && !extended) {
+    value.Reject("Invalid resource name: " +
+                 Suggest(name, {api::kCpu, api::kMemory, api::kEphemeralStorage, "hugepages-SIZE",
+                                "DOMAIN/NAME"}));
   }
-  return api::Resources(resources.ResourceList());
+  const api::Quantity quantity = value.Quantity().value_or(api::Quantity());
+  if (quantity < api::Quantity()) value.Invalid("must not be negative");
+  if (extended && quantity != api::Quantity::FromUnits(quantity.Units())) {
+    value.Invalid("must be a whole number");
+  } else if (name != api::kCpu && value.IsString() && value.View().ends_with('m')) {
+    value.Warn("m means thousandths of a byte; Mi or M was probably meant");
+  }
+}
+
+void CheckHeldResource(std::string_view name, Value value) {
+  CheckSlotResource(name == api::kPods ? api::kMemory : name, value);
+}
+
+void CheckNotEmpty(Value text) {
+  if (text.View().empty()) text.Reject("Required value");
+}
+
+void CheckKindName(Value kind) {
+  CheckNotEmpty(kind);
+  if (!kind.View().empty() && (kind.View()[0] < 'A' || kind.View()[0] > 'Z')) {
+    kind.Invalid("must be written as in a manifest, such as Deployment");
+  }
+}
+
+void CheckHasOwners(Value owners) {
+  if (owners.Items().empty()) owners.Reject("Required value: say which pods may claim it");
 }
 
 int64_t DecodeRate(Value rate) {
@@ -54,244 +67,307 @@ int64_t DecodeRate(Value rate) {
   return parsed.value_or(0);
 }
 
-api::Resources DecodeSlotSize(Value spec) {
-  const size_t earlier_errors = spec.errors().size();
-  api::Resources size = DecodeSlotResources(spec["resources"]);
-  spec["bandwidth"].AllowOnly({"egress", "ingress"});
-  size.Set(api::kSlotEgress, DecodeRate(spec["bandwidth"]["egress"]));
-  size.Set(api::kSlotIngress, DecodeRate(spec["bandwidth"]["ingress"]));
-  if (size.empty() && spec.errors().size() == earlier_errors) {
-    spec["resources"].Reject("Required value: a slot must hold some resource or bandwidth");
+void DescribeSlotSize(Fields& fields, api::Resources& size) {
+  // dyn() because CEL's type checker cannot see fields whose values have no type.
+  fields.Rule("has(dyn(self).resources) || has(dyn(self).bandwidth)",
+              "set resources, bandwidth or both");
+  const size_t earlier_errors = fields.input().errors().size();
+  api::Resources held = api::WithoutBandwidth(size);
+  fields.Optional("resources",
+                  "The size of one slot, in any resources that a container may request.", held,
+                  {.max = 64, .each = &kQuantity, .entry = CheckSlotResource});
+  // No pattern, which would answer 10Mbps before the webhook could explain the unit.
+  const auto rate = [&](std::string_view way, std::string_view doc, std::string_view name) {
+    fields.Optional(way, doc, std::to_string(size[name]),
+                    {.untyped = true, .written = size[name] != 0});
+    held.Set(name, DecodeRate(fields[way]));
+  };
+  fields.Optional("bandwidth",
+                  "The network bandwidth of one slot, in bits per second, from 1k to 1P.", [&] {
+                    rate("egress", "What the slot's pods send.", api::kSlotEgress);
+                    rate("ingress", "What the slot's pods receive.", api::kSlotIngress);
+                  });
+  size = std::move(held);
+  if (size.empty() && fields.input().errors().size() == earlier_errors) {
+    fields["resources"].Reject("Required value: a slot must hold some resource or bandwidth");
   }
   const bool has_huge_pages =
       std::ranges::any_of(size, [](const auto& it) { return it.first.starts_with("hugepages-"); });
   if (has_huge_pages && size[api::kCpu] == 0 && size[api::kMemory] == 0) {
-    spec["resources"].Reject("Forbidden: as in a pod, huge pages need cpu or memory beside them");
-  }
-  return size;
-}
-
-std::string DecodeOwnerText(Value text) {
-  if (text.View().empty()) text.Reject("Required value");
-  if (text.View().size() > 253) text.Invalid("must be at most 253 characters");
-  return text.String();
-}
-
-Reservation::Controller DecodeController(Value controller) {
-  controller.AllowOnly({"kind", "name"});
-  const std::string_view kind = controller["kind"].View();
-  if (!kind.empty() && (kind[0] < 'A' || kind[0] > 'Z')) {
-    controller["kind"].Invalid("must be written as in a manifest, such as Deployment");
-  }
-  return {DecodeOwnerText(controller["kind"]), DecodeOwnerText(controller["name"])};
-}
-
-Reservation::Owner DecodeOwner(Value owner) {
-  const std::vector<std::string_view> ways = {"selector", "controller", "placeholder", "pod"};
-  owner.AllowOnly(ways);
-  if (std::ranges::count_if(ways, [&](auto way) { return static_cast<bool>(owner[way]); }) != 1) {
-    owner.Invalid("must have exactly one of selector, controller, placeholder and pod");
-  }
-  if (const auto selector = DecodeLabelSelector(owner["selector"])) return *selector;
-  if (const Value controller = owner["controller"]) return DecodeController(controller);
-  if (const Value key = owner["placeholder"]) return Reservation::Placeholder{DecodeOwnerText(key)};
-  return Reservation::PodName{owner["pod"].Name(api::CheckDnsSubdomain)};
-}
-
-void DecodeWhere(Value placement, Reservation::Spec& out) {
-  placement.AllowOnly(
-      {"nodeName", "nodeSelector", "nodeAffinity", "tolerations", "spreadBy", "packBy"});
-  out.placement = {.node_name = placement["nodeName"].Name(api::CheckDnsSubdomain),
-                   .node_selector = DecodeLabels(placement["nodeSelector"]),
-                   .node_affinity = DecodeNodeAffinity(placement["nodeAffinity"]),
-                   .tolerations = placement["tolerations"].Map(DecodeToleration)};
-  out.spread_by = placement["spreadBy"].Name(api::CheckQualifiedName);
-  out.pack_by = placement["packBy"].Name(api::CheckQualifiedName);
-  if (placement["spreadBy"] && placement["packBy"]) {
-    placement["packBy"].Invalid("must not be set beside spreadBy");
+    fields["resources"].Reject("Forbidden: as in a pod, huge pages need cpu or memory beside them");
   }
 }
 
-std::optional<Duration> DecodeSpan(Value span) {
-  const std::optional<Duration> duration = span.Duration();
-  if (duration && *duration < Duration::zero()) span.Invalid("must not be negative");
-  return duration;
+void DescribeWhere(Fields& fields, Reservation::Spec& spec) {
+  api::Placement& it = spec.placement;
+  fields.Optional("spreadBy",
+                  "A node label, over whose values the slots spread as evenly as room allows.",
+                  spec.spread_by, kLabelKey);
+  fields.Optional("packBy", "A node label, whose value the nodes of all slots must share.",
+                  spec.pack_by, kLabelKey);
+  fields.Optional("nodeName",
+                  "Pins every slot to this node. The Reservation fails if the node goes.",
+                  it.node_name, kObjectName);
+  fields.Optional("nodeSelector", "Labels that a node must have.", it.node_selector,
+                  {.entry = CheckLabel});
+  fields.Optional("nodeAffinity", "The same as a pod's affinity.nodeAffinity.", it.node_affinity);
+  fields.Optional("tolerations", "Taints that do not keep a slot off a node.", it.tolerations,
+                  {.written = true});
+  fields.Rule("!(has(self.spreadBy) && has(self.packBy))", "set spreadBy or packBy, not both");
+  if (fields["spreadBy"] && fields["packBy"])
+    fields["packBy"].Invalid("must not be set beside spreadBy");
 }
 
-void DecodeWhen(Value spec, Reservation::Spec& out) {
-  out.ttl = DecodeSpan(spec["ttl"]);
-  out.expires_at = spec["expiresAt"].Time();
-  out.start_at = spec["startAt"].Time();
-  out.lead_time = DecodeSpan(spec["leadTime"]);
-  if (spec["ttl"] && spec["expiresAt"]) spec["ttl"].Invalid("must not be set beside expiresAt");
-  if (out.start_at && out.expires_at && *out.expires_at <= *out.start_at) {
-    spec["expiresAt"].Invalid("must be after startAt");
+template <typename T>
+std::optional<T> OwnerAs(const Reservation::Owner& owner) {
+  return std::holds_alternative<T>(owner) ? std::optional(std::get<T>(owner)) : std::nullopt;
+}
+
+void DescribeWhen(Fields& fields, Reservation::Spec& spec) {
+  Rules span{
+      .max = 64, .pattern = kSpanPattern, .mismatch = kNoDuration, .check = CheckNotNegative};
+  fields.Optional("ttl",
+                  "How long after startAt, or else its creation, the Reservation expires, such as "
+                  "90s or 1h30m. 0s means never. With neither ttl nor expiresAt it lasts 24h.",
+                  spec.ttl, span);
+  fields.Optional("expiresAt",
+                  "When the Reservation expires. Expiry frees idle room and evicts no pod.",
+                  spec.expires_at);
+  fields.Optional("startAt", "When the room is needed. Nothing is held before, less leadTime.",
+                  spec.start_at, {.immutable = true});
+  span.immutable = true;
+  fields.Optional("leadTime",
+                  "How long before startAt to begin. With it, a slot that fits nowhere picks the "
+                  "node closest to fitting, and keeps whatever frees up there.",
+                  spec.lead_time, span);
+  fields.Rule("!(has(self.ttl) && has(self.expiresAt))", "set ttl or expiresAt, not both");
+  if (fields["ttl"] && fields["expiresAt"])
+    fields["ttl"].Invalid("must not be set beside expiresAt");
+  if (spec.start_at && spec.expires_at && *spec.expires_at <= *spec.start_at) {
+    fields["expiresAt"].Invalid("must be after startAt");
   }
 }
 
-void DecodePriority(Value spec, Reservation::Spec& out) {
-  out.priority_class = spec["priorityClassName"].Name(api::CheckDnsSubdomain);
-  out.may_preempt = spec["preemptionPolicy"].IndexIn({"Never", "PreemptLowerPriority"}) == 1;
-  if (out.may_preempt && out.priority_class.empty()) {
-    spec["priorityClassName"].Reject("Required value: preemptionPolicy is PreemptLowerPriority");
+void DescribePriority(Fields& fields, Reservation::Spec& spec) {
+  static constexpr std::string_view kPolicies[] = {"Never", "PreemptLowerPriority"};
+  std::string policy(spec.may_preempt ? kPolicies[1] : "");
+  fields.Optional("priorityClassName",
+                  "Reservations of higher priority get room first, and lose it last.",
+                  spec.priority_class, kObjectName);
+  fields.Optional("preemptionPolicy",
+                  "Never, the default, or PreemptLowerPriority: a slot that fits nowhere takes the "
+                  "room of idle slots and of pods of lower priority.",
+                  policy, {.choices = kPolicies});
+  spec.may_preempt = policy == kPolicies[1];
+  if (spec.may_preempt && spec.priority_class.empty()) {
+    fields["priorityClassName"].Reject("Required value: preemptionPolicy is PreemptLowerPriority");
   }
 }
 
-void DecodePredecessor(Value replaces, Reservation::Spec& out) {
-  if (!replaces) return;
-  replaces.AllowOnly({"name", "uid", "workload", "boundToNode"});
-  out.replaces = {.name = replaces["name"].Required().Name(api::CheckDnsSubdomain),
-                  .uid = DecodeOwnerText(replaces["uid"]),
-                  .bound_to_node = replaces["boundToNode"].Bool()};
-  if (const Value workload = replaces["workload"])
-    out.replaces->workload = DecodeController(workload);
-  if (out.placement.node_name.empty() || !out.ttl || out.count > 1 || out.start_at) {
-    replaces.Reject("Forbidden: needs placement.nodeName, a ttl, a count of 1 and no startAt");
-  }
-}
-
-Reservation::Spec DecodeReservationSpec(Value spec) {
-  spec.AllowOnly({"resources", "bandwidth", "count", "minCount", "placement", "owners", "reuse",
-                  "ttl", "expiresAt", "startAt", "leadTime", "priorityClassName",
-                  "preemptionPolicy", "replaces"});
-  Reservation::Spec result{
-      .size = DecodeSlotSize(spec),
-      .count = spec["count"].IntegerIn(0, Reservation::kMaxCount, 1),
-      .min_count = spec["minCount"].IntegerIn(1, Reservation::kMaxCount, 1),
-      .owners = spec["owners"].Map(DecodeOwner),
-      .reuse = spec["reuse"].OneOf<Reservation::Reuse>(Reservation::kReuseNames),
+void DescribeSlot(Fields& fields, Reservation::Status& status, Reservation::Slot& slot) {
+  const size_t index = &slot - status.slots.data();
+  Reservation::SlotUsage& usage =
+      index < status.usage.size() ? status.usage[index] : status.usage.emplace_back();
+  const auto pod = [&] {
+    fields.Required("name", "The pod's name.", slot.pod_name);
+    fields.Required("uid", "The pod's UID.", slot.pod_uid);
   };
-  DecodeWhere(spec["placement"], result);
-  DecodeWhen(spec, result);
-  DecodePriority(spec, result);
-  DecodePredecessor(spec["replaces"], result);
-  if (result.owners.empty()) spec["owners"].Reject("Required value: say which pods may claim it");
-  if (result.owners.size() > kMostEntries) spec["owners"].Reject("Too many: at most 64");
-  // No error, since `kubectl scale` must be able to go below it.
-  if (result.min_count > std::max<int64_t>(result.count, 1)) {
-    spec["minCount"].Warn("is more than count, and so means all of count");
-  }
-  return result;
-}
-
-Reservation::Status DecodeReservationStatus(Value status) {
-  Reservation::Status result{
-      .observed_generation = status["observedGeneration"].Integer(),
-      .revision = status["revision"].Integer(),
-      .phase = status["phase"].OneOf<Reservation::Phase>(Reservation::kPhaseNames),
-      .held = status["held"].Integer(),
-      .claimed = status["claimed"].Integer(),
-      .expires_at = status["expiresAt"].Time(),
-      .size = api::Resources(status["resources"].ResourceList()),
-      .conditions = DecodeConditions(status["conditions"]),
-  };
-  for (const Value slot : status["slots"].Items()) {
-    const Value size = slot["resources"];
-    result.slots.push_back({.id = slot["id"].Integer(),
-                            .node = slot["node"].String(),
-                            .size = size ? api::Resources(size.ResourceList()) : result.size,
-                            .pod_name = slot["pod"]["name"].String(),
-                            .pod_uid = slot["pod"]["uid"].String(),
-                            .gathering = slot["gathering"].Bool()});
-    result.usage.push_back(
-        {slot["pods"].Integer(), api::Resources(slot["claimed"].ResourceList())});
-  }
-  return result;
-}
-
-nlohmann::json EncodeSlots(const Reservation::Status& status) {
-  auto slots = nlohmann::json::array();
-  for (size_t i = 0; i < status.slots.size(); ++i) {
-    const Reservation::Slot& slot = status.slots[i];
-    nlohmann::json json = {{"id", slot.id}, {"node", slot.node}};
-    if (slot.size != status.size) json["resources"] = Encode(slot.size.ToList());
-    if (slot.gathering) json["gathering"] = true;
-    if (!slot.pod_uid.empty()) json["pod"] = {{"name", slot.pod_name}, {"uid", slot.pod_uid}};
-    if (const Reservation::SlotUsage& usage = status.usage[i]; usage.pods > 0) {
-      json["pods"] = usage.pods;
-      json["claimed"] = Encode(usage.claimed.ToList());
-    }
-    slots.push_back(std::move(json));
-  }
-  return slots;
-}
-
-nlohmann::json EncodeController(const Reservation::Controller& controller) {
-  return {{"kind", controller.kind}, {"name", controller.name}};
-}
-
-nlohmann::json EncodeNamedOwner(const Reservation::Owner& owner) {
-  if (const auto* pod = std::get_if<Reservation::PodName>(&owner)) return {{"pod", pod->name}};
-  if (const auto* it = std::get_if<Reservation::Placeholder>(&owner))
-    return {{"placeholder", it->key}};
-  return {{"controller", EncodeController(std::get<Reservation::Controller>(owner))}};
+  fields.Required("id", "Names the slot within this Reservation.", slot.id);
+  fields.Required("node", "The node that the slot is on.", slot.node);
+  fields.Optional("resources", "The size of this slot, where it differs from status.resources.",
+                  slot.size, {.each = &kAsString, .written = slot.size != status.size});
+  fields.Optional("gathering", "The slot is not held yet, but keeps what frees up on its node.",
+                  slot.gathering);
+  fields.Optional("pod", "The pod that spent this Once slot.", pod,
+                  {.written = !slot.pod_uid.empty()});
+  fields.Optional("pods", "The number of pods that share this Pool slot.", usage.pods);
+  fields.Optional("claimed", "What the pods in this Pool slot request in total.", usage.claimed,
+                  {.each = &kAsString, .written = usage.pods > 0});
+  if (!fields["resources"]) slot.size = status.size;
 }
 
 }  // namespace
 
-template <>
-Reservation Decode(Value object) {
-  Reservation reservation{.meta = DecodeMeta(object["metadata"]),
-                          .spec = DecodeReservationSpec(object["spec"].Required())};
-  reservation.errors = object.errors();
-  reservation.status = DecodeReservationStatus(object["status"]);
-  return reservation;
+void Describe(Fields& fields, Reservation::Controller& controller) {
+  fields.Required("kind", "The controller's kind, such as Deployment.", controller.kind,
+                  {.min = 1, .max = 63, .check = CheckKindName});
+  fields.Required("name", "The controller's name.", controller.name, {.min = 1, .max = 253});
+}
+
+void Describe(Fields& fields, Reservation::Owner& owner) {
+  auto selector = OwnerAs<api::LabelSelector>(owner);
+  auto controller = OwnerAs<Reservation::Controller>(owner);
+  auto placeholder = OwnerAs<Reservation::Placeholder>(owner).value_or(Reservation::Placeholder());
+  auto pod = OwnerAs<Reservation::PodName>(owner).value_or(Reservation::PodName());
+  fields.Optional("selector", "Pods with these labels. An empty selector matches every pod.",
+                  selector, {.atomic = true});
+  fields.Optional("controller",
+                  "Pods that this object controls. ReplicaSets and Jobs are followed to their "
+                  "owners, so a Deployment or a CronJob can be named.",
+                  controller);
+  fields.Optional("placeholder", "Pods whose annotation berth.dev/placeholder has this value.",
+                  placeholder.key, {.min = 1, .max = 253});
+  fields.Optional("pod", "The pod of this name.", pod.name, kObjectName);
+  fields.Rule(
+      "[has(self.selector), has(self.controller), has(self.placeholder), "
+      "has(self.pod)].exists_one(set, set)",
+      "set exactly one of selector, controller, placeholder and pod");
+  const std::array ways = {"selector", "controller", "placeholder", "pod"};
+  if (std::ranges::count_if(ways, [&](auto way) { return static_cast<bool>(fields[way]); }) != 1) {
+    fields.input().Invalid("must have exactly one of selector, controller, placeholder and pod");
+  }
+  owner = pod;
+  if (fields["placeholder"]) owner = placeholder;
+  if (fields["controller"]) owner = *controller;
+  if (fields["selector"]) owner = *selector;
+}
+
+void Describe(Fields& fields, Reservation::Predecessor& pod) {
+  const auto workload = [&] {
+    auto& it = pod.workload ? *pod.workload : pod.workload.emplace();
+    fields.Required("kind", "Its kind.", it.kind, {.max = 253, .check = CheckKindName});
+    fields.Required("name", "Its name.", it.name, {.max = 253, .check = CheckNotEmpty});
+  };
+  fields.Required("name", "The pod's name.", pod.name,
+                  {.max = 253, .name = api::CheckDnsSubdomain});
+  fields.Required("uid", "The pod's UID.", pod.uid, {.max = 253, .check = CheckNotEmpty});
+  fields.Optional("workload", "The top of the pod's chain of controllers.", workload,
+                  {.written = pod.workload.has_value()});
+  fields.Optional("boundToNode",
+                  "A volume ties the pod to its node, so the ttl stops while that is cordoned.",
+                  pod.bound_to_node, {.written = true});
+}
+
+void Describe(Fields& fields, Reservation::Spec& spec) {
+  DescribeSlotSize(fields, spec.size);
+  fields.Defaulted("count", "The number of slots. `kubectl scale` changes it.", spec.count,
+                   {.min = 0, .max = Reservation::kMaxCount});
+  fields.Optional("minCount",
+                  "Hold nothing until this many slots fit. More than count means all of them.",
+                  spec.min_count, {.min = 1, .max = Reservation::kMaxCount});
+  // No error, since `kubectl scale` must be able to go below it.
+  if (spec.min_count > std::max<int64_t>(spec.count, 1)) {
+    fields["minCount"].Warn("is more than count, and so means all of count");
+  }
+  fields.Optional("placement", "Which nodes may hold a slot, in the terms of a pod's spec.",
+                  [&] { DescribeWhere(fields, spec); }, {.immutable = true});
+  fields.Required("owners",
+                  "The pods of this namespace that may claim a slot. Any entry may match.",
+                  spec.owners, {.min = 1, .max = 64, .check = CheckHasOwners});
+  fields.Defaulted("reuse",
+                   "Once: the first pod to claim a slot spends it. Pool: as many pods as fit share "
+                   "a slot, and give the room back when they end.",
+                   spec.reuse, {.choices = Reservation::kReuseNames, .immutable = true});
+  DescribeWhen(fields, spec);
+  DescribePriority(fields, spec);
+  fields.Optional("replaces",
+                  "Set by Berth in a hold on delete: the pod whose room this keeps. The ttl counts "
+                  "from when that pod is gone.",
+                  spec.replaces, {.immutable = true});
+  if (spec.replaces &&
+      (spec.placement.node_name.empty() || !spec.ttl || spec.count > 1 || spec.start_at)) {
+    fields["replaces"].Reject(
+        "Forbidden: needs placement.nodeName, a ttl, a count of 1 and no startAt");
+  }
+}
+
+void Describe(Fields& fields, Reservation::Status& status) {
+  const auto slot = [&](Reservation::Slot& it) { DescribeSlot(fields, status, it); };
+  DescribeObservedGeneration(fields, status.observed_generation);
+  fields.Optional("revision",
+                  "Raised to shut out an earlier write of the status that may yet land.",
+                  status.revision, {.int64 = true});
+  fields.Optional("phase",
+                  "Upcoming until it starts, Pending until every slot is held, then Held. Claimed "
+                  "(every slot is spent), Expired and Failed are final.",
+                  status.phase, {.choices = Reservation::kPhaseNames});
+  fields.Optional("held", "The number of slots that hold room.", status.held, {.written = true});
+  fields.Optional("claimed", "The number of slots that pods have claimed.", status.claimed,
+                  {.written = true});
+  fields.Optional("expiresAt", "When the Reservation expires. Absent if it never does.",
+                  status.expires_at);
+  fields.Optional("resources", "The size of a slot.", status.size,
+                  {.each = &kAsString, .written = true});
+  fields.Optional("slots", "The slots that have a node.", Each{status.slots, slot},
+                  {.unique_by = "id", .written = true});
+  DescribeConditions(
+      fields,
+      "Ready is True while every slot is held and shielded, and otherwise says why not. Degraded, "
+      "OwnerNotScheduledByBerth, OwnerDoesNotFit and QuotaShort appear when they apply.",
+      status.conditions);
+}
+
+void Describe(Fields& fields, Reservation& reservation) {
+  fields.Kind({.doc = "A Reservation holds room on nodes for pods that do not exist yet. The room "
+                      "comes in equal slots, which only the Reservation's owners may claim.",
+               .short_names = {"rsv"},
+               .columns = {{"Phase", ".status.phase"},
+                           {"Count", ".spec.count", "integer"},
+                           {"Held", ".status.held", "integer"},
+                           {"Claimed", ".status.claimed", "integer"},
+                           {"Reuse", ".spec.reuse"},
+                           {"Expires", ".status.expiresAt"},
+                           {.name = kReasonColumn.name, .path = kReasonColumn.path, .wide = true},
+                           kMessageColumn,
+                           kAgeColumn},
+               .scale = {".spec.count", ".status.held"}});
+  fields.Required("spec", "What to hold, where, for whom and for how long.", reservation.spec);
+  reservation.errors = fields.input().errors();
+  fields.Optional("status", "What is held now. Berth writes it, and reads it back after a restart.",
+                  reservation.status);
+}
+
+void Describe(Fields& fields, api::ReservationPolicy& policy) {
+  fields.Kind(
+      {.doc = "A ReservationPolicy caps the Reservations of each namespace that it selects, holds "
+              "on delete included. Where several select a namespace, all apply.",
+       .short_names = {"rsvpolicy"},
+       .columns = {{"Max held", ".spec.maxHeld"},
+                   {"Max lifetime", ".spec.maxLifetime"},
+                   {"Max priority", ".spec.maxPriority", "integer"},
+                   kAgeColumn}});
+  fields.Required("spec", "Which namespaces, and their caps.", [&] {
+    api::ResourceList most;
+    fields.Optional("namespaceSelector", "Namespaces with these labels. Without it, all.",
+                    policy.namespaces, {.atomic = true});
+    fields.Optional(
+        "maxHeld",
+        "The most that one namespace's slots may hold together, by resource; each slot is one of "
+        "its pods. 0 forbids. For these resources, holds don't count against ResourceQuotas.",
+        most, {.max = 64, .entry = CheckHeldResource});
+    fields.Optional("maxLifetime",
+                    "A Reservation expires at the latest this long after it began to hold.",
+                    policy.max_lifetime,
+                    {.max = 64,
+                     .pattern = "^(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+$",
+                     .mismatch = kNoDuration,
+                     .check = CheckNotNegative});
+    fields.Optional("maxPriority",
+                    "A Reservation whose PriorityClass is higher has this priority instead. Up to "
+                    "it, a Reservation may have a class that the namespace's pods may not.",
+                    policy.max_priority);
+    const api::Resources amounts(most);
+    for (const auto& [name, quantity] : most) policy.max_held.emplace(name, amounts[name]);
+    if (policy.max_lifetime == Duration::zero()) {
+      fields["maxLifetime"].Invalid("must be more than 0s; leave it out for no limit");
+    }
+  });
 }
 
 std::string EncodeStatusUpdate(const api::ObjectMeta& meta, const Reservation::Status& status) {
-  nlohmann::json json = {{"observedGeneration", status.observed_generation},
-                         {"phase", Reservation::kPhaseNames[static_cast<size_t>(status.phase)]},
-                         {"held", status.held},
-                         {"claimed", status.claimed},
-                         {"resources", Encode(status.size.ToList())},
-                         {"slots", EncodeSlots(status)},
-                         {"conditions", Encode(status.conditions)}};
-  if (status.revision != 0) json["revision"] = status.revision;
-  if (status.expires_at) json["expiresAt"] = api::FormatTime(*status.expires_at);
-  return EncodeStatusUpdate(Reservation::kKind, meta, json);
+  return EncodeStatusUpdate<Reservation>(meta, status);
 }
 
-template <>
-api::ReservationPolicy Decode(Value object) {
-  const Value spec = object["spec"].Required();
-  spec.AllowOnly({"namespaceSelector", "maxHeld", "maxLifetime", "maxPriority"});
-  api::ReservationPolicy policy{
-      .meta = DecodeMeta(object["metadata"]),
-      .namespaces = DecodeLabelSelector(spec["namespaceSelector"]).value_or(api::LabelSelector()),
-      .max_lifetime = DecodeSpan(spec["maxLifetime"])};
-  const api::Resources most = DecodeSlotResources(spec["maxHeld"], /*may_count_pods=*/true);
-  for (const auto& [name, value] : spec["maxHeld"].Fields())
-    policy.max_held.emplace(name, most[name]);
-  if (policy.max_lifetime == Duration::zero()) {
-    spec["maxLifetime"].Invalid("must be more than 0s; leave it out for no limit");
+std::string EncodeHoldOnDelete(Reservation hold) {
+  nlohmann::json object =
+      WritePart(Reservation::kKind, {.name = hold.meta.name}, "spec", DeclarationOf(hold));
+  object["metadata"]["labels"][api::kHoldOnDeleteLabel] = "true";
+  Reservation::Spec blank;
+  const nlohmann::json defaults = Write(DeclarationOf(blank));
+  for (const auto& [name, value] : defaults.items()) {
+    if (object["spec"].value(name, value) == value) object["spec"].erase(name);
   }
-  if (const Value priority = spec["maxPriority"]) policy.max_priority = priority.Integer();
-  return policy;
-}
-
-std::string EncodeHoldOnDelete(const Reservation& hold) {
-  const Reservation::Predecessor& pod = *hold.spec.replaces;
-  nlohmann::json spec = {
-      {"resources", Encode(api::WithoutBandwidth(hold.spec.size).ToList())},
-      {"placement",
-       {{"nodeName", hold.spec.placement.node_name},
-        {"tolerations", Encode(hold.spec.placement.tolerations)}}},
-      {"ttl", fmt::format("{}s", std::chrono::ceil<std::chrono::seconds>(*hold.spec.ttl).count())},
-      {"replaces", {{"name", pod.name}, {"uid", pod.uid}, {"boundToNode", pod.bound_to_node}}}};
-  if (!hold.spec.priority_class.empty()) spec["priorityClassName"] = hold.spec.priority_class;
-  if (pod.workload) spec["replaces"]["workload"] = EncodeController(*pod.workload);
-  for (const auto& [way, name] :
-       {std::pair("egress", api::kSlotEgress), {"ingress", api::kSlotIngress}}) {
-    if (hold.spec.size[name] != 0) spec["bandwidth"][way] = std::to_string(hold.spec.size[name]);
-  }
-  for (const Reservation::Owner& owner : hold.spec.owners) {
-    spec["owners"].push_back(EncodeNamedOwner(owner));
-  }
-  return Dump(
-      {{"apiVersion", Reservation::kKind.api_version},
-       {"kind", Reservation::kKind.name},
-       {"metadata", {{"name", hold.meta.name}, {"labels", {{api::kHoldOnDeleteLabel, "true"}}}}},
-       {"spec", std::move(spec)}});
+  return Dump(object);
 }
 
 }  // namespace berth::codec

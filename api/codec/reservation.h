@@ -1,22 +1,15 @@
 #pragma once
 
-#include <string>
-
-#include "api/codec/value.h"
+#include "api/codec/fields.h"
 #include "api/reservation.h"
 #include "api/reservation_policy.h"
 
 namespace berth::codec {
 
-template <>
-api::Reservation Decode(Value object);
+void Describe(Fields& fields, api::Reservation& reservation);
+void Describe(Fields& fields, api::ReservationPolicy& policy);
 
 std::string EncodeStatusUpdate(const api::ObjectMeta& meta, const api::Reservation::Status& status);
-
-template <>
-api::ReservationPolicy Decode(Value object);
-
-// Only the fields that a hold on delete has.
-std::string EncodeHoldOnDelete(const api::Reservation& hold);
+std::string EncodeHoldOnDelete(api::Reservation hold);
 
 }  // namespace berth::codec

@@ -1,17 +1,11 @@
 #pragma once
 
-#include <string>
-
-#include "api/codec/value.h"
+#include "api/codec/fields.h"
 #include "api/scheduler_profile.h"
 
 namespace berth::codec {
 
-// Leaves the spec unchecked: that is scheduler::DecodeProfile's job.
-template <>
-api::SchedulerProfile Decode(Value object);
-
-std::string EncodeStatusUpdate(const api::ObjectMeta& meta,
-                               const api::SchedulerProfile::Status& status);
+// Keeps the spec as JSON: plugins and their args are for scheduler::DecodeProfile to judge.
+void Describe(Fields& fields, api::SchedulerProfile& profile);
 
 }  // namespace berth::codec

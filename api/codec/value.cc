@@ -110,6 +110,7 @@ Value::operator bool() const {
 bool Value::IsObject() const { return *this && Access::Unwrap(element_).is_object(); }
 bool Value::IsArray() const { return *this && Access::Unwrap(element_).is_array(); }
 bool Value::IsString() const { return *this && Access::Unwrap(element_).is_string(); }
+bool Value::IsStrict() const { return document_->mode_ == Document::Mode::kStrict; }
 
 Value Value::operator[](std::string_view key) const {
   const auto object = Access::As<dom::object>(*this, "a map");
@@ -222,7 +223,7 @@ std::string Value::Name(NameRule rule) const {
 }
 
 void Value::AllowOnly(const std::vector<std::string_view>& keys) const {
-  if (document_->mode_ != Document::Mode::kStrict) return;
+  if (!IsStrict()) return;
   for (const auto& [key, value] : Fields()) {
     if (std::ranges::find(keys, key) == keys.end()) {
       value.Reject("Unknown field: " + Suggest(key, keys));

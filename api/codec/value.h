@@ -31,6 +31,7 @@ class Value {
   bool IsObject() const;
   bool IsArray() const;
   bool IsString() const;
+  bool IsStrict() const;  // Its Document.
 
   // `key` must outlive the result, which a literal does.
   Value operator[](std::string_view key) const;

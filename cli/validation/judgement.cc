@@ -1,43 +1,12 @@
 #include "cli/validation/judgement.h"
 
-#include <algorithm>
-
-#include <nlohmann/json.hpp>
-
+#include "api/codec/custom_kinds.h"
 #include "api/codec/extent.h"
-#include "api/codec/meta.h"
-#include "cli/validation/custom_kinds.h"
 #include "cli/validation/metadata.h"
-#include "cli/validation/schema.h"
 #include "cli/validation/served_kinds.h"
 #include "webhooks/validators.h"
 
 namespace berth::cli {
-namespace {
-
-Judgement JudgeCustomObject(const CustomKind& kind, std::string_view manifest) {
-  nlohmann::json pruned = nlohmann::json::parse(manifest);
-  const api::FieldErrors of_schema = ApplySchema(*kind.schema, pruned);
-
-  codec::Document document(codec::Document::Mode::kStrict);
-  const codec::Value object = document.Parse(codec::Dump(pruned)).value();
-  if (const Result<> extent = codec::CheckExtent(object); !extent) {
-    return {.errors = {{"", "it is too large: " + extent.error().message}}};
-  }
-  webhooks::Validate(object);
-  CheckMetadata(object["metadata"], kind.namespaced);
-
-  // Where both object to a field, the webhook says it better.
-  Judgement judgement{.errors = document.errors(), .warnings = document.warnings()};
-  for (const api::FieldError& error : of_schema) {
-    if (std::ranges::count(judgement.errors, error.path, &api::FieldError::path) == 0) {
-      judgement.errors.push_back(error);
-    }
-  }
-  return judgement;
-}
-
-}  // namespace
 
 Judgement JudgeManifest(std::string_view manifest) {
   codec::Document document(codec::Document::Mode::kStrict);
@@ -45,18 +14,23 @@ Judgement JudgeManifest(std::string_view manifest) {
   if (!object.IsObject()) {
     return {.errors = {{"", "not a Kubernetes object: expected a map with apiVersion and kind"}}};
   }
-  const std::string_view name = object["kind"].Required().View();
-  const std::string_view api_version = object["apiVersion"].Required().View();
+  object["kind"].Required().View();
+  object["apiVersion"].Required().View();
   if (document.errors().empty()) CheckKindIsServed(object);
   if (!document.errors().empty()) return {.errors = document.errors()};
 
-  for (const CustomKind& kind : CustomKinds()) {
-    if (kind.api_version == api_version && kind.name == name) {
-      return JudgeCustomObject(kind, manifest);
-    }
+  const codec::CustomKind* kind = codec::FindCustomKind(object);
+  if (const Result<> extent = kind ? codec::CheckExtent(object) : Result<>(); !extent) {
+    return {.errors = {{"", "it is too large: " + extent.error().message}}};
   }
   const bool checked = webhooks::Validate(object);
-  return {checked, document.errors(), document.warnings()};
+  if (kind != nullptr) CheckMetadata(object["metadata"], kind->namespaced);
+  Judgement judgement{checked, document.errors(), document.warnings()};
+  // The API server drops the status of a new object, once it has looked for unknown fields.
+  std::erase_if(judgement.errors, [](const api::FieldError& it) {
+    return it.path.starts_with("status") && !it.detail.starts_with("Unknown field");
+  });
+  return judgement;
 }
 
 }  // namespace berth::cli

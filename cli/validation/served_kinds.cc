@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "api/meta.h"
+#include "api/codec/custom_kinds.h"
 #include "base/text.h"
-#include "cli/validation/custom_kinds.h"
 
 namespace berth::cli {
 namespace {
-
-struct ServedKind {
-  std::string_view api_version;
-  std::string_view name;
-};
 
 // Each of these versions with all of its kinds. The first that has a kind is the one to suggest.
 constexpr auto kBuiltInKinds = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -33,12 +27,12 @@ constexpr auto kBuiltInKinds = std::to_array<std::pair<std::string_view, std::st
      "CSIDriver CSINode CSIStorageCapacity StorageClass VolumeAttachment VolumeAttributesClass"},
 });
 
-std::vector<ServedKind> ListServedKinds() {
-  std::vector<ServedKind> kinds;
+std::vector<api::Kind> ListServedKinds() {
+  std::vector<api::Kind> kinds;
   for (const auto& [api_version, names] : kBuiltInKinds) {
     for (const std::string_view name : Split(names, ' ')) kinds.push_back({api_version, name});
   }
-  for (const CustomKind& kind : CustomKinds()) kinds.push_back({kind.api_version, kind.name});
+  for (const api::Kind& kind : codec::CustomKinds()) kinds.push_back(kind);
   return kinds;
 }
 
@@ -49,8 +43,8 @@ std::string_view ApiGroup(std::string_view api_version) {
 // A group is in lower case and comes with a version, and only a built-in one has no dot.
 bool MayBeOfAnotherProject(std::string_view api_version) {
   const std::string_view group = ApiGroup(api_version);
-  const auto is_in_it = [&](const CustomKind& ours) { return ApiGroup(ours.api_version) == group; };
-  return std::ranges::none_of(CustomKinds(), is_in_it) && group != api_version &&
+  const auto is_in_it = [&](const api::Kind& ours) { return ApiGroup(ours.api_version) == group; };
+  return std::ranges::none_of(codec::CustomKinds(), is_in_it) && group != api_version &&
          group.find('.') != std::string_view::npos && !api::CheckDnsSubdomain(group);
 }
 
@@ -64,16 +58,16 @@ bool MayBeInPreview(std::string_view api_version, std::string_view kind) {
 }  // namespace
 
 void CheckKindIsServed(codec::Value object) {
-  static const std::vector<ServedKind> kServed = ListServedKinds();
+  static const std::vector<api::Kind> kServed = ListServedKinds();
   const std::string_view api_version = object["apiVersion"].View();
   const std::string_view kind = object["kind"].View();
   std::vector<std::string_view> siblings;
-  for (const ServedKind& served : kServed) {
+  for (const api::Kind& served : kServed) {
     if (served.api_version == api_version) siblings.push_back(served.name);
   }
   if (std::ranges::count(siblings, kind) > 0 || MayBeInPreview(api_version, kind)) return;
 
-  const auto namesake = std::ranges::find(kServed, kind, &ServedKind::name);
+  const auto namesake = std::ranges::find(kServed, kind, &api::Kind::name);
   const bool is_known = namesake != kServed.end();
   const bool is_in_its_group = is_known && ApiGroup(namesake->api_version) == ApiGroup(api_version);
   if (siblings.empty() && !is_in_its_group && MayBeOfAnotherProject(api_version)) return;

@@ -96,7 +96,7 @@ kube::Task<Result<>> WritePolicyStatus(kube::Client* client, const api::OfferPol
   if (status == policy->status) co_return Result<>();
   co_return WrittenOrStale(
       co_await client->Update({api::OfferPolicy::kKind, policy->meta, "status"},
-                              codec::EncodeStatusUpdate(policy->meta, status)));
+                              codec::EncodeStatusUpdate<api::OfferPolicy>(policy->meta, status)));
 }
 
 }  // namespace berth::offer

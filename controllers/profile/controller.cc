@@ -41,9 +41,9 @@ kube::Task<Result<kube::Requeue>> ProfileController::Reconcile(std::string name)
                                                    : PlanProfile(*profile, Now()).status;
   if (status == profile->status) co_return kube::kDone;
 
-  const Result<std::string> reply =
-      co_await manager_.client().Update({api::SchedulerProfile::kKind, profile->meta, "status"},
-                                        codec::EncodeStatusUpdate(profile->meta, status));
+  const Result<std::string> reply = co_await manager_.client().Update(
+      {api::SchedulerProfile::kKind, profile->meta, "status"},
+      codec::EncodeStatusUpdate<api::SchedulerProfile>(profile->meta, status));
   if (!reply && kube::IsStale(reply.error())) co_return kube::kDone;
   if (!reply) co_return Fail(reply.error());
 

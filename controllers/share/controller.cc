@@ -171,8 +171,8 @@ kube::Task<Result<>> ShareController::Report(SharePtr share, const Publisher* pu
   if (status == share->status) co_return Result<>();
 
   const kube::Target target(api::CapacityShare::kKind, share->meta, "status");
-  const Result<std::string> reply =
-      co_await manager_.client().Update(target, codec::EncodeStatusUpdate(share->meta, status));
+  const Result<std::string> reply = co_await manager_.client().Update(
+      target, codec::EncodeStatusUpdate<api::CapacityShare>(share->meta, status));
   if (!reply) co_return Fail(reply.error());
   const api::Condition* old = api::FindCondition(share->status.conditions, "Ready");
   if (old == nullptr || old->reason != ready.reason) {
