@@ -1,11 +1,10 @@
 #include "journal/follower.h"
 
-#include <algorithm>
-
 #include <spdlog/spdlog.h>
 
 #include "api/pod.h"
 #include "journal/writer.h"
+#include "kube/client/api.h"
 
 namespace berth::journal {
 namespace {
@@ -120,19 +119,15 @@ kube::Task<bool> Follower::IsWorthWaitingFor(std::string name, std::string pod, 
 kube::Task<Result<Follower::PodState>> Follower::LookUp(std::string pod) {
   const Result<std::string> reply = co_await client_.Get({api::Pod::kKind, ns_, pod});
   if (!reply && reply.error().code == kube::kNotFound) co_return PodState{.gone = true};
-  if (!reply) co_return Fail(reply.error());
-  codec::Document document;
-  const Result<codec::Value> object = document.Parse(*reply);
-  if (!object) co_return Fail(object.error());
-
-  const codec::Value status = (*object)["status"];
-  const std::string_view phase = status["phase"].View();
-  if (phase == "Failed" || phase == "Succeeded") co_return PodState{.gone = true};
-  const auto says_ready = [](codec::Value it) {
-    return it["type"].View() == "Ready" && it["status"].View() == "True";
-  };
-  co_return PodState{.ready = std::ranges::any_of(status["conditions"].Items(), says_ready),
-                     .address = status["podIP"].String()};
+  co_return kube::Decoded(reply, [](codec::Value object) {
+    const codec::Value status = object["status"];
+    const std::string_view phase = status["phase"].View();
+    if (phase == "Failed" || phase == "Succeeded") return PodState{.gone = true};
+    const api::Conditions conditions = codec::DecodeConditions(status["conditions"]);
+    const api::Condition* ready = api::FindCondition(conditions, "Ready");
+    return PodState{.ready = ready != nullptr && ready->IsTrue(),
+                    .address = status["podIP"].String()};
+  });
 }
 
 // Opening checks the whole file, so it is not tried often.

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/codec/meta.h"
+#include "kube/client/api.h"
 #include "kube/http/base64.h"
 
 namespace berth::webhooks {
@@ -57,9 +58,7 @@ kube::Task<Result<CertificateSecret>> LoadSecret(kube::Client* client, std::stri
       .meta = {.ns = ns, .name = std::string(CertificateSecret::kName)}};
   const Result<std::string> reply = co_await client->Get({CertificateSecret::kKind, missing.meta});
   if (!reply && reply.error().code == kube::kNotFound) co_return missing;
-  if (!reply) co_return Fail(reply.error());
-  codec::Document document;
-  co_return document.Parse(*reply).map(DecodeSecret);
+  co_return kube::Decoded(reply, &DecodeSecret);
 }
 
 kube::Client::Reply SaveSecret(kube::Client& client, const CertificateSecret& secret) {

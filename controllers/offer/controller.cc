@@ -121,9 +121,8 @@ void OfferController::JudgeAllAgain() {
 // meanwhile would keep its place, even under a Manual policy.
 kube::Task<bool> OfferController::PolicyIsKnown() {
   if (!policies_.Absent() || Now() < verdicts_valid_until_) co_return true;
-  const kube::Target target(api::OfferPolicy::kKind, "", kPolicyKey);
-  const Result<std::string> reply = co_await manager_.client().Get(target);
-  co_return !reply && reply.error().code == kube::kNotFound;
+  const auto policy = co_await kube::Api<api::OfferPolicy>(manager_.client()).Get(kPolicyKey);
+  co_return policy && !*policy;
 }
 
 void OfferController::RefreshVerdicts() {

@@ -31,6 +31,14 @@ offer::VirtualNode Decode(Value object) {
                      .kubelet_version = status["nodeInfo"]["kubeletVersion"].String()}};
 }
 
+template <>
+offer::BoundPod Decode(Value object) {
+  const Value metadata = object["metadata"];
+  return {.meta = DecodeMeta(metadata),
+          .released = metadata["deletionGracePeriodSeconds"].Integer(-1) == 0 &&
+                      !metadata["finalizers"].Items().empty()};
+}
+
 }  // namespace berth::codec
 
 namespace berth::offer {

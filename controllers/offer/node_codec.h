@@ -4,12 +4,15 @@
 #include <string>
 
 #include "api/codec/value.h"
+#include "controllers/offer/drain.h"
 #include "controllers/offer/virtual_node.h"
 
 namespace berth::codec {
 
 template <>
 offer::VirtualNode Decode(Value object);
+template <>
+offer::BoundPod Decode(Value object);
 
 }  // namespace berth::codec
 

@@ -1,16 +1,9 @@
 #include "controllers/offer/node_writer.h"
 
-#include "api/codec/meta.h"
 #include "controllers/offer/node_codec.h"
 
 namespace berth::offer {
 namespace {
-
-// A conflict means that the object of that UID has gone too.
-Result<> GoneOrGoing(const Result<std::string>& reply) {
-  if (reply || kube::IsStale(reply.error())) return {};
-  return Fail(reply.error());
-}
 
 std::string EncodeEviction(const api::ObjectMeta& pod) {
   return fmt::format(R"({{"apiVersion":"policy/v1","kind":"Eviction",)"
@@ -26,16 +19,13 @@ kube::Task<Result<>> NodeWriter::CatchUp(std::string watched_version) {
 }
 
 kube::Task<Result<>> NodeWriter::Read() {
-  const Result<std::string> reply = co_await client_.Get({VirtualNode::kKind, "", name_});
-  if (reply || reply.error().code != kube::kNotFound) co_return Remember(reply);
-  node_.reset();
-  co_return Result<>();
+  const Result<std::optional<VirtualNode>> found = co_await nodes_.Get(name_);
+  co_return found.map([this](const auto& node) { node_ = node; });
 }
 
 kube::Task<Result<>> NodeWriter::Write(VirtualNode wanted) {
   if (!node_) {
-    const Result<> created =
-        Remember(co_await client_.Create(VirtualNode::kKind, EncodeNewNode(wanted)));
+    const Result<> created = Remember(co_await nodes_.Create(EncodeNewNode(wanted)));
     if (!created) co_return created;
     co_return co_await RenewLease();
   }
@@ -44,39 +34,28 @@ kube::Task<Result<>> NodeWriter::Write(VirtualNode wanted) {
   const std::optional<std::string> status_patch = EncodeNodeStatusPatch(*node_, wanted);
   Result<> written = co_await RenewLease();
   if (written && patch) {
-    written = Remember(
-        co_await client_.Patch({VirtualNode::kKind, "", name_}, kube::PatchType::kMerge, *patch));
+    written = Remember(co_await nodes_.Patch(name_, kube::PatchType::kMerge, *patch));
   }
   if (written && status_patch) {
-    written = Remember(co_await client_.Patch({VirtualNode::kKind, "", name_, "status"},
-                                              kube::PatchType::kStrategic, *status_patch));
+    written = Remember(
+        co_await nodes_.Patch(name_, kube::PatchType::kStrategic, *status_patch, "status"));
   }
   co_return written;
 }
 
 kube::Task<Result<>> NodeWriter::RemoveWhatIsDue(bool twins_remain) {
-  std::vector<BoundPod> pods;
-  const kube::Client::ItemHandler collect = [&pods](codec::Value pod) {
-    pods.push_back({.meta = codec::DecodeMeta(pod["metadata"]),
-                    .released = pod["metadata"]["deletionGracePeriodSeconds"].Integer(-1) == 0 &&
-                                !pod["metadata"]["finalizers"].Items().empty()});
-  };
-  const auto bound = kube::Target(BoundPod::kKind).With("fieldSelector", "spec.nodeName=" + name_);
-  const Result<std::string> listed = co_await client_.List(bound, collect);
-  if (!listed) co_return Fail(listed.error());
+  const auto pods = co_await kube::Api<BoundPod>(client_).List("spec.nodeName=" + name_);
+  if (!pods) co_return Fail(pods.error());
 
   const PodRemovals removals =
-      PlanRemovals(pods, twins_remain, node_->DrainStarted().value_or(Now()), Now());
+      PlanRemovals(*pods, twins_remain, node_->DrainStarted().value_or(Now()), Now());
   const Result<> removed = co_await RemovePods(&removals);
   if (!removals.drained) co_return removed;
   co_return co_await RemoveNode();
 }
 
-Result<> NodeWriter::Remember(const Result<std::string>& reply) {
-  if (!reply) return Fail(reply.error());
-  codec::Document document;
-  return document.Parse(*reply).map(
-      [&](codec::Value object) { node_ = codec::Decode<VirtualNode>(object); });
+Result<> NodeWriter::Remember(const Result<VirtualNode>& written) {
+  return written.map([this](const VirtualNode& node) { node_ = node; });
 }
 
 kube::Task<Result<>> NodeWriter::RenewLease() {
@@ -95,7 +74,7 @@ kube::Task<Result<>> NodeWriter::RenewLease() {
 kube::Task<Result<>> NodeWriter::RemovePods(const PodRemovals* removals) {
   Result<> outcome;
   for (const api::ObjectMeta& pod : removals->evictions) {
-    const Result<> evicted = GoneOrGoing(
+    const Result<> evicted = kube::DoneOrStale(
         co_await client_.Create({BoundPod::kKind, pod, "eviction"}, EncodeEviction(pod)));
     // That is how a disruption budget says "not yet".
     if (!evicted && evicted.error().code != kube::kTooManyRequests) outcome = evicted;
@@ -103,7 +82,8 @@ kube::Task<Result<>> NodeWriter::RemovePods(const PodRemovals* removals) {
   for (const api::ObjectMeta& pod : removals->deletions) {
     const std::string options =
         kube::DeleteOnly(pod.uid, removals->by_force ? 0 : kDeletionGrace.count());
-    const Result<> deleted = GoneOrGoing(co_await client_.Delete({BoundPod::kKind, pod}, options));
+    const Result<> deleted =
+        kube::DoneOrStale(co_await client_.Delete({BoundPod::kKind, pod}, options));
     if (!deleted) outcome = deleted;
   }
   co_return outcome;
@@ -112,10 +92,10 @@ kube::Task<Result<>> NodeWriter::RemovePods(const PodRemovals* removals) {
 // The Lease goes first, since only the Node would remind a later leader of it.
 kube::Task<Result<>> NodeWriter::RemoveNode() {
   Result<> removed =
-      GoneOrGoing(co_await client_.Delete({kNodeLeaseKind, kNodeLeaseNamespace, name_}));
+      kube::DoneOrStale(co_await client_.Delete({kNodeLeaseKind, kNodeLeaseNamespace, name_}));
   if (removed) {
     const std::string only_ours = kube::DeleteOnly(node_->meta.uid);
-    removed = GoneOrGoing(co_await client_.Delete({VirtualNode::kKind, "", name_}, only_ours));
+    removed = kube::DoneOrStale(co_await nodes_.Delete(name_, only_ours));
   }
   if (removed) removed = co_await Read();
   co_return removed;

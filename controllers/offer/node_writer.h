@@ -6,7 +6,7 @@
 #include "base/result.h"
 #include "controllers/offer/drain.h"
 #include "controllers/offer/virtual_node.h"
-#include "kube/client/client.h"
+#include "kube/client/api.h"
 
 namespace berth::offer {
 
@@ -14,7 +14,8 @@ namespace berth::offer {
 // server's replies, not from a watch, so what it reports is never older than its own last write.
 class NodeWriter {
  public:
-  NodeWriter(kube::Client& client, std::string name) : client_(client), name_(std::move(name)) {}
+  NodeWriter(kube::Client& client, std::string name)
+      : client_(client), nodes_(client), name_(std::move(name)) {}
 
   // Reads the Node, unless the watch has `watched_version` and that is the one already here.
   kube::Task<Result<>> CatchUp(std::string watched_version);
@@ -31,12 +32,13 @@ class NodeWriter {
 
  private:
   kube::Task<Result<>> Read();
-  Result<> Remember(const Result<std::string>& reply);
+  Result<> Remember(const Result<VirtualNode>& written);
   kube::Task<Result<>> RenewLease();
   kube::Task<Result<>> RemovePods(const PodRemovals* removals);
   kube::Task<Result<>> RemoveNode();
 
   kube::Client& client_;
+  kube::Api<VirtualNode> nodes_;
   std::string name_;
   std::optional<VirtualNode> node_;
 };

@@ -2,38 +2,21 @@
 
 #include <algorithm>
 
-#include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
-#include "api/codec/meta.h"
 #include "api/codec/offer.h"
 #include "api/codec/offer_policy.h"
 #include "base/text.h"
 #include "controllers/offer/virtual_node.h"
+#include "kube/client/api.h"
 
 namespace berth::offer {
 namespace {
 
 constexpr std::string_view kNodeFinalizer = "berth.dev/virtual-node";
 
-// A write from a stale cache is no failure: the watch is about to bring the newer object.
-Result<> WrittenOrStale(const Result<std::string>& reply) {
-  if (reply || kube::IsStale(reply.error())) return {};
-  return Fail(reply.error());
-}
-
-std::string EncodeFinalizerPatch(const api::ObjectMeta& meta, bool present) {
-  std::vector<std::string> finalizers = meta.finalizers;
-  std::erase(finalizers, kNodeFinalizer);
-  if (present) finalizers.emplace_back(kNodeFinalizer);
-  return codec::Dump(
-      {{"metadata", {{"resourceVersion", meta.resource_version}, {"finalizers", finalizers}}}});
-}
-
-bool StoresConditions(std::string_view offer) {
-  codec::Document document;
-  const Result<codec::Value> root = document.Parse(offer);
-  return root && (*root)["status"]["conditions"];
+bool StoresConditions(codec::Value offer) {
+  return static_cast<bool>(offer["status"]["conditions"]);
 }
 
 void AnnounceChanges(kube::EventRecorder& events, const api::Offer& offer,
@@ -77,26 +60,25 @@ kube::Task<Result<>> OfferWriter::Write(const api::Offer* offer, api::Offer::Sta
   const bool finalizer_is_due =
       needs_finalizer ? !offer->meta.deleted : status_is_current || offer->meta.deleted;
   if (finalizer_is_due && HasNodeFinalizer(*offer) != needs_finalizer) {
-    co_return WrittenOrStale(
-        co_await client.Patch({offer->kind(), offer->meta}, kube::PatchType::kMerge,
-                              EncodeFinalizerPatch(offer->meta, needs_finalizer)));
+    co_return kube::DoneOrStale(
+        co_await client.SetFinalizer(offer->kind(), offer->meta, kNodeFinalizer, needs_finalizer));
   }
   if (status_is_current) co_return Result<>();
 
   const Result<std::string> reply = co_await client.Update(
       {offer->kind(), offer->meta, "status"}, codec::EncodeStatusUpdate(offer->meta, status));
-  if (!reply) co_return WrittenOrStale(reply);
+  if (!reply) co_return kube::DoneOrStale(reply);
   AnnounceChanges(manager_.events(), *offer, status);
-  if (!StoresConditions(*reply)) dropped_[offer->meta.uid] = std::move(status.conditions);
+  const bool stored = kube::Decoded(reply, &StoresConditions).value_or(false);
+  if (!stored) dropped_[offer->meta.uid] = std::move(status.conditions);
   co_return Result<>();
 }
 
 kube::Task<Result<>> WritePolicyStatus(kube::Client* client, const api::OfferPolicy* policy,
                                        api::OfferPolicy::Status status) {
   if (status == policy->status) co_return Result<>();
-  co_return WrittenOrStale(
-      co_await client->Update({api::OfferPolicy::kKind, policy->meta, "status"},
-                              codec::EncodeStatusUpdate<api::OfferPolicy>(policy->meta, status)));
+  co_return kube::DoneOrStale(
+      co_await kube::Api<api::OfferPolicy>(*client).UpdateStatus(policy->meta, status));
 }
 
 }  // namespace berth::offer

@@ -1,6 +1,7 @@
 #include "controllers/offer/peer_secret.h"
 
 #include "api/offloading.h"
+#include "kube/client/api.h"
 #include "kube/http/base64.h"
 
 namespace berth::offer {
@@ -16,10 +17,11 @@ kube::Task<Result<std::string>> ReadPeerKubeconfig(kube::Client* home,
   if (!found && found.error().code == kube::kNotFound) co_return missing("does not exist");
   if (!found) co_return found;
 
-  codec::Document document;
-  const Result<std::string> kubeconfig = document.Parse(*found).and_then(
-      [](codec::Value root) { return kube::DecodeBase64(root["data"]["kubeconfig"].View()); });
-  if (kubeconfig.value_or("").empty()) co_return missing("has no key kubeconfig");
+  const std::string kubeconfig =
+      kube::Decoded(found, [](codec::Value root) {
+        return kube::DecodeBase64(root["data"]["kubeconfig"].View()).value_or("");
+      }).value_or("");
+  if (kubeconfig.empty()) co_return missing("has no key kubeconfig");
   co_return kubeconfig;
 }
 

@@ -1,6 +1,7 @@
 #include "controllers/profile/controller.h"
 
 #include "controllers/profile/plan.h"
+#include "kube/client/api.h"
 
 namespace berth::profile {
 
@@ -41,9 +42,8 @@ kube::Task<Result<kube::Requeue>> ProfileController::Reconcile(std::string name)
                                                    : PlanProfile(*profile, Now()).status;
   if (status == profile->status) co_return kube::kDone;
 
-  const Result<std::string> reply = co_await manager_.client().Update(
-      {api::SchedulerProfile::kKind, profile->meta, "status"},
-      codec::EncodeStatusUpdate<api::SchedulerProfile>(profile->meta, status));
+  const auto reply = co_await kube::Api<api::SchedulerProfile>(manager_.client())
+                         .UpdateStatus(profile->meta, status);
   if (!reply && kube::IsStale(reply.error())) co_return kube::kDone;
   if (!reply) co_return Fail(reply.error());
 

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <ranges>
 
-#include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
-#include "api/codec/meta.h"
 #include "base/text.h"
 #include "controllers/share/isolation.h"
+#include "kube/client/api.h"
 
 namespace berth::share {
 namespace {
@@ -107,20 +106,15 @@ kube::Task<Result<kube::Requeue>> ShareController::Reconcile(std::string name) {
 kube::Task<> ShareController::Isolate(SharePtr share) {
   const std::string& ns = share->spec.ns;
   const IsolationChanges changes = PlanIsolation(ns, AllOf(pods_), AllOf(network_policies_));
-  const auto note = [&](const Result<std::string>& reply) {
+  const auto note = [&](const auto& reply) {
     if (reply || kube::IsStale(reply.error())) return;
     spdlog::warn("CapacityShare {}: cannot write a NetworkPolicy in {}: {}", share->meta.name, ns,
                  reply.error().message);
     work_.EnqueueAt(share->meta.name, Now() + kRetryInterval);
   };
-  for (const std::string& body : changes.create) {
-    const kube::Target policies(api::NetworkPolicy::kKind, ns);
-    note(co_await manager_.client().Create(policies, body));
-  }
-  for (const std::string& name : changes.remove) {
-    const kube::Target policy(api::NetworkPolicy::kKind, ns, name);
-    note(co_await manager_.client().Delete(policy));
-  }
+  kube::Api<api::NetworkPolicy> policies(manager_.client(), ns);
+  for (const std::string& body : changes.create) note(co_await policies.Create(body));
+  for (const std::string& name : changes.remove) note(co_await policies.Delete(name));
 }
 
 kube::Task<Result<kube::Requeue>> ShareController::Offer(SharePtr share, Publisher* publisher) {
@@ -170,9 +164,8 @@ kube::Task<Result<>> ShareController::Report(SharePtr share, const Publisher* pu
   }
   if (status == share->status) co_return Result<>();
 
-  const kube::Target target(api::CapacityShare::kKind, share->meta, "status");
-  const Result<std::string> reply = co_await manager_.client().Update(
-      target, codec::EncodeStatusUpdate<api::CapacityShare>(share->meta, status));
+  const auto reply =
+      co_await kube::Api<api::CapacityShare>(manager_.client()).UpdateStatus(share->meta, status);
   if (!reply) co_return Fail(reply.error());
   const api::Condition* old = api::FindCondition(share->status.conditions, "Ready");
   if (old == nullptr || old->reason != ready.reason) {
@@ -184,15 +177,8 @@ kube::Task<Result<>> ShareController::Report(SharePtr share, const Publisher* pu
 }
 
 kube::Task<Result<kube::Requeue>> ShareController::SetFinalizer(SharePtr share, bool present) {
-  std::vector<std::string> finalizers = share->meta.finalizers;
-  std::erase(finalizers, kWithdrawFinalizer);
-  if (present) finalizers.emplace_back(kWithdrawFinalizer);
-  const std::string patch = codec::Dump(
-      {{"metadata",
-        {{"resourceVersion", share->meta.resource_version}, {"finalizers", finalizers}}}});
-  const kube::Target target(api::CapacityShare::kKind, share->meta);
-  const Result<std::string> reply =
-      co_await manager_.client().Patch(target, kube::PatchType::kMerge, patch);
+  const Result<std::string> reply = co_await manager_.client().SetFinalizer(
+      api::CapacityShare::kKind, share->meta, kWithdrawFinalizer, present);
   if (!reply && reply.error().code != kube::kNotFound) co_return Fail(reply.error());
   co_return kube::kDone;
 }

@@ -3,6 +3,7 @@
 #include "api/codec/extent.h"
 #include "api/codec/offer.h"
 #include "controllers/offer/peer_secret.h"
+#include "kube/client/api.h"
 
 namespace berth::share {
 namespace {
@@ -13,12 +14,13 @@ tl::unexpected<Error> ConsumerFailure(const Error& error) {
 }
 
 // The consumer's copy of `sent`; an empty offer if the reply makes no sense.
-api::Offer OfferIn(std::string_view reply, const api::Offer& sent) {
-  codec::Document document;
-  const Result<codec::Value> root = document.Parse(reply);
-  if (!root || !codec::CheckExtent(*root)) return {};
-  if (sent.meta.ns.empty()) return codec::Decode<api::Advertisement>(*root);
-  return codec::Decode<api::ResourceOffer>(*root);
+api::Offer OfferIn(const Result<std::string>& reply, const api::Offer& sent) {
+  const auto decode = [&](codec::Value root) -> api::Offer {
+    if (!codec::CheckExtent(root)) return {};
+    if (sent.meta.ns.empty()) return codec::Decode<api::Advertisement>(root);
+    return codec::Decode<api::ResourceOffer>(root);
+  };
+  return kube::Decoded(reply, decode).value_or(api::Offer());
 }
 
 }  // namespace
@@ -53,7 +55,7 @@ kube::Task<Result<>> Publisher::Publish(const api::CapacityShare* share, api::Of
   const Result<std::string> reply = co_await consumer_->Patch(
       *target, kube::PatchType::kApply, codec::EncodeOffer(next.offer, next.issued));
   if (!reply) co_return ConsumerFailure(reply.error());
-  const api::Offer stored = OfferIn(*reply, next.offer);
+  const api::Offer stored = OfferIn(reply, next.offer);
   next.offer.meta.uid = stored.meta.uid;
   next.offer.meta.generation = stored.meta.generation;
   next.offer.status.phase = stored.status.phase;
@@ -67,7 +69,7 @@ kube::Task<bool> Publisher::ConfirmIntact(kube::Target target) {
   const Result<std::string> reply = co_await consumer_->Get(target);
   if (!reply) co_return false;
   api::Offer& sent = published_->offer;
-  const api::Offer stored = OfferIn(*reply, sent);
+  const api::Offer stored = OfferIn(reply, sent);
   if (stored.meta.uid != sent.meta.uid || stored.meta.generation != sent.meta.generation)
     co_return false;
   sent.status.phase = stored.status.phase;

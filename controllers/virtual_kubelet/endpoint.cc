@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "controllers/virtual_kubelet/log_relay.h"
 #include "controllers/virtual_kubelet/request.h"
+#include "kube/client/api.h"
 
 namespace berth::virtual_kubelet {
 namespace {
@@ -34,6 +35,8 @@ std::string NotSupported(const PodRequest& request, const Whereabouts& where) {
       "behind {}",
       request.action, ns, where.twin_name, where.node);
 }
+
+std::string ClientAuthorityIn(codec::Value map) { return map["data"]["client-ca-file"].String(); }
 
 }  // namespace
 
@@ -62,12 +65,10 @@ kube::Task<> Endpoint::FollowClientAuthority() {
                             "extension-apiserver-authentication");
   while (true) {
     const Result<std::string> reply = co_await manager_.client().Get(target);
-    codec::Document document;
     const Result<> trusted =
-        reply.and_then([&](const std::string& text) { return document.Parse(text); })
-            .and_then([&](codec::Value map) {
-              return server_->SetCertificate(certificate_, map["data"]["client-ca-file"].View());
-            });
+        kube::Decoded(reply, &ClientAuthorityIn).and_then([this](const auto& it) {
+          return server_->SetCertificate(certificate_, it);
+        });
     if (!trusted) {
       spdlog::warn("cannot learn who may ask for logs: {}", trusted.error().message);
     }
@@ -117,10 +118,8 @@ kube::Task<Result<bool>> Endpoint::MayUse(kube::Subject caller, std::string node
          {"resourceAttributes",
           {{"verb", "get"}, {"resource", "nodes"}, {"subresource", "proxy"}, {"name", node}}}}}});
   const Result<std::string> reply = co_await manager_.client().Create(kAccessReviewKind, review);
-  if (!reply) co_return Fail(reply.error());
-  codec::Document document;
-  co_return document.Parse(*reply).map(
-      [](codec::Value answer) { return answer["status"]["allowed"].Bool(); });
+  co_return kube::Decoded(reply,
+                          [](codec::Value answer) { return answer["status"]["allowed"].Bool(); });
 }
 
 }  // namespace berth::virtual_kubelet

@@ -15,12 +15,6 @@ constexpr Duration kSyncPoll = std::chrono::milliseconds(100);
 
 constexpr const char* kAllOrphans = "*";  // In the work queue, in place of a twin's name.
 
-// The watch is about to bring whatever made a write stale.
-Result<> DoneOrStale(const Result<std::string>& reply) {
-  if (reply || kube::IsStale(reply.error())) return {};
-  return Fail(reply.error());
-}
-
 }  // namespace
 
 Kubelet::Kubelet(kube::Manager& manager, journal::Sink& sink, const scheduler::Catalog& network,
@@ -222,7 +216,7 @@ kube::Task<Result<kube::Requeue>> Kubelet::Sweep(std::string name, Remote* remot
   copier_.Forget(name);
   const TwinPtr orphan = remote != nullptr ? remote->Cached(name) : nullptr;
   if (!orphan || orphan->meta.deleted) co_return kube::kDone;
-  const Result<> deleted = DoneOrStale(co_await remote->Delete(*orphan));
+  const Result<> deleted = kube::DoneOrStale(co_await remote->Delete(*orphan));
   co_return deleted.map([] { return kube::kDone; });
 }
 
@@ -250,7 +244,7 @@ kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin
     case Step::Action::kSend:
       co_return co_await Send(pod, twin, remote);
     case Step::Action::kUngate:
-      co_return DoneOrStale(co_await remote->Ungate(*twin));
+      co_return kube::DoneOrStale(co_await remote->Ungate(*twin));
     case Step::Action::kRefresh:
       co_return co_await Refresh(pod, twin, remote);
     case Step::Action::kDeleteCopies: {
@@ -261,17 +255,17 @@ kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin
       // The peer counts a second grace from the first delete, as our API server does.
       std::optional<Duration> grace = pod->grace;
       if (pod->meta.deleted && !twin->meta.deleted) grace = *pod->meta.deleted - Now();
-      co_return DoneOrStale(co_await remote->Delete(*twin, grace));
+      co_return kube::DoneOrStale(co_await remote->Delete(*twin, grace));
     }
     case Step::Action::kRecallTwin:
-      co_return DoneOrStale(co_await remote->DeleteIfUnchanged(*twin));
+      co_return kube::DoneOrStale(co_await remote->DeleteIfUnchanged(*twin));
     case Step::Action::kDeletePod:
     case Step::Action::kRemovePod: {
       const kube::Target target(HomePod::kKind, pod->meta);
       const std::string options = action == Step::Action::kRemovePod
                                       ? kube::DeleteOnly(pod->meta.uid, 0)
                                       : kube::DeleteOnly(pod->meta.uid);
-      co_return DoneOrStale(co_await manager_.client().Delete(target, options));
+      co_return kube::DoneOrStale(co_await manager_.client().Delete(target, options));
     }
   }
   co_return Result<>();
@@ -308,7 +302,7 @@ kube::Task<Result<>> Kubelet::Refresh(HomePtr pod, TwinPtr twin, Remote* remote)
         {kube::Event::Type::kWarning, obstacle->reason, "Offloading", obstacle->message});
   }
   if (api::Get(twin->meta.annotations, kRevisionKey) == blueprint.revision) co_return Result<>();
-  co_return DoneOrStale(co_await remote->Patch(*twin, UpdateFor(blueprint, *twin)));
+  co_return kube::DoneOrStale(co_await remote->Patch(*twin, UpdateFor(blueprint, *twin)));
 }
 
 // Says why on the pod, and fails, so that it is tried again.

@@ -76,13 +76,10 @@ void Kubelets::Stop(const std::string& cluster_id) {
 }
 
 kube::Task<> Kubelets::FollowVersion() {
-  const kube::Target target = kube::Target::Raw("/version");
-  codec::Document document;
+  const auto decode = [this](codec::Value info) { return info["gitVersion"].String(version_); };
   while (true) {
-    const Result<std::string> reply = co_await manager_.client().Get(target);
-    if (const Result<codec::Value> info = document.Parse(reply.value_or(""))) {
-      version_ = (*info)["gitVersion"].String(version_);
-    }
+    const Result<std::string> reply = co_await manager_.client().Get(kube::Target::Version());
+    version_ = kube::Decoded(reply, decode).value_or(version_);
     const Duration pause = std::chrono::seconds(reply ? 300 : 10);
     co_await kube::Sleep(pause);
   }

@@ -51,13 +51,9 @@ bool Remote::KnowsOfTwins() const {
 
 kube::Task<Result<TwinPtr>> Remote::Find(std::string name) {
   if (TwinPtr cached = Cached(name)) co_return cached;
-  const Result<std::string> reply = co_await client_->Get(At(name));
-  if (!reply && reply.error().code == kube::kNotFound) co_return TwinPtr();
-  if (!reply) co_return Fail(reply.error());
-  codec::Document document;
-  co_return document.Parse(*reply).map([](codec::Value object) {
-    return std::make_shared<const Twin>(codec::Decode<Twin>(object));
-  });
+  const auto found = co_await kube::Api<Twin>(*client_, client_->config().ns).Get(name);
+  co_return found.map(
+      [](const auto& twin) { return twin ? std::make_shared<const Twin>(*twin) : nullptr; });
 }
 
 Remote::Reply Remote::Create(std::string name, std::string pod) {

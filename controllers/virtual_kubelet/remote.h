@@ -7,6 +7,7 @@
 #include "controllers/virtual_kubelet/field_support.h"
 #include "controllers/virtual_kubelet/pending_creates.h"
 #include "controllers/virtual_kubelet/pods.h"
+#include "kube/client/api.h"
 #include "kube/http/task_group.h"
 #include "kube/runtime/informer.h"
 

@@ -92,6 +92,18 @@ Client::Reply Client::Delete(const Target& object, std::string options) {
   return Call("DELETE", object, kJsonType, std::move(options), Priority::kNormal);
 }
 
+Client::Reply Client::SetFinalizer(const api::Kind& kind, const api::ObjectMeta& object,
+                                   std::string_view finalizer, bool present) {
+  std::vector<std::string> quoted;
+  for (const std::string& it : object.finalizers) {
+    if (it != finalizer) quoted.push_back(codec::DumpString(it));
+  }
+  if (present) quoted.push_back(codec::DumpString(finalizer));
+  return Patch({kind, object}, PatchType::kMerge,
+               fmt::format(R"({{"metadata":{{"resourceVersion":{},"finalizers":[{}]}}}})",
+                           codec::DumpString(object.resource_version), Join(quoted, ",")));
+}
+
 Client::Reply Client::List(Target collection, ItemHandler on_item) {
   codec::Document document;
   const Target paged = collection.With("limit", std::to_string(config_.page_size));

@@ -57,6 +57,10 @@ class Client {
   // `options` is a DeleteOptions, or empty. See DeleteOnly.
   Reply Delete(const Target& object, std::string options = {});
 
+  // Adds or removes one. Fails with 409 unless `object` is still current.
+  Reply SetFinalizer(const api::Kind& kind, const api::ObjectMeta& object,
+                     std::string_view finalizer, bool present);
+
   // Reads a consistent snapshot, a page at a time, and returns its resourceVersion. After a
   // failure, start again: the items seen so far are only a part.
   Reply List(Target collection, ItemHandler on_item);

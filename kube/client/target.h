@@ -18,8 +18,9 @@ class Target {
          std::string_view subresource = {});
   Target(const api::Kind& kind, const api::ObjectMeta& object, std::string_view subresource = {});
 
-  // Such as "/version". The caller escapes it.
+  // A path that belongs to no kind. The caller escapes it.
   static Target Raw(std::string path);
+  static Target Version() { return Raw("/version"); }
 
   // Adds a parameter to the query, unless `value` is empty.
   Target With(std::string_view parameter, std::string_view value) const;
