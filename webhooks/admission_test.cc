@@ -42,6 +42,12 @@ TEST(Admission, AnInvalidObjectIsCheckedOnlyIfItsSpecChanges) {
   EXPECT_THAT(AnswerFor(ReservationOf("lots", 2), ReservationOf("lots")), Not(IsAllowed()));
 }
 
+TEST(Admission, TheStatusOfANewerReleaseIsAllowed) {
+  std::string object = ReservationOf("1");
+  object.insert(object.rfind('}'), R"(, "status": {"newer": 1, "phase": "Newer"})");
+  EXPECT_THAT(AnswerFor(object), IsAllowed());
+}
+
 TEST(Admission, WhatIsNotAReviewFails) {
   for (const char* body : {"", "[]", "{}", R"({"apiVersion": "admission.k8s.io/v1"})"}) {
     EXPECT_FALSE(AnswerReview(body)) << body;

@@ -108,8 +108,8 @@ class Fields {
     Rules rules;
   };
   // A quantity is untyped in a CRD, because int-or-string would refuse an unquoted 0.5.
-  using Scalar = std::variant<std::string*, int64_t*, bool*, api::Quantity*, std::optional<Time>*,
-                              std::optional<Duration>*>;
+  using Scalar = std::variant<std::string*, int64_t*, bool*, std::optional<api::Quantity>*,
+                              std::optional<Time>*, std::optional<Duration>*>;
   using Step = std::function<void()>;
 
   explicit Fields(Value input) : input_(input) {}
@@ -155,11 +155,18 @@ void Fields::Visit(T& member, const Rules& rules) {
     Visit(list, rules);
     member = T(list);
   } else if constexpr (requires { member.has_value(); }) {
-    Visit(member ? *member : member.emplace(), rules);
+    if (!member) member = T(typename T::value_type());
+    Visit(*member, rules);
   } else if constexpr (requires { typename T::mapped_type; }) {
     std::vector<std::string> keys;
     for (const auto& entry : member) keys.push_back(entry.first);
-    VisitMap(keys, rules, [&](const std::string& key) { Visit(member[key], OfEach(rules)); });
+    VisitMap(keys, rules, [&](const std::string& key) {
+      std::optional value(
+          std::move(member[key]));  // A quantity that can't be read leaves no entry.
+      Visit(value, OfEach(rules));
+      member.erase(key);
+      if (value) member.emplace(key, std::move(*value));
+    });
   } else if constexpr (requires { member.emplace_back(); }) {
     VisitList(member.size(), rules, [&](size_t i) { Visit(GrowTo(member, i), OfEach(rules)); });
   } else if constexpr (requires { member.describe; }) {

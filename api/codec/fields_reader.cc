@@ -41,7 +41,7 @@ class FieldsReader : public Fields {
       const Value identity = rules.unique_by->empty() ? item : item[*rules.unique_by];
       if (!seen.insert(identity.Json()).second) item.Invalid("is in the list twice");
     }
-    CheckSize(count, "entries", rules);
+    CheckSize(static_cast<int64_t>(count), "entries", rules);
   }
 
   void VisitMap(const std::vector<std::string>& /*keys*/, const Rules& rules,
@@ -54,7 +54,7 @@ class FieldsReader : public Fields {
         visit(std::string(entry.first));
       });
     }
-    CheckSize(entries.size(), "entries", rules);
+    CheckSize(std::ssize(entries), "entries", rules);
   }
 
   // The CRD's rules speak last, and only if nothing else has, since they explain the least.
@@ -79,7 +79,7 @@ class FieldsReader : public Fields {
       input_.Invalid(fmt::format("must be at least {}", *rules.min));
   }
   void Take(bool& flag, const Rules& /*rules*/) { flag = input_.Bool(); }
-  void Take(api::Quantity& it, const Rules& /*rules*/) { it = input_.Quantity().value_or(it); }
+  void Take(std::optional<api::Quantity>& it, const Rules& /*rules*/) { it = input_.Quantity(); }
   void Take(std::optional<Time>& time, const Rules& /*rules*/) { time = input_.Time(); }
   void Take(std::optional<Duration>& span, const Rules& /*rules*/) { span = input_.Duration(); }
 

@@ -61,7 +61,7 @@ class FieldsWriter : public Fields {
   }
 
   void Put(const auto& plain) { out_ = plain; }
-  void Put(api::Quantity quantity) { out_ = quantity.ToString(); }
+  void Put(std::optional<api::Quantity> quantity) { out_ = quantity->ToString(); }
   void Put(std::optional<Time> time) { out_ = api::FormatTime(*time); }
   void Put(std::optional<Duration> span) {
     out_ = fmt::format("{}s", std::chrono::ceil<std::chrono::seconds>(*span).count());

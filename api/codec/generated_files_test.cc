@@ -165,7 +165,7 @@ class CrdWriter : public Fields {
     out_["type"] = "boolean";
     initial_ = flag;
   }
-  void Declare(api::Quantity quantity, const Rules& /*rules*/) { initial_ = quantity.ToString(); }
+  void Declare(std::optional<api::Quantity> /*quantity*/, const Rules& /*rules*/) {}
   void Declare(std::optional<Time> /*time*/, const Rules& /*rules*/) {
     out_.update({{"type", "string"}, {"format", "date-time"}});
   }
@@ -212,7 +212,8 @@ std::string TypeInWords(const Tree& schema) {
   if (schema.contains("enum")) {
     std::vector<std::string> choices;
     for (const Tree& it : schema["enum"])
-      choices.push_back(it == "" ? "empty" : fmt::format("`{}`", it.get<std::string>()));
+      choices.push_back(it.get<std::string>().empty() ? "empty"
+                                                      : fmt::format("`{}`", it.get<std::string>()));
     return Join(choices, ", ");
   }
   if (schema.value("format", "") == "date-time") return "time";

@@ -53,8 +53,9 @@ void Describe(Fields& fields, OfferPolicy::Spec& spec) {
   fields.Optional("maxAccepted",
                   "The most offers to accept at once; no limit if absent. Lowering it revokes "
                   "nothing. A freed place goes to the cheapest offer, then the oldest.",
-                  spec.max_accepted,
-                  {.min = 0, .check = [](Value it) { it.IntegerIn(0, INT32_MAX); }});
+                  spec.max_accepted, {.min = 0});
+  if (spec.max_accepted > INT32_MAX)
+    spec.max_accepted = fields["maxAccepted"].IntegerIn(0, INT32_MAX);
   fields.Optional("allowedClusters",
                   "The clusterIds to accept offers from. Absent allows all; empty allows none.",
                   spec.allowed_clusters, {.max = 1024, .unique_by = "", .each = &kCluster});

@@ -327,7 +327,7 @@ void Describe(Fields& fields, api::ReservationPolicy& policy) {
                    {"Max priority", ".spec.maxPriority", "integer"},
                    kAgeColumn}});
   fields.Required("spec", "Which namespaces, and their caps.", [&] {
-    api::ResourceList most;
+    api::Resources most;
     fields.Optional("namespaceSelector", "Namespaces with these labels. Without it, all.",
                     policy.namespaces, {.atomic = true});
     fields.Optional(
@@ -346,8 +346,9 @@ void Describe(Fields& fields, api::ReservationPolicy& policy) {
                     "A Reservation whose PriorityClass is higher has this priority instead. Up to "
                     "it, a Reservation may have a class that the namespace's pods may not.",
                     policy.max_priority);
-    const api::Resources amounts(most);
-    for (const auto& [name, quantity] : most) policy.max_held.emplace(name, amounts[name]);
+    for (const auto& [name, value] : fields["maxHeld"].Fields()) {
+      if (value) policy.max_held.emplace(name, most[name]);
+    }
     if (policy.max_lifetime == Duration::zero()) {
       fields["maxLifetime"].Invalid("must be more than 0s; leave it out for no limit");
     }

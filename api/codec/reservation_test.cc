@@ -65,5 +65,34 @@ TEST(ReservationCodec, AStatusReadsBackEqualSoThatItIsWrittenOnce) {
   EXPECT_EQ(DecodeYaml<api::Reservation>(EncodeStatusUpdate({}, status)).status, status);
 }
 
+TEST(ReservationCodec, WhatIsStoredIsNotHeldToTheLimitsOfTheCrd) {
+  const std::string json =
+      R"({"spec": {"resources": {"cpu": 1}, "owners": [{"pod": "a"}], "ttl": "+1h", "newer": 1}})";
+  Document lenient;
+  EXPECT_EQ(ToString(Decode<api::Reservation>(lenient.Parse(json).value()).errors), "");
+  EXPECT_THAT(ToString(DecodeYaml<api::Reservation>(json).errors),
+              testing::AllOf(HasSubstr("spec.ttl"), HasSubstr("spec.newer")));
+}
+
+TEST(ReservationCodec, ASpecReadsBackEqual) {
+  const auto written = DecodeYaml<api::Reservation>(R"(
+spec:
+  resources: {cpu: 1500m}
+  bandwidth: {egress: 10M}
+  count: 0
+  reuse: Pool
+  ttl: 0s
+  owners: [{selector: {matchLabels: {a: b}}}, {controller: {kind: Job, name: c}}, {placeholder: d}]
+  placement:
+    nodeSelector: {spot: ""}
+    tolerations: [{key: e}, {operator: Exists, effect: NoExecute}]
+    nodeAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+        nodeSelectorTerms: [{matchExpressions: [{key: f, operator: Gt, values: ["1"]}]}])");
+  const auto read = DecodeYaml<api::Reservation>(EncodeHoldOnDelete(written));
+  EXPECT_EQ(ToString(read.errors), "");
+  EXPECT_TRUE(read.spec == written.spec);
+}
+
 }  // namespace
 }  // namespace berth::codec

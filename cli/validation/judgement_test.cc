@@ -39,6 +39,13 @@ TEST(Judgements, WhatTheCrdAndTheWebhookBothRefuseIsSaidOnce) {
             "spec.count: Invalid value: 1001: must be from 0 to 1000");
 }
 
+TEST(Judgements, OfAStatusOnlyUnknownFieldsAreRefused) {
+  const std::string start =
+      "{apiVersion: berth.dev/v1alpha1, kind: OfferPolicy, metadata: {name: default}, status: ";
+  EXPECT_EQ(RefusalOf(start + "{accepted: many}}"), "");
+  EXPECT_THAT(RefusalOf(start + "{acepted: 1}}"), HasSubstr("status.acepted: Unknown field"));
+}
+
 TEST(Judgements, AKindThatNoClusterServesGetsASuggestion) {
   for (const char* kind : {"deployment", "DEPLOYMENT", "Deployments", "Deploymnet"}) {
     EXPECT_THAT(RefusalOfType("apps/v1", kind), HasSubstr(R"(did you mean "Deployment"?)"));
