@@ -109,8 +109,10 @@ fuzz:
 
 # Rewrites crds/ and docs/reference.md from the declarations in api/codec.
 generate: configure
-	$(COMPILE) --target codec_test
+	$(COMPILE) --target berth codec_test
 	REGENERATE=1 $(BUILD)/codec_test --gtest_filter='GeneratedFiles.*'
+	$(BUILD)/berth plugins >docs/plugins.md
+	$(BUILD)/berth plugins -o rbac >config/default/rbac-plugins.yaml
 
 lint: configure
 	@hack/install-deps.sh lint

@@ -65,6 +65,7 @@ struct Reservation {
     std::string uid;
     std::optional<Controller> workload;  // The top of its chain of controllers.
     bool bound_to_node = false;          // By a volume, so its replacement can go nowhere else.
+    bool has_deadline = false;
 
     bool operator==(const Predecessor&) const = default;
   };

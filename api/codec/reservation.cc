@@ -236,6 +236,10 @@ void Describe(Fields& fields, Reservation::Predecessor& pod) {
   fields.Optional("boundToNode",
                   "A volume ties the pod to its node, so the ttl stops while that is cordoned.",
                   pod.bound_to_node, {.written = true});
+  fields.Optional("terminating",
+                  "The pod had activeDeadlineSeconds, so the hold counts against quotas of the "
+                  "scope Terminating.",
+                  pod.has_deadline);
 }
 
 void Describe(Fields& fields, Reservation::Spec& spec) {

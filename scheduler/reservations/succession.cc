@@ -155,6 +155,7 @@ Result<ReservationPtr> HoldForReplacement(const Cluster& cluster, const api::Pod
   if (cluster.nodes().At(*node)->meta.labels.contains(api::kTermsLabel)) {
     return Fail("{} is a virtual node, whose room is not Berth's to hold", pod.node_name());
   }
+  predecessor.has_deadline = pod.spec.quota_traits.has_deadline;
   predecessor.bound_to_node = IsTiedToItsNode(cluster, pod);
   if (cluster.nodes().At(*node)->unschedulable && !predecessor.bound_to_node) return nullptr;
 

@@ -62,6 +62,19 @@ class HoldingOnDelete : public ::testing::Test, public Rig {
   int generation_ = 0;
 };
 
+TEST_F(HoldingOnDelete, ItCountsAgainstTheQuotasThatItsPodDid) {
+  Set(MakeObject<api::ResourceQuota>("lasting",
+                                     "spec: {hard: {cpu: 1}, scopes: [NotTerminating]}"));
+  Set(MakeObject<api::ResourceQuota>("brief", "spec: {hard: {cpu: 4}, scopes: [Terminating]}"));
+  AddDb("first", "spec: {activeDeadlineSeconds: 600}");
+  Remove("db-0");
+  Advance(1s);
+  EXPECT_EQ(HoldFor("first")->status.held, 1);
+  Set(MakeObject<api::ResourceQuota>("brief", "spec: {hard: {cpu: 3}, scopes: [Terminating]}"));
+  Advance(1s);
+  EXPECT_EQ(HoldFor("first")->status.held, 0);
+}
+
 TEST_F(HoldingOnDelete, OneThatHasLetGoOfItsRoomRanksLikeAnyReservation) {
   for (const bool by_quota : {false, true}) {
     const auto let_go = [&](const std::string& uid, bool for_now) {

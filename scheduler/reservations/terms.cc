@@ -50,7 +50,8 @@ Terms Terms::Of(const api::Reservation& reservation, const Catalog& catalog) {
   const api::Reservation::Status& status = reservation.status;
   terms.keeps_a_pods_room = reservation.spec.replaces && reservation.meta.generation <= 1 &&
                             (status.observed_generation == 0 || !status.slots.empty());
-  terms.counts_as.emplace_back();
+  terms.counts_as = {
+      {.has_deadline = reservation.spec.replaces && reservation.spec.replaces->has_deadline}};
   if (const api::PriorityClass* usual = DefaultClassAmong(catalog.All<api::PriorityClass>())) {
     terms.priority = usual->value;
     terms.counts_as.back().priority_class = usual->meta.name;
@@ -59,7 +60,7 @@ Terms Terms::Of(const api::Reservation& reservation, const Catalog& catalog) {
     std::string refusal = WhyNotOfClass(reservation, *wanted, catalog);
     if (refusal.empty()) {
       // Nobody can preempt idle room, so a quota for preemptible work can't buy it alone.
-      if (wanted->value < terms.priority) terms.counts_as.emplace_back();
+      if (wanted->value < terms.priority) terms.counts_as.push_back(terms.counts_as.back());
       terms.counts_as.back().priority_class = wanted->meta.name;
     }
     if (refusal.empty() || (max_priority && ns)) {
