@@ -75,7 +75,7 @@ class OfferedNodes {
 
 std::optional<std::string> WhyPodStaysHome(const Pod& pod) {
   if (auto why = WhyItCannotRunAbroad(pod)) return why;
-  return PodInsists(pod.meta.annotations) ? std::nullopt : WhyItWouldDifferAbroad(pod);
+  return PodAlwaysOffloads(pod.meta.annotations) ? std::nullopt : WhyItWouldDifferAbroad(pod);
 }
 
 std::string NetworkTie::Reason() const {

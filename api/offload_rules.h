@@ -25,11 +25,11 @@ struct NetworkTie {
   std::string Reason() const;
 };
 
-// Those that select the pod, unless it insists. Both ranges hold pointers, to the objects of the
-// pod's namespace.
+// Those that select the pod, unless it has offload: Always. Both ranges hold pointers, to the
+// objects of the pod's namespace.
 std::vector<NetworkTie> NetworkTiesOf(const ObjectMeta& pod, auto&& services, auto&& policies) {
   std::vector<NetworkTie> ties;
-  if (PodInsists(pod.annotations)) return ties;
+  if (PodAlwaysOffloads(pod.annotations)) return ties;
   for (const auto& service : services) {
     if (!service->selector.requirements.empty() && service->selector.Matches(pod.labels)) {
       ties.push_back({&Service::kKind, &service->meta});

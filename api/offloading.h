@@ -14,14 +14,14 @@ inline constexpr std::string_view kOffloadKey = "berth.dev/offload";
 inline constexpr std::string_view kLiqoOffloadKey = "liqo.io/enabled";
 
 // Whether the pod is to leave even though it means something else there.
-inline bool PodInsists(const StringMap& annotations) {
+inline bool PodAlwaysOffloads(const StringMap& annotations) {
   return Get(annotations, kOffloadKey) == "Always";
 }
 
 // A misspelt "Never" must not send a pod's Secrets abroad, so any unknown value opts out.
 inline bool PodOptsOut(const StringMap& annotations) {
   const std::string* choice = Find(annotations, kOffloadKey);
-  return choice != nullptr && *choice != "true" && !PodInsists(annotations);
+  return choice != nullptr && *choice != "true" && !PodAlwaysOffloads(annotations);
 }
 
 // On a pod that cannot travel: why not, as far as admission can tell from the pod alone.

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "api/codec/meta.h"
-#include "api/cover.h"
 #include "api/pod.h"
 #include "api/scheduler_profile.h"
+#include "api/shield_pod.h"
 #include "api/workload.h"
 
 namespace berth::cli {
@@ -53,7 +53,8 @@ Result<std::vector<std::string>> FindDependents(Remover& cluster) {
       const api::ObjectMeta meta = codec::DecodeMeta(object["metadata"]);
       // Admission may have handed Berth a pod whose owner doesn't name it.
       const bool is_pending = kind.name == api::Pod::kKind.name && !object["spec"]["nodeName"];
-      if (HasListedOwner(meta) && (!is_pending || meta.labels.contains(api::Cover::kShieldLabel)))
+      if (HasListedOwner(meta) &&
+          (!is_pending || meta.labels.contains(api::ShieldPod::kShieldLabel)))
         return;
       dependents.push_back(
           fmt::format("{} {} (schedulerName: {})", kind.name, meta.Key(), scheduler));

@@ -4,8 +4,8 @@
 
 #include "api/capacity_share.h"
 #include "api/codec/offer.h"
-#include "api/cover.h"
 #include "api/reservation.h"
+#include "api/shield_pod.h"
 #include "api/workload.h"
 #include "base/text.h"
 #include "cli/definitions.h"
@@ -33,7 +33,7 @@ Selections Admission() {
   };
 }
 
-Selections Covers() { return {{api::Cover::kKind, api::Cover::kShieldLabel}}; }
+Selections ShieldPods() { return {{api::ShieldPod::kKind, api::ShieldPod::kShieldLabel}}; }
 
 Selections Operator() { return {Installed({"apps/v1", "Deployment", "deployments"})}; }
 
@@ -112,9 +112,10 @@ class Uninstaller {
 
   Result<> EndHolds() {
     if (Result<> deleted = remover_.Delete({{api::Reservation::kKind}}); !deleted) return deleted;
-    return remover_.AwaitGone(Covers(), Patience()).map([&](const std::vector<std::string>& left) {
-      Warn("these shields did not stop in time, and go with Berth's namespace", left);
-    });
+    return remover_.AwaitGone(ShieldPods(), Patience())
+        .map([&](const std::vector<std::string>& left) {
+          Warn("these shields did not stop in time, and go with Berth's namespace", left);
+        });
   }
 
   // Does what it left undone, as it will have if it was down or an offer came late.

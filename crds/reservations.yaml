@@ -480,6 +480,9 @@ spec:
                   boundToNode:
                     description: A volume ties the pod to its node, so the ttl stops while that is cordoned.
                     type: boolean
+                  terminating:
+                    description: The pod had activeDeadlineSeconds, so the hold counts against quotas of the scope Terminating.
+                    type: boolean
                 x-kubernetes-validations:
                 - rule: self == oldSelf
                   message: replaces is immutable

@@ -107,7 +107,7 @@ TEST_F(Guard, AShieldThatFailsOrIsForcedOutLeavesNoGap) {
                             : lab::Arguments{"delete", shield, "--namespace=berth-system",
                                              "--force", "--wait=false"});
     EXPECT_EVENTUALLY(uid().value_or(before), Not(before));
-    EXPECT_EVENTUALLY(Covers(), "shield a\n");
+    EXPECT_EVENTUALLY(ShieldPods(), "shield a\n");
     EXPECT_EQ(NodesOf("app=rival"), "");
   }
 }
@@ -124,7 +124,7 @@ TEST_F(Guard, AnOutageOfTheApiServerAmidAHundredHandoversGivesNoRoomAway) {
   StartApiServer();
 
   EXPECT_EVENTUALLY(NodesOf("app=web").size(), 100U);
-  EXPECT_EVENTUALLY(Covers(), "");
+  EXPECT_EVENTUALLY(ShieldPods(), "");
   AddRival("cpu: 400m", "late");
   EXPECT_EQ(NodesOf("app=rival"), "");
 }

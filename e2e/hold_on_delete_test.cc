@@ -64,10 +64,10 @@ TEST_F(LocalDatabase, EveryPodReturnsToItsNodeAndScalingDownLeavesNoHold) {
   Kubectl({"rollout", "restart", "statefulset/db"});
   Kubectl({"rollout", "status", "statefulset/db", "--timeout=90s"});
   ASSERT_EQ(Layout(), at_home);
-  ASSERT_EVENTUALLY(Holds() + Covers(), "");
+  ASSERT_EVENTUALLY(Holds() + ShieldPods(), "");
 
   Kubectl({"rollout", "restart", "statefulset/db"});
-  ASSERT_EVENTUALLY(Holds() + " " + Covers(),
+  ASSERT_EVENTUALLY(Holds() + " " + ShieldPods(),
                     testing::ContainsRegex("db-. .*(marker|shield) [ab]"));
   KillBerth();
   ASSERT_EVENTUALLY(Layout(), testing::ContainsRegex("db-.@ "));
@@ -85,7 +85,7 @@ TEST_F(LocalDatabase, EveryPodReturnsToItsNodeAndScalingDownLeavesNoHold) {
 
   Kubectl({"scale", "statefulset/db", "--replicas=1"});
   EXPECT_EVENTUALLY(Layout(), "db-0@a rival@b ");
-  EXPECT_EVENTUALLY(Holds() + Covers(), "");
+  EXPECT_EVENTUALLY(Holds() + ShieldPods(), "");
 }
 
 }  // namespace

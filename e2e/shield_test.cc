@@ -18,13 +18,13 @@ class Shields : public RivalTest {
   }
 
   // As a real node joins: not ready at first.
-  void Join(const std::string& node, const std::string& once_covers_are) const {
+  void Join(const std::string& node, const std::string& once_shield_pods_are) const {
     std::string manifest = lab::NodeManifest(node);
     manifest.insert(
         1,
         R"("spec": {"taints": [{"key": "node.cloudprovider.kubernetes.io/uninitialized", "effect": "NoSchedule"}]}, )");
     Kubectl({"create", "--filename=-"}, manifest);
-    EXPECT_EVENTUALLY(Covers(), HasSubstr(once_covers_are));
+    EXPECT_EVENTUALLY(ShieldPods(), HasSubstr(once_shield_pods_are));
     Kubectl({"taint", "node", node, "node.cloudprovider.kubernetes.io/uninitialized-"});
   }
 };
@@ -39,10 +39,10 @@ TEST_F(Shields, ASlotThatFitsNowhereAsksForANodeAndGetsItBeforeTheRival) {
 
   Join("a", "marker a");
   EXPECT_EVENTUALLY(Ready("web"), StartsWith("True"));
-  EXPECT_EVENTUALLY(Covers(), "shield a\n");
+  EXPECT_EVENTUALLY(ShieldPods(), "shield a\n");
   Apply(Pod("web", {.requests = "cpu: 4"}));
   EXPECT_EVENTUALLY(NodeOf("web"), "a");
-  EXPECT_EVENTUALLY(Covers(), "");
+  EXPECT_EVENTUALLY(ShieldPods(), "");
   EXPECT_EQ(NodeOf("rival"), "");
 }
 
@@ -53,7 +53,7 @@ TEST_F(Shields, ADrainFinishesAndTheSlotsMove) {
   AddNode("b", {.cpu = "2"});
   AddRival("cpu: 3");
   Kubectl({"drain", "a", "--timeout=90s"});
-  EXPECT_EVENTUALLY(Covers(), "shield b\nshield b\n");
+  EXPECT_EVENTUALLY(ShieldPods(), "shield b\nshield b\n");
   EXPECT_EVENTUALLY(Get("rsv/web", "{.status.phase} {.status.slots[*].node}"), "Held b b");
 }
 
@@ -86,7 +86,7 @@ TEST_F(Shields, AWholeNodeSlotGathersThroughAStreamOfSmallPods) {
   ASSERT_EVENTUALLY(NodeOf("old-1") + NodeOf("old-2"), "aa");
   AddRival("cpu: 2");
   Hold("train", "resources: {cpu: 4}, leadTime: 1h");
-  ASSERT_EVENTUALLY(Covers(), HasSubstr("marker a"));
+  ASSERT_EVENTUALLY(ShieldPods(), HasSubstr("marker a"));
   EXPECT_EVENTUALLY(Ready("train"), StartsWith("False Gathering"));
 
   int made = 0;
@@ -99,7 +99,7 @@ TEST_F(Shields, AWholeNodeSlotGathersThroughAStreamOfSmallPods) {
     Kubectl({"annotate", "pod", ending, "mockPod.netflix.com/runTime=0s"});
     EXPECT_EVENTUALLY(PhaseOf("pod/" + ending), "Succeeded");
   }
-  EXPECT_EVENTUALLY(Covers(), "shield a\n");
+  EXPECT_EVENTUALLY(ShieldPods(), "shield a\n");
   EXPECT_EVENTUALLY(Ready("train"), StartsWith("True"));
   EXPECT_EQ(Kubectl({"get", "pods", "--field-selector=spec.nodeName=a", "--output=name"}),
             "pod/old-1\npod/old-2\n");
@@ -181,9 +181,9 @@ TEST_F(Handovers, KilledAtAnyStepBerthGivesTheSlotToOneOwnerAndLeavesNothing) {
   };
   const std::vector<Step> steps = {
       {"DELETE", "pods", "shield",
-       [&](auto&) { return Covers().find("marker a") != std::string::npos; }},
+       [&](auto&) { return ShieldPods().find("marker a") != std::string::npos; }},
       {"UPDATE", "reservations/status", "",
-       [&](auto&) { return Covers() == "marker a\nshield a\nshield a\n"; }},
+       [&](auto&) { return ShieldPods() == "marker a\nshield a\nshield a\n"; }},
       {"CREATE", "pods/binding", "",
        [&](auto& owner) { return WhyPending(owner).find("rejected") != std::string::npos; }},
       {"DELETE", "pods", "marker", [&](auto& owner) { return NodeOf(owner) == "a"; }},
@@ -207,7 +207,7 @@ TEST_F(Handovers, KilledAtAnyStepBerthGivesTheSlotToOneOwnerAndLeavesNothing) {
     ReviveBerth();
     ASSERT_EVENTUALLY(NodeOf(owner), "a");
     shields.erase(0, shields.find('\n') + 1);
-    EXPECT_EVENTUALLY(Covers(), shields);
+    EXPECT_EVENTUALLY(ShieldPods(), shields);
     EXPECT_EVENTUALLY(Get("rsv/web", "{.status.claimed} {.status.held}"),
                       fmt::format("{} {}", i + 1, 3 - i));
   }

@@ -30,7 +30,7 @@ features=$(find scheduler -mindepth 1 -maxdepth 1 -type d -printf '%f\n' |
   grep -vxE 'framework|ledger|queue' | paste -sd '|')
 forbid "the scheduler's core knows no feature" "scheduler/($features)/" "${core[@]}"
 forbid "the scheduler's core knows no feature's kinds" \
-  'api/(codec/)?(capacity_share|cover|gang|guard|hold_on_delete|off|reservation|storage|titus)' "${core[@]}"
+  'api/(codec/)?(capacity_share|shield|gang|guard|hold_on_delete|off|reservation|storage|titus)' "${core[@]}"
 forbid "only the registry knows of the volume plugins" 'scheduler/volumes/' \
   '*.h' '*.cc' ':!scheduler/volumes'
 forbid "plugins don't know their configuration" 'scheduler/config/' \

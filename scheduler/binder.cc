@@ -71,10 +71,10 @@ std::optional<std::string> Binder::Advance(Assumed& pod, Time now, Decisions& de
     return fmt::format("node {} ran out of room while the pod waited for it", pod.assignment.node);
   }
   while (pod.stage < Stage::kSent) {
-    Verdict verdict = Ask(pod);
-    pod.deadline = pod.stage_started + verdict.patience;
-    if (verdict.kind == Verdict::Kind::kWait && now < pod.deadline) return std::nullopt;
-    if (verdict.Stops()) return std::move(verdict.reason);
+    Status status = Ask(pod);
+    pod.deadline = pod.stage_started + status.patience;
+    if (status.kind == Status::Kind::kWait && now < pod.deadline) return std::nullopt;
+    if (status.Stops()) return std::move(status.reason);
     if (pod.stage == Stage::kPreBind) break;
     pod.stage = Stage::kPreBind;
     pod.stage_started = now;
@@ -97,18 +97,18 @@ std::optional<std::string> Binder::Advance(Assumed& pod, Time now, Decisions& de
   return "no bind plugin took the pod";
 }
 
-Verdict Binder::Ask(const Assumed& pod) const {
+Status Binder::Ask(const Assumed& pod) const {
   const bool permit = pod.stage == Stage::kPermit;
   for (const Profile::Entry& plugin : pod.profile->At(permit ? Point::kPermit : Point::kPreBind)) {
-    Verdict verdict = permit ? plugin->Permit(cluster_, pod.assignment)
-                             : plugin->PreBind(cluster_, pod.assignment);
-    if (verdict.Stops()) return verdict;
+    Status status = permit ? plugin->Permit(cluster_, pod.assignment)
+                           : plugin->PreBind(cluster_, pod.assignment);
+    if (status.Stops()) return status;
   }
-  if (permit) return Verdict::Pass();
+  if (permit) return Status::Pass();
   for (const auto& component : components_) {
-    if (Verdict verdict = component->PreBind(pod.assignment); verdict.Stops()) return verdict;
+    if (Status status = component->PreBind(pod.assignment); status.Stops()) return status;
   }
-  return Verdict::Pass();
+  return Status::Pass();
 }
 
 void Binder::Succeeded(const std::string& uid) {

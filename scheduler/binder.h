@@ -62,7 +62,7 @@ class Binder {
 
   // Returns why the pod must go back, if it must.
   std::optional<std::string> Advance(Assumed& pod, Time now, Decisions& decisions);
-  Verdict Ask(const Assumed& pod) const;
+  Status Ask(const Assumed& pod) const;
   void Unreserve(const Assumed& pod);
   void Forget(const std::string& uid, bool free_room);
 

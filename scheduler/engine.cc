@@ -238,7 +238,7 @@ void Engine::PassOnChanges() {
       if (change.pod && change.pod->meta.uid == queued.pod->meta.uid) return false;
       const Cycle cycle(cluster_, *queued.profile, *queued.pod, queued.amounts);
       return std::ranges::any_of(queued.rejectors, [&](const Profile::Entry& plugin) {
-        return plugin->MayHelp(cycle, change);
+        return plugin->QueueingHint(cycle, change);
       });
     });
   }

@@ -146,7 +146,7 @@ std::vector<Profile::Entry> Placer::RejectorsOf(const std::vector<Trial>& trials
 }
 
 // Nobody saw the pods come, so their leaving must wake nobody, or two groups would take turns for
-// ever. Only room that they were nominated to before is news.
+// ever. Only room that they were nominated to before is a change.
 void Placer::Undo(std::span<const Trial> trials, bool keep_nominations) {
   for (const Trial& trial : trials | std::views::reverse) {
     binder_.Withdraw(trial.pod->pod->meta.uid);

@@ -20,7 +20,7 @@ bool IsSetback(const Error& error) {
 }
 
 void FailedTries::Add(Error error, Time now) {
-  if (LeavesDoubt(error)) lands_by_ = now + kLongestInFlight;
+  if (IsAmbiguous(error)) lands_by_ = now + kLongestInFlight;
   if (error.code >= kFirstServerError) ++server_errors_;
   last_ = std::move(error);
 }

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "base/ambiguous_write.h"
 #include "base/clock.h"
-#include "base/doubt.h"
 #include "base/result.h"
 #include "scheduler/framework/decision.h"
 

@@ -11,7 +11,8 @@ namespace berth::scheduler {
 void VisitBuiltIn(const Decision& decision, auto visit) {
   const bool is_known =
       decision.Visit<Bind, AskExtenders, PatchObjects, Preempt, ReportUnscheduled, StoreReservation,
-                     StartHold, ReportNoHold, RaiseCover, SeekCover, DropCover>(visit);
+                     StartHold, ReportNoHold, CreateShieldPod, FindShieldPod, DeleteShieldPod>(
+          visit);
   Check(is_known, "every decision has a handler");
 }
 

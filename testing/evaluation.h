@@ -11,7 +11,7 @@ namespace berth::scheduler {
 struct Evaluation {
   std::vector<std::string> feasible;
   std::vector<PluginScores> scores;  // In the order of `feasible`.
-  Sieve::Histogram rejections;
+  FeasibleNodes::Histogram rejections;
 };
 
 // Decides nothing. Fails if the pod as a whole is refused.
@@ -23,10 +23,10 @@ inline Result<Evaluation> Evaluate(Engine& engine, const api::Pod& pod) {
   Cycle cycle(cluster, **profile, pod, amounts);
   if (const std::optional<Refusal> refusal = cycle.PreFilter())
     return Fail("{}", refusal->rejections);
-  Sieve sieve(cluster.nodes());
-  cycle.Filter(sieve);
-  const std::vector<NodeIndex> feasible = sieve.Survivors();
-  Evaluation evaluation{.rejections = sieve.reasons()};
+  FeasibleNodes feasible_nodes(cluster.nodes());
+  cycle.Filter(feasible_nodes);
+  const std::vector<NodeIndex> feasible = feasible_nodes.Survivors();
+  Evaluation evaluation{.rejections = feasible_nodes.reasons()};
   for (const NodeIndex node : feasible) evaluation.feasible.push_back(cluster.nodes().Name(node));
   if (!feasible.empty()) evaluation.scores = cycle.Score(feasible);
   return evaluation;

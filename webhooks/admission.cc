@@ -32,14 +32,14 @@ nlohmann::json InvalidStatus(codec::Value object, const api::FieldErrors& errors
           {"details", {{"kind", kind}, {"name", name}, {"causes", std::move(causes)}}}};
 }
 
-struct Findings {
+struct Problems {
   api::FieldErrors errors;
   api::FieldErrors warnings;
 };
 
-Findings FindingsOf(codec::Document& document, codec::Value object, const IsOurScheduler& is_ours) {
+Problems ProblemsOf(codec::Document& document, codec::Value object, const IsOurScheduler& is_ours) {
   Validate(document.Focus(object), is_ours);
-  Findings found{document.errors(), document.warnings()};
+  Problems found{document.errors(), document.warnings()};
   // A status is not the user's, and in a rollout may have the fields of a newer release.
   std::erase_if(found.errors, [](const auto& it) { return it.path.starts_with("status"); });
   return found;
@@ -49,17 +49,18 @@ void DropKnown(api::FieldErrors& found, const api::FieldErrors& known) {
   std::erase_if(found, [&](const auto& it) { return std::ranges::find(known, it) != known.end(); });
 }
 
-Findings NewsIn(codec::Document& document, codec::Value request, const IsOurScheduler& is_ours) {
+Problems NewProblemsIn(codec::Document& document, codec::Value request,
+                       const IsOurScheduler& is_ours) {
   const codec::Value object = request["object"];
   const codec::Value old = request["oldObject"];
   if (!object) return {};
-  if (!old) return FindingsOf(document, object, is_ours);
+  if (!old) return ProblemsOf(document, object, is_ours);
   if (object["kind"].View() != "Pod") {
     const bool same_spec = object["spec"].Json() == old["spec"].Json();
-    return same_spec ? Findings() : FindingsOf(document, object, is_ours);
+    return same_spec ? Problems() : ProblemsOf(document, object, is_ours);
   }
-  const Findings known = FindingsOf(document, old, is_ours);
-  Findings found = FindingsOf(document, object, is_ours);
+  const Problems known = ProblemsOf(document, old, is_ours);
+  Problems found = ProblemsOf(document, object, is_ours);
   DropKnown(found.errors, known.errors);
   DropKnown(found.warnings, known.warnings);
   return found;
@@ -95,7 +96,7 @@ Result<std::string> AnswerReview(std::string_view review, const IsOurScheduler& 
   const Result<codec::Value> request = RequestIn(document, review);
   if (!request) return Fail(request.error());
 
-  const auto [errors, warnings] = NewsIn(document, *request, is_ours);
+  const auto [errors, warnings] = NewProblemsIn(document, *request, is_ours);
   nlohmann::json response = {{"allowed", errors.empty()}};
   if (!errors.empty()) response["status"] = InvalidStatus((*request)["object"], errors);
   return ReviewWith((*request)["uid"].View(), std::move(response), warnings);

@@ -37,8 +37,8 @@ Result<> Server::Start() {
 
   if (url && url->address.port == 0) url->address.port = http_->address().port;
   profiles_.emplace(*client_);
-  keeper_.emplace(loop_, *client_, options_.certificates,
-                  [this](const kube::KeyPair& certificate) { return Install(certificate); });
+  rotator_.emplace(loop_, *client_, options_.certificates,
+                   [this](const kube::KeyPair& certificate) { return Install(certificate); });
   thread_.emplace(loop_, Run());
   return {};
 }
@@ -52,7 +52,7 @@ kube::Task<> Server::Run() {
   kube::TaskGroup tasks(loop_);
   tasks.Spawn(http_->Run());
   tasks.Spawn(profiles_->Run());
-  tasks.Spawn(keeper_->Run());
+  tasks.Spawn(rotator_->Run());
   co_await tasks.Join();
 }
 

@@ -12,7 +12,7 @@
 #include "kube/http/loop_thread.h"
 #include "kube/runtime/metrics.h"
 #include "kube/runtime/service.h"
-#include "webhooks/certificate_keeper.h"
+#include "webhooks/certificate_rotator.h"
 #include "webhooks/guard_hook.h"
 
 namespace berth::webhooks {
@@ -51,7 +51,7 @@ class Server final : public kube::Service {
   std::unique_ptr<kube::Client> client_;
   std::unique_ptr<kube::HttpServer> http_;
   std::optional<kube::Informer<api::SchedulerProfile>> profiles_;
-  std::optional<CertificateKeeper> keeper_;
+  std::optional<CertificateRotator> rotator_;
   std::optional<kube::LoopThread> thread_;
 };
 

@@ -24,7 +24,7 @@ constexpr std::array<KindWithAlias, 4> kExplainable = {{{api::Pod::kKind, "pod"}
 // An offer's namespace is seldom the context's, so without -n all are searched for one.
 Result<std::string> FetchSubject(Cluster& cluster, const Reference& subject,
                                  const ExplainOptions& options) {
-  const std::string& chosen = options.scene.ns;
+  const std::string& chosen = options.input.ns;
   std::string ns = !chosen.empty()               ? chosen
                    : cluster.config().ns.empty() ? "default"
                                                  : cluster.config().ns;
@@ -79,15 +79,15 @@ std::vector<Explanation::Event> FetchEvents(Cluster& cluster, const api::ObjectM
 }
 
 // The object was read before the list, and is the one that is being explained.
-Explanation ExplainObject(codec::Value object, Scene* scene) {
+Explanation ExplainObject(codec::Value object, SimulationInput* input) {
   const std::string_view kind = object["kind"].View();
-  if (scene != nullptr) scene->snapshot.Add(object["apiVersion"].View(), kind, object);
-  if (object["spec"]["containers"]) return ExplainPod(object, scene);
+  if (input != nullptr) input->snapshot.Add(object["apiVersion"].View(), kind, object);
+  if (object["spec"]["containers"]) return ExplainPod(object, input);
   if (object["spec"]["owners"])
-    return ExplainReservation(codec::Decode<api::Reservation>(object), scene);
+    return ExplainReservation(codec::Decode<api::Reservation>(object), input);
   if (object["metadata"]["namespace"])
-    return ExplainOffer(codec::Decode<api::ResourceOffer>(object), scene);
-  return ExplainOffer(codec::Decode<api::Advertisement>(object), scene);
+    return ExplainOffer(codec::Decode<api::ResourceOffer>(object), input);
+  return ExplainOffer(codec::Decode<api::Advertisement>(object), input);
 }
 
 }  // namespace
@@ -103,20 +103,20 @@ Result<ExitCode> Explain(const ExplainOptions& options, const Console& console) 
 
   kube::Loop loop;
   Result<Cluster> cluster =
-      Cluster::Connect(loop, {options.scene.kubeconfig, options.scene.context});
+      Cluster::Connect(loop, {options.input.kubeconfig, options.input.context});
   if (!cluster) return Fail(cluster.error());
   const Result<std::string> json = FetchSubject(*cluster, *subject, options);
   if (!json) return Fail(json.error());
-  Result<Scene> scene = Scene::Load(options.scene, console);
-  if (!scene && scene.error().code != kube::kForbidden) return Fail(scene.error());
+  Result<SimulationInput> input = SimulationInput::Load(options.input, console);
+  if (!input && input.error().code != kube::kForbidden) return Fail(input.error());
 
   codec::Document document;
-  Explanation explanation = ExplainObject(document.Parse(*json).value(), scene ? &*scene : nullptr);
+  Explanation explanation = ExplainObject(document.Parse(*json).value(), input ? &*input : nullptr);
   explanation.events = FetchEvents(*cluster, explanation.meta);
-  if (scene && scene->berth.is_down()) {
-    explanation.notes.insert(explanation.notes.begin(), scene->berth.Notice());
+  if (input && input->berth.is_down()) {
+    explanation.notes.insert(explanation.notes.begin(), input->berth.Notice());
   }
-  if (!scene) {
+  if (!input) {
     explanation.notes.emplace_back(
         "You may not list the cluster's nodes, pods and Reservations, so this is only what its "
         "conditions and Events say.");

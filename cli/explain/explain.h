@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "cli/exit_code.h"
-#include "cli/model/scene.h"
+#include "cli/model/simulation_input.h"
 
 namespace berth::cli {
 
 struct ExplainOptions {
-  SceneOptions scene;
+  InputOptions input;
   std::vector<std::string> subject;  // KIND/NAME, KIND and NAME, or a pod's name.
   bool all_namespaces = false;
   std::string output;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "api/offer.h"
-#include "cli/model/scene.h"
+#include "cli/model/simulation_input.h"
 #include "scheduler/insight/diagnosis.h"
 
 namespace berth::cli {
@@ -29,10 +29,10 @@ struct Explanation {
   std::vector<Event> events;  // The oldest first.
 };
 
-// Each of these takes a null `scene` if the cluster may not be listed.
-Explanation ExplainPod(codec::Value pod, const Scene* scene);
-Explanation ExplainReservation(const api::Reservation& reservation, const Scene* scene);
-Explanation ExplainOffer(const api::Offer& offer, const Scene* scene);
+// Each of these takes a null `input` if the cluster may not be listed.
+Explanation ExplainPod(codec::Value pod, const SimulationInput* input);
+Explanation ExplainReservation(const api::Reservation& reservation, const SimulationInput* input);
+Explanation ExplainOffer(const api::Offer& offer, const SimulationInput* input);
 
 // `wide` leaves out no node.
 void PrintAsText(const Explanation& explanation, bool wide, Time now, const Console& console);

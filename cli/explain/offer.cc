@@ -35,8 +35,8 @@ std::string DescribeUse(const Snapshot& snapshot, const std::string& node) {
 
 }  // namespace
 
-Explanation ExplainOffer(const api::Offer& offer, const Scene* scene) {
-  const Time now = scene != nullptr ? scene->now : Now();
+Explanation ExplainOffer(const api::Offer& offer, const SimulationInput* input) {
+  const Time now = input != nullptr ? input->now : Now();
   Explanation it{.kind = std::string(offer.kind().name),
                  .meta = offer.meta,
                  .conditions = offer.status.conditions};
@@ -70,8 +70,8 @@ Explanation ExplainOffer(const api::Offer& offer, const Scene* scene) {
       spec.expires_at > now ? fmt::format(" ({} left)", ShowSpan(spec.expires_at - now)) : ""));
   if (!spec.terms.prices.empty())
     it.notes.push_back(fmt::format("Price: {}.", ShowPrices(spec.terms.prices)));
-  if (scene != nullptr && !offer.status.node.empty())
-    it.notes.push_back(DescribeUse(scene->snapshot, offer.status.node));
+  if (input != nullptr && !offer.status.node.empty())
+    it.notes.push_back(DescribeUse(input->snapshot, offer.status.node));
   if (accepted != nullptr) {
     if (auto step = NextStepFor(offer, accepted->reason)) it.notes.push_back(std::move(*step));
   }

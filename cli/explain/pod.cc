@@ -61,9 +61,10 @@ void DescribeByStatus(Explanation& it, const api::Pod& pod) {
 }
 
 // A gang's pod may fit alone and still have to wait.
-std::string WhyItsGangWaits(Simulation& simulation, const Scene& scene, const api::Pod& pod) {
+std::string WhyItsGangWaits(Simulation& simulation, const SimulationInput& input,
+                            const api::Pod& pod) {
   std::vector<scheduler::PodPtr> gang;
-  for (const scheduler::PodPtr& other : scene.snapshot.Of<api::Pod>() | std::views::values) {
+  for (const scheduler::PodPtr& other : input.snapshot.Of<api::Pod>() | std::views::values) {
     if (other->node_name().empty() && api::AreInOneGang(other->meta, pod.meta))
       gang.push_back(other);
   }
@@ -97,9 +98,9 @@ void DescribeByDiagnosis(Explanation& it, const api::Pod& pod) {
 }
 
 void NoteUnclaimableSlots(Explanation& it, const scheduler::Cluster& cluster, const api::Pod& pod) {
-  const scheduler::Lineage lineage(pod.meta, cluster.catalog);
+  const scheduler::ControllerChain chain(pod.meta, cluster.catalog);
   for (const scheduler::Hold& hold : scheduler::HoldsIn(cluster, pod.meta.ns)) {
-    if (hold.HasEnded() || !hold.IsOwner(lineage)) continue;
+    if (hold.HasEnded() || !hold.IsOwner(chain)) continue;
     it.notes.push_back(fmt::format(
         "It owns Reservation {}, but only Berth's pods can claim a slot. Set schedulerName: berth.",
         hold.meta().name));
@@ -121,17 +122,17 @@ void DescribeUnserved(Explanation& it, const Simulation& simulation, const api::
 // Leaves out what admission would refuse or put back. A lowered request is what the containers may
 // ask for together, so without the overhead that comes on top.
 scheduler::Diagnosis DiagnoseWithinAdmission(Simulation& simulation, const api::Pod& pod,
-                                             codec::Value spec, const Scene& scene) {
+                                             codec::Value spec, const SimulationInput& input) {
   using Kind = scheduler::Edit::Kind;
   const api::Resources overhead(spec["overhead"].ResourceList());
-  const auto runtime = scene.snapshot.Find<RuntimeClass>(spec["runtimeClassName"].String());
+  const auto runtime = input.snapshot.Find<RuntimeClass>(spec["runtimeClassName"].String());
   const int64_t containers = std::ssize(spec["containers"].Items());
   const auto is_possible = [&](const scheduler::Edit& edit) {
     if (edit.kind == Kind::kDropSelector)
       return !runtime || !runtime->node_selector.contains(edit.subject);
     if (edit.kind != Kind::kLowerRequest) return true;
     int64_t least = 1;
-    for (const auto& range : scene.snapshot.In<LimitRange>(pod.meta.ns)) {
+    for (const auto& range : input.snapshot.In<LimitRange>(pod.meta.ns)) {
       least = std::max({least, api::Resources(range->pod.min)[edit.subject],
                         api::Resources(range->container.min)[edit.subject] * containers});
     }
@@ -139,7 +140,7 @@ scheduler::Diagnosis DiagnoseWithinAdmission(Simulation& simulation, const api::
   };
   scheduler::Diagnosis found =
       Diagnose(simulation.engine().cluster(), simulation.RulesOf(pod.spec.scheduler_name), pod,
-               scene.now, is_possible);
+               input.now, is_possible);
   for (scheduler::Remedy& remedy : found.remedies) {
     for (scheduler::Edit& edit : remedy.edits) {
       if (edit.kind == Kind::kLowerRequest) edit.amount -= overhead[edit.subject];
@@ -148,19 +149,20 @@ scheduler::Diagnosis DiagnoseWithinAdmission(Simulation& simulation, const api::
   return found;
 }
 
-void DescribePending(Explanation& it, const api::Pod& pod, codec::Value spec, const Scene& scene) {
-  Simulation simulation(scene, Simulation::Evictions::kIgnore);
+void DescribePending(Explanation& it, const api::Pod& pod, codec::Value spec,
+                     const SimulationInput& input) {
+  Simulation simulation(input, Simulation::Evictions::kIgnore);
   const std::string& scheduler = pod.spec.scheduler_name;
   const bool is_ours = simulation.Serves(scheduler);
   const bool is_stock = !is_ours && scheduler == webhooks::kStockScheduler;
   if (!is_ours && !is_stock && !pod.not_scheduled) return DescribeUnserved(it, simulation, pod);
 
-  if (scene.berth.is_down() && !is_ours) {
-    Simulation as_it_stands(scene, Simulation::Evictions::kIgnore,
+  if (input.berth.is_down() && !is_ours) {
+    Simulation as_it_stands(input, Simulation::Evictions::kIgnore,
                             Simulation::Holds::kAsShieldsStand);
-    it.diagnosis = DiagnoseWithinAdmission(as_it_stands, pod, spec, scene);
+    it.diagnosis = DiagnoseWithinAdmission(as_it_stands, pod, spec, input);
   } else {
-    it.diagnosis = DiagnoseWithinAdmission(simulation, pod, spec, scene);
+    it.diagnosis = DiagnoseWithinAdmission(simulation, pod, spec, input);
   }
   DescribeByDiagnosis(it, pod);
   if (!is_ours) NoteUnclaimableSlots(it, simulation.engine().cluster(), pod);
@@ -174,7 +176,7 @@ void DescribePending(Explanation& it, const api::Pod& pod, codec::Value spec, co
                     scheduler, pod.not_scheduled->message));
   }
   if (is_ours && pod.meta.labels.contains(api::kGangNameKey)) {
-    if (std::string why = WhyItsGangWaits(simulation, scene, pod); !why.empty()) {
+    if (std::string why = WhyItsGangWaits(simulation, input, pod); !why.empty()) {
       if (it.verdict != "Unschedulable") {
         Conclude(it, "WaitingForGang", Style::kBad,
                  "fits alone, but is pending: " + why.substr(0, why.find(" preemption: ")));
@@ -182,24 +184,24 @@ void DescribePending(Explanation& it, const api::Pod& pod, codec::Value spec, co
       it.diagnosis->message = std::move(why);
     }
   }
-  const Duration age = scene.now - pod.meta.created;
-  if (is_ours && scene.berth.is_down()) {
+  const Duration age = input.now - pod.meta.created;
+  if (is_ours && input.berth.is_down()) {
     it.mood = it.mood == Style::kGood ? Style::kCaution : it.mood;
     it.notes.emplace_back("Only Berth schedules this pod, so all this is for when it is back.");
   } else if (!pod.not_scheduled && age > kUsualSilence) {
     it.notes.push_back(
         fmt::format("No scheduler has looked at it in {}. Check that {} is running{}.",
                     ShowSpan(age), is_ours ? "Berth" : "kube-scheduler",
-                    is_ours ? ": kubectl get pods -n " + scene.berth.ns : ""));
+                    is_ours ? ": kubectl get pods -n " + input.berth.ns : ""));
   }
 }
 
-void ScoreAfresh(Explanation& it, api::Pod pod, const Scene& scene) {
-  Simulation simulation(scene, Simulation::Evictions::kIgnore);
+void ScoreAfresh(Explanation& it, api::Pod pod, const SimulationInput& input) {
+  Simulation simulation(input, Simulation::Evictions::kIgnore);
   simulation.engine().Remove(pod);
   pod.spec.placement.node_name.clear();
   scheduler::Diagnosis found = Diagnose(
-      simulation.engine().cluster(), simulation.RulesOf(pod.spec.scheduler_name), pod, scene.now);
+      simulation.engine().cluster(), simulation.RulesOf(pod.spec.scheduler_name), pod, input.now);
   if (found.candidates.empty()) return;
   it.notes.emplace_back("The nodes below are as they would be if it were placed again now.");
   it.diagnosis = std::move(found);
@@ -207,33 +209,33 @@ void ScoreAfresh(Explanation& it, api::Pod pod, const Scene& scene) {
 
 }  // namespace
 
-Explanation ExplainPod(codec::Value object, const Scene* scene) {
+Explanation ExplainPod(codec::Value object, const SimulationInput* input) {
   const auto pod = codec::Decode<api::Pod>(object);
   Explanation it{.kind = "Pod",
                  .meta = pod.meta,
                  .conditions = codec::DecodeConditions(object["status"]["conditions"])};
   if (const std::string* slot_of = api::Find(pod.meta.annotations, "berth.dev/reservation");
-      slot_of != nullptr && pod.meta.labels.contains(api::Cover::kShieldLabel)) {
+      slot_of != nullptr && pod.meta.labels.contains(api::ShieldPod::kShieldLabel)) {
     Conclude(it, "Shield", Style::kPlain,
              fmt::format("only shows a slot of Reservation {} to other schedulers and to "
                          "autoscalers. Explain that Reservation instead",
                          *slot_of));
   } else if (!pod.node_name().empty()) {
     DescribeBound(it, pod, object["status"]);
-    if (scene != nullptr && !scene->snapshot.Find<api::Node>(pod.node_name())) {
+    if (input != nullptr && !input->snapshot.Find<api::Node>(pod.node_name())) {
       it.notes.push_back(fmt::format("There is no node {}.", pod.node_name()));
     }
-    if (scene != nullptr && !pod.finished) ScoreAfresh(it, pod, *scene);
+    if (input != nullptr && !pod.finished) ScoreAfresh(it, pod, *input);
   } else if (pod.meta.deleted || pod.finished) {
     Conclude(it, "Ended", Style::kCaution, "has ended or is being deleted, and will get no node");
   } else if (!pod.spec.gates.empty()) {
     Conclude(it, "Gated", Style::kCaution,
              fmt::format("waits for whoever set {} in its spec.schedulingGates to remove that",
                          ShowList(pod.spec.gates)));
-  } else if (scene == nullptr) {
+  } else if (input == nullptr) {
     DescribeByStatus(it, pod);
   } else {
-    DescribePending(it, pod, object["spec"], *scene);
+    DescribePending(it, pod, object["spec"], *input);
   }
   return it;
 }

@@ -51,8 +51,9 @@ void NoteSlots(Explanation& it, const api::Reservation::Status& status) {
 }
 
 // Why one more slot fits nowhere, if that is so.
-std::optional<scheduler::Diagnosis> DiagnoseSlot(const api::ObjectMeta& meta, const Scene& scene) {
-  Simulation simulation(scene, Simulation::Evictions::kIgnore);
+std::optional<scheduler::Diagnosis> DiagnoseSlot(const api::ObjectMeta& meta,
+                                                 const SimulationInput& input) {
+  Simulation simulation(input, Simulation::Evictions::kIgnore);
   scheduler::Cluster& cluster = simulation.engine().cluster();
   const scheduler::Hold* hold = scheduler::FindHold(cluster, meta.ns, meta.uid);
   if (hold == nullptr || hold->HasEnded()) return std::nullopt;
@@ -66,13 +67,13 @@ std::optional<scheduler::Diagnosis> DiagnoseSlot(const api::ObjectMeta& meta, co
   };
   scheduler::Diagnosis found =
       Diagnose(cluster, simulation.RulesOf(std::string(scheduler::kBuiltInProfile)), slot,
-               scene.now, spares_it);
+               input.now, spares_it);
   return found.candidates.empty() ? std::optional(std::move(found)) : std::nullopt;
 }
 
 }  // namespace
 
-Explanation ExplainReservation(const api::Reservation& reservation, const Scene* scene) {
+Explanation ExplainReservation(const api::Reservation& reservation, const SimulationInput* input) {
   const api::Reservation::Status& status = reservation.status;
   const std::string subject = "Reservation " + reservation.meta.Key();
   Explanation it{.kind = "Reservation", .meta = reservation.meta, .conditions = status.conditions};
@@ -80,24 +81,24 @@ Explanation ExplainReservation(const api::Reservation& reservation, const Scene*
   if (ready == nullptr) {
     it.verdict = "Unseen";
     it.summary = subject + " holds nothing, as Berth has not looked at it.";
-    if (scene == nullptr) {
+    if (input == nullptr) {
       it.notes.emplace_back("Ask an admin whether Berth is running.");
-    } else if (!scene->berth.is_down()) {
-      it.notes.push_back("Check that Berth is running: kubectl get pods -n " + scene->berth.ns);
+    } else if (!input->berth.is_down()) {
+      it.notes.push_back("Check that Berth is running: kubectl get pods -n " + input->berth.ns);
     }
     return it;
   }
 
   it.verdict = api::Reservation::kPhaseNames.at(static_cast<size_t>(status.phase));
   it.summary = fmt::format("{} {}.", subject,
-                           StandingOf(reservation, scene != nullptr ? scene->now : Now()));
+                           StandingOf(reservation, input != nullptr ? input->now : Now()));
   const bool lacking = status.phase == ReservationPhase::kPending;
   if (lacking || status.phase == ReservationPhase::kFailed) it.mood = Style::kBad;
   if (ready->IsTrue() || status.phase == ReservationPhase::kClaimed) it.mood = Style::kGood;
   NoteSlots(it, status);
   const bool is_capped = ready->reason == "PolicyLimit" || ready->reason == "QuotaLimit";
-  if (lacking && scene != nullptr && !is_capped) {
-    it.diagnosis = DiagnoseSlot(reservation.meta, *scene);
+  if (lacking && input != nullptr && !is_capped) {
+    it.diagnosis = DiagnoseSlot(reservation.meta, *input);
   }
   if (it.diagnosis && !it.diagnosis->rejected.empty()) {
     it.summary += fmt::format(" One more fits on no node: {}.", DescribeRejections(*it.diagnosis));

@@ -19,22 +19,22 @@ inline CLI::Validator ParsedBy(auto parse, std::string name) {
   return {check, std::move(name)};
 }
 
-inline void AddSceneFlags(CLI::App* command, SceneOptions& scene, std::string& output) {
+inline void AddInputFlags(CLI::App* command, InputOptions& input, std::string& output) {
   command
-      ->add_option("--config", scene.config, "The KubeSchedulerConfiguration that Berth runs with")
+      ->add_option("--config", input.config, "The KubeSchedulerConfiguration that Berth runs with")
       ->type_name("FILE");
   AddOutputFlag(command, output, {"json", "yaml", "wide"});
-  AddClusterFlags(command, scene);
+  AddClusterFlags(command, input);
 }
 
-inline CLI::Option* AddFileFlags(CLI::App* command, SceneOptions& scene) {
+inline CLI::Option* AddFileFlags(CLI::App* command, InputOptions& input) {
   CLI::Option* files = command
-                           ->add_option("-f,--filename", scene.paths,
+                           ->add_option("-f,--filename", input.paths,
                                         "A dump, manifests, a folder, or - for standard input")
                            ->type_name("FILE");
   command
       ->add_option_function<std::string>(
-          "--at", [&scene](const std::string& text) { scene.at = api::ParseTime(text).value(); },
+          "--at", [&input](const std::string& text) { input.at = api::ParseTime(text).value(); },
           "As if it were this time, such as 2027-01-04T08:00:00Z")
       ->check(ParsedBy(api::ParseTime, "TIME"));
   return files;
@@ -50,9 +50,9 @@ inline void AddExplain(Commands& commands) {
   explain->add_option("object", options->subject, "pod/NAME, rsv/NAME, offer/NAME or adv/NAME")
       ->required()
       ->expected(1, 2);
-  explain->add_option("-n,--namespace", options->scene.ns, "Otherwise the context's");
+  explain->add_option("-n,--namespace", options->input.ns, "Otherwise the context's");
   explain->add_flag("-A,--all-namespaces", options->all_namespaces, "Look for it in all");
-  AddSceneFlags(explain, options->scene, options->output);
+  AddInputFlags(explain, options->input, options->output);
 }
 
 inline void AddSimulate(Commands& commands) {
@@ -64,9 +64,9 @@ inline void AddSimulate(Commands& commands) {
        "Without nodes in the files it reads the live cluster, and changes nothing there.\n"
        "Exits with 0 if all fits, 1 if not, and 2 if it could not tell."},
       Simulate);
-  AddFileFlags(simulate, options->scene)->required();
-  simulate->add_option("-n,--namespace", options->scene.ns, "For manifests that name none");
-  AddSceneFlags(simulate, options->scene, options->output);
+  AddFileFlags(simulate, options->input)->required();
+  simulate->add_option("-n,--namespace", options->input.ns, "For manifests that name none");
+  AddInputFlags(simulate, options->input, options->output);
 }
 
 inline void AddCapacity(Commands& commands) {
@@ -78,11 +78,11 @@ inline void AddCapacity(Commands& commands) {
   capacity->add_option("node", options->nodes, "Otherwise all");
   CLI::Option* placeholder = capacity->add_option("--placeholder", options->placeholder,
                                                   "List the nodes with a free slot for this key");
-  CLI::Option* ns = capacity->add_option("-n,--namespace", options->scene.ns, "Of those slots")
+  CLI::Option* ns = capacity->add_option("-n,--namespace", options->input.ns, "Of those slots")
                         ->needs(placeholder);
   capacity->add_flag("-A,--all-namespaces")->description("The default")->excludes(ns);
-  AddFileFlags(capacity, options->scene);
-  AddSceneFlags(capacity, options->scene, options->output);
+  AddFileFlags(capacity, options->input);
+  AddInputFlags(capacity, options->input, options->output);
 }
 
 inline void AddReserve(Commands& commands) {

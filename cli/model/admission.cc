@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "api/codec/meta.h"
-#include "api/cover.h"
 #include "api/offloading.h"
+#include "api/shield_pod.h"
 #include "base/text.h"
 #include "cli/model/quotas.h"
 #include "scheduler/reservations/terms.h"
@@ -53,7 +53,7 @@ class PodAdmitter {
 
   Result<> ResolvePriority() {
     const std::string name = TextOf("priorityClassName");
-    if (name == api::Cover::kPriorityClass) return Fail("{} is only for Berth's shields", name);
+    if (name == api::ShieldPod::kPriorityClass) return Fail("{} is only for Berth's shields", name);
     const auto all = snapshot_.Of<api::PriorityClass>() | std::views::values;
     if (const api::PriorityClass* it = name.empty()
                                            ? scheduler::DefaultClassAmong(all)

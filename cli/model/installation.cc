@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "api/cover.h"
+#include "api/shield_pod.h"
 #include "cli/output/words.h"
 
 namespace berth::cli {
@@ -33,8 +33,8 @@ using TracesByNamespace = std::map<std::string, Traces>;
 TracesByNamespace FindShields(const Snapshot& snapshot) {
   TracesByNamespace all = {{kUsualNamespace, {}}};
   for (const scheduler::PodPtr& pod : snapshot.Of<api::Pod>() | std::views::values) {
-    if (pod->meta.labels.contains(api::Cover::kShieldLabel) &&
-        pod->spec.priority >= api::Cover::kPriority) {
+    if (pod->meta.labels.contains(api::ShieldPod::kShieldLabel) &&
+        pod->spec.priority >= api::ShieldPod::kPriority) {
       all[pod->meta.ns].has_shields = true;
     }
   }

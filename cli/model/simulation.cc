@@ -26,9 +26,10 @@ scheduler::ProfilePtr StockProfile() {
 }
 
 // A pod with a shield's label, as the engine is to see it. Null if it is to take no room.
-scheduler::PodPtr InPlaceOfCover(api::Pod pod, const Scene& scene, Simulation::Holds holds) {
-  if (pod.meta.ns != scene.berth.ns) {
-    pod.meta.labels.erase(std::string(api::Cover::kShieldLabel));  // Anybody can copy a label.
+scheduler::PodPtr InPlaceOfShieldPod(api::Pod pod, const SimulationInput& input,
+                                     Simulation::Holds holds) {
+  if (pod.meta.ns != input.berth.ns) {
+    pod.meta.labels.erase(std::string(api::ShieldPod::kShieldLabel));  // Anybody can copy a label.
   } else {
     if (pod.node_name().empty()) pod.spec.placement.node_name = pod.nominated_node;  // A marker.
     if (holds != Simulation::Holds::kAsShieldsStand || pod.node_name().empty()) return nullptr;
@@ -38,36 +39,36 @@ scheduler::PodPtr InPlaceOfCover(api::Pod pod, const Scene& scene, Simulation::H
 
 }  // namespace
 
-Simulation::Simulation(const Scene& scene, Evictions evictions, Holds holds)
+Simulation::Simulation(const SimulationInput& input, Evictions evictions, Holds holds)
     : evictions_(evictions),
-      now_(scene.now),
+      now_(input.now),
       engine_(scheduler::ProgramPlugins(), scheduler::BuiltInProfile()),
       stock_(StockProfile()),
-      reservations_(scene.snapshot.Of<api::Reservation>()) {
-  engine_.Get<scheduler::Reservations>().UseShields("", false);  // LoadPods sees to covers.
-  LoadProfiles(scene);
+      reservations_(input.snapshot.Of<api::Reservation>()) {
+  engine_.Get<scheduler::Reservations>().UseShields("", false);  // LoadPods sees to shield pods.
+  LoadProfiles(input);
   const auto feed = [&]<typename T>() {
-    for (const auto& object : scene.snapshot.Of<T>() | std::views::values) engine_.Apply(object);
+    for (const auto& object : input.snapshot.Of<T>() | std::views::values) engine_.Apply(object);
   };
-  for (const scheduler::AnyObject& object : scene.snapshot.Lookups()) engine_.Apply(object);
+  for (const scheduler::AnyObject& object : input.snapshot.Lookups()) engine_.Apply(object);
   feed.operator()<api::Node>();
-  LoadPods(scene, holds);
+  LoadPods(input, holds);
   if (holds == Holds::kAsBerthKeepsThem) feed.operator()<api::Reservation>();
   RunUntil(now_);
 }
 
-void Simulation::LoadPods(const Scene& scene, Holds holds) {
+void Simulation::LoadPods(const SimulationInput& input, Holds holds) {
   std::vector<scheduler::PodPtr> pinned;
-  for (scheduler::PodPtr pod : scene.snapshot.Of<api::Pod>() | std::views::values) {
-    if (pod->meta.labels.contains(api::Cover::kShieldLabel))
-      pod = InPlaceOfCover(*pod, scene, holds);
+  for (scheduler::PodPtr pod : input.snapshot.Of<api::Pod>() | std::views::values) {
+    if (pod->meta.labels.contains(api::ShieldPod::kShieldLabel))
+      pod = InPlaceOfShieldPod(*pod, input, holds);
     if (!pod || (pod->meta.deleted && evictions_ == Evictions::kFinish)) continue;
     if (pod->node_name().empty()) {
       const auto bystander = std::make_shared<api::Pod>(*pod);
       bystander->spec.scheduler_name =
           Serves(pod->spec.scheduler_name) ? kBystanderOfBerth : kOtherBystander;
       engine_.Apply(bystander, now_);
-    } else if (scene.applied.contains(pod->meta.uid)) {
+    } else if (input.applied.contains(pod->meta.uid)) {
       pinned.push_back(pod);
     } else {
       engine_.Apply(pod, now_);
@@ -88,14 +89,14 @@ void Simulation::LoadPods(const Scene& scene, Holds holds) {
   }
 }
 
-void Simulation::LoadProfiles(const Scene& scene) {
+void Simulation::LoadProfiles(const SimulationInput& input) {
   engine_.Apply(stock_, now_);
-  for (const auto& stored : scene.snapshot.Of<api::SchedulerProfile>() | std::views::values) {
+  for (const auto& stored : input.snapshot.Of<api::SchedulerProfile>() | std::views::values) {
     if (auto running = profile::PlanProfile(*stored, now_).running) engine_.Apply(running, now_);
   }
-  for (const scheduler::ProfilePtr& it : scene.configuration.profiles) engine_.Apply(it, now_);
+  for (const scheduler::ProfilePtr& it : input.configuration.profiles) engine_.Apply(it, now_);
 
-  for (const scheduler::ExtenderConfig& it : scene.configuration.extenders) {
+  for (const scheduler::ExtenderConfig& it : input.configuration.extenders) {
     engine_.cluster().extenders.push_back(
         {.managed_resources = it.managed_resources});  // No calls.
   }

@@ -5,13 +5,13 @@
 #include <unordered_map>
 #include <vector>
 
-#include "cli/model/scene.h"
+#include "cli/model/simulation_input.h"
 #include "scheduler/engine.h"
 #include "scheduler/reservations/decisions.h"
 
 namespace berth::cli {
 
-// The scheduler's own engine on a Scene, where all that it asks for happens at once.
+// The scheduler's own engine on a SimulationInput, where all that it asks for happens at once.
 //
 // Pods of `default-scheduler` get kube-scheduler's default plugins, unless a profile has that name.
 class Simulation {
@@ -35,7 +35,8 @@ class Simulation {
   };
 
   // Places the Reservations' slots. Pending pods only count where they are nominated.
-  Simulation(const Scene& scene, Evictions evictions, Holds holds = Holds::kAsBerthKeepsThem);
+  Simulation(const SimulationInput& input, Evictions evictions,
+             Holds holds = Holds::kAsBerthKeepsThem);
 
   // Schedules these pending pods together. `on_progress` gets how many have been tried.
   void Schedule(const std::vector<scheduler::PodPtr>& pods,
@@ -44,7 +45,7 @@ class Simulation {
   // Skips to a later time, with every pod still running.
   void AdvanceTo(Time time);
 
-  // Whether Berth itself, as far as the Scene tells, serves this schedulerName.
+  // Whether Berth itself, as far as the SimulationInput tells, serves this schedulerName.
   bool Serves(const std::string& scheduler_name) const;
   // The rules for pods with this schedulerName: kube-scheduler's, if Berth has none.
   const scheduler::Profile& RulesOf(const std::string& scheduler_name) const;
@@ -55,8 +56,8 @@ class Simulation {
   const Snapshot::Shelf<api::Reservation>& reservations() const { return reservations_; }
 
  private:
-  void LoadProfiles(const Scene& scene);
-  void LoadPods(const Scene& scene, Holds holds);
+  void LoadProfiles(const SimulationInput& input);
+  void LoadPods(const SimulationInput& input, Holds holds);
   void RunUntil(Time end);
 
   void Carry(const scheduler::Bind& bind);

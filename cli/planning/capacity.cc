@@ -32,17 +32,17 @@ std::optional<Time> OfferExpiryOf(const Snapshot& snapshot, const std::string& n
   return expiry;
 }
 
-std::vector<NodeRoom> SurveyNodes(const Scene& scene, const Simulation& simulation,
+std::vector<NodeRoom> SurveyNodes(const SimulationInput& input, const Simulation& simulation,
                                   const std::vector<std::string>& only) {
   const scheduler::Ledger& ledger = simulation.engine().cluster().ledger;
   const scheduler::Profile& rules = simulation.RulesOf(std::string(scheduler::kBuiltInProfile));
   std::vector<NodeRoom> rooms;
-  for (const auto& [name, node] : scene.snapshot.Of<api::Node>()) {
+  for (const auto& [name, node] : input.snapshot.Of<api::Node>()) {
     if (!only.empty() && std::ranges::count(only, name) == 0) continue;
     const bool is_virtual =
         api::Get(node->meta.labels, api::kNodeTypeLabel) == api::kVirtualNodeType;
     rooms.push_back({node.get(), is_virtual,
-                     is_virtual ? OfferExpiryOf(scene.snapshot, name) : std::nullopt,
+                     is_virtual ? OfferExpiryOf(input.snapshot, name) : std::nullopt,
                      UsageOf(ledger, rules, ledger.nodes().Find(name).value())});
   }
   std::ranges::stable_sort(rooms, {}, &NodeRoom::is_virtual);
@@ -168,34 +168,34 @@ nlohmann::ordered_json EncodeRooms(const std::vector<NodeRoom>& rooms, const Ins
 }  // namespace
 
 Result<ExitCode> Capacity(const CapacityOptions& options, const Console& console) {
-  const Result<Scene> scene = Scene::Load(options.scene, console);
-  if (!scene) return Fail(scene.error());
+  const Result<SimulationInput> input = SimulationInput::Load(options.input, console);
+  if (!input) return Fail(input.error());
   for (const std::string& name : options.nodes) {
-    if (!scene->snapshot.Find<api::Node>(name))
+    if (!input->snapshot.Find<api::Node>(name))
       return Fail("there is no node {}; see kubectl get nodes", Quote(name));
   }
 
-  for (const std::string& why : scene->unjudged) console.Warn(why);
-  if (scene->berth.is_down()) console.Warn(scene->berth.Notice());
+  for (const std::string& why : input->unjudged) console.Warn(why);
+  if (input->berth.is_down()) console.Warn(input->berth.Notice());
   // Files, another time and free slots are all questions about what a running Berth would do.
-  const bool as_it_stands = scene->berth.is_down() && options.scene.paths.empty() &&
-                            !options.scene.at && options.placeholder.empty();
+  const bool as_it_stands = input->berth.is_down() && options.input.paths.empty() &&
+                            !options.input.at && options.placeholder.empty();
   const Simulation simulation(
-      *scene, Simulation::Evictions::kIgnore,
+      *input, Simulation::Evictions::kIgnore,
       as_it_stands ? Simulation::Holds::kAsShieldsStand : Simulation::Holds::kAsBerthKeepsThem);
   if (!options.placeholder.empty()) {
-    PrintFreeSlots(simulation.engine().cluster(), options, scene->now, console);
+    PrintFreeSlots(simulation.engine().cluster(), options, input->now, console);
     return ExitCode::kSuccess;
   }
-  const std::vector<NodeRoom> rooms = SurveyNodes(*scene, simulation, options.nodes);
+  const std::vector<NodeRoom> rooms = SurveyNodes(*input, simulation, options.nodes);
   if (IsStructured(options.output)) {
-    PrintStructured(EncodeRooms(rooms, scene->berth), options.output, console.out);
+    PrintStructured(EncodeRooms(rooms, input->berth), options.output, console.out);
   } else if (rooms.empty()) {
     console.Say("The cluster has no nodes.");
   } else {
-    PrintBars(rooms, options.output == "wide", scene->now, console);
+    PrintBars(rooms, options.output == "wide", input->now, console);
   }
-  return scene->invalid_objects == 0 ? ExitCode::kSuccess : ExitCode::kFailure;
+  return input->invalid_objects == 0 ? ExitCode::kSuccess : ExitCode::kFailure;
 }
 
 }  // namespace berth::cli

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "cli/exit_code.h"
-#include "cli/model/scene.h"
+#include "cli/model/simulation_input.h"
 
 namespace berth::cli {
 
 struct CapacityOptions {
-  SceneOptions scene;
+  InputOptions input;
   std::vector<std::string> nodes;  // Otherwise all.
   std::string placeholder;
   std::string output;

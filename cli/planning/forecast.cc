@@ -13,7 +13,7 @@ namespace {
 // Shields are not scheduled: their slots are.
 bool AwaitsANode(const api::Pod& pod) {
   return pod.node_name().empty() && !pod.finished && !pod.meta.deleted &&
-         !pod.meta.labels.contains(api::Cover::kShieldLabel);
+         !pod.meta.labels.contains(api::ShieldPod::kShieldLabel);
 }
 
 std::string WhyNeverTried(const api::Pod& pod, const Simulation& simulation) {
@@ -27,17 +27,18 @@ std::string WhyNeverTried(const api::Pod& pod, const Simulation& simulation) {
       Quote(name));
 }
 
-Forecast::Pod EntryFor(const scheduler::PodPtr& pod, Simulation::Fate fate, const Scene& scene) {
-  const api::OwnerReference top = scene.snapshot.WorkloadOf(pod->meta);
+Forecast::Pod EntryFor(const scheduler::PodPtr& pod, Simulation::Fate fate,
+                       const SimulationInput& input) {
+  const api::OwnerReference top = input.snapshot.WorkloadOf(pod->meta);
   return {pod, top.kind + "/" + top.name, std::move(fate)};
 }
 
-std::vector<Forecast::Pod> FatesOfPods(const Scene& scene, const Simulation& simulation) {
-  const std::map<std::string, std::string> stalled = FindStalledRollouts(scene);
+std::vector<Forecast::Pod> FatesOfPods(const SimulationInput& input, const Simulation& simulation) {
+  const std::map<std::string, std::string> stalled = FindStalledRollouts(input);
   std::vector<Forecast::Pod> pods;
-  for (const scheduler::PodPtr& pod : scene.snapshot.Of<api::Pod>() | std::views::values) {
-    const bool is_subject = scene.applied.contains(pod->meta.uid) ||
-                            (AwaitsANode(*pod) && scene.dumped.contains(pod->meta.uid));
+  for (const scheduler::PodPtr& pod : input.snapshot.Of<api::Pod>() | std::views::values) {
+    const bool is_subject = input.applied.contains(pod->meta.uid) ||
+                            (AwaitsANode(*pod) && input.dumped.contains(pod->meta.uid));
     if (!is_subject) continue;
     const Simulation::Fate* known = api::Find(simulation.fates(), pod->meta.uid);
     Simulation::Fate fate = known != nullptr ? *known : Simulation::Fate{pod->node_name()};
@@ -46,11 +47,11 @@ std::vector<Forecast::Pod> FatesOfPods(const Scene& scene, const Simulation& sim
     if (stall != nullptr && !fate.node.empty()) fate = {.why_pending = *stall};
     if (fate.node.empty() && fate.why_pending.empty())
       fate.why_pending = WhyNeverTried(*pod, simulation);
-    pods.push_back(EntryFor(pod, std::move(fate), scene));
+    pods.push_back(EntryFor(pod, std::move(fate), input));
     pods.back().was_there = !pod->node_name().empty() && known == nullptr;
   }
-  for (const auto& [pod, why] : scene.refused) {
-    pods.push_back(EntryFor(pod, {.why_pending = "the API server would refuse it: " + why}, scene));
+  for (const auto& [pod, why] : input.refused) {
+    pods.push_back(EntryFor(pod, {.why_pending = "the API server would refuse it: " + why}, input));
   }
   std::ranges::stable_sort(pods, {}, [](const Forecast::Pod& it) {
     return std::tuple(std::string_view(it.pod->meta.ns), std::string_view(it.workload),
@@ -77,22 +78,23 @@ Snapshot::Shelf<api::Reservation> RunThroughEachStart(Simulation& simulation, Ti
 
 }  // namespace
 
-Forecast Forecast::Of(const Scene& scene, const std::function<void(size_t, size_t)>& on_progress) {
-  const auto all = scene.snapshot.Of<api::Pod>() | std::views::values;
+Forecast Forecast::Of(const SimulationInput& input,
+                      const std::function<void(size_t, size_t)>& on_progress) {
+  const auto all = input.snapshot.Of<api::Pod>() | std::views::values;
   std::vector<scheduler::PodPtr> pending;
   std::ranges::copy_if(all, std::back_inserter(pending),
                        [](const auto& it) { return AwaitsANode(*it); });
-  Simulation simulation(scene, Simulation::Evictions::kFinish);
+  Simulation simulation(input, Simulation::Evictions::kFinish);
   simulation.Schedule(pending, [&](size_t done) { on_progress(done, pending.size()); });
-  Forecast forecast{.nodes = scene.snapshot.Of<api::Node>().size(),
-                    .pods = FatesOfPods(scene, simulation)};
+  Forecast forecast{.nodes = input.snapshot.Of<api::Node>().size(),
+                    .pods = FatesOfPods(input, simulation)};
 
   const auto is_subject = [&](const api::Reservation& it) {
-    return scene.applied.contains(it.meta.uid) ||
-           (scene.dumped.contains(it.meta.uid) && !api::IsFinal(it.status.phase));
+    return input.applied.contains(it.meta.uid) ||
+           (input.dumped.contains(it.meta.uid) && !api::IsFinal(it.status.phase));
   };
-  const auto& given = scene.snapshot.Of<api::Reservation>();
-  Time horizon = scene.now;
+  const auto& given = input.snapshot.Of<api::Reservation>();
+  Time horizon = input.now;
   for (const scheduler::ReservationPtr& it : given | std::views::values) {
     if (is_subject(*it)) horizon = std::max(horizon, it->Start());
   }
@@ -109,7 +111,7 @@ Forecast Forecast::Of(const Scene& scene, const std::function<void(size_t, size_
   for (const scheduler::PodPtr& pod : all) {
     const Simulation::Fate* fate = api::Find(simulation.fates(), pod->meta.uid);
     if (fate != nullptr && !fate->evicted_for.empty())
-      forecast.evicted.push_back(EntryFor(pod, *fate, scene));
+      forecast.evicted.push_back(EntryFor(pod, *fate, input));
   }
   return forecast;
 }

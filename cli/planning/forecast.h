@@ -7,7 +7,7 @@
 
 namespace berth::cli {
 
-// What would become of the pods and Reservations in a Scene's files.
+// What would become of the pods and Reservations in a SimulationInput's files.
 struct Forecast {
   struct Pod {
     scheduler::PodPtr pod;
@@ -16,7 +16,7 @@ struct Forecast {
     bool was_there = false;  // On its node, before the simulation.
   };
 
-  static Forecast Of(const Scene& scene,
+  static Forecast Of(const SimulationInput& input,
                      const std::function<void(size_t done, size_t all)>& on_progress);
 
   int64_t CountPlaced() const;

@@ -17,7 +17,7 @@ void PrintFreeSlots(const scheduler::Cluster& cluster, const CapacityOptions& op
   Table table({"NODE", "RESERVATION", ">FREE SLOTS", "EACH", "TIME LEFT"});
   Json slots = Json::array();
   for (const auto& [node, hold, count] : scheduler::FreeSlotsFor(cluster, options.placeholder)) {
-    if (!options.scene.ns.empty() && hold->meta().ns != options.scene.ns) continue;
+    if (!options.input.ns.empty() && hold->meta().ns != options.input.ns) continue;
     if (!options.nodes.empty() && std::ranges::count(options.nodes, node) == 0) continue;
     const std::optional<Time> expiry = hold->Expiry();
     table.Add({Printable(node), Printable(hold->meta().Key()), std::to_string(count),

@@ -192,31 +192,31 @@ nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_o
   return report;
 }
 
-Forecast ForecastWithProgress(const Scene& scene, const Console& console) {
+Forecast ForecastWithProgress(const SimulationInput& input, const Console& console) {
   Progress progress(console, Now());
-  return Forecast::Of(scene, [&](size_t done, size_t all) { progress.Show(done, all, Now()); });
+  return Forecast::Of(input, [&](size_t done, size_t all) { progress.Show(done, all, Now()); });
 }
 
 }  // namespace
 
 Result<ExitCode> Simulate(const SimulateOptions& options, const Console& console) {
-  const Result<Scene> scene = Scene::Load(options.scene, console);
-  if (!scene) {
-    console.Complain(scene.error().message);
+  const Result<SimulationInput> input = SimulationInput::Load(options.input, console);
+  if (!input) {
+    console.Complain(input.error().message);
     return ExitCode::kWrongCall;  // So that 1 always means an answer.
   }
-  const Forecast forecast = ForecastWithProgress(*scene, console);
-  if (scene->berth.is_down()) {
-    console.Warn(scene->berth.Notice());
+  const Forecast forecast = ForecastWithProgress(*input, console);
+  if (input->berth.is_down()) {
+    console.Warn(input->berth.Notice());
     console.Warn("the answer is for when it is back");
   }
-  std::set<std::string> unjudged = scene->unjudged;
+  std::set<std::string> unjudged = input->unjudged;
   for (const scheduler::ReservationPtr& it : forecast.expired) {
     std::string why =
         fmt::format("Reservation {} has expired, and was not tried; use --at with a time before {}",
-                    it->meta.Key(), api::FormatTime(it->status.expires_at.value_or(scene->now)));
+                    it->meta.Key(), api::FormatTime(it->status.expires_at.value_or(input->now)));
     // One in a dump is only part of the scenery.
-    if (scene->applied.contains(it->meta.uid)) {
+    if (input->applied.contains(it->meta.uid)) {
       unjudged.insert(std::move(why));
     } else {
       console.Warn(why);
@@ -224,16 +224,16 @@ Result<ExitCode> Simulate(const SimulateOptions& options, const Console& console
   }
   for (const std::string& why : unjudged) console.Complain(why);
   if (IsStructured(options.output)) {
-    PrintStructured(EncodeForecast(forecast, scene->invalid_objects, unjudged), options.output,
+    PrintStructured(EncodeForecast(forecast, input->invalid_objects, unjudged), options.output,
                     console.out);
   } else {
-    PrintVerdict(forecast, unjudged.empty() && scene->invalid_objects == 0, console);
+    PrintVerdict(forecast, unjudged.empty() && input->invalid_objects == 0, console);
     if (!forecast.pods.empty() || !forecast.reservations.empty())
       PrintPlacements(forecast, console);
     if (options.output == "wide" && !forecast.pods.empty()) PrintEachPod(forecast, console);
-    PrintTrouble(forecast, scene->now, console);
+    PrintTrouble(forecast, input->now, console);
   }
-  if (!forecast.AllFits() || scene->invalid_objects != 0) return ExitCode::kFailure;
+  if (!forecast.AllFits() || input->invalid_objects != 0) return ExitCode::kFailure;
   return unjudged.empty() ? ExitCode::kSuccess : ExitCode::kWrongCall;
 }
 

@@ -43,7 +43,7 @@ class OnFiles : public testing::Test {
     return Object(type, "web", fmt::format("spec: {{template: {{{}}}, {}}}", pod_spec, fields));
   }
 
-  SceneOptions Given(std::string_view text) {
+  InputOptions Given(std::string_view text) {
     std::ofstream(file) << text;
     out.str("");
     err.str("");
@@ -133,10 +133,10 @@ TEST_F(OnFiles, AWorkloadFromTheClusterMayBeEditedAndGivenBesideADump) {
   std::ofstream(edited) << Object("apps/v1/Deployment", "web",
                                   fmt::format("spec: {{replicas: 9, template: {{{}}}}}", Spec("1")),
                                   "uid: w");
-  SceneOptions scene =
+  InputOptions input =
       Given(Node("a", 4) + Object("v1/Pod", "p", Spec("1", "nodeName: a"), "uid: p"));
-  scene.paths.push_back(edited);
-  EXPECT_EQ(Simulate({scene}, console), ExitCode::kFailure);
+  input.paths.push_back(edited);
+  EXPECT_EQ(Simulate({input}, console), ExitCode::kFailure);
   EXPECT_THAT(out.str(), HasSubstr("3 of 9 pods"));
   std::filesystem::remove(edited);
 }
@@ -164,10 +164,10 @@ TEST_F(OnFiles, AReservationThatStartsLaterIsTriedAtItsTimeBesideAllThatIsThereT
   EXPECT_EQ(Try(Node("a", 2) + first + Object("v1/Pod", "p", Spec("1"))), ExitCode::kFailure);
   EXPECT_THAT(out.str(), HasSubstr("1 of 1 pod and 0 of 1 Reservation"));
 
-  SceneOptions scene = Given(Node("a", 1) + at("over", "2001-01-01"));
-  EXPECT_EQ(Simulate({scene}, console), ExitCode::kWrongCall);
-  scene.at = api::ParseTime("2001-01-01T00:00:00Z").value();
-  EXPECT_EQ(Simulate({scene}, console), ExitCode::kFailure);
+  InputOptions input = Given(Node("a", 1) + at("over", "2001-01-01"));
+  EXPECT_EQ(Simulate({input}, console), ExitCode::kWrongCall);
+  input.at = api::ParseTime("2001-01-01T00:00:00Z").value();
+  EXPECT_EQ(Simulate({input}, console), ExitCode::kFailure);
 }
 
 TEST_F(OnFiles, WhatMayNeedRoomButCannotBeJudgedIsNoSuccess) {

@@ -6,14 +6,14 @@
 namespace berth::cli {
 
 // Each is tried alone, on the cluster with all old pods and no new ones.
-std::map<std::string, std::string> FindStalledRollouts(const Scene& scene) {
-  if (scene.surges.empty()) return {};
-  Scene before = scene;
+std::map<std::string, std::string> FindStalledRollouts(const SimulationInput& input) {
+  if (input.surges.empty()) return {};
+  SimulationInput before = input;
   auto& pods = before.snapshot.Of<api::Pod>();
   std::erase_if(pods, [&](const auto& it) {
-    return it.second->node_name().empty() && scene.applied.contains(it.second->meta.uid);
+    return it.second->node_name().empty() && input.applied.contains(it.second->meta.uid);
   });
-  for (const Surge& surge : scene.surges) {
+  for (const Surge& surge : input.surges) {
     for (const scheduler::PodPtr& pod : surge.old_pods) pods[pod->meta.Key()] = pod;
   }
   QuotaTally quotas(before.snapshot);
@@ -23,8 +23,8 @@ std::map<std::string, std::string> FindStalledRollouts(const Scene& scene) {
 
   Simulation simulation(before, Simulation::Evictions::kFinish);
   std::map<std::string, std::string> stalled;
-  for (const Surge& surge : scene.surges) {
-    const scheduler::PodPtr first = scene.snapshot.Find<api::Pod>(surge.new_keys.front());
+  for (const Surge& surge : input.surges) {
+    const scheduler::PodPtr first = input.snapshot.Find<api::Pod>(surge.new_keys.front());
     if (!first) continue;  // Admission has refused it anyway.
     Result<> starts = QuotaTally(quotas).Admit(*first);
     if (starts) {

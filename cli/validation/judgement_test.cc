@@ -1,4 +1,4 @@
-// The messages. That the verdicts are the API server's is for e2e/validate_verdict_test.cc.
+// The messages. That the verdicts are the API server's is for e2e/validate_agreement_test.cc.
 
 #include "cli/validation/judgement.h"
 

@@ -4,7 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "controllers/offer/chronicle.h"
+#include "controllers/offer/journal_entries.h"
 #include "controllers/offer/status.h"
 
 namespace berth::offer {
@@ -37,11 +37,11 @@ OfferController::OfferController(kube::Manager& manager, kube::Loopback loopback
       policy_status_(manager.loop(), manager.metrics(), "offer_policy", 1,
                      [this](const std::string&) { return ReconcilePolicy(); }),
       tasks_(manager.loop()) {
-  const auto chronicle = [&sink](const OfferPtr& old, const OfferPtr& now) {
-    Chronicle(old.get(), now.get(), sink);
+  const auto record = [&sink](const OfferPtr& old, const OfferPtr& now) {
+    RecordInJournal(old.get(), now.get(), sink);
   };
-  advertisements_.OnChange(chronicle);
-  resource_offers_.OnChange(chronicle);
+  advertisements_.OnChange(record);
+  resource_offers_.OnChange(record);
   manager.WhileLeading(Lead());
 }
 
@@ -61,7 +61,7 @@ void OfferController::FindIncumbents() {
     const auto node = nodes_.Find(api::VirtualNodeName(offer->spec.cluster_id));
     if (node && api::Get(node->meta.annotations, kOfferUidKey) == offer->meta.uid &&
         !node->meta.annotations.contains(kDrainStartedKey)) {
-      verdicts_[offer->meta.uid].phase = api::Offer::Phase::kAccepted;
+      acceptances_[offer->meta.uid].phase = api::Offer::Phase::kAccepted;
     }
   }
 }
@@ -98,10 +98,11 @@ void OfferController::Subscribe() {
 
 void OfferController::OnOfferChange(const OfferPtr& old, const OfferPtr& now) {
   // Starting to delete an object raises its generation too.
-  if (!old || !now || old->meta.generation != now->meta.generation) verdicts_valid_until_ = Time();
+  if (!old || !now || old->meta.generation != now->meta.generation)
+    acceptances_valid_until_ = Time();
   if (!now) offer_writer_.Forget(*old);
   // Liqo's own CRDs let the id change, and a place is held for one cluster only.
-  if (old && now && old->spec.cluster_id != now->spec.cluster_id) verdicts_.erase(now->meta.uid);
+  if (old && now && old->spec.cluster_id != now->spec.cluster_id) acceptances_.erase(now->meta.uid);
   if (old) {
     std::erase_if(offers_by_cluster_, [&](const auto& entry) { return entry.second == old; });
     clusters_.Enqueue(old->spec.cluster_id);
@@ -113,34 +114,34 @@ void OfferController::OnOfferChange(const OfferPtr& old, const OfferPtr& now) {
 }
 
 void OfferController::JudgeAllAgain() {
-  verdicts_valid_until_ = Time();
+  acceptances_valid_until_ = Time();
   for (const OfferPtr& offer : Offers()) clusters_.Enqueue(offer->spec.cluster_id);
 }
 
 // A kind that has just been installed takes seconds to reach its cache. An offer that was accepted
 // meanwhile would keep its place, even under a Manual policy.
 kube::Task<bool> OfferController::PolicyIsKnown() {
-  if (!policies_.Absent() || Now() < verdicts_valid_until_) co_return true;
+  if (!policies_.Absent() || Now() < acceptances_valid_until_) co_return true;
   const auto policy = co_await kube::Api<api::OfferPolicy>(manager_.client()).Get(kPolicyKey);
   co_return policy && !*policy;
 }
 
-void OfferController::RefreshVerdicts() {
+void OfferController::RefreshAcceptances() {
   const Time now = Now();
-  if (now < verdicts_valid_until_) return;
+  if (now < acceptances_valid_until_) return;
   std::vector<const api::Offer*> offers;
   for (const OfferPtr& offer : Offers()) offers.push_back(offer.get());
-  const Verdicts previous =
-      std::exchange(verdicts_, Judge(offers, *Policy(), verdicts_, now, trusted_namespaces_));
+  const Acceptances previous =
+      std::exchange(acceptances_, Judge(offers, *Policy(), acceptances_, now, trusted_namespaces_));
 
-  verdicts_valid_until_ = Time::max();
+  acceptances_valid_until_ = Time::max();
   for (const api::Offer* offer : offers) {
-    const Verdict* old = api::Find(previous, offer->meta.uid);
-    if (old == nullptr || *old != verdicts_.at(offer->meta.uid)) {
+    const Acceptance* old = api::Find(previous, offer->meta.uid);
+    if (old == nullptr || *old != acceptances_.at(offer->meta.uid)) {
       clusters_.Enqueue(offer->spec.cluster_id);
     }
     if (offer->spec.expires_at > now) {
-      verdicts_valid_until_ = std::min(verdicts_valid_until_, offer->spec.expires_at);
+      acceptances_valid_until_ = std::min(acceptances_valid_until_, offer->spec.expires_at);
     }
   }
   policy_status_.Enqueue(kPolicyKey);
@@ -170,12 +171,13 @@ kube::Task<Result<kube::Requeue>> OfferController::ReconcileCluster(std::string 
   const bool may_judge = co_await PolicyIsKnown();
   if (!may_judge) co_return Now() + kPolicyPoll;
   const Time started = Now();
-  RefreshVerdicts();
-  std::vector<std::pair<OfferPtr, Verdict>> judged;
+  RefreshAcceptances();
+  std::vector<std::pair<OfferPtr, Acceptance>> judged;
   OfferPtr accepted;
   for (const OfferPtr& offer : OffersOf(cluster_id)) {
-    const Verdict& verdict = judged.emplace_back(offer, verdicts_.at(offer->meta.uid)).second;
-    if (verdict.accepted()) accepted = offer;
+    const Acceptance& acceptance =
+        judged.emplace_back(offer, acceptances_.at(offer->meta.uid)).second;
+    if (acceptance.accepted()) accepted = offer;
     // Queued here rather than returned, so that no back-off can delay an expiry or a heartbeat.
     if (offer->spec.expires_at > started) clusters_.EnqueueAt(cluster_id, offer->spec.expires_at);
   }
@@ -194,9 +196,9 @@ kube::Task<Result<kube::Requeue>> OfferController::ReconcileCluster(std::string 
   }
 
   const api::Offer::Reference kubelet{manager_.options().ns, kBerthDeployment};
-  for (const auto& [offer, verdict] : judged) {
+  for (const auto& [offer, acceptance] : judged) {
     const api::Offer recalled = offer_writer_.Recall(*offer);
-    api::Offer::Status status = StatusOf(recalled, verdict, writer.node(), kubelet, Now());
+    api::Offer::Status status = StatusOf(recalled, acceptance, writer.node(), kubelet, Now());
     const Result<> written = co_await offer_writer_.Write(&recalled, std::move(status));
     if (!written) outcome = written;
     // No watch reports a write of which the definition keeps nothing.
@@ -291,8 +293,8 @@ void OfferController::SweepOrForget(const std::string& cluster_id) {
 kube::Task<Result<kube::Requeue>> OfferController::ReconcilePolicy() {
   const PolicyPtr policy = policies_.Find(kPolicyKey);
   if (!policy) co_return kube::kDone;
-  RefreshVerdicts();
-  api::OfferPolicy::Status status = StatusOf(*policy, verdicts_, Now());
+  RefreshAcceptances();
+  api::OfferPolicy::Status status = StatusOf(*policy, acceptances_, Now());
   const Result<> written =
       co_await WritePolicyStatus(&manager_.client(), policy.get(), std::move(status));
   co_return written.map([] { return kube::kDone; });

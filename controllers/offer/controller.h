@@ -10,10 +10,10 @@
 #include "api/codec/node.h"
 #include "api/codec/offer.h"
 #include "api/codec/offer_policy.h"
+#include "controllers/offer/acceptance.h"
 #include "controllers/offer/node_writer.h"
 #include "controllers/offer/offer_writer.h"
 #include "controllers/offer/peer_monitor.h"
-#include "controllers/offer/verdict.h"
 #include "controllers/virtual_kubelet/kubelets.h"
 #include "journal/sink.h"
 #include "kube/runtime/controller.h"
@@ -41,7 +41,7 @@ class OfferController {
   void Subscribe();
   void OnOfferChange(const OfferPtr& old, const OfferPtr& now);
   void JudgeAllAgain();
-  void RefreshVerdicts();
+  void RefreshAcceptances();
   kube::Task<bool> PolicyIsKnown();
   std::vector<OfferPtr> Offers() const;
   std::vector<OfferPtr> OffersOf(const std::string& cluster_id) const;
@@ -67,8 +67,8 @@ class OfferController {
   std::multimap<std::string, OfferPtr> offers_by_cluster_;
 
   // Incumbents are remembered here, as their status may lag behind or be written by someone else.
-  Verdicts verdicts_;
-  Time verdicts_valid_until_;
+  Acceptances acceptances_;
+  Time acceptances_valid_until_;
 
   // Until when to wait for a peer that kept twins of a node that has gone, by cluster.
   std::map<std::string, Time> sweep_deadlines_;

@@ -22,17 +22,17 @@ bool StoresConditions(codec::Value offer) {
 void AnnounceChanges(kube::EventRecorder& events, const api::Offer& offer,
                      const api::Offer::Status& status) {
   for (const api::Condition& condition : status.conditions) {
-    const bool is_verdict = condition.type == "Accepted";
-    // Unless the offer is accepted, Ready only repeats the verdict.
-    if (!is_verdict && status.phase != api::Offer::Phase::kAccepted) continue;
+    const bool is_acceptance = condition.type == "Accepted";
+    // Unless the offer is accepted, Ready only repeats the acceptance.
+    if (!is_acceptance && status.phase != api::Offer::Phase::kAccepted) continue;
     const api::Condition* old = api::FindCondition(offer.status.conditions, condition.type);
     if (old != nullptr && old->reason == condition.reason) continue;
 
-    const bool bad_news = condition.status == "False" && condition.reason != kConnecting;
+    const bool is_warning = condition.status == "False" && condition.reason != kConnecting;
     events.Record(offer.kind(), offer.meta,
-                  {.type = bad_news ? kube::Event::Type::kWarning : kube::Event::Type::kNormal,
+                  {.type = is_warning ? kube::Event::Type::kWarning : kube::Event::Type::kNormal,
                    .reason = condition.reason,
-                   .action = is_verdict ? "Judging" : "Probing",
+                   .action = is_acceptance ? "Judging" : "Probing",
                    .note = condition.message});
     spdlog::info("{} {}: {}: {}", offer.kind().name, offer.meta.Key(), condition.reason,
                  Printable(condition.message));

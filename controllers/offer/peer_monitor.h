@@ -16,7 +16,7 @@
 namespace berth::offer {
 
 // Keeps asking the clusters behind accepted offers whether they are there. It works apart from the
-// reconciler, so that a peer that hangs delays no verdict and no heartbeat.
+// reconciler, so that a peer that hangs delays no acceptance and no heartbeat.
 class PeerMonitor {
  public:
   using Listener = std::function<void(const std::string& cluster_id)>;

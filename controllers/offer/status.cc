@@ -10,15 +10,15 @@ namespace {
 // Well within what the CRDs allow, however many errors a spec has.
 constexpr size_t kLongestMessage = 4096;
 
-api::Condition AcceptedCondition(const Verdict& verdict) {
-  const bool undecided = verdict.phase == api::Offer::Phase::kUndecided;
-  const char* decided = verdict.accepted() ? "True" : "False";
-  return {"Accepted", undecided ? "Unknown" : decided, verdict.reason, verdict.message};
+api::Condition AcceptedCondition(const Acceptance& acceptance) {
+  const bool undecided = acceptance.phase == api::Offer::Phase::kUndecided;
+  const char* decided = acceptance.accepted() ? "True" : "False";
+  return {"Accepted", undecided ? "Unknown" : decided, acceptance.reason, acceptance.message};
 }
 
-api::Condition ReadyCondition(const api::Offer& offer, const Verdict& verdict,
+api::Condition ReadyCondition(const api::Offer& offer, const Acceptance& acceptance,
                               const std::optional<VirtualNode>& node) {
-  if (!verdict.accepted()) return {"Ready", "False", verdict.reason, verdict.message};
+  if (!acceptance.accepted()) return {"Ready", "False", acceptance.reason, acceptance.message};
   const auto not_ready = [&](const char* reason, const char* predicate) {
     const std::string name = api::VirtualNodeName(offer.spec.cluster_id);
     return api::Condition{"Ready", "False", reason, fmt::format("Node {} {}", name, predicate)};
@@ -44,24 +44,24 @@ void SetObserved(api::Conditions& conditions, api::Condition condition, const ap
 
 }  // namespace
 
-api::Offer::Status StatusOf(const api::Offer& offer, const Verdict& verdict,
+api::Offer::Status StatusOf(const api::Offer& offer, const Acceptance& acceptance,
                             const std::optional<VirtualNode>& node,
                             const api::Offer::Reference& kubelet, Time now) {
-  api::Offer::Status status{.phase = verdict.phase, .conditions = offer.status.conditions};
+  api::Offer::Status status{.phase = acceptance.phase, .conditions = offer.status.conditions};
   if (node && node->offer_uid() == offer.meta.uid) {
     status.node = node->meta.name;
     status.kubelet = kubelet;
   }
-  SetObserved(status.conditions, AcceptedCondition(verdict), offer.meta, now);
-  SetObserved(status.conditions, ReadyCondition(offer, verdict, node), offer.meta, now);
+  SetObserved(status.conditions, AcceptedCondition(acceptance), offer.meta, now);
+  SetObserved(status.conditions, ReadyCondition(offer, acceptance, node), offer.meta, now);
   return status;
 }
 
-api::OfferPolicy::Status StatusOf(const api::OfferPolicy& policy, const Verdicts& verdicts,
+api::OfferPolicy::Status StatusOf(const api::OfferPolicy& policy, const Acceptances& acceptances,
                                   Time now) {
   api::OfferPolicy::Status status{
       .observed_generation = policy.meta.generation,
-      .accepted = std::ranges::count_if(verdicts, [](auto& it) { return it.second.accepted(); }),
+      .accepted = std::ranges::count_if(acceptances, [](auto& it) { return it.second.accepted(); }),
       .conditions = policy.status.conditions};
   SetObserved(status.conditions,
               policy.errors.empty()

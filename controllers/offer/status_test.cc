@@ -11,12 +11,12 @@ class OfferStatus : public testing::Test {
  protected:
   // Updates the offer's status, and returns the reason of its Ready condition.
   std::string Update(const std::optional<VirtualNode>& node, Time now = kTestNow) {
-    offer.status = StatusOf(offer, verdict, node, {"berth-system", "berth"}, now);
+    offer.status = StatusOf(offer, acceptance, node, {"berth-system", "berth"}, now);
     return api::FindCondition(offer.status.conditions, "Ready")->reason;
   }
 
   api::Offer offer = MakeOffer("east");
-  Verdict verdict{api::Offer::Phase::kAccepted, "Accepted"};
+  Acceptance acceptance{api::Offer::Phase::kAccepted, "Accepted"};
   VirtualNode own_node = Offered({}, offer, {}, PeerHealth{true, "PeerAnswers"}, kTestNow);
 };
 
@@ -36,7 +36,7 @@ TEST_F(OfferStatus, ClaimsNoNodeThatIsNotItsOwn) {
 }
 
 TEST_F(OfferStatus, NamesItsNodeUntilThatHasGone) {
-  verdict = {api::Offer::Phase::kRefused, "Expired"};
+  acceptance = {api::Offer::Phase::kRefused, "Expired"};
   EXPECT_EQ(Update(Draining(own_node, kTestNow)), "Expired");
   EXPECT_EQ(offer.status.node, "liqo-east");
   Update(std::nullopt);

@@ -1,10 +1,10 @@
 #include "controllers/reservation/controller.h"
 
-#include "controllers/reservation/chronicle.h"
 #include "controllers/reservation/ensure_created.h"
-#include "controllers/reservation/news.h"
-#include "scheduler/driver/chronicle.h"
-#include "scheduler/reservations/succession.h"
+#include "controllers/reservation/events.h"
+#include "controllers/reservation/journal_entries.h"
+#include "scheduler/driver/journal_entries.h"
+#include "scheduler/reservations/hold_on_delete.h"
 #include "scheduler/write_rules.h"
 
 namespace berth::reservation {
@@ -14,7 +14,7 @@ ReservationController::ReservationController(kube::Manager& manager, scheduler::
     : manager_(manager),
       engine_(driver.engine()),
       journal_(sink),
-      covers_(manager, driver, shields),
+      shield_pods_(manager, driver, shields),
       reservations_(manager.Shared<api::Reservation>()),
       gauges_(manager.metrics()),
       controller_(manager.loop(), manager.metrics(), "reservation", 8,
@@ -22,7 +22,7 @@ ReservationController::ReservationController(kube::Manager& manager, scheduler::
   reservations_.OnChange([this](const auto& old, const auto& now) {
     if (old) gauges_.Count(*old, -1);
     if (now) gauges_.Count(*now, +1);
-    Chronicle(old.get(), now.get(), journal_);
+    RecordInJournal(old.get(), now.get(), journal_);
   });
   driver.Feed(reservations_);
   driver.Handle(this, &ReservationController::Store);
@@ -53,7 +53,7 @@ kube::Task<Result<kube::Requeue>> ReservationController::Reconcile(std::string k
   if (!reply && !scheduler::IsSetback(reply.error())) co_return kube::kDone;
   if (!reply) co_return Fail(reply.error());
 
-  for (kube::Event& event : NewsOf(reservation->status, *status)) {
+  for (kube::Event& event : EventsOf(reservation->status, *status)) {
     manager_.events().Record(api::Reservation::kKind, meta, std::move(event));
   }
   co_return kube::kDone;

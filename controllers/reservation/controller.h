@@ -3,8 +3,8 @@
 #include <string>
 
 #include "api/codec/reservation.h"
-#include "controllers/reservation/cover_writer.h"
 #include "controllers/reservation/gauges.h"
+#include "controllers/reservation/shield_pod_writer.h"
 #include "journal/sink.h"
 #include "kube/runtime/controller.h"
 #include "kube/runtime/manager.h"
@@ -29,7 +29,7 @@ class ReservationController {
   kube::Manager& manager_;
   scheduler::Engine& engine_;
   journal::Sink& journal_;
-  CoverWriter covers_;
+  ShieldPodWriter shield_pods_;
   kube::Informer<api::Reservation>& reservations_;
   Gauges gauges_;
   kube::Controller controller_;

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "controllers/virtual_kubelet/blueprint.h"
 #include "controllers/virtual_kubelet/status.h"
+#include "controllers/virtual_kubelet/twin_spec.h"
 #include "kube/client/client.h"
 
 namespace berth::virtual_kubelet {

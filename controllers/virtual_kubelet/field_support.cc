@@ -38,7 +38,7 @@ std::set<std::string> SpecFieldsOf(std::string_view text) {
 
 }  // namespace
 
-bool FieldSupport::Covers(std::string_view pod) const {
+bool FieldSupport::ShieldPods(std::string_view pod) const {
   return std::ranges::all_of(SpecFieldsOf(pod),
                              [&](const std::string& field) { return kept_.contains(field); });
 }

@@ -151,8 +151,8 @@ Circumstances Kubelet::CircumstancesOf(const HomePod& pod, bool reachable) const
           .now = Now()};
 }
 
-Blueprint Kubelet::BlueprintFor(const HomePod& pod) const {
-  return BlueprintOf(pod, orders_.placement, origin_, orders_.node);
+TwinSpec Kubelet::TwinSpecFor(const HomePod& pod) const {
+  return TwinSpecOf(pod, orders_.placement, origin_, orders_.node);
 }
 
 std::vector<api::NetworkTie> Kubelet::NetworkTiesOf(const HomePod& pod) const {
@@ -248,8 +248,8 @@ kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin
     case Step::Action::kRefresh:
       co_return co_await Refresh(pod, twin, remote);
     case Step::Action::kDeleteCopies: {
-      const Blueprint blueprint = BlueprintFor(*pod);
-      co_return co_await copier_.Remove(remote->client().get(), twin.get(), blueprint.sources);
+      const TwinSpec twin_spec = TwinSpecFor(*pod);
+      co_return co_await copier_.Remove(remote->client().get(), twin.get(), twin_spec.sources);
     }
     case Step::Action::kDeleteTwin: {
       // The peer counts a second grace from the first delete, as our API server does.
@@ -272,10 +272,10 @@ kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin
 }
 
 kube::Task<Result<>> Kubelet::CreateTwin(HomePtr pod, Remote* remote) {
-  const Blueprint blueprint = BlueprintFor(*pod);
-  Result<> made = co_await remote->CheckNothingIsDropped(blueprint.pod);
+  const TwinSpec twin_spec = TwinSpecFor(*pod);
+  Result<> made = co_await remote->CheckNothingIsDropped(twin_spec.pod);
   if (made) {
-    const Result<std::string> reply = co_await remote->Create(TwinName(pod->meta), blueprint.pod);
+    const Result<std::string> reply = co_await remote->Create(TwinName(pod->meta), twin_spec.pod);
     if (!reply) made = Fail(reply.error());
   }
   if (made || made.error().code == kube::kConflict) co_return Result<>();
@@ -284,25 +284,25 @@ kube::Task<Result<>> Kubelet::CreateTwin(HomePtr pod, Remote* remote) {
 }
 
 kube::Task<Result<>> Kubelet::Send(HomePtr pod, TwinPtr twin, Remote* remote) {
-  const Blueprint blueprint = BlueprintFor(*pod);
+  const TwinSpec twin_spec = TwinSpecFor(*pod);
   const std::optional<Cause> obstacle =
-      co_await copier_.Sync(remote->client().get(), pod.get(), twin.get(), blueprint.sources);
+      co_await copier_.Sync(remote->client().get(), pod.get(), twin.get(), twin_spec.sources);
   if (obstacle) co_return co_await Postpone(pod, *obstacle);
   const PodStatus sent = Mirrored(*pod, *twin, Now());
   co_return co_await Report(pod, sent);
 }
 
 kube::Task<Result<>> Kubelet::Refresh(HomePtr pod, TwinPtr twin, Remote* remote) {
-  const Blueprint blueprint = BlueprintFor(*pod);
+  const TwinSpec twin_spec = TwinSpecFor(*pod);
   const std::optional<Cause> obstacle =
-      co_await copier_.Sync(remote->client().get(), pod.get(), twin.get(), blueprint.sources);
+      co_await copier_.Sync(remote->client().get(), pod.get(), twin.get(), twin_spec.sources);
   if (obstacle) {
     manager_.events().Record(
         HomePod::kKind, pod->meta,
         {kube::Event::Type::kWarning, obstacle->reason, "Offloading", obstacle->message});
   }
-  if (api::Get(twin->meta.annotations, kRevisionKey) == blueprint.revision) co_return Result<>();
-  co_return kube::DoneOrStale(co_await remote->Patch(*twin, UpdateFor(blueprint, *twin)));
+  if (api::Get(twin->meta.annotations, kRevisionKey) == twin_spec.revision) co_return Result<>();
+  co_return kube::DoneOrStale(co_await remote->Patch(*twin, UpdateFor(twin_spec, *twin)));
 }
 
 // Says why on the pod, and fails, so that it is tried again.

@@ -18,7 +18,7 @@
 
 namespace berth::virtual_kubelet {
 
-// What the keeper of a virtual node tells its kubelet.
+// What the reconciler of a virtual node tells its kubelet.
 struct Orders {
   bool probed = false;                 // Until then, a pod is not told that its peer is away.
   std::shared_ptr<kube::Client> peer;  // Null while it can't be used. Its namespace is the twins'.
@@ -64,7 +64,7 @@ class Kubelet {
   void OnHomePod(const HomePtr& old, const HomePtr& now);
   void OnTwin(const TwinPtr& old, const TwinPtr& now);
   Circumstances CircumstancesOf(const HomePod& pod, bool reachable) const;
-  Blueprint BlueprintFor(const HomePod& pod) const;
+  TwinSpec TwinSpecFor(const HomePod& pod) const;
   std::vector<api::NetworkTie> NetworkTiesOf(const HomePod& pod) const;
   void WarnOfLateTies(const HomePod& pod, std::set<std::string>& warned);
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/ambiguous_write.h"
 #include "base/clock.h"
-#include "base/doubt.h"
 
 namespace berth::virtual_kubelet {
 

@@ -6,7 +6,7 @@
 
 #include "api/codec/meta.h"
 #include "api/offloading.h"
-#include "base/doubt.h"
+#include "base/ambiguous_write.h"
 
 namespace berth::virtual_kubelet {
 namespace {
@@ -62,7 +62,7 @@ Remote::Reply Remote::Create(std::string name, std::string pod) {
   --creates_in_flight_;
   if (reply || reply.error().code == kube::kConflict) {
     if (!Cached(name)) pending_.Landed(name, Now());
-  } else if (LeavesDoubt(reply.error())) {
+  } else if (IsAmbiguous(reply.error())) {
     pending_.MayLand(name, Now());
   }
   co_return reply;
@@ -94,7 +94,7 @@ kube::Task<bool> Remote::WatchMissesAny(std::vector<std::string> names) {
 }
 
 kube::Task<Result<>> Remote::CheckNothingIsDropped(std::string pod) {
-  if (fields_.Covers(pod)) co_return Result<>();
+  if (fields_.ShieldPods(pod)) co_return Result<>();
   const kube::Target dry_run = At("").With("dryRun", "All");
   const Result<std::string> answer = co_await client_->Create(dry_run, pod);
   if (!answer) co_return Fail(answer.error());

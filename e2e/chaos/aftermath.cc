@@ -6,7 +6,7 @@
 
 #include "api/codec/pod.h"
 #include "api/codec/reservation.h"
-#include "api/cover.h"
+#include "api/shield_pod.h"
 #include "e2e/chaos/manifests.h"
 #include "e2e/lab/steps.h"
 #include "e2e/lab/wait.h"
@@ -109,7 +109,7 @@ Result<> CheckRest(Arena& arena) {
   const auto reservations = arena.List<api::Reservation>();
   if (!reservations) return Fail(reservations.error());
   std::erase_if(*pods, [](const api::Pod& pod) {
-    return pod.finished || pod.meta.labels.contains(api::Cover::kShieldLabel);
+    return pod.finished || pod.meta.labels.contains(api::ShieldPod::kShieldLabel);
   });
   return CheckShielded(*reservations)
       .and_then([&] { return CheckRoom(*pods, IdleInSlots(*reservations)); })

@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "api/cover.h"
+#include "api/shield_pod.h"
 #include "api/time.h"
 #include "base/text.h"
 #include "e2e/chaos/manifests.h"
@@ -14,7 +14,9 @@ namespace {
 // has been there for longer than any fault lasts is no excuse.
 constexpr Duration kLongestRace = std::chrono::seconds(60);
 
-bool IsShield(const api::Pod& pod) { return pod.meta.labels.contains(api::Cover::kShieldLabel); }
+bool IsShield(const api::Pod& pod) {
+  return pod.meta.labels.contains(api::ShieldPod::kShieldLabel);
+}
 
 bool Owns(const api::Pod& pod, const api::Reservation::Spec& spec) {
   const api::Reservation::Owner& owner = spec.owners.at(0);
@@ -37,10 +39,10 @@ Auditor::Auditor(std::unique_ptr<kube::Client> client) : client_(std::move(clien
   thread_.emplace(loop_, Run());
 }
 
-Auditor::Findings Auditor::Finish() {
+Auditor::Report Auditor::Finish() {
   thread_.reset();
   CheckClaims();
-  return findings_;
+  return report_;
 }
 
 kube::Task<> Auditor::Run() {
@@ -51,11 +53,11 @@ kube::Task<> Auditor::Run() {
 
 void Auditor::OnBound(const PodPtr& pod) {
   if (pod->meta.ns == kOffloadingNamespace) {
-    ++findings_.offloaded;
+    ++report_.offloaded;
   } else if (!IsShield(*pod) && pod->spec.scheduler_name != "berth") {
     stock_pods_[pod->meta.uid] = Now();
   } else {
-    ++(IsShield(*pod) ? findings_.shields : findings_.bindings);
+    ++(IsShield(*pod) ? report_.shields : report_.bindings);
     if (api::Claim::Of(pod->meta.annotations)) claimants_.push_back(pod);
     CheckRoomOf(*pod);
   }
@@ -77,9 +79,9 @@ void Auditor::CheckRoomOf(const api::Pod& pod) {
                                   other->meta.deleted ? " (terminating)" : ""));
   }
   if (used <= kNodeMillicores) return;
-  findings_.violations.push_back(fmt::format("{}: pod {} took {} to {}m: {}",
-                                             api::FormatTime(Now()), pod.meta.name, pod.node_name(),
-                                             used, Join(counted, ", ")));
+  report_.violations.push_back(fmt::format("{}: pod {} took {} to {}m: {}", api::FormatTime(Now()),
+                                           pod.meta.name, pod.node_name(), used,
+                                           Join(counted, ", ")));
 }
 
 // At the end, since a Reservation's watch may lag behind its pod's.
@@ -89,16 +91,16 @@ void Auditor::CheckClaims() {
     const api::Claim claim = api::Claim::Of(pod->meta.annotations).value();
     const api::Reservation::Spec* spec = api::Find(specs_, claim.reservation_uid);
     if (spec == nullptr) continue;  // It came and went while the API server was away from us.
-    ++findings_.claims;
+    ++report_.claims;
     if (!Owns(*pod, *spec)) {
-      findings_.violations.push_back(
+      report_.violations.push_back(
           fmt::format("the stranger {} got slot {}", pod->meta.name, claim.ToString()));
     }
     if (spec->reuse == api::Reservation::Reuse::kPool) continue;
     if (const auto [first, is_first] = spent_on.emplace(claim.ToString(), pod->meta.name);
         !is_first) {
-      findings_.violations.push_back(fmt::format("both {} and {} got slot {}", first->second,
-                                                 pod->meta.name, claim.ToString()));
+      report_.violations.push_back(fmt::format("both {} and {} got slot {}", first->second,
+                                               pod->meta.name, claim.ToString()));
     }
   }
 }

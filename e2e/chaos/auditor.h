@@ -16,7 +16,7 @@ namespace berth::chaos {
 // Follows the API server on a thread of its own, and judges every binding that it shows.
 class Auditor {
  public:
-  struct Findings {
+  struct Report {
     std::vector<std::string> violations;
     int64_t bindings = 0;  // Berth's, to physical nodes.
     int64_t offloaded = 0;
@@ -26,7 +26,7 @@ class Auditor {
 
   explicit Auditor(std::unique_ptr<kube::Client> client);
 
-  Findings Finish();
+  Report Finish();
 
  private:
   using PodPtr = std::shared_ptr<const api::Pod>;
@@ -36,7 +36,7 @@ class Auditor {
   void CheckRoomOf(const api::Pod& pod);
   void CheckClaims();
 
-  Findings findings_;
+  Report report_;
   std::map<std::string, Time> stock_pods_;  // By UID: when each was bound.
   std::vector<PodPtr> claimants_;
   std::map<std::string, api::Reservation::Spec> specs_;  // Of all Reservations ever, by UID.

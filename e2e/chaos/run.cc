@@ -79,11 +79,11 @@ Result<> FollowMemory(Arena& arena, int minutes) {
   return {};
 }
 
-Result<> Judge(const Auditor::Findings& findings) {
+Result<> Judge(const Auditor::Report& report) {
   fmt::print("\nJudged {} bindings, {} shields and {} claims; {} pods were offloaded\n",
-             findings.bindings, findings.shields, findings.claims, findings.offloaded);
-  if (!findings.violations.empty()) return Fail("{}", Join(findings.violations, "\n"));
-  if (std::min({findings.bindings, findings.shields, findings.claims, findings.offloaded}) == 0) {
+             report.bindings, report.shields, report.claims, report.offloaded);
+  if (!report.violations.empty()) return Fail("{}", Join(report.violations, "\n"));
+  if (std::min({report.bindings, report.shields, report.claims, report.offloaded}) == 0) {
     return Fail("the churn left something untried");
   }
   return {};

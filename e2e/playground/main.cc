@@ -26,8 +26,8 @@ int main(int argc, char** argv) {
     starter->add_flag("--berth", options.berth, "Install and run Berth (true)");
   }
   run->add_option("command", command, "What to run, after --")->required();
-  for (CLI::App* keeper : {up, down}) {
-    keeper->add_option("--state", state, "The folder by which `down` finds what `up` started");
+  for (CLI::App* command : {up, down}) {
+    command->add_option("--state", state, "The folder by which `down` finds what `up` started");
   }
   CLI11_PARSE(app, argc, argv);
 

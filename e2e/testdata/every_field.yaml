@@ -52,7 +52,7 @@ spec:
   ttl: 1h
   owners: [{pod: web}]
   placement: {nodeName: n1, packBy: zone}
-  replaces: {name: web, uid: "3", boundToNode: true, workload: {kind: StatefulSet, name: db}}
+  replaces: {name: web, uid: "3", boundToNode: true, terminating: true, workload: {kind: StatefulSet, name: db}}
 ---
 apiVersion: berth.dev/v1alpha1
 kind: ReservationPolicy

@@ -62,11 +62,11 @@ class RackPower : public scheduler::Plugin {
 
   explicit RackPower(Args args) : args_(std::move(args)) {}
 
-  scheduler::Verdict PreFilter(scheduler::Cycle& cycle) const override {
-    return scheduler::Verdict::SkipUnless(WattsOf(cycle.pod()) > 0);
+  scheduler::Status PreFilter(scheduler::Cycle& cycle) const override {
+    return scheduler::Status::SkipUnless(WattsOf(cycle.pod()) > 0);
   }
 
-  void Filter(const scheduler::Cycle& cycle, scheduler::Sieve& nodes) const override {
+  void Filter(const scheduler::Cycle& cycle, scheduler::FeasibleNodes& nodes) const override {
     std::map<std::string, int64_t> by_rack;
     for (const auto& [node, watts] : cycle.cluster().State<Draw>().by_node) {
       by_rack[RackOf(cycle, node)] += watts;
@@ -79,7 +79,8 @@ class RackPower : public scheduler::Plugin {
                          });
   }
 
-  bool MayHelp(const scheduler::Cycle& /*cycle*/, const scheduler::Change& change) const override {
+  bool QueueingHint(const scheduler::Cycle& /*cycle*/,
+                    const scheduler::Change& change) const override {
     return change.MayMakeRoom() || change.IsOfANode() || change.lookup == Rack::kKind.name;
   }
 

@@ -163,7 +163,8 @@ Client::Reply Client::Send(HttpRequest request, Priority priority, HttpLimits li
                            LineHandler on_line) {
   Duration waited{};
   bool renewed_credentials = false;
-  std::optional<Error> doubt;  // A write that got a 5xx may have landed, whatever its retry gets.
+  std::optional<Error>
+      ambiguous;  // A write that got a 5xx may have landed, whatever its retry gets.
   for (int retries = 0;; ++retries) {
     Result<HttpResponse> response = co_await Attempt(&request, priority, limits, on_line);
     if (!response) co_return Fail(std::move(response.error()));
@@ -176,9 +177,9 @@ Client::Reply Client::Send(HttpRequest request, Priority priority, HttpLimits li
     }
     const std::optional<Duration> pause = RetryAfter(request, *response);
     if (!pause || retries >= kMostRetries || waited + *pause > config_.limits.timeout) {
-      co_return Fail(doubt ? *doubt : Refusal(*response));
+      co_return Fail(ambiguous ? *ambiguous : Refusal(*response));
     }
-    if (response->status >= 500 && request.method != "GET") doubt = Refusal(*response);
+    if (response->status >= 500 && request.method != "GET") ambiguous = Refusal(*response);
     waited += *pause;
     co_await Sleep(*pause);
   }

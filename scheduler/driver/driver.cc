@@ -5,8 +5,8 @@
 #include "api/codec/node.h"
 #include "api/codec/workload.h"
 #include "scheduler/driver/binding.h"
-#include "scheduler/driver/chronicle.h"
 #include "scheduler/driver/eviction.h"
+#include "scheduler/driver/journal_entries.h"
 #include "scheduler/write_rules.h"
 
 namespace berth::scheduler {
@@ -84,7 +84,7 @@ kube::Task<> Driver::SendBinding(Bind bind) {
   }
   spdlog::debug("pod {} is bound to {}", pod.meta.Key(), bind.node);
   engine_.BindSucceeded(pod.meta.uid);
-  Chronicle(bind, journal_);
+  RecordInJournal(bind, journal_);
   metrics_.CountBinding(pod, bind.attempt, Now());
   manager_.events().Record(
       api::Pod::kKind, pod.meta,
@@ -108,7 +108,7 @@ kube::Task<> Driver::SendEvictions(Preempt preemption) {
   spdlog::info("{} preempts {} pod(s) on {}", preemption.Preemptor(), preemption.victims.size(),
                preemption.node);
   metrics_.CountPreemption(preemption.victims.size());
-  Chronicle(preemption, journal_);
+  RecordInJournal(preemption, journal_);
   const Result<> outcome =
       co_await EvictVictims(&manager_.client(), &manager_.events(), &preemption);
   if (!outcome) engine_.Abandon(preemption.pod->meta.uid, outcome.error().message, Now());
@@ -118,7 +118,7 @@ void Driver::Report(ReportUnscheduled report) {
   const api::Pod& pod = *report.pod;
   spdlog::debug("pod {} is pending: {}", pod.meta.Key(), report.condition.message);
   metrics_.CountRefusal(pod, report.condition.reason, Now() - report.attempt.started);
-  Chronicle(report, journal_);
+  RecordInJournal(report, journal_);
   reporter_.Report(std::move(report));
 }
 

@@ -58,7 +58,7 @@ class Component {
   virtual std::optional<SlotKey> SlotOf(const api::Pod& /*bound*/) const { return {}; }
 
   // As a plugin's, and after those, for every pod of every profile.
-  virtual Verdict PreBind(const Assignment& /*assignment*/) const { return Verdict::Pass(); }
+  virtual Status PreBind(const Assignment& /*assignment*/) const { return Status::Pass(); }
 
   // From when Step has work. Each Step does one small piece of it.
   virtual std::optional<Time> NextDue() const { return {}; }

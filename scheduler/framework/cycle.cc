@@ -17,7 +17,7 @@ PodPtr WithoutRequests(api::Pod pod) {
 // Stands for the extenders among a pod's rejectors. There is no telling what they go by.
 class ExtenderHint : public Plugin {
  public:
-  bool MayHelp(const Cycle& /*cycle*/, const Change& change) const override {
+  bool QueueingHint(const Cycle& /*cycle*/, const Change& change) const override {
     return change.MayMakeRoom();
   }
 };
@@ -37,15 +37,15 @@ tl::expected<Choice, Refusal> Cycle::Run(std::minstd_rand& random) {
   if (std::optional<Refusal> refusal = PreFilter()) return tl::unexpected(std::move(*refusal));
 
   // 2. A pod takes a free slot of its own before any other room.
-  Sieve sieve(nodes());
+  FeasibleNodes feasible_nodes(nodes());
   if (!slots().free.empty()) {
-    if (std::optional<Choice> choice = TrySlots(sieve, random)) return *choice;
+    if (std::optional<Choice> choice = TrySlots(feasible_nodes, random)) return *choice;
   }
 
   if (!HasQuestion() && (slots().free.empty() || !slots().are_required)) {
     // 3. A pod that has preempted takes the room that it cleared.
     if (const auto node = NominatedNode()) {
-      Sieve one(nodes(), *node);
+      FeasibleNodes one(nodes(), *node);
       Filter(one);
       FilterByExtenders(one);
       if (one.IsOpen(*node)) return Choice{.node = *node};
@@ -53,16 +53,17 @@ tl::expected<Choice, Refusal> Cycle::Run(std::minstd_rand& random) {
     }
 
     // 4. Otherwise the best of all nodes that fit.
-    sieve = Sieve(nodes());
-    Filter(sieve);
-    FilterByExtenders(sieve);
-    const std::vector<NodeIndex> feasible = sieve.Survivors();
+    feasible_nodes = FeasibleNodes(nodes());
+    Filter(feasible_nodes);
+    FilterByExtenders(feasible_nodes);
+    const std::vector<NodeIndex> feasible = feasible_nodes.Survivors();
     if (!feasible.empty()) return Choice{.node = Best(feasible, random)};
   }
   if (HasQuestion()) return tl::unexpected(Refusal());
 
   // 5. Otherwise say why not.
-  return tl::unexpected(Refuse(sieve, NoNodesAvailable(nodes().count(), sieve.reasons())));
+  return tl::unexpected(
+      Refuse(feasible_nodes, NoNodesAvailable(nodes().count(), feasible_nodes.reasons())));
 }
 
 std::optional<Refusal> Cycle::PreFilter() {
@@ -75,37 +76,38 @@ std::optional<Refusal> Cycle::PreFilter() {
                    .rejectors = profile_.At(Point::kFilter)};
   }
   for (const Profile::Entry& plugin : profile_.At(Point::kPreFilter)) {
-    const Verdict verdict = plugin->PreFilter(*this);
-    if (verdict.kind == Verdict::Kind::kSkip) skipped_.push_back(plugin.plugin.get());
+    const Status status = plugin->PreFilter(*this);
+    if (status.kind == Status::Kind::kSkip) skipped_.push_back(plugin.plugin.get());
     if (state.Find<NodeRestriction>() != nullptr && rejectors_.empty()) Blame(plugin);
-    if (!verdict.Stops()) continue;
+    if (!status.Stops()) continue;
     std::string message = fmt::format("0/{} nodes are available: {}{}", nodes().count(),
-                                      verdict.reason, verdict.reason.ends_with('?') ? "" : ".");
-    if (verdict.kind == Verdict::Kind::kWait)
-      return Refusal{.rejections = message, .passing = true};
+                                      status.reason, status.reason.ends_with('?') ? "" : ".");
+    if (status.kind == Status::Kind::kWait) return Refusal{.rejections = message, .passing = true};
     Blame(plugin);
-    Sieve sieve(nodes());
-    sieve.RejectAll(verdict.reason, Cure::kNone);
-    return Refuse(sieve, std::move(message));
+    FeasibleNodes feasible_nodes(nodes());
+    feasible_nodes.RejectAll(status.reason, Cure::kNone);
+    return Refuse(feasible_nodes, std::move(message));
   }
   return std::nullopt;
 }
 
-void Cycle::Filter(Sieve& sieve) {
+void Cycle::Filter(FeasibleNodes& feasible_nodes) {
   const Nominations& nominations = cluster_.nominations;
-  if (sieve.IsOfOneNode()) {
-    FilterBesideNominated(sieve, sieve.first(), nominations.On(nodes().Name(sieve.first())));
+  if (feasible_nodes.IsOfOneNode()) {
+    FilterBesideNominated(feasible_nodes, feasible_nodes.first(),
+                          nominations.On(nodes().Name(feasible_nodes.first())));
   } else {
     for (const auto& [name, nominated] : nominations.by_node()) {
-      if (const auto node = nodes().Find(name)) FilterBesideNominated(sieve, *node, nominated);
+      if (const auto node = nodes().Find(name))
+        FilterBesideNominated(feasible_nodes, *node, nominated);
     }
   }
-  RunFilters(sieve);
+  RunFilters(feasible_nodes);
 }
 
 // The pod must fit both with and without the equal or higher pods that are waiting for the node,
 // since they may never come.
-void Cycle::FilterBesideNominated(Sieve& sieve, NodeIndex node,
+void Cycle::FilterBesideNominated(FeasibleNodes& feasible_nodes, NodeIndex node,
                                   std::span<const Nomination* const> nominated) {
   // A pod that stays within its slot takes no room that they could have had, unless they own it
   // too.
@@ -120,9 +122,9 @@ void Cycle::FilterBesideNominated(Sieve& sieve, NodeIndex node,
     any = true;
   }
   if (!any) return;
-  Sieve one(nodes(), node);
+  FeasibleNodes one(nodes(), node);
   RunFilters(one);
-  sieve.Absorb(one);
+  feasible_nodes.Absorb(one);
 }
 
 std::optional<NodeIndex> Cycle::NominatedNode() const {
@@ -130,29 +132,30 @@ std::optional<NodeIndex> Cycle::NominatedNode() const {
   return nomination != nullptr ? nodes().Find(nomination->node) : std::nullopt;
 }
 
-void Cycle::RunFilters(Sieve& sieve) {
+void Cycle::RunFilters(FeasibleNodes& feasible_nodes) {
   if (const auto* only = state.Find<NodeRestriction>()) {
-    sieve.Reject(only->reason, Cure::kNone,
-                 [&](NodeIndex node) { return !std::ranges::binary_search(only->nodes, node); });
-    sieve.Shake();
+    feasible_nodes.Reject(only->reason, Cure::kNone, [&](NodeIndex node) {
+      return !std::ranges::binary_search(only->nodes, node);
+    });
+    feasible_nodes.DropRejected();
   }
   for (const Profile::Entry& plugin : profile_.At(Point::kFilter)) {
     if (std::ranges::find(skipped_, plugin.plugin.get()) != skipped_.end()) continue;
-    const size_t earlier = sieve.rejections();
-    plugin->Filter(*this, sieve);
-    sieve.Shake();
-    if (sieve.rejections() > earlier) Blame(plugin);
-    if (sieve.IsOfOneNode() && !sieve.IsOpen(sieve.first())) return;
+    const size_t earlier = feasible_nodes.rejections();
+    plugin->Filter(*this, feasible_nodes);
+    feasible_nodes.DropRejected();
+    if (feasible_nodes.rejections() > earlier) Blame(plugin);
+    if (feasible_nodes.IsOfOneNode() && !feasible_nodes.IsOpen(feasible_nodes.first())) return;
   }
 }
 
 // Nodes that have come into the running since the extenders were asked are left out, unless no
 // other has passed. Otherwise a busy cluster could keep the pod asking for ever.
-void Cycle::FilterByExtenders(Sieve& sieve) {
+void Cycle::FilterByExtenders(FeasibleNodes& feasible_nodes) {
   const auto* answer = state.Find<ExtenderAnswer>();
   const Extenders& extenders = cluster_.extenders;
   if (answer == nullptr) return;
-  const std::vector<NodeIndex> survivors = sieve.Survivors();
+  const std::vector<NodeIndex> survivors = feasible_nodes.Survivors();
   const bool scores = survivors.size() > 1 && extenders.Have(&Extender::prioritize_verb, pod_);
   if (!scores && !extenders.Have(&Extender::filter_verb, pod_)) return;
 
@@ -171,27 +174,28 @@ void Cycle::FilterByExtenders(Sieve& sieve) {
     }
   }
   if (!has_one_passed && !unasked.empty()) state.Get<ExtenderQuestion>().nodes = std::move(unasked);
-  for (const auto& [why, group] : rejected) sieve.RejectThese(why.first, why.second, group);
-  sieve.Shake();
+  for (const auto& [why, group] : rejected)
+    feasible_nodes.RejectThese(why.first, why.second, group);
+  feasible_nodes.DropRejected();
   static const Profile::Entry kHint{"extenders", std::make_shared<ExtenderHint>()};
   if (!rejected.empty()) Blame(kHint);
 }
 
 bool Cycle::Fits(NodeIndex node) {
-  Sieve sieve(nodes(), node);
-  Filter(sieve);
-  return sieve.IsOpen(node);
+  FeasibleNodes feasible_nodes(nodes(), node);
+  Filter(feasible_nodes);
+  return feasible_nodes.IsOpen(node);
 }
 
-std::optional<Choice> Cycle::TrySlots(Sieve& sieve, std::minstd_rand& random) {
+std::optional<Choice> Cycle::TrySlots(FeasibleNodes& feasible_nodes, std::minstd_rand& random) {
   WhatIf what_if = Suppose();
   for (const UsableSlots::Free& it : slots().free | std::views::values) what_if.Release(it.slot);
   in_slot_pass_ = true;
-  Filter(sieve);
+  Filter(feasible_nodes);
   in_slot_pass_ = false;
-  FilterByExtenders(sieve);
+  FilterByExtenders(feasible_nodes);
 
-  std::vector<NodeIndex> feasible = sieve.Survivors();
+  std::vector<NodeIndex> feasible = feasible_nodes.Survivors();
   if (feasible.empty()) return std::nullopt;
   const auto fit_on = [&](NodeIndex node) { return slots().free.at(node).fit; };
   const UsableSlots::Fit best_fit = fit_on(std::ranges::min(feasible, {}, fit_on));
@@ -239,10 +243,10 @@ NodeIndex Cycle::Best(Nodes nodes, std::minstd_rand& random) const {
   return nodes[PickHighest(totals, random())];
 }
 
-Refusal Cycle::Refuse(const Sieve& sieve, std::string message) {
+Refusal Cycle::Refuse(const FeasibleNodes& feasible_nodes, std::string message) {
   std::string remarks;
   for (const Profile::Entry& plugin : profile_.At(Point::kPostFilter)) {
-    const std::string more = plugin->PostFilter(*this, sieve);
+    const std::string more = plugin->PostFilter(*this, feasible_nodes);
     if (!more.empty()) remarks += " " + more;
     Blame(plugin);
   }

@@ -44,7 +44,7 @@ class Cycle {
 
   // The steps of Run, for those that ask narrower questions.
   std::optional<Refusal> PreFilter();
-  void Filter(Sieve& sieve);
+  void Filter(FeasibleNodes& feasible_nodes);
   bool Fits(NodeIndex node);
   std::vector<PluginScores> Score(Nodes nodes) const;
   NodeIndex Best(Nodes nodes, std::minstd_rand& random) const;
@@ -79,14 +79,14 @@ class Cycle {
 
  private:
   bool HasQuestion() const { return state.Find<ExtenderQuestion>() != nullptr; }
-  void RunFilters(Sieve& sieve);
-  void FilterBesideNominated(Sieve& sieve, NodeIndex node,
+  void RunFilters(FeasibleNodes& feasible_nodes);
+  void FilterBesideNominated(FeasibleNodes& feasible_nodes, NodeIndex node,
                              std::span<const Nomination* const> nominated);
-  void FilterByExtenders(Sieve& sieve);
+  void FilterByExtenders(FeasibleNodes& feasible_nodes);
   std::vector<const Profile::Entry*> Scorers() const;  // Those with an opinion on the pod.
   std::optional<NodeIndex> NominatedNode() const;
-  std::optional<Choice> TrySlots(Sieve& sieve, std::minstd_rand& random);
-  Refusal Refuse(const Sieve& sieve, std::string message);
+  std::optional<Choice> TrySlots(FeasibleNodes& feasible_nodes, std::minstd_rand& random);
+  Refusal Refuse(const FeasibleNodes& feasible_nodes, std::string message);
   void Blame(const Profile::Entry& plugin);
 
   Cluster& cluster_;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/result.h"
-#include "scheduler/framework/sieve.h"
+#include "scheduler/framework/feasible_nodes.h"
 #include "scheduler/ledger/resident.h"
 
 // Scheduler extenders are web services, and the engine waits for nobody. So a cycle that needs

@@ -7,8 +7,8 @@
 
 #include "scheduler/framework/cluster.h"
 #include "scheduler/framework/decision.h"
+#include "scheduler/framework/feasible_nodes.h"
 #include "scheduler/framework/scores.h"
-#include "scheduler/framework/sieve.h"
 
 namespace berth::scheduler {
 
@@ -17,17 +17,17 @@ class Cycle;
 using Nodes = std::span<const NodeIndex>;  // In rising order.
 
 // A plugin's answer about the pod as a whole.
-struct Verdict {
+struct Status {
   enum class Kind { kPass, kSkip, kWait, kReject };
 
   Kind kind = Kind::kPass;
   std::string reason;
   Duration patience{};  // How long to wait at most, after which `reason` is the rejection.
 
-  static Verdict Pass() { return {}; }
-  static Verdict SkipUnless(bool needed) { return {needed ? Kind::kPass : Kind::kSkip}; }
-  static Verdict Reject(std::string reason) { return {Kind::kReject, std::move(reason)}; }
-  static Verdict Wait(Duration patience, std::string reason) {
+  static Status Pass() { return {}; }
+  static Status SkipUnless(bool needed) { return {needed ? Kind::kPass : Kind::kSkip}; }
+  static Status Reject(std::string reason) { return {Kind::kReject, std::move(reason)}; }
+  static Status Wait(Duration patience, std::string reason) {
     return {Kind::kWait, std::move(reason), patience};
   }
   bool Stops() const { return kind == Kind::kWait || kind == Kind::kReject; }
@@ -70,11 +70,13 @@ class Plugin {
   virtual Rank QueueSort(const api::Pod& /*pod*/, Time /*queued*/) const { return {}; }
 
   // Skip spares the call to Filter. Wait retries the pod after its back-off, and tells no one.
-  virtual Verdict PreFilter(Cycle& /*cycle*/) const { return Verdict::Pass(); }
-  virtual void Filter(const Cycle& /*cycle*/, Sieve& /*sieve*/) const {}
+  virtual Status PreFilter(Cycle& /*cycle*/) const { return Status::Pass(); }
+  virtual void Filter(const Cycle& /*cycle*/, FeasibleNodes& /*feasible_nodes*/) const {}
 
   // No node fits. Returns what to add to the pod's message.
-  virtual std::string PostFilter(Cycle& /*cycle*/, const Sieve& /*sieve*/) const { return {}; }
+  virtual std::string PostFilter(Cycle& /*cycle*/, const FeasibleNodes& /*feasible_nodes*/) const {
+    return {};
+  }
 
   // Whether the plugin has an opinion on this pod.
   virtual bool PreScore(const Cycle& /*cycle*/) const { return true; }
@@ -87,11 +89,11 @@ class Plugin {
   virtual void Unreserve(Cluster& /*cluster*/, const Assignment& /*assignment*/) const {}
 
   // After a Wait, both are asked again as the cluster changes.
-  virtual Verdict Permit(const Cluster& /*cluster*/, const Assignment& /*assignment*/) const {
-    return Verdict::Pass();
+  virtual Status Permit(const Cluster& /*cluster*/, const Assignment& /*assignment*/) const {
+    return Status::Pass();
   }
-  virtual Verdict PreBind(const Cluster& /*cluster*/, const Assignment& /*assignment*/) const {
-    return Verdict::Pass();
+  virtual Status PreBind(const Cluster& /*cluster*/, const Assignment& /*assignment*/) const {
+    return Status::Pass();
   }
 
   // What must be done for PreBind to pass. Asked once, when the pod is past Permit.
@@ -106,7 +108,7 @@ class Plugin {
 
   // Whether `change` is worth another attempt for a pod that this plugin rejected, or saw at
   // PostFilter.
-  virtual bool MayHelp(const Cycle& /*cycle*/, const Change& change) const {
+  virtual bool QueueingHint(const Cycle& /*cycle*/, const Change& change) const {
     return change.kind == Change::Kind::kNodeChanged;
   }
 };

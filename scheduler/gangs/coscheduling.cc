@@ -37,11 +37,11 @@ class Coscheduling : public Plugin {
 
   explicit Coscheduling(Args args) : wait_(std::chrono::seconds(args.wait_seconds)) {}
 
-  Verdict PreFilter(Cycle& cycle) const override {
+  Status PreFilter(Cycle& cycle) const override {
     const auto gang = api::GangOf(cycle.pod().meta.labels);
     if (!gang)
-      return Verdict::Reject(fmt::format("label {}: {}", api::kGangSizeKey, gang.error().message));
-    if (!*gang) return Verdict::Pass();
+      return Status::Reject(fmt::format("label {}: {}", api::kGangSizeKey, gang.error().message));
+    if (!*gang) return Status::Pass();
 
     const auto is_member = [&pod = cycle.pod().meta](const api::Pod& other) {
       return api::AreInOneGang(other.meta, pod);
@@ -56,18 +56,18 @@ class Coscheduling : public Plugin {
           .while_too_few_fit =
               fmt::format("its gang {} needs {} pods placed together", name, size)};
     }
-    return Verdict::Pass();
+    return Status::Pass();
   }
 
-  Verdict Permit(const Cluster& cluster, const Assignment& assignment) const override {
+  Status Permit(const Cluster& cluster, const Assignment& assignment) const override {
     const api::ObjectMeta& pod = assignment.pod->meta;
     const std::optional<api::Gang> gang = api::GangOf(pod.labels).value_or(std::nullopt);
-    if (!gang || Lacking(*gang, pod, cluster) <= 0) return Verdict::Pass();
-    return Verdict::Wait(wait_, fmt::format("its gang {} did not get {} pods placed in time",
-                                            gang->name, gang->min_available));
+    if (!gang || Lacking(*gang, pod, cluster) <= 0) return Status::Pass();
+    return Status::Wait(wait_, fmt::format("its gang {} did not get {} pods placed in time",
+                                           gang->name, gang->min_available));
   }
 
-  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     if (change.lookup == api::Job::kKind.name)
       return SucceededBefore(cycle.pod().meta, cycle.catalog()) > 0;
     return change.kind == Change::Kind::kPodPlaced && !change.pod->node_name().empty() &&

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/cover.h"
+#include "api/shield_pod.h"
 #include "scheduler/plugins/resource_limit.h"
 
 namespace berth::scheduler {
@@ -35,8 +35,8 @@ Usage& Usage::operator+=(const Usage& other) {
   return *this;
 }
 
-bool IsCover(const Resident& resident) {
-  return resident.pod->meta.labels.contains(api::Cover::kShieldLabel);
+bool IsShieldPod(const Resident& resident) {
+  return resident.pod->meta.labels.contains(api::ShieldPod::kShieldLabel);
 }
 
 std::optional<std::string> SizeName(const Ledger& ledger, ResourceId id) {
@@ -49,7 +49,7 @@ Usage UsageOf(const Ledger& ledger, const Profile& profile, NodeIndex node, Reso
   const int64_t total = TotalOn(ledger, profile, node, id);
   const int64_t taken = ledger.Used(id)[node];
   int64_t held = ledger.Idle(id)[node];
-  for (const Resident* pod : ledger.PodsOn(node)) held += IsCover(*pod) ? pod->amounts[id] : 0;
+  for (const Resident* pod : ledger.PodsOn(node)) held += IsShieldPod(*pod) ? pod->amounts[id] : 0;
   return {total, taken - held, held, std::max<int64_t>(total - taken, 0)};
 }
 

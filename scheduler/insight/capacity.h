@@ -13,7 +13,7 @@ namespace berth::scheduler {
 struct Usage {
   int64_t total = 0;
   int64_t used = 0;  // By pods, in slots or not.
-  int64_t held = 0;  // The idle part of slots, or the covers that stand in for them.
+  int64_t held = 0;  // The idle part of slots, or the shield pods that stand in for them.
   int64_t free = 0;  // Never negative, though another scheduler may overfill a node.
 
   Usage& operator+=(const Usage& other);
@@ -22,8 +22,8 @@ struct Usage {
 
 using UsageByResource = std::map<std::string, Usage, std::less<>>;
 
-// A ledger has covers among its pods only if it shows a cluster whose Berth is down.
-bool IsCover(const Resident& resident);
+// A ledger has shield pods among its pods only if it shows a cluster whose Berth is down.
+bool IsShieldPod(const Resident& resident);
 
 // Nothing for a column that only serves scores.
 std::optional<std::string> SizeName(const Ledger& ledger, ResourceId id);

@@ -52,7 +52,7 @@ Diagnosis Diagnose(Cluster& cluster, const Profile& profile, const api::Pod& pod
   const bool refused_whole = by_node.PreFilter().has_value();
   std::vector<NodeIndex> feasible;
   std::vector<Obstacles> rejected;
-  for (const NodeIndex node : Sieve(cluster.nodes()).Survivors()) {
+  for (const NodeIndex node : FeasibleNodes(cluster.nodes()).Survivors()) {
     Obstacles obstacles = ObstaclesOn(by_node, node);
     if (obstacles.reasons.empty() && !refused_whole) {
       feasible.push_back(node);

@@ -15,7 +15,7 @@ std::vector<Holding> HoldingsOn(const Cluster& cluster, NodeIndex node, Resource
     by_reservation.try_emplace(key, Holding{key, 0, hold->Expiry()}).first->second.amount += idle;
   }
   for (const Resident* it : cluster.ledger.PodsOn(node)) {
-    if (!IsCover(*it) || it->amounts[id] == 0) continue;
+    if (!IsShieldPod(*it) || it->amounts[id] == 0) continue;
     const std::string key(api::Get(it->pod->meta.annotations, "berth.dev/reservation"));
     by_reservation.try_emplace(key, Holding{key}).first->second.amount += it->amounts[id];
   }
@@ -51,13 +51,14 @@ Obstacles ObstaclesOn(Cycle& cycle, NodeIndex node) {
   WhatIf what_if = cycle.Suppose();
   if (const UsableSlots::Free* own = api::Find(cycle.slots().free, node))
     what_if.Release(own->slot);
-  Sieve sieve(cycle.nodes(), node);
-  cycle.Filter(sieve);
+  FeasibleNodes feasible_nodes(cycle.nodes(), node);
+  cycle.Filter(feasible_nodes);
 
   const api::Node& it = *cycle.nodes().At(node);
   Obstacles obstacles{.row = node, .node = it.meta.name};
-  if (sieve.IsOpen(node)) return obstacles;
-  std::ranges::copy(sieve.reasons() | std::views::keys, std::back_inserter(obstacles.reasons));
+  if (feasible_nodes.IsOpen(node)) return obstacles;
+  std::ranges::copy(feasible_nodes.reasons() | std::views::keys,
+                    std::back_inserter(obstacles.reasons));
   obstacles.shortages = ShortagesOn(cycle, node);
   obstacles.cordoned = it.unschedulable && !cycle.placement().Tolerates({api::kCordonTaint});
   std::ranges::copy_if(it.taints, std::back_inserter(obstacles.taints), [&](const auto& taint) {

@@ -137,9 +137,9 @@ class RemedySearch {
     return edits;
   }
 
-  // A cover, a DaemonSet's pod and a static pod belong to their node.
+  // A shield pod, a DaemonSet's pod and a static pod belong to their node.
   static bool IsMovable(const Resident* resident) {
-    if (IsCover(*resident)) return false;
+    if (IsShieldPod(*resident)) return false;
     const auto& controller = resident->pod->meta.controller;
     return !controller || (controller->kind != "DaemonSet" && controller->kind != "Node");
   }

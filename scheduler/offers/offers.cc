@@ -46,21 +46,21 @@ std::optional<std::string> WhyOfferExcludes(const api::ObjectMeta& node, const a
 
 class Offers : public Plugin {
  public:
-  Verdict PreFilter(Cycle& cycle) const override {
-    return Verdict::SkipUnless(AnyNodeIsVirtual(cycle));
+  Status PreFilter(Cycle& cycle) const override {
+    return Status::SkipUnless(AnyNodeIsVirtual(cycle));
   }
 
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     const LabelColumn& terms = cycle.nodes().Label(api::kTermsLabel);
     if (const auto why = WhyItStaysHome(cycle)) {
-      sieve.Reject("virtual node(s) can't take the pod as " + *why, Cure::kNone,
-                   [&](NodeIndex node) { return terms.ids[node] != 0; });
+      feasible_nodes.Reject("virtual node(s) can't take the pod as " + *why, Cure::kNone,
+                            [&](NodeIndex node) { return terms.ids[node] != 0; });
       return;
     }
-    for (const NodeIndex node : sieve.Survivors()) {
+    for (const NodeIndex node : feasible_nodes.Survivors()) {
       if (terms.ids[node] == 0) continue;
       if (const auto why = WhyOfferExcludes(cycle.nodes().At(node)->meta, cycle.pod())) {
-        sieve.Reject(*why, Cure::kNone, [&](NodeIndex other) { return other == node; });
+        feasible_nodes.Reject(*why, Cure::kNone, [&](NodeIndex other) { return other == node; });
       }
     }
   }
@@ -85,7 +85,7 @@ class Offers : public Plugin {
     for (const auto& [i, cost] : costs) scores[i] = cost == lowest ? kMaxScore / 2 : 0;
   }
 
-  bool MayHelp(const Cycle& /*cycle*/, const Change& change) const override {
+  bool QueueingHint(const Cycle& /*cycle*/, const Change& change) const override {
     return change.kind == Change::Kind::kNodeChanged ||
            change.lookup == api::Namespace::kKind.name ||
            change.lookup == api::Service::kKind.name ||

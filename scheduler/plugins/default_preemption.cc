@@ -7,11 +7,11 @@
 namespace berth::scheduler {
 namespace {
 
-bool AwaitsVictims(const Cycle& cycle, const Sieve& sieve) {
+bool AwaitsVictims(const Cycle& cycle, const FeasibleNodes& feasible_nodes) {
   const Nomination* nomination = cycle.cluster().nominations.Find(cycle.pod().meta.uid);
   if (nomination == nullptr || !nomination->IsByPreemption()) return false;
   const auto node = cycle.nodes().Find(nomination->node);
-  if (!node || !sieve.IsCurable(*node)) return false;
+  if (!node || !feasible_nodes.IsCurable(*node)) return false;
   return std::ranges::any_of(cycle.ledger().PodsOn(*node), [&](const Resident* resident) {
     const api::Pod& pod = *resident->pod;
     return pod.spec.priority < cycle.pod().spec.priority &&
@@ -65,19 +65,19 @@ class DefaultPreemption : public Plugin {
 
   explicit DefaultPreemption(Args args) : args_(args) {}
 
-  std::string PostFilter(Cycle& cycle, const Sieve& sieve) const override {
+  std::string PostFilter(Cycle& cycle, const FeasibleNodes& feasible_nodes) const override {
     if (!cycle.pod().spec.may_preempt)
       return "preemption: not eligible due to preemptionPolicy=Never.";
     if (cycle.slots().is_one_coming)
       return "preemption: not eligible while the room of the pod that it replaces is kept for it.";
     auto& outcome = cycle.state.Get<Preemption>();
-    outcome.awaits_victims = AwaitsVictims(cycle, sieve);
+    outcome.awaits_victims = AwaitsVictims(cycle, feasible_nodes);
     if (outcome.awaits_victims) {
       return "preemption: not eligible due to a terminating pod on the nominated node.";
     }
 
-    Sieve::Histogram reasons;
-    const std::vector<NodeIndex> nodes = sieve.CurableByEviction();
+    FeasibleNodes::Histogram reasons;
+    const std::vector<NodeIndex> nodes = feasible_nodes.CurableByEviction();
     std::vector<Victims> candidates = Search(cycle, nodes, reasons);
     const size_t found = candidates.size();
     LetExtendersChoose(cycle, candidates);
@@ -98,7 +98,7 @@ class DefaultPreemption : public Plugin {
   }
 
   // Room that isn't enough by itself may be with a few victims.
-  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     const api::Pod& pod = cycle.pod();
     if (!change.MayMakeRoom() || !pod.spec.may_preempt) return false;
     const Nomination* nomination = cycle.cluster().nominations.Find(pod.meta.uid);
@@ -113,7 +113,7 @@ class DefaultPreemption : public Plugin {
   }
 
  private:
-  std::vector<Victims> Search(Cycle& cycle, Nodes nodes, Sieve::Histogram& reasons) const {
+  std::vector<Victims> Search(Cycle& cycle, Nodes nodes, FeasibleNodes::Histogram& reasons) const {
     if (nodes.empty()) return {};
     if (!cycle.ledger().pods().HasPriorityBelow(cycle.pod().spec.priority)) {
       reasons["No preemption victims found for incoming pod"] = nodes.size();

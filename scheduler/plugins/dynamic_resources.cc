@@ -15,8 +15,10 @@ class DynamicResources : public Plugin {
   };
 
   explicit DynamicResources(Args /*args*/) {}
-  Verdict PreFilter(Cycle& /*cycle*/) const override { return Verdict::SkipUnless(false); }
-  bool MayHelp(const Cycle& /*cycle*/, const Change& /*change*/) const override { return false; }
+  Status PreFilter(Cycle& /*cycle*/) const override { return Status::SkipUnless(false); }
+  bool QueueingHint(const Cycle& /*cycle*/, const Change& /*change*/) const override {
+    return false;
+  }
 };
 
 }  // namespace

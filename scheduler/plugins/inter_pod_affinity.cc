@@ -72,13 +72,13 @@ class DomainSums {
   }
 
   // No sum may be negative.
-  void RejectOccupied(std::string_view reason, Sieve& sieve) const {
+  void RejectOccupied(std::string_view reason, FeasibleNodes& feasible_nodes) const {
     for (const Key& key : keys_) {
-      sieve.Reject(reason, Cure::kEviction,
-                   [domains = key.domains, sums = key.sums.data()](NodeIndex node) {
-                     return sums[domains[node]] > 0;
-                   });
-      sieve.Shake();
+      feasible_nodes.Reject(reason, Cure::kEviction,
+                            [domains = key.domains, sums = key.sums.data()](NodeIndex node) {
+                              return sums[domains[node]] > 0;
+                            });
+      feasible_nodes.DropRejected();
     }
   }
 
@@ -107,7 +107,7 @@ class DomainSums {
 
 // Some one pod must satisfy all of the terms. If there is none anywhere, a pod that would do so
 // itself may be the first.
-void FilterByAffinity(const Cycle& cycle, Sieve& sieve) {
+void FilterByAffinity(const Cycle& cycle, FeasibleNodes& feasible_nodes) {
   std::vector<AffinityTerm> terms;
   std::ranges::copy_if(cycle.pod().spec.affinity, std::back_inserter(terms), IsRequiredAffinity);
   if (terms.empty()) return;
@@ -124,10 +124,11 @@ void FilterByAffinity(const Cycle& cycle, Sieve& sieve) {
       partners.Matches(cycle.pod().meta) && std::ranges::all_of(present, &DomainSums::IsZero);
   for (size_t i = 0; i < terms.size(); ++i) {
     const std::vector<uint32_t>& domains = cycle.nodes().Label(terms[i].topology_key).ids;
-    sieve.Reject("node(s) didn't match pod affinity rules", Cure::kNone, [&](NodeIndex node) {
-      return domains[node] == 0 || (!is_first && present[i].At(node) == 0);
-    });
-    sieve.Shake();
+    feasible_nodes.Reject("node(s) didn't match pod affinity rules", Cure::kNone,
+                          [&](NodeIndex node) {
+                            return domains[node] == 0 || (!is_first && present[i].At(node) == 0);
+                          });
+    feasible_nodes.DropRejected();
   }
 }
 
@@ -149,12 +150,12 @@ class InterPodAffinity : public Plugin {
 
   explicit InterPodAffinity(Args args) : args_(args) {}
 
-  Verdict PreFilter(Cycle& cycle) const override {
-    return Verdict::SkipUnless(IsInPlay(cycle) || !cycle.cluster().nominations.by_node().empty());
+  Status PreFilter(Cycle& cycle) const override {
+    return Status::SkipUnless(IsInPlay(cycle) || !cycle.cluster().nominations.by_node().empty());
   }
 
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
-    FilterByAffinity(cycle, sieve);
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
+    FilterByAffinity(cycle, feasible_nodes);
 
     DomainSums shunned(cycle.nodes());
     for (const AffinityTerm& term : cycle.pod().spec.affinity) {
@@ -162,7 +163,7 @@ class InterPodAffinity : public Plugin {
       shunned.Add(term.topology_key,
                   cycle.ledger().pods().Matching(QueryOf(term, cycle.catalog())));
     }
-    shunned.RejectOccupied("node(s) didn't match pod anti-affinity rules", sieve);
+    shunned.RejectOccupied("node(s) didn't match pod anti-affinity rules", feasible_nodes);
 
     DomainSums shunning(cycle.nodes());
     for (const auto& [term, pods] : cycle.ledger().pods().terms()) {
@@ -170,7 +171,8 @@ class InterPodAffinity : public Plugin {
         shunning.Add(term.topology_key, pods);
       }
     }
-    shunning.RejectOccupied("node(s) didn't satisfy existing pods anti-affinity rules", sieve);
+    shunning.RejectOccupied("node(s) didn't satisfy existing pods anti-affinity rules",
+                            feasible_nodes);
   }
 
   bool PreScore(const Cycle& cycle) const override {
@@ -203,7 +205,7 @@ class InterPodAffinity : public Plugin {
     }
   }
 
-  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     if (!change.pod) return change.IsOfANode() || change.lookup == api::Namespace::kKind.name;
     const auto names = [&](const api::Pod& pod, const api::Pod& other, auto is_of_kind) {
       return std::ranges::any_of(pod.spec.affinity, [&](const AffinityTerm& term) {

@@ -31,19 +31,19 @@ class NodeAffinity : public Plugin {
 
   explicit NodeAffinity(Args args) : added_(std::move(args.added)) {}
 
-  Verdict PreFilter(Cycle& cycle) const override {
+  Status PreFilter(Cycle& cycle) const override {
     const std::optional<api::NodeSelector>& required = cycle.placement().node_affinity.required;
     if (!required || required->empty()) {
-      return Verdict::SkipUnless(required || added_.required ||
-                                 !cycle.placement().node_selector.empty());
+      return Status::SkipUnless(required || added_.required ||
+                                !cycle.placement().node_selector.empty());
     }
     std::set<std::string> names;
     for (const api::NodeSelectorTerm& term : *required) {
       std::optional<std::set<std::string>> allowed = NamesAllowedBy(term);
-      if (!allowed) return Verdict::Pass();
+      if (!allowed) return Status::Pass();
       names.merge(*allowed);
     }
-    if (names.empty()) return Verdict::Reject("pod affinity terms conflict");
+    if (names.empty()) return Status::Reject("pod affinity terms conflict");
 
     auto& [named, reason] = cycle.state.Get<NodeRestriction>();
     reason = "node(s) didn't satisfy plugin(s) [NodeAffinity]";
@@ -51,19 +51,19 @@ class NodeAffinity : public Plugin {
       if (const std::optional<NodeIndex> node = cycle.nodes().Find(name)) named.push_back(*node);
     }
     std::ranges::sort(named);
-    return Verdict::Pass();
+    return Status::Pass();
   }
 
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     const NodeMatcher own(cycle.nodes(), cycle.placement());
     if (added_.required) {
       const NodeMatcher added(cycle.nodes(), *added_.required);
-      sieve.Reject("node(s) didn't match scheduler-enforced node affinity", Cure::kNone,
-                   [&](NodeIndex node) { return !added.Matches(node); });
-      sieve.Shake();
+      feasible_nodes.Reject("node(s) didn't match scheduler-enforced node affinity", Cure::kNone,
+                            [&](NodeIndex node) { return !added.Matches(node); });
+      feasible_nodes.DropRejected();
     }
-    sieve.Reject("node(s) didn't match Pod's node affinity/selector", Cure::kNone,
-                 [&](NodeIndex node) { return !own.Matches(node); });
+    feasible_nodes.Reject("node(s) didn't match Pod's node affinity/selector", Cure::kNone,
+                          [&](NodeIndex node) { return !own.Matches(node); });
   }
 
   bool PreScore(const Cycle& cycle) const override {
@@ -81,7 +81,7 @@ class NodeAffinity : public Plugin {
     Normalize(scores);
   }
 
-  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     return change.kind == Change::Kind::kNodeChanged &&
            cycle.placement().Selects(cycle.nodes().At(change.node)->meta);
   }

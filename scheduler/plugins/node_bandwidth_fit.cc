@@ -41,35 +41,35 @@ class NodeBandwidthFit : public Plugin, public ResourceLimit {
 
   explicit NodeBandwidthFit(Args args) : args_(args) {}
 
-  Verdict PreFilter(Cycle& cycle) const override {
+  Status PreFilter(Cycle& cycle) const override {
     const api::FieldErrors& errors = cycle.pod().spec.bandwidth.errors;
-    if (!errors.empty()) return Verdict::Reject(api::ToString(errors));
-    return Verdict::SkipUnless(AsksForBandwidth(cycle));
+    if (!errors.empty()) return Status::Reject(api::ToString(errors));
+    return Status::SkipUnless(AsksForBandwidth(cycle));
   }
 
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     if (!cycle.pod().spec.bandwidth.errors.empty()) {
-      sieve.RejectAll("invalid bandwidth annotation on the pod", Cure::kNone);
+      feasible_nodes.RejectAll("invalid bandwidth annotation on the pod", Cure::kNone);
     }
     if (!AsksForBandwidth(cycle)) return;
     const std::span<const int64_t> stated = cycle.nodes().Bandwidth();
-    sieve.Reject("node(s) had an invalid berth.dev/bandwidth", Cure::kNone,
-                 [=](NodeIndex node) { return stated[node] == NodeTable::kBadBandwidth; });
+    feasible_nodes.Reject("node(s) had an invalid berth.dev/bandwidth", Cure::kNone,
+                          [=](NodeIndex node) { return stated[node] == NodeTable::kBadBandwidth; });
 
     bool any_short = false;
     for (const auto [request, limit] : kDirections) {
       if (cycle.amounts()[request] == 0) continue;
-      any_short |= RejectShortage(cycle, sieve, request, [&](NodeIndex node) {
+      any_short |= RejectShortage(cycle, feasible_nodes, request, [&](NodeIndex node) {
         return stated[node] == NodeTable::kBadBandwidth ? api::Resources::kMaxAmount
                                                         : Capacity(stated[node]);
       });
     }
     if (!any_short) return;
-    sieve.Reject(fmt::format("node(s) had the default bandwidth of {} bit/s (annotate nodes with "
-                             "berth.dev/bandwidth to set theirs)",
-                             api::Quantity::FromUnits(args_.node_bandwidth).ToString()),
-                 Cure::kEviction,
-                 [&](NodeIndex node) { return stated[node] == 0 && !Fits(cycle, node); });
+    feasible_nodes.Reject(
+        fmt::format("node(s) had the default bandwidth of {} bit/s (annotate nodes with "
+                    "berth.dev/bandwidth to set theirs)",
+                    api::Quantity::FromUnits(args_.node_bandwidth).ToString()),
+        Cure::kEviction, [&](NodeIndex node) { return stated[node] == 0 && !Fits(cycle, node); });
   }
 
   std::optional<int64_t> CapacityOf(const NodeTable& nodes, NodeIndex node,
@@ -97,7 +97,7 @@ class NodeBandwidthFit : public Plugin, public ResourceLimit {
     Normalize(scores);
   }
 
-  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     return change.MayMakeRoom() && cycle.pod().spec.bandwidth.errors.empty() &&
            Fits(cycle, change.node);
   }

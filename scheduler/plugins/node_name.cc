@@ -5,12 +5,12 @@ namespace {
 
 class NodeName : public Plugin {
  public:
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     const std::string& name = cycle.placement().node_name;
     if (name.empty()) return;
     const NodeIndex wanted = cycle.nodes().Find(name).value_or(cycle.nodes().rows());
-    sieve.Reject("node(s) didn't match the requested node name", Cure::kNone,
-                 [wanted](NodeIndex node) { return node != wanted; });
+    feasible_nodes.Reject("node(s) didn't match the requested node name", Cure::kNone,
+                          [wanted](NodeIndex node) { return node != wanted; });
   }
 };
 

@@ -12,22 +12,22 @@ bool PortsClash(const api::Pod& a, const api::Pod& b) {
 
 class NodePorts : public Plugin {
  public:
-  Verdict PreFilter(Cycle& cycle) const override {
-    return Verdict::SkipUnless(!cycle.pod().spec.ports.empty());
+  Status PreFilter(Cycle& cycle) const override {
+    return Status::SkipUnless(!cycle.pod().spec.ports.empty());
   }
 
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     std::vector<uint8_t> taken(cycle.nodes().rows());
     for (const api::HostPort& port : cycle.pod().spec.ports) {
       for (const Resident* other : cycle.ledger().pods().WithHostPort(port.port)) {
         if (PortsClash(cycle.pod(), *other->pod)) taken[other->node] = 1;
       }
     }
-    sieve.Reject("node(s) didn't have free ports for the requested pod ports", Cure::kEviction,
-                 [&](NodeIndex node) { return taken[node]; });
+    feasible_nodes.Reject("node(s) didn't have free ports for the requested pod ports",
+                          Cure::kEviction, [&](NodeIndex node) { return taken[node]; });
   }
 
-  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     return change.kind == Change::Kind::kNodeChanged ||
            (change.kind == Change::Kind::kRoomFreed && change.pod &&
             PortsClash(cycle.pod(), *change.pod));

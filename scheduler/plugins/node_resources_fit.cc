@@ -111,11 +111,11 @@ class NodeResourcesFit : public Plugin {
 
   explicit NodeResourcesFit(Args args) : args_(std::move(args)) {}
 
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     for (const auto [id, amount] : cycle.amounts()) {
       if (!IsChecked(cycle, id)) continue;
       const Ledger::Column allocatable = cycle.ledger().Allocatable(id);
-      RejectShortage(cycle, sieve, id, [=](NodeIndex node) { return allocatable[node]; });
+      RejectShortage(cycle, feasible_nodes, id, [=](NodeIndex node) { return allocatable[node]; });
     }
   }
 
@@ -131,7 +131,7 @@ class NodeResourcesFit : public Plugin {
     }
   }
 
-  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     const auto fits = [&](Amounts::Entry asked) {
       if (!IsChecked(cycle, asked.id)) return true;
       const int64_t spare = cycle.ledger().Free(asked.id, change.node) - asked.amount;

@@ -5,14 +5,15 @@ namespace {
 
 class NodeUnschedulable : public Plugin {
  public:
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     static const api::Taint kCordon{.key = api::kCordonTaint};
     if (cycle.placement().Tolerates(kCordon)) return;
-    sieve.Reject("node(s) were unschedulable", Cure::kNone,
-                 [cordoned = cycle.nodes().Cordoned()](NodeIndex node) { return cordoned[node]; });
+    feasible_nodes.Reject(
+        "node(s) were unschedulable", Cure::kNone,
+        [cordoned = cycle.nodes().Cordoned()](NodeIndex node) { return cordoned[node]; });
   }
 
-  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     return change.kind == Change::Kind::kNodeChanged && cycle.nodes().Cordoned()[change.node] == 0;
   }
 };

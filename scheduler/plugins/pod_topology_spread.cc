@@ -219,11 +219,11 @@ class PodTopologySpread : public Plugin {
       defaults_ = {{"kubernetes.io/hostname", 3}, {"topology.kubernetes.io/zone", 5}};
   }
 
-  Verdict PreFilter(Cycle& cycle) const override {
-    return Verdict::SkipUnless(!ConstraintsOf(cycle, true).empty());
+  Status PreFilter(Cycle& cycle) const override {
+    return Status::SkipUnless(!ConstraintsOf(cycle, true).empty());
   }
 
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     constexpr std::string_view kReason = "node(s) didn't match pod topology spread constraints";
     const SpreadConstraints constraints = ConstraintsOf(cycle, true);
     const NodeMask labelled = FullyLabelled(cycle.nodes(), constraints);
@@ -235,13 +235,13 @@ class PodTopologySpread : public Plugin {
       const int64_t fullest =
           FullestAllowed(constraint, cycle.pod().meta, by_domain, DomainsOf(domains, eligible));
       const uint32_t* ids = domains.ids.data();
-      sieve.Reject(fmt::format("{} (missing required label)", kReason), Cure::kNone,
-                   [=](NodeIndex node) { return ids[node] == 0; });
-      sieve.Shake();
-      sieve.Reject(kReason, Cure::kEviction, [=, pods = by_domain.data()](NodeIndex node) {
+      feasible_nodes.Reject(fmt::format("{} (missing required label)", kReason), Cure::kNone,
+                            [=](NodeIndex node) { return ids[node] == 0; });
+      feasible_nodes.DropRejected();
+      feasible_nodes.Reject(kReason, Cure::kEviction, [=, pods = by_domain.data()](NodeIndex node) {
         return pods[ids[node]] > fullest;
       });
-      sieve.Shake();
+      feasible_nodes.DropRejected();
     }
   }
 
@@ -262,7 +262,7 @@ class PodTopologySpread : public Plugin {
     PickRows(ScoreByCost(costs, scored), nodes, scores);
   }
 
-  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     if (change.IsOfANode()) return true;
     if (!change.pod || change.pod->meta.ns != cycle.pod().meta.ns) return false;
     return std::ranges::any_of(ConstraintsOf(cycle, true), [&](const api::SpreadConstraint& it) {

@@ -12,7 +12,8 @@ namespace berth::scheduler {
 // `capacity(NodeIndex)`. If only holds stand in the way, it says that too. Returns whether it
 // rejected any.
 template <typename Capacity>
-bool RejectShortage(const Cycle& cycle, Sieve& sieve, ResourceId id, Capacity capacity) {
+bool RejectShortage(const Cycle& cycle, FeasibleNodes& feasible_nodes, ResourceId id,
+                    Capacity capacity) {
   const Ledger::Column used = cycle.ledger().Used(id);
   const Ledger::Column idle = cycle.ledger().Idle(id);
   const int64_t asked = cycle.amounts()[id];
@@ -20,17 +21,19 @@ bool RejectShortage(const Cycle& cycle, Sieve& sieve, ResourceId id, Capacity ca
   const auto lack = [=](NodeIndex node) { return used[node] + asked - capacity(node); };
 
   const std::string reason = id == resource::kPods ? "Too many pods" : "Insufficient " + name;
-  if (sieve.Reject(reason, Cure::kEviction, [=](NodeIndex node) { return lack(node) > 0; }) == 0) {
+  if (feasible_nodes.Reject(reason, Cure::kEviction,
+                            [=](NodeIndex node) { return lack(node) > 0; }) == 0) {
     return false;
   }
   if (id != resource::kPods) {
-    sieve.Reject({}, Cure::kNone, [=](NodeIndex node) { return asked > capacity(node); });
+    feasible_nodes.Reject({}, Cure::kNone, [=](NodeIndex node) { return asked > capacity(node); });
   }
   if (cycle.ledger().HasRooms()) {
-    sieve.Reject(fmt::format("node(s) had {} reserved for other pods",
-                             id == resource::kPods ? "their last places" : name),
-                 Cure::kEviction,
-                 [=](NodeIndex node) { return lack(node) > 0 && lack(node) <= idle[node]; });
+    feasible_nodes.Reject(fmt::format("node(s) had {} reserved for other pods",
+                                      id == resource::kPods ? "their last places" : name),
+                          Cure::kEviction, [=](NodeIndex node) {
+                            return lack(node) > 0 && lack(node) <= idle[node];
+                          });
   }
   return true;
 }

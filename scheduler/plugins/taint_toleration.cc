@@ -8,15 +8,15 @@ namespace {
 
 class TaintToleration : public Plugin {
  public:
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     const TaintColumn& taints = cycle.nodes().Taints();
     if (taints.values.size() == 1) return;
     const std::vector<uint8_t> repels = taints.Map(
         [&](std::span<const api::Taint> set) { return cycle.placement().IsRepelledBy(set); });
-    sieve.Reject("node(s) had untolerated taint(s)", Cure::kNone,
-                 [repels = repels.data(), ids = taints.ids.data()](NodeIndex node) {
-                   return repels[ids[node]];
-                 });
+    feasible_nodes.Reject("node(s) had untolerated taint(s)", Cure::kNone,
+                          [repels = repels.data(), ids = taints.ids.data()](NodeIndex node) {
+                            return repels[ids[node]];
+                          });
   }
 
   void Score(const Cycle& cycle, Nodes nodes, Scores scores) const override {
@@ -36,7 +36,7 @@ class TaintToleration : public Plugin {
     });
   }
 
-  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     return change.kind == Change::Kind::kNodeChanged &&
            !cycle.placement().IsRepelledBy(cycle.nodes().At(change.node)->taints);
   }

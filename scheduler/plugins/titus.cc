@@ -27,7 +27,7 @@ class Titus : public Plugin {
     return {.head_start = latency == "delay" ? -kHeadStart : Duration::zero()};
   }
 
-  Verdict PreFilter(Cycle& cycle) const override {
+  Status PreFilter(Cycle& cycle) const override {
     const std::string_view spreading =
         api::Get(cycle.pod().meta.annotations, api::kTitusSpreadingKey);
     if (spreading == "pack" || spreading == "spread")
@@ -36,10 +36,10 @@ class Titus : public Plugin {
         [now = cycle.attempt().started](const api::Pod& pod) {
           return IsNearItsPredictedEnd(pod, now);
         };
-    return Verdict::Pass();
+    return Status::Pass();
   }
 
-  std::string PostFilter(Cycle& cycle, const Sieve& /*sieve*/) const override {
+  std::string PostFilter(Cycle& cycle, const FeasibleNodes& /*feasible_nodes*/) const override {
     std::optional<Preempt>& preemption = cycle.state.Get<Preemption>().decision;
     if (!preemption) return {};
     const api::Pod& pod = cycle.pod();
@@ -62,7 +62,9 @@ class Titus : public Plugin {
     return {};
   }
 
-  bool MayHelp(const Cycle& /*cycle*/, const Change& /*change*/) const override { return false; }
+  bool QueueingHint(const Cycle& /*cycle*/, const Change& /*change*/) const override {
+    return false;
+  }
 };
 
 }  // namespace

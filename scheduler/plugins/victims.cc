@@ -93,7 +93,7 @@ void SupposeSlotsAfterEviction(const Cycle& cycle, NodeIndex node, WhatIf& what_
 std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node,
                                   const UsableSlots::Contested* contested,
                                   const std::vector<Evictable>& evictable,
-                                  Sieve::Histogram& reasons) {
+                                  FeasibleNodes::Histogram& reasons) {
   const auto is_slot_full = [&] {
     return contested != nullptr &&
            IsFull(cycle.ledger(), contested->slot, contested->held, cycle.amounts());
@@ -105,10 +105,10 @@ std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node,
   }
   SupposeSlotsAfterEviction(cycle, node, what_if);
   for (const Evictable& pod : evictable) what_if.Remove(pod.resident);
-  Sieve sieve(cycle.nodes(), node);
-  cycle.Filter(sieve);
-  if (!sieve.IsOpen(node)) {
-    for (const auto& [reason, count] : sieve.reasons()) reasons[reason] += count;
+  FeasibleNodes feasible_nodes(cycle.nodes(), node);
+  cycle.Filter(feasible_nodes);
+  if (!feasible_nodes.IsOpen(node)) {
+    for (const auto& [reason, count] : feasible_nodes.reasons()) reasons[reason] += count;
     return std::nullopt;
   }
   if (is_slot_full()) return std::nullopt;
@@ -128,7 +128,8 @@ std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node,
 
 }  // namespace
 
-std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node, Sieve::Histogram& reasons) {
+std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node,
+                                   FeasibleNodes::Histogram& reasons) {
   const std::vector<Evictable> evictable = EvictableOn(cycle, node);
   if (evictable.empty()) {
     ++reasons["No preemption victims found for incoming pod"];
@@ -138,7 +139,7 @@ std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node, Sieve::Histogra
   const std::vector<UsableSlots::Contested>* contested = api::Find(cycle.slots().contested, node);
   if (contested == nullptr) return best;
   for (const UsableSlots::Contested& slot : *contested) {
-    Sieve::Histogram counted_already;
+    FeasibleNodes::Histogram counted_already;
     std::optional<Victims> found = VictimsFor(cycle, node, &slot, evictable, counted_already);
     if (found && (!best || IsGentler(cycle, *found, *best))) best = std::move(found);
   }

@@ -28,7 +28,7 @@ struct Victims {
 //
 // A pod whose room would only go back to another's slot makes no difference, and so is never a
 // victim.
-std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node, Sieve::Histogram& reasons);
+std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node, FeasibleNodes::Histogram& reasons);
 
 // Whether `a` does less harm than `b`.
 bool IsGentler(const Cycle& cycle, const Victims& a, const Victims& b);

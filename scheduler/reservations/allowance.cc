@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "scheduler/reservations/tenure.h"
+#include "scheduler/reservations/slot_verification.h"
 
 namespace berth::scheduler {
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "api/cover.h"
 #include "api/reservation.h"
+#include "api/shield_pod.h"
 #include "scheduler/ledger/resident.h"
 
 // What Reservations want done, beside the framework's own decisions.
@@ -27,22 +27,23 @@ struct ReportNoHold {
   std::string why;
 };
 
-// Create the cover if it is missing, and make it stand. Answer with Reservations::CoverRaised.
-struct RaiseCover {
-  api::Cover cover;
+// Create the shield pod if it is missing, and make it stand. Answer with
+// Reservations::ShieldPodCreated.
+struct CreateShieldPod {
+  api::ShieldPod shield_pod;
   api::Placement placement;
   std::string why_pending;
 };
 
 // Ask the API server for a shield that the watch has not shown. If there is none, say so with
-// Reservations::CoverMissing.
-struct SeekCover {
-  api::Cover cover;
+// Reservations::ShieldPodMissing.
+struct FindShieldPod {
+  api::ShieldPod shield_pod;
 };
 
-// Delete the cover, however many tries that takes.
-struct DropCover {
-  api::ObjectMeta cover;
+// Delete the shield pod, however many tries that takes.
+struct DeleteShieldPod {
+  api::ObjectMeta shield_pod;
   bool at_once = false;  // No kubelet is there to finish the deletion.
 };
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "api/hold_on_delete.h"
-#include "base/doubt.h"
+#include "base/ambiguous_write.h"
 #include "scheduler/reservations/hold_status.h"
 #include "scheduler/reservations/slot_size.h"
 
@@ -85,11 +85,11 @@ int64_t Hold::CountGathering() const {
   return std::ranges::count_if(slots_ | std::views::values, &Slot::gathering);
 }
 
-bool Hold::IsOwner(const Lineage& lineage) const {
+bool Hold::IsOwner(const ControllerChain& chain) const {
   // A spec with errors was only partly understood, and might match too much.
-  return lineage.pod.ns == meta().ns && reservation_->errors.empty() &&
+  return chain.pod.ns == meta().ns && reservation_->errors.empty() &&
          std::ranges::any_of(spec().owners, [&](const api::Reservation::Owner& owner) {
-           return std::visit(OwnerMatcher{lineage.pod, lineage.above}, owner);
+           return std::visit(OwnerMatcher{chain.pod, chain.above}, owner);
          });
 }
 

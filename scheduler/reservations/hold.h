@@ -11,7 +11,7 @@
 #include "api/reservation.h"
 #include "scheduler/ledger/change.h"
 #include "scheduler/ledger/ledger.h"
-#include "scheduler/reservations/lineage.h"
+#include "scheduler/reservations/controller_chain.h"
 #include "scheduler/reservations/terms.h"
 
 namespace berth::scheduler {
@@ -84,7 +84,7 @@ class Hold {
   bool was_ever_placed() const { return was_ever_placed_; }
   bool HasEnded() const { return end_.has_value(); }
   std::optional<Phase> end() const { return end_; }
-  bool IsOwner(const Lineage& lineage) const;
+  bool IsOwner(const ControllerChain& chain) const;
 
   // Nothing if it never expires, or its clock is stopped.
   std::optional<Time> Expiry() const;

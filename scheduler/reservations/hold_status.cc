@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "scheduler/reservations/advisor.h"
+#include "scheduler/reservations/diagnostics.h"
 #include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {

@@ -40,8 +40,8 @@ void OwnerIndex::Remove(const std::string& reservation_uid) {
   }
 }
 
-std::set<std::string> OwnerIndex::Candidates(const Lineage& lineage) const {
-  const api::ObjectMeta& pod = lineage.pod;
+std::set<std::string> OwnerIndex::Candidates(const ControllerChain& chain) const {
+  const api::ObjectMeta& pod = chain.pod;
   std::set<std::string> found;
   const auto look_under = [&](std::string_view key, std::string_view value = {}) {
     if (const auto* uids = api::Find(uids_, Trait(pod.ns, key, value))) {
@@ -53,7 +53,7 @@ std::set<std::string> OwnerIndex::Candidates(const Lineage& lineage) const {
   look_under(kPodName, pod.name);
   look_under(kPlaceholder, api::PlaceholderOf(pod.annotations));
   if (pod.controller) look_under(kControllerName, pod.controller->name);
-  if (lineage.above) look_under(kControllerName, lineage.above->name);
+  if (chain.above) look_under(kControllerName, chain.above->name);
   for (const auto& [key, value] : pod.labels) look_under(key, value);
   return found;
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "api/reservation.h"
-#include "scheduler/reservations/lineage.h"
+#include "scheduler/reservations/controller_chain.h"
 
 namespace berth::scheduler {
 
@@ -19,7 +19,7 @@ class OwnerIndex {
   void Remove(const std::string& reservation_uid);
 
   // The UIDs of all that the pod owns, and perhaps of others.
-  std::set<std::string> Candidates(const Lineage& lineage) const;
+  std::set<std::string> Candidates(const ControllerChain& chain) const;
 
  private:
   using Traits = std::vector<std::string>;

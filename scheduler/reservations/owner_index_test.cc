@@ -15,7 +15,7 @@ class IndexedOwners : public ::testing::Test {
 
   Uids For(api::ObjectMeta pod) const {
     if (pod.ns.empty()) pod.ns = "shop";
-    return index_.Candidates(Lineage(pod, Catalog()));
+    return index_.Candidates(ControllerChain(pod, Catalog()));
   }
 
   OwnerIndex index_;

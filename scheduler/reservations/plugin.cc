@@ -71,10 +71,10 @@ bool NamesAController(const Hold& hold) {
 }
 
 // Whether a hold may turn out to be the pod's, once its ReplicaSet or Job has reached us.
-bool MayOwnMoreSoon(const Cycle& cycle, const Lineage& lineage) {
-  if (!lineage.incomplete || cycle.attempt().number > 2) return false;
-  return std::ranges::any_of(HoldsIn(cycle.cluster(), lineage.pod.ns), [&](const Hold& hold) {
-    return NamesAController(hold) && !hold.IsOwner(lineage);
+bool MayOwnMoreSoon(const Cycle& cycle, const ControllerChain& chain) {
+  if (!chain.incomplete || cycle.attempt().number > 2) return false;
+  return std::ranges::any_of(HoldsIn(cycle.cluster(), chain.pod.ns), [&](const Hold& hold) {
+    return NamesAController(hold) && !hold.IsOwner(chain);
   });
 }
 
@@ -86,17 +86,17 @@ auto* HoldOf(auto& cluster, const Assignment& assignment) {
 
 class Reservation : public Plugin {
  public:
-  Verdict PreFilter(Cycle& cycle) const override {
+  Status PreFilter(Cycle& cycle) const override {
     const api::ObjectMeta& pod = cycle.pod().meta;
     const Result<api::ClaimPolicy> policy = api::ClaimPolicyOf(pod.annotations);
     if (!policy) {
-      return Verdict::Reject(
+      return Status::Reject(
           fmt::format("annotation {}: {}", api::kClaimPolicyKey, policy.error().message));
     }
     auto& slots = cycle.state.Get<UsableSlots>();
     slots.is_usable_by = [&cluster = cycle.cluster()](const SlotKey& slot, const api::Pod& other) {
       return FindHold(cluster, slot.ns, slot.holder_uid)
-          ->IsOwner(Lineage(other.meta, cluster.catalog));
+          ->IsOwner(ControllerChain(other.meta, cluster.catalog));
     };
     slots.yields = [&cycle](const SlotKey& slot) {
       const Hold* hold = FindHold(cycle.cluster(), slot.ns, slot.holder_uid);
@@ -106,23 +106,23 @@ class Reservation : public Plugin {
     slots.are_required = *policy == api::ClaimPolicy::kRequire;
 
     if (*policy != api::ClaimPolicy::kNever) {
-      const Lineage lineage(pod, cycle.catalog());
-      if (MayOwnMoreSoon(cycle, lineage)) {
-        return Verdict::Wait({}, "waiting to see the pod's " + pod.controller->kind);
+      const ControllerChain chain(pod, cycle.catalog());
+      if (MayOwnMoreSoon(cycle, chain)) {
+        return Status::Wait({}, "waiting to see the pod's " + pod.controller->kind);
       }
-      for (const Hold* hold : HoldsOwnedBy(cycle.cluster(), lineage)) {
+      for (const Hold* hold : HoldsOwnedBy(cycle.cluster(), chain)) {
         OfferSlots(cycle, *hold, slots);
         slots.is_one_coming |= IsAboutToOpen(cycle, *hold);
       }
     }
     if (slots.are_required && slots.free.empty() && slots.contested.empty()) {
-      return Verdict::Reject(
+      return Status::Reject(
           "the pod has berth.dev/claim: Require, and no Reservation has a free slot for it");
     }
-    return Verdict::SkipUnless(!slots.free.empty() || slots.are_required);
+    return Status::SkipUnless(!slots.free.empty() || slots.are_required);
   }
 
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     if (!cycle.wants_slot()) return;
     enum : uint8_t { kNoSlot, kFullSlot, kFreeSlot };
     std::vector<uint8_t> has(cycle.nodes().rows(), kNoSlot);
@@ -135,11 +135,13 @@ class Reservation : public Plugin {
     }
     for (const NodeIndex node : cycle.slots().free | std::views::keys) has[node] = kFreeSlot;
     constexpr std::string_view kReason = "node(s) had no free slot for the pod";
-    sieve.Reject(kReason, Cure::kNone, [&](NodeIndex node) { return has[node] == kNoSlot; });
-    sieve.Reject(kReason, Cure::kEviction, [&](NodeIndex node) { return has[node] == kFullSlot; });
+    feasible_nodes.Reject(kReason, Cure::kNone,
+                          [&](NodeIndex node) { return has[node] == kNoSlot; });
+    feasible_nodes.Reject(kReason, Cure::kEviction,
+                          [&](NodeIndex node) { return has[node] == kFullSlot; });
   }
 
-  std::string PostFilter(Cycle& cycle, const Sieve& /*sieve*/) const override {
+  std::string PostFilter(Cycle& cycle, const FeasibleNodes& /*feasible_nodes*/) const override {
     if (cycle.slots().free.empty() || cycle.slots().are_required) return {};
     return fmt::format("The pod owns free slots on {} node(s), but fits none of them.",
                        cycle.slots().free.size());
@@ -162,30 +164,30 @@ class Reservation : public Plugin {
   }
 
   // The Binding waits until no later leader could give the slot to another pod.
-  Verdict PreBind(const Cluster& cluster, const Assignment& assignment) const override {
-    if (!assignment.slot) return Verdict::Pass();
+  Status PreBind(const Cluster& cluster, const Assignment& assignment) const override {
+    if (!assignment.slot) return Status::Pass();
     const Hold* hold = HoldOf(cluster, assignment);
     const Hold::Slot* slot = hold != nullptr ? hold->Find(*assignment.slot) : nullptr;
     if (slot == nullptr || (!hold->IsPool() && slot->pod_uid != assignment.pod->meta.uid)) {
-      return Verdict::Reject("the slot that the pod was to take is gone");
+      return Status::Reject("the slot that the pod was to take is gone");
     }
     if (!hold->IsOwner(
-            Lineage(cluster.roster.Latest(assignment.pod->meta).meta, cluster.catalog))) {
-      return Verdict::Reject("the pod is no longer an owner of Reservation " + hold->meta().Key());
+            ControllerChain(cluster.roster.Latest(assignment.pod->meta).meta, cluster.catalog))) {
+      return Status::Reject("the pod is no longer an owner of Reservation " + hold->meta().Key());
     }
-    if (hold->IsStored(*slot)) return Verdict::Pass();
-    return Verdict::Wait(std::chrono::seconds(60),
-                         "the claim could not be stored in Reservation " + hold->meta().Key());
+    if (hold->IsStored(*slot)) return Status::Pass();
+    return Status::Wait(std::chrono::seconds(60),
+                        "the claim could not be stored in Reservation " + hold->meta().Key());
   }
 
-  bool MayHelp(const Cycle& cycle, const Change& change) const override {
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     if (!change.MayMakeRoom() && change.kind != Change::Kind::kSlotOpened) return false;
     const api::ObjectMeta& pod = cycle.pod().meta;
     return std::ranges::any_of(cycle.ledger().SlotsOn(change.node), [&](const SlotKey* key) {
       const Hold* hold =
           key->ns == pod.ns ? FindHold(cycle.cluster(), key->ns, key->holder_uid) : nullptr;
       const Hold::Slot* slot = hold != nullptr ? hold->Find(*key) : nullptr;
-      return slot != nullptr && hold->IsOwner(Lineage(pod, cycle.catalog())) &&
+      return slot != nullptr && hold->IsOwner(ControllerChain(pod, cycle.catalog())) &&
              (IsOpenTo(cycle, *hold, *slot) || MayPreemptIn(cycle, *hold, *slot));
     });
   }

@@ -4,7 +4,7 @@
 #include <ranges>
 #include <utility>
 
-#include "scheduler/reservations/succession.h"
+#include "scheduler/reservations/hold_on_delete.h"
 
 namespace berth::scheduler {
 namespace {
@@ -103,9 +103,9 @@ std::optional<NodeIndex> Precedence::FindRoom(const api::Pod& pod, const Profile
   Cycle cycle(cluster_, profile, pod, amounts);
   if (cycle.PreFilter() || cycle.slots().are_required) return std::nullopt;
   if (only) return cycle.Fits(*only) ? only : std::nullopt;
-  Sieve sieve(cluster_.nodes());
-  cycle.Filter(sieve);
-  const std::vector<NodeIndex> feasible = sieve.Survivors();
+  FeasibleNodes feasible_nodes(cluster_.nodes());
+  cycle.Filter(feasible_nodes);
+  const std::vector<NodeIndex> feasible = feasible_nodes.Survivors();
   return feasible.empty() ? std::nullopt : std::optional(cycle.Best(feasible, random_));
 }
 

@@ -63,12 +63,12 @@ TEST_P(Outranking, APodOfTheSamePriorityDoesNot) {
   EXPECT_EQ(StatusOf("launch").held, 1);
 }
 
-TEST_P(Outranking, AStockPodGetsATurnWithNoCoverInItsWayAndLosesItIfItNeverComes) {
+TEST_P(Outranking, AStockPodGetsATurnWithNoShieldPodInItsWayAndLosesItIfItNeverComes) {
   AddWaiter("default-scheduler", 0);
   Delete("filler");
   Advance(10s);
   EXPECT_EQ(StatusOf("launch").held, 0);
-  EXPECT_THAT(Covers(), ::testing::Each(::testing::StartsWith("pending")));
+  EXPECT_THAT(ShieldPods(), ::testing::Each(::testing::StartsWith("pending")));
   const api::BindingReview binding{"shop", "waiter", "waiter", "a", /*dry_run=*/true};
   EXPECT_EQ(engine->Get<Reservations>().Judge(binding, now).kind, api::Ruling::Kind::kAdmit);
   Advance(20s);

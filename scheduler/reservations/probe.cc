@@ -56,11 +56,12 @@ Probe::Survey Probe::Look(std::optional<NodeIndex> only) {
   if (const std::optional<Refusal> refusal = cycle.PreFilter()) {
     return {.rejections = refusal->rejections};
   }
-  Sieve sieve = only ? Sieve(cluster_.nodes(), *only) : Sieve(cluster_.nodes());
-  cycle.Filter(sieve);
-  Survey survey{sieve.Survivors(), sieve.CurableByEviction()};
+  FeasibleNodes feasible_nodes =
+      only ? FeasibleNodes(cluster_.nodes(), *only) : FeasibleNodes(cluster_.nodes());
+  cycle.Filter(feasible_nodes);
+  Survey survey{feasible_nodes.Survivors(), feasible_nodes.CurableByEviction()};
   if (survey.open.empty()) {
-    survey.rejections = NoNodesAvailable(cluster_.nodes().count(), sieve.reasons());
+    survey.rejections = NoNodesAvailable(cluster_.nodes().count(), feasible_nodes.reasons());
   }
   return survey;
 }
@@ -71,8 +72,9 @@ NodeIndex Probe::Best(Nodes nodes, std::minstd_rand& random) {
 
 std::optional<Preempt> Probe::FindVictims(const Hold& hold, Time now, std::minstd_rand& random) {
   Cycle cycle(cluster_, profile_, pod_, amounts_, {.started = now});
-  cycle.state.Get<VictimRules>().spared.emplace_back(
-      [&](const api::Pod& pod) { return hold.IsOwner(Lineage(pod.meta, cluster_.catalog)); });
+  cycle.state.Get<VictimRules>().spared.emplace_back([&](const api::Pod& pod) {
+    return hold.IsOwner(ControllerChain(pod.meta, cluster_.catalog));
+  });
   std::optional<Preempt>& preemption = cycle.state.Get<Preemption>().decision;
   if (cycle.Run(random) || !preemption) return std::nullopt;
   api::Pod named = pod_;

@@ -4,7 +4,7 @@
 #include <ranges>
 #include <set>
 
-#include "scheduler/reservations/tenure.h"
+#include "scheduler/reservations/slot_verification.h"
 
 namespace berth::scheduler {
 namespace {
@@ -15,9 +15,8 @@ bool IsAWaitingOwner(const Cluster& cluster, const api::Pod& pod) {
   const Resident* assumed = cluster.ledger.FindPod(pod.meta.uid);
   if (assumed != nullptr && assumed->slot) return false;
   if (api::ClaimPolicyOf(pod.meta.annotations) == api::ClaimPolicy::kNever) return false;
-  const Lineage lineage(pod.meta, cluster.catalog);
-  return lineage.incomplete ||
-         !std::ranges::all_of(HoldsOwnedBy(cluster, lineage), &Hold::HasEnded);
+  const ControllerChain chain(pod.meta, cluster.catalog);
+  return chain.incomplete || !std::ranges::all_of(HoldsOwnedBy(cluster, chain), &Hold::HasEnded);
 }
 
 }  // namespace

@@ -65,7 +65,7 @@ TEST_F(UnderQuota, SlotsBeyondItAreNotHeldAskForNoNodeAndComeWhenItIsRaised) {
   EXPECT_EQ(Held("launch"), 3);
   EXPECT_EQ(Ready("launch").reason, "QuotaLimit");
   EXPECT_THAT(Ready("launch").message, HasSubstr("2 of 5 slots are not held: ResourceQuota team"));
-  EXPECT_EQ(covers.size(), 3);
+  EXPECT_EQ(shield_pods.size(), 3);
   Delete("other");
   EXPECT_EQ(Held("launch"), 4);
   Quota("requests.cpu: 5");

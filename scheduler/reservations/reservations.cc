@@ -1,41 +1,43 @@
 #include "scheduler/reservations/reservations.h"
 
-#include "scheduler/reservations/succession.h"
+#include "scheduler/reservations/hold_on_delete.h"
 
 namespace berth::scheduler {
 
 Reservations::Reservations(ComponentHost& host)
     : host_(host),
       cluster_(host.cluster()),
-      keeper_(cluster_, {.on_review =
-                             [this](const Hold& hold) {
-                               shielder_.OnReview(hold);
-                               advisor_.Touch(hold.meta().ns);
-                             },
-                         .evict = [&host](Preempt victims,
-                                          Time now) { host.Evict(std::move(victims), now); }}) {}
-
-void Reservations::UseShields(std::string ns, bool enabled) {
-  cover_namespace_ = std::move(ns);
-  CoversOf(cluster_).enabled = enabled;
+      reconciler_(cluster_, {.on_review =
+                                 [this](const Hold& hold) {
+                                   shielder_.OnReview(hold);
+                                   diagnostics_.Touch(hold.meta().ns);
+                                 },
+                             .evict = [&host](Preempt victims,
+                                              Time now) { host.Evict(std::move(victims), now); }}) {
 }
 
-void Reservations::CoverRaised(const api::Cover& cover, const Result<std::string>& uid, Time now) {
-  shielder_.OnRaised(cover, uid, now);
-  advisor_.Touch(cover.reservation.substr(0, cover.reservation.find('/')));
+void Reservations::UseShields(std::string ns, bool enabled) {
+  shield_pod_namespace_ = std::move(ns);
+  ShieldPodsOf(cluster_).enabled = enabled;
+}
+
+void Reservations::ShieldPodCreated(const api::ShieldPod& shield_pod,
+                                    const Result<std::string>& uid, Time now) {
+  shielder_.OnRaised(shield_pod, uid, now);
+  diagnostics_.Touch(shield_pod.reservation.substr(0, shield_pod.reservation.find('/')));
   if (!uid) host_.Publish();
 }
 
-void Reservations::CoverMissing(const api::Cover& cover) {
-  shielder_.OnMissing(cover);
+void Reservations::ShieldPodMissing(const api::ShieldPod& shield_pod) {
+  shielder_.OnMissing(shield_pod);
   host_.Publish();
 }
 
 std::optional<api::Reservation::Status> Reservations::StartStatusWrite(
     const api::ObjectMeta& reservation, Time now) {
   Hold* hold = FindHold(cluster_, reservation.ns, reservation.uid);
-  if (hold == nullptr || keeper_.AwaitsReview(*hold)) return std::nullopt;
-  return hold->StartWrite(CoversOf(cluster_).ExposureOf(*hold), now);
+  if (hold == nullptr || reconciler_.AwaitsReview(*hold)) return std::nullopt;
+  return hold->StartWrite(ShieldPodsOf(cluster_).ExposureOf(*hold), now);
 }
 
 api::Ruling Reservations::Judge(const api::GuardReview& review, Time now) {
@@ -46,8 +48,8 @@ api::Ruling Reservations::Judge(const api::GuardReview& review, Time now) {
 
 void Reservations::OnPending(const PodPtr& pod) {
   OnPodsChanged(pod->meta.ns);
-  keeper_.OnPending(pod);
-  if (const auto node = cluster_.nodes().Find(pod->nominated_node)) keeper_.Suspect(*node);
+  reconciler_.OnPending(pod);
+  if (const auto node = cluster_.nodes().Find(pod->nominated_node)) reconciler_.Suspect(*node);
 }
 
 void Reservations::OnAssumed(Assignment& assignment) {
@@ -55,12 +57,12 @@ void Reservations::OnAssumed(Assignment& assignment) {
   if (assignment.pod->meta.annotations.contains(api::kClaimedKey)) {
     assignment.annotations.emplace(api::kClaimedKey, "");
   }
-  if (assignment.slot) keeper_.OnClaimChanged(*assignment.slot);
+  if (assignment.slot) reconciler_.OnClaimChanged(*assignment.slot);
 }
 
 void Reservations::OnNoLongerAssumed(const Assignment& assignment) {
   if (!assignment.slot) return;
-  keeper_.OnClaimChanged(*assignment.slot);
+  reconciler_.OnClaimChanged(*assignment.slot);
   if (const auto node = cluster_.nodes().Find(assignment.node)) shielder_.OnNodeChanged(*node);
 }
 
@@ -70,14 +72,14 @@ void Reservations::OnBound(const BoundPod& bound, Time now) {
   OnPodsChanged(pod->meta.ns);
   guard_.OnBound(bound.after, before, now);
   if (!bound.counts_alike) {
-    if (bound.before.slot) keeper_.OnClaimChanged(*bound.before.slot);
-    if (bound.after.slot) keeper_.OnClaimChanged(*bound.after.slot);
+    if (bound.before.slot) reconciler_.OnClaimChanged(*bound.before.slot);
+    if (bound.after.slot) reconciler_.OnClaimChanged(*bound.after.slot);
   }
-  if (!bound.counts_alike || before->started != pod->started) keeper_.Suspect(bound.after.node);
+  if (!bound.counts_alike || before->started != pod->started) reconciler_.Suspect(bound.after.node);
   if (bound.after.slot && pod->preempted && !(before && before->preempted)) {
-    keeper_.OnPreempted(*bound.after.slot, now);
+    reconciler_.OnPreempted(*bound.after.slot, now);
   }
-  if (bound.was_assumed || !before) keeper_.OnBound(bound.after, bound.was_assumed);
+  if (bound.was_assumed || !before) reconciler_.OnBound(bound.after, bound.was_assumed);
   if (pod->meta.deleted && !(before && before->meta.deleted)) {
     departures_.push_back({now, pod});
     while (departures_.front().noticed + kDepartureMemory < now) departures_.pop_front();
@@ -88,65 +90,66 @@ void Reservations::OnGone(const api::Pod& pod, const Resident* resident) {
   OnPodsChanged(pod.meta.ns);
   guard_.OnGone(pod);
   if (resident == nullptr) return;
-  keeper_.OnGone(resident->pod);
-  if (resident->slot) keeper_.OnClaimChanged(*resident->slot);
+  reconciler_.OnGone(resident->pod);
+  if (resident->slot) reconciler_.OnClaimChanged(*resident->slot);
 }
 
 void Reservations::OnPodsChanged(const std::string& ns) {
-  advisor_.Touch(ns);
-  keeper_.OnQuotaUseChanged(ns);
+  diagnostics_.Touch(ns);
+  reconciler_.OnQuotaUseChanged(ns);
 }
 
 bool Reservations::Take(const AnyObject& object, bool exists) {
-  if (const auto cover = object.As<api::Cover>()) {
-    TakeCover(*cover, exists);
+  if (const auto shield_pod = object.As<api::ShieldPod>()) {
+    TakeShieldPod(*shield_pod, exists);
     return true;
   }
   const ReservationPtr reservation = object.As<api::Reservation>();
   if (reservation && exists) {
     guard_.OnStored(*reservation);
-    keeper_.Set(reservation);
+    reconciler_.Set(reservation);
   } else if (reservation) {
-    keeper_.Remove(reservation->meta);
+    reconciler_.Remove(reservation->meta);
   }
   return reservation != nullptr;
 }
 
-void Reservations::TakeCover(const api::Cover& cover, bool exists) {
-  exists ? shielder_.Set(cover) : shielder_.Remove(cover);
-  if (cover.role == api::Cover::Role::kMarker) guard_.OnMarker(cover.node);
-  const bool is_lost = !exists || cover.finished || cover.meta.deleted;
-  if (cover.role != api::Cover::Role::kShield || !is_lost) return;
-  if (const auto node = cluster_.nodes().Find(cover.node)) keeper_.Suspect(*node);
+void Reservations::TakeShieldPod(const api::ShieldPod& shield_pod, bool exists) {
+  exists ? shielder_.Set(shield_pod) : shielder_.Remove(shield_pod);
+  if (shield_pod.role == api::ShieldPod::Role::kMarker) guard_.OnMarker(shield_pod.node);
+  const bool is_lost = !exists || shield_pod.finished || shield_pod.meta.deleted;
+  if (shield_pod.role != api::ShieldPod::Role::kShield || !is_lost) return;
+  if (const auto node = cluster_.nodes().Find(shield_pod.node)) reconciler_.Suspect(*node);
 }
 
 void Reservations::OnCataloged(const AnyObject& object, bool has_new_spec) {
   const api::Kind& kind = object.kind;
   if (KindList<api::Namespace, api::PriorityClass, api::ReservationPolicy>::Has(kind)) {
-    keeper_.OnTermsChanged();
-    if (kind.name != api::Namespace::kKind.name) advisor_.TouchAll();
+    reconciler_.OnTermsChanged();
+    if (kind.name != api::Namespace::kKind.name) diagnostics_.TouchAll();
   } else if (KindList<api::Deployment, api::ReplicaSet, api::StatefulSet, api::Job>::Has(kind)) {
-    if (has_new_spec) keeper_.OnWorkloadChanged(object.meta.ns);
+    if (has_new_spec) reconciler_.OnWorkloadChanged(object.meta.ns);
   } else if (kind.name == api::ResourceQuota::kKind.name && has_new_spec) {
-    keeper_.OnQuotaChanged(object.meta.ns);
+    reconciler_.OnQuotaChanged(object.meta.ns);
   }
 }
 
 void Reservations::OnProfile(const std::string& name, const ProfilePtr& profile) {
-  if (name == kBuiltInProfile) keeper_.SetProfile(profile);
-  advisor_.TouchAll();
+  if (name == kBuiltInProfile) reconciler_.SetProfile(profile);
+  diagnostics_.TouchAll();
 }
 
 void Reservations::OnChange(const Change& change) {
   if (change.kind == Change::Kind::kLookupChanged) return;
   if (change.kind == Change::Kind::kNodeRemoved)
     guard_.OnNodeGone(cluster_.nodes().Name(change.node));
-  keeper_.OnChange(change);
+  reconciler_.OnChange(change);
   shielder_.OnNodeChanged(change.node);
 }
 
 bool Reservations::Hides(const api::Pod& pod) const {
-  return pod.meta.ns == cover_namespace_ && pod.meta.labels.contains(api::Cover::kShieldLabel);
+  return pod.meta.ns == shield_pod_namespace_ &&
+         pod.meta.labels.contains(api::ShieldPod::kShieldLabel);
 }
 
 std::optional<SlotKey> Reservations::SlotOf(const api::Pod& bound) const {
@@ -156,19 +159,19 @@ std::optional<SlotKey> Reservations::SlotOf(const api::Pod& bound) const {
 }
 
 // The kubelet would fail a pod that came while a shield still had its room.
-Verdict Reservations::PreBind(const Assignment& assignment) const {
+Status Reservations::PreBind(const Assignment& assignment) const {
   const Resident& resident = *cluster_.ledger.FindPod(assignment.pod->meta.uid);
   const std::optional<SlotKey>& slot = assignment.slot;
   const Hold* claimed = slot ? FindHold(cluster_, slot->ns, slot->holder_uid) : nullptr;
-  if (!CoversOf(cluster_).IsInTheWayOf(resident, claimed)) return Verdict::Pass();
-  return Verdict::Wait(std::chrono::seconds(60),
-                       fmt::format("a shield on node {} has not stopped", assignment.node));
+  if (!ShieldPodsOf(cluster_).IsInTheWayOf(resident, claimed)) return Status::Pass();
+  return Status::Wait(std::chrono::seconds(60),
+                      fmt::format("a shield on node {} has not stopped", assignment.node));
 }
 
 std::optional<Time> Reservations::NextDue() const {
   if (!departures_.empty()) return Time();
-  return Earliest(Earliest(guard_.NextDue(), keeper_.NextDue()),
-                  Earliest(shielder_.NextDue(), advisor_.NextDue()));
+  return Earliest(Earliest(guard_.NextDue(), reconciler_.NextDue()),
+                  Earliest(shielder_.NextDue(), diagnostics_.NextDue()));
 }
 
 void Reservations::Step(Time now, Decisions& decisions) {
@@ -179,12 +182,12 @@ void Reservations::Step(Time now, Decisions& decisions) {
     departures_.pop_front();
   } else if (is_due(guard_)) {
     guard_.Step(now);
-  } else if (is_due(keeper_)) {
-    keeper_.Step(now, decisions);
+  } else if (is_due(reconciler_)) {
+    reconciler_.Step(now, decisions);
   } else if (is_due(shielder_)) {
     shielder_.Step(now, decisions);
   } else {
-    advisor_.Step(now, decisions);
+    diagnostics_.Step(now, decisions);
   }
 }
 
@@ -194,7 +197,7 @@ void Reservations::HoldRoomOf(const PodPtr& pod, Time now, Decisions& decisions)
   if (!hold) {
     decisions.emplace_back(ReportNoHold{pod, hold.error().message});
   } else if (*hold) {
-    keeper_.Set(*hold);
+    reconciler_.Set(*hold);
     decisions.emplace_back(StartHold{pod, *hold});
   }
 }

@@ -6,26 +6,26 @@
 
 #include "api/guard.h"
 #include "scheduler/framework/component.h"
-#include "scheduler/reservations/advisor.h"
-#include "scheduler/reservations/covers/shielder.h"
+#include "scheduler/reservations/diagnostics.h"
 #include "scheduler/reservations/guard/guard.h"
-#include "scheduler/reservations/keeper.h"
+#include "scheduler/reservations/reconciler.h"
+#include "scheduler/reservations/shields/shielder.h"
 
 namespace berth::scheduler {
 
-// The component that holds room: it takes Reservations and covers, and passes each event to the
-// parts that it concerns. The Reservation plugin then lets owners claim that room.
+// The component that holds room: it takes Reservations and shield pods, and passes each event to
+// the parts that it concerns. The Reservation plugin then lets owners claim that room.
 class Reservations final : public Component {
  public:
   explicit Reservations(ComponentHost& host);
 
-  // Before any event. Covers live in `ns`; unless `enabled`, those that are found there are
+  // Before any event. Shield pods live in `ns`; unless `enabled`, those that are found there are
   // removed.
   void UseShields(std::string ns, bool enabled);
 
   // With the UID of the pod that was made, or an empty one if it was there already.
-  void CoverRaised(const api::Cover& cover, const Result<std::string>& uid, Time now);
-  void CoverMissing(const api::Cover& cover);
+  void ShieldPodCreated(const api::ShieldPod& shield_pod, const Result<std::string>& uid, Time now);
+  void ShieldPodMissing(const api::ShieldPod& shield_pod);
 
   // The status to write over `reservation`, as last applied, if it differs. Pods that claim a slot
   // are bound once it comes back through the engine's Apply.
@@ -37,7 +37,7 @@ class Reservations final : public Component {
   bool NeedsGuard(Time now) const { return guard_.IsNeeded(now); }
 
   void OnPending(const PodPtr& pod) override;
-  void OnNoLongerPending(const api::Pod& pod) override { keeper_.OnNoLongerPending(pod); }
+  void OnNoLongerPending(const api::Pod& pod) override { reconciler_.OnNoLongerPending(pod); }
   void OnAssumed(Assignment& assignment) override;
   void OnNoLongerAssumed(const Assignment& assignment) override;
   void OnBound(const BoundPod& bound, Time now) override;
@@ -48,7 +48,7 @@ class Reservations final : public Component {
   void OnChange(const Change& change) override;
   bool Hides(const api::Pod& pod) const override;
   std::optional<SlotKey> SlotOf(const api::Pod& bound) const override;
-  Verdict PreBind(const Assignment& assignment) const override;
+  Status PreBind(const Assignment& assignment) const override;
   std::optional<Time> NextDue() const override;
   void Step(Time now, Decisions& decisions) override;
 
@@ -58,17 +58,17 @@ class Reservations final : public Component {
     PodPtr pod;
   };
 
-  void TakeCover(const api::Cover& cover, bool exists);
+  void TakeShieldPod(const api::ShieldPod& shield_pod, bool exists);
   void OnPodsChanged(const std::string& ns);
   void HoldRoomOf(const PodPtr& pod, Time now, Decisions& decisions);
 
   ComponentHost& host_;
   Cluster& cluster_;
-  Keeper keeper_;
-  Guard guard_{cluster_, keeper_};
+  ReservationReconciler reconciler_;
+  Guard guard_{cluster_, reconciler_};
   Shielder shielder_{cluster_};
-  Advisor advisor_{cluster_};
-  std::string cover_namespace_;
+  HoldDiagnostics diagnostics_{cluster_};
+  std::string shield_pod_namespace_;
   std::deque<Departure> departures_;  // Pods that have turned terminating, and may want a hold.
 };
 

@@ -5,10 +5,10 @@
 #include <string>
 
 #include "scheduler/framework/cycle.h"
-#include "scheduler/reservations/covers/cover_set.h"
 #include "scheduler/reservations/decisions.h"
 #include "scheduler/reservations/hold.h"
 #include "scheduler/reservations/owner_index.h"
+#include "scheduler/reservations/shields/shield_pod_set.h"
 
 namespace berth::scheduler {
 
@@ -16,18 +16,18 @@ using HoldsByUid = std::map<std::string, Hold>;
 
 // In the Cluster's state.
 struct ReservationState {
-  explicit ReservationState(Ledger& ledger) : covers(ledger) {}
+  explicit ReservationState(Ledger& ledger) : shield_pods(ledger) {}
 
   std::map<std::string, HoldsByUid> holds;  // By namespace.
   OwnerIndex owners;                        // Of `holds`.
-  CoverSet covers;
+  ShieldPodSet shield_pods;
 };
 
 // What each of these returns is const if the cluster is.
 
 auto& AllHolds(auto& cluster) { return cluster.template State<ReservationState>().holds; }
 auto& OwnersOf(auto& cluster) { return cluster.template State<ReservationState>().owners; }
-auto& CoversOf(auto& cluster) { return cluster.template State<ReservationState>().covers; }
+auto& ShieldPodsOf(auto& cluster) { return cluster.template State<ReservationState>().shield_pods; }
 
 auto HoldsIn(auto& cluster, const std::string& ns) {
   auto* holds = api::Find(AllHolds(cluster), ns);
@@ -42,16 +42,16 @@ auto* FindHold(auto& cluster, const std::string& ns, const std::string& uid) {
 }
 
 inline bool WouldClaim(const Cluster& cluster, const Hold& hold, const api::Pod& pod) {
-  return cluster.IsOurs(pod) && hold.IsOwner(Lineage(pod.meta, cluster.catalog)) &&
+  return cluster.IsOurs(pod) && hold.IsOwner(ControllerChain(pod.meta, cluster.catalog)) &&
          api::ClaimPolicyOf(pod.meta.annotations) != api::ClaimPolicy::kNever;
 }
 
 // Those that the pod owns, by UID.
-auto HoldsOwnedBy(auto& cluster, const Lineage& lineage) {
+auto HoldsOwnedBy(auto& cluster, const ControllerChain& chain) {
   std::vector<decltype(FindHold(cluster, {}, {}))> owned;
-  for (const std::string& uid : OwnersOf(cluster).Candidates(lineage)) {
-    auto* hold = FindHold(cluster, lineage.pod.ns, uid);
-    if (hold != nullptr && hold->IsOwner(lineage)) owned.push_back(hold);
+  for (const std::string& uid : OwnersOf(cluster).Candidates(chain)) {
+    auto* hold = FindHold(cluster, chain.pod.ns, uid);
+    if (hold != nullptr && hold->IsOwner(chain)) owned.push_back(hold);
   }
   return owned;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/cover.h"
+#include "api/shield_pod.h"
 
 namespace berth::scheduler {
 namespace {
@@ -20,8 +20,8 @@ bool Forbids(const api::ResourceQuota& quota, const api::Reservation::Spec& spec
 std::string WhyNotOfClass(const api::Reservation& reservation, const api::PriorityClass& wanted,
                           const Catalog& catalog) {
   const std::string& name = wanted.meta.name;
-  if (wanted.value > api::Cover::kPriority) return name + " is a system class";
-  if (name == api::Cover::kPriorityClass) return name + " is for Berth's shields";
+  if (wanted.value > api::ShieldPod::kPriority) return name + " is a system class";
+  if (name == api::ShieldPod::kPriorityClass) return name + " is for Berth's shields";
   for (const auto& quota : catalog.In<api::ResourceQuota>(reservation.meta.ns)) {
     if (!Forbids(*quota, reservation.spec)) continue;
     return fmt::format("ResourceQuota {} allows no pod of class {}", quota->meta.name, name);
@@ -64,7 +64,7 @@ Terms Terms::Of(const api::Reservation& reservation, const Catalog& catalog) {
       terms.counts_as.back().priority_class = wanted->meta.name;
     }
     if (refusal.empty() || (max_priority && ns)) {
-      terms.priority = std::min(wanted->value, api::Cover::kPriority - 1);
+      terms.priority = std::min(wanted->value, api::ShieldPod::kPriority - 1);
       terms.may_preempt = reservation.spec.may_preempt && wanted->may_preempt;
     } else {
       terms.class_refusal = std::move(refusal);

@@ -30,7 +30,7 @@ TEST_F(Capping, AHoldBeyondTheCapIsNotHeldNamesItAndAsksForNoNode) {
   Set(MakeReservation("launch", "cpu: 8"));
   EXPECT_THAT(WhyNot("launch"),
               HasSubstr("ReservationPolicy teams lets this namespace hold at most cpu=4"));
-  EXPECT_TRUE(covers.empty());
+  EXPECT_TRUE(shield_pods.empty());
 }
 
 TEST_F(Capping, TheCapIsOnTheNamespacesTotalAndBindsScalingAndGrowth) {
@@ -96,7 +96,7 @@ TEST_F(Capping, OneThatFitsNowhereStopsAskingForANodeOnceAnotherUsesUpTheCap) {
   Cap("maxHeld: {cpu: 20}");
   Set(MakeReservation("huge", "cpu: 20"));
   Set(MakeReservation("small", "cpu: 1"));
-  EXPECT_THAT(Covers(), ::testing::ElementsAre("shield a cpu=1"));
+  EXPECT_THAT(ShieldPods(), ::testing::ElementsAre("shield a cpu=1"));
 }
 
 }  // namespace

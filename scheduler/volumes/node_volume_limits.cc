@@ -36,35 +36,36 @@ std::map<std::string_view, DriverVolumes> AttachmentsByNode(const Catalog& catal
 
 class NodeVolumeLimits : public Plugin {
  public:
-  Verdict PreFilter(Cycle& cycle) const override {
+  Status PreFilter(Cycle& cycle) const override {
     const api::PodVolumes& volumes = cycle.pod().spec.volumes;
-    return Verdict::SkipUnless(!volumes.claims.empty() || !volumes.attached.empty());
+    return Status::SkipUnless(!volumes.claims.empty() || !volumes.attached.empty());
   }
 
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     DriverVolumes wanted;
     AddVolumesOf(cycle.pod(), cycle.catalog(), wanted);
     if (wanted.empty()) return;
     const auto& attachments = cycle.Once([&] { return AttachmentsByNode(cycle.catalog()); });
 
-    sieve.RejectOneByOne("node(s) exceed max volume count", Cure::kEviction, [&](NodeIndex node) {
-      const std::string& name = cycle.nodes().Name(node);
-      const auto csi_node = cycle.catalog().Find<api::CsiNode>(name);
-      if (!csi_node || csi_node->limits.empty()) return false;
-      const DriverVolumes* lingering = api::Find(attachments, name);
-      DriverVolumes attached = lingering != nullptr ? *lingering : DriverVolumes();
-      for (const Resident* other : cycle.ledger().PodsOn(node)) {
-        AddVolumesOf(*other->pod, cycle.catalog(), attached);
-      }
-      return std::ranges::any_of(wanted, [&](const api::DriverVolume& volume) {
-        const int64_t* limit = api::Find(csi_node->limits, volume.driver);
-        return attached.insert(volume).second && limit != nullptr &&
-               std::ranges::count(attached, volume.driver, &api::DriverVolume::driver) > *limit;
-      });
-    });
+    feasible_nodes.RejectOneByOne(
+        "node(s) exceed max volume count", Cure::kEviction, [&](NodeIndex node) {
+          const std::string& name = cycle.nodes().Name(node);
+          const auto csi_node = cycle.catalog().Find<api::CsiNode>(name);
+          if (!csi_node || csi_node->limits.empty()) return false;
+          const DriverVolumes* lingering = api::Find(attachments, name);
+          DriverVolumes attached = lingering != nullptr ? *lingering : DriverVolumes();
+          for (const Resident* other : cycle.ledger().PodsOn(node)) {
+            AddVolumesOf(*other->pod, cycle.catalog(), attached);
+          }
+          return std::ranges::any_of(wanted, [&](const api::DriverVolume& volume) {
+            const int64_t* limit = api::Find(csi_node->limits, volume.driver);
+            return attached.insert(volume).second && limit != nullptr &&
+                   std::ranges::count(attached, volume.driver, &api::DriverVolume::driver) > *limit;
+          });
+        });
   }
 
-  bool MayHelp(const Cycle& /*cycle*/, const Change& change) const override {
+  bool QueueingHint(const Cycle& /*cycle*/, const Change& change) const override {
     return ConcernsVolumes(change) || FreesVolumes(change);
   }
 };

@@ -69,24 +69,25 @@ class VolumeBinding : public Plugin {
 
   explicit VolumeBinding(Args args) : timeout_(std::chrono::seconds(args.timeout_seconds)) {}
 
-  Verdict PreFilter(Cycle& cycle) const override {
-    if (cycle.pod().spec.volumes.claims.empty()) return Verdict::SkipUnless(false);
+  Status PreFilter(Cycle& cycle) const override {
+    if (cycle.pod().spec.volumes.claims.empty()) return Status::SkipUnless(false);
     const auto& planner = PlannerOf(cycle);
-    return planner ? Verdict::Pass() : Verdict::Reject(planner.error().message);
+    return planner ? Status::Pass() : Status::Reject(planner.error().message);
   }
 
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     using Plan = VolumePlanner::Plan;
     const auto& planner = PlannerOf(cycle);
     if (!planner) {
-      sieve.RejectAll(planner.error().message, Cure::kNone);
+      feasible_nodes.RejectAll(planner.error().message, Cure::kNone);
       return;
     }
     std::unordered_map<NodeIndex, Plan> plans;
-    for (const NodeIndex node : sieve.Survivors())
+    for (const NodeIndex node : feasible_nodes.Survivors())
       plans[node] = planner->On(cycle.nodes().At(node)->meta);
     const auto reject = [&](bool Plan::* flaw, std::string_view reason) {
-      sieve.RejectOneByOne(reason, Cure::kNone, [&](NodeIndex node) { return plans[node].*flaw; });
+      feasible_nodes.RejectOneByOne(reason, Cure::kNone,
+                                    [&](NodeIndex node) { return plans[node].*flaw; });
     };
     reject(&Plan::out_of_reach, "node(s) didn't match PersistentVolume's node affinity");
     reject(&Plan::nothing_to_bind, "node(s) didn't find available persistent volumes to bind");
@@ -116,22 +117,22 @@ class VolumeBinding : public Plugin {
     return request;
   }
 
-  Verdict PreBind(const Cluster& cluster, const Assignment& assignment) const override {
+  Status PreBind(const Cluster& cluster, const Assignment& assignment) const override {
     const auto* assumed = AssumedFor(cluster, assignment);
-    if (assumed == nullptr) return Verdict::Pass();
-    Verdict verdict;
+    if (assumed == nullptr) return Status::Pass();
+    Status status;
     for (const ClaimAndVolume& pair : assumed->pairs) {
       const Result<bool> bound = HasBeenBound(pair, NodeOf(cluster, assignment), cluster.catalog);
-      if (!bound) return Verdict::Reject("binding volumes: " + bound.error().message);
+      if (!bound) return Status::Reject("binding volumes: " + bound.error().message);
       if (*bound) continue;
-      verdict = Verdict::Wait(
+      status = Status::Wait(
           timeout_,
           fmt::format("binding volumes: PVC \"{}\" was not bound in time", pair.claim->meta.name));
     }
-    return verdict;
+    return status;
   }
 
-  bool MayHelp(const Cycle& /*cycle*/, const Change& change) const override {
+  bool QueueingHint(const Cycle& /*cycle*/, const Change& change) const override {
     return ConcernsVolumes(change) || FreesVolumes(change);
   }
 

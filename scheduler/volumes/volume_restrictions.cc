@@ -15,20 +15,21 @@ bool DisksClash(const api::Pod& a, const api::Pod& b) {
 
 class VolumeRestrictions : public Plugin {
  public:
-  Verdict PreFilter(Cycle& cycle) const override {
+  Status PreFilter(Cycle& cycle) const override {
     const auto claims = ClaimsOf(cycle.pod(), cycle.catalog());
-    if (!claims) return Verdict::Reject(claims.error().message);
-    return Verdict::SkipUnless(!claims->empty() || !cycle.pod().spec.volumes.disks.empty());
+    if (!claims) return Status::Reject(claims.error().message);
+    return Status::SkipUnless(!claims->empty() || !cycle.pod().spec.volumes.disks.empty());
   }
 
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     if (!cycle.pod().spec.volumes.disks.empty()) {
-      sieve.RejectOneByOne("node(s) had no available disk", Cure::kEviction, [&](NodeIndex node) {
-        return std::ranges::any_of(cycle.ledger().PodsOn(node), [&](const Resident* other) {
-          return DisksClash(cycle.pod(), *other->pod);
-        });
-      });
-      sieve.Shake();
+      feasible_nodes.RejectOneByOne(
+          "node(s) had no available disk", Cure::kEviction, [&](NodeIndex node) {
+            return std::ranges::any_of(cycle.ledger().PodsOn(node), [&](const Resident* other) {
+              return DisksClash(cycle.pod(), *other->pod);
+            });
+          });
+      feasible_nodes.DropRejected();
     }
     const auto claims = ClaimsOf(cycle.pod(), cycle.catalog());
     const auto is_taken = [&](const ClaimPtr& claim) {
@@ -36,14 +37,14 @@ class VolumeRestrictions : public Plugin {
              cycle.ledger().pods().IsClaimInUse(claim->meta.Key());
     };
     if (claims && std::ranges::any_of(*claims, is_taken)) {
-      sieve.RejectAll(
+      feasible_nodes.RejectAll(
           "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access "
           "mode already in-use by another pod",
           Cure::kEviction);
     }
   }
 
-  bool MayHelp(const Cycle& /*cycle*/, const Change& change) const override {
+  bool QueueingHint(const Cycle& /*cycle*/, const Change& change) const override {
     return ConcernsVolumes(change) || FreesVolumes(change);
   }
 };

@@ -46,27 +46,27 @@ bool IsOutOfZone(const api::ObjectMeta& node, const api::ObjectMeta& volume) {
 
 class VolumeZone : public Plugin {
  public:
-  Verdict PreFilter(Cycle& cycle) const override {
+  Status PreFilter(Cycle& cycle) const override {
     const auto volumes = BoundVolumesOf(cycle);
-    if (!volumes) return Verdict::Reject(volumes.error().message);
-    return Verdict::SkipUnless(
-        std::ranges::any_of(*volumes, HasZone, &api::PersistentVolume::meta));
+    if (!volumes) return Status::Reject(volumes.error().message);
+    return Status::SkipUnless(std::ranges::any_of(*volumes, HasZone, &api::PersistentVolume::meta));
   }
 
-  void Filter(const Cycle& cycle, Sieve& sieve) const override {
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     const auto volumes = BoundVolumesOf(cycle);
     if (!volumes) {
-      sieve.RejectAll(volumes.error().message, Cure::kNone);
+      feasible_nodes.RejectAll(volumes.error().message, Cure::kNone);
       return;
     }
-    sieve.RejectOneByOne("node(s) had no available volume zone", Cure::kNone, [&](NodeIndex node) {
-      return std::ranges::any_of(*volumes, [&](const VolumePtr& volume) {
-        return IsOutOfZone(cycle.nodes().At(node)->meta, volume->meta);
-      });
-    });
+    feasible_nodes.RejectOneByOne(
+        "node(s) had no available volume zone", Cure::kNone, [&](NodeIndex node) {
+          return std::ranges::any_of(*volumes, [&](const VolumePtr& volume) {
+            return IsOutOfZone(cycle.nodes().At(node)->meta, volume->meta);
+          });
+        });
   }
 
-  bool MayHelp(const Cycle& /*cycle*/, const Change& change) const override {
+  bool QueueingHint(const Cycle& /*cycle*/, const Change& change) const override {
     return ConcernsVolumes(change);
   }
 };

@@ -40,7 +40,7 @@ void Rig::SetProfile(const std::string& name, std::string_view spec_yaml) {
 
 void Rig::Delete(const std::string& name) {
   if (const auto node = nodes.extract(name)) engine->Remove(node.mapped());
-  if (const auto cover = covers.extract(name)) engine->Remove(cover.mapped());
+  if (const auto shield_pod = shield_pods.extract(name)) engine->Remove(shield_pod.mapped());
   if (const auto pod = pods.extract(name)) engine->Remove(pod.mapped());
   if (const auto reservation = reservations.extract(name)) engine->Remove(reservation.mapped());
   Settle();
@@ -53,13 +53,13 @@ void Rig::Advance(Duration time) {
 
 void Rig::Restart() {
   binds.clear();
-  cover_writes.clear();
+  shield_pod_writes.clear();
   unwritten_.clear();
   unmade_.clear();
   engine = std::make_unique<Engine>(ProgramPlugins(),
                                     profiles_.try_emplace("berth", BuiltInProfile()).first->second);
   engine->Get<Reservations>().UseShields("berth-system", shields_);
-  for (const api::Cover& cover : covers | std::views::values) Publish(cover);
+  for (const api::ShieldPod& shield_pod : shield_pods | std::views::values) Publish(shield_pod);
   // The least convenient order: slots and pods come before their nodes.
   for (api::Reservation& reservation : reservations | std::views::values) Publish(reservation);
   for (const api::Pod& pod : pods | std::views::values) Publish(pod);
@@ -78,8 +78,8 @@ void Rig::Settle() {
       for (const Decision& decision : engine->Step(now)) {
         VisitBuiltIn(decision, [this](const auto& it) { Carry(it); });
       }
-    } else if (!hold_covers && !cover_writes.empty()) {
-      FinishCoverWrite();
+    } else if (!hold_shield_pods && !shield_pod_writes.empty()) {
+      FinishShieldPodWrite();
     } else if (!hold_writes && !(unwritten_.empty() && unmade_.empty())) {
       WriteStatuses();
     } else if (!hold_binds && !binds.empty()) {
@@ -110,42 +110,45 @@ void Rig::FailBind() {
   binds.pop_front();
 }
 
-void Rig::Set(const api::Cover& cover) {
-  Publish(covers[cover.meta.name] = cover);
+void Rig::Set(const api::ShieldPod& shield_pod) {
+  Publish(shield_pods[shield_pod.meta.name] = shield_pod);
   Settle();
 }
 
-void Rig::FinishCoverWrite() {
-  const Decision write = cover_writes.front();
-  cover_writes.pop_front();
-  if (const auto* raise = write.As<RaiseCover>()) {
-    if (!refuse_covers.empty()) {
-      engine->Get<Reservations>().CoverRaised(raise->cover, Fail("{}", refuse_covers), now);
+void Rig::FinishShieldPodWrite() {
+  const Decision write = shield_pod_writes.front();
+  shield_pod_writes.pop_front();
+  if (const auto* raise = write.As<CreateShieldPod>()) {
+    if (!refuse_shield_pods.empty()) {
+      engine->Get<Reservations>().ShieldPodCreated(raise->shield_pod,
+                                                   Fail("{}", refuse_shield_pods), now);
       return;
     }
-    engine->Get<Reservations>().CoverRaised(raise->cover, {}, now);
-    api::Cover& cover = covers.try_emplace(raise->cover.meta.name, raise->cover).first->second;
-    cover.stands = true;
-    Publish(cover);
-  } else if (api::Cover* cover = api::Find(covers, write.As<DropCover>()->cover.name)) {
-    cover->meta.deleted = now;
-    Publish(*cover);
-    if (slow_shields && cover->role == api::Cover::Role::kShield) return;
-    engine->Remove(*cover);
-    covers.erase(write.As<DropCover>()->cover.name);
+    engine->Get<Reservations>().ShieldPodCreated(raise->shield_pod, {}, now);
+    api::ShieldPod& shield_pod =
+        shield_pods.try_emplace(raise->shield_pod.meta.name, raise->shield_pod).first->second;
+    shield_pod.stands = true;
+    Publish(shield_pod);
+  } else if (api::ShieldPod* shield_pod =
+                 api::Find(shield_pods, write.As<DeleteShieldPod>()->shield_pod.name)) {
+    shield_pod->meta.deleted = now;
+    Publish(*shield_pod);
+    if (slow_shields && shield_pod->role == api::ShieldPod::Role::kShield) return;
+    engine->Remove(*shield_pod);
+    shield_pods.erase(write.As<DeleteShieldPod>()->shield_pod.name);
   }
 }
 
 void Rig::StopShields() {
-  for (const auto& [name, cover] : std::map(covers)) {
-    if (cover.meta.deleted) Delete(name);
+  for (const auto& [name, shield_pod] : std::map(shield_pods)) {
+    if (shield_pod.meta.deleted) Delete(name);
   }
 }
 
-std::vector<std::string> Rig::Covers() const {
+std::vector<std::string> Rig::ShieldPods() const {
   constexpr std::array kRoles = {"shield", "marker", "pending"};
   std::vector<std::string> lines;
-  for (const api::Cover& it : covers | std::views::values) {
+  for (const api::ShieldPod& it : shield_pods | std::views::values) {
     lines.push_back(fmt::format("{} {} {}{}", kRoles.at(static_cast<size_t>(it.role)),
                                 it.node.empty() ? "-" : it.node, it.size.ToString(),
                                 it.meta.deleted ? " stopping" : ""));
@@ -222,12 +225,13 @@ void Rig::Carry(const StoreReservation& store) {
   unwritten_.insert(store.key.substr(store.key.find('/') + 1));
 }
 
-void Rig::Carry(const SeekCover& seek) {
-  if (!covers.contains(seek.cover.meta.name)) engine->Get<Reservations>().CoverMissing(seek.cover);
+void Rig::Carry(const FindShieldPod& seek) {
+  if (!shield_pods.contains(seek.shield_pod.meta.name))
+    engine->Get<Reservations>().ShieldPodMissing(seek.shield_pod);
 }
 
-void Rig::Publish(const api::Cover& cover) {
-  engine->Apply(std::make_shared<const api::Cover>(cover));
+void Rig::Publish(const api::ShieldPod& shield_pod) {
+  engine->Apply(std::make_shared<const api::ShieldPod>(shield_pod));
 }
 
 void Rig::Publish(const api::Pod& pod) {

@@ -56,15 +56,15 @@ class Rig {
   std::vector<Preempt> preemptions;
   std::vector<std::string> Victims() const;
 
-  // Covers stand as soon as they are raised, and go as soon as they are dropped, unless…
-  bool hold_covers = false;   // …their writes wait in `cover_writes`,
-  bool slow_shields = false;  // …or shields keep terminating until StopShields.
-  std::string refuse_covers;  // With this message.
-  std::deque<Decision> cover_writes;
-  void FinishCoverWrite();
+  // Shield pods stand as soon as they are raised, and go as soon as they are dropped, unless…
+  bool hold_shield_pods = false;   // …their writes wait in `shield_pod_writes`,
+  bool slow_shields = false;       // …or shields keep terminating until StopShields.
+  std::string refuse_shield_pods;  // With this message.
+  std::deque<Decision> shield_pod_writes;
+  void FinishShieldPodWrite();
   void StopShields();
-  void Set(const api::Cover& cover);
-  std::vector<std::string> Covers() const;  // Sorted, such as "shield a cpu=2".
+  void Set(const api::ShieldPod& shield_pod);
+  std::vector<std::string> ShieldPods() const;  // Sorted, such as "shield a cpu=2".
 
   // Turns the pod terminating.
   void Terminate(const std::string& pod);
@@ -88,7 +88,7 @@ class Rig {
   std::map<std::string, api::Node> nodes;
   std::map<std::string, api::Pod> pods;
   std::map<std::string, api::Reservation> reservations;
-  std::map<std::string, api::Cover> covers;
+  std::map<std::string, api::ShieldPod> shield_pods;
 
  private:
   void Carry(Bind bind);
@@ -99,10 +99,10 @@ class Rig {
   void Carry(const StoreReservation& store);
   void Carry(const StartHold& hold) { unmade_.push_back(*hold.reservation); }
   void Carry(const ReportNoHold& report) { why_not_held.push_back(report.why); }
-  void Carry(const RaiseCover& raise) { cover_writes.emplace_back(raise); }
-  void Carry(const SeekCover& seek);
-  void Carry(const DropCover& drop) { cover_writes.emplace_back(drop); }
-  void Publish(const api::Cover& cover);
+  void Carry(const CreateShieldPod& raise) { shield_pod_writes.emplace_back(raise); }
+  void Carry(const FindShieldPod& seek);
+  void Carry(const DeleteShieldPod& drop) { shield_pod_writes.emplace_back(drop); }
+  void Publish(const api::ShieldPod& shield_pod);
   void Publish(const api::Pod& pod);
   void Publish(api::Reservation& reservation);
   void WriteStatuses();

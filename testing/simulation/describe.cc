@@ -40,11 +40,13 @@ struct DecisionDescriber {
   std::string operator()(const StoreReservation& it) const { return "store " + it.key; }
   std::string operator()(const StartHold& it) const { return "hold for " + it.pod->meta.Key(); }
   std::string operator()(const ReportNoHold& it) const { return "hold nothing: " + it.why; }
-  std::string operator()(const RaiseCover& it) const {
-    return fmt::format("raise {} {}", it.cover.meta.name, Describe(it.cover));
+  std::string operator()(const CreateShieldPod& it) const {
+    return fmt::format("raise {} {}", it.shield_pod.meta.name, Describe(it.shield_pod));
   }
-  std::string operator()(const SeekCover& it) const { return "seek " + it.cover.meta.name; }
-  std::string operator()(const DropCover& it) const { return "drop " + it.cover.name; }
+  std::string operator()(const FindShieldPod& it) const {
+    return "seek " + it.shield_pod.meta.name;
+  }
+  std::string operator()(const DeleteShieldPod& it) const { return "drop " + it.shield_pod.name; }
 };
 
 }  // namespace
@@ -65,10 +67,11 @@ std::string Describe(const api::Pod& pod) {
          If(pod.preempted, "preempted");
 }
 
-std::string Describe(const api::Cover& cover) {
-  return fmt::format("[{}] of={}/{}", cover.size.ToString(), cover.reservation, cover.slot) +
-         Field("node", cover.node) + If(cover.stands, "stands") + If(cover.finished, "failed") +
-         If(cover.meta.deleted.has_value(), "terminating");
+std::string Describe(const api::ShieldPod& shield_pod) {
+  return fmt::format("[{}] of={}/{}", shield_pod.size.ToString(), shield_pod.reservation,
+                     shield_pod.slot) +
+         Field("node", shield_pod.node) + If(shield_pod.stands, "stands") +
+         If(shield_pod.finished, "failed") + If(shield_pod.meta.deleted.has_value(), "terminating");
 }
 
 std::string Describe(const api::Reservation& reservation) {

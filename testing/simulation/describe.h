@@ -10,7 +10,7 @@ namespace berth::scheduler::simulation {
 
 std::string Describe(const api::Node& node);
 std::string Describe(const api::Pod& pod);
-std::string Describe(const api::Cover& cover);
+std::string Describe(const api::ShieldPod& shield_pod);
 std::string Describe(const api::Reservation& reservation);
 std::string Describe(const api::Reservation::Slot& slot);
 std::string Describe(const api::Reservation::Status& status);

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "scheduler/reservations/succession.h"
+#include "scheduler/reservations/hold_on_delete.h"
 #include "testing/simulation/writes.h"
 
 namespace berth::scheduler::simulation {
@@ -49,12 +49,12 @@ std::vector<const Bind*> Executor::BindingsUnderWay() {
 }
 
 // Nothing can recall a try at a creation that lands after a later try has succeeded.
-std::vector<const api::Cover*> Executor::CoversUnderWay() {
+std::vector<const api::ShieldPod*> Executor::ShieldPodsUnderWay() {
   std::erase_if(raisings_, [](const auto& it) { return it.expired() || it.lock()->succeeded; });
-  std::vector<const api::Cover*> covers;
-  covers.reserve(raisings_.size());
-  for (const auto& raising : raisings_) covers.push_back(&raising.lock()->cover);
-  return covers;
+  std::vector<const api::ShieldPod*> shield_pods;
+  shield_pods.reserve(raisings_.size());
+  for (const auto& raising : raisings_) shield_pods.push_back(&raising.lock()->shield_pod);
+  return shield_pods;
 }
 
 void Executor::Start(const Bind& bind) {
@@ -133,41 +133,42 @@ void Executor::Start(const StartHold& hold) {
                 {});
 }
 
-void Executor::Start(const RaiseCover& raise) {
-  const auto raising = std::make_shared<Raising>(Raising{raise.cover});
+void Executor::Start(const CreateShieldPod& raise) {
+  const auto raising = std::make_shared<Raising>(Raising{raise.shield_pod});
   raisings_.push_back(raising);
   const auto create = [this, raising] {
-    Result<std::string> uid = CreateCover(world_, raising->cover);
+    Result<std::string> uid = StoreShieldPod(world_, raising->shield_pod);
     if (uid && !raising->succeeded) placed_.insert(*uid);
     return uid;
   };
   const auto answer = [this, raising](const Result<std::string>& uid) {
     raising->succeeded = uid.has_value();
-    engine_.Get<Reservations>().CoverRaised(raising->cover, uid, now());
+    engine_.Get<Reservations>().ShieldPodCreated(raising->shield_pod, uid, now());
   };
   const auto make_stand = [this, raising, answer](const Result<std::string>& uid) {
-    if (!uid || raising->cover.role == api::Cover::Role::kShield) return answer(uid);
+    if (!uid || raising->shield_pod.role == api::ShieldPod::Role::kShield) return answer(uid);
     Call(
-        "patch " + raising->cover.meta.name,
-        [this, raising] { return MakeCoverStand(world_, raising->cover); },
+        "patch " + raising->shield_pod.meta.name,
+        [this, raising] { return MakeShieldPodStand(world_, raising->shield_pod); },
         [answer, uid](const Result<>& patched) { answer(patched ? uid : Fail(patched.error())); });
   };
   EnsureCreated(create, make_stand, {});
 }
 
-void Executor::Start(const SeekCover& seek) {
-  const api::Cover& cover = seek.cover;
-  const auto read = [this, cover] {
-    return FindNamesake(world_.store, cover) ? Result<>() : Fail(Error{"not found", 404});
+void Executor::Start(const FindShieldPod& seek) {
+  const api::ShieldPod& shield_pod = seek.shield_pod;
+  const auto read = [this, shield_pod] {
+    return FindNamesake(world_.store, shield_pod) ? Result<>() : Fail(Error{"not found", 404});
   };
-  Call("get " + cover.meta.name, read, [this, cover](const Result<>& reply) {
-    if (!reply && !IsSetback(reply.error())) engine_.Get<Reservations>().CoverMissing(cover);
+  Call("get " + shield_pod.meta.name, read, [this, shield_pod](const Result<>& reply) {
+    if (!reply && !IsSetback(reply.error()))
+      engine_.Get<Reservations>().ShieldPodMissing(shield_pod);
   });
 }
 
-void Executor::Start(const DropCover& drop) {
+void Executor::Start(const DeleteShieldPod& drop) {
   Call(
-      "delete " + drop.cover.name, [this, drop] { return DeleteCover(world_, drop); },
+      "delete " + drop.shield_pod.name, [this, drop] { return EraseShieldPod(world_, drop); },
       [this, drop](const Result<>& reply) {
         if (HasFailed(reply)) After(std::chrono::seconds(2), [this, drop] { Start(drop); });
       });

@@ -33,7 +33,7 @@ class Executor {
   // which writes may yet do so.
   bool HasPlaced(const std::string& uid) const { return placed_.contains(uid); }
   std::vector<const Bind*> BindingsUnderWay();
-  std::vector<const api::Cover*> CoversUnderWay();
+  std::vector<const api::ShieldPod*> ShieldPodsUnderWay();
 
  private:
   using Creation = std::function<Result<std::string>()>;
@@ -45,7 +45,7 @@ class Executor {
     BindingRules rules;
   };
   struct Raising {
-    api::Cover cover;
+    api::ShieldPod shield_pod;
     bool succeeded = false;
   };
 
@@ -54,9 +54,9 @@ class Executor {
   void Start(const ReportUnscheduled& report);
   void Start(const StoreReservation& store) { reservations_.Enqueue(store.key); }
   void Start(const StartHold& hold);
-  void Start(const RaiseCover& raise);
-  void Start(const SeekCover& seek);
-  void Start(const DropCover& drop);
+  void Start(const CreateShieldPod& raise);
+  void Start(const FindShieldPod& seek);
+  void Start(const DeleteShieldPod& drop);
   void Start(const AskExtenders& /*there_are_none*/) {}
   void Start(const PatchObjects& /*no_pod_has_volumes*/) {}
   void Start(const ReportNoHold& /*only_an_event*/) {}

@@ -11,8 +11,8 @@ using PodPtr = Ptr<api::Pod>;
 
 bool RunsOn(const api::Pod& pod, const std::string& node) { return pod.node_name() == node; }
 
-bool RunsOn(const api::Cover& cover, const std::string& node) {
-  return cover.role == api::Cover::Role::kShield && cover.node == node;
+bool RunsOn(const api::ShieldPod& shield_pod, const std::string& node) {
+  return shield_pod.role == api::ShieldPod::Role::kShield && shield_pod.node == node;
 }
 
 template <typename T>
@@ -29,7 +29,7 @@ void AdmitOrFail(Store& store, const api::Node& node, api::Pod pod) {
   for (const PodPtr& it : AllOn<api::Pod>(store, node.meta.name)) {
     if (it->started) load += it->spec.requests;
   }
-  for (const Ptr<api::Cover>& it : AllOn<api::Cover>(store, node.meta.name)) {
+  for (const Ptr<api::ShieldPod>& it : AllOn<api::ShieldPod>(store, node.meta.name)) {
     if (it->stands && !it->finished) load += it->size;
   }
   if (!node.allocatable.Contains(load)) return store.Erase<api::Pod>(pod.meta);
@@ -41,15 +41,16 @@ void Tend(Store& store, const std::string& name) {
   const Ptr<api::Node> node = store.Find<api::Node>(name);
   if (!node) {
     for (const auto& pod : AllOn<api::Pod>(store, name)) store.Erase<api::Pod>(pod->meta);
-    for (const auto& shield : AllOn<api::Cover>(store, name)) store.Erase<api::Cover>(shield->meta);
+    for (const auto& shield : AllOn<api::ShieldPod>(store, name))
+      store.Erase<api::ShieldPod>(shield->meta);
     return;
   }
   for (const PodPtr& pod : AllOn<api::Pod>(store, name)) {
     if (!pod->started) AdmitOrFail(store, *node, *pod);
   }
-  for (const Ptr<api::Cover>& shield : AllOn<api::Cover>(store, name)) {
+  for (const Ptr<api::ShieldPod>& shield : AllOn<api::ShieldPod>(store, name)) {
     if (shield->stands || shield->finished) continue;
-    api::Cover judged = *shield;
+    api::ShieldPod judged = *shield;
     judged.stands = node->allocatable.Contains(LoadOn(store, name));
     judged.finished = !judged.stands;
     store.Put(std::move(judged));
@@ -77,16 +78,16 @@ void StartKubelets(World& world) {
     if (!now || now->node_name().empty() || (old && !old->node_name().empty())) return;
     TendSoon(world, now->node_name(), world.store.Find<api::Node>(now->node_name()) ? 5s : 40s);
   });
-  world.store.OnChange<api::Cover>([&world](const auto& old, const auto& now) {
+  world.store.OnChange<api::ShieldPod>([&world](const auto& old, const auto& now) {
     StopIfTerminating(world, old, now, 5s);
-    if (!old && now->role == api::Cover::Role::kShield) TendSoon(world, now->node, 5s);
+    if (!old && now->role == api::ShieldPod::Role::kShield) TendSoon(world, now->node, 5s);
   });
 }
 
 api::Resources LoadOn(const Store& store, const std::string& node) {
   api::Resources load;
   for (const auto& pod : AllOn<api::Pod>(store, node)) load += pod->spec.requests;
-  for (const auto& shield : AllOn<api::Cover>(store, node)) {
+  for (const auto& shield : AllOn<api::ShieldPod>(store, node)) {
     if (!shield->finished) load += shield->size;
   }
   return load;

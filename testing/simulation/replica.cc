@@ -28,8 +28,8 @@ Replica::Replica(World& world)
                      : fmt::format("watch   {} is gone", old->meta.Key());
         });
       }
-      last_news_ = world_.timeline.now();
-      Feed(*engine_, old, now, last_news_);
+      last_event_ = world_.timeline.now();
+      Feed(*engine_, old, now, last_event_);
     });
     first_lists.emplace_back([this] { watches_.Of<T>().Relist(); });
   });
@@ -42,7 +42,7 @@ void Replica::Lead() {
     world_.dice.Percent(50) ? watches_.Of<T>().Relist() : watches_.Of<T>().CatchUp();
   });
   leads_ = true;
-  last_news_ = world_.timeline.now();
+  last_event_ = world_.timeline.now();
 }
 
 void Replica::Stop() {

@@ -19,7 +19,7 @@ class Replica {
 
   Engine& engine() { return *engine_; }
   const Watches& watches() const { return watches_; }
-  Time last_news() const { return last_news_; }  // Its latest event, or when it began to lead.
+  Time last_event() const { return last_event_; }  // Its latest event, or when it began to lead.
   Executor& executor() { return executor_; }
 
  private:
@@ -27,7 +27,7 @@ class Replica {
   std::unique_ptr<Engine> engine_;
   Watches watches_;
   Executor executor_;
-  Time last_news_;
+  Time last_event_;
   bool leads_ = false;
 };
 

@@ -76,11 +76,11 @@ Result<> CheckBooks(const Engine& engine, const api::Node& node, const Tally& ta
 }
 
 // Returns how many covers the node's slots have.
-Result<int64_t> CheckCovers(const Store& store, const Tally& tally) {
+Result<int64_t> CheckShieldPods(const Store& store, const Tally& tally) {
   int64_t count = 0;
   for (const auto& [reservation, slot, idle] : tally.slots) {
     api::Resources covered;
-    for (const Ptr<api::Cover>& it : store.All<api::Cover>()) {
+    for (const Ptr<api::ShieldPod>& it : store.All<api::ShieldPod>()) {
       if (it->reservation != reservation->meta.Key() || it->slot != slot->id ||
           it->node != slot->node)
         continue;
@@ -88,7 +88,7 @@ Result<int64_t> CheckCovers(const Store& store, const Tally& tally) {
       ++count;
     }
     if (covered != idle) {
-      return Fail("wrong covers: {} {} has [{}] idle, and [{}] covered", reservation->meta.Key(),
+      return Fail("wrong shields: {} {} has [{}] idle, and [{}] shielded", reservation->meta.Key(),
                   Describe(*slot), idle.ToString(), covered.ToString());
     }
   }
@@ -97,17 +97,17 @@ Result<int64_t> CheckCovers(const Store& store, const Tally& tally) {
 
 Result<> CheckNodes(const World& world, const Engine& engine) {
   const Store& store = world.store;
-  int64_t left_over = std::ranges::count_if(store.All<api::Cover>(), [](const auto& it) {
-    return it->role != api::Cover::Role::kPending;
+  int64_t left_over = std::ranges::count_if(store.All<api::ShieldPod>(), [](const auto& it) {
+    return it->role != api::ShieldPod::Role::kPending;
   });
   for (const Ptr<api::Node>& node : store.All<api::Node>()) {
     const Tally tally = Tally::Of(store, *node);
     if (Result<> books = CheckBooks(engine, *node, tally); !books) return books;
-    const Result<int64_t> covers = world.has_shields ? CheckCovers(store, tally) : 0;
-    if (!covers) return Fail(covers.error());
-    left_over -= *covers;
+    const Result<int64_t> shield_pods = world.has_shields ? CheckShieldPods(store, tally) : 0;
+    if (!shield_pods) return Fail(shield_pods.error());
+    left_over -= *shield_pods;
   }
-  if (left_over != 0) return Fail("wrong covers: {} are left over", left_over);
+  if (left_over != 0) return Fail("wrong shields: {} are left over", left_over);
   return {};
 }
 
@@ -120,8 +120,8 @@ void AddFactsOfHolds(const Cluster& cluster, Facts& facts) {
       }
     }
   }
-  for (const auto& covers : CoversOf(cluster).by_place | std::views::values) {
-    for (const auto& [name, entry] : covers) {
+  for (const auto& shield_pods : ShieldPodsOf(cluster).by_place | std::views::values) {
+    for (const auto& [name, entry] : shield_pods) {
       facts.insert(name + (entry.Stands() ? " stands" : " comes or goes"));
     }
   }
@@ -221,8 +221,9 @@ Result<> CheckLull(const Store& store, const Engine& engine) {
 }
 
 bool HasLooseEnds(const Store& store, const Engine& engine) {
-  for (const auto& covers : CoversOf(engine.cluster()).by_place | std::views::values) {
-    if (!std::ranges::all_of(covers | std::views::values, &CoverSet::Entry::Stands)) return true;
+  for (const auto& shield_pods : ShieldPodsOf(engine.cluster()).by_place | std::views::values) {
+    if (!std::ranges::all_of(shield_pods | std::views::values, &ShieldPodSet::Entry::Stands))
+      return true;
   }
   return engine.queue().CountIn(QueuedPod::State::kDelayed) > 0 ||
          IsAheadOfTheStore(store, engine) ||

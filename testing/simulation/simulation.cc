@@ -107,7 +107,7 @@ class Run {
   bool IsAtRest() const {
     const Time now = timeline_.now();
     return !timeline_.Next() && EngineDue() > now &&
-           now >= leader_->last_news() + kQuietBeforeRest &&
+           now >= leader_->last_event() + kQuietBeforeRest &&
            !HasLooseEnds(world_.store, leader_->engine());
   }
 
@@ -169,7 +169,7 @@ class Run {
     totals_.claims += bind != nullptr && api::Claim::Of(bind->annotations);
     totals_.preemptions += (decision.As<Preempt>() != nullptr);
     totals_.holds_on_delete += (decision.As<StartHold>() != nullptr);
-    totals_.covers += (decision.As<RaiseCover>() != nullptr);
+    totals_.shield_pods += (decision.As<CreateShieldPod>() != nullptr);
   }
 
   Time EngineDue() const {

@@ -15,7 +15,7 @@ struct Totals {
   int64_t claims = 0;
   int64_t preemptions = 0;
   int64_t holds_on_delete = 0;
-  int64_t covers = 0;
+  int64_t shield_pods = 0;
   int64_t guard_refusals = 0;
   int64_t rests_at_quota = 0;
   int64_t failovers = 0;

@@ -12,7 +12,7 @@ TEST(Simulation, TheFirstSeedsPassAndReachEveryKindOfDecision) {
     ASSERT_TRUE(verdict) << verdict.error().message;
   }
   for (const int64_t count :
-       {totals.claims, totals.preemptions, totals.holds_on_delete, totals.covers,
+       {totals.claims, totals.preemptions, totals.holds_on_delete, totals.shield_pods,
         totals.guard_refusals, totals.rests_at_quota, totals.failovers, totals.lulls}) {
     EXPECT_GT(count, 0);
   }

@@ -27,17 +27,17 @@ api::Resources PodsAnsweredFor(const Store& store, Replica& leader, const std::s
 }
 
 api::Resources ShieldsAnsweredFor(const Store& store, Replica& leader, const std::string& node) {
-  std::vector<const api::Cover*> covers = leader.executor().CoversUnderWay();
-  for (const Ptr<api::Cover>& cover : store.All<api::Cover>()) {
-    if (leader.watches().Find<api::Cover>(cover->meta) ||
-        leader.executor().HasPlaced(cover->meta.uid)) {
-      covers.push_back(cover.get());
+  std::vector<const api::ShieldPod*> shield_pods = leader.executor().ShieldPodsUnderWay();
+  for (const Ptr<api::ShieldPod>& shield_pod : store.All<api::ShieldPod>()) {
+    if (leader.watches().Find<api::ShieldPod>(shield_pod->meta) ||
+        leader.executor().HasPlaced(shield_pod->meta.uid)) {
+      shield_pods.push_back(shield_pod.get());
     }
   }
   api::Resources total;
   std::set<std::string_view> names;
-  for (const api::Cover* it : covers) {
-    const bool takes_room = it->role == api::Cover::Role::kShield && !it->finished;
+  for (const api::ShieldPod* it : shield_pods) {
+    const bool takes_room = it->role == api::ShieldPod::Role::kShield && !it->finished;
     if (takes_room && it->node == node && names.insert(it->meta.name).second) total += it->size;
   }
   return total;
@@ -113,9 +113,9 @@ Result<> CheckDecisions(const Store& store, Replica& leader, const Decisions& de
       verdict = CheckAllocatable(store, leader, bind->node, bind->pod->spec.requests);
       if (verdict) verdict = CheckClaim(store, leader, *bind);
       if (verdict && !may_have_reopened) verdict = CheckHeldRoomIsLeft(store, leader, *bind);
-    } else if (const auto* raise = decision.As<RaiseCover>();
-               raise != nullptr && raise->cover.role == api::Cover::Role::kShield) {
-      verdict = CheckAllocatable(store, leader, raise->cover.node, raise->cover.size);
+    } else if (const auto* raise = decision.As<CreateShieldPod>();
+               raise != nullptr && raise->shield_pod.role == api::ShieldPod::Role::kShield) {
+      verdict = CheckAllocatable(store, leader, raise->shield_pod.node, raise->shield_pod.size);
     }
     if (!verdict) break;
   }

@@ -10,10 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include "api/cover.h"
 #include "api/node.h"
 #include "api/pod.h"
 #include "api/reservation.h"
+#include "api/shield_pod.h"
 #include "scheduler/ledger/catalog.h"
 #include "testing/simulation/timeline.h"
 
@@ -31,7 +31,7 @@ using Listener = std::function<void(const Ptr<T>& old, const Ptr<T>& now)>;
 
 // A Part for each kind that the simulation has.
 template <template <typename...> typename List, template <typename> typename Part>
-using PerKind = List<Part<api::Node>, Part<api::Pod>, Part<api::Cover>, Part<api::Reservation>,
+using PerKind = List<Part<api::Node>, Part<api::Pod>, Part<api::ShieldPod>, Part<api::Reservation>,
                      Part<api::ReplicaSet>, Part<api::PriorityClass>, Part<api::ReservationPolicy>,
                      Part<api::ResourceQuota>>;
 using Kinds = PerKind<KindList, std::type_identity_t>;

@@ -55,7 +55,7 @@ void Users::DoSomething() {
       Deed{3, &Users::DeleteReservation},
       Deed{6, &Users::SetNode},
       Deed{1, &Users::DeleteNode},
-      Deed{1, &Users::EvictCover},
+      Deed{1, &Users::EvictShieldPod},
       Deed{1, &Users::ScaleReplicaSet},
       Deed{1, &Users::ChangeTerms},
       Deed{2, &Users::ChangeQuota},
@@ -168,8 +168,9 @@ void Users::DeleteNode() {
   if (const auto node = Pick<api::Node>()) store_.Erase<api::Node>(node->meta);
 }
 
-void Users::EvictCover() {
-  if (const auto cover = Pick<api::Cover>()) (void)DeleteCover(world_, {cover->meta});
+void Users::EvictShieldPod() {
+  if (const auto shield_pod = Pick<api::ShieldPod>())
+    (void)EraseShieldPod(world_, {shield_pod->meta});
 }
 
 void Users::ScaleReplicaSet() {

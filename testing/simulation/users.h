@@ -26,7 +26,7 @@ class Users {
   void DeleteReservation();
   void SetNode();
   void DeleteNode();
-  void EvictCover();
+  void EvictShieldPod();
   void ScaleReplicaSet();
   void ChangeTerms();
   void ChangeQuota();

@@ -64,24 +64,26 @@ Result<std::string> CreateHold(World& world, api::Reservation hold) {
   return UidOrConflict(world.store.Create(std::move(hold)));
 }
 
-Result<std::string> CreateCover(World& world, api::Cover cover) {
-  cover.meta.ns = kBerthNamespace;
-  return UidOrConflict(world.store.Create(std::move(cover)));
+Result<std::string> StoreShieldPod(World& world, api::ShieldPod shield_pod) {
+  shield_pod.meta.ns = kBerthNamespace;
+  return UidOrConflict(world.store.Create(std::move(shield_pod)));
 }
 
-Result<> MakeCoverStand(World& world, const api::Cover& cover) {
-  const Ptr<api::Cover> stored = FindNamesake(world.store, cover);
+Result<> MakeShieldPodStand(World& world, const api::ShieldPod& shield_pod) {
+  const Ptr<api::ShieldPod> stored = FindNamesake(world.store, shield_pod);
   if (!stored) return NotFound();
-  api::Cover standing = *stored;
+  api::ShieldPod standing = *stored;
   if (!std::exchange(standing.stands, true)) world.store.Put(std::move(standing));
   return {};
 }
 
-Result<> DeleteCover(World& world, const DropCover& drop) {
-  return WithObject<api::Cover>(world.store, drop.cover, [&](const api::Cover& cover) {
-    return Terminate(world, cover,
-                     cover.role == api::Cover::Role::kShield && !cover.finished && !drop.at_once);
-  });
+Result<> EraseShieldPod(World& world, const DeleteShieldPod& drop) {
+  return WithObject<api::ShieldPod>(
+      world.store, drop.shield_pod, [&](const api::ShieldPod& shield_pod) {
+        return Terminate(world, shield_pod,
+                         shield_pod.role == api::ShieldPod::Role::kShield && !shield_pod.finished &&
+                             !drop.at_once);
+      });
 }
 
 Result<> WriteReport(World& world, const api::ObjectMeta& pod, const ReportUnscheduled& report) {
@@ -104,8 +106,8 @@ Result<> WriteStatus(World& world, const api::ObjectMeta& reservation,
   });
 }
 
-Ptr<api::Cover> FindNamesake(const Store& store, const api::Cover& cover) {
-  return store.Find<api::Cover>(fmt::format("{}/{}", kBerthNamespace, cover.meta.name));
+Ptr<api::ShieldPod> FindNamesake(const Store& store, const api::ShieldPod& shield_pod) {
+  return store.Find<api::ShieldPod>(fmt::format("{}/{}", kBerthNamespace, shield_pod.meta.name));
 }
 
 }  // namespace berth::scheduler::simulation

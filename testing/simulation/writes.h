@@ -11,12 +11,12 @@ namespace berth::scheduler::simulation {
 Result<> BindPod(World& world, const api::ObjectMeta& pod, const std::string& node,
                  const api::StringMap& annotations);
 Result<> DeletePod(World& world, const api::ObjectMeta& pod, bool preempted);
-Result<> MakeCoverStand(World& world, const api::Cover& cover);
-Result<> DeleteCover(World& world, const DropCover& drop);
+Result<> MakeShieldPodStand(World& world, const api::ShieldPod& shield_pod);
+Result<> EraseShieldPod(World& world, const DeleteShieldPod& drop);
 
 // These return the new UID.
 Result<std::string> CreateHold(World& world, api::Reservation hold);
-Result<std::string> CreateCover(World& world, api::Cover cover);
+Result<std::string> StoreShieldPod(World& world, api::ShieldPod shield_pod);
 
 // These compare and swap.
 Result<> WriteReport(World& world, const api::ObjectMeta& pod, const ReportUnscheduled& report);
@@ -24,6 +24,6 @@ Result<> WriteStatus(World& world, const api::ObjectMeta& reservation,
                      const api::Reservation::Status& status);
 
 // Null if there is none of its name.
-Ptr<api::Cover> FindNamesake(const Store& store, const api::Cover& cover);
+Ptr<api::ShieldPod> FindNamesake(const Store& store, const api::ShieldPod& shield_pod);
 
 }  // namespace berth::scheduler::simulation

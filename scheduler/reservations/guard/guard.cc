@@ -5,8 +5,8 @@
 #include <ranges>
 
 #include "api/hold_on_delete.h"
-#include "base/doubt.h"
-#include "scheduler/reservations/succession.h"
+#include "base/ambiguous_write.h"
+#include "scheduler/reservations/hold_on_delete.h"
 
 namespace berth::scheduler {
 namespace {
@@ -17,7 +17,7 @@ using api::Ruling;
 constexpr Duration kDecisionToWrite = std::chrono::seconds(5);
 
 bool IsCritical(const api::Pod& pod) {
-  return pod.spec.priority > api::Cover::kPriority && pod.spec.may_preempt;
+  return pod.spec.priority > api::ShieldPod::kPriority && pod.spec.may_preempt;
 }
 
 // A node can't do without the one, and the other would only evict a shield.
@@ -159,7 +159,7 @@ Ruling Guard::Judge(const api::PreemptionReview& preemption, Time now) {
 
   // The review doesn't say whom the eviction is for. Since 1.33 that pod is nominated at about the
   // same time; before, only afterwards.
-  std::vector<const api::Pod*> suspects = keeper_.precedence().Above(victim.pod->spec.priority);
+  std::vector<const api::Pod*> suspects = reconciler_.precedence().Above(victim.pod->spec.priority);
   std::erase_if(suspects, [&](const api::Pod* it) {
     return cluster_.IsOurs(*it) || !it->spec.may_preempt || !it->spec.gates.empty() ||
            !it->spec.placement.Selects(node.meta) || it->spec.placement.IsRepelledBy(node.taints);
@@ -201,7 +201,7 @@ std::optional<std::string> Guard::WhyNotEvict(const Resident& victim, const api:
     });
     WhatIf holds(ledger);
     SupposeHolds(holds, node, preemptor, now);
-    Cycle cycle(cluster_, keeper_.profile(), preemptor, wanted);
+    Cycle cycle(cluster_, reconciler_.profile(), preemptor, wanted);
     if (!cycle.PreFilter() && cycle.Fits(node)) {
       return "the pod that waits has room on this node once a Reservation's marker has gone";
     }
@@ -229,9 +229,9 @@ std::optional<std::string> Guard::WhyNotEvict(const Resident& victim, const api:
 
 bool Guard::IsOverstated(const std::string& node, Time now) {
   const auto is_marker = [](const auto& it) {
-    return it.second.cover.role == api::Cover::Role::kMarker;
+    return it.second.shield_pod.role == api::ShieldPod::Role::kMarker;
   };
-  if (std::ranges::any_of(CoversOf(cluster_).At(node), is_marker)) return true;
+  if (std::ranges::any_of(ShieldPodsOf(cluster_).At(node), is_marker)) return true;
   std::optional<Time>* marked = api::Find(marked_, node);
   if (marked == nullptr) return false;
   if (!*marked) *marked = now;

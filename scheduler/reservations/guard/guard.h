@@ -7,18 +7,19 @@
 #include <string>
 
 #include "api/guard.h"
-#include "scheduler/reservations/keeper.h"
+#include "scheduler/reservations/reconciler.h"
 
 namespace berth::scheduler {
 
 // Judges what other schedulers are about to do to held room. It closes the races that shields
 // can't, as those react to a change only after the other scheduler has seen it too.
 //
-// Every replica has one, and a standby steps nothing. So it relies on no judgement of the Keeper's,
-// only on what the watches show.
+// Every replica has one, and a standby steps nothing. So it relies on no judgement of the
+// ReservationReconciler's, only on what the watches show.
 class Guard {
  public:
-  Guard(Cluster& cluster, const Keeper& keeper) : cluster_(cluster), keeper_(keeper) {}
+  Guard(Cluster& cluster, const ReservationReconciler& reconciler)
+      : cluster_(cluster), reconciler_(reconciler) {}
 
   // A pod that is admitted takes its room in the ledger, until the watch shows what came of it.
   api::Ruling Judge(const api::BindingReview& binding, Time now);
@@ -66,7 +67,7 @@ class Guard {
   void Dismiss(const std::string& uid, const std::string& bound_to);
 
   Cluster& cluster_;
-  const Keeper& keeper_;
+  const ReservationReconciler& reconciler_;
   std::map<std::string, Admission> admitted_;  // By UID.
   std::set<std::pair<Time, std::string>> admission_ends_;
   std::map<std::string, Time> doomed_;        // Victims that it admitted, by UID, and when.

@@ -183,7 +183,7 @@ TEST_F(Guarding, NoPodIsEvictedBecauseAMarkerCountsRoomTwice) {
   Set(MakePod("bystander", "cpu: 1"));
   slow_shields = true;
   Set(MakeOwner("web", "cpu: 2"));
-  ASSERT_THAT(Covers(), ::testing::Contains("marker a cpu=2"));
+  ASSERT_THAT(ShieldPods(), ::testing::Contains("marker a cpu=2"));
   AddStockPod("urgent", "cpu: 1", "priority: 1000");
   EXPECT_THAT(Evict("bystander"), HasSubstr("once a Reservation's marker has gone"));
 }

@@ -1,0 +1,101 @@
+#include "controllers/reservation/shield_pod_writer.h"
+
+#include <spdlog/spdlog.h>
+
+#include "api/codec/pod.h"
+#include "api/time.h"
+#include "controllers/reservation/ensure_created.h"
+#include "scheduler/write_rules.h"
+
+namespace berth::reservation {
+
+ShieldPodWriter::ShieldPodWriter(kube::Manager& manager, scheduler::Driver& driver,
+                                 const ShieldOptions& options)
+    : client_(manager.client()),
+      reservations_(driver.engine().Get<scheduler::Reservations>()),
+      ns_(manager.options().ns),
+      image_(options.image),
+      shield_pods_(client_, {.ns = ns_, .labels = std::string(api::ShieldPod::kShieldLabel)}),
+      berth_(client_, {.ns = ns_, .fields = "metadata.name=berth"}) {
+  shield_pods_.OnChange([this](const auto& old, const auto& now) {
+    if (!now) markers_.erase(old->meta.Key());
+    if (!old && now->role == api::ShieldPod::Role::kMarker)
+      markers_.emplace(now->meta.Key(), Now());
+  });
+  manager.AddCache(shield_pods_);
+  manager.AddCache(berth_);
+  manager.WhileLeading(KeepMarkersKnown());
+  reservations_.UseShields(ns_, options.enabled);
+  driver.Feed(shield_pods_);
+  driver.Handle(this, &ShieldPodWriter::Raise);
+  driver.Handle(this, &ShieldPodWriter::Seek);
+  driver.Handle(this, &ShieldPodWriter::Drop);
+}
+
+kube::Task<> ShieldPodWriter::Raise(scheduler::CreateShieldPod raise) {
+  const Result<std::string> uid = co_await Create(&raise);
+  if (!uid) spdlog::warn("Reservation {}: {}", raise.shield_pod.reservation, uid.error().message);
+  reservations_.ShieldPodCreated(raise.shield_pod, uid, Now());
+}
+
+kube::Client::Reply ShieldPodWriter::Create(const scheduler::CreateShieldPod* raise) {
+  const api::ShieldPod& shield_pod = raise->shield_pod;
+  const auto berth = berth_.Find(ns_ + "/berth");
+  if (image_.empty() && (!berth || berth->image.empty())) {
+    co_return Fail("there is no Deployment {}/berth to take an image from; set --shield-image",
+                   ns_);
+  }
+  // An owner waits for a marker, as it would for its Binding.
+  const kube::Priority priority = shield_pod.role == api::ShieldPod::Role::kMarker
+                                      ? kube::Priority::kBind
+                                      : kube::Priority::kNormal;
+  Result<std::string> created = co_await EnsureCreated(
+      &client_, {api::ShieldPod::kKind, ns_},
+      codec::EncodeShieldPod(shield_pod, raise->placement, berth.get(), image_), priority);
+  if (!created || shield_pod.role == api::ShieldPod::Role::kShield) co_return created;
+
+  const Result<std::string> patched = co_await client_.Patch(
+      {api::ShieldPod::kKind, ns_, shield_pod.meta.name, "status"}, kube::PatchType::kStrategic,
+      codec::EncodeStandPatch(shield_pod, raise->why_pending, Now()), priority);
+  if (!patched) co_return Fail(patched.error());
+  co_return created;
+}
+
+kube::Task<> ShieldPodWriter::Seek(scheduler::FindShieldPod seek) {
+  const Result<std::string> reply =
+      co_await client_.Get({api::ShieldPod::kKind, ns_, seek.shield_pod.meta.name});
+  if (!reply && reply.error().code == kube::kNotFound)
+    reservations_.ShieldPodMissing(seek.shield_pod);
+}
+
+kube::Task<> ShieldPodWriter::Drop(scheduler::DeleteShieldPod drop) {
+  const std::string options =
+      kube::DeleteOnly(drop.shield_pod.uid, drop.at_once ? std::optional(0) : std::nullopt);
+  while (true) {
+    const Result<std::string> reply =
+        co_await client_.Delete({api::ShieldPod::kKind, drop.shield_pod}, options);
+    if (reply || !scheduler::IsSetback(reply.error())) co_return;
+    spdlog::warn("deleting pod {}: {}", drop.shield_pod.Key(), reply.error().message);
+    co_await kube::Sleep(std::chrono::seconds(2));
+  }
+}
+
+// A restarted kube-scheduler forgets a marker until it changes. One write at a time, so that many
+// markers only make each round longer.
+kube::Task<> ShieldPodWriter::KeepMarkersKnown() {
+  constexpr Duration kInterval = std::chrono::seconds(1);
+  while (true) {
+    co_await kube::Sleep(kInterval);
+    const std::map<std::string, Time> markers = markers_;
+    for (const auto& [key, first_seen] : markers) {
+      const auto marker = shield_pods_.Find(key);
+      if (!marker || Now() - first_seen < kInterval) continue;
+      const api::StringMap touch = {{"berth.dev/touched", api::FormatMicroTime(Now())}};
+      // The next round tries again.
+      (void)co_await client_.Patch({api::ShieldPod::kKind, marker->meta}, kube::PatchType::kMerge,
+                                   codec::EncodeAnnotationsPatch(marker->meta, touch));
+    }
+  }
+}
+
+}  // namespace berth::reservation

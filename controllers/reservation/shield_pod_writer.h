@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "api/codec/shield_pod.h"
+#include "kube/runtime/manager.h"
+#include "scheduler/driver/driver.h"
+#include "scheduler/reservations/reservations.h"
+
+namespace berth::reservation {
+
+struct ShieldOptions {
+  bool enabled = true;
+  std::string image;  // Empty for that of Berth's own Deployment.
+};
+
+// Makes and removes the pods that are shields and markers.
+class ShieldPodWriter {
+ public:
+  // Registers with `manager` and `driver`, and must outlive the manager's Run.
+  ShieldPodWriter(kube::Manager& manager, scheduler::Driver& driver, const ShieldOptions& options);
+
+ private:
+  kube::Task<> Raise(scheduler::CreateShieldPod raise);
+  kube::Task<> Seek(scheduler::FindShieldPod seek);
+  kube::Task<> Drop(scheduler::DeleteShieldPod drop);
+  kube::Client::Reply Create(
+      const scheduler::CreateShieldPod* raise);  // Answers as EnsureCreated does.
+  kube::Task<> KeepMarkersKnown();
+
+  kube::Client& client_;
+  scheduler::Reservations& reservations_;
+  std::string ns_;
+  std::string image_;
+  kube::Informer<api::ShieldPod>
+      shield_pods_;  // Unlike the driver's pods, with those that have finished.
+  kube::Informer<api::OwnDeployment> berth_;
+  std::map<std::string, Time> markers_;  // By key: when each was first seen.
+};
+
+}  // namespace berth::reservation

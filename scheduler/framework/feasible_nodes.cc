@@ -1,0 +1,71 @@
+#include "scheduler/framework/feasible_nodes.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace berth::scheduler {
+
+FeasibleNodes::FeasibleNodes(const NodeTable& nodes, NodeIndex first, NodeIndex end)
+    : first_(first),
+      open_(nodes.Present().begin() + first, nodes.Present().begin() + end),
+      cures_(end - first) {}
+
+void FeasibleNodes::Count(std::string_view reason, size_t nodes) {
+  rejections_ += nodes;
+  if (nodes != 0 && !reason.empty()) reasons_[std::string(reason)] += nodes;
+}
+
+void FeasibleNodes::DropRejected() {
+  if (std::exchange(dropped_at_, rejections_) == rejections_) return;
+  Vectorized([open = std::span(open_), cures = std::span(cures_)] {
+    for (size_t i = 0; i < open.size(); ++i) open[i] &= cures[i] == 0 ? 1 : 0;
+  });
+}
+
+void FeasibleNodes::Absorb(const FeasibleNodes& one) {
+  if (one.open_[0] != 0) return;
+  open_[one.first_ - first_] = 0;
+  cures_[one.first_ - first_] = one.cures_[0];
+  for (const auto& [reason, count] : one.reasons_) reasons_[reason] += count;
+}
+
+std::vector<NodeIndex> FeasibleNodes::Survivors() const {
+  if (open_.empty() || std::memchr(open_.data(), 0, open_.size()) != nullptr)
+    return Where(open_, 1);
+  std::vector<NodeIndex> all(open_.size());
+  Vectorized([all = std::span(all), first = first_] { std::iota(all.begin(), all.end(), first); });
+  return all;
+}
+
+std::vector<NodeIndex> FeasibleNodes::CurableByEviction() const {
+  return Where(cures_, static_cast<uint8_t>(Cure::kEviction));
+}
+
+std::vector<NodeIndex> FeasibleNodes::Where(const std::vector<uint8_t>& column,
+                                            uint8_t value) const {
+  std::vector<NodeIndex> nodes(column.size());
+  const NodeIndex first = first_;
+  size_t count = 0;
+  for (NodeIndex i = 0; i < column.size(); ++i) {
+    nodes[count] = first + i;
+    count += column[i] == value ? 1 : 0;
+  }
+  nodes.resize(count);
+  return nodes;
+}
+
+std::string NoNodesAvailable(size_t nodes, const FeasibleNodes::Histogram& reasons) {
+  std::vector<std::string> entries;
+  for (const auto& [reason, count] : reasons)
+    entries.push_back(fmt::format("{} {}", count, reason));
+  std::ranges::sort(entries);  // As text, like kube-scheduler: 10 comes before 2.
+  return fmt::format("0/{} nodes are available: {}.", nodes, Join(entries, ", "));
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,122 @@
+#include "scheduler/reservations/diagnostics.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "scheduler/reservations/slot_size.h"
+
+namespace berth::scheduler {
+namespace {
+
+enum class Topic { kOutsider, kMisfit, kQuota, kMissingClass, kRefusedClass, kRefusedShield };
+constexpr std::array<std::string_view, 6> kAdviceTypes = {
+    "OwnerNotScheduledByBerth", "OwnerDoesNotFit",      "QuotaShort",
+    "PriorityClassMissing",     "PriorityClassRefused", "ShieldRefused"};
+
+api::Condition Advice(Topic topic, std::string message) {
+  const std::string type(kAdviceTypes[static_cast<size_t>(topic)]);
+  return {.type = type, .status = "True", .reason = type, .message = std::move(message)};
+}
+
+// Only a policy lets a namespace hold more than its owners could take.
+std::optional<api::Condition> QuotaAdvice(const Hold& hold, const QuotaUse& quotas) {
+  if (hold.spec().replaces || std::ssize(hold.slots()) == hold.spent()) return std::nullopt;
+  for (const QuotaUse::Budget& it : quotas.budgets()) {
+    const bool is_held = WithOnePod(hold.spec().size)[it.entry->resource] > 0;
+    if (!it.is_waived || !is_held || !it.Counts(hold) || it.held <= it.most) continue;
+    return Advice(Topic::kQuota,
+                  fmt::format("ResourceQuota {} has no room for the {} that is held for new pods",
+                              it.quota->meta.name, it.entry->ToString(it.held)));
+  }
+  return std::nullopt;
+}
+
+std::optional<api::Condition> PriorityAdvice(const Hold& hold, const Catalog& catalog) {
+  const std::string& wanted = hold.spec().priority_class;
+  if (wanted.empty() || hold.spec().replaces) return std::nullopt;
+  const std::string outcome = fmt::format(", so its priority is {}", hold.terms.priority);
+  if (!catalog.Find<api::PriorityClass>(wanted)) {
+    return Advice(Topic::kMissingClass, "there is no PriorityClass " + wanted + outcome);
+  }
+  if (hold.terms.class_refusal.empty()) return std::nullopt;
+  return Advice(Topic::kRefusedClass,
+                hold.terms.class_refusal + outcome + ", and it evicts nobody");
+}
+
+}  // namespace
+
+bool IsAdvice(const api::Condition& condition) {
+  return std::ranges::find(kAdviceTypes, condition.type) != kAdviceTypes.end();
+}
+
+void HoldDiagnostics::Touch(const std::string& ns) {
+  if (AllHolds(cluster_).contains(ns)) touched_.insert(ns);
+}
+
+void HoldDiagnostics::TouchAll() {
+  for (const std::string& ns : AllHolds(cluster_) | std::views::keys) touched_.insert(ns);
+}
+
+std::optional<Time> HoldDiagnostics::NextDue() const {
+  return touched_.empty() ? std::nullopt : std::optional(not_before_);
+}
+
+void HoldDiagnostics::Step(Time now, Decisions& decisions) {
+  not_before_ = now + std::chrono::seconds(1);
+  for (const std::string& ns : std::exchange(touched_, {})) {
+    Pods unhelped;
+    for (const Roster::Entry& entry : cluster_.roster.In(ns)) {
+      const bool helped = cluster_.IsOurs(*entry.pod) && entry.misfits.empty();
+      if (!helped && !entry.pod->meta.deleted) unhelped.push_back(&entry);
+    }
+    std::ranges::sort(unhelped, {},
+                      [](const auto* it) { return std::string_view(it->pod->meta.name); });
+    const QuotaUse quotas(cluster_, ns);
+    for (Hold& hold : HoldsIn(cluster_, ns)) {
+      if (hold.HasEnded()) continue;
+      api::Conditions advice = AdviceFor(hold, unhelped, quotas);
+      if (advice == hold.remarks.advice) continue;
+      hold.remarks.advice = std::move(advice);
+      decisions.emplace_back(StoreReservation{hold.meta().Key()});
+    }
+  }
+}
+
+api::Conditions HoldDiagnostics::AdviceFor(const Hold& hold, const Pods& unhelped,
+                                           const QuotaUse& quotas) const {
+  api::Conditions advice;
+  const auto outsider = std::ranges::find_if(unhelped, [&](const Roster::Entry* it) {
+    return !cluster_.IsOurs(*it->pod) &&
+           hold.IsOwner(ControllerChain(it->pod->meta, cluster_.catalog));
+  });
+  if (outsider != unhelped.end()) {
+    const api::Pod& pod = *(*outsider)->pod;
+    advice.push_back(Advice(
+        Topic::kOutsider,
+        fmt::format("pod {} can't claim a slot, as its scheduler is {}; set schedulerName: berth",
+                    pod.meta.name, pod.spec.scheduler_name)));
+  }
+  const auto misfit = std::ranges::find_if(unhelped, [&](const Roster::Entry* it) {
+    return std::ranges::count(it->misfits, hold.meta().uid) != 0;
+  });
+  if (misfit != unhelped.end()) {
+    const api::Pod& pod = *(*misfit)->pod;
+    advice.push_back(
+        Advice(Topic::kMisfit, fmt::format("pod {} fitted no free slot; compare its requests "
+                                           "({}) and its placement with the slots'",
+                                           pod.meta.name, SizeOf(pod.spec).ToString())));
+  }
+  if (auto quota = QuotaAdvice(hold, quotas)) advice.push_back(std::move(*quota));
+  if (auto priority = PriorityAdvice(hold, cluster_.catalog))
+    advice.push_back(std::move(*priority));
+  for (const ShieldPodSet::Entry& pending :
+       ShieldPodsOf(cluster_).At(hold.meta().Key()) | std::views::values) {
+    if (pending.refusal.empty()) continue;
+    advice.push_back(Advice(Topic::kRefusedShield, pending.refusal));
+    break;
+  }
+  return advice;
+}
+
+}  // namespace berth::scheduler

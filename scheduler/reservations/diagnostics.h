@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "scheduler/reservations/quota_use.h"
+
+namespace berth::scheduler {
+
+// Works out why a hold might not help its owners. That takes a pass over the pods of its namespace,
+// so it is done at most once a second.
+class HoldDiagnostics {
+ public:
+  explicit HoldDiagnostics(Cluster& cluster) : cluster_(cluster) {}
+
+  // Its pods, holds or quotas have changed.
+  void Touch(const std::string& ns);
+  void TouchAll();
+
+  std::optional<Time> NextDue() const;
+  void Step(Time now, Decisions& decisions);
+
+ private:
+  using Pods = std::vector<const Roster::Entry*>;
+
+  api::Conditions AdviceFor(const Hold& hold, const Pods& unhelped, const QuotaUse& quotas) const;
+
+  Cluster& cluster_;
+  std::set<std::string> touched_;
+  Time not_before_;
+};
+
+// Whether the condition is of a type that the HoldDiagnostics sets.
+bool IsAdvice(const api::Condition& condition);
+
+}  // namespace berth::scheduler

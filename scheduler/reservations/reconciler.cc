@@ -1,0 +1,342 @@
+#include "scheduler/reservations/reconciler.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "api/time.h"
+#include "scheduler/reservations/hold_on_delete.h"
+#include "scheduler/reservations/slot_allocator.h"
+
+namespace berth::scheduler {
+
+// A check passes over all pods of the namespace, so changes that come together share one.
+constexpr Duration kQuotaCheckPause = std::chrono::milliseconds(100);
+
+void ReservationReconciler::Set(ReservationPtr reservation) {
+  const api::ObjectMeta& meta = reservation->meta;
+  if (const auto& predecessor = reservation->spec.replaces;
+      predecessor && !meta.resource_version.empty()) {
+    Remove({.ns = meta.ns, .uid = ProvisionalUid(predecessor->uid)});
+  }
+  const auto [entry, is_new] =
+      AllHolds(cluster_)[meta.ns].try_emplace(meta.uid, cluster_.ledger, cluster_.changes);
+  Hold& hold = entry->second;
+  if (!is_new) Forget(hold);
+  OwnersOf(cluster_).Set(*reservation);
+  if (hold.Observe(reservation)) {
+    for (const Hold::Slot& slot : hold.slots() | std::views::values)
+      suspect_nodes_.insert(slot.node);
+  }
+  Admit(hold);
+}
+
+void ReservationReconciler::Remove(const api::ObjectMeta& reservation) {
+  Hold* hold = FindHold(cluster_, reservation.ns, reservation.uid);
+  if (hold == nullptr) return;
+  hold->End(Hold::Phase::kFailed, {});
+  Forget(*hold);
+  hooks_.on_review(*hold);
+  OnQuotaUseChanged(reservation.ns);
+  OwnersOf(cluster_).Remove(reservation.uid);
+  const auto in_namespace = AllHolds(cluster_).find(reservation.ns);
+  in_namespace->second.erase(in_namespace->second.find(reservation.uid));
+  if (in_namespace->second.empty()) AllHolds(cluster_).erase(in_namespace);
+}
+
+// A hold's terms are part of its rank, so they change only between Forget and Admit.
+void ReservationReconciler::Admit(Hold& hold) {
+  hold.SetTerms(Terms::Of(hold.reservation(), cluster_.catalog));
+  if (!hold.HasEnded()) WakeAt(hold, hold.Expiry());
+  to_review_.insert(HoldRank::Of(hold));
+  OnQuotaUseChanged(hold.meta().ns);
+}
+
+void ReservationReconciler::Forget(const Hold& hold) {
+  const HoldRank rank = HoldRank::Of(hold);
+  to_review_.erase(rank);
+  wanting_.erase(rank);
+  if (const auto alarm = alarm_times_.extract(rank)) alarms_.erase({alarm.mapped(), rank});
+}
+
+void ReservationReconciler::WakeAt(const Hold& hold, std::optional<Time> time) {
+  if (!time) return;
+  alarms_.emplace(*time, HoldRank::Of(hold));
+  alarm_times_.emplace(HoldRank::Of(hold), *time);
+}
+
+void ReservationReconciler::SetProfile(ProfilePtr profile) {
+  profile_ = std::move(profile);
+  for (NodeIndex node = 0; node < cluster_.nodes().rows(); ++node) Suspect(node);
+  for (const HoldRank& rank : wanting_ | std::views::keys) to_review_.insert(rank);
+}
+
+void ReservationReconciler::OnChange(const Change& change) {
+  const bool opened = change.kind == Change::Kind::kSlotOpened;
+  if (!change.IsOfANode() && change.kind != Change::Kind::kRoomFreed && !opened) return;
+  const Ledger& ledger = cluster_.ledger;
+  const auto is_gathering = [&](const SlotKey* it) { return !ledger.FindRoom(*it)->goal.empty(); };
+  if (change.IsOfANode() || std::ranges::any_of(ledger.SlotsOn(change.node), is_gathering)) {
+    Suspect(change.node);
+  }
+  if (opened) {
+    ReviewThoseUnderCaps();
+    return;
+  }
+  for (const auto& [rank, amounts] : wanting_) {
+    if (change.IsOfANode() || ledger.HasRoom(change.node, amounts)) to_review_.insert(rank);
+  }
+}
+
+// A new slot may use up what they were allowed, and then they must stop asking for nodes.
+void ReservationReconciler::ReviewThoseUnderCaps() {
+  for (const HoldRank& rank : wanting_ | std::views::keys) {
+    if (!FindHold(cluster_, rank.ns, rank.uid)->terms.caps.empty()) to_review_.insert(rank);
+  }
+}
+
+void ReservationReconciler::OnClaimChanged(const SlotKey& slot) {
+  if (const Hold* hold = FindHold(cluster_, slot.ns, slot.holder_uid)) {
+    to_review_.insert(HoldRank::Of(*hold));
+  }
+  // Room that a pod gives back may be on a node that has been cordoned or overfilled meanwhile.
+  suspect_nodes_.insert(slot.node);
+}
+
+// A pod that fits nowhere may fit in what a lesser slot has gathered.
+void ReservationReconciler::OnPending(const PodPtr& pod) {
+  precedence_.Set(pod);
+  if (!pod->not_scheduled) return;
+  for (const HoldRank& rank : wanting_ | std::views::keys | std::views::reverse) {
+    if (!rank.IsOutrankedBy(*pod)) break;
+    for (const auto& [id, slot] : FindHold(cluster_, rank.ns, rank.uid)->slots()) {
+      if (slot.gathering) suspect_nodes_.insert(slot.node);
+    }
+  }
+}
+
+void ReservationReconciler::OnPreempted(const SlotKey& slot, Time now) {
+  Hold* hold = FindHold(cluster_, slot.ns, slot.holder_uid);
+  if (hold != nullptr && hold->IsPool() && hold->Find(slot) != nullptr) {
+    hold->preempted_at[slot.id] = now;
+    suspect_nodes_.insert(slot.node);
+  }
+}
+
+void ReservationReconciler::OnGone(const PodPtr& pod) {
+  const auto is_outranked = [&](const auto& ranks) {
+    return !ranks.empty() && ranks.back().IsOutrankedBy(*pod);
+  };
+  // A standby reviews nothing, and so has all holds to review.
+  const bool slots_wait = is_outranked(wanting_ | std::views::keys) ||
+                          (has_led_ && is_outranked(std::views::all(to_review_)));
+  if (slots_wait && pod->meta.deleted && pod->meta.controller) precedence_.ExpectReplacementOf(pod);
+}
+
+void ReservationReconciler::OnNoLongerPending(const api::Pod& pod) {
+  precedence_.Remove(pod);
+  const auto promises = inherited_promises_.extract(pod.meta.uid);
+  if (!promises) return;
+  for (const SlotKey& slot : promises.mapped()) OnClaimChanged(slot);
+}
+
+// A replacement that went elsewhere ends one of the holds that it could have claimed. Where no
+// count of replicas tells, that is left to the leader that bound it, so that it happens once.
+void ReservationReconciler::OnBound(const Resident& pod, bool by_us) {
+  const api::ObjectMeta& meta = pod.pod->meta;
+  const Hold* claimed = pod.slot ? FindHold(cluster_, meta.ns, pod.slot->holder_uid) : nullptr;
+  bool accounted_for = claimed != nullptr && claimed->spec().replaces;
+  for (Hold* hold : HoldsOwnedBy(cluster_, ControllerChain(meta, cluster_.catalog))) {
+    if (!hold->spec().replaces || !IsUnclaimed(*hold)) continue;
+    to_review_.insert(HoldRank::Of(*hold));
+    if (!by_us || KnowsItsReplicas(*hold) || std::exchange(accounted_for, true)) continue;
+    hold->End(Hold::Phase::kExpired, {"NoLongerNeeded", "its replacement went elsewhere"});
+  }
+}
+
+void ReservationReconciler::OnWorkloadChanged(const std::string& ns) {
+  for (const Hold& hold : HoldsIn(cluster_, ns)) {
+    if (hold.spec().replaces) to_review_.insert(HoldRank::Of(hold));
+  }
+  OnQuotaUseChanged(ns);  // A pod may turn out to be no owner.
+}
+
+void ReservationReconciler::OnTermsChanged() { terms_are_stale_ = !AllHolds(cluster_).empty(); }
+
+void ReservationReconciler::OnQuotaChanged(const std::string& ns) {
+  for (Hold& hold : HoldsIn(cluster_, ns)) {
+    Forget(hold);
+    Admit(hold);
+  }
+}
+
+void ReservationReconciler::OnQuotaUseChanged(const std::string& ns) {
+  if (AllHolds(cluster_).contains(ns) && !cluster_.catalog.In<api::ResourceQuota>(ns).empty()) {
+    quotas_to_check_.insert(ns);
+  }
+}
+
+void ReservationReconciler::Suspect(NodeIndex node) {
+  if (!cluster_.ledger.SlotsOn(node).empty()) suspect_nodes_.insert(cluster_.nodes().Name(node));
+}
+
+std::optional<Time> ReservationReconciler::NextDue() const {
+  if (terms_are_stale_ || !to_review_.empty() || !suspect_nodes_.empty()) return Time();
+  std::optional<Time> due = precedence_.NextDue();
+  if (!alarms_.empty()) due = Earliest(due, alarms_.begin()->first);
+  return quotas_to_check_.empty() ? due : Earliest(due, next_quota_check_);
+}
+
+void ReservationReconciler::Step(Time now, Decisions& decisions) {
+  const auto review = [&](const HoldRank& rank) {
+    Hold& hold = *FindHold(cluster_, rank.ns, rank.uid);
+    Review(hold, now);
+    hooks_.on_review(hold);
+    decisions.emplace_back(StoreReservation{hold.meta().Key()});
+    if (hold.HasEnded() && hold.IsProvisional()) Remove(hold.meta());
+  };
+  has_led_ = true;
+  if (std::exchange(terms_are_stale_, false)) {
+    RefreshTerms();
+  } else if (precedence_.NextDue().value_or(Time::max()) <= now) {
+    precedence_.Step(*profile_, now);
+  } else if (!alarms_.empty() && alarms_.begin()->first <= now) {
+    review(alarms_.begin()->second);  // Room is freed before any is given out.
+  } else if (!suspect_nodes_.empty()) {
+    Verify(suspect_nodes_.extract(suspect_nodes_.begin()).value(), now);
+  } else if (!to_review_.empty()) {
+    review(*to_review_.begin());
+  } else if (next_quota_check_ <= now) {
+    for (const std::string& ns : std::exchange(quotas_to_check_, {})) KeepWithinQuota(ns);
+    next_quota_check_ = now + kQuotaCheckPause;
+  }
+}
+
+void ReservationReconciler::RefreshTerms() {
+  for (HoldsByUid& holds : AllHolds(cluster_) | std::views::values) {
+    for (Hold& hold : holds | std::views::values) {
+      if (hold.terms == Terms::Of(hold.reservation(), cluster_.catalog)) continue;
+      Forget(hold);
+      Admit(hold);
+    }
+  }
+}
+
+// Drops the slots that the namespace's pods have left no quota for, and has those Reservations
+// looked at that may now hold more, or must ask for less.
+void ReservationReconciler::KeepWithinQuota(const std::string& ns) {
+  QuotaUse quotas(cluster_, ns);
+  for (const SlotKey& slot : quotas.TakeSurplus()) {
+    Hold& hold = *FindHold(cluster_, ns, slot.holder_uid);
+    hold.Drop(slot.id);
+    to_review_.insert(HoldRank::Of(hold));
+  }
+  for (const Hold& hold : HoldsIn(cluster_, ns)) {
+    if (!wanting_.contains(HoldRank::Of(hold))) continue;
+    const bool may_want_to_grow = std::ranges::any_of(
+        hold.UnspentSlots(), [&](const Hold::Slot& it) { return it.size != hold.spec().size; });
+    if (may_want_to_grow || Allowance(cluster_, hold, quotas).Headroom() != hold.remarks.headroom) {
+      to_review_.insert(HoldRank::Of(hold));
+    }
+  }
+}
+
+void ReservationReconciler::Verify(const std::string& node, Time now) {
+  const std::optional<NodeIndex> row = cluster_.nodes().FindRow(node);
+  if (!row) return;
+  // Spent slots must stop counting before any other is judged.
+  for (const auto& [hold, key] : TenantsOf(cluster_, *row))
+    SettleClaim(*hold, *hold->Find(key), now);
+  for (const Hold* hold : VerifySlotsOn(cluster_, *profile_, precedence_, *row, now)) {
+    to_review_.insert(HoldRank::Of(*hold));
+  }
+}
+
+void ReservationReconciler::Review(Hold& hold, Time now) {
+  Forget(hold);
+  if (hold.HasEnded()) return;
+  std::optional<Time> alarm;
+  for (const Hold::Slot& slot : hold.slots() | std::views::values) {
+    alarm = Earliest(alarm, SettleClaim(hold, slot, now));
+  }
+  if (hold.spec().replaces) hold.RunClock(IsClockRunning(cluster_, hold), now);
+  if (EndIfOver(hold, now)) return;
+
+  hold.remarks.headroom = {};
+  hold.remarks.fit_nowhere = 0;
+  if (!hold.reservation().errors.empty()) {
+    hold.remarks.problem = {"InvalidSpec", api::ToString(hold.reservation().errors)};
+  } else if (const Time start = hold.reservation().Start(); hold.spec().start_at && now < start) {
+    hold.remarks.problem = {"Upcoming", "it holds nothing until " + api::FormatTime(start)};
+    alarm = Earliest(alarm, start);
+  } else {
+    AllocateSlots(hold, now);
+    if (hold.next_eviction > now) alarm = Earliest(alarm, hold.next_eviction);
+  }
+  WakeAt(hold, Earliest(alarm, hold.Expiry()));
+}
+
+void ReservationReconciler::AllocateSlots(Hold& hold, Time now) {
+  if (WantsRoom(hold)) precedence_.GiveTurns(hold, *profile_, now);
+  SlotAllocator::Outcome outcome = SlotAllocator(cluster_, *profile_, hold, random_, now).Run();
+  for (Preempt& preemption : outcome.preemptions) hooks_.evict(std::move(preemption), now);
+  for (const Hold* displaced : outcome.displaced) to_review_.insert(HoldRank::Of(*displaced));
+  suspect_nodes_.merge(outcome.gathering_on);
+  if (outcome.wants) wanting_[HoldRank::Of(hold)] = std::move(*outcome.wants);
+}
+
+// Spends a Once slot whose pod is bound, and judges a promise that an earlier leader made. Returns
+// when to judge that again.
+std::optional<Time> ReservationReconciler::SettleClaim(Hold& hold, const Hold::Slot& slot,
+                                                       Time now) {
+  if (hold.IsPool() || hold.IsSpent(slot)) return std::nullopt;
+  const std::vector<const Resident*>& pods = hold.RoomOf(slot).pods;
+  const auto bound =
+      std::ranges::find_if(pods, [](const Resident* it) { return !it->pod->node_name().empty(); });
+  if (bound != pods.end()) {
+    hold.Promise(slot.id, (*bound)->pod->meta);
+    hold.Spend(slot.id);
+    return std::nullopt;
+  }
+  if (slot.pod_uid.empty() || !pods.empty()) return std::nullopt;  // Open, or being bound.
+
+  const bool is_pending = HoldsRoom(cluster_, hold, slot);
+  if (is_pending && hold.IsInherited(slot) && now < hold.InheritedUntil(slot, now)) {
+    inherited_promises_[slot.pod_uid].insert(hold.KeyOf(slot));
+    return hold.InheritedUntil(slot, now);
+  }
+  const Resident* resident = cluster_.ledger.FindPod(slot.pod_uid);
+  if (is_pending ||
+      (resident != nullptr && (resident->slot || resident->pod->node_name() != slot.node))) {
+    hold.Reopen(slot.id);
+    suspect_nodes_.insert(slot.node);
+    to_review_.insert(HoldRank::Of(hold));
+  } else {
+    hold.Spend(slot.id);  // For all we know, the pod ran here.
+  }
+  return std::nullopt;
+}
+
+bool ReservationReconciler::EndIfOver(Hold& hold, Time now) {
+  const std::optional<Time> expiry = hold.Expiry();
+  const std::string& pin = hold.spec().placement.node_name;
+  const bool had_its_node = hold.was_ever_placed() || hold.spec().replaces;
+  if (hold.spec().count > 0 && hold.spent() >= hold.spec().count) {
+    hold.End(Hold::Phase::kClaimed, {"Claimed", "every slot has been claimed"});
+  } else if (expiry && *expiry <= now) {
+    const bool capped = hold.terms.max_lifetime == *expiry - hold.reservation().Start();
+    hold.End(Hold::Phase::kExpired,
+             {"Expired", "expired at " + api::FormatTime(*expiry) +
+                             (capped ? ", by a ReservationPolicy's maxLifetime" : "")});
+  } else if (!pin.empty() && had_its_node && !cluster_.nodes().Find(pin)) {
+    hold.End(Hold::Phase::kFailed, {"NodeGone", fmt::format("its node {} was deleted", pin)});
+  } else if (hold.spec().replaces && IsSuperfluous(cluster_, hold)) {
+    hold.End(Hold::Phase::kExpired, {"NoLongerNeeded", "no replacement is left to claim it"});
+  } else if (hold.spec().replaces && IsBarredFromItsNode(cluster_, *profile_, hold)) {
+    hold.End(Hold::Phase::kFailed,
+             {"NodeUnsuitable", fmt::format("no slot can be held on its node {}", pin)});
+  }
+  return hold.HasEnded();
+}
+
+}  // namespace berth::scheduler

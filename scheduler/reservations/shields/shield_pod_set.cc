@@ -1,0 +1,75 @@
+#include "scheduler/reservations/shields/shield_pod_set.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/reservations/slot_size.h"
+
+namespace berth::scheduler {
+
+const ShieldPodSet::ByName& ShieldPodSet::At(const std::string& place) const {
+  static const ByName kNone;
+  const ByName* shield_pods = api::Find(by_place, place);
+  return shield_pods != nullptr ? *shield_pods : kNone;
+}
+
+bool ShieldPodSet::LeavesRoom(NodeIndex node, const Amounts& more) const {
+  Amounts wanted = more;
+  for (const Entry& entry : At(ledger_.nodes().Name(node)) | std::views::values) {
+    if (entry.TakesRoom()) wanted.Add(ledger_.Measure(PodOfSize(entry.shield_pod.size)));
+  }
+  return std::ranges::all_of(wanted, [&](Amounts::Entry it) {
+    return !resource::IsAllocatable(it.id) ||
+           it.amount <= ledger_.Free(it.id, node) + ledger_.Idle(it.id)[node];
+  });
+}
+
+bool ShieldPodSet::IsInTheWayOf(const Resident& pod, const Hold* claimed) const {
+  const ByName& shield_pods = At(ledger_.nodes().Name(pod.node));
+  if (shield_pods.empty()) return false;
+  if (!LeavesRoom(pod.node, {})) return true;
+
+  // An owner doesn't make do with the node's free room, which another scheduler may take too.
+  const Hold::Slot* slot = claimed != nullptr ? claimed->Find(*pod.slot) : nullptr;
+  if (slot == nullptr || claimed->IsSpent(*slot)) return false;
+  const std::string key = claimed->meta().Key();
+  return std::ranges::any_of(shield_pods | std::views::values, [&](const Entry& it) {
+    return it.TakesRoom() && it.IsOf(key, slot->id) &&
+           !ShieldSize(*claimed, *slot).Contains(it.shield_pod.size);
+  });
+}
+
+bool ShieldPodSet::HasStandingShield(const Hold& hold, const Hold::Slot& slot) const {
+  return std::ranges::any_of(At(slot.node) | std::views::values, [&](const Entry& it) {
+    return it.shield_pod.role == api::ShieldPod::Role::kShield && it.Stands() &&
+           it.IsOf(hold.meta().Key(), slot.id);
+  });
+}
+
+std::optional<Hold::Problem> ShieldPodSet::ExposureOf(const Hold& hold) const {
+  if (!enabled) return std::nullopt;
+  const std::string key = hold.meta().Key();
+  std::vector<const Hold::Slot*> exposed;
+  for (const Hold::Slot& slot : hold.slots() | std::views::values) {
+    if (hold.IsSpent(slot) || ShieldSize(hold, slot).empty()) continue;
+    bool guarded = false;
+    for (const Entry& entry : At(slot.node) | std::views::values) {
+      if (!entry.IsOf(key, slot.id)) continue;
+      if (!entry.refusal.empty()) return {{"ShieldRefused", entry.refusal}};
+      guarded |= entry.Stands();
+    }
+    if (!guarded) exposed.push_back(&slot);
+  }
+  if (exposed.empty()) return std::nullopt;
+  return {
+      {"Shielding", fmt::format("the shields of {} slot(s) have yet to start, the first on node {}",
+                                exposed.size(), exposed[0]->node)}};
+}
+
+api::Resources ShieldSize(const Hold& hold, const Hold::Slot& slot) {
+  api::Resources idle = api::WithoutBandwidth(slot.size);
+  for (const Resident* it : hold.RoomOf(slot).pods) idle = idle.Without(it->pod->spec.requests);
+  return idle;
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,284 @@
+#include "scheduler/reservations/shields/shielder.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/reservations/probe.h"
+#include "scheduler/reservations/slot_size.h"
+#include "scheduler/reservations/slot_verification.h"
+
+namespace berth::scheduler {
+namespace {
+
+using namespace std::chrono_literals;
+using Role = api::ShieldPod::Role;
+
+constexpr Duration kPauseAfterFailure = 2s;
+constexpr Duration kWatchPatience = 30s;
+
+// The stock scheduler learns of bound pods and of markers on different threads, so a marker
+// outstays the pod that takes over from it. Only briefly, as the room counts twice meanwhile.
+constexpr Duration kMarkerOverlap = 100ms;
+
+bool IsSettled(const Resident* resident) {
+  return !resident->pod->node_name().empty() && !resident->pod->meta.deleted;
+}
+
+// Whether the watch shows all that a CreateShieldPod asks for.
+bool IsThere(const ShieldPodSet::Entry& entry) {
+  return entry.seen && (entry.shield_pod.stands || entry.shield_pod.role == Role::kShield);
+}
+
+// A shield can't run in room that isn't free yet, would hold up a drain, and beside the slot's pods
+// it takes a place that the ledger doesn't count.
+bool MayHaveAShield(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot) {
+  const Room& room = hold.RoomOf(slot);
+  const Ledger& ledger = cluster.ledger;
+  return !slot.gathering && !IsClosedTo(cluster.nodes().At(room.node), hold.spec().placement) &&
+         (room.pods.empty() ||
+          ledger.Free(resource::kPods, room.node) >= std::ssize(ledger.SlotsOn(room.node)));
+}
+
+api::ShieldPod ShieldPodFor(Role role, const Hold& hold, int64_t slot, const std::string& node,
+                            api::Resources size) {
+  api::ShieldPod shield_pod{.role = role,
+                            .reservation = hold.meta().Key(),
+                            .slot = slot,
+                            .node = node,
+                            .size = std::move(size)};
+  // A pending shield has the Reservation's placement, which a namesake's needn't share.
+  shield_pod.meta.name = api::DerivedName(
+      (role == Role::kMarker ? "marker-" : "shield-") + hold.meta().name,
+      fmt::format("{} {} {} {}", shield_pod.reservation, slot,
+                  role == Role::kPending ? hold.meta().uid : node, shield_pod.size.ToString()));
+  return shield_pod;
+}
+
+}  // namespace
+
+void Shielder::Set(const api::ShieldPod& shield_pod) {
+  Entry& entry = shield_pods_.by_place[shield_pod.place()][shield_pod.meta.name];
+  const bool has_changed = !entry.seen || entry.shield_pod.stands != shield_pod.stands ||
+                           entry.shield_pod.finished != shield_pod.finished ||
+                           entry.shield_pod.meta.deleted != shield_pod.meta.deleted;
+  entry.shield_pod = shield_pod;
+  entry.seen = true;
+  if (!has_changed) return;
+  if (shield_pod.stands || shield_pod.role == Role::kShield) {
+    entry.refusal.clear();
+    entry.not_before.reset();
+  }
+  Touch(shield_pod);
+}
+
+void Shielder::Remove(const api::ShieldPod& shield_pod) {
+  Entry* entry = Find(shield_pod);
+  if (entry == nullptr || !entry->MayBeAheadOfWatch()) {
+    Forget(shield_pod);
+    return;
+  }
+  // A repeated write may have made it again, or may yet.
+  *entry = {.shield_pod = shield_pod,
+            .raising = entry->raising,
+            .made = entry->made,
+            .not_before = Time()};
+  entry->shield_pod.meta = {.name = shield_pod.meta.name};
+  entry->shield_pod.stands = entry->shield_pod.finished = false;
+  Touch(shield_pod);
+}
+
+void Shielder::Forget(const api::ShieldPod& shield_pod) {
+  shield_pods_.by_place[shield_pod.place()].erase(shield_pod.meta.name);
+  if (shield_pods_.At(shield_pod.place()).empty()) shield_pods_.by_place.erase(shield_pod.place());
+  Touch(shield_pod);
+}
+
+void Shielder::OnRaised(const api::ShieldPod& shield_pod, const Result<std::string>& uid,
+                        Time now) {
+  Entry* entry = Find(shield_pod);
+  if (entry == nullptr) return;
+  entry->raising = false;
+  if (uid) entry->made = *uid;
+  // The watch may show that an earlier try did land.
+  entry->refusal = uid || IsThere(*entry) ? "" : uid.error().message;
+  if (!entry->shield_pod.stands && !entry->shield_pod.finished) {
+    entry->pause = std::clamp(2 * entry->pause, kPauseAfterFailure, kWatchPatience);
+    entry->not_before = now + (uid ? kWatchPatience : entry->pause);
+  }
+  Touch(shield_pod);
+}
+
+void Shielder::OnMissing(const api::ShieldPod& shield_pod) {
+  const Entry* entry = Find(shield_pod);
+  if (entry != nullptr && entry->sought && !entry->seen) Forget(shield_pod);
+}
+
+Shielder::Entry* Shielder::Find(const api::ShieldPod& shield_pod) {
+  ShieldPodSet::ByName* shield_pods = api::Find(shield_pods_.by_place, shield_pod.place());
+  return shield_pods != nullptr ? api::Find(*shield_pods, shield_pod.meta.name) : nullptr;
+}
+
+void Shielder::Touch(const api::ShieldPod& shield_pod) {
+  to_visit_.insert(shield_pod.place());
+  if (shield_pod.role != Role::kPending) changed_at_.insert(shield_pod.node);
+}
+
+void Shielder::OnNodeChanged(NodeIndex node) {
+  if (!shield_pods_.enabled) return;
+  const std::string& name = cluster_.nodes().Name(node);
+  if (!cluster_.ledger.SlotsOn(node).empty() || shield_pods_.by_place.contains(name))
+    to_visit_.insert(name);
+}
+
+void Shielder::OnReview(const Hold& hold) {
+  if (!shield_pods_.enabled) return;
+  std::string key = hold.meta().Key();
+  if (hold.remarks.fit_nowhere > 0 || shield_pods_.by_place.contains(key))
+    to_visit_.insert(std::move(key));
+}
+
+std::optional<Time> Shielder::NextDue() const {
+  if (!to_visit_.empty()) return Time();
+  return alarms_.empty() ? std::nullopt : std::optional(alarms_.begin()->first);
+}
+
+void Shielder::Step(Time now, Decisions& decisions) {
+  const std::string place = to_visit_.empty() ? alarms_.extract(alarms_.begin()).value().second
+                                              : to_visit_.extract(to_visit_.begin()).value();
+  const bool has_changed = changed_at_.erase(place) != 0;
+  Visit visit{place, now, decisions, shield_pods_.by_place[place]};
+  if (const size_t slash = place.find('/'); shield_pods_.enabled && slash != std::string::npos) {
+    for (const Hold& hold : HoldsIn(cluster_, place.substr(0, slash))) {
+      if (hold.meta().name == place.substr(slash + 1)) ShowPendingSlots(visit, hold);
+    }
+  } else if (const auto node = cluster_.nodes().Find(place); shield_pods_.enabled && node) {
+    for (const auto& [hold, key] : TenantsOf(cluster_, *node)) {
+      ShieldSlot(visit, *hold, *hold->Find(key));
+      if (has_changed) decisions.emplace_back(StoreReservation{hold->meta().Key()});
+    }
+  }
+  for (auto next = visit.shield_pods.begin(); next != visit.shield_pods.end();) {
+    const auto entry = next++;
+    if (!visit.kept.contains(entry->first) && Retire(visit, entry->second))
+      visit.shield_pods.erase(entry);
+  }
+  if (visit.shield_pods.empty()) shield_pods_.by_place.erase(place);
+}
+
+void Shielder::ShieldSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot) {
+  if (hold.IsSpent(slot) || api::WithoutBandwidth(slot.size).empty()) return;
+  if (hold.giving_way.contains(slot.id)) return;  // A marker would outrank the pod.
+  const api::ShieldPod shield =
+      ShieldPodFor(Role::kShield, hold, slot.id, slot.node, ShieldSize(hold, slot));
+  const bool may_run = !shield.size.empty() && MayHaveAShield(cluster_, hold, slot);
+  std::vector<std::string> wrong_shields;
+  std::vector<std::string> markers;
+  for (const auto& [name, entry] : visit.shield_pods) {
+    if (!entry.IsOf(shield.reservation, slot.id)) continue;
+    if (entry.shield_pod.role == Role::kMarker) markers.push_back(name);
+    if (entry.TakesRoom() && !(may_run && name == shield.meta.name)) wrong_shields.push_back(name);
+  }
+
+  // 1. The right shield is kept, or started once nothing is in its way.
+  const Entry* right = api::Find(visit.shield_pods, shield.meta.name);
+  const Room& room = hold.RoomOf(slot);
+  const bool may_start =
+      wrong_shields.empty() && slot.pod_uid.empty() && std::ranges::all_of(room.pods, IsSettled) &&
+      shield_pods_.LeavesRoom(room.node, cluster_.ledger.Measure(PodOfSize(shield.size)));
+  // One that the watch has yet to show is asked for again, and that needs room too.
+  const bool is_there = right != nullptr && right->MayExist() &&
+                        (right->seen || right->raising || shield_pods_.LeavesRoom(room.node, {}));
+  right = may_run && (is_there || may_start) ? &Keep(visit, hold, shield) : nullptr;
+  const bool shielded = right != nullptr && right->refusal.empty() && !right->IsGoing();
+
+  // 2. A marker takes what neither it nor a pod that stays does. Any more, and the stock scheduler
+  // would evict pods to make room that is there.
+  api::Resources bare = api::WithoutBandwidth(slot.size);
+  if (shielded) bare = bare.Without(shield.size);
+  for (const Resident* it : room.pods | std::views::filter(IsSettled)) {
+    bare = bare.Without(it->pod->spec.requests);
+  }
+  const Entry* marker =
+      bare.empty()
+          ? nullptr
+          : &Keep(visit, hold, ShieldPodFor(Role::kMarker, hold, slot.id, slot.node, bare));
+
+  // 3. What stood before stays until it is relieved, but a refused marker must lock no owner out.
+  const bool marked = marker == nullptr || marker->Stands();
+  if (!marked || (shielded && !right->seen)) visit.kept.insert(markers.begin(), markers.end());
+  if (!marked && marker->refusal.empty())
+    visit.kept.insert(wrong_shields.begin(), wrong_shields.end());
+}
+
+void Shielder::ShowPendingSlots(Visit& visit, const Hold& hold) {
+  const api::Resources size = api::WithoutBandwidth(hold.spec().size);
+  for (int64_t slot = 0; slot < hold.remarks.fit_nowhere && !size.empty(); ++slot) {
+    Keep(visit, hold, ShieldPodFor(Role::kPending, hold, slot, "", size));
+  }
+}
+
+const Shielder::Entry& Shielder::Keep(Visit& visit, const Hold& hold, api::ShieldPod shield_pod) {
+  visit.kept.insert(shield_pod.meta.name);
+  Entry& entry =
+      visit.shield_pods.try_emplace(shield_pod.meta.name, Entry{shield_pod}).first->second;
+  entry.unwanted_since.reset();
+  if (entry.shield_pod.finished) {
+    // Its name stays taken meanwhile, which slows a kubelet that fails one shield after another.
+    if (!entry.not_before) entry.not_before = visit.now + kPauseAfterFailure;
+    if (HasCome(visit, *entry.not_before)) Drop(visit, entry);
+    return entry;
+  }
+  if (IsThere(entry) || entry.raising || entry.IsGoing() ||
+      !HasCome(visit, entry.not_before.value_or(Time()))) {
+    return entry;
+  }
+  entry.raising = true;
+  entry.sought = false;
+  visit.decisions.emplace_back(
+      CreateShieldPod{.shield_pod = std::move(shield_pod),
+                      .placement = PlacementOf(hold),
+                      .why_pending = hold.remarks.problem ? hold.remarks.problem->message : ""});
+  return entry;
+}
+
+// Returns whether the entry can be forgotten, as there is no such pod.
+bool Shielder::Retire(Visit& visit, Entry& entry) {
+  if (!entry.seen) {
+    if (entry.raising || (entry.made && !HasCome(visit, *entry.not_before))) return false;
+    if (!entry.TakesRoom()) return true;
+    Seek(visit, entry);
+    return false;
+  }
+  if (!entry.unwanted_since) entry.unwanted_since = visit.now;
+  if (entry.shield_pod.role != Role::kMarker ||
+      HasCome(visit, *entry.unwanted_since + kMarkerOverlap)) {
+    Drop(visit, entry);
+  }
+  return false;
+}
+
+// The watch may be stalled, or a relist may have missed the shield's whole life.
+void Shielder::Seek(Visit& visit, Entry& entry) {
+  entry.sought = true;
+  entry.not_before = visit.now + kWatchPatience;
+  alarms_.emplace(*entry.not_before, visit.place);
+  visit.decisions.emplace_back(FindShieldPod{entry.shield_pod});
+}
+
+void Shielder::Drop(Visit& visit, Entry& entry) {
+  // A delete that is cut short can leave a pod terminating, and only a shield has a kubelet to
+  // finish it.
+  if (entry.dropped || (entry.shield_pod.meta.deleted && entry.shield_pod.role == Role::kShield))
+    return;
+  entry.dropped = true;
+  visit.decisions.emplace_back(
+      DeleteShieldPod{entry.shield_pod.meta, !cluster_.nodes().Find(entry.shield_pod.node)});
+}
+
+// If it has not, the place is visited again then.
+bool Shielder::HasCome(const Visit& visit, Time time) {
+  if (time > visit.now) alarms_.emplace(time, visit.place);
+  return time <= visit.now;
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,221 @@
+#include "scheduler/reservations/slot_verification.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/reservations/probe.h"
+#include "scheduler/reservations/slot_size.h"
+
+namespace berth::scheduler {
+namespace {
+
+// Only a pod that could preempt a shield drives a slot away by being nominated to its node.
+constexpr int64_t kAboveShields = api::ShieldPod::kPriority + 1;
+
+// A scheduler may evict first, and name the pod that it did that for afterwards.
+constexpr Duration kLongestPreemption = std::chrono::minutes(1);
+
+Standing Judge(Probe& probe, NodeIndex node) {
+  const Probe::Survey survey = probe.Look(node);
+  if (!survey.open.empty()) return Standing::kFits;
+  return survey.crowded.empty() ? Standing::kBarred : Standing::kCrowded;
+}
+
+void NoteIntrusion(Hold& hold, const Hold::Slot& slot) {
+  hold.remarks.intrusion =
+      fmt::format("other pods took the room of slot {} on node {}", slot.id, slot.node);
+}
+
+// Whether only pods that the kubelet has yet to admit crowd the slot. They came past every
+// scheduler, and the slot's shield will keep them out.
+bool IsDefendedByItsShield(Cluster& cluster, const Profile& profile, const Hold& hold,
+                           const Hold::Slot& slot) {
+  if (!ShieldPodsOf(cluster).HasStandingShield(hold, slot)) return false;
+  std::vector<Resident> newcomers;
+  for (const Resident* it : cluster.ledger.PodsOn(hold.RoomOf(slot).node)) {
+    if (!it->pod->node_name().empty() && !it->pod->started && !it->slot) newcomers.push_back(*it);
+  }
+  WhatIf what_if(cluster.ledger);
+  for (const Resident& it : newcomers) what_if.Remove(it);
+  return StandingOf(cluster, profile, hold, slot, slot.size) == Standing::kFits;
+}
+
+// The pod that one of the slot's pods was evicted for, if the slot yields to it.
+const api::Pod* PreemptorToYieldTo(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot,
+                                   Time now) {
+  const Time* preempted = api::Find(hold.preempted_at, slot.id);
+  if (preempted == nullptr || now > *preempted + kLongestPreemption) return nullptr;
+  for (const Nomination* it : cluster.nominations.On(slot.node)) {
+    if (it->IsByPreemption() && YieldsTo(cluster, hold, *it->pod)) return it->pod.get();
+  }
+  return nullptr;
+}
+
+// If not, the hold's remarks say who took the room, if anybody did.
+bool MayStay(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::Slot& slot,
+             Time now) {
+  // A Binding for it may be on its way, and a new slot would serve a second pod.
+  const bool is_being_claimed = hold.IsInherited(slot) || !hold.RoomOf(slot).pods.empty();
+  if (hold.IsSpent(slot) || (!hold.IsPool() && is_being_claimed)) return true;
+  if (const api::Pod* pod = PreemptorToYieldTo(cluster, hold, slot, now)) {
+    hold.remarks.intrusion =
+        fmt::format("slot {} on node {} gave way to a pod of priority {}, above its own {}",
+                    slot.id, slot.node, pod->spec.priority, hold.terms.priority);
+    return false;
+  }
+  const Standing standing = StandingOf(cluster, profile, hold, slot, slot.size);
+  if (standing != Standing::kCrowded) return standing == Standing::kFits;
+  if (IsDefendedByItsShield(cluster, profile, hold, slot)) return true;
+  NoteIntrusion(hold, slot);
+  return false;
+}
+
+// To be asked while no slot on the node has gathered anything.
+bool MayGoOnGathering(Cluster& cluster, const Profile& profile, const Hold& hold,
+                      const Hold::Slot& slot) {
+  const std::optional<NodeIndex> node = cluster.nodes().Find(slot.node);
+  if (!node || hold.terms.keeps_a_pods_room) return node.has_value();
+  Probe once_open(cluster, profile, slot.size, AwaitingNodes(PlacementOf(hold)), kAboveShields);
+  if (Judge(once_open, *node) == Standing::kFits) return true;
+  return (hold.spec().lead_time || hold.terms.may_preempt) &&
+         StandingOf(cluster, profile, hold, slot, slot.size) != Standing::kBarred;
+}
+
+// Returns whether the slot is now whole.
+bool GatherFreeRoom(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::Slot& slot) {
+  // Its room is counted as that pod's.
+  if (DyingPredecessorOf(cluster, hold) != nullptr) return false;
+  const Standing standing = StandingOf(cluster, profile, hold, slot, slot.size);
+  if (standing == Standing::kFits) {
+    hold.Complete(slot.id);
+    return true;
+  }
+  if (standing == Standing::kCrowded && hold.spec().replaces) NoteIntrusion(hold, slot);
+  const Room& room = hold.RoomOf(slot);
+  Amounts so_far;
+  for (const auto [id, amount] : room.goal) {
+    if (!resource::IsAllocatable(id)) continue;
+    // A Pool slot that was crowded out may be back beside its pods.
+    const int64_t free = std::max<int64_t>(cluster.ledger.Free(id, room.node), 0);
+    so_far.Add(id, std::min(room.claimed[id] + free, amount));
+  }
+  hold.Gather(slot.id, so_far);
+  return false;
+}
+
+// Has the slot gather what the pods that outrank it leave, and says whether it is now whole.
+bool GatherInTurn(Cluster& cluster, const Profile& profile, Precedence& precedence, Hold& hold,
+                  const Hold::Slot& slot, Time now) {
+  const NodeIndex node = hold.RoomOf(slot).node;
+  precedence.GiveTurns(hold, profile, now, node);
+  WhatIf ahead(cluster.ledger);
+  bool leaves_room = false;
+  for (const Nomination* it : cluster.nominations.On(slot.node)) {
+    if (!HoldRank::Of(hold).IsOutrankedBy(*it->pod)) continue;
+    ahead.Add({.pod = it->pod, .node = node});
+    leaves_room = true;
+  }
+  const bool is_whole = GatherFreeRoom(cluster, profile, hold, slot);
+  const bool has_changed = leaves_room && !is_whole ? hold.giving_way.insert(slot.id).second
+                                                    : hold.giving_way.erase(slot.id) != 0;
+  if (has_changed) cluster.changes.push_back({Change::Kind::kRoomFreed, node});
+  return is_whole;
+}
+
+Amounts IdleOn(const Ledger& ledger, NodeIndex node) {
+  Amounts idle;
+  for (const SlotKey* slot : ledger.SlotsOn(node)) idle.Add(ledger.FindRoom(*slot)->Idle());
+  return idle;
+}
+
+}  // namespace
+
+std::vector<std::pair<Hold*, SlotKey>> TenantsOf(Cluster& cluster, NodeIndex node) {
+  std::vector<std::pair<Hold*, SlotKey>> tenants;
+  for (const SlotKey* key : cluster.ledger.SlotsOn(node)) {
+    Hold* hold = FindHold(cluster, key->ns, key->holder_uid);
+    if (hold != nullptr && hold->Find(*key) != nullptr) tenants.emplace_back(hold, *key);
+  }
+  std::ranges::sort(
+      tenants, {}, [](const auto& it) { return std::pair(HoldRank::Of(*it.first), it.second.id); });
+  return tenants;
+}
+
+Standing StandingOf(Cluster& cluster, const Profile& profile, const Hold& hold,
+                    const Hold::Slot& slot, const api::Resources& size) {
+  const std::optional<NodeIndex> node = cluster.nodes().Find(slot.node);
+  if (!node) return Standing::kBarred;
+
+  // A slot with pods in it stays with them, whatever happens to the node's labels and taints.
+  const std::vector<const Resident*>& pods = hold.RoomOf(slot).pods;
+  api::Resources idle = size;
+  for (const Resident* resident : pods) idle = idle.Without(SizeOf(resident->pod->spec));
+  const api::Placement anywhere{.tolerations = {api::Toleration()}};
+  Probe probe(cluster, profile, idle, pods.empty() ? PlacementOf(hold) : anywhere, kAboveShields);
+  if (!pods.empty()) probe.NeedNoPodPlace();
+
+  WhatIf what_if(cluster.ledger);
+  what_if.Release(hold.KeyOf(slot));
+  return Judge(probe, *node);
+}
+
+std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Precedence& precedence,
+                                 NodeIndex node, Time now) {
+  const Amounts idle_before = IdleOn(cluster.ledger, node);
+  auto whole = TenantsOf(cluster, node);
+  auto gathering = whole;
+  const auto is_gathering = [](const auto& it) { return it.first->Find(it.second)->gathering; };
+  std::erase_if(whole, is_gathering);
+  std::erase_if(gathering, std::not_fn(is_gathering));
+  for (const auto& [hold, key] : gathering) hold->Gather(key.id, {});
+
+  std::vector<Hold*> changed;
+  for (const auto& [hold, key] : whole | std::views::reverse) {
+    if (MayStay(cluster, profile, *hold, *hold->Find(key), now)) continue;
+    hold->Drop(key.id);
+    changed.push_back(hold);
+  }
+
+  std::erase_if(gathering, [&](const auto& it) {
+    const auto& [hold, key] = it;
+    if (MayGoOnGathering(cluster, profile, *hold, *hold->Find(key))) return false;
+    hold->Drop(key.id);
+    changed.push_back(hold);
+    return true;
+  });
+  for (const auto& [hold, key] : gathering) {
+    const bool is_whole = GatherInTurn(cluster, profile, precedence, *hold, *hold->Find(key), now);
+    if (is_whole || hold->spec().replaces) changed.push_back(hold);
+  }
+  const bool gives_way =
+      std::ranges::any_of(gathering, [](const auto& it) { return !it.first->giving_way.empty(); });
+  if (gives_way && !idle_before.Without(IdleOn(cluster.ledger, node)).empty()) {
+    cluster.changes.push_back({Change::Kind::kRoomFreed, node});
+  }
+  return changed;
+}
+
+bool YieldsTo(const Cluster& cluster, const Hold& hold, const api::Pod& pod) {
+  return hold.IsPool() && hold.terms.IsOutrankedBy(pod) && !WouldClaim(cluster, hold, pod);
+}
+
+bool IsClosedTo(const api::Node* node, const api::Placement& placement) {
+  return node == nullptr || node->unschedulable || placement.IsRepelledBy(node->taints);
+}
+
+const Resident* DyingPredecessorOf(const Cluster& cluster, const Hold& hold) {
+  const auto& predecessor = hold.spec().replaces;
+  const Resident* resident = predecessor ? cluster.ledger.FindPod(predecessor->uid) : nullptr;
+  const bool is_dying = resident != nullptr && resident->pod->meta.deleted &&
+                        resident->pod->meta.ns == hold.meta().ns;
+  return is_dying ? resident : nullptr;
+}
+
+bool HoldsRoom(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot) {
+  if (hold.IsSpent(slot)) return false;
+  if (slot.pod_uid.empty()) return true;
+  const api::Pod* promised = cluster.roster.Find(hold.meta().ns, slot.pod_uid);
+  return promised != nullptr && promised->node_name().empty();
+}
+
+}  // namespace berth::scheduler
