@@ -1,5 +1,9 @@
 #include "api/time.h"
 
+#include <algorithm>
+#include <optional>
+
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 #include <re2/re2.h>
@@ -12,9 +16,25 @@ std::string FormatInUtc(const char* format, Time time) {
                           absl::UTCTimeZone());
 }
 
+// Whole seconds in UTC, of which every pod has several. Parsing in general takes five times as
+// long.
+std::optional<Time> ReadAsStored(std::string_view text) {
+  const auto fits = [](char c, char wanted) {
+    return wanted == '0' ? absl::ascii_isdigit(c) : c == wanted;
+  };
+  if (!std::ranges::equal(text, std::string_view("0000-00-00T00:00:00Z"), fits)) return {};
+  const auto at = [&](size_t i) { return (text[i] - '0') * 10 + text[i + 1] - '0'; };
+  const absl::CivilSecond civil(at(0) * 100 + at(2), at(5), at(8), at(11), at(14), at(17));
+  // A field that is too large carries over into the next.
+  if (civil.month() != at(5) || civil.day() != at(8) || civil.minute() != at(14)) return {};
+  return Time(std::chrono::seconds(civil - absl::CivilSecond(1970)));
+}
+
 }  // namespace
 
 Result<Time> ParseTime(std::string_view text) {
+  if (const std::optional<Time> time = ReadAsStored(text)) return *time;
+
   // What Go takes. Abseil would take blanks and leap seconds, but not the largest of the offsets.
   static const RE2 kShape(
       R"(\d{4}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d+)?(Z|[+-]([01]\d|2[0-4]):([0-5]\d|60)))");
