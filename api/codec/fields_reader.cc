@@ -8,6 +8,12 @@
 namespace berth::codec {
 namespace {
 
+// To the API server, the fields in a value of the wrong type are unknown ones, even in a status.
+void RejectAnyFields(Value value) {
+  if (value.IsObject()) value.AllowOnly({});
+  if (value.IsArray()) std::ranges::for_each(value.Items(), RejectAnyFields);
+}
+
 class FieldsReader : public Fields {
  public:
   explicit FieldsReader(Value input) : Fields(input) {}
@@ -22,10 +28,13 @@ class FieldsReader : public Fields {
   }
 
   void VisitScalar(Scalar scalar, const Rules& rules) override {
-    if (!rules.untyped) std::visit([&](auto* member) { Take(*member, rules); }, scalar);
+    if (rules.untyped) return;
+    std::visit([&](auto* member) { Take(*member, rules); }, scalar);
+    RejectAnyFields(input_);
   }
 
   void VisitObject(const Step& visit) override {
+    if (input_.IsArray()) RejectAnyFields(input_);
     std::vector<std::string_view> outer = std::exchange(known_, {});
     visit();
     input_.AllowOnly(std::exchange(known_, std::move(outer)));
@@ -33,6 +42,7 @@ class FieldsReader : public Fields {
 
   void VisitList(size_t /*size*/, const Rules& rules,
                  const std::function<void(size_t)>& visit) override {
+    if (input_.IsObject()) RejectAnyFields(input_);
     size_t count = 0;
     std::set<std::string> seen;
     for (const Value item : input_.Items()) {
@@ -46,6 +56,7 @@ class FieldsReader : public Fields {
 
   void VisitMap(const std::vector<std::string>& /*keys*/, const Rules& rules,
                 const std::function<void(const std::string&)>& visit) override {
+    if (input_.IsArray()) RejectAnyFields(input_);
     auto entries = input_.Fields();
     std::erase_if(entries, [](const auto& it) { return !it.second; });  // As the API server does.
     for (const auto& entry : entries) {

@@ -43,6 +43,7 @@ TEST(Judgements, OfAStatusOnlyUnknownFieldsAreRefused) {
   const std::string start =
       "{apiVersion: berth.dev/v1alpha1, kind: OfferPolicy, metadata: {name: default}, status: ";
   EXPECT_EQ(RefusalOf(start + "{accepted: many}}"), "");
+  EXPECT_THAT(RefusalOf(start + "{accepted: {a: 1}}}"), HasSubstr("accepted.a: Unknown field"));
   EXPECT_THAT(RefusalOf(start + "{acepted: 1}}"), HasSubstr("status.acepted: Unknown field"));
 }
 
