@@ -6,7 +6,7 @@
 //
 // Start with plugin.h, for the extension points, and plugin_type.h, for the descriptor.
 
-#include "api/codec/meta.h"
+#include "api/codec/fields.h"
 #include "base/text.h"
 #include "scheduler/framework/component.h"
 #include "scheduler/framework/cycle.h"

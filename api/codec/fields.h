@@ -195,13 +195,12 @@ nlohmann::json WritePart(const api::Kind& kind, const api::ObjectMeta& meta, std
 std::string WriteStatus(const api::Kind& kind, const api::ObjectMeta& meta,
                         const Declaration& declaration);
 
-template <typename T>
-  requires requires(Fields& fields, T& object) { Describe(fields, object); }
-T Decode(Value input) {
-  T object;
-  object.meta = DecodeMeta(input["metadata"]);
-  Read(input, DeclarationOf(object));
-  return object;
+template <Described T>
+T Decode(Value object) {
+  T decoded;
+  decoded.meta = DecodeMeta(object["metadata"]);
+  Read(object, DeclarationOf(decoded));
+  return decoded;
 }
 
 // The body of a PUT to an object's status, which fails with 409 unless `meta` is still current.

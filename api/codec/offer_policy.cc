@@ -80,8 +80,10 @@ void Describe(Fields& fields, OfferPolicy::Spec& spec) {
                   "room. A pod that has a controller is then failed, so that it is placed again. "
                   "5m if absent; 0s waits for ever.",
                   spec.unschedulable_timeout, kShortSpan);
-  fields.Optional("approved", "The offers that may be accepted under Manual.", spec.approved,
-                  {.max = 1024});
+  fields.Optional(
+      "approved",
+      "The offers that may be accepted under Manual, or though no admin is behind their namespace.",
+      spec.approved, {.max = 1024});
   fields.Optional("refused",
                   "The offers to refuse under either policy, even if they are approved. An entry "
                   "without a namespace applies in every namespace.",

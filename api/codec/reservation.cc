@@ -297,7 +297,8 @@ void Describe(Fields& fields, Reservation::Status& status) {
   DescribeConditions(
       fields,
       "Ready is True while every slot is held and shielded, and otherwise says why not. Degraded, "
-      "OwnerNotScheduledByBerth, OwnerDoesNotFit and QuotaShort appear when they apply.",
+      "OwnerNotScheduledByBerth, OwnerDoesNotFit, QuotaShort, PriorityClassMissing, "
+      "PriorityClassRefused and ShieldRefused appear when they apply.",
       status.conditions);
 }
 

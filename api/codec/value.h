@@ -129,4 +129,12 @@ class Document {
 template <typename T>
 T Decode(Value object);
 
+// For a kind that declares its fields: see fields.h, which defines it. It is declared here so that
+// a template which calls Decode finds both, whatever was included before that.
+class Fields;
+template <typename T>
+concept Described = requires(Fields& fields, T& object) { Describe(fields, object); };
+template <Described T>
+T Decode(Value object);
+
 }  // namespace berth::codec
