@@ -109,7 +109,7 @@ spec:
                 maxLength: 32
                 pattern: "^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$"
               approved:
-                description: The offers that may be accepted under Manual.
+                description: The offers that may be accepted under Manual, or though no admin is behind their namespace.
                 type: array
                 maxItems: 1024
                 items:

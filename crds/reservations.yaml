@@ -575,7 +575,7 @@ spec:
                       additionalProperties:
                         type: string
               conditions:
-                description: Ready is True while every slot is held and shielded, and otherwise says why not. Degraded, OwnerNotScheduledByBerth, OwnerDoesNotFit and QuotaShort appear when they apply.
+                description: Ready is True while every slot is held and shielded, and otherwise says why not. Degraded, OwnerNotScheduledByBerth, OwnerDoesNotFit, QuotaShort, PriorityClassMissing, PriorityClassRefused and ShieldRefused appear when they apply.
                 type: array
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
