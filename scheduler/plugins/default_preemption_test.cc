@@ -145,6 +145,16 @@ TEST_F(Preemption, APoolYieldsThePodsThatAHigherOneCouldEvictAnywayButNotItsIdle
   EXPECT_EQ(StatusOf("pool").held, 0);
 }
 
+TEST_F(Preemption, APodThatWaitsLearnsWhenAPoolComesWithinItsReach) {
+  Set(MakeObject<api::PriorityClass>("equal", "value: 9"));
+  Set(MakeReservation("pool", "cpu: 4", "reuse: Pool, priorityClassName: equal"));
+  Set(Ranked("high", 2, 9));
+  Set(MakeOwner("web", "cpu: 2"));
+  EXPECT_THAT(Victims(), IsEmpty());
+  Set(MakeReservation("pool", "cpu: 4", "reuse: Pool"));
+  EXPECT_THAT(Victims(), ElementsAre("web"));
+}
+
 TEST_F(Preemption, AReservationEvictsNobodyFromALesserPool) {
   Set(MakeObject<api::PriorityClass>("high", "value: 9"));
   Set(MakeReservation("pool", "cpu: 4", "reuse: Pool"));

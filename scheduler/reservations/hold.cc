@@ -138,8 +138,12 @@ bool Hold::NeedsFence() const {
 }
 
 void Hold::SetTerms(Terms new_terms) {
+  const bool may_yield_to_more = IsPool() && new_terms.priority < terms.priority;
   terms = std::move(new_terms);
-  for (const Slot& slot : slots_ | std::views::values) Rank(slot);
+  for (const Slot& slot : slots_ | std::views::values) {
+    Rank(slot);
+    if (may_yield_to_more) Announce(Change::Kind::kSlotOpened, slot);
+  }
 }
 
 void Hold::Rank(const Slot& slot) {

@@ -106,7 +106,7 @@ Result<> CheckClaim(const Store& store, const Replica& leader, const Bind& bind)
 Result<> CheckDecisions(const Store& store, Replica& leader, const Decisions& decisions) {
   // A pod that is turned back opens its slot again, which the next step has yet to judge.
   const bool may_have_reopened = std::ranges::any_of(
-      decisions, [](const Decision& it) { return (it.As<ReportUnscheduled>() != nullptr); });
+      decisions, [](const Decision& it) { return it.As<ReportUnscheduled>() != nullptr; });
   Result<> verdict;
   for (const Decision& decision : decisions) {
     if (const auto* bind = decision.As<Bind>()) {
