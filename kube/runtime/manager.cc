@@ -7,8 +7,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "kube/http/server_thread.h"
 #include "kube/runtime/election.h"
-#include "kube/runtime/probe_server.h"
 
 namespace berth::kube {
 namespace {
@@ -77,8 +77,13 @@ std::unique_ptr<Election> Manager::MakeElection() {
 Manager::~Manager() = default;
 
 Result<> Manager::Run() {
-  ProbeServer probes(metrics_, [this] { return Healthy(); }, [this] { return Ready(); });
-  Result<> outcome = probes.Start(options_.http_address);
+  // On a thread of its own, so that a busy main loop is not taken for a dead one.
+  ServerThread probes;
+  Result<> outcome =
+      probes.Start(options_.http_address, std::bind_front(&Manager::AnswerProbe, this));
+  if (outcome) {
+    spdlog::info("serving /healthz, /readyz and /metrics on {}", probes.address().ToString());
+  }
   for (Service* service : services_) {
     if (outcome) outcome = service->Start();
   }
@@ -150,6 +155,18 @@ Task<> Manager::ShowLeadership() {
 void Manager::Finish(Result<> outcome) {
   if (!outcome_) outcome_ = std::move(outcome);
   finished_.Notify();
+}
+
+HttpResponse Manager::AnswerProbe(const HttpRequest& request) const {
+  const std::string path = request.target.substr(0, request.target.find('?'));
+  if (path == "/metrics") {
+    return {200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, metrics_.Render()};
+  }
+  if (path != "/healthz" && path != "/readyz") {
+    return TextResponse(404, "try /healthz, /readyz or /metrics\n");
+  }
+  const Result<> state = path == "/healthz" ? Healthy() : Ready();
+  return state ? TextResponse(200, "ok\n") : TextResponse(503, state.error().message + "\n");
 }
 
 Result<> Manager::Healthy() const {

@@ -10,6 +10,7 @@
 
 #include "base/result.h"
 #include "kube/client/client.h"
+#include "kube/http/message.h"
 #include "kube/http/task_group.h"
 #include "kube/runtime/caches.h"
 #include "kube/runtime/event_recorder.h"
@@ -77,6 +78,7 @@ class Manager {
   Task<> SyncAndLead();
   Task<> ShowLeadership();
   void Finish(Result<> outcome);
+  HttpResponse AnswerProbe(const HttpRequest& request) const;  // On the probes' thread.
   Result<> Healthy() const;
   Result<> Ready() const;
 
