@@ -4,8 +4,8 @@
 
 #include "journal/access.h"
 #include "journal/follower.h"
-#include "journal/recorder.h"
 #include "journal/server.h"
+#include "journal/writer.h"
 
 namespace berth::journal {
 
@@ -19,7 +19,8 @@ Journal::Journal(kube::Manager& manager, Options options)
 Journal::~Journal() = default;
 
 Result<> Journal::Start() {
-  recorder_ = std::make_unique<Recorder>(manager_.metrics(), backlog_, options_);
+  writer_ = std::make_unique<Writer>(backlog_, options_.file, options_.retention);
+  ShowHealth();
   if (options_.address) {
     if (Result<> serving = Serve(); !serving) return serving;
   }
@@ -30,7 +31,8 @@ Result<> Journal::Start() {
 void Journal::Stop() {
   if (!thread_) return;
   thread_.reset();
-  recorder_->Flush();
+  writer_->Flush();
+  ShowHealth();
   const bool is_followed = has_led_ && follower_ && follower_->HasCompany();
   // The Lease is free by now, so nothing waits while the others fetch that last batch.
   if (is_followed) std::this_thread::sleep_for(2 * Follower::kInterval);
@@ -53,9 +55,18 @@ Result<> Journal::Serve() {
 
 kube::Task<> Journal::KeepFile() {
   kube::TaskGroup tasks(loop_);
-  tasks.Spawn(recorder_->Run());
+  tasks.Spawn(KeepFlushing());
   if (follower_) tasks.Spawn(follower_->Run());
   co_await tasks.Join();
+}
+
+// It waits for the disk, so it needs a loop other than the main one.
+kube::Task<> Journal::KeepFlushing() {
+  while (true) {
+    co_await kube::Sleep(std::chrono::seconds(1));
+    writer_->Flush();
+    ShowHealth();
+  }
 }
 
 kube::Task<> Journal::Lead() {
@@ -66,6 +77,23 @@ kube::Task<> Journal::Lead() {
       KeepAccessPublished(&manager_.client(), manager_.options().ns, server_->contact(),
                           &server_->reader_key(), options_.file);
   co_await std::move(publishing);
+}
+
+void Journal::ShowHealth() {
+  kube::Metrics& metrics = manager_.metrics();
+  const auto count = [&metrics](const char* result, int64_t total) {
+    prometheus::Counter& counter =
+        metrics.Counter("berth_journal_records_total", "Records for the journal, by their fate.",
+                        {{"result", result}});
+    counter.Increment(static_cast<double>(total) - counter.Value());
+  };
+  const Writer::Health& health = writer_->health();
+  count("written", health.written);
+  count("dropped", backlog_.dropped());
+  metrics.Gauge("berth_journal_failing", "1 while the journal cannot be written.")
+      .Set(health.failing ? 1 : 0);
+  metrics.Gauge("berth_journal_bytes", "What the journal's records take.")
+      .Set(static_cast<double>(health.bytes));
 }
 
 }  // namespace berth::journal

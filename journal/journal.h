@@ -11,8 +11,8 @@
 namespace berth::journal {
 
 class Follower;
-class Recorder;
 class Server;
+class Writer;
 
 // The journal of a running Berth, with those of its parts that `options` call for. One thread makes
 // all changes to the file.
@@ -32,7 +32,9 @@ class Journal final : public kube::Service {
  private:
   Result<> Serve();
   kube::Task<> KeepFile();
+  kube::Task<> KeepFlushing();
   kube::Task<> Lead();
+  void ShowHealth();
 
   kube::Manager& manager_;
   Options options_;
@@ -40,7 +42,7 @@ class Journal final : public kube::Service {
   bool has_led_ = false;
   kube::Loop loop_;
   std::unique_ptr<kube::Client> client_;
-  std::unique_ptr<Recorder> recorder_;
+  std::unique_ptr<Writer> writer_;
   std::unique_ptr<Server> server_;
   std::unique_ptr<Follower> follower_;
   std::optional<kube::LoopThread> thread_;
