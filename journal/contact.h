@@ -9,6 +9,10 @@ namespace berth::journal {
 // Every replica's certificate names this. It is the authority that tells them apart.
 inline constexpr std::string_view kServerName = "berth-journal";
 
+// In Berth's namespace. It has the leader's `pod`, `port`, `file` and `key`, which leaves it to
+// RBAC who may read the journal.
+inline constexpr std::string_view kAccessSecret = "berth-journal";
+
 // How to reach one process's journal.
 struct Contact {
   std::string pod;   // Its host name, which outside a cluster is no pod's.

@@ -2,12 +2,33 @@
 
 #include <thread>
 
-#include "journal/access.h"
+#include <nlohmann/json.hpp>
+#include <spdlog/spdlog.h>
+
+#include "api/codec/meta.h"
+#include "api/offloading.h"
 #include "journal/follower.h"
 #include "journal/server.h"
 #include "journal/writer.h"
 
 namespace berth::journal {
+namespace {
+
+std::string EncodeAccess(const Contact& leader, const std::string& key,
+                         const std::filesystem::path& file) {
+  std::error_code ignored;
+  const nlohmann::json secret = {{"apiVersion", "v1"},
+                                 {"kind", "Secret"},
+                                 {"metadata", {{"name", kAccessSecret}}},
+                                 {"stringData",
+                                  {{"pod", leader.pod},
+                                   {"port", std::to_string(leader.port)},
+                                   {"file", absolute(file, ignored).string()},
+                                   {"key", key}}}};
+  return codec::Dump(secret);
+}
+
+}  // namespace
 
 Journal::Journal(kube::Manager& manager, Options options)
     : manager_(manager), options_(std::move(options)) {
@@ -69,14 +90,21 @@ kube::Task<> Journal::KeepFlushing() {
   }
 }
 
+// A leader that serves its journal publishes a new key for readers every five minutes.
 kube::Task<> Journal::Lead() {
   has_led_ = true;
   backlog_.Begin();
   if (!server_) co_return;
-  kube::Task<> publishing =
-      KeepAccessPublished(&manager_.client(), manager_.options().ns, server_->contact(),
-                          &server_->reader_key(), options_.file);
-  co_await std::move(publishing);
+  const kube::Target target(api::kSecretKind, manager_.options().ns, kAccessSecret);
+  while (true) {
+    const std::string secret =
+        EncodeAccess(server_->contact(), server_->reader_key().Rotate(), options_.file);
+    const Result<std::string> reply =
+        co_await manager_.client().Patch(target, kube::PatchType::kApply, secret);
+    if (!reply) spdlog::warn("cannot publish the journal's key: {}", reply.error().message);
+    const Duration pause = std::chrono::seconds(reply ? 300 : 10);
+    co_await kube::Sleep(pause);
+  }
 }
 
 void Journal::ShowHealth() {

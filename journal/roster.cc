@@ -71,7 +71,7 @@ std::map<std::string, Contact> Roster::Others() const {
 
 kube::Task<> Roster::StrikeOff(std::string name) {
   const Result<std::string> reply = co_await client_.Patch(
-      {kSecretKind, ns_, kRosterName}, kube::PatchType::kMerge, PatchWithout(name));
+      {api::kSecretKind, ns_, kRosterName}, kube::PatchType::kMerge, PatchWithout(name));
   if (!reply) spdlog::debug("cannot strike off the replica {}: {}", name, reply.error().message);
 }
 
@@ -83,10 +83,10 @@ std::map<std::string, Contact> Roster::All() const {
 kube::Task<Result<std::string>> Roster::List() {
   const std::string listing = SecretListing(own_);
   while (true) {
-    Result<std::string> reply =
-        co_await client_.Patch({kSecretKind, ns_, kRosterName}, kube::PatchType::kMerge, listing);
+    Result<std::string> reply = co_await client_.Patch({api::kSecretKind, ns_, kRosterName},
+                                                       kube::PatchType::kMerge, listing);
     if (reply || reply.error().code != kube::kNotFound) co_return reply;
-    reply = co_await client_.Create({kSecretKind, ns_}, listing);
+    reply = co_await client_.Create({api::kSecretKind, ns_}, listing);
     if (reply || reply.error().code != kube::kConflict) co_return reply;
   }
 }

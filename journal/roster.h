@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "journal/access.h"
+#include "api/offloading.h"
 #include "journal/contact.h"
 #include "kube/http/signal.h"
 #include "kube/runtime/informer.h"
@@ -13,7 +13,7 @@ namespace berth::journal {
 
 // The Secret `berth-journal-replicas`, which only Berth may read.
 struct RosterSecret {
-  static constexpr api::Kind kKind = kSecretKind;
+  static constexpr api::Kind kKind = api::kSecretKind;
 
   api::ObjectMeta meta;
   std::map<std::string, Contact> contacts;  // By name.

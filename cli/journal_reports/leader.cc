@@ -1,7 +1,8 @@
 #include "cli/journal_reports/leader.h"
 
+#include "api/offloading.h"
 #include "api/pod.h"
-#include "journal/access.h"
+#include "journal/contact.h"
 #include "journal/report_codec.h"
 #include "kube/http/base64.h"
 
@@ -18,7 +19,7 @@ struct JournalAccess {
 Result<JournalAccess> ReadJournalAccess(Cluster& cluster, const std::string& ns) {
   JournalAccess access;
   const Result<> read =
-      cluster.Read({journal::kSecretKind, ns, journal::kAccessSecret}, [&](codec::Value secret) {
+      cluster.Read({api::kSecretKind, ns, journal::kAccessSecret}, [&](codec::Value secret) {
         const auto field = [&](std::string_view name) {
           return kube::DecodeBase64(secret["data"][name].View()).value_or("");
         };
