@@ -5,6 +5,7 @@
 #include "api/workload.h"
 #include "base/text.h"
 #include "controllers/offer/peer_secret.h"
+#include "kube/client/api.h"
 
 namespace berth::cli {
 namespace {
@@ -24,17 +25,15 @@ Result<std::unique_ptr<kube::Client>> ConnectToPeerOf(kube::Loop& loop, kube::Cl
 
 Result<> DeleteTwins(kube::Loop& loop, kube::Client& home, const api::Offer& offer,
                      kube::Loopback loopback, bool dry_run, std::ostream& out) {
-  codec::Document document;
-  const Result<codec::Value> system =
-      loop.Run(home.Get({api::Namespace::kKind, "", "kube-system"}))
-          .and_then([&](const std::string& text) { return document.Parse(text); });
-  if (!system) return Fail(system.error());
+  const Result<std::string> home_uid =
+      kube::Decoded(loop.Run(home.Get({api::Namespace::kKind, "", "kube-system"})),
+                    [](codec::Value system) { return system["metadata"]["uid"].String(); });
+  if (!home_uid) return Fail(home_uid.error());
   const auto peer = ConnectToPeerOf(loop, home, offer, loopback);
   if (!peer) return Fail(peer.error());
 
   const std::string ns = (*peer)->config().ns.empty() ? "default" : (*peer)->config().ns;
-  const std::string origin =
-      api::Origin((*system)["metadata"]["uid"].View(), offer.spec.cluster_id);
+  const std::string origin = api::Origin(*home_uid, offer.spec.cluster_id);
   const auto twins = kube::Target(api::Pod::kKind, ns)
                          .With("labelSelector", fmt::format("{}={}", api::kOriginLabel, origin));
   std::vector<std::string> names;

@@ -1,16 +1,13 @@
 #include "controllers/reservation/ensure_created.h"
 
+#include "kube/client/api.h"
 #include "kube/http/loop.h"
 #include "scheduler/write_rules.h"
 
 namespace berth::reservation {
 namespace {
 
-std::string UidOf(const std::string& json) {
-  codec::Document document;
-  const Result<codec::Value> object = document.Parse(json);
-  return object ? (*object)["metadata"]["uid"].String() : "";
-}
+std::string UidOf(codec::Value object) { return object["metadata"]["uid"].String(); }
 
 }  // namespace
 
@@ -21,7 +18,7 @@ kube::Client::Reply EnsureCreated(kube::Client* client, kube::Target collection,
   std::string uid;
   while (move.kind != scheduler::NextMove::Kind::kEnd) {
     const Result<std::string> reply = co_await client->Create(collection, body, priority);
-    if (reply) uid = UidOf(*reply);
+    if (reply) uid = kube::Decoded(reply, &UidOf).value_or("");
     move = rules.AfterReply(reply ? Result<>() : Fail(reply.error()), Now());
     if (move.pause > Duration()) co_await kube::Sleep(move.pause);
   }

@@ -6,6 +6,7 @@
 #include "api/codec/meta.h"
 #include "api/time.h"
 #include "base/text.h"
+#include "kube/client/api.h"
 #include "kube/runtime/backoff.h"
 
 namespace berth::kube {
@@ -124,21 +125,18 @@ Task<Result<>> LeaderElector::Write(Lease lease) {
 }
 
 Result<> LeaderElector::Observe(const Result<std::string>& reply) {
-  if (!reply) return Fail(reply.error());
-  codec::Document document;
-  const Result<codec::Value> object = document.Parse(*reply);
-  if (!object) return Fail(object.error());
-  const codec::Value spec = (*object)["spec"];
-  Lease lease{.meta = codec::DecodeMeta((*object)["metadata"]),
-              .holder = spec["holderIdentity"].String(),
-              .duration = std::chrono::seconds(spec["leaseDurationSeconds"].Integer()),
-              .acquired = spec["acquireTime"].Time(),
-              .transitions = spec["leaseTransitions"].Integer()};
-  if (lease.meta.resource_version != lease_.meta.resource_version) {
-    expires_ = Clock::now() + lease.duration;
-  }
-  lease_ = std::move(lease);
-  return {};
+  return Decoded(reply, [this](codec::Value object) {
+    const codec::Value spec = object["spec"];
+    Lease lease{.meta = codec::DecodeMeta(object["metadata"]),
+                .holder = spec["holderIdentity"].String(),
+                .duration = std::chrono::seconds(spec["leaseDurationSeconds"].Integer()),
+                .acquired = spec["acquireTime"].Time(),
+                .transitions = spec["leaseTransitions"].Integer()};
+    if (lease.meta.resource_version != lease_.meta.resource_version) {
+      expires_ = Clock::now() + lease.duration;
+    }
+    lease_ = std::move(lease);
+  });
 }
 
 Duration LeaderElector::TimeLeft() const {

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/text.h"
+#include "kube/client/api.h"
 #include "kube/http/loop.h"
 #include "kube/runtime/backoff.h"
 
@@ -33,9 +34,7 @@ bool NeedsList(const Error& error) {
 Task<Result<std::optional<int64_t>>> VersionToReach(Client* client, Target collection) {
   const Target first_page = collection.With("limit", std::to_string(client->config().page_size));
   const Result<std::string> body = co_await client->Get(first_page);
-  if (!body) co_return Fail(body.error());
-  codec::Document document;
-  co_return document.Parse(*body).map([](codec::Value page) -> std::optional<int64_t> {
+  co_return Decoded(body, [](codec::Value page) -> std::optional<int64_t> {
     if (page["metadata"]["continue"].View().empty()) return std::nullopt;
     return ParseInteger(page["metadata"]["resourceVersion"].View()).value_or(0);
   });
