@@ -20,6 +20,8 @@ class Cluster {
   static Result<Cluster> Connect(kube::Loop& loop, const kube::ConfigSource& source);
 
   const kube::ClientConfig& config() const { return client_->config(); }
+  // The context's namespace, or else "default".
+  std::string ns() const { return config().ns.empty() ? "default" : config().ns; }
 
   Result<> Read(const kube::Target& object, const Reader& read);
   Result<> ForEach(const kube::Target& collection, const Reader& read);

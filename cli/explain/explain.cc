@@ -25,9 +25,7 @@ constexpr std::array<KindWithAlias, 4> kExplainable = {{{api::Pod::kKind, "pod"}
 Result<std::string> FetchSubject(Cluster& cluster, const Reference& subject,
                                  const ExplainOptions& options) {
   const std::string& chosen = options.input.ns;
-  std::string ns = !chosen.empty()               ? chosen
-                   : cluster.config().ns.empty() ? "default"
-                                                 : cluster.config().ns;
+  std::string ns = chosen.empty() ? cluster.ns() : chosen;
   if (!subject.kind.namespaced) ns.clear();
   std::string json;
   const auto keep = [&](codec::Value object) { json = object.Json(); };

@@ -29,7 +29,7 @@ Result<journal::Report> ReportFromCluster(const JournalOptions& options, journal
   Result<Cluster> cluster = Cluster::Connect(loop, {options.kubeconfig, options.context});
   if (!cluster) return Fail("{}\nTo read a file, use --journal FILE.", cluster.error().message);
   if (query.ns.empty() && !options.all_namespaces && IsAboutOneNamespace(query)) {
-    query.ns = cluster->config().ns.empty() ? "default" : cluster->config().ns;
+    query.ns = cluster->ns();
   }
   return AskLeader(*cluster, options.berth_namespace, query);
 }

@@ -121,8 +121,7 @@ Result<ExitCode> Reserve(const ReserveOptions& options, const Console& console) 
   kube::Loop loop;
   Result<Cluster> cluster = Cluster::Connect(loop, {options.kubeconfig, options.context});
   if (!cluster) return Fail(cluster.error());
-  const std::string& own_ns = cluster->config().ns;
-  const std::string ns = !options.ns.empty() ? options.ns : own_ns.empty() ? "default" : own_ns;
+  const std::string ns = options.ns.empty() ? cluster->ns() : options.ns;
 
   std::string workload;
   const Result<> read = cluster->Read({subject->kind, ns, subject->name},
