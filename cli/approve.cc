@@ -82,31 +82,23 @@ Result<> ListInPolicy(Cluster& cluster, const OfferReference& offer, bool refuse
               : cluster.Create(OfferPolicy::kKind, body);
 }
 
-Result<OfferReference> FindAndList(const ApproveOptions& options) {
+}  // namespace
+
+Result<> Approve(const ApproveOptions& options, std::ostream& out, std::ostream& /*err*/) {
   constexpr int kAttempts = 5;
   kube::Loop loop;
   Result<Cluster> cluster = Cluster::Connect(loop, {options.kubeconfig, options.context});
   if (!cluster) return Fail(cluster.error());
-  Result<OfferReference> offer = FindOffer(*cluster, options);
-  if (!offer) return offer;
+  const Result<OfferReference> offer = FindOffer(*cluster, options);
+  if (!offer) return Fail(offer.error());
   for (int attempt = 1;; ++attempt) {
-    const Result<> listed = ListInPolicy(*cluster, *offer, options.refuse);
-    if (listed) return offer;
-    if (listed.error().code != kube::kConflict || attempt == kAttempts) return Fail(listed.error());
-  }
-}
-
-}  // namespace
-
-ExitCode Approve(const ApproveOptions& options, std::ostream& out, std::ostream& err) {
-  const Result<OfferReference> offer = FindAndList(options);
-  if (!offer) {
-    err << "error: " << offer.error().message << "\n";
-    return ExitCode::kFailure;
+    Result<> listed = ListInPolicy(*cluster, *offer, options.refuse);
+    if (listed) break;
+    if (listed.error().code != kube::kConflict || attempt == kAttempts) return listed;
   }
   out << fmt::format("{} {} of cluster {}\n", options.refuse ? "refused" : "approved",
                      Describe(*offer), Printable(offer->cluster_id));
-  return ExitCode::kSuccess;
+  return {};
 }
 
 }  // namespace berth::cli

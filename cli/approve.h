@@ -3,7 +3,7 @@
 #include <ostream>
 #include <string>
 
-#include "cli/exit_code.h"
+#include "base/result.h"
 
 namespace berth::cli {
 
@@ -16,6 +16,6 @@ struct ApproveOptions {
 };
 
 // `berth approve` and `berth refuse`: lists an offer in the OfferPolicy, which is made if need be.
-ExitCode Approve(const ApproveOptions& options, std::ostream& out, std::ostream& err);
+Result<> Approve(const ApproveOptions& options, std::ostream& out, std::ostream& err);
 
 }  // namespace berth::cli

@@ -321,7 +321,9 @@ class PeeringMaker {
   std::ostream& out_;
 };
 
-Result<> MakePeering(const PeerOptions& options, std::ostream& out) {
+}  // namespace
+
+Result<> Peer(const PeerOptions& options, std::ostream& out, std::ostream& /*err*/) {
   const Result<PeeringNames> names = PeeringNames::Of(options);
   if (!names) return Fail(names.error());
   kube::Loop loop;
@@ -330,14 +332,6 @@ Result<> MakePeering(const PeerOptions& options, std::ostream& out) {
   Result<Cluster> provider = Cluster::Connect(loop, {options.kubeconfig, options.provider.context});
   if (!provider) return Fail(provider.error());
   return PeeringMaker(options, *names, *consumer, *provider, out).Run();
-}
-
-}  // namespace
-
-ExitCode Peer(const PeerOptions& options, std::ostream& out, std::ostream& err) {
-  const Result<> outcome = MakePeering(options, out);
-  if (!outcome) err << "error: " << outcome.error().message << "\n";
-  return outcome ? ExitCode::kSuccess : ExitCode::kFailure;
 }
 
 ExitCode Unpeer(const PeerOptions& options, std::ostream& out, std::ostream& err) {

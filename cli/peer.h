@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/result.h"
 #include "cli/exit_code.h"
 
 namespace berth::cli {
@@ -35,7 +36,7 @@ struct PeerOptions {
 
 // `berth peer`: makes the provider offer room to the consumer. It can be run again, to change the
 // terms or after a failure.
-ExitCode Peer(const PeerOptions& options, std::ostream& out, std::ostream& err);
+Result<> Peer(const PeerOptions& options, std::ostream& out, std::ostream& err);
 
 // `berth unpeer`: undoes that, on each side that can be reached.
 ExitCode Unpeer(const PeerOptions& options, std::ostream& out, std::ostream& err);

@@ -171,22 +171,15 @@ class Uninstaller {
   Selections offers_;  // Those made to this cluster, and those that it makes.
 };
 
-Result<> ConnectAndUninstall(const UninstallOptions& options, std::ostream& out,
-                             std::ostream& err) {
+}  // namespace
+
+Result<> Uninstall(const UninstallOptions& options, std::ostream& out, std::ostream& err) {
   kube::Loop loop;
   const auto client =
       kube::LoadConfig({.kubeconfig = options.kubeconfig, .context = options.context})
           .and_then(kube::Client::For);
   if (!client) return Fail(client.error());
   return Uninstaller(loop, **client, options, out, err).Run();
-}
-
-}  // namespace
-
-ExitCode Uninstall(const UninstallOptions& options, std::ostream& out, std::ostream& err) {
-  const Result<> outcome = ConnectAndUninstall(options, out, err);
-  if (!outcome) err << "error: " << outcome.error().message << "\n";
-  return outcome ? ExitCode::kSuccess : ExitCode::kFailure;
 }
 
 }  // namespace berth::cli

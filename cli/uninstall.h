@@ -3,7 +3,7 @@
 #include <ostream>
 #include <string>
 
-#include "cli/exit_code.h"
+#include "base/result.h"
 
 namespace berth::cli {
 
@@ -17,6 +17,6 @@ struct UninstallOptions {
 
 // `berth uninstall`: removes Berth and all objects of its kinds, in an order that leaves nothing
 // waiting for an operator that has gone. After a failure it can be run again.
-ExitCode Uninstall(const UninstallOptions& options, std::ostream& out, std::ostream& err);
+Result<> Uninstall(const UninstallOptions& options, std::ostream& out, std::ostream& err);
 
 }  // namespace berth::cli

@@ -72,6 +72,16 @@ auto OnStreams(ExitCode (*run)(const Options&, std::ostream&, std::ostream&)) {
   };
 }
 
+// For one that either succeeds or says why not.
+template <typename Options>
+auto OnStreams(Result<> (*run)(const Options&, std::ostream&, std::ostream&)) {
+  return [run](const Options& options, const Console& console) {
+    const Result<> outcome = run(options, console.out, console.err);
+    if (!outcome) console.err << "error: " << outcome.error().message << "\n";
+    return outcome ? ExitCode::kSuccess : ExitCode::kFailure;
+  };
+}
+
 // `source` has `kubeconfig` and `context`.
 void AddClusterFlags(CLI::App* command, auto& source) {
   command->add_option("--kubeconfig", source.kubeconfig, "Otherwise as kubectl finds it")
