@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <set>
 
-#include "api/codec/object_file.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -46,15 +45,6 @@ Result<std::vector<std::string>> ExpandPath(const std::string& path) {
 
 Result<std::string> ReadInput(const std::string& file) {
   return ReadFile(file == "-" ? "/dev/stdin" : file);
-}
-
-Result<std::vector<Manifest>> ParseManifests(std::string_view text) {
-  std::vector<Manifest> manifests;
-  const Result<> read = codec::ForEachManifest(text, [&](const codec::FiledObject& object) {
-    manifests.push_back({object.line, object.Json()});
-  });
-  if (!read) return Fail(read.error());
-  return manifests;
 }
 
 }  // namespace berth::cli

@@ -4,10 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/codec/object_file.h"
 #include "api/codec/titus.h"
 #include "api/codec/value.h"
 #include "base/text.h"
 #include "cli/manifests.h"
+#include "cli/output/structured.h"
 #include "cli/validation/judgement.h"
 #include "scheduler/config/configuration.h"
 #include "webhooks/validators.h"
@@ -32,9 +34,10 @@ struct Finding {
   }
 };
 
-Finding CheckManifest(const std::string& file, const Manifest& manifest) {
+Finding CheckManifest(const std::string& file, const codec::FiledObject& manifest) {
+  const std::string json = manifest.Json();
   codec::Document document(codec::Document::Mode::kStrict);
-  const codec::Value object = document.Parse(manifest.json).value();
+  const codec::Value object = document.Parse(json).value();
   Finding finding{.file = file, .line = manifest.line, .kind = object["kind"].String()};
   finding.name = object["metadata"]["name"].String(object["metadata"]["generateName"].View());
   if (scheduler::IsConfiguration(object)) {
@@ -42,7 +45,7 @@ Finding CheckManifest(const std::string& file, const Manifest& manifest) {
     finding.errors = document.errors();
     finding.warnings = document.warnings();
   } else {
-    const Judgement judgement = JudgeManifest(manifest.json);
+    const Judgement judgement = JudgeManifest(json);
     finding.checked = judgement.checked;
     finding.errors = judgement.errors;
     finding.warnings = judgement.warnings;
@@ -52,10 +55,11 @@ Finding CheckManifest(const std::string& file, const Manifest& manifest) {
 }
 
 std::vector<Finding> CheckText(const std::string& file, std::string_view text) {
-  const Result<std::vector<Manifest>> manifests = ParseManifests(text);
-  if (!manifests) return {{.file = file, .errors = {{"", manifests.error().message}}}};
   std::vector<Finding> findings;
-  for (const Manifest& manifest : *manifests) findings.push_back(CheckManifest(file, manifest));
+  const Result<> read = codec::ForEachManifest(text, [&](const codec::FiledObject& manifest) {
+    findings.push_back(CheckManifest(file, manifest));
+  });
+  if (!read) return {{.file = file, .errors = {{"", read.error().message}}}};
   return findings;
 }
 
@@ -92,8 +96,7 @@ void PrintJson(const std::vector<Finding>& findings, bool valid, std::ostream& o
                        {"warnings", encode(finding.warnings)}});
     if (!finding.titus.is_null()) objects.back()["titus"] = finding.titus;
   }
-  const nlohmann::ordered_json report = {{"valid", valid}, {"objects", std::move(objects)}};
-  out << report.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace) << '\n';
+  PrintStructured({{"valid", valid}, {"objects", std::move(objects)}}, "json", out);
 }
 
 }  // namespace
