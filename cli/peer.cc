@@ -103,7 +103,7 @@ class PeeringMaker {
                               [&](auto it) { share = codec::Decode<api::CapacityShare>(it); });
     if (read) {
       read = ReadIfAny(
-          provider_, {kPeeringNamespaceKind, "", names_.TwinNamespace()},
+          provider_, {api::Namespace::kKind, "", names_.TwinNamespace()},
           [&](auto it) { pod_security = it["metadata"]["labels"][kPodSecurityLabel].String(); });
     }
     if (read && must_exist && share.meta.name.empty()) {
@@ -131,7 +131,7 @@ class PeeringMaker {
   Result<> CheckClusters() {
     std::vector<std::string> uids;
     for (Cluster* cluster : {&consumer_, &provider_}) {
-      Result<> found = cluster->Read({kPeeringNamespaceKind, "", "kube-system"}, [&](auto ns) {
+      Result<> found = cluster->Read({api::Namespace::kKind, "", "kube-system"}, [&](auto ns) {
         uids.push_back(ns["metadata"]["uid"].String());
       });
       const api::Kind& needed =
@@ -152,7 +152,7 @@ class PeeringMaker {
   // Taking over another peering's namespace would strand its twins, and their work would run twice.
   Result<> CheckNotTaken(Cluster& cluster, const std::string& ns) {
     std::string identity;
-    Result<> found = ReadIfAny(cluster, {kPeeringNamespaceKind, "", ns}, [&](codec::Value it) {
+    Result<> found = ReadIfAny(cluster, {api::Namespace::kKind, "", ns}, [&](codec::Value it) {
       identity = it["metadata"]["annotations"][kPeeringKey].String();
     });
     if (!found) return found;
@@ -365,9 +365,9 @@ ExitCode Unpeer(const PeerOptions& options, std::ostream& out, std::ostream& err
   // The credentials go last, since the drain needs them.
   remove(provider, api::CapacityShare::kKind, "", names->Share());
   remove(consumer, api::ResourceOffer::kKind, names->OfferNamespace(), names->provider);
-  remove(consumer, kPeeringNamespaceKind, "", names->OfferNamespace());
+  remove(consumer, api::Namespace::kKind, "", names->OfferNamespace());
   remove(provider, api::kSecretKind, kOperatorNamespace, names->Share());
-  remove(provider, kPeeringNamespaceKind, "", names->TwinNamespace());
+  remove(provider, api::Namespace::kKind, "", names->TwinNamespace());
   return exit_code;
 }
 

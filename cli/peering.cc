@@ -203,7 +203,7 @@ PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& opt
   }
 
   // The limits come before the account that they bind.
-  PeeringObjects objects = {Labelled(kPeeringNamespaceKind, "", ns, security),
+  PeeringObjects objects = {Labelled(api::Namespace::kKind, "", ns, security),
                             Labelled(kLimitRangeKind, ns, "berth-share", defaults),
                             Labelled(kQuotaKind, ns, "berth-share", quota),
                             Labelled(kQuotaKind, ns, "berth-priority", no_priority)};
@@ -221,7 +221,7 @@ PeeringObjects ConsumerObjects(const PeeringNames& names) {
   rule["resourceNames"] = Json::array({names.provider});
   Json trusted = Identified(names);
   trusted["metadata"]["labels"][api::kPeerLabel] = "true";
-  PeeringObjects objects = {Labelled(kPeeringNamespaceKind, "", names.OfferNamespace(), trusted)};
+  PeeringObjects objects = {Labelled(api::Namespace::kKind, "", names.OfferNamespace(), trusted)};
   AddAccount(objects, names.OfferNamespace(), Json::array({rule}));
   return objects;
 }

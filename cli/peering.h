@@ -14,8 +14,6 @@
 
 namespace berth::cli {
 
-inline constexpr api::Kind kPeeringNamespaceKind{"v1", "Namespace", "namespaces", false};
-
 inline constexpr const char* kPeeringKey = "berth.dev/peering";
 
 inline constexpr const char* kOperatorNamespace = "berth-system";

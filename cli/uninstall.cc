@@ -35,7 +35,7 @@ Selections Admission() {
 
 Selections ShieldPods() { return {{api::ShieldPod::kKind, api::ShieldPod::kShieldLabel}}; }
 
-Selections Operator() { return {Installed({"apps/v1", "Deployment", "deployments"})}; }
+Selections Operator() { return {Installed(api::Deployment::kKind)}; }
 
 // Their Leases go with them.
 Selections VirtualNodes() {
@@ -51,7 +51,7 @@ Selections RestOfTheInstall() {
       Installed({kRbac, "ClusterRole", "clusterroles", false}),
       Installed({kRbac, "RoleBinding", "rolebindings"}),
       Installed({kRbac, "Role", "roles"}),
-      Installed({"scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", false}),
+      Installed(api::PriorityClass::kKind),
       // An overlay can put the label on a namespace that others share.
       {api::Namespace::kKind, "berth.dev/install,kubernetes.io/metadata.name=berth-system"},
       {api::Namespace::kKind, "berth.dev/install=peer"},

@@ -14,10 +14,6 @@
 namespace berth::cli {
 namespace {
 
-std::tm InLocalZone(Time time) {
-  return fmt::localtime(std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count());
-}
-
 std::string ShowToTheSecond(Time time) { return fmt::format("{:%F %T}", InLocalZone(time)); }
 
 std::string DescribeGap(const journal::Gap& gap) {
@@ -105,11 +101,6 @@ std::string ShowFigure(double figure, bool wide) {
   return figure == 0 ? "" : fmt::format("{:.{}f}", figure, wide ? 6 : 2);
 }
 
-std::string ShortResourceName(const std::string& resource) {
-  if (resource == api::kSlotEgress) return "egress";
-  return resource == api::kSlotIngress ? "ingress" : resource;
-}
-
 void PrintUsageTable(const journal::Report& report, const std::string& by, bool wide,
                      const Console& console) {
   const auto any = [&](double journal::UsageRow::* figure) {
@@ -128,7 +119,7 @@ void PrintUsageTable(const journal::Report& report, const std::string& by, bool 
   double cost = 0;
   for (const journal::UsageRow& it : report.usage) {
     const std::string name = it.ns + (it.reservation.empty() ? "" : "/") + it.reservation + it.peer;
-    table.Add(columns(PrintableRow({name, ShortResourceName(it.resource), it.unit + "-h",
+    table.Add(columns(PrintableRow({name, std::string(ShowResource(it.resource)), it.unit + "-h",
                                     ShowFigure(it.held, wide), ShowFigure(it.claimed, wide),
                                     ShowFigure(it.idle, wide), ShowFigure(it.offloaded, wide),
                                     ShowFigure(it.cost, wide)})));

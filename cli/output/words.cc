@@ -84,13 +84,13 @@ std::string ShowSpan(Duration span) {
   return fmt::format("{}s", seconds);
 }
 
+std::tm InLocalZone(Time time) {
+  return fmt::localtime(std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count());
+}
+
 std::string ShowMoment(Time moment, Time now) {
-  const auto local = [](Time time) {
-    return fmt::localtime(
-        std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count());
-  };
-  const std::tm then = local(moment);
-  const std::tm today = local(now);
+  const std::tm then = InLocalZone(moment);
+  const std::tm today = InLocalZone(now);
   const bool same_day = then.tm_year == today.tm_year && then.tm_yday == today.tm_yday;
   return same_day ? fmt::format("{:%H:%M}", then) : fmt::format("{:%F %H:%M}", then);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ctime>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,8 @@ std::string ShowPrices(const api::ResourceList& prices);
 
 // Its two largest units: "45s", "1h30m", "2d3h".
 std::string ShowSpan(Duration span);
+std::tm InLocalZone(Time time);
+
 // In the local time zone, with the date unless that is today's: "09:30", "2027-01-04 08:00".
 std::string ShowMoment(Time moment, Time now);
 
