@@ -1,19 +1,27 @@
 #include "cli/uninstall.h"
 
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include "api/capacity_share.h"
+#include "api/codec/meta.h"
 #include "api/codec/offer.h"
+#include "api/offer.h"
+#include "api/offloading.h"
+#include "api/pod.h"
 #include "api/reservation.h"
+#include "api/scheduler_profile.h"
 #include "api/shield_pod.h"
 #include "api/workload.h"
 #include "base/text.h"
 #include "cli/definitions.h"
-#include "cli/dependents.h"
 #include "cli/remover.h"
-#include "cli/twins.h"
+#include "controllers/offer/peer_secret.h"
 #include "controllers/offer/virtual_node.h"
+#include "kube/client/api.h"
 #include "kube/client/kubeconfig.h"
+#include "kube/client/peer_kubeconfig.h"
 
 namespace berth::cli {
 namespace {
@@ -56,6 +64,94 @@ Selections RestOfTheInstall() {
       {api::Namespace::kKind, "berth.dev/install,kubernetes.io/metadata.name=berth-system"},
       {api::Namespace::kKind, "berth.dev/install=peer"},
   };
+}
+
+constexpr std::array kKindsWithPods = {
+    api::Deployment::kKind,
+    api::StatefulSet::kKind,
+    api::Kind{"apps/v1", "DaemonSet", "daemonsets"},
+    api::ReplicaSet::kKind,
+    api::Kind{"batch/v1", "CronJob", "cronjobs"},
+    api::Job::kKind,
+    api::Pod::kKind,
+};
+
+std::string SchedulerNameOf(codec::Value object) {
+  codec::Value spec = object["spec"];
+  if (spec["jobTemplate"]) spec = spec["jobTemplate"]["spec"];
+  if (spec["template"]) spec = spec["template"]["spec"];
+  return spec["schedulerName"].String();
+}
+
+// Then its owner stands for it. What other controllers own is listed itself.
+bool HasListedOwner(const api::ObjectMeta& meta) {
+  return meta.controller && std::ranges::find(kKindsWithPods, meta.controller->kind,
+                                              &api::Kind::name) != kKindsWithPods.end();
+}
+
+// A line for each workload or bare pod whose schedulerName is `berth` or a SchedulerProfile's name.
+Result<std::vector<std::string>> FindDependents(Remover& cluster) {
+  std::set<std::string> schedulers = {"berth"};
+  Result<> listed = cluster.ForEach({api::SchedulerProfile::kKind}, [&](codec::Value profile) {
+    schedulers.insert(profile["metadata"]["name"].String());
+  });
+
+  std::vector<std::string> dependents;
+  for (const api::Kind& kind : kKindsWithPods) {
+    if (!listed) break;
+    listed = cluster.ForEach({kind}, [&](codec::Value object) {
+      const std::string scheduler = SchedulerNameOf(object);
+      if (!schedulers.contains(scheduler)) return;
+      const api::ObjectMeta meta = codec::DecodeMeta(object["metadata"]);
+      // Admission may have handed Berth a pod whose owner doesn't name it.
+      const bool is_pending = kind.name == api::Pod::kKind.name && !object["spec"]["nodeName"];
+      if (HasListedOwner(meta) &&
+          (!is_pending || meta.labels.contains(api::ShieldPod::kShieldLabel)))
+        return;
+      dependents.push_back(
+          fmt::format("{} {} (schedulerName: {})", kind.name, meta.Key(), scheduler));
+    });
+  }
+  if (!listed) return Fail(listed.error());
+  return dependents;
+}
+
+Result<std::unique_ptr<kube::Client>> ConnectToPeerOf(kube::Loop& loop, kube::Client& home,
+                                                      const api::Offer& offer,
+                                                      kube::Loopback loopback) {
+  // Only the namespace that the operator would read from.
+  const api::Offer::Reference secret{
+      offer.meta.ns.empty() ? offer.status.kubelet.ns : offer.meta.ns, offer.spec.kubeconfig.name};
+  return loop.Run(offer::ReadPeerKubeconfig(&home, secret))
+      .and_then([&](const std::string& text) { return kube::ParsePeerKubeconfig(text, loopback); })
+      .and_then(kube::Client::For);
+}
+
+// Deletes the twins of an offer's node at its peer, as the operator would have.
+Result<> DeleteTwins(kube::Loop& loop, kube::Client& home, const api::Offer& offer,
+                     kube::Loopback loopback, bool dry_run, std::ostream& out) {
+  const Result<std::string> home_uid =
+      kube::Decoded(loop.Run(home.Get({api::Namespace::kKind, "", "kube-system"})),
+                    [](codec::Value system) { return system["metadata"]["uid"].String(); });
+  if (!home_uid) return Fail(home_uid.error());
+  const auto peer = ConnectToPeerOf(loop, home, offer, loopback);
+  if (!peer) return Fail(peer.error());
+
+  const std::string ns = (*peer)->config().ns.empty() ? "default" : (*peer)->config().ns;
+  const std::string origin = api::Origin(*home_uid, offer.spec.cluster_id);
+  const auto twins = kube::Target(api::Pod::kKind, ns)
+                         .With("labelSelector", fmt::format("{}={}", api::kOriginLabel, origin));
+  std::vector<std::string> names;
+  Result<std::string> reply = loop.Run((*peer)->List(
+      twins, [&](codec::Value twin) { names.push_back(twin["metadata"]["name"].String()); }));
+  if (!reply) return Fail(reply.error());
+  for (const std::string& name : names) {
+    if (!dry_run) reply = loop.Run((*peer)->Delete({api::Pod::kKind, ns, name}));
+    if (!reply && reply.error().code != kube::kNotFound) return Fail(reply.error());
+    out << fmt::format("{} twin {}/{} in cluster {}\n", dry_run ? "would delete" : "deleted", ns,
+                       Printable(name), offer.spec.cluster_id);
+  }
+  return {};
 }
 
 class Uninstaller {
