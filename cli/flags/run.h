@@ -6,7 +6,6 @@
 #include "api/quantity.h"
 #include "cli/flags/commands.h"
 #include "cli/journal_reports/options.h"
-#include "cli/pause.h"
 #include "cli/run.h"
 #include "kube/http/ip_address.h"
 
@@ -96,6 +95,18 @@ inline void AddRun(Commands& commands) {
   run->add_option("--log-level", options->log.level)
       ->check(CLI::IsMember({"debug", "info", "warn", "error"}));
   run->add_option("--log-format", options->log.format)->check(CLI::IsMember({"text", "json"}));
+}
+
+// `berth pause`: what a shield runs, so that a cluster needs no second image.
+inline ExitCode Pause() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  // A container's first process gets only the signals that it blocks or handles.
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  int received = 0;
+  return sigwait(&signals, &received) == 0 ? ExitCode::kSuccess : ExitCode::kFailure;
 }
 
 inline void AddPause(Commands& commands) {
