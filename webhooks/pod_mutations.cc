@@ -1,11 +1,13 @@
 #include "webhooks/pod_mutations.h"
 
+#include <algorithm>
 #include <array>
 
 #include <nlohmann/json.hpp>
 
+#include "api/codec/offloading.h"
+#include "api/offloading.h"
 #include "scheduler/framework/profile.h"
-#include "webhooks/offload.h"
 #include "webhooks/pod_checks.h"
 
 namespace berth::webhooks {
@@ -22,6 +24,51 @@ void ScheduleWithBerth(codec::Value pod, nlohmann::json& patch) {
   }
   patch.push_back(
       {{"op", "add"}, {"path", "/spec/schedulerName"}, {"value", scheduler::kBuiltInProfile}});
+}
+
+bool IsTheTolerationThatWeAdd(codec::Value it) {
+  return it["key"].View() == api::kVirtualNodeTaint && it["operator"].View() == "Exists" &&
+         it["effect"].View() == "NoExecute" && !it["tolerationSeconds"];
+}
+
+// Another webhook may have made the pod unfit to travel since our first call. One that names its
+// node keeps the toleration, or it could be evicted and replaced without end.
+void TakeBackToleration(codec::Value pod, nlohmann::json& patch) {
+  if (!pod["spec"]["nodeName"].View().empty()) return;
+  const std::vector<codec::Value> tolerations = pod["spec"]["tolerations"].Items();
+  for (size_t i = tolerations.size(); i-- > 0;) {
+    if (!IsTheTolerationThatWeAdd(tolerations[i])) continue;
+    patch.push_back({{"op", "remove"}, {"path", fmt::format("/spec/tolerations/{}", i)}});
+  }
+}
+
+// For a pod of a namespace that opted in to offloading: lets it onto virtual nodes, or notes on it
+// why it cannot travel.
+void PermitOffloading(codec::Value pod, nlohmann::json& patch) {
+  using nlohmann::json;
+  const auto add = [&](const char* path, const json& value) {
+    patch.push_back({{"op", "add"}, {"path", path}, {"value", value}});
+  };
+  const codec::Value annotations = pod["metadata"]["annotations"];
+  const codec::Value choice = annotations[api::kOffloadKey];
+  if (api::PodOptsOut(annotations.StringMap())) {
+    if (choice.View() != "Never") choice.Warn("is taken to mean Never");
+    return;
+  }
+  // Only Berth's scheduler fills local nodes first.
+  ScheduleWithBerth(pod, patch);
+
+  if (const auto why = codec::WhyPodStaysHome(pod)) {
+    if (!annotations) add("/metadata/annotations", json::object());
+    add("/metadata/annotations/berth.dev~1stays-home", *why);
+    return TakeBackToleration(pod, patch);
+  }
+  const codec::Value tolerations = pod["spec"]["tolerations"];
+  const auto is_ours = [](codec::Value it) { return it["key"].View() == api::kVirtualNodeTaint; };
+  if (std::ranges::any_of(tolerations.Items(), is_ours)) return;
+  if (!tolerations) add("/spec/tolerations", json::array());
+  add("/spec/tolerations/-",
+      {{"key", api::kVirtualNodeTaint}, {"operator", "Exists"}, {"effect", "NoExecute"}});
 }
 
 struct MutatingHook {

@@ -1,4 +1,4 @@
-#include "webhooks/offload.h"
+#include "webhooks/pod_mutations.h"
 
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
@@ -9,7 +9,7 @@ namespace {
 nlohmann::json AfterOffloadHook(const nlohmann::json& pod) {
   codec::Document document;
   nlohmann::json patch = nlohmann::json::array();
-  PermitOffloading(document.Parse(pod.dump()).value(), patch);
+  FindPodMutation("offload")(document.Parse(pod.dump()).value(), patch);
   return pod.patch(patch);
 }
 
