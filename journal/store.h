@@ -6,7 +6,7 @@
 #include "journal/batch.h"
 #include "journal/database.h"
 #include "journal/excerpt.h"
-#include "journal/retention.h"
+#include "journal/options.h"
 
 namespace berth::journal {
 

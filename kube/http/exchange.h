@@ -7,8 +7,8 @@
 #include "base/result.h"
 #include "kube/http/connection_limit.h"
 #include "kube/http/message.h"
-#include "kube/http/subject.h"
 #include "kube/http/task.h"
+#include "kube/http/x509.h"
 
 namespace berth::kube {
 

@@ -7,7 +7,6 @@
 
 #include "base/result.h"
 #include "kube/http/openssl.h"
-#include "kube/http/subject.h"
 #include "kube/http/x509.h"
 
 namespace berth::kube {

@@ -17,6 +17,12 @@ struct KeyPair {
   bool operator==(const KeyPair&) const = default;
 };
 
+// Whom a certificate names. To Kubernetes, these are a user and its groups.
+struct Subject {
+  std::string common_name;
+  std::vector<std::string> organizations;
+};
+
 struct CertificateInfo {
   std::string common_name;
   std::vector<std::string> hosts;  // DNS names and IP addresses.
