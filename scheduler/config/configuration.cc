@@ -1,10 +1,10 @@
 #include "scheduler/config/configuration.h"
 
 #include <limits>
+#include <map>
 
 #include "api/codec/yaml.h"
 #include "scheduler/config/profile_decoder.h"
-#include "scheduler/config/retired.h"
 
 namespace berth::scheduler {
 namespace {
@@ -31,6 +31,24 @@ void CheckConfigurationType(codec::Value object) {
   }
 }
 
+// What to write instead of a top-level field of an older version. Null if no version had it.
+const std::string_view* AdviceOnRetiredField(std::string_view name) {
+  constexpr std::string_view kInProfile = "move it into an entry of profiles";
+  constexpr std::string_view kByFlag = "remove it, and pass --http-address";
+  static const std::map<std::string_view, std::string_view> kAdvice = {
+      {"algorithmSource", "write the policy as plugins in an entry of profiles"},
+      {"bindTimeoutSeconds", "move it into the args of VolumeBinding"},
+      {"disablePreemption", "disable the plugin DefaultPreemption instead"},
+      {"hardPodAffinitySymmetricWeight", "set hardPodAffinityWeight for InterPodAffinity"},
+      {"healthzBindAddress", kByFlag},
+      {"metricsBindAddress", kByFlag},
+      {"pluginConfig", kInProfile},
+      {"plugins", kInProfile},
+      {"schedulerName", kInProfile},
+  };
+  return api::Find(kAdvice, name);
+}
+
 void CheckConfigurationFields(codec::Value object) {
   std::vector<std::string_view> known = {"apiVersion",
                                          "kind",
@@ -41,7 +59,7 @@ void CheckConfigurationFields(codec::Value object) {
                                          "percentageOfNodesToScore"};
   known.insert(known.end(), kProcessSettings.begin(), kProcessSettings.end());
   for (const auto& [key, value] : object.Fields()) {
-    if (const auto advice = AdviceOnRetiredField(key)) {
+    if (const std::string_view* advice = AdviceOnRetiredField(key)) {
       value.Reject(fmt::format("Forbidden: no longer exists: {}", *advice));
       known.push_back(key);
     }

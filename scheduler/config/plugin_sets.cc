@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include "base/text.h"
 #include "scheduler/config/built_in.h"
-#include "scheduler/config/retired.h"
 
 namespace berth::scheduler {
 namespace {
@@ -104,16 +104,36 @@ void CompleteIndivisible(const PluginType& type, PluginsByPoint& merged, codec::
   }
 }
 
+// What to write instead of a plugin of an older version. Null if no version had it.
+const std::string_view* AdviceOnRetiredPlugin(std::string_view name) {
+  constexpr std::string_view kStrategy = "set scoringStrategy in the args of NodeResourcesFit";
+  constexpr std::string_view kLimits = "NodeVolumeLimits covers it";
+  static const std::map<std::string_view, std::string_view> kAdvice = {
+      {"AzureDiskLimits", kLimits},
+      {"CinderLimits", kLimits},
+      {"EBSLimits", kLimits},
+      {"GCEPDLimits", kLimits},
+      {"NodeLabel", "set addedAffinity in the args of NodeAffinity"},
+      {"NodePreferAvoidPods", "taint the nodes instead"},
+      {"NodeResourcesLeastAllocated", kStrategy},
+      {"NodeResourcesMostAllocated", kStrategy},
+      {"RequestedToCapacityRatio", kStrategy},
+      {"SelectorSpread", "PodTopologySpread covers it"},
+      {"ServiceAffinity", "give the pods an affinity instead"},
+  };
+  return api::Find(kAdvice, name);
+}
+
 }  // namespace
 
 void ReportUnknownPlugin(codec::Value name, UnknownPlugins policy) {
   if (!name.IsString()) return;
   std::vector<std::string_view> names;
   for (const PluginType& type : ProgramPlugins().types()) names.push_back(type.name);
-  const std::optional<std::string_view> advice = AdviceOnRetiredPlugin(name.View());
-  std::string detail = fmt::format(
-      "Unknown plugin: {}: {}", Quote(name.View()),
-      advice ? fmt::format("no longer exists: {}", *advice) : Suggest(name.View(), names));
+  const std::string_view* advice = AdviceOnRetiredPlugin(name.View());
+  std::string detail = fmt::format("Unknown plugin: {}: {}", Quote(name.View()),
+                                   advice != nullptr ? fmt::format("no longer exists: {}", *advice)
+                                                     : Suggest(name.View(), names));
   if (policy == UnknownPlugins::kRefuse) {
     name.Reject(std::move(detail));
   } else {
