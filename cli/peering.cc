@@ -1,6 +1,5 @@
 #include "cli/peering.h"
 
-#include <algorithm>
 #include <cctype>
 
 #include <nlohmann/json.hpp>

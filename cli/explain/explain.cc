@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "api/codec/meta.h"
 #include "api/codec/offer.h"
 #include "api/codec/pod.h"
 #include "api/codec/reservation.h"
@@ -11,7 +10,6 @@
 #include "cli/explain/explanation.h"
 #include "cli/model/reference.h"
 #include "cli/output/structured.h"
-#include "cli/output/words.h"
 
 namespace berth::cli {
 namespace {

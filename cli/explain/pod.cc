@@ -2,7 +2,6 @@
 
 #include "api/codec/meta.h"
 #include "api/gang.h"
-#include "api/offloading.h"
 #include "base/text.h"
 #include "cli/explain/explanation.h"
 #include "cli/explain/phrases.h"

@@ -14,7 +14,7 @@ ExitCode RunCommandLine(int argc, char** argv) {
   app.set_version_flag("--version", "berth " BERTH_VERSION);
   app.require_subcommand(0, 1);  // Requiring one would hide the name of a misspelt one.
   Commands commands(app);
-  for (const auto add : {AddExplain, AddSimulate, AddCapacity, AddReserve, AddJournalCommands,
+  for (const auto add : {AddExplain, AddSimulate, AddCapacity, AddReserve, AddHistory, AddUsage,
                          AddPeer, AddUnpeer, AddApprove, AddRefuse, AddValidate, AddPlugins, AddRun,
                          AddUninstall, AddCompletion, AddPause}) {
     add(commands);

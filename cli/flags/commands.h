@@ -12,7 +12,6 @@
 #include "base/result.h"
 #include "cli/exit_code.h"
 #include "cli/output/console.h"
-#include "kube/client/kubeconfig.h"
 #include "kube/http/url.h"
 
 namespace berth::cli {

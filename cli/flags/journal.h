@@ -55,9 +55,4 @@ inline void AddUsage(Commands& commands) {
   AddOutputFlag(usage, options->output, {"csv", "json", "yaml", "wide"});
 }
 
-inline void AddJournalCommands(Commands& commands) {
-  AddHistory(commands);
-  AddUsage(commands);
-}
-
 }  // namespace berth::cli

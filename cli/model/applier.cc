@@ -10,7 +10,6 @@
 #include "api/codec/reservation.h"
 #include "api/codec/storage.h"
 #include "api/time.h"
-#include "base/text.h"
 #include "cli/model/admission.h"
 #include "cli/model/claims.h"
 #include "cli/model/quotas.h"

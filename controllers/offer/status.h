@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "api/offer.h"
 #include "api/offer_policy.h"

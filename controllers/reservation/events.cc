@@ -1,6 +1,5 @@
 #include "controllers/reservation/events.h"
 
-#include <algorithm>
 #include <set>
 
 #include "base/text.h"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "base/clock.h"
 #include "base/result.h"
 #include "kube/client/config.h"

@@ -5,7 +5,6 @@
 #include <initializer_list>
 
 #include "api/meta.h"
-#include "base/text.h"
 #include "kube/client/kubeconfig_file.h"
 
 namespace berth::kube {

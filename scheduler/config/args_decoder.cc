@@ -1,9 +1,6 @@
 #include "scheduler/config/args_decoder.h"
 
-#include <algorithm>
-
 #include "api/codec/placement.h"
-#include "base/text.h"
 
 namespace berth::scheduler {
 

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "base/check.h"
-#include "base/text.h"
 #include "scheduler/config/args_decoder.h"
 #include "scheduler/config/built_in.h"
 
