@@ -36,8 +36,8 @@ class Election : public ApiServerTest {
 };
 
 TEST_F(Election, OneOfTwoLeadsAndAReleaseHandsOverWithoutWaitingForExpiry) {
-  kube::LeaderElector a(loop_, *client_, Options("a", hours(1)));
-  kube::LeaderElector b(loop_, *client_, Options("b", hours(1)));
+  kube::LeaderElector a(*client_, Options("a", hours(1)));
+  kube::LeaderElector b(*client_, Options("b", hours(1)));
   int requests = 0;
   client_->Observe([&](std::string_view, int) { ++requests; });
   kube::TaskGroup a_tasks(loop_);
@@ -59,8 +59,8 @@ TEST_F(Election, ALeaderThatStallsStopsBeforeAnotherTakesOver) {
   bool fit = true;
   kube::ElectionOptions options = Options("a", seconds(3));
   options.fit_to_lead = [&fit] { return fit; };
-  kube::LeaderElector a(loop_, *client_, options);
-  kube::LeaderElector b(loop_, *client_, Options("b", hours(1)));
+  kube::LeaderElector a(*client_, options);
+  kube::LeaderElector b(*client_, Options("b", hours(1)));
   kube::TaskGroup tasks(loop_);
   tasks.Spawn(Lead(&a, "a", &history_));
   ASSERT_TRUE(RunUntil([&] { return !history_.empty(); }));
@@ -81,7 +81,7 @@ TEST_F(Election, ALapsedLeaseIsRenewedOnlyIfNobodyCanHaveLedMeanwhile) {
   bool fit = true;
   kube::ElectionOptions options = Options("a", seconds(1));
   options.fit_to_lead = [&fit] { return fit; };
-  kube::LeaderElector a(loop_, *client_, options);
+  kube::LeaderElector a(*client_, options);
   kube::TaskGroup tasks(loop_);
   tasks.Spawn(Lead(&a, "a", &history_));
   ASSERT_TRUE(RunUntil([&] { return !history_.empty(); }));
@@ -100,7 +100,7 @@ TEST_F(Election, ALapsedLeaseIsRenewedOnlyIfNobodyCanHaveLedMeanwhile) {
 }
 
 TEST_F(Election, ALeaderStopsWhenTheLeaseNamesAnother) {
-  kube::LeaderElector a(loop_, *client_, Options("a", hours(1)));
+  kube::LeaderElector a(*client_, Options("a", hours(1)));
   loop_.Run(a.Acquire());
   Kubectl({"patch", "lease/lock", "--patch", R"({"spec": {"holderIdentity": "usurper"}})"});
   EXPECT_THAT(loop_.Run(a.Hold()).message, HasSubstr("usurper"));

@@ -10,7 +10,7 @@ Result<> Election::Start(ClientConfig config) {
   if (!client) return Fail(client.error());
   client_ = std::move(*client);
   client_->OnSilence(hooks_.on_silence);
-  elector_.emplace(loop_, *client_, options_);
+  elector_.emplace(*client_, options_);
   thread_.emplace(loop_, Campaign());
   return {};
 }

@@ -13,8 +13,8 @@ namespace berth::kube {
 
 constexpr api::Kind kLeaseKind{"coordination.k8s.io/v1", "Lease", "leases"};
 
-LeaderElector::LeaderElector(Loop& loop, Client& client, ElectionOptions options)
-    : loop_(loop), client_(client), options_(std::move(options)) {}
+LeaderElector::LeaderElector(Client& client, ElectionOptions options)
+    : client_(client), options_(std::move(options)) {}
 
 Task<> LeaderElector::Acquire() {
   for (std::string reported_holder;;) {

@@ -33,7 +33,7 @@ struct ElectionOptions {
 // Elects one leader through a Lease, by client-go's protocol. No two clocks are ever compared.
 class LeaderElector {
  public:
-  LeaderElector(Loop& loop, Client& client, ElectionOptions options);
+  LeaderElector(Client& client, ElectionOptions options);
 
   // Returns once we lead.
   Task<> Acquire();
@@ -70,7 +70,6 @@ class LeaderElector {
   Result<> Observe(const Result<std::string>& reply);
   Duration TimeLeft() const;
 
-  Loop& loop_;
   Client& client_;
   ElectionOptions options_;
   Lease lease_;                // As last seen; without a resource version if there is none.
