@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/model/simulation.h"
+#include "scheduler/reservations/hold.h"
 
 namespace berth::cli {
 
