@@ -136,6 +136,7 @@ TEST_F(Extenders, ErrorsTimeoutsAndIgnorableMeanWhatTheyDoToKubeScheduler) {
     EXPECT_EVENTUALLY(FateOf("berth-" + name), fate) << name;
   }
   EXPECT_THAT(WhyPending("berth-strict-error"), HasSubstr("out of order"));
+  EXPECT_THAT(WhyPending("berth-strict-hang"), testing::Not(HasSubstr("secret")));
   EXPECT_THAT(WhyPending("berth-strict-unknown"),
               HasSubstr(R"(node "atlantis", which it was not sent)"));
 }

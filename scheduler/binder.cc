@@ -35,12 +35,16 @@ void Binder::Assume(ProfilePtr profile, Assignment assignment, Time now) {
 
 std::vector<Binder::Failure> Binder::Step(Time now, Decisions& decisions) {
   std::vector<std::string> turn;
-  if (std::exchange(recheck_, false) || (next_deadline_ && *next_deadline_ <= now)) {
-    turn.swap(waiting_);
+  const auto take = [&](std::vector<std::string>& uids) {
+    std::ranges::move(std::exchange(uids, {}), std::back_inserter(turn));
+  };
+  const bool all = std::exchange(recheck_, false) || (next_deadline_ && *next_deadline_ <= now);
+  if (all) {
+    take(in_pre_bind_);
     next_deadline_.reset();
   }
-  turn.insert(turn.end(), fresh_.begin(), fresh_.end());
-  fresh_.clear();
+  if (std::exchange(recheck_permits_, false) || all) take(in_permit_);
+  take(fresh_);
 
   std::vector<Failure> failures;
   for (const std::string& uid : turn) {
@@ -50,7 +54,7 @@ std::vector<Binder::Failure> Binder::Step(Time now, Decisions& decisions) {
       failures.push_back({uid, std::move(*reason)});
       Withdraw(uid);
     } else if (pod->stage < Stage::kSent) {
-      waiting_.push_back(uid);
+      (pod->stage == Stage::kPermit ? in_permit_ : in_pre_bind_).push_back(uid);
       next_deadline_ = Earliest(next_deadline_, pod->deadline);
     }
   }
@@ -58,7 +62,8 @@ std::vector<Binder::Failure> Binder::Step(Time now, Decisions& decisions) {
 }
 
 std::optional<Time> Binder::NextDue() const {
-  if (!fresh_.empty() || (recheck_ && !waiting_.empty())) return Time();
+  if (!fresh_.empty() || (recheck_ && !in_pre_bind_.empty())) return Time();
+  if ((recheck_ || recheck_permits_) && !in_permit_.empty()) return Time();
   return next_deadline_;
 }
 

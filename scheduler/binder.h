@@ -28,6 +28,9 @@ class Binder {
   // The cluster has changed in a way that waiting pods may care about.
   void Recheck() { recheck_ = true; }
 
+  // A pod has come or gone. That is so frequent that only Permit is asked again.
+  void RecheckPermits() { recheck_permits_ = true; }
+
   // Moves pods on as far as their plugins allow. Returns those that were turned back.
   std::vector<Failure> Step(Time now, Decisions& decisions);
   std::optional<Time> NextDue() const;
@@ -70,11 +73,13 @@ class Binder {
   const Components& components_;
   std::unordered_map<std::string, Assumed> pods_;
   std::vector<std::string> fresh_;
-  std::vector<std::string> waiting_;
+  std::vector<std::string> in_permit_;
+  std::vector<std::string> in_pre_bind_;
   std::optional<Time> next_deadline_;
   size_t unanswered_ = 0;
   std::set<std::string> sent_to_extender_;
   bool recheck_ = false;
+  bool recheck_permits_ = false;
 };
 
 }  // namespace berth::scheduler

@@ -41,7 +41,7 @@ void Engine::Apply(NodePtr node) {
   if (fits_alike && known->images == node->images) return;
   const NodeIndex index = cluster_.ledger.SetNode(std::move(node));
   if (!fits_alike) cluster_.changes.push_back({Change::Kind::kNodeChanged, index});
-  PassOnChanges();
+  Publish();
 }
 
 void Engine::Remove(const api::Node& node) {
@@ -98,6 +98,7 @@ void Engine::ApplyPending(const PodPtr& pod, Time now) {
     if (!pod->nominated_node.empty()) cluster_.nominations.Set({pod, pod->nominated_node});
   }
   for (const auto& component : components_) component->OnPending(pod);
+  if (binder_.IsAssumed(pod->meta.uid)) binder_.Recheck();
 
   if (queued != nullptr && SchedulesAlike(*before, *pod)) {
     queued->pod = pod;
@@ -233,6 +234,7 @@ void Engine::Publish() {
 
 void Engine::PassOnChanges() {
   for (const Change& change : std::exchange(cluster_.changes, {})) {
+    binder_.RecheckPermits();
     for (const auto& component : components_) component->OnChange(change);
     queue_.WakeIf([&](const QueuedPod& queued) {
       if (change.pod && change.pod->meta.uid == queued.pod->meta.uid) return false;

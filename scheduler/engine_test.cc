@@ -126,5 +126,31 @@ TEST_F(Scheduling, AChangeToANodesAnnotationsAloneReachesTheLedger) {
             "new");
 }
 
+// Lets pods through once the node has two of them and a label.
+class WaitsForCompany : public Plugin {
+ public:
+  Status Permit(const Cluster& cluster, const Assignment& assignment) const override {
+    const NodeIndex node = cluster.nodes().Find(assignment.node).value();
+    const bool is_ready = cluster.ledger.PodsOn(node).size() >= 2 &&
+                          cluster.nodes().At(node)->meta.labels.contains("open");
+    return is_ready ? Status::Pass() : Status::Wait(std::chrono::hours(1), "alone");
+  }
+};
+
+TEST(PermitThatWaits, IsAskedAgainWhenAPodOrANodeChanges) {
+  for (const bool label_comes_last : {false, true}) {
+    Rig rig;
+    const api::Node open = MakeNode("a", "cpu: 4", "metadata: {labels: {open: 'true'}}");
+    rig.Set(label_comes_last ? MakeNode("a", "cpu: 4") : open);
+    const auto profile = std::make_shared<Profile>(*rig.engine->profiles().at("berth"));
+    profile->At(Point::kPermit) = {{"WaitsForCompany", std::make_shared<WaitsForCompany>()}};
+    rig.engine->Apply(ProfilePtr(profile), rig.now);
+    rig.Set(MakePod("first", "cpu: 1"));
+    rig.Set(MakePod("second", "cpu: 1"));
+    if (label_comes_last) rig.Set(open);
+    EXPECT_EQ(rig.NodeOf("first") + rig.NodeOf("second"), "aa");
+  }
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

@@ -34,7 +34,11 @@ void ExtenderLine::Answer(const AskExtenders& ask, const ExtenderAnswers& answer
     if (!answers[i]) failed.insert(asked.meta.uid);
     if (!answers[i] || pod == nullptr || !SchedulesAlike(asked, *pod->pod)) continue;
     pod->answer.nodes.insert(answers[i]->nodes.begin(), answers[i]->nodes.end());
-    if (answers[i]->victims) pod->answer.victims = answers[i]->victims;
+    for (const auto& [node, proposed] : ask.questions[i].victims) {
+      pod->answer.proposed[node] = proposed;
+      const ProposedVictims* theirs = api::Find(answers[i]->victims, node);
+      pod->answer.victims[node] = theirs != nullptr ? *theirs : ProposedVictims();
+    }
   }
   for (const PodPtr& it : *call) {
     QueuedPod* pod = queue_.Find(it->meta.uid);

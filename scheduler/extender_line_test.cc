@@ -84,6 +84,31 @@ TEST_F(WithAnExtender, AGangIsAskedAboutTogetherAndHoldsNothingMeanwhile) {
   EXPECT_EQ(NodeOf("one") + NodeOf("two"), "bb");
 }
 
+TEST_F(WithAnExtender, AGangEvictsNobodyIfItSparesAVictimThatTheLastMemberNeeds) {
+  engine->cluster().extenders.front() = {.preempt_verb = "preempt"};
+  Delete("b");
+  Set(MakePod("spared", "cpu: 2", "spec: {priority: 1}"));
+  Set(MakePod("least", "cpu: 2"));
+  const std::string member =
+      fmt::format("metadata: {{labels: {{{}: red, {}: '2'}}}}, spec: {{priority: 9}}",
+                  api::kGangNameKey, api::kGangSizeKey);
+  Set(MakePod("one", "cpu: 2", member));
+  Set(MakePod("two", "cpu: 2", member));
+  for (int calls = 0; !extender_calls.empty(); ++calls) {
+    ASSERT_LT(calls, 3);
+    ExtenderAnswers answers;
+    for (const ExtenderQuestion& question : extender_calls.front().questions) {
+      const bool spares = std::ranges::count(question.victims.at("a").uids, "spared") != 0;
+      answers.emplace_back(ExtenderAnswer{.victims = spares ? VictimsByNode() : question.victims});
+    }
+    engine->Answer(extender_calls.front(), answers, now);
+    extender_calls.pop_front();
+    Settle();
+  }
+  EXPECT_THAT(Victims(), ::testing::IsEmpty());
+  EXPECT_THAT(MessageOf("one"), HasSubstr("one more doesn't fit"));
+}
+
 TEST_F(WithAnExtender, AnOwnerThatItKeepsOffItsSlotGoesElsewhere) {
   Set(MakeReservation("hold", "cpu: 4", "placement: {nodeName: a}"));
   Set(MakeOwner("owner", "cpu: 1"));

@@ -61,14 +61,14 @@ Placer::Trial Placer::Try(QueuedPod& pod, Time now) {
 
 void Placer::Commit(Trial& trial, Time now) {
   if (!trial.refusal) return;
-  if (trial.refusal->passing) {
+  if (trial.refusal->is_transient) {
     queue_.Delay(*trial.pod, now);
     return;
   }
   trial.pod->rejectors = trial.refusal->rejectors;
   // No plugin hears when a slot that was coming is out of sight, or an extender changes its mind.
   const bool briefly = trial.state.Read<UsableSlots>().is_one_coming ||
-                       !trial.pod->answer.nodes.empty() || trial.pod->answer.victims;
+                       !trial.pod->answer.nodes.empty() || !trial.pod->answer.victims.empty();
   queue_.Park(*trial.pod, now, briefly);
   Report(*trial.pod, "Unschedulable", trial.refusal->Message());
   if (auto& preemption = trial.state.Get<Preemption>().decision) Evict(std::move(*preemption), now);

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "scheduler/config/built_in.h"
+#include "scheduler/config/reference.h"
 #include "testing/rig/builders.h"
 
 namespace berth::scheduler {
@@ -115,6 +116,7 @@ TEST(PluginRegistry, MergingKeepsTheOrderAndWatchesEachKindOnce) {
   plugins.Merge({{.name = "Mine", .watches = plugins.Watches()}});
   EXPECT_EQ(plugins.types().back().name, "Mine");
   EXPECT_EQ(plugins.Watches().size(), kinds);
+  EXPECT_THAT(PluginReference(plugins), ::testing::HasSubstr("## Mine"));
   EXPECT_DEATH(plugins.Merge({{.name = "Mine"}}), "two plugins are named Mine");
 }
 

@@ -139,6 +139,7 @@ std::string ReferenceOf(const PluginType& type) {
     if (point == Point::kScore)
       points.back() += fmt::format(" (weight {})", std::max<int64_t>(type.weight, 1));
   }
+  if (points.empty()) points = {"no extension point"};
   ArgsTable args;
   type.make(args);
   return fmt::format("\n## {}\n\n{}\n\nRuns at {}{}.{}\n{}", type.name, type.doc,

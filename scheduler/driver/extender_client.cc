@@ -6,6 +6,7 @@
 #include "api/codec/pod.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "kube/http/base64.h"
 #include "scheduler/driver/binding.h"
 #include "scheduler/driver/extender_replies.h"
 
@@ -39,8 +40,8 @@ Result<std::unique_ptr<kube::HttpClient>> ConnectTo(const ExtenderConfig& config
 // Url::ToString leaves out.
 Result<> UnlessIgnored(const Result<>& outcome, const ExtenderConfig& config, bool is_ignored) {
   if (outcome) return {};
-  const Result<> failure = Fail("extender {}: {}", kube::Url::Parse(config.url_prefix)->ToString(),
-                                outcome.error().message);
+  Result<> failure = Fail("extender {}: {}", kube::Url::Parse(config.url_prefix)->ToString(),
+                          outcome.error().message);
   if (!is_ignored) return failure;
   spdlog::warn("passing over {}", failure.error().message);
   return {};
@@ -188,10 +189,14 @@ std::string ExtenderClient::VictimsRequest(const Server& server, std::string_vie
 }
 
 kube::Client::Reply ExtenderClient::Post(const Server* server, std::string verb, std::string body) {
-  const kube::HttpRequest request{.method = "POST",
-                                  .target = "/" + verb,
-                                  .headers = {{"Content-Type", "application/json"}},
-                                  .body = std::move(body)};
+  kube::HttpRequest request{.method = "POST",
+                            .target = "/" + verb,
+                            .headers = {{"Content-Type", "application/json"}},
+                            .body = std::move(body)};
+  if (const std::string user = kube::Url::Parse(server->config.url_prefix)->user_info;
+      !user.empty()) {
+    request.headers.emplace_back("Authorization", "Basic " + kube::EncodeBase64(user));
+  }
   const kube::HttpLimits limits{.timeout = server->config.timeout};
   Result<kube::HttpResponse> response = co_await server->http->Send(&request, limits);
   if (!response) co_return Fail("{}: {}", verb, response.error().message);

@@ -1,10 +1,9 @@
 #include "scheduler/driver/extender_replies.h"
 
 #include <algorithm>
+#include <cctype>
 #include <limits>
 #include <set>
-
-#include <strings.h>
 
 #include "api/codec/value.h"
 #include "base/text.h"
@@ -19,9 +18,9 @@ constexpr int64_t kFarthestScore = 1'000'000;  // So that no sum overflows.
 constexpr size_t kLongestReason = 256;
 
 codec::Value InAnyCase(codec::Value object, std::string_view key) {
+  const auto lower = [](unsigned char c) { return std::tolower(c); };
   for (const auto& [name, value] : object.Fields()) {
-    if (name.size() == key.size() && strncasecmp(name.data(), key.data(), key.size()) == 0)
-      return value;
+    if (std::ranges::equal(name, key, {}, lower, lower)) return value;
   }
   return object[key];
 }
@@ -78,8 +77,8 @@ Result<> ReadFilterReply(std::string_view json, std::vector<std::string>& nodes,
   }
   std::erase_if(nodes, [&](const std::string& name) {
     if (reply->passed.contains(name)) return false;
-    ExtenderAnswer::Node& word = answer.nodes[name] = reply->failed[name];
-    if (word.rejection.empty()) word.rejection = "node(s) were rejected by an extender";
+    ExtenderAnswer::Node& said = answer.nodes[name] = reply->failed[name];
+    if (said.rejection.empty()) said.rejection = "node(s) were rejected by an extender";
     return true;
   });
   return {};
@@ -93,9 +92,9 @@ Result<> ReadPrioritizeReply(std::string_view json, int64_t weight, ExtenderAnsw
   });
   if (!scores) return Fail(scores.error());
   for (const auto& [name, score] : std::map(scores->begin(), scores->end())) {
-    ExtenderAnswer::Node* word = api::Find(answer.nodes, name);
-    if (word == nullptr) continue;
-    word->score += std::clamp(score, -kFarthestScore, kFarthestScore) * weight * kScoreFactor;
+    ExtenderAnswer::Node* said = api::Find(answer.nodes, name);
+    if (said == nullptr) continue;
+    said->score += std::clamp(score, -kFarthestScore, kFarthestScore) * weight * kScoreFactor;
   }
   return {};
 }

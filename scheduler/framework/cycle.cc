@@ -82,7 +82,8 @@ std::optional<Refusal> Cycle::PreFilter() {
     if (!status.Stops()) continue;
     std::string message = fmt::format("0/{} nodes are available: {}{}", nodes().count(),
                                       status.reason, status.reason.ends_with('?') ? "" : ".");
-    if (status.kind == Status::Kind::kWait) return Refusal{.rejections = message, .passing = true};
+    if (status.kind == Status::Kind::kWait)
+      return Refusal{.rejections = message, .is_transient = true};
     Blame(plugin);
     FeasibleNodes feasible_nodes(nodes());
     feasible_nodes.RejectAll(status.reason, Cure::kNone);
@@ -163,14 +164,14 @@ void Cycle::FilterByExtenders(FeasibleNodes& feasible_nodes) {
   std::map<std::pair<std::string_view, Cure>, std::vector<NodeIndex>> rejected;
   bool has_one_passed = false;
   for (const NodeIndex node : survivors) {
-    const ExtenderAnswer::Node* word = api::Find(answer->nodes, nodes().Name(node));
-    if (word == nullptr) {
+    const ExtenderAnswer::Node* said = api::Find(answer->nodes, nodes().Name(node));
+    if (said == nullptr) {
       unasked.push_back(nodes().Name(node));
       rejected[{"node(s) were not put to the extenders", Cure::kNone}].push_back(node);
-    } else if (word->rejection.empty()) {
+    } else if (said->rejection.empty()) {
       has_one_passed = true;
     } else {
-      rejected[{word->rejection, word->cure}].push_back(node);
+      rejected[{said->rejection, said->cure}].push_back(node);
     }
   }
   if (!has_one_passed && !unasked.empty()) state.Get<ExtenderQuestion>().nodes = std::move(unasked);
@@ -236,8 +237,8 @@ NodeIndex Cycle::Best(Nodes nodes, std::minstd_rand& random) const {
   }
   if (const auto* answer = state.Find<ExtenderAnswer>()) {
     for (size_t i = 0; i < nodes.size(); ++i) {
-      const auto* word = api::Find(answer->nodes, cluster_.nodes().Name(nodes[i]));
-      if (word != nullptr) totals[i] += word->score;
+      const auto* said = api::Find(answer->nodes, cluster_.nodes().Name(nodes[i]));
+      if (said != nullptr) totals[i] += said->score;
     }
   }
   return nodes[PickHighest(totals, random())];

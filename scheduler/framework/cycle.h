@@ -22,7 +22,7 @@ struct Refusal {
   std::string rejections;                 // By node.
   std::string remarks;                    // From PostFilter.
   std::vector<Profile::Entry> rejectors;  // They say which changes are worth another attempt.
-  bool passing = false;                   // A plugin only asked to wait.
+  bool is_transient = false;              // A plugin only asked to wait.
 
   std::string Message() const { return rejections + remarks; }
 };

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -57,7 +56,8 @@ struct ExtenderAnswer {
   };
 
   std::unordered_map<std::string, Node> nodes;
-  std::optional<VictimsByNode> victims;
+  VictimsByNode proposed;  // What they were asked about,
+  VictimsByNode victims;   // and what they made of it, on the nodes that they left in.
 };
 
 // In the CycleState of a cycle that has ended for want of an answer. It has nodes or victims.

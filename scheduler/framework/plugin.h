@@ -88,7 +88,8 @@ class Plugin {
   virtual void Reserve(Cluster& /*cluster*/, Assignment& /*assignment*/) const {}
   virtual void Unreserve(Cluster& /*cluster*/, const Assignment& /*assignment*/) const {}
 
-  // After a Wait, both are asked again as the cluster changes.
+  // After a Wait, both are asked again when the pod, a node or the catalog changes, and Permit also
+  // when any pod comes to a node or leaves one.
   virtual Status Permit(const Cluster& /*cluster*/, const Assignment& /*assignment*/) const {
     return Status::Pass();
   }

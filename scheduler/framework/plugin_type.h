@@ -43,23 +43,6 @@ struct Watch {
   AnyObject (*decode)(codec::Value object);
 };
 
-// A plugin's descriptor: what profiles call it, how to make one, and what it needs. Its texts must
-// outlive the registry.
-struct PluginType {
-  std::string_view name;
-  std::string_view doc;
-  std::vector<Point> points;
-  int64_t weight = 0;         // Of its scores, unless a profile gives another.
-  bool indivisible = false;   // It would break a promise if it ran at only some of its points.
-  bool on_by_default = true;  // Otherwise a profile must enable it.
-  std::unique_ptr<Plugin> (*make)(ArgsVisitor& args);  // Null if the args are invalid.
-  std::vector<Watch> watches;
-  std::vector<api::Kind> patches;  // The kinds in its PatchObjects.
-  std::unique_ptr<Component> (*component)(ComponentHost& host) = nullptr;  // One for each engine.
-
-  bool Extends(Point point) const { return std::ranges::find(points, point) != points.end(); }
-};
-
 // PluginType::make for a plugin that is constructed from its nested struct Args, if it has one.
 template <typename P>
 std::unique_ptr<Plugin> Make(ArgsVisitor& visitor) {
@@ -71,5 +54,22 @@ std::unique_ptr<Plugin> Make(ArgsVisitor& visitor) {
     return std::make_unique<P>();
   }
 }
+
+// A plugin's descriptor: what profiles call it, how to make one, and what it needs. Its texts must
+// outlive the registry.
+struct PluginType {
+  std::string_view name;
+  std::string_view doc;
+  std::vector<Point> points;
+  int64_t weight = 0;         // Of its scores, unless a profile gives another.
+  bool indivisible = false;   // It would break a promise if it ran at only some of its points.
+  bool on_by_default = true;  // Otherwise a profile must enable it.
+  std::unique_ptr<Plugin> (*make)(ArgsVisitor& args) = Make<Plugin>;  // Gives null for bad args.
+  std::vector<Watch> watches;
+  std::vector<api::Kind> patches;  // The kinds in its PatchObjects.
+  std::unique_ptr<Component> (*component)(ComponentHost& host) = nullptr;  // One for each engine.
+
+  bool Extends(Point point) const { return std::ranges::find(points, point) != points.end(); }
+};
 
 }  // namespace berth::scheduler

@@ -10,7 +10,7 @@ namespace {
 
 int64_t HighestOf(std::span<const int64_t> scores) {
   return Vectorized([=] {
-    int64_t highest = 0;
+    int64_t highest = scores.empty() ? 0 : scores[0];
     for (const int64_t score : scores) highest = std::max(highest, score);
     return highest;
   });

@@ -64,5 +64,11 @@ TEST_P(VectorizedTest, ConversionsEqualTheStandardOnes) {
   }
 }
 
+TEST(HighestScore, MayBeNegative) {
+  const std::vector<int64_t> scores = {-30, -10, -20, -10};
+  EXPECT_EQ(PickHighest(scores, 0), 1);
+  EXPECT_EQ(PickHighest(scores, 1), 3);
+}
+
 }  // namespace
 }  // namespace berth::scheduler

@@ -20,30 +20,33 @@ bool AwaitsVictims(const Cycle& cycle, const FeasibleNodes& feasible_nodes) {
   });
 }
 
-// Leaves the candidates that the extenders allow, with the victims that they name. Or asks them,
-// and leaves none.
+// Leaves the candidates that the extenders allow, with the victims that they name. If that is none,
+// it asks about those that they have not seen: a gang's earlier members change the victims.
 void LetExtendersChoose(Cycle& cycle, std::vector<Victims>& candidates) {
   const auto* answer = cycle.state.Find<ExtenderAnswer>();
   if (answer == nullptr || !cycle.cluster().extenders.Have(&Extender::preempt_verb, cycle.pod()))
     return;
+  VictimsByNode unasked;
   for (Victims& it : candidates) {
     const std::string& node = cycle.nodes().Name(it.node);
-    const std::vector<PodPtr> ours = std::exchange(it.pods, {});
-    if (!answer->victims) {
-      ProposedVictims& proposed = cycle.state.Get<ExtenderQuestion>().victims[node];
-      for (const PodPtr& pod : ours) proposed.uids.push_back(pod->meta.uid);
-      proposed.budgets_broken = it.budgets_broken;
-    } else if (const ProposedVictims* theirs = api::Find(*answer->victims, node)) {
-      for (const Resident* there : cycle.ledger().PodsOn(it.node)) {
-        if (std::ranges::count(theirs->uids, there->pod->meta.uid) != 0)
-          it.pods.push_back(there->pod);
-      }
-      std::ranges::sort(it.pods, std::greater(),
-                        [](const PodPtr& pod) { return pod->spec.priority; });
-      it.budgets_broken = theirs->budgets_broken;
+    ProposedVictims ours{.budgets_broken = it.budgets_broken};
+    for (const PodPtr& pod : std::exchange(it.pods, {})) ours.uids.push_back(pod->meta.uid);
+    const ProposedVictims* asked = api::Find(answer->proposed, node);
+    if (asked == nullptr || !std::ranges::is_permutation(asked->uids, ours.uids)) {
+      unasked[node] = std::move(ours);
+      continue;
     }
+    const ProposedVictims& theirs = answer->victims.at(node);
+    for (const Resident* there : cycle.ledger().PodsOn(it.node)) {
+      if (std::ranges::count(theirs.uids, there->pod->meta.uid) != 0) it.pods.push_back(there->pod);
+    }
+    std::ranges::sort(it.pods, std::greater(),
+                      [](const PodPtr& pod) { return pod->spec.priority; });
+    it.budgets_broken = theirs.budgets_broken;
   }
   std::erase_if(candidates, [](const Victims& it) { return it.pods.empty(); });
+  if (candidates.empty() && !unasked.empty())
+    cycle.state.Get<ExtenderQuestion>().victims = std::move(unasked);
 }
 
 class DefaultPreemption : public Plugin {
