@@ -121,8 +121,8 @@ class PeeringMaker {
       if (!server.empty()) return Result<>();
       return ReadIfAny(holder, secret, [&](codec::Value it) { server = ServerIn(it); });
     };
-    const Result<> read = recall(options_.provider.server, consumer_,
-                                 {api::kSecretKind, names_.OfferNamespace(), names_.provider});
+    Result<> read = recall(options_.provider.server, consumer_,
+                           {api::kSecretKind, names_.OfferNamespace(), names_.provider});
     if (!read) return read;
     return recall(options_.consumer.server, provider_,
                   {api::kSecretKind, kOperatorNamespace, names_.Share()});

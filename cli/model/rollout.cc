@@ -64,6 +64,18 @@ bool KeepsAllAvailable(codec::Value strategy, int64_t replicas) {
          pods_in(strategy["rollingUpdate"]["maxSurge"], 99) > 0;
 }
 
+// The controller scales the old pods before it replaces any. Those that it adds are pending.
+void ScaleTo(int64_t count, std::vector<scheduler::PodPtr>& pods) {
+  while (std::ssize(pods) < count) {
+    api::Pod added = {.meta = pods.front()->meta, .spec = pods.front()->spec};
+    added.meta.name += fmt::format("-{}", pods.size());
+    added.meta.uid = added.meta.Key();
+    added.spec.placement.node_name.clear();
+    pods.push_back(std::make_shared<const api::Pod>(std::move(added)));
+  }
+  pods.resize(count);
+}
+
 }  // namespace
 
 Result<> Applier::RollOut(const Json& workload) {
@@ -88,8 +100,9 @@ Result<> Applier::RollOut(const Json& workload) {
   const int64_t kept = KeepUpToDate(workload, pod, count, surge.old_pods);
   AddReplicas(workload, pod, count - kept, refusal);
   for (const NewPod& it : std::span(new_pods_).subspan(earlier)) surge.new_keys.push_back(it.key);
-  if (surges_first && kept == 0 && count > 0 && std::ssize(surge.old_pods) == count)
-    surges.push_back(std::move(surge));
+  if (!surges_first || kept != 0 || count == 0 || surge.old_pods.empty()) return {};
+  ScaleTo(count, surge.old_pods);
+  surges.push_back(std::move(surge));
   return {};
 }
 

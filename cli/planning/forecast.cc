@@ -42,8 +42,12 @@ std::map<std::string, std::string> FindStalledRollouts(const SimulationInput& in
   std::erase_if(pods, [&](const auto& it) {
     return it.second->node_name().empty() && input.applied.contains(it.second->meta.uid);
   });
+  std::vector<scheduler::PodPtr> added;
   for (const Surge& surge : input.surges) {
-    for (const scheduler::PodPtr& pod : surge.old_pods) pods[pod->meta.Key()] = pod;
+    for (const scheduler::PodPtr& pod : surge.old_pods) {
+      pods[pod->meta.Key()] = pod;
+      if (pod->node_name().empty()) added.push_back(pod);
+    }
   }
   QuotaTally quotas(before.snapshot);
   for (const scheduler::PodPtr& pod : pods | std::views::values) {
@@ -51,6 +55,7 @@ std::map<std::string, std::string> FindStalledRollouts(const SimulationInput& in
   }
 
   Simulation simulation(before, Simulation::Evictions::kFinish);
+  simulation.Schedule(added);
   std::map<std::string, std::string> stalled;
   for (const Surge& surge : input.surges) {
     const scheduler::PodPtr first = input.snapshot.Find<api::Pod>(surge.new_keys.front());

@@ -231,11 +231,11 @@ TEST_F(OnFiles, AQuotaCountsWhatStaysAndASlotWithItsOwnerOnlyOnce) {
   EXPECT_EQ(Placements(cluster + Object("v1/Pod", "p", Spec("3")) +
                        Workload("apps/v1/Deployment", "", Spec("1"))),
             "web-0=a p=a");
-  EXPECT_EQ(
-      Try(cluster + hold +
-              Workload("apps/v1/Deployment", "replicas: 2", Spec("2", "schedulerName: berth")),
-          "wide"),
-      ExitCode::kSuccess);
+  EXPECT_EQ(Try(cluster + hold +
+                    Workload("apps/v1/Deployment", "replicas: 2, strategy: {type: Recreate}",
+                             Spec("2", "schedulerName: berth")),
+                "wide"),
+            ExitCode::kSuccess);
   EXPECT_THAT(out.str(), HasSubstr("in a slot of launch"));
   EXPECT_EQ(Try(cluster + hold + Object("v1/Pod", "p", Spec("1"))), ExitCode::kFailure);
   EXPECT_THAT(out.str(), HasSubstr("Reservation/launch: "));
@@ -253,6 +253,9 @@ TEST_F(OnFiles, ARolloutThatEndsNoPodFirstNeedsRoomAndQuotaForOneMore) {
   EXPECT_EQ(Placements(Node("a", 3) + with("")), "web-0=a");
   EXPECT_EQ(Placements(Node("a", 2) + with("")), "web-0=-");
   EXPECT_THAT(out.str(), HasSubstr("its rollout can't start"));
+  const std::string grown = old_pod + Workload("apps/v1/Deployment", "replicas: 2", Spec("1"));
+  EXPECT_EQ(Placements(Node("a", 4) + grown), "web-0=- web-1=-");
+  EXPECT_EQ(Placements(Node("a", 5) + grown), "web-0=a web-1=a");
   EXPECT_EQ(Placements(Node("a", 3) + with("") +
                        Object("v1/ResourceQuota", "q", "spec: {hard: {cpu: 2}}")),
             "web-0=-");
