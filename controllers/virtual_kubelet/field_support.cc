@@ -15,7 +15,8 @@ constexpr int kDeepestField = 32;
 
 // What an API server leaves out anyway, or whose loss changes nothing for a twin.
 bool SaysNothing(std::string_view key, const nlohmann::json& value) {
-  return value.empty() || value == "" || key == "resizePolicy" ||
+  const bool is_blank = value.is_string() && value.get_ref<const std::string&>().empty();
+  return value.empty() || is_blank || key == "resizePolicy" ||
          (key == "hostUsers" && value == true);
 }
 
@@ -38,7 +39,7 @@ std::set<std::string> SpecFieldsOf(std::string_view text) {
 
 }  // namespace
 
-bool FieldSupport::ShieldPods(std::string_view pod) const {
+bool FieldSupport::Includes(std::string_view pod) const {
   return std::ranges::all_of(SpecFieldsOf(pod),
                              [&](const std::string& field) { return kept_.contains(field); });
 }

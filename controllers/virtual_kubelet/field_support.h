@@ -13,7 +13,7 @@ namespace berth::virtual_kubelet {
 class FieldSupport {
  public:
   // `pod` is the body that would create a twin.
-  bool ShieldPods(std::string_view pod) const;
+  bool Includes(std::string_view pod) const;
 
   // Fails, naming the field, if the peer's `answer` to a dry run of `pod` lacks one.
   Result<> Learn(std::string_view pod, std::string_view answer);

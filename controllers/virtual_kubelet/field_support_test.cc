@@ -14,7 +14,7 @@ TEST(FieldSupport, ADroppedFieldIsNamedHoweverDeepItLies) {
   const std::string_view later = R"({"spec": {"containers": [{"name": "a", "later": {"x": 1}}]}})";
   EXPECT_EQ(peer.Learn(later, kPlainTwin),
             Fail("its Kubernetes does not support spec.containers.later"));
-  EXPECT_FALSE(peer.ShieldPods(later));
+  EXPECT_FALSE(peer.Includes(later));
   EXPECT_FALSE(peer.Learn(kPlainTwin, "not JSON"));
 }
 
@@ -26,10 +26,10 @@ TEST(FieldSupport, WhatSaysNothingMayBeDropped) {
 
 TEST(FieldSupport, OnlyANewFieldNeedsAnotherDryRun) {
   FieldSupport peer;
-  EXPECT_FALSE(peer.ShieldPods(kPlainTwin));
+  EXPECT_FALSE(peer.Includes(kPlainTwin));
   ASSERT_TRUE(peer.Learn(kPlainTwin, kPlainTwin));
-  EXPECT_TRUE(peer.ShieldPods(R"({"spec": {"containers": [{"name": "a"}, {"name": "b"}]}})"));
-  EXPECT_FALSE(peer.ShieldPods(R"({"spec": {"containers": [{"name": "a", "tty": true}]}})"));
+  EXPECT_TRUE(peer.Includes(R"({"spec": {"containers": [{"name": "a"}, {"name": "b"}]}})"));
+  EXPECT_FALSE(peer.Includes(R"({"spec": {"containers": [{"name": "a", "tty": true}]}})"));
 }
 
 }  // namespace

@@ -94,7 +94,7 @@ kube::Task<bool> Remote::WatchMissesAny(std::vector<std::string> names) {
 }
 
 kube::Task<Result<>> Remote::CheckNothingIsDropped(std::string pod) {
-  if (fields_.ShieldPods(pod)) co_return Result<>();
+  if (fields_.Includes(pod)) co_return Result<>();
   const kube::Target dry_run = At("").With("dryRun", "All");
   const Result<std::string> answer = co_await client_->Create(dry_run, pod);
   if (!answer) co_return Fail(answer.error());
