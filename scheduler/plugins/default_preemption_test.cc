@@ -155,6 +155,18 @@ TEST_F(Preemption, APodThatWaitsLearnsWhenAPoolComesWithinItsReach) {
   EXPECT_THAT(Victims(), ElementsAre("web"));
 }
 
+TEST_F(Preemption, APoolYieldsAlsoIfItsPodWasNotBoundYet) {
+  Set(MakeReservation("pool", "cpu: 4", "reuse: Pool"));
+  hold_writes = true;
+  Set(MakeReservation("pool", "cpu: 3", "reuse: Pool"));
+  Set(MakeOwner("web", "cpu: 2"));
+  ASSERT_EQ(NodeOf("web"), "");
+  Set(Ranked("high", 3, 9));
+  hold_writes = false;
+  Advance(10s);
+  EXPECT_EQ(NodeOf("high"), "a");
+}
+
 TEST_F(Preemption, AReservationEvictsNobodyFromALesserPool) {
   Set(MakeObject<api::PriorityClass>("high", "value: 9"));
   Set(MakeReservation("pool", "cpu: 4", "reuse: Pool"));

@@ -89,7 +89,8 @@ void SupposeSlotsAfterEviction(const Cycle& cycle, NodeIndex node, WhatIf& what_
   }
 }
 
-// For the pod to take `contested`, or else the room that it would take on the node anyway.
+// The victims that would let the pod into `contested`. If that is null, into its free slot on the
+// node, if it has one, or else into ordinary room.
 std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node,
                                   const UsableSlots::Contested* contested,
                                   const std::vector<Evictable>& evictable,

@@ -51,7 +51,9 @@ Plan Planner::Find(int64_t count, Means means) {
   };
   for (const std::string& domain : DomainsToPackInto(count, means)) {
     api::Placement placement = PlacementOf(hold_);
-    placement.node_selector[key] = domain;
+    for (api::NodeSelectorTerm& term : *placement.node_affinity.required) {
+      term.labels.push_back({.key = key, .values = {domain}});
+    }
     Plan plan = FindWithin(std::move(placement), count, means);
     if (!best || merit(plan) > merit(*best)) best = std::move(plan);
     if (best->in_free_room == count) break;

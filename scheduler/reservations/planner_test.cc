@@ -286,5 +286,16 @@ TEST_F(Planning, APreemptingSlotThatWaitsForAStartingNodeStaysWithIt) {
   EXPECT_THAT(Nodes(), ElementsAre("a gathering"));
 }
 
+TEST(PackedSlots, NeverLeaveTheirSelectorToJoinOneOnARelabelledNode) {
+  Rig rig;
+  rig.Set(MakeNode("a", "cpu: 1", "metadata: {labels: {zone: east}}"));
+  rig.Set(MakeReservation("launch", "cpu: 1",
+                          "count: 2, placement: {nodeSelector: {zone: east}, packBy: zone}"));
+  rig.Set(MakeOwner("web", "cpu: 1"));
+  rig.Set(MakeNode("a", "cpu: 4", "metadata: {labels: {zone: west}}"));
+  EXPECT_EQ(rig.StatusOf("launch").claimed, 1);
+  EXPECT_EQ(rig.StatusOf("launch").held, 0);
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

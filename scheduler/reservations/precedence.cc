@@ -41,7 +41,7 @@ void Precedence::Set(const PodPtr& pending) {
     return AreSiblings(*waiters_.at(it).pod, *pending, cluster_.catalog);
   });
   if (awaited == expected_.end()) return;
-  const Key key = *awaited;
+  const Key key = expected_.extract(awaited).value();
   const std::optional<Turn>& turn = waiters_.at(key).turn;
   if (turn && pending->spec.gates.empty()) StartTurn(entry->second, *turn);
   Erase(key);

@@ -190,7 +190,10 @@ std::optional<Time> ReservationReconciler::NextDue() const {
 void ReservationReconciler::Step(Time now, Decisions& decisions) {
   const auto review = [&](const HoldRank& rank) {
     Hold& hold = *FindHold(cluster_, rank.ns, rank.uid);
+    const int64_t asked_for = hold.remarks.headroom.to_ask_for;
     Review(hold, now);
+    // Later Reservations ask autoscalers only for the quota that this one leaves.
+    if (hold.remarks.headroom.to_ask_for != asked_for) OnQuotaUseChanged(hold.meta().ns);
     hooks_.on_review(hold);
     decisions.emplace_back(StoreReservation{hold.meta().Key()});
     if (hold.HasEnded() && hold.IsProvisional()) Remove(hold.meta());

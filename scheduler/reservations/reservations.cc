@@ -63,6 +63,11 @@ void Reservations::OnAssumed(Assignment& assignment) {
 void Reservations::OnNoLongerAssumed(const Assignment& assignment) {
   if (!assignment.slot) return;
   reconciler_.OnClaimChanged(*assignment.slot);
+  // A victim that is not bound yet only goes back to the queue, so no watch will tell of it.
+  for (const Nomination* it : cluster_.nominations.On(assignment.node)) {
+    if (std::ranges::count(it->victims, assignment.pod->meta.uid) == 0) continue;
+    reconciler_.OnPreempted(*assignment.slot, assignment.attempt.started);
+  }
   if (const auto node = cluster_.nodes().Find(assignment.node)) shielder_.OnNodeChanged(*node);
 }
 

@@ -188,7 +188,7 @@ Result<> CheckRebuild(const World& world, const Engine& engine) {
   for (int steps = 0; rebuilt->NextDue().value_or(Time::max()) <= now; ++steps) {
     if (steps == 10'000) return Fail("no rest: a rebuilt engine goes on and on");
     for (const Decision& decision : rebuilt->Step(now)) {
-      if ((decision.As<Bind>() != nullptr) || (decision.As<Preempt>() != nullptr)) {
+      if (decision.As<Bind>() != nullptr || decision.As<Preempt>() != nullptr) {
         return Fail("left waiting: a rebuilt engine would {}", Describe(decision));
       }
     }

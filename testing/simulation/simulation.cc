@@ -47,7 +47,8 @@ void TraceStore(World& world) {
         if (!now) return fmt::format("store   {} is gone", old->meta.Key());
         std::string line =
             fmt::format("store   {} @{}", now->meta.Key(), now->meta.resource_version);
-        if constexpr (!Cataloged<T>) line += " " + Describe(*now);
+        if constexpr (KindList<api::Node, api::Pod, api::Reservation, api::ShieldPod>::kHas<T>)
+          line += " " + Describe(*now);
         return line;
       });
     });
@@ -167,9 +168,9 @@ class Run {
     const auto* bind = decision.As<Bind>();
     totals_.bindings += bind != nullptr;
     totals_.claims += bind != nullptr && api::Claim::Of(bind->annotations);
-    totals_.preemptions += (decision.As<Preempt>() != nullptr);
-    totals_.holds_on_delete += (decision.As<StartHold>() != nullptr);
-    totals_.shield_pods += (decision.As<CreateShieldPod>() != nullptr);
+    totals_.preemptions += decision.As<Preempt>() != nullptr;
+    totals_.holds_on_delete += decision.As<StartHold>() != nullptr;
+    totals_.shield_pods += decision.As<CreateShieldPod>() != nullptr;
   }
 
   Time EngineDue() const {

@@ -69,7 +69,7 @@ Ruling Guard::Judge(const api::BindingReview& binding, Time now) {
     return {HasAnythingAtStake(*node) ? Ruling::Kind::kUnsure : Ruling::Kind::kAdmit};
   if (!pod->node_name().empty() || cluster_.IsOurs(*pod)) return {};
 
-  if (!binding.dry_run) Dismiss(pod->meta.uid, "");  // An earlier Binding has failed.
+  if (!binding.dry_run) Dismiss(pod->meta.uid);  // An earlier Binding has failed.
   if (std::optional<std::string> why = WhyNotBind(*pod, *node, now)) {
     return {Ruling::Kind::kRefuse, std::move(*why)};
   }
@@ -246,19 +246,18 @@ void Guard::Admit(const api::Pod& pod, const std::string& node, Time now) {
                              .bandwidth = pod.spec.bandwidth,
                              .ports = pod.spec.ports}};
   cluster_.ledger.SetPod(std::make_shared<const api::Pod>(std::move(stand_in)), node, std::nullopt);
-  admitted_[pod.meta.uid] = {node, now + kLongestInFlight};
+  admitted_[pod.meta.uid] = now + kLongestInFlight;
   admission_ends_.emplace(now + kLongestInFlight, pod.meta.uid);
 }
 
-void Guard::Dismiss(const std::string& uid, const std::string& bound_to) {
+void Guard::Dismiss(const std::string& uid) {
   const auto entry = admitted_.extract(uid);
   if (!entry) return;
   const Resident& stand_in = *cluster_.ledger.FindPod(StandInUid(entry.key()));
-  if (entry.mapped().node != bound_to) {
-    cluster_.changes.push_back({Change::Kind::kRoomFreed, stand_in.node, stand_in.pod});
-  }
+  // Even if the pod takes its place, since that can be preempted.
+  cluster_.changes.push_back({Change::Kind::kRoomFreed, stand_in.node, stand_in.pod});
   cluster_.ledger.RemovePod(StandInUid(entry.key()));
-  admission_ends_.erase({entry.mapped().until, entry.key()});
+  admission_ends_.erase({entry.mapped(), entry.key()});
 }
 
 bool Guard::IsNeeded(Time now) const {
@@ -278,7 +277,7 @@ bool Guard::IsNeeded(Time now) const {
 
 void Guard::OnBound(const Resident& resident, const PodPtr& before, Time now) {
   const api::Pod& pod = *resident.pod;
-  Dismiss(pod.meta.uid, pod.node_name());
+  Dismiss(pod.meta.uid);
   if (resident.slot && (!before || before->node_name().empty()))
     last_claimed_[pod.node_name()] = now;
   if (cluster_.IsOurs(pod) && IsAnnotatedForAHold(pod.meta)) {
@@ -296,7 +295,7 @@ void Guard::OnBound(const Resident& resident, const PodPtr& before, Time now) {
 }
 
 void Guard::OnGone(const api::Pod& pod) {
-  Dismiss(pod.meta.uid, "");
+  Dismiss(pod.meta.uid);
   asking_.erase(pod.meta.uid);
   doomed_.erase(pod.meta.uid);
 }
@@ -319,7 +318,7 @@ std::optional<Time> Guard::NextDue() const {
 
 void Guard::Step(Time now) {
   while (NextDue().value_or(Time::max()) <= now)
-    Dismiss(std::string(admission_ends_.begin()->second), "");
+    Dismiss(std::string(admission_ends_.begin()->second));
   while (!deletions_.empty() && deletions_.front().until <= now) deletions_.pop_front();
   std::erase_if(doomed_, [&](const auto& it) { return it.second + kDecisionToWrite <= now; });
 }

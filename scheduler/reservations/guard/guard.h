@@ -39,10 +39,6 @@ class Guard {
   void Step(Time now);
 
  private:
-  struct Admission {
-    std::string node;
-    Time until;
-  };
   struct Deletion {
     PodPtr pod;
     Time until;
@@ -64,11 +60,11 @@ class Guard {
                                          Time now);
   bool IsOverstated(const std::string& node, Time now);
   void Admit(const api::Pod& pod, const std::string& node, Time now);
-  void Dismiss(const std::string& uid, const std::string& bound_to);
+  void Dismiss(const std::string& uid);
 
   Cluster& cluster_;
   const ReservationReconciler& reconciler_;
-  std::map<std::string, Admission> admitted_;  // By UID.
+  std::map<std::string, Time> admitted_;  // By UID: until when each takes room.
   std::set<std::pair<Time, std::string>> admission_ends_;
   std::map<std::string, Time> doomed_;        // Victims that it admitted, by UID, and when.
   std::deque<Deletion> deletions_;            // Of pods that ask for a hold, until that is stored.

@@ -117,6 +117,15 @@ TEST_F(Guarding, ADeletedPodsRoomIsRefusedBeforeItsHoldIsMade) {
   EXPECT_THAT(Bind("rival"), HasSubstr("is held"));
 }
 
+TEST_F(Guarding, APodThatItAdmittedCanBePreemptedOnceItIsSeenBound) {
+  AddStockPod("low", "cpu: 4");
+  ASSERT_EQ(Bind("low"), "admit");
+  Set(MakePod("high", "cpu: 4", "spec: {priority: 9}"));
+  EXPECT_TRUE(Victims().empty());
+  AddStockPod("low", "cpu: 4", "nodeName: a");
+  EXPECT_EQ(Victims(), std::vector<std::string>{"low"});
+}
+
 TEST_F(Guarding, AnExpiredHoldKeepsNobodyOutEvenBeforeTheLeaderEndsIt) {
   Set(MakeReservation("launch", "cpu: 4", "ttl: 1m"));
   AddStockPod("rival", "cpu: 4");
