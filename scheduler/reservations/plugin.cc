@@ -84,18 +84,24 @@ auto* HoldOf(auto& cluster, const Assignment& assignment) {
   return hold != nullptr && hold->Find(*slot) != nullptr ? hold : nullptr;
 }
 
-// A lesser pod that comes to a Pool turns idle room, which nobody can preempt, into room that may
-// be.
-bool OpensAPoolToPreemption(const Cycle& cycle, const Change& change) {
+// Room that a slot keeps is out of reach until there is a lesser pod to evict beside it: then a
+// Pool may yield, and a gathering slot give way.
+bool OpensASlotToPreemption(const Cycle& cycle, const Change& change) {
   const api::Pod& pod = cycle.pod();
   const auto is_lesser = [&](const api::Pod& it) { return it.spec.priority < pod.spec.priority; };
   const bool may_matter = change.kind == Change::Kind::kSlotOpened ||
                           (change.kind == Change::Kind::kPodPlaced && is_lesser(*change.pod));
   if (!may_matter || !pod.spec.may_preempt) return false;
-  return std::ranges::any_of(cycle.ledger().PodsOn(change.node), [&](const Resident* it) {
-    if (!it->slot || !is_lesser(*it->pod)) return false;
-    const Hold* hold = FindHold(cycle.cluster(), it->slot->ns, it->slot->holder_uid);
-    return hold != nullptr && YieldsTo(cycle.cluster(), *hold, pod);
+  const auto has_lesser = [&](const auto& pods) {
+    return std::ranges::any_of(pods, [&](const Resident* it) { return is_lesser(*it->pod); });
+  };
+  return std::ranges::any_of(cycle.ledger().SlotsOn(change.node), [&](const SlotKey* key) {
+    const Room& room = *cycle.ledger().FindRoom(*key);
+    if (!room.goal.empty()) {
+      return pod.spec.priority > room.priority && has_lesser(cycle.ledger().PodsOn(change.node));
+    }
+    const Hold* hold = FindHold(cycle.cluster(), key->ns, key->holder_uid);
+    return hold != nullptr && has_lesser(room.pods) && YieldsTo(cycle.cluster(), *hold, pod);
   });
 }
 
@@ -196,7 +202,7 @@ class Reservation : public Plugin {
   }
 
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
-    if (OpensAPoolToPreemption(cycle, change)) return true;
+    if (OpensASlotToPreemption(cycle, change)) return true;
     if (!change.MayMakeRoom() && change.kind != Change::Kind::kSlotOpened) return false;
     const api::ObjectMeta& pod = cycle.pod().meta;
     return std::ranges::any_of(cycle.ledger().SlotsOn(change.node), [&](const SlotKey* key) {
