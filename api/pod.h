@@ -17,6 +17,11 @@
 
 namespace berth::api {
 
+inline constexpr std::string_view kStockScheduler = "default-scheduler";
+
+// On a namespace, "true" has the stock scheduler's new pods go to Berth instead.
+inline constexpr std::string_view kScheduleLabel = "berth.dev/schedule";
+
 struct HostPort {
   static constexpr std::string_view kEveryAddress = "0.0.0.0";
 
@@ -77,6 +82,7 @@ struct Pod {
   bool finished = false;   // Succeeded or Failed: it takes no room.
   bool preempted = false;  // It is terminating because a scheduler evicted it.
   std::optional<Time> started;
+  std::optional<Time> deadline;  // By activeDeadlineSeconds, once it has started.
   std::string nominated_node;
   std::optional<Condition> not_scheduled;  // PodScheduled, unless that is True.
 

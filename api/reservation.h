@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "api/additions.h"
 #include "api/condition.h"
 #include "api/field_error.h"
 #include "api/meta.h"
@@ -70,7 +71,16 @@ struct Reservation {
     bool operator==(const Predecessor&) const = default;
   };
 
+  // The workload whose next pod gives the slots whatever the spec leaves out.
+  struct Like {
+    Controller workload;
+    Additions additions;  // Until one of its pods shows them.
+
+    bool operator==(const Like&) const = default;
+  };
+
   struct Spec {
+    std::optional<Like> like;
     Resources size;  // Of one slot: spec.resources and spec.bandwidth.
     int64_t count = 1;
     int64_t min_count = 1;
@@ -79,6 +89,7 @@ struct Reservation {
     std::string pack_by;
     std::vector<Owner> owners;
     Reuse reuse = Reuse::kOnce;
+    bool adopt = false;
     std::optional<Duration> ttl;
     std::optional<Time> expires_at;
     std::optional<Time> start_at;
@@ -96,8 +107,12 @@ struct Reservation {
     Resources size;        // Less than the spec's while a growth doesn't fit.
     std::string pod_name;  // Once: the pod that it is promised to or spent on.
     std::string pod_uid;
-    bool gathering = false;  // Not held yet: it keeps what frees up on the node until it fits.
+    bool gathering = false;   // Not held yet: it keeps what frees up on the node until it fits.
+    bool undersized = false;  // It keeps part of its room, and takes the rest as that frees up.
+    std::optional<Time> unsuitable_since;  // Its owners couldn't go to the node any more.
+    std::vector<std::string> adopted;      // UIDs of pods that were running before they were in it.
 
+    bool IsHeld() const { return !gathering && !undersized && !unsuitable_since; }
     bool operator==(const Slot&) const = default;
   };
 
@@ -117,6 +132,9 @@ struct Reservation {
     int64_t claimed = 0;
     std::optional<Time> expires_at;
     Resources size;
+    Reuse reuse = Reuse::kOnce;
+    std::string priority_class;  // These two only with `like`.
+    std::optional<Additions> additions;
     std::vector<Slot> slots;
     std::vector<SlotUsage> usage;  // One for each slot.
     Conditions conditions;
@@ -136,6 +154,7 @@ struct Reservation {
   std::optional<Time> Expiry() const;
 };
 
+// It holds nothing, and won't again unless it is edited.
 inline bool IsFinal(Reservation::Phase phase) { return phase >= Reservation::Phase::kClaimed; }
 
 // What a pod wants of the slots that it owns.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -68,6 +69,17 @@ struct PersistentVolumeClaim {
   }
 };
 
+// A claim that is made for each pod: by its StatefulSet, or for an ephemeral volume.
+struct ClaimTemplate {
+  PersistentVolumeClaim claim;  // It has the name of the pod's volume.
+  bool wants_default_class = false;
+  bool ephemeral = false;
+
+  std::string NameFor(const std::string& pod) const {
+    return ephemeral ? pod + "-" + claim.meta.name : claim.meta.name + "-" + pod;
+  }
+};
+
 struct PersistentVolume {
   static constexpr Kind kKind{"v1", "PersistentVolume", "persistentvolumes", false};
 
@@ -127,6 +139,35 @@ struct VolumeAttachment {
   std::string node;
   std::string volume_name;
 };
+
+// The name of the class that a claim gets if it names none, of pointers to all. It may be empty.
+std::string DefaultStorageClassAmong(const auto& classes) {
+  const StorageClass* newest = nullptr;
+  for (const auto& it : classes) {
+    if (Get(it->meta.annotations, "storageclass.kubernetes.io/is-default-class") != "true")
+      continue;
+    if (newest == nullptr || it->meta.created > newest->meta.created) newest = it.get();
+  }
+  return newest != nullptr ? newest->meta.name : "";
+}
+
+// The volume that a claim is bound to if it waits for no pod, of pointers to all. Null if none
+// suits.
+const PersistentVolume* SmallestVolumeAmong(const auto& volumes,
+                                            const PersistentVolumeClaim& claim) {
+  const PersistentVolume* best = nullptr;
+  for (const auto& volume : volumes) {
+    if (volume->meta.name == claim.volume_name || volume->IsFor(claim.meta)) return volume.get();
+    const VolumeTerms& terms = volume->terms;
+    const bool suits = claim.volume_name.empty() && volume->claim_key.empty() &&
+                       terms.storage_class == claim.terms.storage_class &&
+                       terms.mode == claim.terms.mode && terms.bytes >= claim.terms.bytes &&
+                       std::ranges::includes(terms.access_modes, claim.terms.access_modes) &&
+                       claim.selector.Matches(volume->meta.labels);
+    if (suits && (best == nullptr || terms.bytes < best->terms.bytes)) best = volume.get();
+  }
+  return best;
+}
 
 struct BoundClaim {
   PersistentVolumeClaim claim;

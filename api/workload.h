@@ -7,8 +7,10 @@
 
 #include "api/meta.h"
 #include "api/selector.h"
+#include "api/storage.h"
 
-// What scheduling needs of the objects that group and govern pods.
+// What scheduling needs of the objects that group and govern pods. Few pod templates are ever read,
+// so each stays JSON until then: see api/codec/pod_template.h.
 namespace berth::api {
 
 struct Namespace {
@@ -20,6 +22,20 @@ struct Job {
   static constexpr Kind kKind{"batch/v1", "Job", "jobs"};
   ObjectMeta meta;
   int64_t succeeded = 0;
+  std::optional<Time> deadline;  // By when its pods are stopped.
+  std::string pod_template;
+};
+
+struct CronJob {
+  static constexpr Kind kKind{"batch/v1", "CronJob", "cronjobs"};
+  ObjectMeta meta;
+  std::string pod_template;
+};
+
+struct PodTemplate {
+  static constexpr Kind kKind{"v1", "PodTemplate", "podtemplates"};
+  ObjectMeta meta;
+  std::string pod_template;
 };
 
 struct ReplicaSet {
@@ -27,6 +43,7 @@ struct ReplicaSet {
   ObjectMeta meta;
   LabelSelector selector;
   int64_t replicas = 1;
+  std::string pod_template;  // Empty for a Deployment's past revisions, of which there are many.
 };
 
 struct Deployment {
@@ -34,6 +51,7 @@ struct Deployment {
   ObjectMeta meta;
   LabelSelector selector;
   int64_t replicas = 1;
+  std::string pod_template;
 };
 
 struct StatefulSet {
@@ -42,12 +60,17 @@ struct StatefulSet {
   LabelSelector selector;
   int64_t replicas = 1;
   int64_t first_ordinal = 0;
+  std::string pod_template;
+  std::string
+      revision;  // Labels the pods of that template. Empty until its controller has seen it.
+  std::vector<ClaimTemplate> claim_templates;
 };
 
 struct ReplicationController {
   static constexpr Kind kKind{"v1", "ReplicationController", "replicationcontrollers"};
   ObjectMeta meta;
   LabelSelector selector;
+  std::string pod_template;
 };
 
 struct Service {

@@ -97,8 +97,8 @@ spec:
                 type: string
                 maxLength: 64
                 x-kubernetes-validations:
-                - rule: self.matches('^(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+$')
-                  message: must be a duration such as 90s, 30m or 1h30m
+                - rule: self.matches('^(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h|d))+$')
+                  message: must be a duration such as 90s, 1h30m or 7d
               maxPriority:
                 description: A Reservation whose PriorityClass is higher has this priority instead. Up to it, a Reservation may have a class that the namespace's pods may not.
                 type: integer

@@ -41,7 +41,7 @@ spec:
       jsonPath: ".status.claimed"
     - name: Reuse
       type: string
-      jsonPath: ".spec.reuse"
+      jsonPath: ".status.reuse"
     - name: Expires
       type: string
       jsonPath: ".status.expiresAt"
@@ -62,6 +62,16 @@ spec:
         description: A Reservation holds room on nodes for pods that do not exist yet. The room comes in equal slots, which only the Reservation's owners may claim.
         required:
         - spec
+        x-kubernetes-validations:
+        - rule: "has(oldSelf.status) && has(oldSelf.status.phase) && oldSelf.status.phase in ['Upcoming', 'Expired'] || (has(self.spec.placement) ? has(oldSelf.spec.placement) && self.spec.placement == oldSelf.spec.placement : !has(oldSelf.spec.placement))"
+          message: placement is immutable, except while the Reservation is Upcoming or Expired
+          fieldPath: ".spec.placement"
+        - rule: "has(oldSelf.status) && has(oldSelf.status.phase) && oldSelf.status.phase in ['Upcoming', 'Expired'] || (has(self.spec.startAt) ? has(oldSelf.spec.startAt) && self.spec.startAt == oldSelf.spec.startAt : !has(oldSelf.spec.startAt))"
+          message: startAt is immutable, except while the Reservation is Upcoming or Expired
+          fieldPath: ".spec.startAt"
+        - rule: "has(oldSelf.status) && has(oldSelf.status.phase) && oldSelf.status.phase in ['Upcoming', 'Expired'] || (has(self.spec.leadTime) ? has(oldSelf.spec.leadTime) && self.spec.leadTime == oldSelf.spec.leadTime : !has(oldSelf.spec.leadTime))"
+          message: leadTime is immutable, except while the Reservation is Upcoming or Expired
+          fieldPath: ".spec.leadTime"
         properties:
           apiVersion:
             type: string
@@ -73,25 +83,99 @@ spec:
             description: What to hold, where, for whom and for how long.
             type: object
             x-kubernetes-validations:
-            - rule: has(dyn(self).resources) || has(dyn(self).bandwidth)
-              message: set resources, bandwidth or both
-            - rule: has(self.placement) == has(oldSelf.placement)
-              message: placement is immutable
-              fieldPath: ".placement"
-            - rule: has(self.startAt) == has(oldSelf.startAt)
-              message: startAt is immutable
-              fieldPath: ".startAt"
-            - rule: has(self.leadTime) == has(oldSelf.leadTime)
-              message: leadTime is immutable
-              fieldPath: ".leadTime"
+            - rule: has(dyn(self).resources) || has(dyn(self).bandwidth) || has(self.like)
+              message: set resources, bandwidth or like
+            - rule: has(self.owners) || has(self.like)
+              message: set owners or like
+              fieldPath: ".owners"
+            - rule: "(has(self.reuse) ? self.reuse == 'Pool' : has(self.like) || has(self.adopt) && self.adopt) == (has(oldSelf.reuse) ? oldSelf.reuse == 'Pool' : has(oldSelf.like) || has(oldSelf.adopt) && oldSelf.adopt)"
+              message: reuse is immutable; if you add or remove like or adopt, state the reuse that it has
+              fieldPath: ".reuse"
+            - rule: "!(has(self.adopt) && self.adopt) || (has(self.reuse) ? self.reuse == 'Pool' : has(self.like) || has(self.adopt) && self.adopt)"
+              message: only a Pool can adopt
+              fieldPath: ".adopt"
             - rule: "!(has(self.ttl) && has(self.expiresAt))"
               message: set ttl or expiresAt, not both
             - rule: has(self.replaces) == has(oldSelf.replaces)
               message: replaces is immutable
               fieldPath: ".replaces"
-            required:
-            - owners
+            - rule: "!(has(self.replaces) && has(self.like))"
+              message: set replaces or like, not both
             properties:
+              like:
+                description: The workload whose next pod each slot is shaped and placed as. resources, bandwidth, placement, owners and priorityClassName default from that pod, and follow its edits.
+                type: object
+                required:
+                - kind
+                - name
+                properties:
+                  kind:
+                    description: The workload's kind.
+                    type: string
+                    enum:
+                    - Deployment
+                    - StatefulSet
+                    - Job
+                    - CronJob
+                    - PodTemplate
+                    - ReplicaSet
+                    - ReplicationController
+                  name:
+                    description: Its name, in this namespace.
+                    type: string
+                    minLength: 1
+                    maxLength: 253
+                  additions:
+                    description: What webhooks add to its pods, for as long as it has had none to show that.
+                    type: object
+                    properties:
+                      resources:
+                        description: Requests, such as an injected sidecar's.
+                        type: object
+                        maxProperties: 64
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                          pattern: "^[+-]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"
+                      nodeSelector:
+                        description: Labels that a node must have.
+                        type: object
+                        additionalProperties:
+                          type: string
+                      tolerations:
+                        description: Taints that the pod tolerates.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            key:
+                              description: The taint's key. Empty, with operator Exists, matches every taint.
+                              type: string
+                            operator:
+                              description: Equal, the default, compares the value; Exists does not.
+                              type: string
+                              enum:
+                              - ""
+                              - Equal
+                              - Exists
+                            value:
+                              description: The taint's value.
+                              type: string
+                            effect:
+                              description: The taint's effect. Empty matches every effect.
+                              type: string
+                              enum:
+                              - ""
+                              - NoSchedule
+                              - PreferNoSchedule
+                              - NoExecute
+                            tolerationSeconds:
+                              description: Accepted so that a pod's tolerations can be pasted here. Unused.
+                              type: integer
+                              format: int64
+                      schedulerName:
+                        description: In place of default-scheduler.
+                        type: string
+                        maxLength: 253
               resources:
                 description: The size of one slot, in any resources that a container may request.
                 type: object
@@ -110,7 +194,7 @@ spec:
                     description: What the slot's pods receive.
                     x-kubernetes-preserve-unknown-fields: true
               count:
-                description: The number of slots. `kubectl scale` changes it.
+                description: The number of slots, adopted ones included. `kubectl scale` changes it.
                 type: integer
                 minimum: 0
                 maximum: 1000
@@ -123,13 +207,11 @@ spec:
                 maximum: 1000
                 format: int32
               placement:
-                description: Which nodes may hold a slot, in the terms of a pod's spec. Immutable.
+                description: Which nodes may hold a slot, in the terms of a pod's spec. With like, it narrows down the pod's own nodes. Editable only while Upcoming or Expired.
                 type: object
                 x-kubernetes-validations:
                 - rule: "!(has(self.spreadBy) && has(self.packBy))"
                   message: set spreadBy or packBy, not both
-                - rule: self == oldSelf
-                  message: placement is immutable
                 properties:
                   spreadBy:
                     description: A node label, over whose values the slots spread as evenly as room allows.
@@ -399,43 +481,37 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 253
+              adopt:
+                description: Owners that run already fill the slots of this Pool where they are, so that count is their total.
+                type: boolean
               reuse:
-                description: "Once: the first pod to claim a slot spends it. Pool: as many pods as fit share a slot, and give the room back when they end. Immutable."
+                description: "Once: the first pod to claim a slot spends it. Pool: as many pods as fit share a slot, and give the room back when they end. The default is Pool with like or adopt, and otherwise Once. Immutable."
                 type: string
                 enum:
                 - Once
                 - Pool
-                default: Once
-                x-kubernetes-validations:
-                - rule: self == oldSelf
-                  message: reuse is immutable
               ttl:
-                description: How long after startAt, or else its creation, the Reservation expires, such as 90s or 1h30m. 0s means never. With neither ttl nor expiresAt it lasts 24h.
+                description: How long after startAt, or else its creation, the Reservation expires, such as 90s, 1h30m or 7d. 0s means never. With neither ttl nor expiresAt it lasts 24h.
                 type: string
                 maxLength: 64
                 x-kubernetes-validations:
-                - rule: self.matches('^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
-                  message: must be a duration such as 90s, 30m or 1h30m
+                - rule: self.matches('^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h|d))+)$')
+                  message: must be a duration such as 90s, 1h30m or 7d
               expiresAt:
                 description: When the Reservation expires. Expiry frees idle room and evicts no pod.
                 type: string
                 format: date-time
               startAt:
-                description: When the room is needed. Nothing is held before, less leadTime. Immutable.
+                description: When the room is needed. Nothing is held before, less leadTime. Editable only while Upcoming or Expired.
                 type: string
                 format: date-time
-                x-kubernetes-validations:
-                - rule: self == oldSelf
-                  message: startAt is immutable
               leadTime:
-                description: How long before startAt to begin. With it, a slot that fits nowhere picks the node closest to fitting, and keeps whatever frees up there. Immutable.
+                description: How long before startAt to begin. With it, a slot that fits nowhere picks the node closest to fitting, and keeps whatever frees up there. Editable only while Upcoming or Expired.
                 type: string
                 maxLength: 64
                 x-kubernetes-validations:
-                - rule: self.matches('^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
-                  message: must be a duration such as 90s, 30m or 1h30m
-                - rule: self == oldSelf
-                  message: leadTime is immutable
+                - rule: self.matches('^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h|d))+)$')
+                  message: must be a duration such as 90s, 1h30m or 7d
               priorityClassName:
                 description: Reservations of higher priority get room first, and lose it last.
                 type: string
@@ -499,7 +575,7 @@ spec:
                 type: integer
                 format: int64
               phase:
-                description: Upcoming until it starts, Pending until every slot is held, then Held. Claimed (every slot is spent), Expired and Failed are final.
+                description: Upcoming until it starts, Pending until every slot is held, then Held. Claimed (every slot is spent), Expired and Failed hold nothing.
                 type: string
                 enum:
                 - Pending
@@ -509,7 +585,7 @@ spec:
                 - Expired
                 - Failed
               held:
-                description: The number of slots that hold room.
+                description: The number of slots that hold their room on a node that suits.
                 type: integer
                 format: int32
               claimed:
@@ -525,6 +601,66 @@ spec:
                 type: object
                 additionalProperties:
                   type: string
+              reuse:
+                description: spec.reuse, or its default.
+                type: string
+                enum:
+                - Once
+                - Pool
+              priorityClassName:
+                description: With like, the class that the Reservation goes by.
+                type: string
+              additions:
+                description: With like, what admission added to the workload's newest pod.
+                type: object
+                properties:
+                  resources:
+                    description: Requests, such as an injected sidecar's.
+                    type: object
+                    maxProperties: 64
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: "^[+-]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"
+                  nodeSelector:
+                    description: Labels that a node must have.
+                    type: object
+                    additionalProperties:
+                      type: string
+                  tolerations:
+                    description: Taints that the pod tolerates.
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        key:
+                          description: The taint's key. Empty, with operator Exists, matches every taint.
+                          type: string
+                        operator:
+                          description: Equal, the default, compares the value; Exists does not.
+                          type: string
+                          enum:
+                          - ""
+                          - Equal
+                          - Exists
+                        value:
+                          description: The taint's value.
+                          type: string
+                        effect:
+                          description: The taint's effect. Empty matches every effect.
+                          type: string
+                          enum:
+                          - ""
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
+                        tolerationSeconds:
+                          description: Accepted so that a pod's tolerations can be pasted here. Unused.
+                          type: integer
+                          format: int64
+                  schedulerName:
+                    description: In place of default-scheduler.
+                    type: string
+                    maxLength: 253
               slots:
                 description: The slots that have a node.
                 type: array
@@ -552,6 +688,18 @@ spec:
                     gathering:
                       description: The slot is not held yet, but keeps what frees up on its node.
                       type: boolean
+                    undersized:
+                      description: The slot has only part of its room, and takes the rest as that frees up.
+                      type: boolean
+                    unsuitableSince:
+                      description: Since when its owners could not go to the node. The slot keeps its room there while it looks for another.
+                      type: string
+                      format: date-time
+                    adopted:
+                      description: The UIDs of the pods that this slot took in when they were running already.
+                      type: array
+                      items:
+                        type: string
                     pod:
                       description: The pod that spent this Once slot.
                       type: object
@@ -575,7 +723,7 @@ spec:
                       additionalProperties:
                         type: string
               conditions:
-                description: Ready is True while every slot is held and shielded, and otherwise says why not. Degraded, OwnerNotScheduledByBerth, OwnerDoesNotFit, QuotaShort, PriorityClassMissing, PriorityClassRefused and ShieldRefused appear when they apply.
+                description: Ready is True while every slot is held and shielded, and otherwise says why not. Degraded, OwnerNotFound, OwnerNotScheduledByBerth, OwnerDoesNotFit, NoNodeFits, QuotaShort, PriorityClassMissing, PriorityClassRefused and ShieldRefused appear when they apply.
                 type: array
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:

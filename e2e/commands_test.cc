@@ -115,7 +115,7 @@ TEST_F(CommandsForPeople, WithoutRightsToTheClusterExplainShowsConditionsAndEven
                     HasSubstr("You may not list"), HasSubstr("ago, FailedScheduling")));
 }
 
-TEST_F(CommandsForPeople, ReserveCopiesAWorkloadWhosePodsThenClaimTheSlots) {
+TEST_F(CommandsForPeople, ReserveFollowsAWorkloadWhosePodsThenClaimTheSlots) {
   AddNode("hdd");
   AddNode("ssd", {.labels = {{"disk", "ssd"}}});
   Apply(Web(0, "nodeSelector: {disk: ssd}"));
@@ -127,8 +127,10 @@ TEST_F(CommandsForPeople, ReserveCopiesAWorkloadWhosePodsThenClaimTheSlots) {
   Apply(Web(0, "nodeSelector: {disk: ssd}, schedulerName: berth"));
   const lab::Output made = Call({"reserve", "--for=deploy/web", "--count=2", "--ttl=2h", "--wait"});
   EXPECT_THAT(Unwrapped(made) + made.err, testing::EndsWith("Every slot is held."));
-  EXPECT_EQ(Get("rsv/web", "{.spec.ttl} {.spec.bandwidth.egress} {.status.slots[*].node}"),
-            "2h 100M ssd ssd");
+  EXPECT_EQ(
+      Get("rsv/web",
+          R"({.spec.ttl} {.status.resources.berth\.dev/egress-bandwidth} {.status.slots[*].node})"),
+      "2h 100M ssd ssd");
   EXPECT_THAT(Call({"reserve", "--for=deploy/web"}).err, HasSubstr("Give another --name"));
   const lab::Output late =
       Call({"reserve", "--for=deploy/web", "--name=more", "--count=3", "--wait", "--timeout=1"});
@@ -138,7 +140,7 @@ TEST_F(CommandsForPeople, ReserveCopiesAWorkloadWhosePodsThenClaimTheSlots) {
   EXPECT_EVENTUALLY(Get("rsv/more", "{.status.slots[*].node}"), "ssd ssd");
   Kubectl({"delete", "rsv/more"});
   Kubectl({"scale", "deploy/web", "--replicas=2"});
-  EXPECT_EVENTUALLY(PhaseOf("rsv/web"), "Claimed");
+  EXPECT_EVENTUALLY(Get("rsv/web", "{.status.claimed}"), "2");
 }
 
 TEST_F(CommandsForPeople, SimulateReadsTheLiveClusterAndChangesNothing) {
@@ -183,10 +185,10 @@ TEST_F(CommandsForPeople, ReserveAndExplainGoByWhatAdmissionMakesOfAPod) {
               HasSubstr("only 6 of these 7 pods"));
   const lab::Output made = Call({"reserve", "--for=deploy/web", "--count=2", "--wait"});
   EXPECT_EQ(made.err, "");
-  EXPECT_EQ(Get("rsv/web", "{.spec.resources}"), R"({"cpu":"1250m","memory":"1Gi"})");
+  EXPECT_EQ(Get("rsv/web", "{.status.resources}"), R"({"cpu":"1250m","memory":"1Gi"})");
   Kubectl({"scale", "deploy/web", "--replicas=2"});
   ASSERT_EVENTUALLY(Get("deploy/web", "{.status.readyReplicas}"), "2");
-  EXPECT_EVENTUALLY(PhaseOf("rsv/web"), "Claimed");
+  EXPECT_EVENTUALLY(Get("rsv/web", "{.status.claimed}"), "2");
 
   Apply(Pod("big", {.requests = "cpu: 2", .spec = "runtimeClassName: " + ns()}));
   EXPECT_THAT(Explain("pod/big"), HasSubstr("Lower the cpu request to 1250m"));

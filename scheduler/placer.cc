@@ -34,7 +34,8 @@ Placer::Trial Placer::Try(QueuedPod& pod, Time now) {
   if (const auto& slots = trial.state.Read<UsableSlots>().free; !slots.empty()) {
     std::vector<std::string> unfitting;
     for (const UsableSlots::Free& it : slots | std::views::values) {
-      if (!choice || !choice->slot) unfitting.push_back(it.slot.holder_uid);
+      if (!choice || !(choice->slot || it.fit.is_last_resort))
+        unfitting.push_back(it.slot.holder_uid);
     }
     cluster_.roster.NoteMisfits(pod.pod->meta, std::move(unfitting));
   }

@@ -4,10 +4,11 @@
 #include <string_view>
 
 #include "api/codec/value.h"
+#include "api/pod.h"
 
 namespace berth::webhooks {
 
-inline constexpr std::string_view kStockScheduler = "default-scheduler";
+using api::kStockScheduler;
 
 // Whether one of Berth's profiles has this schedulerName.
 using IsOurScheduler = std::function<bool(std::string_view name)>;

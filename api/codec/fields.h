@@ -76,7 +76,10 @@ class Fields {
   virtual void Kind(const Resource& /*resource*/) {}
 
   // A CEL rule on the current object. Only the API server runs it, so repeat it on input().
-  virtual void Rule(std::string_view /*cel*/, std::string_view /*message*/) {}
+  // `blamed` is the path from there to the field that a refusal names.
+  void Rule(std::string_view cel, std::string_view message, std::string_view blamed = {}) {
+    VisitRule(cel, message, blamed);
+  }
 
   template <typename T>
   void Required(std::string_view name, std::string_view doc, T&& member, const Rules& rules = {}) {
@@ -114,6 +117,8 @@ class Fields {
 
   explicit Fields(Value input) : input_(input) {}
 
+  virtual void VisitRule(std::string_view /*cel*/, std::string_view /*message*/,
+                         std::string_view /*blamed*/) {}
   virtual void VisitField(const Field& field, const Step& visit) = 0;
   virtual void VisitScalar(Scalar scalar, const Rules& rules) = 0;
   virtual void VisitObject(const Step& visit) = 0;

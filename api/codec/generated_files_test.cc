@@ -73,12 +73,13 @@ class CrdWriter : public Fields {
     if (!wanted.empty()) scale_ = {{"specReplicasPath", wanted}, {"statusReplicasPath", had}};
   }
 
-  void Rule(std::string_view cel, std::string_view message) override {
-    out_[kValidations].push_back({{"rule", cel}, {"message", message}});
-  }
-
  private:
   explicit CrdWriter(Value nothing) : Fields(nothing) {}
+
+  void VisitRule(std::string_view cel, std::string_view message, std::string_view blamed) override {
+    out_[kValidations].push_back({{"rule", cel}, {"message", message}});
+    if (!blamed.empty()) out_[kValidations].back()["fieldPath"] = blamed;
+  }
 
   void VisitField(const Field& field, const Step& visit) override {
     const Rules& rules = field.rules;
@@ -96,8 +97,8 @@ class CrdWriter : public Fields {
     if (field.presence == Presence::kRequired) out_["required"].push_back(field.name);
     // A field's own rule runs only if it is there both before and after.
     if (rules.immutable && field.presence == Presence::kOptional) {
-      Rule(fmt::format("has(self.{0}) == has(oldSelf.{0})", field.name), frozen);
-      out_[kValidations].back()["fieldPath"] = fmt::format(".{}", field.name);
+      Rule(fmt::format("has(self.{0}) == has(oldSelf.{0})", field.name), frozen,
+           fmt::format(".{}", field.name));
     }
   }
 
@@ -262,7 +263,7 @@ class ReferencePage {
     std::string meaning = schema.value("description", "");
     for (const Tree& rule : schema.value("items", schema).value(kValidations, Tree::array())) {
       const std::string message = rule["message"];
-      if (!message.ends_with("is immutable")) meaning += " Rule: " + message + ".";
+      if (message.find("is immutable") == std::string::npos) meaning += " Rule: " + message + ".";
     }
     RE2::GlobalReplace(&meaning, "[<*]", R"(\\\0)");
     return meaning;

@@ -133,7 +133,7 @@ api::Pod Decode(Value object) {
   const Value status = object["status"];
   api::Pod pod{.meta = DecodeMeta(object["metadata"])};
   pod.spec = {
-      .scheduler_name = spec["schedulerName"].String("default-scheduler"),
+      .scheduler_name = spec["schedulerName"].String(api::kStockScheduler),
       .priority = spec["priority"].Integer(),
       .may_preempt = spec["preemptionPolicy"].View() != "Never",
       .gates = spec["schedulingGates"].Map([](Value gate) { return gate["name"].String(); }),
@@ -156,7 +156,16 @@ api::Pod Decode(Value object) {
     pod.spec.images.push_back(api::PodImageId(container["image"].View()));
   });
   DecodePodStatus(status, pod);
+  if (pod.started && pod.spec.quota_traits.has_deadline) {
+    pod.deadline = *pod.started + *DecodeActiveDeadline(spec);
+  }
   return pod;
+}
+
+std::optional<Duration> DecodeActiveDeadline(Value spec) {
+  const Value seconds = spec["activeDeadlineSeconds"];
+  if (!seconds) return std::nullopt;
+  return std::chrono::seconds(std::clamp<int64_t>(seconds.Integer(), 0, INT32_MAX));
 }
 
 std::string EncodeBinding(const api::ObjectMeta& pod, const std::string& node,

@@ -11,6 +11,9 @@ namespace berth::codec {
 template <>
 api::Pod Decode(Value object);
 
+// Of a pod or a Job.
+std::optional<Duration> DecodeActiveDeadline(Value spec);
+
 // The pod's UID is a precondition. The API server merges `annotations` into the pod.
 std::string EncodeBinding(const api::ObjectMeta& pod, const std::string& node,
                           const api::StringMap& annotations);

@@ -12,9 +12,9 @@ namespace {
 
 using api::Reservation;
 
-constexpr std::string_view kNoDuration = "must be a duration such as 90s, 30m or 1h30m";
+constexpr std::string_view kNoDuration = "must be a duration such as 90s, 1h30m or 7d";
 constexpr std::string_view kSpanPattern =
-    "^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$";
+    "^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h|d))+)$";
 
 // The rules of a container's requests.
 void CheckSlotResource(std::string_view name, Value value) {
@@ -69,8 +69,8 @@ int64_t DecodeRate(Value rate) {
 
 void DescribeSlotSize(Fields& fields, api::Resources& size) {
   // dyn() because CEL's type checker cannot see fields whose values have no type.
-  fields.Rule("has(dyn(self).resources) || has(dyn(self).bandwidth)",
-              "set resources, bandwidth or both");
+  fields.Rule("has(dyn(self).resources) || has(dyn(self).bandwidth) || has(self.like)",
+              "set resources, bandwidth or like");
   const size_t earlier_errors = fields.input().errors().size();
   api::Resources held = api::WithoutBandwidth(size);
   fields.Optional("resources",
@@ -88,7 +88,8 @@ void DescribeSlotSize(Fields& fields, api::Resources& size) {
                     rate("ingress", "What the slot's pods receive.", api::kSlotIngress);
                   });
   size = std::move(held);
-  if (size.empty() && fields.input().errors().size() == earlier_errors) {
+  const bool is_left_to_like = fields["like"] && !fields["resources"];
+  if (size.empty() && !is_left_to_like && fields.input().errors().size() == earlier_errors) {
     fields["resources"].Reject("Required value: a slot must hold some resource or bandwidth");
   }
   const bool has_huge_pages =
@@ -123,22 +124,69 @@ std::optional<T> OwnerAs(const Reservation::Owner& owner) {
   return std::holds_alternative<T>(owner) ? std::optional(std::get<T>(owner)) : std::nullopt;
 }
 
+void DescribeWho(Fields& fields, Reservation::Spec& spec) {
+  fields.Optional("owners",
+                  "The pods of this namespace that may claim a slot. Any entry may match.",
+                  spec.owners, {.min = 1, .max = 64, .check = CheckHasOwners});
+  fields.Rule("has(self.owners) || has(self.like)", "set owners or like", ".owners");
+  if (!fields["owners"] && !fields["like"]) CheckHasOwners(fields["owners"]);
+
+  fields.Optional("adopt",
+                  "Owners that run already fill the slots of this Pool where they are, so that "
+                  "count is their total.",
+                  spec.adopt);
+  if (fields["like"] || fields["adopt"].Bool()) spec.reuse = Reservation::Reuse::kPool;
+  fields.Optional("reuse",
+                  "Once: the first pod to claim a slot spends it. Pool: as many pods as fit share "
+                  "a slot, and give the room back when they end. The default is Pool with like or "
+                  "adopt, and otherwise Once. Immutable.",
+                  spec.reuse, {.choices = Reservation::kReuseNames});
+  const auto reuse_of = [](std::string_view it) {
+    return fmt::format(
+        "(has({0}.reuse) ? {0}.reuse == 'Pool' : has({0}.like) || has({0}.adopt) && {0}.adopt)",
+        it);
+  };
+  fields.Rule(reuse_of("self") + " == " + reuse_of("oldSelf"),
+              "reuse is immutable; if you add or remove like or adopt, state the reuse that it has",
+              ".reuse");
+  fields.Rule("!(has(self.adopt) && self.adopt) || " + reuse_of("self"), "only a Pool can adopt",
+              ".adopt");
+  if (spec.adopt && spec.reuse != Reservation::Reuse::kPool)
+    fields["adopt"].Invalid("needs reuse: Pool");
+}
+
+// Slots that exist were placed by these.
+void FreezeOnceStarted(Fields& fields) {
+  for (const std::string_view field : {"placement", "startAt", "leadTime"}) {
+    fields.Rule(
+        fmt::format("has(oldSelf.status) && has(oldSelf.status.phase) && oldSelf.status.phase in "
+                    "['Upcoming', 'Expired'] || "
+                    "(has(self.spec.{0}) ? has(oldSelf.spec.{0}) && self.spec.{0} == "
+                    "oldSelf.spec.{0} : !has(oldSelf.spec.{0}))",
+                    field),
+        fmt::format("{} is immutable, except while the Reservation is Upcoming or Expired", field),
+        fmt::format(".spec.{}", field));
+  }
+}
+
 void DescribeWhen(Fields& fields, Reservation::Spec& spec) {
   Rules span{
       .max = 64, .pattern = kSpanPattern, .mismatch = kNoDuration, .check = CheckNotNegative};
   fields.Optional("ttl",
                   "How long after startAt, or else its creation, the Reservation expires, such as "
-                  "90s or 1h30m. 0s means never. With neither ttl nor expiresAt it lasts 24h.",
+                  "90s, 1h30m or 7d. 0s means never. With neither ttl nor expiresAt it lasts 24h.",
                   spec.ttl, span);
   fields.Optional("expiresAt",
                   "When the Reservation expires. Expiry frees idle room and evicts no pod.",
                   spec.expires_at);
-  fields.Optional("startAt", "When the room is needed. Nothing is held before, less leadTime.",
-                  spec.start_at, {.immutable = true});
-  span.immutable = true;
+  fields.Optional("startAt",
+                  "When the room is needed. Nothing is held before, less leadTime. Editable only "
+                  "while Upcoming or Expired.",
+                  spec.start_at);
   fields.Optional("leadTime",
                   "How long before startAt to begin. With it, a slot that fits nowhere picks the "
-                  "node closest to fitting, and keeps whatever frees up there.",
+                  "node closest to fitting, and keeps whatever frees up there. Editable only while "
+                  "Upcoming or Expired.",
                   spec.lead_time, span);
   fields.Rule("!(has(self.ttl) && has(self.expiresAt))", "set ttl or expiresAt, not both");
   if (fields["ttl"] && fields["expiresAt"])
@@ -178,6 +226,16 @@ void DescribeSlot(Fields& fields, Reservation::Status& status, Reservation::Slot
                   slot.size, {.each = &kAsString, .written = slot.size != status.size});
   fields.Optional("gathering", "The slot is not held yet, but keeps what frees up on its node.",
                   slot.gathering);
+  fields.Optional("undersized",
+                  "The slot has only part of its room, and takes the rest as that frees up.",
+                  slot.undersized);
+  fields.Optional("unsuitableSince",
+                  "Since when its owners could not go to the node. The slot keeps its room there "
+                  "while it looks for another.",
+                  slot.unsuitable_since);
+  fields.Optional("adopted",
+                  "The UIDs of the pods that this slot took in when they were running already.",
+                  slot.adopted);
   fields.Optional("pod", "The pod that spent this Once slot.", pod,
                   {.written = !slot.pod_uid.empty()});
   fields.Optional("pods", "The number of pods that share this Pool slot.", usage.pods);
@@ -187,6 +245,27 @@ void DescribeSlot(Fields& fields, Reservation::Status& status, Reservation::Slot
 }
 
 }  // namespace
+
+void Describe(Fields& fields, api::Additions& added) {
+  fields.Optional("resources", "Requests, such as an injected sidecar's.", added.requests,
+                  {.max = 64, .each = &kQuantity, .entry = CheckSlotResource});
+  fields.Optional("nodeSelector", "Labels that a node must have.", added.node_selector,
+                  {.entry = CheckLabel});
+  fields.Optional("tolerations", "Taints that the pod tolerates.", added.tolerations);
+  fields.Optional("schedulerName", "In place of default-scheduler.", added.scheduler_name,
+                  {.max = 253});
+}
+
+void Describe(Fields& fields, Reservation::Like& like) {
+  static constexpr std::string_view kKinds[] = {
+      "Deployment", "StatefulSet",          "Job", "CronJob", "PodTemplate",
+      "ReplicaSet", "ReplicationController"};
+  fields.Required("kind", "The workload's kind.", like.workload.kind, {.choices = kKinds});
+  fields.Required("name", "Its name, in this namespace.", like.workload.name, kObjectName);
+  fields.Optional("additions",
+                  "What webhooks add to its pods, for as long as it has had none to show that.",
+                  like.additions);
+}
 
 void Describe(Fields& fields, Reservation::Controller& controller) {
   fields.Required("kind", "The controller's kind, such as Deployment.", controller.kind,
@@ -243,9 +322,15 @@ void Describe(Fields& fields, Reservation::Predecessor& pod) {
 }
 
 void Describe(Fields& fields, Reservation::Spec& spec) {
+  fields.Optional(
+      "like",
+      "The workload whose next pod each slot is shaped and placed as. resources, bandwidth, "
+      "placement, owners and priorityClassName default from that pod, and follow its edits.",
+      spec.like);
   DescribeSlotSize(fields, spec.size);
-  fields.Defaulted("count", "The number of slots. `kubectl scale` changes it.", spec.count,
-                   {.min = 0, .max = Reservation::kMaxCount});
+  fields.Defaulted("count",
+                   "The number of slots, adopted ones included. `kubectl scale` changes it.",
+                   spec.count, {.min = 0, .max = Reservation::kMaxCount});
   fields.Optional("minCount",
                   "Hold nothing until this many slots fit. More than count means all of them.",
                   spec.min_count, {.min = 1, .max = Reservation::kMaxCount});
@@ -253,21 +338,24 @@ void Describe(Fields& fields, Reservation::Spec& spec) {
   if (spec.min_count > std::max<int64_t>(spec.count, 1)) {
     fields["minCount"].Warn("is more than count, and so means all of count");
   }
-  fields.Optional("placement", "Which nodes may hold a slot, in the terms of a pod's spec.",
-                  [&] { DescribeWhere(fields, spec); }, {.immutable = true});
-  fields.Required("owners",
-                  "The pods of this namespace that may claim a slot. Any entry may match.",
-                  spec.owners, {.min = 1, .max = 64, .check = CheckHasOwners});
-  fields.Defaulted("reuse",
-                   "Once: the first pod to claim a slot spends it. Pool: as many pods as fit share "
-                   "a slot, and give the room back when they end.",
-                   spec.reuse, {.choices = Reservation::kReuseNames, .immutable = true});
+  fields.Optional("placement",
+                  "Which nodes may hold a slot, in the terms of a pod's spec. With like, it "
+                  "narrows down the pod's own nodes. Editable only while Upcoming or Expired.",
+                  [&] { DescribeWhere(fields, spec); });
+  if (fields["like"] && fields["placement"]["tolerations"]) {
+    fields["placement"]["tolerations"].Warn(
+        "has no effect with like: slots tolerate what the pod does");
+  }
+  DescribeWho(fields, spec);
   DescribeWhen(fields, spec);
   DescribePriority(fields, spec);
   fields.Optional("replaces",
                   "Set by Berth in a hold on delete: the pod whose room this keeps. The ttl counts "
                   "from when that pod is gone.",
                   spec.replaces, {.immutable = true});
+  fields.Rule("!(has(self.replaces) && has(self.like))", "set replaces or like, not both");
+  if (fields["replaces"] && fields["like"])
+    fields["like"].Reject("Forbidden: a hold on delete keeps the size of its pod");
   if (spec.replaces &&
       (spec.placement.node_name.empty() || !spec.ttl || spec.count > 1 || spec.start_at)) {
     fields["replaces"].Reject(
@@ -283,21 +371,29 @@ void Describe(Fields& fields, Reservation::Status& status) {
                   status.revision, {.int64 = true});
   fields.Optional("phase",
                   "Upcoming until it starts, Pending until every slot is held, then Held. Claimed "
-                  "(every slot is spent), Expired and Failed are final.",
+                  "(every slot is spent), Expired and Failed hold nothing.",
                   status.phase, {.choices = Reservation::kPhaseNames});
-  fields.Optional("held", "The number of slots that hold room.", status.held, {.written = true});
+  fields.Optional("held", "The number of slots that hold their room on a node that suits.",
+                  status.held, {.written = true});
   fields.Optional("claimed", "The number of slots that pods have claimed.", status.claimed,
                   {.written = true});
   fields.Optional("expiresAt", "When the Reservation expires. Absent if it never does.",
                   status.expires_at);
   fields.Optional("resources", "The size of a slot.", status.size,
                   {.each = &kAsString, .written = true});
+  fields.Optional("reuse", "spec.reuse, or its default.", status.reuse,
+                  {.choices = Reservation::kReuseNames});
+  fields.Optional("priorityClassName", "With like, the class that the Reservation goes by.",
+                  status.priority_class);
+  fields.Optional("additions", "With like, what admission added to the workload's newest pod.",
+                  status.additions);
   fields.Optional("slots", "The slots that have a node.", Each{status.slots, slot},
                   {.unique_by = "id", .written = true});
   DescribeConditions(
       fields,
       "Ready is True while every slot is held and shielded, and otherwise says why not. Degraded, "
-      "OwnerNotScheduledByBerth, OwnerDoesNotFit, QuotaShort, PriorityClassMissing, "
+      "OwnerNotFound, OwnerNotScheduledByBerth, OwnerDoesNotFit, NoNodeFits, QuotaShort, "
+      "PriorityClassMissing, "
       "PriorityClassRefused and ShieldRefused appear when they apply.",
       status.conditions);
 }
@@ -310,13 +406,14 @@ void Describe(Fields& fields, Reservation& reservation) {
                            {"Count", ".spec.count", "integer"},
                            {"Held", ".status.held", "integer"},
                            {"Claimed", ".status.claimed", "integer"},
-                           {"Reuse", ".spec.reuse"},
+                           {"Reuse", ".status.reuse"},
                            {"Expires", ".status.expiresAt"},
                            {.name = kReasonColumn.name, .path = kReasonColumn.path, .wide = true},
                            kMessageColumn,
                            kAgeColumn},
                .scale = {".spec.count", ".status.held"}});
   fields.Required("spec", "What to hold, where, for whom and for how long.", reservation.spec);
+  FreezeOnceStarted(fields);
   reservation.errors = fields.input().errors();
   fields.Optional("status", "What is held now. Berth writes it, and reads it back after a restart.",
                   reservation.status);
@@ -344,7 +441,7 @@ void Describe(Fields& fields, api::ReservationPolicy& policy) {
                     "A Reservation expires at the latest this long after it began to hold.",
                     policy.max_lifetime,
                     {.max = 64,
-                     .pattern = "^(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+$",
+                     .pattern = "^(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h|d))+$",
                      .mismatch = kNoDuration,
                      .check = CheckNotNegative});
     fields.Optional("maxPriority",

@@ -6,6 +6,7 @@
 
 namespace berth::codec {
 
+void Describe(Fields& fields, api::Additions& added);
 void Describe(Fields& fields, api::Reservation& reservation);
 void Describe(Fields& fields, api::ReservationPolicy& policy);
 

@@ -102,6 +102,13 @@ api::PersistentVolumeClaim Decode(Value object) {
           .lost = object["status"]["phase"].View() == "Lost"};
 }
 
+api::ClaimTemplate DecodeClaimTemplate(Value object) {
+  api::ClaimTemplate it{Decode<api::PersistentVolumeClaim>(object)};
+  it.wants_default_class =
+      !object["spec"]["storageClassName"] && it.claim.terms.storage_class.empty();
+  return it;
+}
+
 template <>
 api::PersistentVolume Decode(Value object) {
   const Value spec = object["spec"];

@@ -20,6 +20,7 @@ api::CsiStorageCapacity Decode(Value object);
 template <>
 api::VolumeAttachment Decode(Value object);
 
+api::ClaimTemplate DecodeClaimTemplate(Value object);
 api::PodVolumes DecodePodVolumes(Value volumes, const std::string& pod_name);
 
 // Merge patches that set off the volume controller. Each fails with 409 if its object has changed.

@@ -4,6 +4,8 @@
 
 #include "api/codec/meta.h"
 #include "api/codec/placement.h"
+#include "api/codec/pod.h"
+#include "api/codec/storage.h"
 
 namespace berth::codec {
 namespace {
@@ -18,6 +20,8 @@ api::LabelSelector MapSelectorOf(Value object) {
 }
 
 int64_t ReplicasOf(Value object) { return object["spec"]["replicas"].Integer(1); }
+
+std::string TemplateOf(Value object) { return object["spec"]["template"].Json(); }
 
 // The resource of pods that a quota's entry counts; empty if it counts something else.
 std::string_view ResourceCountedBy(std::string_view entry) {
@@ -47,28 +51,56 @@ api::Namespace Decode(Value object) {
 
 template <>
 api::Job Decode(Value object) {
-  return {DecodeMeta(object["metadata"]), object["status"]["succeeded"].Integer()};
+  api::Job job{.meta = DecodeMeta(object["metadata"]),
+               .succeeded = object["status"]["succeeded"].Integer(),
+               .pod_template = TemplateOf(object)};
+  const std::optional<Time> started = object["status"]["startTime"].Time();
+  const std::optional<Duration> limit = DecodeActiveDeadline(object["spec"]);
+  if (started && limit) job.deadline = *started + *limit;
+  return job;
+}
+
+template <>
+api::CronJob Decode(Value object) {
+  return {DecodeMeta(object["metadata"]), TemplateOf(object["spec"]["jobTemplate"])};
+}
+
+template <>
+api::PodTemplate Decode(Value object) {
+  return {DecodeMeta(object["metadata"]), object["template"].Json()};
 }
 
 template <>
 api::ReplicaSet Decode(Value object) {
-  return {DecodeMeta(object["metadata"]), SelectorOf(object), ReplicasOf(object)};
+  api::ReplicaSet set{DecodeMeta(object["metadata"]), SelectorOf(object), ReplicasOf(object)};
+  if (set.replicas > 0 || !set.meta.controller) set.pod_template = TemplateOf(object);
+  return set;
 }
 
 template <>
 api::Deployment Decode(Value object) {
-  return {DecodeMeta(object["metadata"]), SelectorOf(object), ReplicasOf(object)};
+  return {DecodeMeta(object["metadata"]), SelectorOf(object), ReplicasOf(object),
+          TemplateOf(object)};
 }
 
 template <>
 api::StatefulSet Decode(Value object) {
-  return {DecodeMeta(object["metadata"]), SelectorOf(object), ReplicasOf(object),
-          object["spec"]["ordinals"]["start"].Integer()};
+  api::StatefulSet set{
+      .meta = DecodeMeta(object["metadata"]),
+      .selector = SelectorOf(object),
+      .replicas = ReplicasOf(object),
+      .first_ordinal = object["spec"]["ordinals"]["start"].Integer(),
+      .pod_template = TemplateOf(object),
+      .claim_templates = object["spec"]["volumeClaimTemplates"].Map(DecodeClaimTemplate)};
+  if (object["status"]["observedGeneration"].Integer() == set.meta.generation) {
+    set.revision = object["status"]["updateRevision"].String();
+  }
+  return set;
 }
 
 template <>
 api::ReplicationController Decode(Value object) {
-  return {DecodeMeta(object["metadata"]), MapSelectorOf(object)};
+  return {DecodeMeta(object["metadata"]), MapSelectorOf(object), TemplateOf(object)};
 }
 
 template <>

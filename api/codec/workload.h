@@ -11,6 +11,10 @@ api::Namespace Decode(Value object);
 template <>
 api::Job Decode(Value object);
 template <>
+api::CronJob Decode(Value object);
+template <>
+api::PodTemplate Decode(Value object);
+template <>
 api::ReplicaSet Decode(Value object);
 template <>
 api::Deployment Decode(Value object);

@@ -20,7 +20,7 @@ class PodAdmitter {
       : pod_(pod), spec_(pod["spec"]), ns_(pod["metadata"]["namespace"]), snapshot_(snapshot) {}
 
   Admission Run() {
-    DefaultRequestsToLimits(spec_);
+    codec::DefaultRequestsToLimits(spec_);
     for (const auto& range : snapshot_.In<LimitRange>(ns_)) range->GiveDefaultsTo(spec_);
     Result<> admitted = ResolveAccount();
     if (admitted) admitted = ResolvePriority();
@@ -98,7 +98,7 @@ class PodAdmitter {
       webhooks::FindPodMutation(hook)(Read(), patch);
       pod_.patch_inplace(patch);
     };
-    if (api::Get(ns->meta.labels, "berth.dev/schedule") == "true") mutate("schedule");
+    if (api::Get(ns->meta.labels, api::kScheduleLabel) == "true") mutate("schedule");
     if (api::NamespaceOffloads(ns->meta.labels)) mutate("offload");
   }
 

@@ -224,11 +224,9 @@ void Applier::StoreReservation(const Json& object) {
 
 Result<> Applier::StoreClaim(const Json& object) {
   const codec::Value value = document_.Parse(codec::Dump(object)).value();
-  auto claim = codec::Decode<api::PersistentVolumeClaim>(value);
-  if (snapshot_.Find<api::PersistentVolumeClaim>(claim.meta.Key())) return {};
-  const bool names_no_class =
-      !value["spec"]["storageClassName"] && claim.terms.storage_class.empty();
-  return AddClaim(snapshot_, std::move(claim), names_no_class);
+  api::ClaimTemplate wanted = codec::DecodeClaimTemplate(value);
+  if (snapshot_.Find<api::PersistentVolumeClaim>(wanted.claim.meta.Key())) return {};
+  return AddClaim(snapshot_, std::move(wanted.claim), wanted.wants_default_class);
 }
 
 void Applier::StoreClaimOfAPod(Json claim, std::string& refusal) {

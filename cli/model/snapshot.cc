@@ -15,7 +15,7 @@ namespace berth::cli {
 const std::vector<scheduler::Watch>& Snapshot::KindsOnlyForPlugins() {
   static const std::vector<scheduler::Watch> kKinds = [] {
     std::vector<scheduler::Watch> kinds = scheduler::ProgramPlugins().Watches();
-    StorageKinds::ForEach([&]<typename T>() {
+    SharedKinds::ForEach([&]<typename T>() {
       std::erase_if(kinds, [](const auto& it) { return it.decode == scheduler::DecodeAny<T>; });
     });
     return kinds;
@@ -124,7 +124,7 @@ std::vector<scheduler::AnyObject> Snapshot::Lookups() const {
     for (const auto& object : Of<T>() | std::views::values) objects.emplace_back(object);
   };
   scheduler::CommonKinds::ForEach(add);
-  StorageKinds::ForEach(add);
+  SharedKinds::ForEach(add);
   for (const auto& object : for_plugins_ | std::views::values) objects.push_back(object);
   return objects;
 }

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "api/codec/limit_range.h"
+#include "api/codec/runtime_class.h"
 #include "api/codec/value.h"
 #include "api/offer.h"
 #include "api/reservation.h"
@@ -11,12 +13,13 @@
 #include "api/storage.h"
 #include "cli/cluster.h"
 #include "cli/model/claim_quota.h"
-#include "cli/model/limit_range.h"
-#include "cli/model/runtime_class.h"
 #include "cli/model/service_account.h"
 #include "scheduler/framework/plugin_type.h"
 
 namespace berth::cli {
+
+using codec::LimitRange;
+using codec::RuntimeClass;
 
 // The one entry of a quota that counts finished pods too.
 inline constexpr std::string_view kPodObjectsEntry = "count/pods";
@@ -79,16 +82,16 @@ class Snapshot {
   std::vector<std::string> forbidden;
 
  private:
-  using StorageKinds =
-      scheduler::KindList<api::PersistentVolumeClaim, api::PersistentVolume, api::StorageClass>;
+  // Plugins watch these, and the commands read them too.
+  using SharedKinds = scheduler::KindList<api::PersistentVolumeClaim, api::PersistentVolume,
+                                          api::StorageClass, LimitRange, RuntimeClass>;
   using OtherKinds =
       scheduler::KindList<api::Node, api::Pod, api::Reservation, api::SchedulerProfile,
-                          api::Advertisement, api::ResourceOffer, LimitRange, RuntimeClass,
-                          ClaimQuota, ServiceAccount>;
+                          api::Advertisement, api::ResourceOffer, ClaimQuota, ServiceAccount>;
 
   static void ForEachKind(auto visit) {
     OtherKinds::ForEach(visit);
-    StorageKinds::ForEach(visit);
+    SharedKinds::ForEach(visit);
     scheduler::CommonKinds::ForEach(visit);
   }
   static const std::vector<scheduler::Watch>& KindsOnlyForPlugins();
@@ -100,7 +103,7 @@ class Snapshot {
   void Set(const scheduler::Watch& kind, codec::Value object);
 
   bool is_live_ = false;
-  decltype(std::tuple_cat(OtherKinds::Shelves(), StorageKinds::Shelves(),
+  decltype(std::tuple_cat(OtherKinds::Shelves(), SharedKinds::Shelves(),
                           scheduler::CommonKinds::Shelves())) shelves_;
   std::map<std::pair<const scheduler::Watch*, std::string>, scheduler::AnyObject> for_plugins_;
 };

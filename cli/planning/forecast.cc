@@ -170,10 +170,12 @@ bool Forecast::AllFits() const {
 
 bool FallsShort(const api::Reservation& reservation) {
   using Phase = api::Reservation::Phase;
+  constexpr std::array<std::string_view, 4> kLacksWhileHeld = {
+      "GrowthDoesNotFit", "WorkloadNotFound", "WorkloadUnusable", "OwnerNotScheduledByBerth"};
   const api::Condition* ready = api::FindCondition(reservation.status.conditions, "Ready");
   return reservation.status.phase == Phase::kPending ||
          reservation.status.phase == Phase::kFailed ||
-         (ready != nullptr && ready->reason == "GrowthDoesNotFit");
+         (ready != nullptr && std::ranges::count(kLacksWhileHeld, ready->reason) != 0);
 }
 
 }  // namespace berth::cli

@@ -6,7 +6,9 @@
 #include "api/codec/pod.h"
 #include "api/codec/reservation.h"
 #include "api/offloading.h"
+#include "api/workload.h"
 #include "cli/model/replicas.h"
+#include "scheduler/reservations/slot_size.h"
 
 namespace berth::cli {
 namespace {
@@ -23,12 +25,10 @@ std::string SpreadKeyOf(const api::Pod& pod) {
   return required != spread.end() ? required->topology_key : "";
 }
 
-nlohmann::ordered_json DraftPlacement(codec::Value object, const api::Pod& pod, bool is_live) {
+nlohmann::ordered_json DraftPlacement(codec::Value object, const api::Pod& pod) {
   using Json = nlohmann::ordered_json;
   const codec::Value spec = object["spec"];
   Json placement = Json::object();
-  // A live pod's nodeName is where it was put, and not what it asked for.
-  if (spec["nodeName"] && !is_live) placement["nodeName"] = pod.node_name();
   if (spec["nodeSelector"]) placement["nodeSelector"] = Json::parse(spec["nodeSelector"].Json());
   if (const codec::Value it = spec["affinity"]["nodeAffinity"])
     placement["nodeAffinity"] = Json::parse(it.Json());
@@ -41,43 +41,74 @@ nlohmann::ordered_json DraftPlacement(codec::Value object, const api::Pod& pod, 
   return placement;
 }
 
-nlohmann::ordered_json DraftOwner(codec::Value workload) {
-  const api::ObjectMeta meta = codec::DecodeMeta(workload["metadata"]);
+nlohmann::ordered_json DraftOwner(const api::ObjectMeta& pod) {
+  if (!pod.controller) return {{"pod", pod.name}};
+  return {{"controller", {{"kind", pod.controller->kind}, {"name", pod.controller->name}}}};
+}
+
+nlohmann::ordered_json SpecCopying(codec::Value object, const api::Pod& pod) {
+  nlohmann::ordered_json spec = {{"resources", codec::Encode(pod.spec.requests.ToList())}};
+  const api::Bandwidth& bandwidth = pod.spec.bandwidth;
+  for (const auto& [way, rate] :
+       {std::pair("egress", bandwidth.egress), {"ingress", bandwidth.ingress}}) {
+    if (rate.request != 0)
+      spec["bandwidth"][way] = api::Quantity::FromUnits(rate.request).ToString();
+  }
+  if (auto placement = DraftPlacement(object, pod); !placement.empty())
+    spec["placement"] = std::move(placement);
+  spec["owners"].push_back(DraftOwner(pod.meta));
+  if (const std::string& name = pod.spec.quota_traits.priority_class; !name.empty())
+    spec["priorityClassName"] = name;
+  return spec;
+}
+
+nlohmann::ordered_json SpecLike(codec::Value workload, api::Additions additions) {
+  nlohmann::ordered_json like = {{"kind", workload["kind"].View()},
+                                 {"name", workload["metadata"]["name"].View()}};
+  if (additions != api::Additions())
+    like["additions"] = codec::Write(codec::DeclarationOf(additions));
+  return {{"like", std::move(like)}};
+}
+
+// The pods that come before those asked for. A count is in addition to all that the workload wants
+// now, as one that was just made may have none yet.
+int64_t PodsToAdopt(codec::Value workload, const ReserveOptions& options) {
   const std::string_view kind = workload["kind"].View();
-  if (kind != api::Pod::kKind.name) return {{"controller", {{"kind", kind}, {"name", meta.name}}}};
-  if (!meta.controller) return {{"pod", meta.name}};
-  return {{"controller", {{"kind", meta.controller->kind}, {"name", meta.controller->name}}}};
+  const codec::Value status = workload["status"];
+  if (kind == api::CronJob::kKind.name)
+    return std::ssize(status["active"].Items()) * PodsAtOnce(workload);
+  if (kind == api::Job::kKind.name) return status[options.count ? "active" : "ready"].Integer();
+  if (kind == api::PodTemplate::kKind.name) return 0;
+  return options.count ? PodsAtOnce(workload) : status["readyReplicas"].Integer();
 }
 
 }  // namespace
 
+int64_t PodsAskedFor(codec::Value workload, const ReserveOptions& options) {
+  return options.count.value_or(std::max<int64_t>(PodsAtOnce(workload), 1));
+}
+
 Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod,
+                                     const api::Additions& additions,
                                      const ReserveOptions& options) {
   using Json = nlohmann::ordered_json;
   const auto pod = codec::Decode<api::Pod>(its_pod);
-  const api::Bandwidth& bandwidth = pod.spec.bandwidth;
-  if (pod.spec.requests.empty() && bandwidth.egress.request + bandwidth.ingress.request == 0) {
+  if (scheduler::SizeOf(pod.spec).empty()) {
     return Fail(
         "{} requests no resources, so there is nothing to hold; give its containers "
         "resources.requests",
         options.workload);
   }
 
-  Json spec = {{"resources", codec::Encode(pod.spec.requests.ToList())}};
-  for (const auto& [way, rate] :
-       {std::pair("egress", bandwidth.egress), {"ingress", bandwidth.ingress}}) {
-    if (rate.request != 0)
-      spec["bandwidth"][way] = api::Quantity::FromUnits(rate.request).ToString();
+  const bool is_a_pod = workload["kind"].View() == api::Pod::kKind.name;
+  const bool adopts = options.pool && !is_a_pod;
+  Json spec = is_a_pod ? SpecCopying(its_pod, pod) : SpecLike(workload, additions);
+  spec["count"] = PodsAskedFor(workload, options) + (adopts ? PodsToAdopt(workload, options) : 0);
+  if (adopts) {
+    spec["adopt"] = true;
+  } else {
+    spec["reuse"] = options.pool ? "Pool" : "Once";
   }
-  spec["count"] = options.count.value_or(std::max<int64_t>(PodsAtOnce(workload), 1));
-  const bool is_live = workload["kind"].View() == api::Pod::kKind.name;
-  if (Json placement = DraftPlacement(its_pod, pod, is_live); !placement.empty())
-    spec["placement"] = std::move(placement);
-  spec["owners"].push_back(DraftOwner(workload));
-  if (const std::string& name = pod.spec.quota_traits.priority_class; !name.empty()) {
-    spec["priorityClassName"] = name;
-  }
-  if (options.pool) spec["reuse"] = "Pool";
   for (const auto& [field, value] : {std::pair("ttl", options.ttl),
                                      {"startAt", options.start_at},
                                      {"leadTime", options.lead_time}}) {

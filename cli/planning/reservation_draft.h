@@ -2,14 +2,20 @@
 
 #include <string>
 
+#include "api/additions.h"
 #include "api/codec/value.h"
 #include "cli/planning/reserve.h"
 
 namespace berth::cli {
 
-// The JSON of a Reservation with the size and placement of `its_pod`, which the workload's pods
-// own. An error lists all that the webhook would refuse.
+// How many more of the workload's pods the options ask room for.
+int64_t PodsAskedFor(codec::Value workload, const ReserveOptions& options);
+
+// The JSON of a Reservation that is like the workload, whose next pod is `its_pod`. A pod has no
+// template to follow, so its size and placement are copied. An error lists all that the webhook
+// would refuse.
 Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod,
+                                     const api::Additions& additions,
                                      const ReserveOptions& options);
 
 }  // namespace berth::cli

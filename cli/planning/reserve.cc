@@ -4,6 +4,7 @@
 
 #include "api/codec/meta.h"
 #include "api/codec/pod.h"
+#include "api/codec/pod_template.h"
 #include "api/codec/reservation.h"
 #include "api/offloading.h"
 #include "api/scheduler_profile.h"
@@ -18,15 +19,17 @@
 #include "cli/output/words.h"
 #include "cli/planning/reservation_draft.h"
 #include "scheduler/framework/profile.h"
+#include "scheduler/reservations/slot_size.h"
 #include "webhooks/validators.h"
 
 namespace berth::cli {
 namespace {
 
-constexpr std::array<KindWithAlias, 7> kReservable = {{{api::Deployment::kKind, "deploy"},
+constexpr std::array<KindWithAlias, 8> kReservable = {{{api::Deployment::kKind, "deploy"},
                                                        {api::StatefulSet::kKind, "sts"},
                                                        {api::Job::kKind, "job"},
-                                                       {{"batch/v1", "CronJob", "cronjobs"}, "cj"},
+                                                       {api::CronJob::kKind, "cj"},
+                                                       {api::PodTemplate::kKind, "podtemplate"},
                                                        {api::ReplicaSet::kKind, "rs"},
                                                        {api::ReplicationController::kKind, "rc"},
                                                        {api::Pod::kKind, "pod"}}};
@@ -43,7 +46,7 @@ bool IsScheduledByBerth(Cluster& cluster, const std::string& ns, const std::stri
     labels = it["metadata"]["labels"].StringMap();
   }));
   return scheduler == webhooks::kStockScheduler &&
-         (api::Get(labels, "berth.dev/schedule") == "true" || api::NamespaceOffloads(labels));
+         (api::Get(labels, api::kScheduleLabel) == "true" || api::NamespaceOffloads(labels));
 }
 
 // Owners that were waiting may have claimed every slot before it is seen to be Ready.
@@ -60,6 +63,9 @@ Result<> AwaitHeld(Cluster& cluster, const api::ObjectMeta& meta, Duration patie
     if (ready->IsTrue() || status.phase == api::Reservation::Phase::kClaimed) return true;
     state = ready->message;
     if (api::IsFinal(status.phase)) return Fail("it has ended");
+    if (ready->reason == "OwnerNotScheduledByBerth" || ready->reason == "WorkloadUnusable") {
+      return Fail("its pods would not run in it");
+    }
     return false;
   };
   const Result<> held = cluster.Await(is_held, patience, "it is not held");
@@ -112,13 +118,26 @@ Result<std::string> NextPodOf(codec::Value workload, Cluster& cluster, const Sna
   if (!admission.refusal.empty()) {
     return Fail("the API server would refuse its pods: {}", admission.refusal);
   }
-  if (!admission.unknown.empty()) {
-    return Fail(
-        "the size of its pods depends on {}, which you may not list. Name one of its pods "
-        "instead: --for pod/NAME",
-        admission.unknown);
-  }
   return codec::Dump(pod);
+}
+
+// What Berth can't work out from the template, and would learn only from the first pod.
+api::Additions AdditionsTo(codec::Value workload, codec::Value admitted, const Snapshot& rules) {
+  const std::string ns = workload["metadata"]["namespace"].String();
+  const auto ranges = rules.In<LimitRange>(ns);
+  // Not everybody may read RuntimeClasses.
+  const auto runtime_class = [&](const std::string& name) {
+    const auto known = rules.Find<RuntimeClass>(name);
+    return known ? known
+                 : std::make_shared<const RuntimeClass>(
+                       RuntimeClass{.overhead = admitted["spec"]["overhead"].ResourceList()});
+  };
+  const auto templated = codec::PodFromTemplate(webhooks::PodIn(workload)->Json(),
+                                                {.ns = ns,
+                                                 .limit_ranges = {ranges.begin(), ranges.end()},
+                                                 .find_runtime_class = runtime_class});
+  if (!templated || workload["kind"].View() == api::Pod::kKind.name) return {};
+  return api::Additions::Between(templated->pod.spec, codec::Decode<api::Pod>(admitted).spec);
 }
 
 // Fails, saying how many would be, unless `count` more such pods are within the quotas now.
@@ -144,9 +163,16 @@ Result<> CheckQuotasAdmit(int64_t count, codec::Value pod, const Snapshot& rules
   return {};
 }
 
-// The Reservation's JSON. Whatever may keep the workload's pods out of its slots gets a warning.
-Result<std::string> DraftFor(Cluster& cluster, codec::Value workload, const ReserveOptions& options,
-                             const Console& console) {
+struct Draft {
+  std::string json;
+  api::Resources size;
+  int64_t asked_for = 0;
+  Result<> quota_verdict;
+};
+
+// Whatever may keep the workload's pods out of its slots gets a warning.
+Result<Draft> DraftFor(Cluster& cluster, codec::Value workload, const ReserveOptions& options,
+                       const Console& console) {
   const std::string ns = workload["metadata"]["namespace"].String();
   const Result<Snapshot> rules = Snapshot::ReadForAdmission(cluster, ns);
   if (!rules) return Fail(rules.error());
@@ -154,8 +180,9 @@ Result<std::string> DraftFor(Cluster& cluster, codec::Value workload, const Rese
   if (!next) return Fail("{}: {}", options.workload, next.error().message);
   codec::Document document;
   const codec::Value pod = document.Parse(*next).value();
-  Result<std::string> draft = DraftReservation(workload, pod, options);
-  if (!draft) return draft;
+  Result<std::string> json =
+      DraftReservation(workload, pod, AdditionsTo(workload, pod, *rules), options);
+  if (!json) return Fail(json.error());
 
   const std::string scheduler = pod["spec"]["schedulerName"].String(webhooks::kStockScheduler);
   if (!IsScheduledByBerth(cluster, ns, scheduler)) {
@@ -164,11 +191,34 @@ Result<std::string> DraftFor(Cluster& cluster, codec::Value workload, const Rese
                     "schedulerName: berth, or label the namespace berth.dev/schedule=true",
                     options.workload, scheduler));
   }
-  codec::Document drafted;
-  const auto reservation = codec::Decode<api::Reservation>(drafted.Parse(*draft).value());
-  const Result<> within = CheckQuotasAdmit(reservation.spec.count, pod, *rules);
-  if (!within) console.Warn(within.error().message);
+  Draft draft{std::move(*json), scheduler::SizeOf(codec::Decode<api::Pod>(pod).spec),
+              PodsAskedFor(workload, options)};
+  draft.quota_verdict = CheckQuotasAdmit(draft.asked_for, pod, *rules);
+  if (!draft.quota_verdict) console.Warn(draft.quota_verdict.error().message);
   return draft;
+}
+
+// The JSON of the workload. A pod stands for the one at the top of its controllers, as far as those
+// are of kinds that a Reservation can be like.
+Result<std::string> ReadWorkload(Cluster& cluster, const std::string& ns, Reference subject) {
+  const bool follows_controllers = subject.kind.name == api::Pod::kKind.name;
+  for (int depth = 0;; ++depth) {
+    std::string json;
+    api::OwnerReference above;
+    const Result<> read = cluster.Read({subject.kind, ns, subject.name}, [&](codec::Value it) {
+      json = it.Json();
+      above = codec::DecodeMeta(it["metadata"]).controller.value_or(above);
+    });
+    if (!read && read.error().code == kube::kNotFound) {
+      return Fail("there is no {} {} in namespace {}; choose another with -n", subject.kind.name,
+                  Quote(subject.name), ns);
+    }
+    if (!read) return Fail(read.error());
+    const auto* known =
+        std::ranges::find(kReservable, above.kind, [](const auto& it) { return it.kind.name; });
+    if (!follows_controllers || known == kReservable.end() || depth == 2) return json;
+    subject = {known->kind, above.name};
+  }
 }
 
 }  // namespace
@@ -184,20 +234,14 @@ Result<ExitCode> Reserve(const ReserveOptions& options, const Console& console) 
   if (!cluster) return Fail(cluster.error());
   const std::string ns = options.ns.empty() ? cluster->ns() : options.ns;
 
-  std::string workload;
-  const Result<> read = cluster->Read({subject->kind, ns, subject->name},
-                                      [&](codec::Value it) { workload = it.Json(); });
-  if (!read && read.error().code == kube::kNotFound) {
-    return Fail("there is no {} {} in namespace {}; choose another with -n", subject->kind.name,
-                Quote(subject->name), ns);
-  }
-  if (!read) return Fail(read.error());
+  const Result<std::string> workload = ReadWorkload(*cluster, ns, *subject);
+  if (!workload) return Fail(workload.error());
   codec::Document document;
-  const Result<std::string> draft =
-      DraftFor(*cluster, document.Parse(workload).value(), options, console);
+  const Result<Draft> draft =
+      DraftFor(*cluster, document.Parse(*workload).value(), options, console);
   if (!draft) return Fail(draft.error());
 
-  const auto reservation = codec::Decode<api::Reservation>(document.Parse(*draft).value());
+  const auto reservation = codec::Decode<api::Reservation>(document.Parse(draft->json).value());
   const api::ObjectMeta& meta = reservation.meta;
   if (reservation.spec.start_at && reservation.Expiry().value_or(Time::max()) <= Now()) {
     return Fail("with --start-at {} it would be over already", options.start_at);
@@ -209,22 +253,27 @@ Result<ExitCode> Reserve(const ReserveOptions& options, const Console& console) 
         reservation.spec.spread_by));
   }
   if (!options.dry_run) {
-    if (const Result<> created = CreateReservation(*cluster, meta, *draft); !created)
+    if (const Result<> created = CreateReservation(*cluster, meta, draft->json); !created)
       return Fail(created.error());
   }
   if (IsStructured(options.output)) {
-    PrintStructured(nlohmann::ordered_json::parse(*draft), options.output, console.out);
+    PrintStructured(nlohmann::ordered_json::parse(draft->json), options.output, console.out);
   } else {
-    console.Say(fmt::format("Reservation {} {}: {} of {}.", meta.Key(),
-                            options.dry_run ? "would be created" : "created",
-                            Count(reservation.spec.count, "slot"),
-                            ShowSize(reservation.spec.size)));
+    const int64_t present = reservation.spec.count - draft->asked_for;
+    console.Say(fmt::format(
+        "Reservation {} {}: {} of {}{}.", meta.Key(),
+        options.dry_run ? "would be created" : "created", Count(reservation.spec.count, "slot"),
+        ShowSize(draft->size),
+        present > 0 ? fmt::format(", {} of them for the pods that it has", present) : ""));
   }
   if (!options.wait || options.dry_run) return ExitCode::kSuccess;
 
   console.out.flush();
   const Result<> held = AwaitHeld(*cluster, meta, std::chrono::seconds(options.timeout_seconds));
   if (!held) return Fail(held.error());
+  if (!draft->quota_verdict && !reservation.spec.start_at) {
+    return Fail("every slot is held, but a quota would refuse some of the pods");
+  }
   if (!IsStructured(options.output)) console.Say("Every slot is held.", "", Style::kGood);
   return ExitCode::kSuccess;
 }

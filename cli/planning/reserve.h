@@ -19,7 +19,7 @@ struct ReserveOptions {
   std::string ttl;
   std::string start_at;
   std::string lead_time;
-  bool pool = false;
+  bool pool = true;
   bool wait = false;
   int timeout_seconds = 300;
   bool dry_run = false;

@@ -20,9 +20,12 @@ journal::Levels LevelsOf(const api::Reservation& reservation) {
 }
 
 std::string WishOf(const api::Reservation::Spec& spec) {
-  return fmt::format("Asks for {} slot{} of {}{}", spec.count, spec.count == 1 ? "" : "s",
-                     spec.size.ToString(),
-                     spec.replaces ? ", in place of pod " + spec.replaces->name : "");
+  return fmt::format(
+      "Asks for {} slot{}{}{}{}", spec.count, spec.count == 1 ? "" : "s",
+      spec.size.empty() ? "" : " of " + spec.size.ToString(),
+      spec.like ? fmt::format(" like {} {}", spec.like->workload.kind, spec.like->workload.name)
+                : "",
+      spec.replaces ? ", in place of pod " + spec.replaces->name : "");
 }
 
 }  // namespace

@@ -55,6 +55,21 @@ spec:
   replaces: {name: web, uid: "3", boundToNode: true, terminating: true, workload: {kind: StatefulSet, name: db}}
 ---
 apiVersion: berth.dev/v1alpha1
+kind: Reservation
+metadata: {name: web}
+spec:
+  like:
+    kind: Deployment
+    name: web
+    additions:
+      resources: {cpu: 100m}
+      nodeSelector: {pool: batch}
+      tolerations: [{key: spot, operator: Exists}]
+      schedulerName: berth
+  adopt: true
+  ttl: 7d
+---
+apiVersion: berth.dev/v1alpha1
 kind: ReservationPolicy
 metadata: {name: teams, namespace: ignored}
 spec:

@@ -38,9 +38,8 @@ tl::expected<Choice, Refusal> Cycle::Run(std::minstd_rand& random) {
 
   // 2. A pod takes a free slot of its own before any other room.
   FeasibleNodes feasible_nodes(nodes());
-  if (!slots().free.empty()) {
-    if (std::optional<Choice> choice = TrySlots(feasible_nodes, random)) return *choice;
-  }
+  const std::optional<Choice> in_slot = TrySlots(feasible_nodes, random);
+  if (in_slot && !slots().free.at(in_slot->node).fit.is_last_resort) return *in_slot;
 
   if (!HasQuestion() && (slots().free.empty() || !slots().are_required)) {
     // 3. A pod that has preempted takes the room that it cleared.
@@ -60,6 +59,7 @@ tl::expected<Choice, Refusal> Cycle::Run(std::minstd_rand& random) {
     if (!feasible.empty()) return Choice{.node = Best(feasible, random)};
   }
   if (HasQuestion()) return tl::unexpected(Refusal());
+  if (in_slot) return *in_slot;
 
   // 5. Otherwise say why not.
   return tl::unexpected(
@@ -189,8 +189,9 @@ bool Cycle::Fits(NodeIndex node) {
 }
 
 std::optional<Choice> Cycle::TrySlots(FeasibleNodes& feasible_nodes, std::minstd_rand& random) {
+  if (slots().free.empty()) return std::nullopt;
   WhatIf what_if = Suppose();
-  for (const UsableSlots::Free& it : slots().free | std::views::values) what_if.Release(it.slot);
+  for (const UsableSlots::Free& it : slots().free | std::views::values) it.SupposeTaken(what_if);
   in_slot_pass_ = true;
   Filter(feasible_nodes);
   in_slot_pass_ = false;

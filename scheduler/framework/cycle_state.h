@@ -8,7 +8,7 @@
 
 #include "base/type_map.h"
 #include "scheduler/framework/decision.h"
-#include "scheduler/ledger/ledger.h"
+#include "scheduler/ledger/what_if.h"
 
 namespace berth::scheduler {
 
@@ -22,20 +22,29 @@ struct NodeRestriction {
   std::string reason;            // For the others.
 };
 
-// From PreFilter: slots that the pod may take. They are tried before any other room.
+// From PreFilter: slots that the pod may take. As a rule they are tried before any other room.
 struct UsableSlots {
   // How well a slot and the pod suit each other. The lowest is the best.
   struct Fit {
-    bool lacks_room = false;  // To top up from.
+    bool is_last_resort = false;  // Any other room comes first.
+    bool lacks_room = false;      // To top up from.
     bool promised_to_none = true;
-    int64_t top_up = 0;  // In thousandths of the pod, summed over resources.
-    int64_t waste = 0;   // In thousandths of the slot.
+    int64_t top_up = 0;            // In thousandths of the pod, summed over resources.
+    int64_t waste = 0;             // In thousandths of the slot.
+    std::pair<int, int64_t> turn;  // Among slots that are meant to be taken in an order.
 
     auto operator<=>(const Fit&) const = default;
   };
   struct Free {
     SlotKey slot;
     Fit fit;
+    // Slots beside it that the pod may top up from, and what each keeps in any case.
+    std::vector<std::pair<SlotKey, Amounts>> lenders;
+
+    void SupposeTaken(WhatIf& what_if) const {
+      what_if.Release(slot);
+      for (const auto& [lender, kept] : lenders) what_if.Hold(lender, kept);
+    }
   };
   // One that pods share, and that has lesser pods in it.
   struct Contested {

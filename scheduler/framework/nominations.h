@@ -15,6 +15,7 @@ struct Nomination {
     kPreemption,  // That is clearing the room.
     kTurn,        // The room is free, and the pod outranks a slot that waits for it.
     kExpected,    // The same, for a deleted pod's replacement that has yet to be made.
+    kDaemon,      // The pod is of no use on any other node, so slots make way for it.
   };
 
   PodPtr pod;
@@ -23,9 +24,11 @@ struct Nomination {
   Cause cause = Cause::kPreemption;
 
   bool IsByPreemption() const { return cause == Cause::kPreemption; }
+  bool IsATurn() const { return cause == Cause::kTurn || cause == Cause::kExpected; }
 
   // Whether `other` must leave room for this pod. An equal may be the one that is expected.
   bool IsAheadOf(const api::Pod& other) const {
+    if (cause == Cause::kDaemon) return pod->meta.uid != other.meta.uid;
     if (cause == Cause::kExpected) return pod->spec.priority > other.spec.priority;
     return pod->spec.priority >= other.spec.priority && pod->meta.uid != other.meta.uid;
   }

@@ -84,7 +84,8 @@ class Plugin {
   // One for each of the nodes: from 0, which `scores` starts at, to kMaxScore.
   virtual void Score(const Cycle& /*cycle*/, Nodes /*nodes*/, Scores /*scores*/) const {}
 
-  // Unreserve undoes Reserve if the pod is not bound after all.
+  // Unreserve undoes Reserve if the pod is not bound after all. Both are also called for a pod that
+  // is only supposed, so that the next one is judged beside it.
   virtual void Reserve(Cluster& /*cluster*/, Assignment& /*assignment*/) const {}
   virtual void Unreserve(Cluster& /*cluster*/, const Assignment& /*assignment*/) const {}
 

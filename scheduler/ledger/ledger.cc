@@ -82,6 +82,15 @@ bool Ledger::HasRoom(NodeIndex node, const Amounts& wanted) const {
   });
 }
 
+std::vector<SlotKey> Ledger::RoomsOf(const std::string& holder_uid) const {
+  std::vector<SlotKey> keys;
+  for (auto it = rooms_.lower_bound({holder_uid, INT64_MIN});
+       it != rooms_.end() && it->first.holder_uid == holder_uid; ++it) {
+    keys.push_back(it->first);
+  }
+  return keys;
+}
+
 void Ledger::TrimCaches() {
   nodes_.TrimColumns();
   index_.Trim();

@@ -83,6 +83,7 @@ class Ledger {
 
   const Resident* FindPod(const std::string& uid) const { return api::Find(residents_, uid); }
   const Room* FindRoom(const SlotKey& slot) const { return api::Find(rooms_, slot); }
+  std::vector<SlotKey> RoomsOf(const std::string& holder_uid) const;
   size_t pod_count() const { return residents_.size(); }
   bool HasRooms() const { return !rooms_.empty(); }
   std::span<const Resident* const> PodsOn(NodeIndex node) const { return tenants_[node].pods; }

@@ -101,8 +101,10 @@ std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node,
   };
   WhatIf what_if = cycle.Suppose();
   const UsableSlots::Free* own = api::Find(cycle.slots().free, node);
-  if (contested != nullptr || own != nullptr) {
-    what_if.Release(contested != nullptr ? contested->slot : own->slot);
+  if (contested != nullptr) {
+    what_if.Release(contested->slot);
+  } else if (own != nullptr) {
+    own->SupposeTaken(what_if);
   }
   SupposeSlotsAfterEviction(cycle, node, what_if);
   for (const Evictable& pod : evictable) what_if.Remove(pod.resident);

@@ -59,13 +59,15 @@ void Allowance::AddQuotas(const QuotaUse& quotas) {
   }
 }
 
-bool Allowance::Take(const api::Resources& more) {
+bool Allowance::Take(const api::Resources& more, const api::Resources& in_use) {
+  const api::Resources idle = more.Without(in_use);
+  const auto cost = [&](const Limit& it) { return (it.is_quota ? idle : more)[it.resource]; };
   for (const Limit& limit : limits_) {
-    if (more[limit.resource] <= std::max<int64_t>(limit.left, 0)) continue;
+    if (cost(limit) <= std::max<int64_t>(limit.left, 0)) continue;
     limit_reached_ = limit.why;
     return false;
   }
-  for (Limit& limit : limits_) limit.left -= more[limit.resource];
+  for (Limit& limit : limits_) limit.left -= cost(limit);
   return true;
 }
 

@@ -12,8 +12,8 @@ class Allowance {
  public:
   Allowance(const Cluster& cluster, const Hold& hold, const QuotaUse& quotas);
 
-  // Whether a slot may grow by `more`. If so, that is counted as held.
-  bool Take(const api::Resources& more);
+  // Whether it may hold `more`, of which pods use `in_use` already. If so, that is counted as held.
+  bool Take(const api::Resources& more, const api::Resources& in_use = {});
 
   // For the slots that the hold lacks.
   Hold::Headroom Headroom();

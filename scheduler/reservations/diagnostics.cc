@@ -4,19 +4,86 @@
 #include <ranges>
 #include <utility>
 
+#include "base/text.h"
+#include "scheduler/reservations/next_pod.h"
+#include "scheduler/reservations/probe.h"
 #include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {
 namespace {
 
-enum class Topic { kOutsider, kMisfit, kQuota, kMissingClass, kRefusedClass, kRefusedShield };
-constexpr std::array<std::string_view, 6> kAdviceTypes = {
-    "OwnerNotScheduledByBerth", "OwnerDoesNotFit",      "QuotaShort",
-    "PriorityClassMissing",     "PriorityClassRefused", "ShieldRefused"};
+enum class Topic {
+  kNoOwner,
+  kOutsider,
+  kMisfit,
+  kNoNode,
+  kQuota,
+  kMissingClass,
+  kRefusedClass,
+  kRefusedShield
+};
+constexpr std::array<std::string_view, 8> kAdviceTypes = {
+    "OwnerNotFound", "OwnerNotScheduledByBerth", "OwnerDoesNotFit",      "NoNodeFits",
+    "QuotaShort",    "PriorityClassMissing",     "PriorityClassRefused", "ShieldRefused"};
 
 api::Condition Advice(Topic topic, std::string message) {
   const std::string type(kAdviceTypes[static_cast<size_t>(topic)]);
   return {.type = type, .status = "True", .reason = type, .message = std::move(message)};
+}
+
+std::string WhyItFittedNoSlot(const api::Pod& pod, const Hold& hold) {
+  const api::Resources beyond = SizeOf(pod.spec).Without(hold.spec().size);
+  if (!beyond.empty()) {
+    return fmt::format(
+        "pod {} fitted no free slot, and requests {} more than one holds; raise spec.resources, or "
+        "use spec.like",
+        pod.meta.name, beyond.ToString());
+  }
+  return fmt::format(
+      "pod {} fitted no free slot, although one is large enough; for the cause: berth explain "
+      "pod/{} -n {}",
+      pod.meta.name, pod.meta.name, pod.meta.ns);
+}
+
+std::optional<api::Condition> OwnerAdvice(const Hold& hold, const Catalog& catalog) {
+  if (hold.spec().replaces) return std::nullopt;
+  for (const api::Reservation::Owner& owner : hold.spec().owners) {
+    const auto* it = std::get_if<api::Reservation::Controller>(&owner);
+    if (it == nullptr || MayExist(*it, hold.meta().ns, catalog)) continue;
+    return Advice(Topic::kNoOwner,
+                  fmt::format("there is no {} {} in this namespace yet", it->kind, it->name));
+  }
+  return std::nullopt;
+}
+
+// With the closest name that any node has, if none has this one.
+std::optional<std::string> WhyNoNodeHas(const Ledger& ledger, const std::string& resource) {
+  std::vector<std::string_view> known;
+  for (ResourceId id = resource::kPods; id < ledger.resources().size(); ++id) {
+    if (std::ranges::any_of(ledger.Allocatable(id), std::identity()))
+      known.push_back(ledger.resources().Name(id));
+  }
+  if (known.empty() || std::ranges::count(known, resource) != 0) return std::nullopt;
+  return fmt::format("no node has any {}: {}", resource, Suggest(resource, known));
+}
+
+// Before its start a Reservation tries nothing, and a mistake would show only when it is too late.
+std::optional<api::Condition> NodeAdvice(Cluster& cluster, const Hold& hold, Time now) {
+  if (hold.reservation().Start() <= now || !hold.MayPlace() || !hold.reservation().errors.empty())
+    return std::nullopt;
+  const Profile& built_in =
+      *cluster.State<ReservationState>().profiles.at(std::string(kBuiltInProfile));
+  const Probe::Survey survey =
+      Probe(cluster, ProfileFor(hold, built_in), hold.spec().size, PlacementOf(hold), kBelowAllPods)
+          .Look();
+  if (!survey.open.empty() || !survey.crowded.empty()) return std::nullopt;
+  for (const auto& [resource, amount] : api::WithoutBandwidth(hold.spec().size)) {
+    if (auto why = WhyNoNodeHas(cluster.ledger, resource))
+      return Advice(Topic::kNoNode, std::move(*why));
+  }
+  return Advice(
+      Topic::kNoNode,
+      "as the nodes are now, none could take a slot even if it were empty: " + survey.rejections);
 }
 
 // Only a policy lets a namespace hold more than its owners could take.
@@ -75,7 +142,7 @@ void HoldDiagnostics::Step(Time now, Decisions& decisions) {
     const QuotaUse quotas(cluster_, ns);
     for (Hold& hold : HoldsIn(cluster_, ns)) {
       if (hold.HasEnded()) continue;
-      api::Conditions advice = AdviceFor(hold, unhelped, quotas);
+      api::Conditions advice = AdviceFor(hold, unhelped, quotas, now);
       if (advice == hold.remarks.advice) continue;
       hold.remarks.advice = std::move(advice);
       decisions.emplace_back(StoreReservation{hold.meta().Key()});
@@ -84,8 +151,9 @@ void HoldDiagnostics::Step(Time now, Decisions& decisions) {
 }
 
 api::Conditions HoldDiagnostics::AdviceFor(const Hold& hold, const Pods& unhelped,
-                                           const QuotaUse& quotas) const {
+                                           const QuotaUse& quotas, Time now) const {
   api::Conditions advice;
+  if (auto owner = OwnerAdvice(hold, cluster_.catalog)) advice.push_back(std::move(*owner));
   const auto outsider = std::ranges::find_if(unhelped, [&](const Roster::Entry* it) {
     return !cluster_.IsOurs(*it->pod) &&
            hold.IsOwner(ControllerChain(it->pod->meta, cluster_.catalog));
@@ -102,11 +170,9 @@ api::Conditions HoldDiagnostics::AdviceFor(const Hold& hold, const Pods& unhelpe
   });
   if (misfit != unhelped.end()) {
     const api::Pod& pod = *(*misfit)->pod;
-    advice.push_back(
-        Advice(Topic::kMisfit, fmt::format("pod {} fitted no free slot; compare its requests "
-                                           "({}) and its placement with the slots'",
-                                           pod.meta.name, SizeOf(pod.spec).ToString())));
+    advice.push_back(Advice(Topic::kMisfit, WhyItFittedNoSlot(pod, hold)));
   }
+  if (auto node = NodeAdvice(cluster_, hold, now)) advice.push_back(std::move(*node));
   if (auto quota = QuotaAdvice(hold, quotas)) advice.push_back(std::move(*quota));
   if (auto priority = PriorityAdvice(hold, cluster_.catalog))
     advice.push_back(std::move(*priority));

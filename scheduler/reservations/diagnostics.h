@@ -24,7 +24,8 @@ class HoldDiagnostics {
  private:
   using Pods = std::vector<const Roster::Entry*>;
 
-  api::Conditions AdviceFor(const Hold& hold, const Pods& unhelped, const QuotaUse& quotas) const;
+  api::Conditions AdviceFor(const Hold& hold, const Pods& unhelped, const QuotaUse& quotas,
+                            Time now) const;
 
   Cluster& cluster_;
   std::set<std::string> touched_;

@@ -36,7 +36,7 @@ TEST_F(Advising, AnOwnerThatFitsNoSlotIsNamedWhetherItWaitsOrGoesElsewhere) {
   Set(MakeOwner("web", "cpu: 12"));
   EXPECT_THAT(Advice("OwnerDoesNotFit"), HasSubstr("pod web fitted no free slot"));
   Set(MakeNode("b", "cpu: 12"));
-  EXPECT_THAT(Advice("OwnerDoesNotFit"), HasSubstr("cpu=12"));
+  EXPECT_THAT(Advice("OwnerDoesNotFit"), HasSubstr("requests cpu=10 more than one holds"));
   Delete("web");
   EXPECT_EQ(Advice("OwnerDoesNotFit"), "");
 }

@@ -14,21 +14,26 @@ namespace berth::scheduler {
 namespace {
 
 struct OwnerMatcher {
-  const api::ObjectMeta& pod;
-  const std::optional<api::OwnerReference>& above;
+  const ControllerChain& chain;
 
-  bool operator()(const api::LabelSelector& selector) const { return selector.Matches(pod.labels); }
-  bool operator()(const api::Reservation::Placeholder& placeholder) const {
-    return api::PlaceholderOf(pod.annotations) == placeholder.key;
+  bool operator()(const api::LabelSelector& selector) const {
+    return selector.Matches(chain.pod.labels);
   }
-  bool operator()(const api::Reservation::PodName& wanted) const { return pod.name == wanted.name; }
+  bool operator()(const api::Reservation::Placeholder& placeholder) const {
+    return api::PlaceholderOf(chain.pod.annotations) == placeholder.key;
+  }
+  bool operator()(const api::Reservation::PodName& wanted) const {
+    return chain.pod.name == wanted.name;
+  }
   bool operator()(const api::Reservation::Controller& wanted) const {
-    const auto is_wanted = [&](const std::optional<api::OwnerReference>& owner) {
-      return owner && owner->kind == wanted.kind && owner->name == wanted.name;
-    };
-    return is_wanted(pod.controller) || is_wanted(above);
+    return chain.Has(wanted.kind, wanted.name);
   }
 };
+
+bool IsADevice(std::string_view resource) {
+  return resource.find('/') != std::string_view::npos && resource != api::kSlotEgress &&
+         resource != api::kSlotIngress;
+}
 
 }  // namespace
 
@@ -36,36 +41,74 @@ bool Hold::Observe(ReservationPtr reservation) {
   const api::Reservation::Status& status = reservation->status;
   const bool ours = reservation_ && (status.slots == reservation_->status.slots ||
                                      std::ranges::find(writes_, status.slots) != writes_.end());
-  const bool new_owners = reservation_ && (spec().owners != reservation->spec.owners ||
+  const bool new_owners = reservation_ && (reservation_->spec.owners != reservation->spec.owners ||
                                            reservation_->errors != reservation->errors);
+  if (reservation_ && reservation_->spec.like != reservation->spec.like) {
+    likeness_.reset();
+    has_workload_ = false;
+    workload_problem.reset();
+  }
   if (reservation_ && meta().resource_version != reservation->meta.resource_version) {
     writes_.clear();
     is_fenced_ |= NeedsFence();
   }
+  // It may have been opened again since its end was stored.
+  const bool has_just_ended =
+      api::IsFinal(status.phase) && !end_ &&
+      !(reservation_ && api::IsFinal(reservation_->status.phase) && reservation_->status == status);
   reservation_ = std::move(reservation);
+  ApplyDefaults();
 
-  if (!ours || (api::IsFinal(status.phase) && !end_)) {
-    Adopt(status);
+  if (!ours || has_just_ended) {
+    Load(status);
     return true;
   }
-  if (new_owners) {
-    for (const Slot& slot : slots_ | std::views::values) Announce(Change::Kind::kSlotOpened, slot);
-  }
+  if (new_owners) AnnounceAllOpen();
   return false;
 }
 
-void Hold::Adopt(const api::Reservation::Status& status) {
+void Hold::Load(const api::Reservation::Status& status) {
   while (!slots_.empty()) Drop(slots_.begin()->first);
-  end_ = api::IsFinal(status.phase) ? std::optional(status.phase) : std::nullopt;
-  if (end_) return;
   const api::Condition* ready = api::FindCondition(status.conditions, "Ready");
+  end_ = api::IsFinal(status.phase) ? std::optional(status.phase) : std::nullopt;
+  if (end_) {
+    expiry_at_end_ = status.expires_at;
+    remarks = {.advice = api::Conditions()};
+    if (ready != nullptr) remarks.problem = {ready->reason, ready->message};
+  }
   was_ever_placed_ |= ready != nullptr && ready->reason == kWaitingForNode;
   for (const Slot& slot : status.slots) {
-    if (slots_.contains(slot.id)) continue;
-    Charge(slots_[slot.id] = slot);
+    if (!slots_.emplace(slot.id, slot).second) continue;
+    if (end_) {
+      spent_.insert(slot.id);
+      continue;
+    }
+    Charge(slot);
+    for (const std::string& uid : slot.adopted) adoptions_.Add(uid, KeyOf(slot));
     if (!slot.pod_uid.empty()) inherited_.try_emplace(slot.id);
     Announce(Change::Kind::kSlotOpened, slot);
   }
+}
+
+void Hold::Follow(Likeness likeness) {
+  likeness_ = std::move(likeness);
+  has_workload_ = true;
+  ApplyDefaults();
+}
+
+void Hold::LoseWorkload(Problem why) {
+  has_workload_ = false;
+  workload_problem = std::move(why);
+}
+
+void Hold::ApplyDefaults() {
+  const auto before = std::exchange(defaulted_, std::nullopt);
+  if (reservation_->spec.like) defaulted_ = SpecWithDefaults(*reservation_, likeness());
+  if (before && before->owners != spec().owners) AnnounceAllOpen();
+}
+
+void Hold::AnnounceAllOpen() {
+  for (const Slot& slot : slots_ | std::views::values) Announce(Change::Kind::kSlotOpened, slot);
 }
 
 const Hold::Slot* Hold::Find(const SlotKey& key) const {
@@ -85,17 +128,39 @@ int64_t Hold::CountGathering() const {
   return std::ranges::count_if(slots_ | std::views::values, &Slot::gathering);
 }
 
+int64_t Hold::CountHeld() const {
+  return std::ranges::count_if(slots_ | std::views::values,
+                               [&](const Slot& it) { return it.IsHeld() && !IsSpent(it); });
+}
+
+bool Hold::IsLauncher(const api::Pod& owner) const {
+  bool holds_devices = false;
+  for (const auto& [resource, amount] : spec().size) {
+    if (!IsADevice(resource)) continue;
+    if (owner.spec.requests[resource] > 0) return false;
+    holds_devices = true;
+  }
+  return holds_devices && !spec().replaces;
+}
+
 bool Hold::IsOwner(const ControllerChain& chain) const {
   // A spec with errors was only partly understood, and might match too much.
   return chain.pod.ns == meta().ns && reservation_->errors.empty() &&
          std::ranges::any_of(spec().owners, [&](const api::Reservation::Owner& owner) {
-           return std::visit(OwnerMatcher{chain.pod, chain.above}, owner);
+           return std::visit(OwnerMatcher{chain}, owner);
          });
 }
 
 std::optional<Time> Hold::Expiry() const {
   const std::optional<Time> own = spec().replaces ? deadline_ : reservation_->Expiry();
   return terms.max_lifetime ? Earliest(own, reservation_->Start() + *terms.max_lifetime) : own;
+}
+
+bool Hold::WasProlonged() const {
+  const auto as_stored = [](std::optional<Time> it) {
+    return std::chrono::floor<std::chrono::seconds>(it.value_or(Time::max()));
+  };
+  return as_stored(Expiry()) > as_stored(expiry_at_end_);
 }
 
 void Hold::RunClock(bool runs, Time now) {
@@ -152,9 +217,17 @@ void Hold::Rank(const Slot& slot) {
       KeyOf(slot), terms.keeps_a_pods_room ? std::numeric_limits<int64_t>::max() : terms.priority);
 }
 
-void Hold::Place(const std::string& node, bool gathering) {
+// Owners take the slots of a hold with `like` in the order of their numbers, which must therefore
+// be the order in which they were placed.
+int64_t Hold::UnusedId() const {
+  if (spec().like) return slots_.empty() ? 0 : slots_.rbegin()->first + 1;
   int64_t id = std::ssize(slots_);
   while (slots_.contains(id)) --id;
+  return id;
+}
+
+int64_t Hold::Place(const std::string& node, bool gathering, std::optional<int64_t> wanted_id) {
+  const int64_t id = wanted_id ? *wanted_id : UnusedId();
   const Slot& slot =
       slots_[id] = {.id = id, .node = node, .size = spec().size, .gathering = gathering};
   Charge(slot);
@@ -162,6 +235,8 @@ void Hold::Place(const std::string& node, bool gathering) {
   // planned.
   if (!RoomOf(slot).pods.empty()) Announce(Change::Kind::kRoomFreed, slot);
   Announce(Change::Kind::kSlotOpened, slot);
+  needs_rehearsal = true;
+  return id;
 }
 
 void Hold::Gather(int64_t id, const Amounts& so_far) {
@@ -172,23 +247,48 @@ void Hold::Gather(int64_t id, const Amounts& so_far) {
 void Hold::Complete(int64_t id) {
   Slot& slot = slots_.at(id);
   slot.gathering = false;
+  needs_rehearsal = true;
   Charge(slot);
   Announce(Change::Kind::kSlotOpened, slot);
 }
 
-void Hold::Resize(int64_t id) {
+void Hold::Resize(int64_t id, api::Resources size, bool undersized) {
   Slot& slot = slots_.at(id);
-  slot.size = spec().size;
+  slot.undersized = undersized;
+  if (slot.size == size) return;
+  slot.size = std::move(size);
   Charge(slot);
   Announce(Change::Kind::kRoomFreed, slot);
   Announce(Change::Kind::kSlotOpened, slot);
 }
 
+void Hold::SetSuitable(int64_t id, bool suits, Time now) {
+  std::optional<Time>& since = slots_.at(id).unsuitable_since;
+  if (suits) since.reset();
+  if (!suits && !since) since = std::chrono::floor<std::chrono::seconds>(now);
+}
+
+void Hold::Adopt(int64_t id, const std::string& pod_uid) {
+  Slot& slot = slots_.at(id);
+  slot.adopted.push_back(pod_uid);
+  slot.unsuitable_since.reset();
+  adoptions_.Add(pod_uid, KeyOf(slot));
+  needs_rehearsal = true;
+  Announce(Change::Kind::kRoomFreed, slot);
+}
+
+void Hold::Disown(int64_t id, const std::string& pod_uid) {
+  std::erase(slots_.at(id).adopted, pod_uid);
+  adoptions_.Remove(pod_uid, KeyOf(slots_.at(id)));
+}
+
 void Hold::Drop(int64_t id) {
+  for (const std::string& uid : slots_.at(id).adopted) adoptions_.Remove(uid, KeyOf(slots_.at(id)));
   Spend(id);
   spent_.erase(id);
   giving_way.erase(id);
   preempted_at.erase(id);
+  meant_for.erase(id);
   slots_.erase(id);
 }
 
@@ -206,16 +306,24 @@ void Hold::Reopen(int64_t id) {
 void Hold::Spend(int64_t id) {
   inherited_.erase(id);
   if (!spent_.insert(id).second) return;
-  slots_.at(id).gathering = false;
-  ledger_.SetHeld(KeyOf(slots_.at(id)), {});
-  Announce(Change::Kind::kRoomFreed, slots_.at(id));
+  Slot& slot = slots_.at(id);
+  slot.gathering = slot.undersized = false;
+  slot.unsuitable_since.reset();
+  ledger_.SetHeld(KeyOf(slot), {});
+  Announce(Change::Kind::kRoomFreed, slot);
 }
 
 void Hold::End(Phase phase, Problem why) {
   for (auto next = slots_.begin(); next != slots_.end();) {
     const Slot& slot = (next++)->second;
-    if (!IsSpent(slot)) Drop(slot.id);
+    // A Binding may be on its way, and the hold may be opened again.
+    const bool may_be_taken = !slot.pod_uid.empty() &&
+                              std::ranges::any_of(reservation_->status.slots, [&](const Slot& it) {
+                                return it.id == slot.id && it.pod_uid == slot.pod_uid;
+                              });
+    if (!IsSpent(slot)) may_be_taken ? Spend(slot.id) : Drop(slot.id);
   }
+  expiry_at_end_ = Expiry();
   end_ = phase;
   remarks = {.problem = std::move(why), .advice = api::Conditions()};
 }
@@ -233,7 +341,11 @@ void Hold::Announce(Change::Kind kind, const Slot& slot) {
 
 std::optional<api::Reservation::Status> Hold::StartWrite(const std::optional<Problem>& exposure,
                                                          Time now) {
-  if (api::IsFinal(reservation_->status.phase)) return std::nullopt;
+  const api::Reservation::Status& stored = reservation_->status;
+  if (end_ && end_ == stored.phase && stored.observed_generation == meta().generation &&
+      writes_.empty()) {
+    return std::nullopt;
+  }
   api::Reservation::Status status = StatusOf(*this, exposure, now);
   const bool settled =
       !NeedsFence() && std::ranges::count(writes_, status.slots) == std::ssize(writes_);

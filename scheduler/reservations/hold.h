@@ -11,7 +11,9 @@
 #include "api/reservation.h"
 #include "scheduler/ledger/change.h"
 #include "scheduler/ledger/ledger.h"
+#include "scheduler/reservations/adoptions.h"
 #include "scheduler/reservations/controller_chain.h"
+#include "scheduler/reservations/likeness.h"
 #include "scheduler/reservations/terms.h"
 
 namespace berth::scheduler {
@@ -27,6 +29,8 @@ using ReservationPtr = std::shared_ptr<const api::Reservation>;
 // A Once slot is open, then promised to a pod, then spent when that pod is bound. A spent slot
 // holds nothing, and stays in the status so that it is never given out again. A slot of either
 // kind may begin by gathering: it has its node, but only as much room there as has come free.
+// A slot that loses some of its room, or whose node stops suiting, stays until it has a better
+// place.
 class Hold {
  public:
   using Slot = api::Reservation::Slot;
@@ -58,13 +62,22 @@ class Hold {
   // The reason of a pinned Reservation that has had its node, and so fails if that is deleted.
   static constexpr std::string_view kWaitingForNode = "WaitingForNode";
 
-  Hold(Ledger& ledger, Changes& changes) : ledger_(ledger), changes_(changes) {}
+  Hold(Ledger& ledger, Changes& changes, Adoptions& adoptions)
+      : ledger_(ledger), changes_(changes), adoptions_(adoptions) {}
 
   // Takes in the object as stored. Returns whether that replaced the slots.
   bool Observe(ReservationPtr reservation);
 
+  // With `like`. A hold that has lost its workload keeps its slots, but places none.
+  void Follow(Likeness likeness);
+  void LoseWorkload(Problem why);
+  const Likeness* likeness() const { return likeness_ ? &*likeness_ : nullptr; }
+  bool MayPlace() const { return !spec().like || has_workload_; }
+
   const api::ObjectMeta& meta() const { return reservation_->meta; }
-  const api::Reservation::Spec& spec() const { return reservation_->spec; }
+  const api::Reservation::Spec& spec() const {
+    return defaulted_ ? *defaulted_ : reservation_->spec;
+  }
   const api::Reservation& reservation() const { return *reservation_; }
   const std::map<int64_t, Slot>& slots() const { return slots_; }
   SlotKey KeyOf(const Slot& slot) const { return {meta().uid, slot.id, meta().ns, slot.node}; }
@@ -77,6 +90,7 @@ class Hold {
   bool IsIdle(const Slot& slot) const { return slot.pod_uid.empty() && RoomOf(slot).pods.empty(); }
   int64_t spent() const { return std::ssize(spent_); }
   int64_t CountGathering() const;
+  int64_t CountHeld() const;
   int64_t NeededAtOnce() const {
     return slots_.empty() ? std::min(spec().min_count, spec().count) : 0;
   }
@@ -86,8 +100,16 @@ class Hold {
   std::optional<Phase> end() const { return end_; }
   bool IsOwner(const ControllerChain& chain) const;
 
+  // Whether the slots hold devices, and this owner asks for none of them.
+  bool IsLauncher(const api::Pod& owner) const;
+
+  Terms TermsIn(const Catalog& catalog) const { return Terms::Of(*reservation_, spec(), catalog); }
+
   // Nothing if it never expires, or its clock is stopped.
   std::optional<Time> Expiry() const;
+
+  // Of a hold that has ended: whether it expires later now than it did then.
+  bool WasProlonged() const;
 
   // Whether the slot, as it is now, would survive a failover.
   bool IsStored(const Slot& slot) const;
@@ -99,15 +121,19 @@ class Hold {
   Time InheritedUntil(const Slot& slot, Time now);
 
   void SetTerms(Terms new_terms);
-  void Place(const std::string& node, bool gathering);
+  int64_t Place(const std::string& node, bool gathering, std::optional<int64_t> wanted_id = {});
   void Gather(int64_t id, const Amounts& so_far);
   void Complete(int64_t id);  // It has gathered all.
-  void Resize(int64_t id);    // To the spec's size.
+  void Resize(int64_t id, api::Resources size, bool undersized = false);
+  void SetSuitable(int64_t id, bool suits, Time now);
+  void Adopt(int64_t id, const std::string& pod_uid);
+  void Disown(int64_t id, const std::string& pod_uid);
   void Drop(int64_t id);
   void Promise(int64_t id, const api::ObjectMeta& pod);
   void Reopen(int64_t id);
   void Spend(int64_t id);
-  void End(Phase phase, Problem why);  // Drops every slot that isn't spent.
+  void End(Phase phase, Problem why);  // Drops every slot that no pod may have had.
+  void Resume() { end_.reset(); }
   void RunClock(bool runs, Time now);  // Only a hold on delete has one that can stop.
 
   // The status to write over reservation()'s, if it differs. `exposure` says why other schedulers
@@ -118,6 +144,14 @@ class Hold {
   Terms terms;
   Remarks remarks;
   Time next_eviction;  // Until then it waits for the victims that it has chosen.
+  Time next_move;      // Until then no slot moves, as the last move gained nothing.
+  std::optional<Time>
+      next_regathering;  // When to see whether a slot would gather better elsewhere.
+
+  std::optional<Problem> workload_problem;  // With `like`: why its pods won't get the slots.
+  bool may_have_strays = false;             // Owners that run outside its slots.
+  bool needs_rehearsal = false;
+  std::map<int64_t, std::string> meant_for;  // By slot: the pod of a StatefulSet that had it then.
 
   // By slot: the gathering ones that leave room for a pod, and when each last lost a pod to
   // preemption.
@@ -126,20 +160,28 @@ class Hold {
 
  private:
   bool NeedsFence() const;
-  void Adopt(const api::Reservation::Status& status);
+  void Load(const api::Reservation::Status& status);
+  void ApplyDefaults();
+  void AnnounceAllOpen();
+  int64_t UnusedId() const;
   void Charge(const Slot& slot);
   void Rank(const Slot& slot);
   void Announce(Change::Kind kind, const Slot& slot);
 
   Ledger& ledger_;
   Changes& changes_;
+  Adoptions& adoptions_;
   ReservationPtr reservation_;
+  std::optional<Likeness> likeness_;
+  bool has_workload_ = false;
+  std::optional<api::Reservation::Spec> defaulted_;  // With `like`.
   std::map<int64_t, Slot> slots_;
   std::set<int64_t> spent_;
   std::map<int64_t, std::optional<Time>> inherited_;
   bool is_fenced_ = false;  // No status from an earlier leader can land any more.
   bool was_ever_placed_ = false;
   std::optional<Phase> end_;
+  std::optional<Time> expiry_at_end_;
   std::optional<Time> deadline_;           // Of a hold on delete, while its clock runs…
   std::optional<Duration> time_left_;      // …and once it has been stopped.
   std::vector<std::vector<Slot>> writes_;  // Sent over reservation_; at most one can land.

@@ -87,10 +87,9 @@ bool IsTiedToItsNode(const Cluster& cluster, const api::Pod& pod) {
 }
 
 bool GivesRoomBackToAPool(const Cluster& cluster, const api::Pod& pod) {
-  const std::optional<api::Claim> claim = api::Claim::Of(pod.meta.annotations);
-  const Hold* hold = claim ? FindHold(cluster, pod.meta.ns, claim->reservation_uid) : nullptr;
-  return hold != nullptr && hold->IsPool() &&
-         hold->Find({claim->reservation_uid, claim->slot, pod.meta.ns, pod.node_name()}) != nullptr;
+  const std::optional<SlotKey> slot = AdoptionsOf(cluster).SlotOf(pod);
+  const Hold* hold = slot ? FindHold(cluster, slot->ns, slot->holder_uid) : nullptr;
+  return hold != nullptr && hold->IsPool() && hold->Find(*slot) != nullptr;
 }
 
 std::vector<api::Reservation::Owner> HeirsOf(const api::Pod& pod, const Predecessor& predecessor) {
@@ -203,7 +202,7 @@ bool IsBarredFromItsNode(Cluster& cluster, const Profile& profile, const Hold& h
   return std::ranges::any_of(hold.UnspentSlots(), [&](const Hold::Slot& slot) {
     return slot.gathering &&
            !IsClosedTo(cluster.nodes().At(hold.RoomOf(slot).node), hold.spec().placement) &&
-           StandingOf(cluster, profile, hold, slot, slot.size) == Standing::kBarred;
+           StandingOf(cluster, profile, hold, slot) == Standing::kBarred;
   });
 }
 

@@ -15,7 +15,7 @@ constexpr std::string_view kDegraded = "Degraded";
 Hold::Phase PhaseOf(const Hold& hold, Time now) {
   if (hold.HasEnded()) return *hold.end();
   if (hold.spec().start_at && now < hold.reservation().Start()) return Hold::Phase::kUpcoming;
-  const bool whole = std::ssize(hold.slots()) - hold.CountGathering() >= hold.spec().count;
+  const bool whole = hold.CountHeld() + hold.spent() >= hold.spec().count;
   return whole ? Hold::Phase::kHeld : Hold::Phase::kPending;
 }
 
@@ -66,11 +66,17 @@ api::Reservation::Status StatusOf(const Hold& hold, const std::optional<Hold::Pr
       .observed_generation = hold.meta().generation,
       .revision = hold.reservation().status.revision,
       .phase = PhaseOf(hold, now),
-      .held = std::ssize(hold.slots()) - hold.spent() - hold.CountGathering(),
+      .held = hold.CountHeld(),
       .claimed = hold.spent(),
       .size = hold.spec().size,
+      .reuse = hold.spec().reuse,
       .conditions = ConditionsOf(hold, exposure, now),
   };
+  if (hold.spec().like) {
+    status.priority_class = hold.spec().priority_class;
+    status.additions = hold.likeness() != nullptr ? hold.likeness()->additions
+                                                  : hold.reservation().status.additions;
+  }
   if (const std::optional<Time> expiry = hold.Expiry()) {
     status.expires_at = std::chrono::floor<std::chrono::seconds>(*expiry);
   }

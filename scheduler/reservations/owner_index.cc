@@ -20,12 +20,13 @@ std::string Trait(std::string_view ns, std::string_view key, std::string_view va
 
 }  // namespace
 
-void OwnerIndex::Set(const api::Reservation& reservation) {
-  const api::ObjectMeta& meta = reservation.meta;
-  Remove(meta.uid);
-  for (const api::Reservation::Owner& owner : reservation.spec.owners) {
-    for (std::string& trait : TraitsOf(meta.ns, owner)) {
-      if (uids_[trait].insert(meta.uid).second) traits_[meta.uid].push_back(std::move(trait));
+void OwnerIndex::Set(const api::ObjectMeta& reservation,
+                     const std::vector<api::Reservation::Owner>& owners) {
+  Remove(reservation.uid);
+  for (const api::Reservation::Owner& owner : owners) {
+    for (std::string& trait : TraitsOf(reservation.ns, owner)) {
+      if (uids_[trait].insert(reservation.uid).second)
+        traits_[reservation.uid].push_back(std::move(trait));
     }
   }
 }

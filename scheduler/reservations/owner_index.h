@@ -15,7 +15,7 @@ namespace berth::scheduler {
 // `spec.owners` is filed under a trait that its pods must have: a label, a controller, a name.
 class OwnerIndex {
  public:
-  void Set(const api::Reservation& reservation);
+  void Set(const api::ObjectMeta& reservation, const std::vector<api::Reservation::Owner>& owners);
   void Remove(const std::string& reservation_uid);
 
   // The UIDs of all that the pod owns, and perhaps of others.

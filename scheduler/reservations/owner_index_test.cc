@@ -9,8 +9,8 @@ class IndexedOwners : public ::testing::Test {
  protected:
   using Uids = std::set<std::string>;
 
-  void File(const std::string& uid, std::vector<api::Reservation::Owner> owners) {
-    index_.Set({.meta = {.ns = "shop", .uid = uid}, .spec = {.owners = std::move(owners)}});
+  void File(const std::string& uid, const std::vector<api::Reservation::Owner>& owners) {
+    index_.Set({.ns = "shop", .uid = uid}, owners);
   }
 
   Uids For(api::ObjectMeta pod) const {

@@ -1,27 +1,13 @@
 #include "scheduler/reservations/planner.h"
 
 #include <algorithm>
-#include <limits>
 #include <ranges>
 
 namespace berth::scheduler {
 namespace {
 
-// Room that preemption is clearing for any pod can't be newly held, except by preempting.
-constexpr int64_t kBelowAllPods = std::numeric_limits<int64_t>::min();
-
 // Each costs a whole plan.
 constexpr size_t kMostDomainsTried = 16;
-
-// In thousandths of the slot, summed over resources.
-int64_t LackOn(const Ledger& ledger, NodeIndex node, const Amounts& wanted) {
-  int64_t lack = 0;
-  for (const auto [id, amount] : wanted) {
-    if (!resource::IsAllocatable(id)) continue;
-    lack += std::clamp<int64_t>(amount - ledger.Free(id, node), 0, amount) * 1000 / amount;
-  }
-  return lack;
-}
 
 int64_t TimesThatFit(const Ledger& ledger, NodeIndex node, const Amounts& wanted) {
   int64_t times = api::Reservation::kMaxCount;
@@ -32,8 +18,7 @@ int64_t TimesThatFit(const Ledger& ledger, NodeIndex node, const Amounts& wanted
 }
 
 bool LivesAsLongAsItsNode(const api::Pod& pod) {
-  return pod.meta.controller &&
-         (pod.meta.controller->kind == "DaemonSet" || pod.meta.controller->kind == "Node");
+  return IsADaemon(pod) || (pod.meta.controller && pod.meta.controller->kind == "Node");
 }
 
 }  // namespace
@@ -43,7 +28,9 @@ bool MayDisplace(const Hold& hold, const Hold& other, const Hold::Slot& slot) {
          !other.terms.keeps_a_pods_room && !other.IsSpent(slot) && other.IsIdle(slot);
 }
 
-Plan Planner::Find(int64_t count, Means means) {
+Plan Planner::Find(int64_t count, Means means, std::set<int64_t> leaving) {
+  if (!hold_.MayPlace()) return {};
+  leaving_ = std::move(leaving);
   const std::string& key = hold_.spec().pack_by;
   std::optional<Plan> best;
   const auto merit = [](const Plan& plan) {
@@ -67,7 +54,8 @@ std::vector<std::string> Planner::DomainsToPackInto(int64_t count, Means means) 
   if (key.empty()) return {};
   for (const Hold::Slot& slot : hold_.slots() | std::views::values) {
     const std::optional<NodeIndex> node = cluster_.nodes().Find(slot.node);
-    if (node && means != Means::kFreeRoomAfresh) return {std::string(DomainOf(*node, key))};
+    if (!node || !cluster_.nodes().At(*node)->meta.labels.contains(key)) continue;
+    if (means != Means::kFreeRoomAfresh) return {std::string(DomainOf(*node, key))};
   }
 
   Probe probe(cluster_, profile_, hold_.spec().size, AwaitingNodes(PlacementOf(hold_)),
@@ -93,12 +81,15 @@ Plan Planner::FindWithin(api::Placement placement, int64_t count, Means means) {
   draft.lacking = count;
   for (const Hold::Slot& slot : hold_.slots() | std::views::values) {
     const std::optional<NodeIndex> node = cluster_.nodes().Find(slot.node);
-    if (node && !slot.gathering) ++draft.slots_by_domain[DomainOf(*node, hold_.spec().spread_by)];
+    if (!node || slot.gathering || leaving_.contains(slot.id)) continue;
+    ++draft.slots_by_domain[DomainOf(*node, hold_.spec().spread_by)];
   }
+  if (hold_.spec().like)
+    draft.rehearsal.emplace(cluster_, profile_, hold_, leaving_).SeatLesserRivals();
 
   TakeOpenNodes(draft, draft.placement, {});
   draft.plan.in_free_room = std::ssize(draft.plan.sites);
-  if (means != Means::kAll || draft.lacking == 0) return draft.plan;
+  if (means < Means::kAssuredRoom || draft.lacking == 0) return draft.plan;
 
   if (hold_.terms.may_preempt) {
     Displace(draft);
@@ -107,14 +98,18 @@ Plan Planner::FindWithin(api::Placement placement, int64_t count, Means means) {
   // Other schedulers hear of a node's opening as soon as we do, so its room is marked before.
   const Plan::Site waiting{.gathering = true, .displaces = hold_.terms.may_preempt};
   TakeOpenNodes(draft, AwaitingNodes(draft.placement), waiting);
-  if (hold_.spec().lead_time) GatherOnClosest(draft, waiting);
+  if (means == Means::kAll && hold_.spec().lead_time) GatherOnClosest(draft, waiting);
   return draft.plan;
 }
 
-void Planner::TakeOpenNodes(Draft& draft, api::Placement placement, Plan::Site how) {
-  Probe probe(cluster_, profile_, hold_.spec().size, std::move(placement),
-              how.displaces ? hold_.terms.priority : kBelowAllPods);
+Probe Planner::ProbeFor(Draft& draft, const api::Placement& placement, int64_t priority) {
+  return {cluster_,  profile_, hold_.spec().size,
+          placement, priority, draft.rehearsal ? &draft.rehearsal->FirstWithoutASlot() : nullptr};
+}
+
+void Planner::TakeOpenNodes(Draft& draft, const api::Placement& placement, Plan::Site how) {
   while (draft.lacking > 0) {
+    Probe probe = ProbeFor(draft, placement, how.displaces ? hold_.terms.priority : kBelowAllPods);
     Probe::Survey survey = probe.Look();
     if (survey.open.empty()) {
       if (draft.plan.rejections.empty()) draft.plan.rejections = std::move(survey.rejections);
@@ -138,8 +133,8 @@ void Planner::Displace(Draft& draft) {
 }
 
 void Planner::Evict(Draft& draft) {
-  Probe probe(cluster_, profile_, hold_.spec().size, draft.placement, hold_.terms.priority);
   while (draft.lacking > 0) {
+    Probe probe = ProbeFor(draft, draft.placement, hold_.terms.priority);
     std::optional<Preempt> preemption = probe.FindVictims(hold_, now_, random_);
     if (!preemption) return;
     for (const Preempt::Victim& victim : preemption->victims) {
@@ -153,24 +148,45 @@ void Planner::Evict(Draft& draft) {
 }
 
 void Planner::GatherOnClosest(Draft& draft, const Plan::Site& how) {
-  Probe probe(cluster_, profile_, hold_.spec().size, draft.placement, kBelowAllPods);
-  std::vector<NodeIndex> nodes = probe.Look().crowded;
+  const Amounts amounts = cluster_.ledger.Measure(PodOfSize(hold_.spec().size));
+  std::map<NodeIndex, std::optional<Prospect>> prospects;  // Nothing for a hopeless node.
   const auto is_hopeless = [&](NodeIndex node) {
-    return !CouldEverFit(node, probe.amounts()) ||
-           IsBeingClearedForAnother(cluster_, cluster_.nodes().Name(node), hold_);
+    const auto [it, is_new] = prospects.try_emplace(node);
+    if (is_new && CouldEverFit(node, amounts) &&
+        !IsBeingClearedForAnother(cluster_, cluster_.nodes().Name(node), hold_)) {
+      it->second = ProspectOn(node);
+    }
+    return !it->second;
   };
-  std::erase_if(nodes, is_hopeless);
-  while (draft.lacking > 0 && !nodes.empty()) {
-    std::vector<NodeIndex> allowed = nodes;
-    KeepEmptiestDomains(draft, allowed);
-    const NodeIndex closest = std::ranges::min(allowed, {}, [&](NodeIndex node) {
+  while (draft.lacking > 0) {
+    std::vector<NodeIndex> nodes = NodesToGatherOn(draft);
+    std::erase_if(nodes, is_hopeless);
+    if (nodes.empty()) return;
+    KeepEmptiestDomains(draft, nodes);
+    const NodeIndex closest = std::ranges::min(nodes, {}, [&](NodeIndex node) {
       // By name among equals, so that trying again or restarting moves nothing.
-      return std::pair(LackOn(cluster_.ledger, node, probe.amounts()),
-                       std::string_view(cluster_.nodes().Name(node)));
+      return std::pair(*prospects.at(node), std::string_view(cluster_.nodes().Name(node)));
     });
-    Add(draft, closest, probe.amounts(), how);
-    if (is_hopeless(closest)) std::erase(nodes, closest);
+    Add(draft, closest, amounts, how);
+    prospects.erase(closest);
   }
+}
+
+// Those where only room is lacking. A pod that has the port, say, might never leave.
+std::vector<NodeIndex> Planner::NodesToGatherOn(Draft& draft) {
+  std::vector<NodeIndex> crowded = ProbeFor(draft, draft.placement, kBelowAllPods).Look().crowded;
+  if (!draft.rehearsal) return crowded;
+  Probe without_size(cluster_, profile_, {}, draft.placement, kBelowAllPods,
+                     &draft.rehearsal->FirstWithoutASlot());
+  without_size.NeedNoPodPlace();
+  return without_size.Look({crowded.begin(), crowded.end()}).open;
+}
+
+Prospect Planner::ProspectOn(NodeIndex node, const Room* own) const {
+  const api::Reservation::Spec& spec = hold_.spec();
+  const Time horizon =
+      std::max(spec.start_at.value_or(Time()), now_ + spec.lead_time.value_or(Duration()));
+  return Prospect::On(cluster_, node, cluster_.ledger.Measure(PodOfSize(spec.size)), horizon, own);
 }
 
 bool Planner::CouldEverFit(NodeIndex node, const Amounts& amounts) const {
@@ -201,7 +217,9 @@ void Planner::KeepEmptiestDomains(const Draft& draft, std::vector<NodeIndex>& no
 void Planner::Add(Draft& draft, NodeIndex node, const Amounts& amounts, Plan::Site how) {
   how.node = cluster_.nodes().Name(node);
   const int64_t unused_id = -draft.lacking--;
-  draft.what_if.Hold({hold_.meta().uid, unused_id, hold_.meta().ns, how.node}, amounts);
+  const SlotKey slot{hold_.meta().uid, unused_id, hold_.meta().ns, how.node};
+  draft.what_if.Hold(slot, amounts);
+  if (draft.rehearsal) draft.rehearsal->SeatIt(slot);
   ++draft.slots_by_domain[DomainOf(node, hold_.spec().spread_by)];
   draft.plan.sites.push_back(std::move(how));
 }

@@ -3,10 +3,13 @@
 #include <cstdint>
 #include <map>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "scheduler/reservations/probe.h"
+#include "scheduler/reservations/prospect.h"
+#include "scheduler/reservations/rehearsal.h"
 
 namespace berth::scheduler {
 
@@ -33,6 +36,7 @@ class Planner {
   enum class Means {
     kFreeRoom,
     kFreeRoomAfresh,  // With packBy, also in other domains than that of the slots it has.
+    kAssuredRoom,     // Also what preemption clears, or a node has that is still starting.
     kAll,
   };
 
@@ -40,7 +44,11 @@ class Planner {
           Time now)
       : cluster_(cluster), profile_(profile), hold_(hold), random_(random), now_(now) {}
 
-  Plan Find(int64_t count, Means means);
+  // The new slots may be in place of those in `leaving`.
+  Plan Find(int64_t count, Means means, std::set<int64_t> leaving = {});
+
+  // For the slot that has `own` there, or else for one more.
+  Prospect ProspectOn(NodeIndex node, const Room* own = nullptr) const;
 
  private:
   // A plan in the making, whose slots are in the ledger.
@@ -48,6 +56,7 @@ class Planner {
     explicit Draft(Ledger& ledger) : what_if(ledger) {}
 
     WhatIf what_if;
+    std::optional<Rehearsal> rehearsal;  // With `like`.
     Plan plan;
     api::Placement placement;
     int64_t lacking = 0;
@@ -56,10 +65,12 @@ class Planner {
 
   Plan FindWithin(api::Placement placement, int64_t count, Means means);
   std::vector<std::string> DomainsToPackInto(int64_t count, Means means);
-  void TakeOpenNodes(Draft& draft, api::Placement placement, Plan::Site how);
+  Probe ProbeFor(Draft& draft, const api::Placement& placement, int64_t priority);
+  void TakeOpenNodes(Draft& draft, const api::Placement& placement, Plan::Site how);
   void Displace(Draft& draft);
   void Evict(Draft& draft);
   void GatherOnClosest(Draft& draft, const Plan::Site& how);
+  std::vector<NodeIndex> NodesToGatherOn(Draft& draft);
   bool CouldEverFit(NodeIndex node, const Amounts& amounts) const;
   void KeepEmptiestDomains(const Draft& draft, std::vector<NodeIndex>& nodes) const;
   void Add(Draft& draft, NodeIndex node, const Amounts& amounts, Plan::Site how);
@@ -70,6 +81,7 @@ class Planner {
   const Hold& hold_;
   std::minstd_rand& random_;
   Time now_;
+  std::set<int64_t> leaving_;
 };
 
 }  // namespace berth::scheduler

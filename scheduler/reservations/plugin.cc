@@ -1,12 +1,16 @@
 #include <algorithm>
 #include <ranges>
 
+#include "api/codec/limit_range.h"
 #include "api/codec/reservation.h"
+#include "api/codec/runtime_class.h"
 #include "api/codec/storage.h"
+#include "api/codec/workload.h"
 #include "scheduler/framework/registry.h"
 #include "scheduler/framework/watch.h"
 #include "scheduler/plugins/victims.h"
 #include "scheduler/reservations/reservations.h"
+#include "scheduler/reservations/slot_room.h"
 #include "scheduler/reservations/state.h"
 
 namespace berth::scheduler {
@@ -31,13 +35,23 @@ bool IsOpenTo(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
 
 bool MayPreemptIn(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
   const api::Pod::Spec& pod = cycle.pod().spec;
-  return hold.IsPool() && pod.may_preempt && IsWhole(hold, slot) &&
+  return hold.IsPool() && pod.may_preempt && IsWhole(hold, slot) && !hold.IsLauncher(cycle.pod()) &&
          std::ranges::any_of(hold.RoomOf(slot).pods, [&](const Resident* other) {
            return other->pod->spec.priority < pod.priority;
          });
 }
 
+// Owners take the slots in the order that a Rehearsal has shown to work.
+std::pair<int, int64_t> TurnOf(const Hold& hold, const Hold::Slot& slot, const api::Pod& pod) {
+  enum : int { kItsOwn, kAnybodys, kAnothers, kUnsuitable };
+  const std::string* meant_for = api::Find(hold.meant_for, slot.id);
+  int claim = meant_for == nullptr ? kAnybodys : *meant_for == pod.meta.name ? kItsOwn : kAnothers;
+  if (slot.unsuitable_since && !hold.spec().like) claim = kUnsuitable;
+  return {claim, hold.spec().like ? slot.id : 0};
+}
+
 void OfferSlots(const Cycle& cycle, const Hold& hold, UsableSlots& slots) {
+  const bool is_launcher = hold.IsLauncher(cycle.pod());
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
     if (MayPreemptIn(cycle, hold, slot)) {
       const Room& room = hold.RoomOf(slot);
@@ -47,13 +61,47 @@ void OfferSlots(const Cycle& cycle, const Hold& hold, UsableSlots& slots) {
     const Room& room = hold.RoomOf(slot);
     const Amounts idle = room.Idle();
     const Amounts top_up = cycle.amounts().Without(idle);
-    const UsableSlots::Fit fit{.lacks_room = !cycle.ledger().HasRoom(room.node, top_up),
+    const UsableSlots::Fit fit{.is_last_resort = is_launcher,
+                               .lacks_room = !cycle.ledger().HasRoom(room.node, top_up),
                                .promised_to_none = slot.pod_uid.empty(),
                                .top_up = Thousandths(top_up, cycle.amounts()),
-                               .waste = Thousandths(idle.Without(cycle.amounts()), idle)};
+                               .waste = Thousandths(idle.Without(cycle.amounts()), idle),
+                               .turn = TurnOf(hold, slot, cycle.pod())};
     const auto [best, is_first] = slots.free.try_emplace(room.node);
     if (is_first || fit < best->second.fit) best->second = {hold.KeyOf(slot), fit};
   }
+}
+
+// A hold never keeps out its own owners: one that has outgrown its slot may top up from the others.
+void OfferLenders(const Cycle& cycle, UsableSlots& slots) {
+  for (auto& [node, free] : slots.free) {
+    if (!free.fit.lacks_room || free.fit.is_last_resort) continue;
+    const Hold& hold = *FindHold(cycle.cluster(), free.slot.ns, free.slot.holder_uid);
+    for (const Hold::Slot* lender : LendersBeside(cycle.ledger(), hold, node, free.slot.id)) {
+      Amounts kept;
+      for (const auto [id, amount] : hold.RoomOf(*lender).held) {
+        if (id <= resource::kPods) kept.Add(id, amount);
+      }
+      free.lenders.emplace_back(hold.KeyOf(*lender), std::move(kept));
+    }
+  }
+}
+
+// Whether the slots that the pods in this one top up from have given up that room, for good.
+bool AreLoansSettled(const Ledger& ledger, const Hold& hold, const Hold::Slot& slot) {
+  const Room& room = hold.RoomOf(slot);
+  const Amounts excess = room.claimed.Without(room.held);
+  const auto has_lent = [&](const Hold::Slot& other) {
+    const Amounts idle = hold.RoomOf(other).Idle();
+    const auto is_owed = [&](Amounts::Entry it) {
+      return it.id > resource::kPods && idle[it.id] > 0 && ledger.Free(it.id, room.node) < 0;
+    };
+    return std::ranges::none_of(excess, is_owed) && (!other.undersized || hold.IsStored(other));
+  };
+  return excess.empty() || std::ranges::all_of(ledger.SlotsOn(room.node), [&](const SlotKey* key) {
+           const Hold::Slot* other = hold.Find(*key);
+           return other == nullptr || !other->pod_uid.empty() || has_lent(*other);
+         });
 }
 
 bool IsAboutToOpen(const Cycle& cycle, const Hold& hold) {
@@ -76,6 +124,10 @@ bool MayOwnMoreSoon(const Cycle& cycle, const ControllerChain& chain) {
   return std::ranges::any_of(HoldsIn(cycle.cluster(), chain.pod.ns), [&](const Hold& hold) {
     return NamesAController(hold) && !hold.IsOwner(chain);
   });
+}
+
+bool WouldSpend(const Hold& hold, const Assignment& assignment) {
+  return !hold.IsPool() && !hold.IsLauncher(*assignment.pod);
 }
 
 auto* HoldOf(auto& cluster, const Assignment& assignment) {
@@ -135,6 +187,7 @@ class Reservation : public Plugin {
         OfferSlots(cycle, *hold, slots);
         slots.is_one_coming |= IsAboutToOpen(cycle, *hold);
       }
+      OfferLenders(cycle, slots);
     }
     if (slots.are_required && slots.free.empty() && slots.contested.empty()) {
       return Status::Reject(
@@ -171,7 +224,7 @@ class Reservation : public Plugin {
   void Reserve(Cluster& cluster, Assignment& assignment) const override {
     Hold* hold = HoldOf(cluster, assignment);
     if (hold == nullptr) return;
-    if (!hold->IsPool()) hold->Promise(assignment.slot->id, assignment.pod->meta);
+    if (WouldSpend(*hold, assignment)) hold->Promise(assignment.slot->id, assignment.pod->meta);
     const api::Claim claim{hold->meta().name, hold->meta().uid, assignment.slot->id};
     assignment.annotations[std::string(api::kClaimedKey)] = claim.ToString();
   }
@@ -189,14 +242,16 @@ class Reservation : public Plugin {
     if (!assignment.slot) return Status::Pass();
     const Hold* hold = HoldOf(cluster, assignment);
     const Hold::Slot* slot = hold != nullptr ? hold->Find(*assignment.slot) : nullptr;
-    if (slot == nullptr || (!hold->IsPool() && slot->pod_uid != assignment.pod->meta.uid)) {
+    if (slot == nullptr ||
+        (WouldSpend(*hold, assignment) && slot->pod_uid != assignment.pod->meta.uid)) {
       return Status::Reject("the slot that the pod was to take is gone");
     }
     if (!hold->IsOwner(
             ControllerChain(cluster.roster.Latest(assignment.pod->meta).meta, cluster.catalog))) {
       return Status::Reject("the pod is no longer an owner of Reservation " + hold->meta().Key());
     }
-    if (hold->IsStored(*slot)) return Status::Pass();
+    if (hold->IsStored(*slot) && AreLoansSettled(cluster.ledger, *hold, *slot))
+      return Status::Pass();
     return Status::Wait(std::chrono::seconds(60),
                         "the claim could not be stored in Reservation " + hold->meta().Key());
   }
@@ -218,17 +273,17 @@ class Reservation : public Plugin {
 }  // namespace
 
 Registry ReservationPlugins() {
-  return {
-      {.name = "Reservation",
-       .doc = "Gives an owner the slot that suits it best, before any other room. Without it, "
-              "holds still keep their room, but the profile's pods can't claim it.",
-       .points = {Point::kPreFilter, Point::kFilter, Point::kPostFilter, Point::kReserve,
-                  Point::kPreBind},
-       .indivisible = true,
-       .make = Make<Reservation>,
-       .watches =
-           WatchesOf<api::ReservationPolicy, api::PersistentVolumeClaim, api::PersistentVolume>(),
-       .component = MakeComponent<Reservations>}};
+  return {{.name = "Reservation",
+           .doc = "Gives an owner the slot that suits it best, before any other room. Without it, "
+                  "holds still keep their room, but the profile's pods can't claim it.",
+           .points = {Point::kPreFilter, Point::kFilter, Point::kPostFilter, Point::kReserve,
+                      Point::kPreBind},
+           .indivisible = true,
+           .make = Make<Reservation>,
+           .watches = WatchesOf<api::ReservationPolicy, api::PersistentVolumeClaim,
+                                api::PersistentVolume, api::StorageClass, api::CronJob,
+                                api::PodTemplate, codec::LimitRange, codec::RuntimeClass>(),
+           .component = MakeComponent<Reservations>}};
 }
 
 }  // namespace berth::scheduler

@@ -72,8 +72,9 @@ TEST_F(Claiming, AnOwnerTopsUpFromTheNode) {
   EXPECT_EQ(ClaimOf("web"), "launch");
 }
 
-TEST_F(Claiming, AnOwnerTakesExactlyOneSlot) {
-  Launch("cpu: 2", "count: 2");
+TEST_F(Claiming, AnOwnerNeverTopsUpFromAnotherReservation) {
+  Launch("cpu: 2");
+  Set(MakeReservation("second", "cpu: 2"));
   Set(MakeOwner("web", "cpu: 4"));
   EXPECT_THAT(MessageOf("web"), HasSubstr("owns free slots on 1 node(s), but fits none"));
 }

@@ -83,7 +83,7 @@ bool Precedence::IsPassedOver(const Waiter& waiter, const Hold& hold, Time now) 
   const api::Pod& pod = *waiter.pod;
   const Nomination* nomination = cluster_.nominations.Find(pod.meta.uid);
   const bool has_a_node = cluster_.ledger.FindPod(pod.meta.uid) != nullptr ||
-                          (nomination != nullptr && nomination->IsByPreemption());
+                          (nomination != nullptr && !nomination->IsATurn());
   const bool keeps_failing =
       waiter.turn && nomination == nullptr && waiter.turns_in_a_row >= kMostTurnsInARow;
   if (has_a_node || keeps_failing || now < waiter.not_before || !pod.spec.gates.empty())
@@ -124,7 +124,7 @@ void Precedence::EndTurn(Waiter& waiter) {
   if (!turn) return;
   turn_ends_.erase({turn->ends, KeyOf(*waiter.pod)});
   const Nomination* nomination = cluster_.nominations.Find(waiter.pod->meta.uid);
-  if (nomination == nullptr || nomination->IsByPreemption()) return;
+  if (nomination == nullptr || !nomination->IsATurn()) return;
   cluster_.nominations.Remove(waiter.pod->meta.uid);
   if (const auto node = cluster_.nodes().Find(turn->node)) {
     cluster_.changes.push_back({Change::Kind::kRoomFreed, *node});

@@ -2,10 +2,38 @@
 
 #include <algorithm>
 
+#include "api/offloading.h"
 #include "scheduler/plugins/victims.h"
 #include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {
+namespace {
+
+// Keeps a pod to some of its own nodes. Adding to its affinity would change its spread too.
+class Narrowing : public Plugin {
+ public:
+  explicit Narrowing(api::Placement placement) : placement_(std::move(placement)) {}
+
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
+    const std::string& pin = placement_.node_name;
+    feasible_nodes.RejectOneByOne(
+        "node(s) didn't match the Reservation's placement", Cure::kNone, [&](NodeIndex row) {
+          const api::ObjectMeta& node = cycle.nodes().At(row)->meta;
+          return (!pin.empty() && pin != node.name) ||
+                 (!placement_.Selects(node) && cycle.placement().Selects(node));
+        });
+  }
+
+ private:
+  api::Placement placement_;
+};
+
+}  // namespace
+
+const Profile& ProfileFor(const Hold& hold, const Profile& built_in) {
+  const Likeness* like = hold.likeness();
+  return like != nullptr && like->profile ? *like->profile : built_in;
+}
 
 api::Placement PlacementOf(const Hold& hold) {
   api::Placement placement = hold.spec().placement;
@@ -39,25 +67,44 @@ api::Placement AwaitingNodes(api::Placement placement) {
 }
 
 Probe::Probe(Cluster& cluster, const Profile& profile, const api::Resources& size,
-             api::Placement placement, int64_t priority)
-    : cluster_(cluster),
-      profile_(profile),
-      pod_{.spec = PodOfSize(size)},
-      amounts_(cluster.ledger.Measure(pod_.spec)) {
-  pod_.meta.annotations.emplace(api::kClaimPolicyKey, "Never");
+             api::Placement placement, int64_t priority, const api::Pod* like)
+    : cluster_(cluster), profile_(profile), pod_(like != nullptr ? *like : api::Pod()) {
+  pod_.meta.uid.clear();
+  pod_.meta.annotations[std::string(api::kClaimPolicyKey)] = "Never";
+  pod_.spec = PodOfSize(size, std::move(pod_.spec));
   pod_.spec.scheduler_name = profile.name;
   pod_.spec.priority = priority;
-  pod_.spec.placement = std::move(placement);
+  pod_.spec.may_preempt = true;
+  amounts_ = cluster.ledger.Measure(pod_.spec);
+  api::Placement& own = pod_.spec.placement;
+  if (like == nullptr) {
+    own = std::move(placement);
+    return;
+  }
+  pod_.meta.annotations[std::string(api::kStaysHomeKey)] = "it is a slot";
+  own.tolerations = placement.tolerations;
+  own.node_affinity.preferred = placement.node_affinity.preferred;
+  if (own == placement) return;
+  std::vector<Profile::Entry>& filters = narrowed_.emplace(profile).At(Point::kFilter);
+  filters.insert(filters.begin(), {"placement", std::make_shared<Narrowing>(std::move(placement))});
 }
 
-Probe::Survey Probe::Look(std::optional<NodeIndex> only) {
+Probe::Survey Probe::Look(const std::set<NodeIndex>& among) {
+  std::vector<uint8_t> is_out(cluster_.nodes().rows(), 1);
+  for (const NodeIndex node : among) is_out[node] = 0;
+  FeasibleNodes feasible_nodes(cluster_.nodes());
+  feasible_nodes.Reject("node(s) were not asked about", Cure::kNone,
+                        [&](NodeIndex node) { return is_out[node]; });
+  feasible_nodes.DropRejected();
+  return Look(std::move(feasible_nodes));
+}
+
+Probe::Survey Probe::Look(FeasibleNodes feasible_nodes) {
   if (cluster_.nodes().count() == 0) return {.rejections = "there are no nodes"};
-  Cycle cycle(cluster_, profile_, pod_, amounts_);
+  Cycle cycle(cluster_, profile(), pod_, amounts_);
   if (const std::optional<Refusal> refusal = cycle.PreFilter()) {
     return {.rejections = refusal->rejections};
   }
-  FeasibleNodes feasible_nodes =
-      only ? FeasibleNodes(cluster_.nodes(), *only) : FeasibleNodes(cluster_.nodes());
   cycle.Filter(feasible_nodes);
   Survey survey{feasible_nodes.Survivors(), feasible_nodes.CurableByEviction()};
   if (survey.open.empty()) {
@@ -67,11 +114,11 @@ Probe::Survey Probe::Look(std::optional<NodeIndex> only) {
 }
 
 NodeIndex Probe::Best(Nodes nodes, std::minstd_rand& random) {
-  return Cycle(cluster_, profile_, pod_, amounts_).Best(nodes, random);
+  return Cycle(cluster_, profile(), pod_, amounts_).Best(nodes, random);
 }
 
 std::optional<Preempt> Probe::FindVictims(const Hold& hold, Time now, std::minstd_rand& random) {
-  Cycle cycle(cluster_, profile_, pod_, amounts_, {.started = now});
+  Cycle cycle(cluster_, profile(), pod_, amounts_, {.started = now});
   cycle.state.Get<VictimRules>().spared.emplace_back([&](const api::Pod& pod) {
     return hold.IsOwner(ControllerChain(pod.meta, cluster_.catalog));
   });

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,16 @@ api::Placement AwaitingNodes(api::Placement placement);
 // Whether preemption is making room on the node for a pod that the hold doesn't outrank.
 bool IsBeingClearedForAnother(const Cluster& cluster, const std::string& node, const Hold& hold);
 
+// The profile that judges the hold's slots: that of the pod which they are like, or else
+// `built_in`.
+const Profile& ProfileFor(const Hold& hold, const Profile& built_in);
+
+// Room that preemption is clearing for any pod can't be newly held, except by preempting.
+inline constexpr int64_t kBelowAllPods = std::numeric_limits<int64_t>::min();
+
+// Only a pod that could preempt a shield drives a slot away by being nominated to its node.
+inline constexpr int64_t kAboveShields = api::ShieldPod::kPriority + 1;
+
 // Asks the plugins about a slot, as a pod of its size.
 class Probe {
  public:
@@ -30,14 +42,18 @@ class Probe {
     std::string rejections;
   };
 
-  // It gives way to the pods of `priority` and above that preemption is clearing room for.
+  // It gives way to the pods of `priority` and above that preemption is clearing room for. With
+  // `like`, it is that pod in all else, and `placement` must select no node that the pod doesn't.
   Probe(Cluster& cluster, const Profile& profile, const api::Resources& size,
-        api::Placement placement, int64_t priority);
+        api::Placement placement, int64_t priority, const api::Pod* like = nullptr);
 
   // For the rest of a slot that has pods in it, which needs no place of its own.
   void NeedNoPodPlace() { amounts_.Add(resource::kPods, -1); }
 
-  Survey Look(std::optional<NodeIndex> only = std::nullopt);
+  Survey Look() { return Look(FeasibleNodes(cluster_.nodes())); }
+  Survey Look(NodeIndex only) { return Look(FeasibleNodes(cluster_.nodes(), only)); }
+  Survey Look(const std::set<NodeIndex>& among);
+  bool Fits(NodeIndex node) { return !Look(node).open.empty(); }
   NodeIndex Best(Nodes nodes, std::minstd_rand& random);
 
   // None of them is an owner of the hold.
@@ -46,8 +62,12 @@ class Probe {
   const Amounts& amounts() const { return amounts_; }
 
  private:
+  Survey Look(FeasibleNodes feasible_nodes);
+  const Profile& profile() const { return narrowed_ ? *narrowed_ : profile_; }
+
   Cluster& cluster_;
   const Profile& profile_;
+  std::optional<Profile> narrowed_;
   api::Pod pod_;
   Amounts amounts_;
 };

@@ -6,6 +6,9 @@
 
 #include "api/time.h"
 #include "scheduler/reservations/hold_on_delete.h"
+#include "scheduler/reservations/lifetime.h"
+#include "scheduler/reservations/next_pod.h"
+#include "scheduler/reservations/running_owners.h"
 #include "scheduler/reservations/slot_allocator.h"
 
 namespace berth::scheduler {
@@ -19,15 +22,20 @@ void ReservationReconciler::Set(ReservationPtr reservation) {
       predecessor && !meta.resource_version.empty()) {
     Remove({.ns = meta.ns, .uid = ProvisionalUid(predecessor->uid)});
   }
-  const auto [entry, is_new] =
-      AllHolds(cluster_)[meta.ns].try_emplace(meta.uid, cluster_.ledger, cluster_.changes);
+  const auto [entry, is_new] = AllHolds(cluster_)[meta.ns].try_emplace(
+      meta.uid, cluster_.ledger, cluster_.changes, AdoptionsOf(cluster_));
   Hold& hold = entry->second;
   if (!is_new) Forget(hold);
-  OwnersOf(cluster_).Set(*reservation);
-  if (hold.Observe(reservation)) {
+  const bool is_edited = is_new || hold.meta().generation != meta.generation;
+  const bool has_moved =
+      !is_new && hold.reservation().spec.placement != reservation->spec.placement;
+  const bool has_other_slots = hold.Observe(reservation);
+  if (has_other_slots || has_moved) {
     for (const Hold::Slot& slot : hold.slots() | std::views::values)
       suspect_nodes_.insert(slot.node);
   }
+  if (has_other_slots || is_edited) surveys_.Request(hold);
+  OwnersOf(cluster_).Set(meta, hold.spec().owners);
   Admit(hold);
 }
 
@@ -36,6 +44,7 @@ void ReservationReconciler::Remove(const api::ObjectMeta& reservation) {
   if (hold == nullptr) return;
   hold->End(Hold::Phase::kFailed, {});
   Forget(*hold);
+  surveys_.Remove(*hold);
   hooks_.on_review(*hold);
   OnQuotaUseChanged(reservation.ns);
   OwnersOf(cluster_).Remove(reservation.uid);
@@ -46,7 +55,7 @@ void ReservationReconciler::Remove(const api::ObjectMeta& reservation) {
 
 // A hold's terms are part of its rank, so they change only between Forget and Admit.
 void ReservationReconciler::Admit(Hold& hold) {
-  hold.SetTerms(Terms::Of(hold.reservation(), cluster_.catalog));
+  hold.SetTerms(hold.TermsIn(cluster_.catalog));
   if (!hold.HasEnded()) WakeAt(hold, hold.Expiry());
   to_review_.insert(HoldRank::Of(hold));
   OnQuotaUseChanged(hold.meta().ns);
@@ -72,11 +81,13 @@ void ReservationReconciler::SetProfile(ProfilePtr profile) {
 }
 
 void ReservationReconciler::OnChange(const Change& change) {
+  surveys_.OnAnyChange();
   const bool opened = change.kind == Change::Kind::kSlotOpened;
   if (!change.IsOfANode() && change.kind != Change::Kind::kRoomFreed && !opened) return;
   const Ledger& ledger = cluster_.ledger;
   const auto is_gathering = [&](const SlotKey* it) { return !ledger.FindRoom(*it)->goal.empty(); };
-  if (change.IsOfANode() || std::ranges::any_of(ledger.SlotsOn(change.node), is_gathering)) {
+  if (change.IsOfANode() || std::ranges::any_of(ledger.SlotsOn(change.node), is_gathering) ||
+      DaemonsOf(cluster_).AreAnyOn(cluster_.nodes().Name(change.node))) {
     Suspect(change.node);
   }
   if (opened) {
@@ -106,6 +117,8 @@ void ReservationReconciler::OnClaimChanged(const SlotKey& slot) {
 // A pod that fits nowhere may fit in what a lesser slot has gathered.
 void ReservationReconciler::OnPending(const PodPtr& pod) {
   precedence_.Set(pod);
+  surveys_.OnAnyChange();
+  if (const auto node = cluster_.nodes().Find(DaemonsOf(cluster_).Set(pod))) Suspect(*node);
   if (!pod->not_scheduled) return;
   for (const HoldRank& rank : wanting_ | std::views::keys | std::views::reverse) {
     if (!rank.IsOutrankedBy(*pod)) break;
@@ -135,6 +148,7 @@ void ReservationReconciler::OnGone(const PodPtr& pod) {
 
 void ReservationReconciler::OnNoLongerPending(const api::Pod& pod) {
   precedence_.Remove(pod);
+  DaemonsOf(cluster_).Remove(cluster_, pod);
   const auto promises = inherited_promises_.extract(pod.meta.uid);
   if (!promises) return;
   for (const SlotKey& slot : promises.mapped()) OnClaimChanged(slot);
@@ -147,6 +161,10 @@ void ReservationReconciler::OnBound(const Resident& pod, bool by_us) {
   const Hold* claimed = pod.slot ? FindHold(cluster_, meta.ns, pod.slot->holder_uid) : nullptr;
   bool accounted_for = claimed != nullptr && claimed->spec().replaces;
   for (Hold* hold : HoldsOwnedBy(cluster_, ControllerChain(meta, cluster_.catalog))) {
+    if (hold->spec().adopt && hold != claimed) {
+      hold->may_have_strays = true;
+      to_review_.insert(HoldRank::Of(*hold));
+    }
     if (!hold->spec().replaces || !IsUnclaimed(*hold)) continue;
     to_review_.insert(HoldRank::Of(*hold));
     if (!by_us || KnowsItsReplicas(*hold) || std::exchange(accounted_for, true)) continue;
@@ -154,11 +172,15 @@ void ReservationReconciler::OnBound(const Resident& pod, bool by_us) {
   }
 }
 
-void ReservationReconciler::OnWorkloadChanged(const std::string& ns) {
-  for (const Hold& hold : HoldsIn(cluster_, ns)) {
+void ReservationReconciler::OnWorkloadChanged(const api::Kind& kind,
+                                              const api::ObjectMeta& workload) {
+  for (const Hold& hold : HoldsIn(cluster_, workload.ns)) {
+    const auto& like = hold.spec().like;
+    if (like && like->workload.kind == kind.name && like->workload.name == workload.name)
+      surveys_.Request(hold);
     if (hold.spec().replaces) to_review_.insert(HoldRank::Of(hold));
   }
-  OnQuotaUseChanged(ns);  // A pod may turn out to be no owner.
+  OnQuotaUseChanged(workload.ns);  // A pod may turn out to be no owner.
 }
 
 void ReservationReconciler::OnTermsChanged() { terms_are_stale_ = !AllHolds(cluster_).empty(); }
@@ -182,7 +204,7 @@ void ReservationReconciler::Suspect(NodeIndex node) {
 
 std::optional<Time> ReservationReconciler::NextDue() const {
   if (terms_are_stale_ || !to_review_.empty() || !suspect_nodes_.empty()) return Time();
-  std::optional<Time> due = precedence_.NextDue();
+  std::optional<Time> due = Earliest(precedence_.NextDue(), surveys_.NextDue());
   if (!alarms_.empty()) due = Earliest(due, alarms_.begin()->first);
   return quotas_to_check_.empty() ? due : Earliest(due, next_quota_check_);
 }
@@ -201,6 +223,8 @@ void ReservationReconciler::Step(Time now, Decisions& decisions) {
   has_led_ = true;
   if (std::exchange(terms_are_stale_, false)) {
     RefreshTerms();
+  } else if (surveys_.NextDue().value_or(Time::max()) <= now) {
+    Survey(surveys_.Take(cluster_, now));
   } else if (precedence_.NextDue().value_or(Time::max()) <= now) {
     precedence_.Step(*profile_, now);
   } else if (!alarms_.empty() && alarms_.begin()->first <= now) {
@@ -218,7 +242,7 @@ void ReservationReconciler::Step(Time now, Decisions& decisions) {
 void ReservationReconciler::RefreshTerms() {
   for (HoldsByUid& holds : AllHolds(cluster_) | std::views::values) {
     for (Hold& hold : holds | std::views::values) {
-      if (hold.terms == Terms::Of(hold.reservation(), cluster_.catalog)) continue;
+      if (hold.terms == hold.TermsIn(cluster_.catalog)) continue;
       Forget(hold);
       Admit(hold);
     }
@@ -244,6 +268,17 @@ void ReservationReconciler::KeepWithinQuota(const std::string& ns) {
   }
 }
 
+void ReservationReconciler::Survey(Hold& hold) {
+  if (hold.HasEnded()) return surveys_.Remove(hold);
+  Forget(hold);
+  if (hold.spec().like) {
+    FollowWorkload(cluster_, hold);
+    OwnersOf(cluster_).Set(hold.meta(), hold.spec().owners);
+  }
+  hold.may_have_strays = hold.needs_rehearsal = true;
+  Admit(hold);
+}
+
 void ReservationReconciler::Verify(const std::string& node, Time now) {
   const std::optional<NodeIndex> row = cluster_.nodes().FindRow(node);
   if (!row) return;
@@ -257,13 +292,18 @@ void ReservationReconciler::Verify(const std::string& node, Time now) {
 
 void ReservationReconciler::Review(Hold& hold, Time now) {
   Forget(hold);
-  if (hold.HasEnded()) return;
+  if (hold.HasEnded()) {
+    if (!IsWantedAgain(cluster_, hold, now)) return;
+    hold.Resume();
+    surveys_.Request(hold);
+    return Admit(hold);
+  }
   std::optional<Time> alarm;
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
     alarm = Earliest(alarm, SettleClaim(hold, slot, now));
   }
   if (hold.spec().replaces) hold.RunClock(IsClockRunning(cluster_, hold), now);
-  if (EndIfOver(hold, now)) return;
+  if (EndIfOver(cluster_, *profile_, hold, now)) return;
 
   hold.remarks.headroom = {};
   hold.remarks.fit_nowhere = 0;
@@ -272,16 +312,27 @@ void ReservationReconciler::Review(Hold& hold, Time now) {
   } else if (const Time start = hold.reservation().Start(); hold.spec().start_at && now < start) {
     hold.remarks.problem = {"Upcoming", "it holds nothing until " + api::FormatTime(start)};
     alarm = Earliest(alarm, start);
+    for (const Hold::Slot& slot : hold.UnspentSlots()) {
+      if (slot.pod_uid.empty()) hold.Drop(slot.id);  // It was put off just as it began.
+    }
   } else {
     AllocateSlots(hold, now);
-    if (hold.next_eviction > now) alarm = Earliest(alarm, hold.next_eviction);
+    for (const std::optional<Time> due : {{hold.next_eviction},
+                                          {hold.next_move},
+                                          hold.next_regathering,
+                                          EndOfPatience(cluster_, hold)}) {
+      if (due > now) alarm = Earliest(alarm, due);
+    }
   }
   WakeAt(hold, Earliest(alarm, hold.Expiry()));
 }
 
 void ReservationReconciler::AllocateSlots(Hold& hold, Time now) {
+  const Profile& profile = ProfileFor(hold, *profile_);
   if (WantsRoom(hold)) precedence_.GiveTurns(hold, *profile_, now);
-  SlotAllocator::Outcome outcome = SlotAllocator(cluster_, *profile_, hold, random_, now).Run();
+  TakeInRunningOwners(cluster_, profile, hold);
+  JudgeByRehearsal(cluster_, profile, hold, now);
+  Allocation outcome = SlotAllocator(cluster_, profile, hold, random_, now).Run();
   for (Preempt& preemption : outcome.preemptions) hooks_.evict(std::move(preemption), now);
   for (const Hold* displaced : outcome.displaced) to_review_.insert(HoldRank::Of(*displaced));
   suspect_nodes_.merge(outcome.gathering_on);
@@ -293,7 +344,10 @@ void ReservationReconciler::AllocateSlots(Hold& hold, Time now) {
 std::optional<Time> ReservationReconciler::SettleClaim(Hold& hold, const Hold::Slot& slot,
                                                        Time now) {
   if (hold.IsPool() || hold.IsSpent(slot)) return std::nullopt;
-  const std::vector<const Resident*>& pods = hold.RoomOf(slot).pods;
+  std::vector<const Resident*> pods = hold.RoomOf(slot).pods;
+  std::erase_if(pods, [&](const Resident* it) {
+    return it->pod->meta.uid != slot.pod_uid && hold.IsLauncher(*it->pod);
+  });
   const auto bound =
       std::ranges::find_if(pods, [](const Resident* it) { return !it->pod->node_name().empty(); });
   if (bound != pods.end()) {
@@ -309,8 +363,11 @@ std::optional<Time> ReservationReconciler::SettleClaim(Hold& hold, const Hold::S
     return hold.InheritedUntil(slot, now);
   }
   const Resident* resident = cluster_.ledger.FindPod(slot.pod_uid);
-  if (is_pending ||
-      (resident != nullptr && (resident->slot || resident->pod->node_name() != slot.node))) {
+  const bool went_elsewhere =
+      resident != nullptr &&
+      (resident->pod->node_name() != slot.node ||
+       SlotClaimedBy(*resident->pod).value_or(hold.KeyOf(slot)) != hold.KeyOf(slot));
+  if (is_pending || went_elsewhere) {
     hold.Reopen(slot.id);
     suspect_nodes_.insert(slot.node);
     to_review_.insert(HoldRank::Of(hold));
@@ -318,28 +375,6 @@ std::optional<Time> ReservationReconciler::SettleClaim(Hold& hold, const Hold::S
     hold.Spend(slot.id);  // For all we know, the pod ran here.
   }
   return std::nullopt;
-}
-
-bool ReservationReconciler::EndIfOver(Hold& hold, Time now) {
-  const std::optional<Time> expiry = hold.Expiry();
-  const std::string& pin = hold.spec().placement.node_name;
-  const bool had_its_node = hold.was_ever_placed() || hold.spec().replaces;
-  if (hold.spec().count > 0 && hold.spent() >= hold.spec().count) {
-    hold.End(Hold::Phase::kClaimed, {"Claimed", "every slot has been claimed"});
-  } else if (expiry && *expiry <= now) {
-    const bool capped = hold.terms.max_lifetime == *expiry - hold.reservation().Start();
-    hold.End(Hold::Phase::kExpired,
-             {"Expired", "expired at " + api::FormatTime(*expiry) +
-                             (capped ? ", by a ReservationPolicy's maxLifetime" : "")});
-  } else if (!pin.empty() && had_its_node && !cluster_.nodes().Find(pin)) {
-    hold.End(Hold::Phase::kFailed, {"NodeGone", fmt::format("its node {} was deleted", pin)});
-  } else if (hold.spec().replaces && IsSuperfluous(cluster_, hold)) {
-    hold.End(Hold::Phase::kExpired, {"NoLongerNeeded", "no replacement is left to claim it"});
-  } else if (hold.spec().replaces && IsBarredFromItsNode(cluster_, *profile_, hold)) {
-    hold.End(Hold::Phase::kFailed,
-             {"NodeUnsuitable", fmt::format("no slot can be held on its node {}", pin)});
-  }
-  return hold.HasEnded();
 }
 
 }  // namespace berth::scheduler

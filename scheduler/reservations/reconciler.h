@@ -8,6 +8,7 @@
 #include <string>
 
 #include "scheduler/reservations/slot_verification.h"
+#include "scheduler/reservations/surveys.h"
 
 namespace berth::scheduler {
 
@@ -35,7 +36,8 @@ class ReservationReconciler {
   void OnPreempted(const SlotKey& slot, Time now);  // One of its pods is.
   void OnGone(const PodPtr& pod);                   // From its node.
   void OnBound(const Resident& pod, bool by_us);
-  void OnWorkloadChanged(const std::string& ns);
+  void OnWorkloadChanged(const api::Kind& kind, const api::ObjectMeta& workload);
+  void OnLookupChanged() { surveys_.OnAnyChange(); }
   void OnTermsChanged();  // A PriorityClass, a ReservationPolicy or a namespace has.
   void OnQuotaChanged(const std::string& ns);
   void OnQuotaUseChanged(const std::string& ns);
@@ -61,17 +63,18 @@ class ReservationReconciler {
   void RefreshTerms();
   void ReviewThoseUnderCaps();
   void KeepWithinQuota(const std::string& ns);
+  void Survey(Hold& hold);
   void Verify(const std::string& node, Time now);
   void Review(Hold& hold, Time now);
   void AllocateSlots(Hold& hold, Time now);
   std::optional<Time> SettleClaim(Hold& hold, const Hold::Slot& slot, Time now);
-  bool EndIfOver(Hold& hold, Time now);
 
   Cluster& cluster_;
   Hooks hooks_;
   ProfilePtr profile_;
   std::minstd_rand random_;
   Precedence precedence_{cluster_};
+  Surveys surveys_;
 
   std::set<HoldRank> to_review_;
   std::set<std::string> suspect_nodes_;

@@ -78,14 +78,15 @@ TEST_F(Holding, AZeroTtlNeverExpiresAndExpiresAtOutlastsTheDefault) {
   EXPECT_EQ(Status().phase, Phase::kHeld);
 }
 
-TEST_F(Holding, TheExpiryCanBeEditedButAFinalPhaseNeverChanges) {
+TEST_F(Holding, TheExpiryCanBeEditedAndAnEditThatLeavesItPastOpensNothing) {
   Launch("cpu: 1", "ttl: 10s");
   Launch("cpu: 1", "ttl: 20s");
   Advance(15s);
   EXPECT_EQ(Status().phase, Phase::kHeld);
   Advance(5s);
-  Launch("cpu: 1", "ttl: 1h");
+  Launch("cpu: 1", "ttl: 20s, count: 2");
   Restart();
+  EXPECT_EQ(Status().observed_generation, 3);
   EXPECT_EQ(Status().phase, Phase::kExpired);
   EXPECT_EQ(Used("a"), 0);
 }
@@ -156,7 +157,9 @@ TEST_F(Holding, ASlotIsNoLongerCalledHeldOnceAnotherSchedulerTakesItsRoom) {
   Launch("cpu: 6");
   Set(MakePod("intruder", "cpu: 4", "spec: {schedulerName: other, nodeName: a}"));
   EXPECT_EQ(Status().held, 0);
-  EXPECT_EQ(Used("a"), 4000);
+  EXPECT_EQ(Status().slots.at(0).size["cpu"], 4000) << "it keeps the rest";
+  Delete("intruder");
+  EXPECT_EQ(Status().held, 1);
 }
 
 TEST_F(Holding, DeletingOneThatWasNeverStoredFreesItsRoom) {

@@ -1,6 +1,7 @@
 #include "scheduler/reservations/reservations.h"
 
 #include "scheduler/reservations/hold_on_delete.h"
+#include "scheduler/reservations/next_pod.h"
 
 namespace berth::scheduler {
 
@@ -132,20 +133,26 @@ void Reservations::OnCataloged(const AnyObject& object, bool has_new_spec) {
   if (KindList<api::Namespace, api::PriorityClass, api::ReservationPolicy>::Has(kind)) {
     reconciler_.OnTermsChanged();
     if (kind.name != api::Namespace::kKind.name) diagnostics_.TouchAll();
-  } else if (KindList<api::Deployment, api::ReplicaSet, api::StatefulSet, api::Job>::Has(kind)) {
-    if (has_new_spec) reconciler_.OnWorkloadChanged(object.meta.ns);
+  } else if (WorkloadKinds::Has(kind)) {
+    if (!has_new_spec) return;
+    reconciler_.OnWorkloadChanged(kind, object.meta);
+    diagnostics_.Touch(object.meta.ns);
   } else if (kind.name == api::ResourceQuota::kKind.name && has_new_spec) {
     reconciler_.OnQuotaChanged(object.meta.ns);
   }
 }
 
 void Reservations::OnProfile(const std::string& name, const ProfilePtr& profile) {
+  auto& profiles = cluster_.State<ReservationState>().profiles;
+  profile ? (void)profiles.insert_or_assign(name, profile) : (void)profiles.erase(name);
   if (name == kBuiltInProfile) reconciler_.SetProfile(profile);
+  reconciler_.OnLookupChanged();
   diagnostics_.TouchAll();
 }
 
 void Reservations::OnChange(const Change& change) {
-  if (change.kind == Change::Kind::kLookupChanged) return;
+  if (change.kind == Change::Kind::kLookupChanged) return reconciler_.OnLookupChanged();
+  if (change.IsOfANode()) diagnostics_.TouchAll();
   if (change.kind == Change::Kind::kNodeRemoved)
     guard_.OnNodeGone(cluster_.nodes().Name(change.node));
   reconciler_.OnChange(change);
@@ -158,9 +165,7 @@ bool Reservations::Hides(const api::Pod& pod) const {
 }
 
 std::optional<SlotKey> Reservations::SlotOf(const api::Pod& bound) const {
-  const std::optional<api::Claim> claim = api::Claim::Of(bound.meta.annotations);
-  if (!claim) return std::nullopt;
-  return SlotKey{claim->reservation_uid, claim->slot, bound.meta.ns, bound.node_name()};
+  return AdoptionsOf(cluster_).SlotOf(bound);
 }
 
 // The kubelet would fail a pod that came while a shield still had its room.

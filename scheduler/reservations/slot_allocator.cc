@@ -12,47 +12,89 @@ namespace {
 // How long victims may take to show as terminating, and how often stubborn ones are looked at.
 constexpr Duration kEvictionPatience = std::chrono::seconds(10);
 
+// How long a slot that has nowhere to go keeps room that its owners can't use.
+constexpr Duration kPatienceWithANode = std::chrono::minutes(10);
+
+// A node that is cordoned or ailing is of no use to other pods either, so there only a slot that
+// could gather elsewhere has a reason to leave.
+std::optional<Time> EndOfPatienceOf(const Cluster& cluster, const Hold& hold,
+                                    const Hold::Slot& slot) {
+  if (!slot.unsuitable_since || !slot.pod_uid.empty()) return std::nullopt;
+  const api::Node* node = cluster.nodes().At(hold.RoomOf(slot).node);
+  const auto is_an_ailment = [&](const api::Taint& it) {
+    return it.key.starts_with("node.kubernetes.io/") &&
+           hold.spec().placement.IsRepelledBy({&it, 1});
+  };
+  const bool is_out_of_service =
+      node != nullptr && (node->unschedulable || std::ranges::any_of(node->taints, is_an_ailment));
+  if (is_out_of_service && !hold.spec().lead_time) return std::nullopt;
+  return *slot.unsuitable_since + kPatienceWithANode;
+}
+
 }  // namespace
+
+std::optional<Time> EndOfPatience(const Cluster& cluster, const Hold& hold) {
+  std::optional<Time> first;
+  for (const Hold::Slot& slot : hold.slots() | std::views::values)
+    first = Earliest(first, EndOfPatienceOf(cluster, hold, slot));
+  return first;
+}
 
 bool WantsRoom(const Hold& hold) {
   return std::ssize(hold.slots()) < hold.spec().count ||
          std::ranges::any_of(
              hold.slots() | std::views::values,
              [&](const Hold::Slot& it) {
-               return !hold.IsSpent(it) && (it.gathering || it.size != hold.spec().size);
+               return !hold.IsSpent(it) && (!it.IsHeld() || it.size != hold.spec().size);
              });
 }
 
-SlotAllocator::Outcome SlotAllocator::Run() {
+Allocation SlotAllocator::Run() {
   DropSurplus();
+  GiveUpUnsuitable();
   RetryEviction();
-  hold_.remarks.problem.reset();
+  std::optional<Hold::Problem>& problem = hold_.remarks.problem = hold_.workload_problem;
   if (!WantsRoom(hold_)) return outcome_;
 
   Allowance allowance = AllowanceNow();
-  const std::optional<Hold::Problem> too_small = Grow(allowance);
-  MoveGatherers();
-  const std::optional<Hold::Problem> too_few = Fill(allowance);
+  SlotMover mover(cluster_, profile_, hold_, planner_, outcome_, now_);
+  const std::string rejections = mover.Mend(allowance);
+  mover.MoveGatherers();
+  const std::optional<Hold::Problem> too_few = hold_.MayPlace() ? Fill(allowance) : std::nullopt;
+  JudgeByRehearsal(cluster_, profile_, hold_, now_);
   if (too_few) hold_.remarks.headroom = AllowanceNow().Headroom();
-  if (hold_.spec().placement.node_name.empty()) {
-    hold_.remarks.fit_nowhere = hold_.remarks.headroom.to_ask_for + hold_.CountGathering();
+  if (hold_.spec().placement.node_name.empty() && hold_.MayPlace()) {
+    hold_.remarks.fit_nowhere =
+        hold_.remarks.headroom.to_ask_for +
+        std::ranges::count_if(hold_.UnspentSlots(), [&](const Hold::Slot& it) {
+          return it.gathering || (!it.IsHeld() && hold_.IsIdle(it));
+        });
   }
 
-  if (hold_.terms.may_preempt && hold_.CountGathering() > 0 && hold_.next_eviction <= now_) {
+  const bool awaits_victims = hold_.CountGathering() > 0 || !outcome_.preemptions.empty();
+  if (hold_.terms.may_preempt && awaits_victims && hold_.next_eviction <= now_) {
     hold_.next_eviction = now_ + kEvictionPatience;
   }
 
-  std::optional<Hold::Problem>& problem = hold_.remarks.problem;
-  problem = too_few ? too_few : too_small;
-  if (!problem && hold_.CountGathering() > 0) problem = WhyGathering();
-  if (!too_few && allowance.limit_reached()) problem = allowance.limit_reached();
+  const std::optional<Hold::Problem> unsound = WhyUnsound(rejections);
+  std::optional<Hold::Problem> lack = too_few ? too_few : unsound;
+  if (!lack && hold_.CountGathering() > 0) lack = WhyGathering();
+  if (!too_few && allowance.limit_reached()) lack = allowance.limit_reached();
+  if (!lack) return outcome_;
+  if (hold_.MayPlace()) problem = lack;
 
-  if (!problem) return outcome_;
   // Free room for a whole slot is not all that helps these.
-  const bool any_change = too_small || allowance.limit_reached() ||
+  const bool any_change = unsound || allowance.limit_reached() ||
                           (too_few && (hold_.terms.may_preempt || hold_.spec().lead_time));
   outcome_.wants = any_change ? Amounts() : cluster_.ledger.Measure(PodOfSize(hold_.spec().size));
   return outcome_;
+}
+
+void SlotAllocator::GiveUpUnsuitable() {
+  for (const Hold::Slot& slot : hold_.UnspentSlots()) {
+    if (hold_.IsIdle(slot) && EndOfPatienceOf(cluster_, hold_, slot).value_or(Time::max()) <= now_)
+      hold_.Drop(slot.id);
+  }
 }
 
 // Those that are gathering go first, then the idle, each the newest before the others. A promised
@@ -64,7 +106,7 @@ void SlotAllocator::DropSurplus() {
   if (!terms.caps.empty()) held = HeldIn(cluster_, hold_.meta().ns, &hold_);
   std::vector<Hold::Slot> slots = hold_.UnspentSlots();
   std::ranges::sort(slots, std::greater(), [&](const Hold::Slot& slot) {
-    return std::tuple(slot.gathering, hold_.IsIdle(slot), slot.id);
+    return std::tuple(slot.gathering, hold_.IsIdle(slot), !slot.IsHeld(), slot.id);
   });
   for (const Hold::Slot& slot : slots) {
     const bool surplus = std::ssize(hold_.slots()) > hold_.spec().count ||
@@ -90,56 +132,6 @@ void SlotAllocator::RetryEviction() {
   }
 }
 
-// Brings each slot to the spec's size: where it is, or else on another node if it is idle.
-std::optional<Hold::Problem> SlotAllocator::Grow(Allowance& allowance) {
-  const api::Resources& size = hold_.spec().size;
-  size_t stuck = 0;
-  bool may_move = true;  // Until one finds no node, as then none will.
-  for (const Hold::Slot& slot : hold_.UnspentSlots()) {
-    if (slot.size == size || !slot.pod_uid.empty() || !allowance.Take(size.Without(slot.size)))
-      continue;
-    if (slot.gathering || slot.size.Contains(size) ||
-        (!IsBeingClearedForAnother(cluster_, slot.node, hold_) &&
-         StandingOf(cluster_, profile_, hold_, slot, size) == Standing::kFits)) {
-      hold_.Resize(slot.id);
-      continue;
-    }
-    if (may_move && hold_.IsIdle(slot)) {
-      const Plan plan = planner_.Find(1, Planner::Means::kFreeRoom);
-      may_move = !plan.sites.empty();
-      if (may_move) {
-        hold_.Drop(slot.id);
-        Carry(plan);
-        continue;
-      }
-    }
-    ++stuck;
-  }
-  if (stuck == 0) return std::nullopt;
-  return {{"GrowthDoesNotFit",
-           fmt::format("no room for {} slot(s) to grow to {}; they keep what they hold", stuck,
-                       size.ToString())}};
-}
-
-void SlotAllocator::MoveGatherers() {
-  const int64_t gathering = hold_.CountGathering();
-  if (gathering == 0 || !hold_.spec().placement.node_name.empty()) return;
-  // Packed slots can change their domain, but only all together.
-  Plan plan;
-  if (!hold_.spec().pack_by.empty() && gathering == std::ssize(hold_.slots())) {
-    plan = planner_.Find(gathering, Planner::Means::kFreeRoomAfresh);
-  }
-  if (std::ssize(plan.sites) < gathering)
-    plan = planner_.Find(gathering, Planner::Means::kFreeRoom);
-  size_t to_drop = plan.sites.size();
-  for (const Hold::Slot& slot : hold_.UnspentSlots()) {
-    if (!slot.gathering || to_drop == 0) continue;
-    hold_.Drop(slot.id);
-    --to_drop;
-  }
-  Carry(plan);
-}
-
 std::optional<Hold::Problem> SlotAllocator::Fill(Allowance& allowance) {
   const api::Reservation::Spec& spec = hold_.spec();
   const int64_t lacking = spec.count - std::ssize(hold_.slots());
@@ -153,7 +145,7 @@ std::optional<Hold::Problem> SlotAllocator::Fill(Allowance& allowance) {
     plan = planner_.Find(allowed, Planner::Means::kAll);
   }
   const bool enough = std::ssize(plan.sites) >= hold_.NeededAtOnce();
-  if (enough) Carry(plan);
+  if (enough) Carry(plan, cluster_, hold_, outcome_);
 
   const int64_t unplaced = allowed - (enough ? std::ssize(plan.sites) : 0);
   if (unplaced > 0) return Shortfall(unplaced, plan);
@@ -161,23 +153,6 @@ std::optional<Hold::Problem> SlotAllocator::Fill(Allowance& allowance) {
   const Hold::Problem& limit = *allowance.limit_reached();
   return {{limit.reason, fmt::format("{} of {} slots are not held: {}", lacking - allowed,
                                      spec.count, limit.message)}};
-}
-
-void SlotAllocator::Carry(const Plan& plan) {
-  for (const Plan::Site& site : plan.sites) {
-    if (site.displaces) {
-      for (const auto& [other, key] : TenantsOf(cluster_, *cluster_.nodes().Find(site.node))) {
-        const Hold::Slot& slot = *other->Find(key);
-        // Of two that gather, the higher is served first anyway.
-        if (!MayDisplace(hold_, *other, slot) || (site.gathering && slot.gathering)) continue;
-        other->Drop(key.id);
-        outcome_.displaced.insert(other);
-      }
-    }
-    hold_.Place(site.node, site.gathering);
-    if (site.gathering) outcome_.gathering_on.insert(site.node);
-  }
-  std::ranges::copy(plan.preemptions, std::back_inserter(outcome_.preemptions));
 }
 
 Hold::Problem SlotAllocator::Shortfall(int64_t lacking, const Plan& plan) const {
@@ -206,6 +181,42 @@ Hold::Problem SlotAllocator::WhyGathering() const {
   return {std::string(closed ? Hold::kWaitingForNode : "Gathering"),
           fmt::format("{} of {} slots wait, the first for {} node {}", hold_.CountGathering(),
                       hold_.spec().count, closed ? "the opening of" : "pods to leave", slot.node)};
+}
+
+std::optional<Hold::Problem> SlotAllocator::WhyUnsound(const std::string& rejections) const {
+  const api::Reservation::Spec& spec = hold_.spec();
+  const std::vector<Hold::Slot> slots = hold_.UnspentSlots();
+  const auto where = [&](auto is_so) {
+    auto found = slots;
+    std::erase_if(found, std::not_fn(is_so));
+    return found;
+  };
+
+  if (const auto unsuitable = where([](const auto& it) { return it.unsuitable_since.has_value(); });
+      !unsuitable.empty()) {
+    const std::string keep =
+        fmt::format("{} of {} slots keep their room on nodes that no longer suit, the first on {}",
+                    unsuitable.size(), spec.count, unsuitable[0].node);
+    if (!spec.placement.node_name.empty()) return {{std::string(Hold::kWaitingForNode), keep}};
+    return {{"Unschedulable", rejections.empty()
+                                  ? keep
+                                  : fmt::format("{}, and fit nowhere else: {}", keep, rejections)}};
+  }
+  if (const auto undersized =
+          where([](const auto& it) { return it.undersized && it.pod_uid.empty(); });
+      !undersized.empty()) {
+    return {
+        {"Gathering",
+         fmt::format("{} of {} slots have only part of their room, the first lacking {} on node {}",
+                     undersized.size(), spec.count,
+                     spec.size.Without(undersized[0].size).ToString(), undersized[0].node)}};
+  }
+  const auto stuck =
+      where([&](const auto& it) { return it.size != spec.size && it.pod_uid.empty(); });
+  if (stuck.empty()) return std::nullopt;
+  return {{"GrowthDoesNotFit",
+           fmt::format("no room for {} slot(s) to grow to {}; they keep what they hold",
+                       stuck.size(), spec.size.ToString())}};
 }
 
 Allowance SlotAllocator::AllowanceNow() const {

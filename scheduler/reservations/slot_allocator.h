@@ -2,23 +2,14 @@
 
 #include <optional>
 #include <random>
-#include <set>
 
-#include "scheduler/reservations/allowance.h"
-#include "scheduler/reservations/planner.h"
+#include "scheduler/reservations/slot_mover.h"
 
 namespace berth::scheduler {
 
 // Brings one Reservation's slots to the number and size that its spec wants and its terms allow.
 class SlotAllocator {
  public:
-  struct Outcome {
-    std::vector<Preempt> preemptions;
-    std::set<const Hold*> displaced;
-    std::set<std::string> gathering_on;  // Nodes whose free room has yet to be shared out.
-    std::optional<Amounts> wants;        // What a node must have free to be worth another try.
-  };
-
   SlotAllocator(Cluster& cluster, const Profile& profile, Hold& hold, std::minstd_rand& random,
                 Time now)
       : cluster_(cluster),
@@ -28,17 +19,16 @@ class SlotAllocator {
         now_(now) {}
 
   // Leaves in the hold's remarks what it could not do.
-  Outcome Run();
+  Allocation Run();
 
  private:
   void DropSurplus();
   void RetryEviction();
-  void MoveGatherers();
-  std::optional<Hold::Problem> Grow(Allowance& allowance);
+  void GiveUpUnsuitable();
   std::optional<Hold::Problem> Fill(Allowance& allowance);
-  void Carry(const Plan& plan);
   Hold::Problem Shortfall(int64_t lacking, const Plan& plan) const;
   Hold::Problem WhyGathering() const;
+  std::optional<Hold::Problem> WhyUnsound(const std::string& rejections) const;
   Allowance AllowanceNow() const;
 
   Cluster& cluster_;
@@ -46,10 +36,13 @@ class SlotAllocator {
   Hold& hold_;
   Planner planner_;
   Time now_;
-  Outcome outcome_;
+  Allocation outcome_;
 };
 
-// Whether the hold has any slot to place, to grow or to gather for.
+// Whether the hold has any slot to place, to grow, to move or to gather for.
 bool WantsRoom(const Hold& hold);
+
+// When the next of its slots stops waiting for its node to suit again.
+std::optional<Time> EndOfPatience(const Cluster& cluster, const Hold& hold);
 
 }  // namespace berth::scheduler

@@ -4,14 +4,16 @@
 
 namespace berth::scheduler {
 
-api::Pod::Spec PodOfSize(const api::Resources& size) {
-  return {
-      .requests = api::WithoutBandwidth(size),
-      .padded_cpu = size[api::kCpu],
-      .padded_memory = size[api::kMemory],
-      .bandwidth = {.egress = {size[api::kSlotEgress], size[api::kSlotEgress]},
-                    .ingress = {size[api::kSlotIngress], size[api::kSlotIngress]}},
+api::Pod::Spec PodOfSize(const api::Resources& size, api::Pod::Spec pod) {
+  const auto set_rate = [](api::Bandwidth::Direction& way, int64_t request) {
+    way = {request, request + way.limit - way.request};
   };
+  pod.requests = api::WithoutBandwidth(size);
+  pod.padded_cpu = size[api::kCpu];
+  pod.padded_memory = size[api::kMemory];
+  set_rate(pod.bandwidth.egress, size[api::kSlotEgress]);
+  set_rate(pod.bandwidth.ingress, size[api::kSlotIngress]);
+  return pod;
 }
 
 api::Resources SizeOf(const api::Pod::Spec& pod) {

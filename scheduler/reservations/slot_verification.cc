@@ -4,26 +4,32 @@
 #include <ranges>
 
 #include "scheduler/reservations/probe.h"
+#include "scheduler/reservations/slot_room.h"
 #include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {
 namespace {
 
-// Only a pod that could preempt a shield drives a slot away by being nominated to its node.
-constexpr int64_t kAboveShields = api::ShieldPod::kPriority + 1;
-
 // A scheduler may evict first, and name the pod that it did that for afterwards.
 constexpr Duration kLongestPreemption = std::chrono::minutes(1);
-
-Standing Judge(Probe& probe, NodeIndex node) {
-  const Probe::Survey survey = probe.Look(node);
-  if (!survey.open.empty()) return Standing::kFits;
-  return survey.crowded.empty() ? Standing::kBarred : Standing::kCrowded;
-}
 
 void NoteIntrusion(Hold& hold, const Hold::Slot& slot) {
   hold.remarks.intrusion =
       fmt::format("other pods took the room of slot {} on node {}", slot.id, slot.node);
+}
+
+bool IsLargeEnough(const api::Node& node, const Hold::Slot& slot) {
+  return node.allocatable.Contains(api::WithoutBandwidth(slot.size));
+}
+
+// By the hold's placement. What depends on other pods is left to a Rehearsal. A slot with pods in
+// it stays with them, whatever happens to the node's labels and taints.
+bool SuitsItsPlacement(Cluster& cluster, const Profile& profile, const Hold& hold,
+                       const Hold::Slot& slot) {
+  if (!hold.RoomOf(slot).pods.empty()) return true;
+  Probe probe(cluster, ProfileFor(hold, profile), {}, PlacementOf(hold), kAboveShields);
+  probe.NeedNoPodPlace();
+  return probe.Fits(hold.RoomOf(slot).node);
 }
 
 // Whether only pods that the kubelet has yet to admit crowd the slot. They came past every
@@ -37,7 +43,7 @@ bool IsDefendedByItsShield(Cluster& cluster, const Profile& profile, const Hold&
   }
   WhatIf what_if(cluster.ledger);
   for (const Resident& it : newcomers) what_if.Remove(it);
-  return StandingOf(cluster, profile, hold, slot, slot.size) == Standing::kFits;
+  return HasRoomToBe(cluster, profile, hold, slot, slot.size);
 }
 
 // The pod that one of the slot's pods was evicted for, if the slot yields to it.
@@ -51,23 +57,40 @@ const api::Pod* PreemptorToYieldTo(const Cluster& cluster, const Hold& hold, con
   return nullptr;
 }
 
-// If not, the hold's remarks say who took the room, if anybody did.
+// Returns whether it has kept anything. The hold's remarks say who took the rest, if anybody did.
+bool KeepWhatFits(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::Slot& slot) {
+  if (HasRoomToBe(cluster, profile, hold, slot, slot.size) ||
+      IsDefendedByItsShield(cluster, profile, hold, slot)) {
+    return true;
+  }
+  // A node has no devices for a moment whenever their plugin restarts.
+  const bool has_node_shrunk = !IsLargeEnough(*cluster.nodes().At(hold.RoomOf(slot).node), slot);
+  if (!has_node_shrunk) NoteIntrusion(hold, slot);
+  const std::optional<api::Resources> part = PartThatFits(cluster, profile, hold, slot, slot.size);
+  if (!part || (part->empty() && !has_node_shrunk) || hold.spec().replaces) return false;
+  hold.Resize(slot.id, *part, /*undersized=*/true);
+  return true;
+}
+
 bool MayStay(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::Slot& slot,
              Time now) {
   // A Binding for it may be on its way, and a new slot would serve a second pod.
-  const bool is_being_claimed = hold.IsInherited(slot) || !hold.RoomOf(slot).pods.empty();
-  if (hold.IsSpent(slot) || (!hold.IsPool() && is_being_claimed)) return true;
+  if (hold.IsSpent(slot) || !slot.pod_uid.empty()) return true;
+  if (!cluster.nodes().Find(slot.node)) return false;
   if (const api::Pod* pod = PreemptorToYieldTo(cluster, hold, slot, now)) {
     hold.remarks.intrusion =
         fmt::format("slot {} on node {} gave way to a pod of priority {}, above its own {}",
                     slot.id, slot.node, pod->spec.priority, hold.terms.priority);
     return false;
   }
-  const Standing standing = StandingOf(cluster, profile, hold, slot, slot.size);
-  if (standing != Standing::kCrowded) return standing == Standing::kFits;
-  if (IsDefendedByItsShield(cluster, profile, hold, slot)) return true;
-  NoteIntrusion(hold, slot);
-  return false;
+  const bool suits = SuitsItsPlacement(cluster, profile, hold, slot);
+  if (!suits && hold.spec().replaces) return false;  // It will gather there again.
+  if (suits && slot.unsuitable_since && hold.spec().like && hold.MayPlace() && hold.IsIdle(slot)) {
+    hold.needs_rehearsal = true;
+  } else {
+    hold.SetSuitable(slot.id, suits, now);
+  }
+  return KeepWhatFits(cluster, profile, hold, slot);
 }
 
 // To be asked while no slot on the node has gathered anything.
@@ -75,17 +98,18 @@ bool MayGoOnGathering(Cluster& cluster, const Profile& profile, const Hold& hold
                       const Hold::Slot& slot) {
   const std::optional<NodeIndex> node = cluster.nodes().Find(slot.node);
   if (!node || hold.terms.keeps_a_pods_room) return node.has_value();
-  Probe once_open(cluster, profile, slot.size, AwaitingNodes(PlacementOf(hold)), kAboveShields);
-  if (Judge(once_open, *node) == Standing::kFits) return true;
+  Probe once_open(cluster, ProfileFor(hold, profile), slot.size, AwaitingNodes(PlacementOf(hold)),
+                  kAboveShields);
+  if (once_open.Fits(*node)) return true;
   return (hold.spec().lead_time || hold.terms.may_preempt) &&
-         StandingOf(cluster, profile, hold, slot, slot.size) != Standing::kBarred;
+         StandingOf(cluster, profile, hold, slot) != Standing::kBarred;
 }
 
 // Returns whether the slot is now whole.
 bool GatherFreeRoom(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::Slot& slot) {
   // Its room is counted as that pod's.
   if (DyingPredecessorOf(cluster, hold) != nullptr) return false;
-  const Standing standing = StandingOf(cluster, profile, hold, slot, slot.size);
+  const Standing standing = StandingOf(cluster, profile, hold, slot);
   if (standing == Standing::kFits) {
     hold.Complete(slot.id);
     return true;
@@ -111,7 +135,8 @@ bool GatherInTurn(Cluster& cluster, const Profile& profile, Precedence& preceden
   WhatIf ahead(cluster.ledger);
   bool leaves_room = false;
   for (const Nomination* it : cluster.nominations.On(slot.node)) {
-    if (!HoldRank::Of(hold).IsOutrankedBy(*it->pod)) continue;
+    if (it->cause != Nomination::Cause::kDaemon && !HoldRank::Of(hold).IsOutrankedBy(*it->pod))
+      continue;
     ahead.Add({.pod = it->pod, .node = node});
     leaves_room = true;
   }
@@ -142,21 +167,11 @@ std::vector<std::pair<Hold*, SlotKey>> TenantsOf(Cluster& cluster, NodeIndex nod
 }
 
 Standing StandingOf(Cluster& cluster, const Profile& profile, const Hold& hold,
-                    const Hold::Slot& slot, const api::Resources& size) {
+                    const Hold::Slot& slot) {
   const std::optional<NodeIndex> node = cluster.nodes().Find(slot.node);
-  if (!node) return Standing::kBarred;
-
-  // A slot with pods in it stays with them, whatever happens to the node's labels and taints.
-  const std::vector<const Resident*>& pods = hold.RoomOf(slot).pods;
-  api::Resources idle = size;
-  for (const Resident* resident : pods) idle = idle.Without(SizeOf(resident->pod->spec));
-  const api::Placement anywhere{.tolerations = {api::Toleration()}};
-  Probe probe(cluster, profile, idle, pods.empty() ? PlacementOf(hold) : anywhere, kAboveShields);
-  if (!pods.empty()) probe.NeedNoPodPlace();
-
-  WhatIf what_if(cluster.ledger);
-  what_if.Release(hold.KeyOf(slot));
-  return Judge(probe, *node);
+  if (!node || !SuitsItsPlacement(cluster, profile, hold, slot)) return Standing::kBarred;
+  if (HasRoomToBe(cluster, profile, hold, slot, slot.size)) return Standing::kFits;
+  return IsLargeEnough(*cluster.nodes().At(*node), slot) ? Standing::kCrowded : Standing::kBarred;
 }
 
 std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Precedence& precedence,
@@ -168,12 +183,20 @@ std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Prece
   std::erase_if(whole, is_gathering);
   std::erase_if(gathering, std::not_fn(is_gathering));
   for (const auto& [hold, key] : gathering) hold->Gather(key.id, {});
+  DaemonsOf(cluster).NominateOn(cluster, profile, node);
 
   std::vector<Hold*> changed;
+  for (size_t i = 0; i < whole.size(); ++i) {
+    Hold* hold = whole[i].first;
+    const bool is_its_first = i == 0 || whole[i - 1].first != hold;
+    if (is_its_first && LendToOwnPods(cluster.ledger, *hold, node)) changed.push_back(hold);
+  }
   for (const auto& [hold, key] : whole | std::views::reverse) {
-    if (MayStay(cluster, profile, *hold, *hold->Find(key), now)) continue;
-    hold->Drop(key.id);
-    changed.push_back(hold);
+    const Hold::Slot before = *hold->Find(key);
+    const bool stays = MayStay(cluster, profile, *hold, *hold->Find(key), now);
+    if (!stays) hold->Drop(key.id);
+    if (!stays || *hold->Find(key) != before || (hold->needs_rehearsal && before.unsuitable_since))
+      changed.push_back(hold);
   }
 
   std::erase_if(gathering, [&](const auto& it) {

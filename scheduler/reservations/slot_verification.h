@@ -34,12 +34,12 @@ std::vector<std::pair<Hold*, SlotKey>> TenantsOf(Cluster& cluster, NodeIndex nod
 
 enum class Standing { kFits, kCrowded, kBarred };
 
-// How the slot would fare where it is, at this size.
+// How a slot that gathers would fare where it is, if it had its size.
 Standing StandingOf(Cluster& cluster, const Profile& profile, const Hold& hold,
-                    const Hold::Slot& slot, const api::Resources& size);
+                    const Hold::Slot& slot);
 
-// Drops the slots that can't stay on the node, and gives its free room to those that are
-// gathering. Returns the holds that need another look.
+// Cuts the slots on the node down to the room that it has, marks those that it doesn't suit, and
+// gives its free room to those that are gathering. Returns the holds that need another look.
 std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Precedence& precedence,
                                  NodeIndex node, Time now);
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "scheduler/framework/cycle.h"
+#include "scheduler/reservations/daemons.h"
 #include "scheduler/reservations/decisions.h"
 #include "scheduler/reservations/hold.h"
 #include "scheduler/reservations/owner_index.h"
@@ -16,11 +17,14 @@ using HoldsByUid = std::map<std::string, Hold>;
 
 // In the Cluster's state.
 struct ReservationState {
-  explicit ReservationState(Ledger& ledger) : shield_pods(ledger) {}
+  explicit ReservationState(Ledger& ledger) : adoptions(ledger), shield_pods(ledger) {}
 
+  Adoptions adoptions;
   std::map<std::string, HoldsByUid> holds;  // By namespace.
   OwnerIndex owners;                        // Of `holds`.
   ShieldPodSet shield_pods;
+  WaitingDaemons daemons;
+  std::map<std::string, ProfilePtr> profiles;  // By name.
 };
 
 // What each of these returns is const if the cluster is.
@@ -28,6 +32,8 @@ struct ReservationState {
 auto& AllHolds(auto& cluster) { return cluster.template State<ReservationState>().holds; }
 auto& OwnersOf(auto& cluster) { return cluster.template State<ReservationState>().owners; }
 auto& ShieldPodsOf(auto& cluster) { return cluster.template State<ReservationState>().shield_pods; }
+auto& AdoptionsOf(auto& cluster) { return cluster.template State<ReservationState>().adoptions; }
+auto& DaemonsOf(auto& cluster) { return cluster.template State<ReservationState>().daemons; }
 
 auto HoldsIn(auto& cluster, const std::string& ns) {
   auto* holds = api::Find(AllHolds(cluster), ns);

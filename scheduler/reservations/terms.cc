@@ -17,13 +17,13 @@ bool Forbids(const api::ResourceQuota& quota, const api::Reservation::Spec& spec
 }
 
 // Empty if it may have it.
-std::string WhyNotOfClass(const api::Reservation& reservation, const api::PriorityClass& wanted,
-                          const Catalog& catalog) {
+std::string WhyNotOfClass(const std::string& ns, const api::Reservation::Spec& spec,
+                          const api::PriorityClass& wanted, const Catalog& catalog) {
   const std::string& name = wanted.meta.name;
   if (wanted.value > api::ShieldPod::kPriority) return name + " is a system class";
   if (name == api::ShieldPod::kPriorityClass) return name + " is for Berth's shields";
-  for (const auto& quota : catalog.In<api::ResourceQuota>(reservation.meta.ns)) {
-    if (!Forbids(*quota, reservation.spec)) continue;
+  for (const auto& quota : catalog.In<api::ResourceQuota>(ns)) {
+    if (!Forbids(*quota, spec)) continue;
     return fmt::format("ResourceQuota {} allows no pod of class {}", quota->meta.name, name);
   }
   return {};
@@ -31,7 +31,8 @@ std::string WhyNotOfClass(const api::Reservation& reservation, const api::Priori
 
 }  // namespace
 
-Terms Terms::Of(const api::Reservation& reservation, const Catalog& catalog) {
+Terms Terms::Of(const api::Reservation& reservation, const api::Reservation::Spec& spec,
+                const Catalog& catalog) {
   Terms terms;
   std::optional<int64_t> max_priority;
   const auto ns = catalog.Find<api::Namespace>(reservation.meta.ns);
@@ -48,16 +49,15 @@ Terms Terms::Of(const api::Reservation& reservation, const Catalog& catalog) {
   }
 
   const api::Reservation::Status& status = reservation.status;
-  terms.keeps_a_pods_room = reservation.spec.replaces && reservation.meta.generation <= 1 &&
+  terms.keeps_a_pods_room = spec.replaces && reservation.meta.generation <= 1 &&
                             (status.observed_generation == 0 || !status.slots.empty());
-  terms.counts_as = {
-      {.has_deadline = reservation.spec.replaces && reservation.spec.replaces->has_deadline}};
+  terms.counts_as = {{.has_deadline = spec.replaces && spec.replaces->has_deadline}};
   if (const api::PriorityClass* usual = DefaultClassAmong(catalog.All<api::PriorityClass>())) {
     terms.priority = usual->value;
     terms.counts_as.back().priority_class = usual->meta.name;
   }
-  if (const auto wanted = catalog.Find<api::PriorityClass>(reservation.spec.priority_class)) {
-    std::string refusal = WhyNotOfClass(reservation, *wanted, catalog);
+  if (const auto wanted = catalog.Find<api::PriorityClass>(spec.priority_class)) {
+    std::string refusal = WhyNotOfClass(reservation.meta.ns, spec, *wanted, catalog);
     if (refusal.empty()) {
       // Nobody can preempt idle room, so a quota for preemptible work can't buy it alone.
       if (wanted->value < terms.priority) terms.counts_as.push_back(terms.counts_as.back());
@@ -65,7 +65,7 @@ Terms Terms::Of(const api::Reservation& reservation, const Catalog& catalog) {
     }
     if (refusal.empty() || (max_priority && ns)) {
       terms.priority = std::min(wanted->value, api::ShieldPod::kPriority - 1);
-      terms.may_preempt = reservation.spec.may_preempt && wanted->may_preempt;
+      terms.may_preempt = spec.may_preempt && wanted->may_preempt;
     } else {
       terms.class_refusal = std::move(refusal);
     }

@@ -24,7 +24,9 @@ const api::PriorityClass* DefaultClassAmong(const auto& classes) {
 
 // What a Reservation's PriorityClass grants it, and its namespace's policies and quotas allow.
 struct Terms {
-  static Terms Of(const api::Reservation& reservation, const Catalog& catalog);
+  // `spec` is the Reservation's, with its defaults.
+  static Terms Of(const api::Reservation& reservation, const api::Reservation::Spec& spec,
+                  const Catalog& catalog);
 
   // Whether a policy's maxHeld names the resource.
   bool Caps(std::string_view resource) const;

@@ -107,6 +107,10 @@ class VolumeBinding : public Plugin {
                                                                         std::move(plan.pairs)};
   }
 
+  void Unreserve(Cluster& cluster, const Assignment& assignment) const override {
+    cluster.State<AssumedVolumes>().by_pod.erase(assignment.pod->meta.uid);
+  }
+
   std::optional<Decision> StartPreBind(const Cluster& cluster,
                                        const Assignment& assignment) const override {
     const auto* assumed = AssumedFor(cluster, assignment);

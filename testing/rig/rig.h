@@ -32,6 +32,12 @@ class Rig {
     })();
     Settle();
   }
+  template <Cataloged T>
+  void Remove(const T& object) {
+    lookups_.erase(fmt::format("{}/{}", T::kKind.name, object.meta.Key()));
+    engine->Remove(object);
+    Settle();
+  }
   void SetProfile(const std::string& name, std::string_view spec_yaml);
   void Delete(const std::string& name);
   void Advance(Duration time);

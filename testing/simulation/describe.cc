@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+
 namespace berth::scheduler::simulation {
 namespace {
 
@@ -80,12 +82,16 @@ std::string Describe(const api::Reservation& reservation) {
                      api::Reservation::kReuseNames.at(static_cast<size_t>(spec.reuse))) +
          Fields(spec.placement) + Field("spread", spec.spread_by) + Field("pack", spec.pack_by) +
          Field("class", spec.priority_class) + If(spec.may_preempt, "preempts") +
-         If(spec.lead_time.has_value(), "gathers") + ": " + Describe(reservation.status);
+         If(spec.adopt, "adopts") + If(spec.lead_time.has_value(), "gathers") + ": " +
+         Describe(reservation.status);
 }
 
 std::string Describe(const api::Reservation::Slot& slot) {
   return fmt::format("({} on {} [{}]{}{})", slot.id, slot.node, slot.size.ToString(),
-                     Field("for", slot.pod_name), If(slot.gathering, "gathering"));
+                     Field("for", slot.pod_name),
+                     If(slot.gathering, "gathering") + If(slot.undersized, "undersized") +
+                         If(slot.unsuitable_since.has_value(), "unsuitable") +
+                         Field("adopted", Join(slot.adopted, ",")));
 }
 
 std::string Describe(const api::Reservation::Status& status) {

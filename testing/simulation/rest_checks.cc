@@ -59,6 +59,34 @@ Result<> CheckQuotas(const Store& store) {
   return {};
 }
 
+// An adopted pod is in one slot, and no owner runs outside a Pool that has an idle slot beside it.
+Result<> CheckAdoptions(const Tally& tally) {
+  for (const api::Pod* pod : tally.pods) {
+    const auto has_adopted_it = [&](const LiveSlot& it) {
+      return std::ranges::count(it.slot->adopted, pod->meta.uid) != 0;
+    };
+    const auto has_its_claim = [&](const LiveSlot& it) {
+      const api::ObjectMeta& holder = it.reservation->meta;
+      return api::Claim::Of(pod->meta.annotations) ==
+             api::Claim{holder.name, holder.uid, it.slot->id};
+    };
+    const auto adopters = std::ranges::count_if(tally.slots, has_adopted_it);
+    if (adopters > 1)
+      return Fail("held twice: {} is adopted by {} slots", pod->meta.Key(), adopters);
+    const bool could_claim = pod->spec.scheduler_name == kBuiltInProfile && !pod->meta.deleted &&
+                             api::ClaimPolicyOf(pod->meta.annotations) != api::ClaimPolicy::kNever;
+    if (adopters == 1 || !could_claim || std::ranges::any_of(tally.slots, has_its_claim)) continue;
+    for (const auto& [reservation, slot, idle] : tally.slots) {
+      if (!reservation->spec.adopt || slot->gathering || idle != slot->size || idle.empty() ||
+          !Owns(pod->meta, *reservation))
+        continue;
+      return Fail("held twice: {} runs beside the idle {} of {}", pod->meta.Key(), Describe(*slot),
+                  reservation->meta.Key());
+    }
+  }
+  return {};
+}
+
 Result<> CheckBooks(const Engine& engine, const api::Node& node, const Tally& tally) {
   const Ledger& ledger = engine.cluster().ledger;
   const NodeIndex row = ledger.nodes().Find(node.meta.name).value();
@@ -103,6 +131,7 @@ Result<> CheckNodes(const World& world, const Engine& engine) {
   for (const Ptr<api::Node>& node : store.All<api::Node>()) {
     const Tally tally = Tally::Of(store, *node);
     if (Result<> books = CheckBooks(engine, *node, tally); !books) return books;
+    if (Result<> adoptions = CheckAdoptions(tally); !adoptions) return adoptions;
     const Result<int64_t> shield_pods = world.has_shields ? CheckShieldPods(store, tally) : 0;
     if (!shield_pods) return Fail(shield_pods.error());
     left_over -= *shield_pods;

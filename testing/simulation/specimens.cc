@@ -120,6 +120,7 @@ api::Reservation AnyReservation(Dice& dice, const std::string& name, Time now) {
                               .owners = AnyOwners(dice),
                               .ttl = AnyTtl(dice)};
   if (dice.Percent(40)) spec.reuse = api::Reservation::Reuse::kPool;
+  spec.adopt = spec.reuse == api::Reservation::Reuse::kPool && dice.Percent(50);
   if (dice.Percent(15)) spec.min_count = dice.Between(1, spec.count);
   if (dice.Percent(10)) {
     spec.placement.node_name = AnyNodeName(dice);

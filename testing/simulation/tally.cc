@@ -15,12 +15,23 @@ bool IsLive(const Store& store, const api::Reservation& reservation,
   return promised && promised->node_name().empty();
 }
 
-api::Resources IdlePart(const Tally& tally, const api::Reservation& reservation,
+bool IsAdopted(const Store& store, const api::Pod& pod) {
+  return std::ranges::any_of(store.All<api::Reservation>(), [&](const auto& it) {
+    return std::ranges::any_of(it->status.slots, [&](const auto& slot) {
+      return std::ranges::count(slot.adopted, pod.meta.uid) != 0;
+    });
+  });
+}
+
+api::Resources IdlePart(const Store& store, const Tally& tally, const api::Reservation& reservation,
                         const api::Reservation::Slot& slot) {
   const api::Claim claim{reservation.meta.name, reservation.meta.uid, slot.id};
   api::Resources idle = slot.size;
   for (const api::Pod* pod : tally.pods) {
-    if (api::Claim::Of(pod->meta.annotations) == claim) idle = idle.Without(pod->spec.requests);
+    const bool is_in_it =
+        std::ranges::count(slot.adopted, pod->meta.uid) != 0 ||
+        (api::Claim::Of(pod->meta.annotations) == claim && !IsAdopted(store, *pod));
+    if (is_in_it) idle = idle.Without(pod->spec.requests);
   }
   return idle;
 }
@@ -70,7 +81,7 @@ Tally Tally::Of(const Store& store, const api::Node& node) {
   for (const Ptr<api::Reservation>& reservation : store.All<api::Reservation>()) {
     for (const api::Reservation::Slot& slot : reservation->status.slots) {
       if (slot.node != node.meta.name || !IsLive(store, *reservation, slot)) continue;
-      tally.slots.push_back({reservation.get(), &slot, IdlePart(tally, *reservation, slot)});
+      tally.slots.push_back({reservation.get(), &slot, IdlePart(store, tally, *reservation, slot)});
       (slot.gathering ? sought : tally.held_idle) += tally.slots.back().idle;
     }
   }
@@ -127,8 +138,18 @@ bool PlainlyFits(const Store& store, const api::Pod& pod, const api::Node& node,
     const bool needs_no_more = !Exceeds(tally.used, node.allocatable, spec.requests) &&
                                live.idle.Contains(spec.requests) &&
                                std::ranges::none_of(ahead, is_rival);
+    api::Resources own = live.idle;  // With what the Reservation's other slots would lend.
+    for (const LiveSlot& it : tally.slots) {
+      const bool lends = &it != &live && it.reservation == live.reservation &&
+                         !it.slot->gathering && it.slot->pod_uid.empty();
+      if (lends) own += it.idle;
+    }
+    const bool is_its_only_hold = std::ranges::none_of(tally.slots, [&](const LiveSlot& it) {
+      return it.reservation != live.reservation && IsOpenTo(it, pod);
+    });
     return IsOpenTo(live, pod) &&
-           (needs_no_more || node.allocatable.Contains(used.Without(live.idle)));
+           (needs_no_more ||
+            node.allocatable.Contains(used.Without(is_its_only_hold ? own : live.idle)));
   };
   return (policy != api::ClaimPolicy::kRequire && node.allocatable.Contains(used)) ||
          (policy != api::ClaimPolicy::kNever && std::ranges::any_of(tally.slots, fits_in));

@@ -141,7 +141,7 @@ void Users::FinishPod() {
 void Users::SetReservation() {
   const std::string name = fmt::format("rsv-{}", dice_.Below(3));
   const auto old = store_.Find<api::Reservation>(fmt::format("{}/{}", kShop, name));
-  if (old && (!api::IsFinal(old->status.phase) || dice_.Percent(10))) {
+  if (old && (!api::IsFinal(old->status.phase) || dice_.Percent(30))) {
     api::Reservation edited = *old;
     EditReservation(dice_, edited);
     store_.Put(std::move(edited));

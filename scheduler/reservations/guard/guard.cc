@@ -7,6 +7,7 @@
 #include "api/hold_on_delete.h"
 #include "base/ambiguous_write.h"
 #include "scheduler/reservations/hold_on_delete.h"
+#include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {
 namespace {
@@ -21,9 +22,7 @@ bool IsCritical(const api::Pod& pod) {
 }
 
 // A node can't do without the one, and the other would only evict a shield.
-bool IsAlwaysAdmitted(const api::Pod& pod) {
-  return IsCritical(pod) || (pod.meta.controller && pod.meta.controller->kind == "DaemonSet");
-}
+bool IsAlwaysAdmitted(const api::Pod& pod) { return IsCritical(pod) || IsADaemon(pod); }
 
 bool IsAnnotatedForAHold(const api::ObjectMeta& object) {
   const auto ttl = api::HoldOnDelete(object.annotations);
@@ -37,7 +36,7 @@ bool IsOver(const Hold& hold, Time now) {
 
 // A standby doesn't keep a hold's own terms up to date.
 bool Outranks(const api::Pod& pod, const Hold& hold, const Catalog& catalog) {
-  return Terms::Of(hold.reservation(), catalog).IsOutrankedBy(pod);
+  return hold.TermsIn(catalog).IsOutrankedBy(pod);
 }
 
 // Whether the node lacks, for `wanted`, any of the resources that `among` has.
@@ -117,6 +116,9 @@ Guard::Stake Guard::SupposeHolds(WhatIf& what_if, NodeIndex node, const api::Pod
     if (HoldsRoom(cluster_, *hold, slot) && !IsOver(*hold, now) &&
         !(slot.gathering && Outranks(pod, *hold, cluster_.catalog))) {
       whole = slot.gathering ? hold->RoomOf(slot).goal : hold->RoomOf(slot).held;
+      if (slot.undersized && !GoesBefore(pod, *hold, slot)) {
+        whole = cluster_.ledger.Measure(PodOfSize(Max(slot.size, hold->spec().size)));
+      }
       if (key.ns == pod.meta.ns) stake.own = hold;
     }
     stake.kept.Add(whole);
@@ -131,6 +133,13 @@ Guard::Stake Guard::SupposeHolds(WhatIf& what_if, NodeIndex node, const api::Pod
   }
   SupposeHoldsToCome(what_if, node, stake, now);
   return stake;
+}
+
+// To the room that an undersized slot lacks. What it has left for a DaemonSet's pod is nobody
+// else's.
+bool Guard::GoesBefore(const api::Pod& pod, const Hold& hold, const Hold::Slot& slot) const {
+  return !DaemonsOf(cluster_).AreAnyOn(slot.node) &&
+         (pod.nominated_node == slot.node || Outranks(pod, hold, cluster_.catalog));
 }
 
 // A pod may be gone before the leader has made its hold, or before that has its slot.
@@ -246,6 +255,7 @@ void Guard::Admit(const api::Pod& pod, const std::string& node, Time now) {
                              .bandwidth = pod.spec.bandwidth,
                              .ports = pod.spec.ports}};
   cluster_.ledger.SetPod(std::make_shared<const api::Pod>(std::move(stand_in)), node, std::nullopt);
+  DaemonsOf(cluster_).Remove(cluster_, pod);
   admitted_[pod.meta.uid] = now + kLongestInFlight;
   admission_ends_.emplace(now + kLongestInFlight, pod.meta.uid);
 }

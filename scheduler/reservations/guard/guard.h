@@ -54,6 +54,7 @@ class Guard {
   const api::Pod* FindPod(const api::BindingReview& binding) const;
   bool HasAnythingAtStake(NodeIndex node) const;
   Stake SupposeHolds(WhatIf& what_if, NodeIndex node, const api::Pod& pod, Time now);
+  bool GoesBefore(const api::Pod& pod, const Hold& hold, const Hold::Slot& slot) const;
   void SupposeHoldsToCome(WhatIf& what_if, NodeIndex node, Stake& stake, Time now);
   std::optional<std::string> WhyNotBind(const api::Pod& pod, NodeIndex node, Time now);
   std::optional<std::string> WhyNotEvict(const Resident& victim, const api::Pod& preemptor,

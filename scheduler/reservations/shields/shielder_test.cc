@@ -219,6 +219,7 @@ TEST_F(Shielding, WhenAStrangerGetsInItIsDegradedUntilTheSlotHasMoved) {
   Restart();
   EXPECT_TRUE(Condition("Degraded").IsTrue());
   Set(MakeNode("b", "cpu: 8"));
+  Advance(1s);
   EXPECT_THAT(ShieldPods(), ElementsAre("shield b cpu=6"));
   EXPECT_EQ(Condition("Degraded").reason, "Recovered");
   EXPECT_THAT(Condition("Degraded").message, HasSubstr("slot 0 on node a"));
@@ -229,7 +230,8 @@ TEST_F(Shielding, ASlotMakesWayForASystemPodThatPreemptsItsShield) {
   Set(MakePod(
       "critical", "cpu: 1",
       "spec: {schedulerName: other, priority: 2000000000}, status: {nominatedNodeName: a}"));
-  EXPECT_THAT(ShieldPods(), ElementsAre("pending - cpu=8"));
+  Advance(1s);
+  EXPECT_THAT(ShieldPods(), ElementsAre("pending - cpu=8", "shield a cpu=7"));
 }
 
 TEST_F(Shielding, AShieldPodWithNoKubeletThatWasLeftHalfDeletedIsDeletedAgain) {

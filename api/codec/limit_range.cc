@@ -1,11 +1,11 @@
-#include "cli/model/limit_range.h"
+#include "api/codec/limit_range.h"
 
 #include <nlohmann/json.hpp>
 
 #include "api/codec/meta.h"
 #include "api/pod_requests.h"
 
-namespace berth::cli {
+namespace berth::codec {
 namespace {
 
 void FillInUnstated(nlohmann::json& list, const nlohmann::json& defaults) {
@@ -21,15 +21,15 @@ void ForEachResourcesIn(nlohmann::json& pod_spec, const auto& visit) {
 }
 
 // `field` is "requests" or "limits". A LimitRange does not count a pod's overhead.
-api::ResourceList WholePods(codec::Value spec, std::string_view field) {
+api::ResourceList WholePods(Value spec, std::string_view field) {
   using Role = api::PodRequests::Container::Role;
   api::PodRequests parts{.pod_level = spec["resources"][field].ResourceList()};
-  for (const codec::Value init : spec["initContainers"].Items()) {
+  for (const Value init : spec["initContainers"].Items()) {
     parts.containers.push_back(
         {init["restartPolicy"].View() == "Always" ? Role::kSidecar : Role::kInit,
          init["resources"][field].ResourceList()});
   }
-  for (const codec::Value app : spec["containers"].Items()) {
+  for (const Value app : spec["containers"].Items()) {
     parts.containers.push_back({Role::kApp, app["resources"][field].ResourceList()});
   }
   return parts.Total().ToList();
@@ -78,21 +78,21 @@ void DefaultRequestsToLimits(nlohmann::json& pod_spec) {
   FillInUnstated(pod_spec["resources"]["requests"], of_the_pod);
 }
 
-std::vector<codec::Value> ContainersOf(codec::Value pod_spec) {
-  std::vector<codec::Value> all = pod_spec["initContainers"].Items();
+std::vector<Value> ContainersOf(Value pod_spec) {
+  std::vector<Value> all = pod_spec["initContainers"].Items();
   std::ranges::copy(pod_spec["containers"].Items(), std::back_inserter(all));
   return all;
 }
 
 void LimitRange::GiveDefaultsTo(nlohmann::json& pod_spec) const {
   ForEachResourcesIn(pod_spec, [&](nlohmann::json& resources) {
-    FillInUnstated(resources["requests"], codec::Encode(default_requests));
-    FillInUnstated(resources["limits"], codec::Encode(default_limits));
+    FillInUnstated(resources["requests"], Encode(default_requests));
+    FillInUnstated(resources["limits"], Encode(default_limits));
   });
 }
 
-Result<> LimitRange::CheckPod(codec::Value pod_spec) const {
-  for (const codec::Value it : ContainersOf(pod_spec)) {
+Result<> LimitRange::CheckPod(Value pod_spec) const {
+  for (const Value it : ContainersOf(pod_spec)) {
     const auto breach = BreachOf(container, it["resources"]["requests"].ResourceList(),
                                  it["resources"]["limits"].ResourceList());
     if (!breach) continue;
@@ -116,14 +116,12 @@ Result<> LimitRange::CheckClaim(int64_t bytes) const {
   return {};
 }
 
-}  // namespace berth::cli
-
 template <>
-berth::cli::LimitRange berth::codec::Decode(Value object) {
-  cli::LimitRange range{DecodeMeta(object["metadata"])};
+LimitRange Decode(Value object) {
+  LimitRange range{DecodeMeta(object["metadata"])};
   for (const Value item : object["spec"]["limits"].Items()) {
-    const cli::LimitRange::Bounds bounds{item["min"].ResourceList(), item["max"].ResourceList(),
-                                         item["maxLimitRequestRatio"].ResourceList()};
+    const LimitRange::Bounds bounds{item["min"].ResourceList(), item["max"].ResourceList(),
+                                    item["maxLimitRequestRatio"].ResourceList()};
     const std::string_view type = item["type"].Required().View();
     if (type == "Pod") range.pod = bounds;
     if (type == "PersistentVolumeClaim") range.claim = bounds;
@@ -141,3 +139,5 @@ berth::cli::LimitRange berth::codec::Decode(Value object) {
   }
   return range;
 }
+
+}  // namespace berth::codec

@@ -5,7 +5,7 @@
 #include "api/codec/value.h"
 #include "api/meta.h"
 
-namespace berth::cli {
+namespace berth::codec {
 
 // A namespace's LimitRange, with the defaults that the API server gives its own fields.
 struct LimitRange {
@@ -27,16 +27,16 @@ struct LimitRange {
   // After DefaultRequestsToLimits, which comes first at the API server too.
   void GiveDefaultsTo(nlohmann::json& pod_spec) const;
 
-  Result<> CheckPod(codec::Value pod_spec) const;
+  Result<> CheckPod(Value pod_spec) const;
   Result<> CheckClaim(int64_t bytes) const;
 };
 
 void DefaultRequestsToLimits(nlohmann::json& pod_spec);
 
 // Init containers first.
-std::vector<codec::Value> ContainersOf(codec::Value pod_spec);
-
-}  // namespace berth::cli
+std::vector<Value> ContainersOf(Value pod_spec);
 
 template <>
-berth::cli::LimitRange berth::codec::Decode(Value object);
+LimitRange Decode(Value object);
+
+}  // namespace berth::codec

@@ -8,7 +8,7 @@
 #include "api/meta.h"
 #include "api/placement.h"
 
-namespace berth::cli {
+namespace berth::codec {
 
 struct RuntimeClass {
   static constexpr api::Kind kKind{"node.k8s.io/v1", "RuntimeClass", "runtimeclasses", false};
@@ -22,7 +22,7 @@ struct RuntimeClass {
   Result<> AddTo(nlohmann::json& pod_spec, const api::ResourceList& stated_overhead) const;
 };
 
-}  // namespace berth::cli
-
 template <>
-berth::cli::RuntimeClass berth::codec::Decode(Value object);
+RuntimeClass Decode(Value object);
+
+}  // namespace berth::codec

@@ -1,0 +1,172 @@
+#include "scheduler/reservations/next_pod.h"
+
+#include "api/codec/pod_template.h"
+#include "api/offloading.h"
+
+namespace berth::scheduler {
+namespace {
+
+using Workload = api::Reservation::Controller;
+
+// Null if there is no such workload.
+const std::string* TemplateOf(const Workload& workload, const std::string& ns,
+                              const Catalog& catalog) {
+  const std::string* json = nullptr;
+  WorkloadKinds::ForEach([&]<typename T>() {
+    if (workload.kind != T::kKind.name) return;
+    if (const auto found = catalog.Find<T>(ns, workload.name)) json = &found->pod_template;
+  });
+  return json;
+}
+
+// The template that the pod was made from. Null if that is no longer known.
+const std::string* OriginOf(const api::ObjectMeta& pod, const Catalog& catalog) {
+  if (pod.controller->kind == api::StatefulSet::kKind.name) {
+    const auto set = catalog.Find<api::StatefulSet>(pod.ns, pod.controller->name);
+    if (!set || set->revision.empty() ||
+        set->revision != api::Get(pod.labels, "controller-revision-hash")) {
+      return nullptr;
+    }
+  }
+  const std::string* json =
+      TemplateOf({pod.controller->kind, pod.controller->name}, pod.ns, catalog);
+  return json != nullptr && !json->empty() ? json : nullptr;
+}
+
+// Of those whose template is known. Null if there is none.
+const api::Pod* NewestPodOf(const Workload& workload, const std::string& ns,
+                            const Cluster& cluster) {
+  const auto age = [](const api::Pod& it) { return std::tie(it.meta.created, it.meta.name); };
+  const api::Pod* newest = nullptr;
+  for (const Roster::Entry& it : cluster.roster.In(ns)) {
+    if (!it.pod->meta.controller || (newest != nullptr && age(*it.pod) < age(*newest))) continue;
+    const ControllerChain chain(it.pod->meta, cluster.catalog);
+    if (chain.Has(workload.kind, workload.name) && !chain.incomplete &&
+        OriginOf(it.pod->meta, cluster.catalog) != nullptr) {
+      newest = it.pod.get();
+    }
+  }
+  return newest;
+}
+
+codec::PodContext ContextIn(const std::string& ns, const Catalog& catalog) {
+  const auto ranges = catalog.In<codec::LimitRange>(ns);
+  return {.ns = ns,
+          .limit_ranges = {ranges.begin(), ranges.end()},
+          .find_runtime_class = [&catalog](const std::string& name) {
+            return catalog.Find<codec::RuntimeClass>(name);
+          }};
+}
+
+// Where admission changed a part of `origin` that the template still has, it will again.
+void RepeatChanges(const api::Pod& origin, const api::Pod& admitted, api::Pod& next) {
+  const auto repeat = [&](auto part_of) {
+    if (part_of(next) == part_of(origin)) part_of(next) = part_of(admitted);
+  };
+  repeat([](auto& it) -> auto& { return it.spec.placement.node_affinity; });
+  repeat([](auto& it) -> auto& { return it.spec.affinity; });
+  repeat([](auto& it) -> auto& { return it.spec.spread; });
+  repeat([](auto& it) -> auto& { return it.spec.ports; });
+  repeat([](auto& it) -> auto& { return it.spec.bandwidth; });
+  repeat([](auto& it) -> auto& { return it.spec.quota_traits.priority_class; });
+  next.meta.controller = admitted.meta.controller;
+}
+
+bool SendsItsPodsToBerth(const std::string& name, const Catalog& catalog) {
+  const auto ns = catalog.Find<api::Namespace>(name);
+  return ns && (api::Get(ns->meta.labels, api::kScheduleLabel) == "true" ||
+                api::NamespaceOffloads(ns->meta.labels));
+}
+
+api::Additions LastKnownAdditions(const Hold& hold) {
+  if (hold.likeness() != nullptr) return hold.likeness()->additions;
+  return hold.reservation().status.additions.value_or(hold.spec().like->additions);
+}
+
+Result<Likeness> LikenessFrom(const std::string& pod_template, const Cluster& cluster,
+                              const Hold& hold) {
+  const Catalog& catalog = cluster.catalog;
+  const std::string& ns = hold.meta().ns;
+  const Workload& workload = hold.spec().like->workload;
+  const api::Pod* newest = NewestPodOf(workload, ns, cluster);
+  codec::PodContext context = ContextIn(ns, catalog);
+  if (newest != nullptr) context.labels = newest->meta.labels;
+  Result<codec::TemplatedPod> made = codec::PodFromTemplate(pod_template, context);
+  if (!made) return Fail(made.error());
+
+  Likeness next{.pod = std::move(made->pod),
+                .claims = std::move(made->claims),
+                .additions = LastKnownAdditions(hold)};
+  if (newest != nullptr) {
+    if (const auto origin = codec::PodFromTemplate(*OriginOf(newest->meta, catalog), context)) {
+      next.additions = api::Additions::Between(origin->pod.spec, newest->spec);
+      RepeatChanges(origin->pod, *newest, next.pod);
+    }
+  }
+  next.additions.ApplyTo(next.pod.spec);
+  std::string& scheduler = next.pod.spec.scheduler_name;
+  if (scheduler == api::kStockScheduler && SendsItsPodsToBerth(ns, catalog))
+    scheduler = kBuiltInProfile;
+  if (const ProfilePtr* profile =
+          api::Find(cluster.State<ReservationState>().profiles, scheduler)) {
+    next.profile = *profile;
+  }
+  if (workload.kind == api::StatefulSet::kKind.name) {
+    const auto set = catalog.Find<api::StatefulSet>(ns, workload.name);
+    next.first_ordinal = set->first_ordinal;
+    std::ranges::copy(set->claim_templates, std::back_inserter(next.claims));
+  }
+  return next;
+}
+
+// Why the workload's pods would not take the slots, however well those were held.
+std::optional<Hold::Problem> WhyNotClaimed(const Cluster& cluster, const Hold& hold,
+                                           const std::string& workload) {
+  const api::Pod& pod = hold.likeness()->pod;
+  if (!hold.reservation().spec.owners.empty()) return std::nullopt;  // It only lends its shape.
+  if (hold.spec().owners.empty()) {
+    return {{"WorkloadUnusable", workload + " has no labels to know its pods by; set spec.owners"}};
+  }
+  if (!cluster.IsOurs(pod)) {
+    return {{"OwnerNotScheduledByBerth", fmt::format("the pods of {} can't claim a slot, as their "
+                                                     "scheduler is {}; set schedulerName: berth",
+                                                     workload, pod.spec.scheduler_name)}};
+  }
+  if (api::ClaimPolicyOf(pod.meta.annotations).value_or(api::ClaimPolicy::kNever) ==
+      api::ClaimPolicy::kNever) {
+    return {{"WorkloadUnusable",
+             fmt::format("the annotation {} keeps the pods of {} from claiming a slot",
+                         api::kClaimPolicyKey, workload)}};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool MayExist(const Workload& workload, const std::string& ns, const Catalog& catalog) {
+  return !WorkloadKinds::Has({.name = workload.kind}) ||
+         TemplateOf(workload, ns, catalog) != nullptr;
+}
+
+void FollowWorkload(const Cluster& cluster, Hold& hold) {
+  const Workload workload = hold.spec().like->workload;
+  const std::string name = workload.kind + " " + workload.name;
+  const std::string* pod_template = TemplateOf(workload, hold.meta().ns, cluster.catalog);
+  if (pod_template == nullptr)
+    return hold.LoseWorkload({"WorkloadNotFound", "there is no " + name});
+
+  Result<Likeness> next = LikenessFrom(*pod_template, cluster, hold);
+  if (next && !next->pod.node_name().empty())
+    next = Fail("its pods have a nodeName, and so pass no scheduler");
+  if (next && SpecWithDefaults(hold.reservation(), &*next).size.empty()) {
+    next = Fail("its pods request no resources");
+  }
+  if (!next) {
+    return hold.LoseWorkload({"WorkloadUnusable", fmt::format("no slot can be like {}: {}", name,
+                                                              next.error().message)});
+  }
+  hold.Follow(std::move(*next));
+  hold.workload_problem = WhyNotClaimed(cluster, hold, name);
+}
+
+}  // namespace berth::scheduler

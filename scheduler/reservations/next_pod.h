@@ -1,0 +1,19 @@
+#pragma once
+
+#include "scheduler/reservations/state.h"
+
+namespace berth::scheduler {
+
+// Those that a Reservation can be `like`.
+using WorkloadKinds = KindList<api::Deployment, api::StatefulSet, api::Job, api::CronJob,
+                               api::PodTemplate, api::ReplicaSet, api::ReplicationController>;
+
+// Whether the catalog has the workload. True of any kind that it doesn't keep.
+bool MayExist(const api::Reservation::Controller& workload, const std::string& ns,
+              const Catalog& catalog);
+
+// Works out the next pod of the workload that the hold is `like`, and has the hold follow that. It
+// takes a pass over the pods of the namespace.
+void FollowWorkload(const Cluster& cluster, Hold& hold);
+
+}  // namespace berth::scheduler

@@ -1,0 +1,171 @@
+#include "scheduler/reservations/running_owners.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/reservations/allowance.h"
+#include "scheduler/reservations/probe.h"
+#include "scheduler/reservations/slot_size.h"
+
+namespace berth::scheduler {
+namespace {
+
+class Intake {
+ public:
+  Intake(Cluster& cluster, const Profile& profile, Hold& hold)
+      : cluster_(cluster), profile_(profile), hold_(hold) {}
+
+  void RestoreSlots() {
+    if (!LacksASlot()) return;
+    for (const SlotKey& key : cluster_.ledger.RoomsOf(hold_.meta().uid)) {
+      if (!LacksASlot()) return;
+      if (hold_.slots().contains(key.id) || key.ns != hold_.meta().ns) continue;
+      api::Resources taken;
+      bool has_an_owner = false;
+      for (const Resident* it : cluster_.ledger.FindRoom(key)->pods) {
+        taken += SizeOf(it->pod->spec);
+        has_an_owner |= IsARunningOwner(*it->pod);
+      }
+      if (has_an_owner && FitsAround(key.node, taken) && MayAdd(taken))
+        hold_.Place(key.node, false, key.id);
+    }
+  }
+
+  void ForgetDeparted() {
+    for (const Hold::Slot& slot : hold_.slots() | std::views::values) {
+      for (const std::string& uid : std::vector(slot.adopted)) {
+        if (cluster_.ledger.FindPod(uid) == nullptr) hold_.Disown(slot.id, uid);
+      }
+    }
+  }
+
+  void AdoptStrays() {
+    const auto has_idle_room = [&](const Hold::Slot& it) {
+      return !hold_.RoomOf(it).Idle().empty();
+    };
+    if (!LacksASlot() && std::ranges::none_of(hold_.slots() | std::views::values, has_idle_room))
+      return;
+    hold_.may_have_strays = false;
+    for (const PodPtr& pod : Strays()) {
+      const std::optional<int64_t> slot = SlotFor(*pod);
+      if (slot) hold_.Adopt(*slot, pod->meta.uid);
+      hold_.may_have_strays |= !slot;
+    }
+  }
+
+ private:
+  bool LacksASlot() const { return std::ssize(hold_.slots()) < hold_.spec().count; }
+
+  bool IsARunningOwner(const api::Pod& pod) const {
+    return !pod.node_name().empty() && !pod.meta.deleted && WouldClaim(cluster_, hold_, pod) &&
+           !hold_.IsLauncher(pod);
+  }
+
+  // Running owners that no slot holds room for, the oldest first.
+  std::vector<PodPtr> Strays() const {
+    std::vector<PodPtr> strays;
+    for (const Roster::Entry& it : cluster_.roster.In(hold_.meta().ns)) {
+      const Resident* resident = cluster_.ledger.FindPod(it.pod->meta.uid);
+      if (resident == nullptr) continue;
+      const Room* room = resident->slot ? cluster_.ledger.FindRoom(*resident->slot) : nullptr;
+      const bool has_a_slot = room != nullptr && !(room->held.empty() && room->goal.empty());
+      if (!has_a_slot && IsARunningOwner(*it.pod)) strays.push_back(it.pod);
+    }
+    std::ranges::sort(strays, {},
+                      [](const PodPtr& it) { return std::tie(it->meta.created, it->meta.name); });
+    return strays;
+  }
+
+  std::optional<int64_t> SlotFor(const api::Pod& pod) {
+    const api::Resources size = SizeOf(pod.spec);
+    const Resident& resident = *cluster_.ledger.FindPod(pod.meta.uid);
+    std::optional<int64_t> beside;
+    for (const SlotKey* key : cluster_.ledger.SlotsOn(resident.node)) {
+      const Hold::Slot* slot = hold_.Find(*key);
+      if (slot == nullptr || slot->gathering ||
+          !(hold_.IsIdle(*slot) || HasIdleRoomFor(*slot, resident.amounts)))
+        continue;
+      // An idle slot is kept for a pod that is to come, while the Pool may have another.
+      if (!hold_.IsIdle(*slot)) return slot->id;
+      beside = std::min(slot->id, beside.value_or(slot->id));
+    }
+    const bool fits = (LacksASlot() || !beside) && FitsAround(pod.node_name(), size);
+    if (fits && LacksASlot() && MayAdd(size)) return hold_.Place(pod.node_name(), false);
+    if (beside || !fits) return beside;
+
+    const Hold::Slot* spare = LeastUsefulIdleSlot();
+    if (spare == nullptr || !MayGrow(*spare)) return std::nullopt;
+    hold_.Drop(spare->id);
+    return hold_.Place(pod.node_name(), false);
+  }
+
+  bool HasIdleRoomFor(const Hold::Slot& slot, const Amounts& wanted) const {
+    const Room& room = hold_.RoomOf(slot);
+    return !IsFull(cluster_.ledger, hold_.KeyOf(slot), room.held, wanted) &&
+           std::ranges::all_of(wanted.Without(room.Idle()), [&](Amounts::Entry it) {
+             return !resource::IsSized(it.id) || room.held[it.id] == 0;
+           });
+  }
+
+  // Null if there is none.
+  const Hold::Slot* LeastUsefulIdleSlot() const {
+    const Hold::Slot* least = nullptr;
+    for (const Hold::Slot& slot : hold_.slots() | std::views::values) {
+      if (hold_.IsIdle(slot) && (least == nullptr || least->IsHeld() || !slot.IsHeld()))
+        least = &slot;
+    }
+    return least;
+  }
+
+  // Whether a whole slot can be on the node, around pods that take this much.
+  bool FitsAround(const std::string& name, const api::Resources& taken) const {
+    const std::optional<NodeIndex> node = cluster_.nodes().Find(name);
+    if (!node || !IsWithinItsBounds(cluster_.nodes().At(*node)->meta)) return false;
+    const api::Resources more = hold_.spec().size.Without(taken);
+    Probe probe(cluster_, profile_, more, {.tolerations = {api::Toleration()}}, kBelowAllPods);
+    probe.NeedNoPodPlace();
+    return probe.Fits(*node);
+  }
+
+  // The rest of its placement is for pods that are to come.
+  bool IsWithinItsBounds(const api::ObjectMeta& node) const {
+    const api::Reservation::Spec& spec = hold_.spec();
+    if (!spec.placement.node_name.empty() && spec.placement.node_name != node.name) return false;
+    if (spec.pack_by.empty()) return true;
+    const std::string* domain = api::Find(node.labels, spec.pack_by);
+    return domain != nullptr &&
+           std::ranges::all_of(hold_.slots() | std::views::values, [&](const Hold::Slot& it) {
+             const api::Node* other = cluster_.nodes().At(hold_.RoomOf(it).node);
+             return other == nullptr || api::Get(other->meta.labels, spec.pack_by) == *domain;
+           });
+  }
+
+  bool MayAdd(const api::Resources& taken) {
+    return allowance().Take(WithOnePod(hold_.spec().size), WithOnePod(taken));
+  }
+  bool MayGrow(const Hold::Slot& slot) {
+    return allowance().Take(hold_.spec().size.Without(slot.size));
+  }
+  Allowance& allowance() {
+    if (!allowance_) allowance_.emplace(cluster_, hold_, QuotaUse(cluster_, hold_.meta().ns));
+    return *allowance_;
+  }
+
+  Cluster& cluster_;
+  const Profile& profile_;
+  Hold& hold_;
+  std::optional<Allowance> allowance_;
+};
+
+}  // namespace
+
+void TakeInRunningOwners(Cluster& cluster, const Profile& profile, Hold& hold) {
+  if (!hold.IsPool()) return;
+  Intake intake(cluster, profile, hold);
+  intake.ForgetDeparted();
+  if (!hold.MayPlace()) return;
+  intake.RestoreSlots();
+  if (hold.spec().adopt && hold.may_have_strays) intake.AdoptStrays();
+}
+
+}  // namespace berth::scheduler

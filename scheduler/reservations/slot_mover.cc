@@ -1,0 +1,202 @@
+#include "scheduler/reservations/slot_mover.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/reservations/slot_room.h"
+#include "scheduler/reservations/slot_size.h"
+#include "scheduler/reservations/slot_verification.h"
+
+namespace berth::scheduler {
+namespace {
+
+using Means = Planner::Means;
+
+constexpr Duration kPauseAfterAVainMove = std::chrono::seconds(10);
+constexpr Duration kPauseBetweenRegatherings = std::chrono::minutes(1);
+
+// Spares a probe for each slot at each change of a full cluster.
+bool PlainlyLacksRoom(const Ledger& ledger, NodeIndex node, const api::Resources& more) {
+  return std::ranges::any_of(more, [&](const auto& it) {
+    const std::optional<ResourceId> id = ledger.resources().Find(it.first);
+    return id && ledger.Allocatable(*id)[node] > 0 && ledger.Free(*id, node) < it.second;
+  });
+}
+
+}  // namespace
+
+void Carry(const Plan& plan, Cluster& cluster, Hold& hold, Allocation& allocation) {
+  for (const Plan::Site& site : plan.sites) {
+    if (site.displaces) {
+      for (const auto& [other, key] : TenantsOf(cluster, *cluster.nodes().Find(site.node))) {
+        const Hold::Slot& slot = *other->Find(key);
+        // Of two that gather, the higher is served first anyway.
+        if (!MayDisplace(hold, *other, slot) || (site.gathering && slot.gathering)) continue;
+        other->Drop(key.id);
+        allocation.displaced.insert(other);
+      }
+    }
+    hold.Place(site.node, site.gathering);
+    if (site.gathering) allocation.gathering_on.insert(site.node);
+  }
+  std::ranges::copy(plan.preemptions, std::back_inserter(allocation.preemptions));
+}
+
+std::string SlotMover::Mend(Allowance& allowance) {
+  const api::Resources& size = hold_.spec().size;
+  Ids growing;
+  Ids unsuitable;
+  for (const Hold::Slot& slot : hold_.UnspentSlots()) {
+    if (!slot.pod_uid.empty()) continue;
+    if (slot.size != size && !allowance.Take(size.Without(slot.size))) {
+      hold_.Resize(slot.id, slot.size);  // It must not keep others from what it may not take.
+      continue;
+    }
+    if (slot.size != size || slot.undersized) growing.insert(slot.id);
+    if (slot.unsuitable_since) unsuitable.insert(slot.id);
+  }
+
+  // One that has moved may leave the room for the next to grow.
+  std::string rejections;
+  for (bool has_moved = true; has_moved;) {
+    GrowInPlace(growing);
+    growing.insert(unsuitable.begin(), unsuitable.end());
+    has_moved = false;
+    for (const bool in_trouble : {true, false}) {
+      const Ids leaving = Movable(growing, in_trouble);
+      if (leaving.empty() || has_moved) continue;
+      const Plan plan = PlanMove(leaving, in_trouble ? Means::kAssuredRoom : Means::kFreeRoom);
+      if (rejections.empty()) rejections = plan.rejections;
+      has_moved = Move(leaving, plan) && plan.preemptions.empty();
+    }
+    std::erase_if(unsuitable, [&](int64_t id) { return !hold_.slots().contains(id); });
+  }
+  for (const int64_t id : growing) {
+    if (const Hold::Slot* slot = api::Find(hold_.slots(), id)) GrowInPart(*slot);
+  }
+  return rejections;
+}
+
+// Takes out of `growing` the slots that have their size, or have gone.
+void SlotMover::GrowInPlace(Ids& growing) {
+  const api::Resources& size = hold_.spec().size;
+  std::erase_if(growing, [&](int64_t id) {
+    const Hold::Slot* slot = api::Find(hold_.slots(), id);
+    if (slot == nullptr) return true;
+    const bool fits =
+        slot->gathering || slot->size.Contains(size) ||
+        (!PlainlyLacksRoom(cluster_.ledger, hold_.RoomOf(*slot).node, size.Without(slot->size)) &&
+         !IsBeingClearedForAnother(cluster_, slot->node, hold_) &&
+         HasRoomToBe(cluster_, profile_, hold_, *slot, size));
+    if (fits) hold_.Resize(id, size);
+    return fits;
+  });
+}
+
+// A slot that its spec has outgrown keeps its size, unless its pods have outgrown it too.
+void SlotMover::GrowInPart(const Hold::Slot& slot) {
+  const api::Resources& size = hold_.spec().size;
+  if (slot.size == size || !(slot.undersized || hold_.spec().like)) return;
+  const NodeIndex node = hold_.RoomOf(slot).node;
+  const bool has_something_to_take = std::ranges::any_of(
+      size.Without(slot.size),
+      [&](const auto& it) { return !PlainlyLacksRoom(cluster_.ledger, node, {{it.first, 1}}); });
+  std::optional<api::Resources> part;
+  if (has_something_to_take && !IsBeingClearedForAnother(cluster_, slot.node, hold_)) {
+    part = PartThatFits(cluster_, profile_, hold_, slot, size);
+  }
+  // What it has, it keeps: whether it may is for the verification of its node to say.
+  const api::Resources kept = size.Without(size.Without(slot.size));
+  hold_.Resize(slot.id, Max(kept, part.value_or(kept)), /*undersized=*/true);
+}
+
+SlotMover::Ids SlotMover::Movable(const Ids& among, bool in_trouble) const {
+  Ids movable;
+  for (const int64_t id : among) {
+    const Hold::Slot* slot = api::Find(hold_.slots(), id);
+    if (slot == nullptr || slot->gathering || !hold_.IsIdle(*slot) || slot->IsHeld() == in_trouble)
+      continue;
+    if (in_trouble || slot->size != hold_.spec().size) movable.insert(id);
+  }
+  return now_ < hold_.next_move ? Ids() : movable;
+}
+
+Plan SlotMover::PlanMove(const Ids& leaving, Means means) {
+  // Packed slots can change their domain, but only all together.
+  if (!hold_.spec().pack_by.empty() && leaving.size() == hold_.slots().size()) {
+    Plan afresh = planner_.Find(std::ssize(leaving), Means::kFreeRoomAfresh, leaving);
+    if (afresh.sites.size() == leaving.size()) return afresh;
+  }
+  Plan plan = planner_.Find(std::ssize(leaving), means, leaving);
+  // To wait for a node that one of them is on is no better.
+  std::erase_if(plan.sites, [&](const Plan::Site& site) {
+    const api::Node* node = cluster_.nodes().At(*cluster_.nodes().Find(site.node));
+    return IsClosedTo(node, hold_.spec().placement) && site.gathering &&
+           std::ranges::any_of(leaving,
+                               [&](int64_t id) { return hold_.slots().at(id).node == site.node; });
+  });
+  return plan;
+}
+
+// The new slots come first, since with `like` they change which of the old ones are of use.
+bool SlotMover::Move(const Ids& leaving, const Plan& plan) {
+  if (plan.sites.empty()) return false;
+  const auto count_sound = [&] {
+    return std::ranges::count_if(hold_.UnspentSlots(), [&](const Hold::Slot& it) {
+      return it.IsHeld() && it.size == hold_.spec().size;
+    });
+  };
+  const int64_t sound_before = count_sound();
+  Carry(plan, cluster_, hold_, allocation_);
+  JudgeByRehearsal(cluster_, profile_, hold_, now_);
+
+  std::vector<Hold::Slot> idle = hold_.UnspentSlots();
+  std::erase_if(
+      idle, [&](const Hold::Slot& it) { return !leaving.contains(it.id) && !it.unsuitable_since; });
+  std::ranges::sort(idle, std::greater(), [&](const Hold::Slot& it) {
+    return std::tuple(it.unsuitable_since.has_value(), it.undersized, it.id);
+  });
+  for (const Hold::Slot& slot : idle | std::views::take(plan.sites.size())) hold_.Drop(slot.id);
+  hold_.needs_rehearsal = true;
+  JudgeByRehearsal(cluster_, profile_, hold_, now_);
+
+  const bool has_gained = count_sound() > sound_before;
+  if (!has_gained && plan.in_free_room > 0) hold_.next_move = now_ + kPauseAfterAVainMove;
+  return has_gained;
+}
+
+void SlotMover::MoveGatherers() {
+  Ids gathering;
+  for (const Hold::Slot& slot : hold_.slots() | std::views::values) {
+    if (slot.gathering) gathering.insert(slot.id);
+  }
+  if (gathering.empty() || !hold_.spec().placement.node_name.empty())
+    return hold_.next_regathering.reset();
+  if (now_ >= hold_.next_move && Move(gathering, PlanMove(gathering, Means::kFreeRoom))) return;
+  if (!hold_.spec().lead_time || hold_.terms.may_preempt || hold_.next_regathering > now_) return;
+  if (hold_.next_regathering) Regather();
+  hold_.next_regathering = now_ + kPauseBetweenRegatherings;
+}
+
+// A slot that isn't known to get its room in time moves to a node that is closer, even without what
+// it has gathered. So one that makes progress stays.
+void SlotMover::Regather() {
+  std::vector<std::pair<Prospect, int64_t>> doubtful;
+  for (const Hold::Slot& slot : hold_.UnspentSlots()) {
+    if (!slot.gathering || !hold_.IsIdle(slot)) continue;
+    const Room& room = hold_.RoomOf(slot);
+    const Prospect prospect = planner_.ProspectOn(room.node, &room);
+    if (prospect.ending != Prospect::Ending::kInTime) doubtful.emplace_back(prospect, slot.id);
+  }
+  std::ranges::sort(doubtful, std::greater());
+  for (const auto& [prospect, id] : doubtful) {
+    const Plan plan = planner_.Find(1, Means::kAll, {id});
+    if (plan.sites.empty() ||
+        planner_.ProspectOn(*cluster_.nodes().Find(plan.sites[0].node)) >= prospect)
+      return;
+    hold_.Drop(id);
+    Carry(plan, cluster_, hold_, allocation_);
+  }
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "scheduler/reservations/state.h"
+
+// How much room a slot can have on its node, whether or not that node suits it.
+namespace berth::scheduler {
+
+bool HasRoomToBe(Cluster& cluster, const Profile& profile, const Hold& hold, const Hold::Slot& slot,
+                 const api::Resources& size);
+
+// As much of `size` as the slot can be. Nothing if it lacks something that a slot can't have a part
+// of, such as bandwidth or its place for a pod.
+std::optional<api::Resources> PartThatFits(Cluster& cluster, const Profile& profile,
+                                           const Hold& hold, const Hold::Slot& slot,
+                                           const api::Resources& size);
+
+// If the node is overfull because the hold's pods take more than their slots, its other slots there
+// give up the difference. Returns whether any did.
+bool LendToOwnPods(const Ledger& ledger, Hold& hold, NodeIndex node);
+
+// The hold's other slots on the node that have idle room, and that no pod is about to spend.
+std::vector<const Hold::Slot*> LendersBeside(const Ledger& ledger, const Hold& hold, NodeIndex node,
+                                             std::optional<int64_t> borrower = {});
+
+}  // namespace berth::scheduler
