@@ -20,14 +20,12 @@ int RunSeeds(int64_t first, int64_t last, bool traced) {
     ++failures;
   }
   fmt::print(
-      "{} of {} seeds failed. {} steps, {} Bindings, {} of them claims, {} preemptions, {} holds "
-      "on delete, {} shield pods, {} refusals by the guard, {} failovers, {} lulls, {} rests, {} "
-      "of "
-      "them "
-      "with a Reservation at its quota.\n",
-      failures, seed - first, totals.steps, totals.bindings, totals.claims, totals.preemptions,
-      totals.holds_on_delete, totals.shield_pods, totals.guard_refusals, totals.failovers,
-      totals.lulls, totals.rests, totals.rests_at_quota);
+      "{} of {} seeds failed. {} steps, {} Bindings, {} of them claims, {} with a loan, {} "
+      "adoptions, {} preemptions, {} holds on delete, {} shield pods, {} refusals by the guard, {} "
+      "failovers, {} lulls, {} rests, {} of them with a Reservation at its quota.\n",
+      failures, seed - first, totals.steps, totals.bindings, totals.claims, totals.loans,
+      totals.adoptions, totals.preemptions, totals.holds_on_delete, totals.shield_pods,
+      totals.guard_refusals, totals.failovers, totals.lulls, totals.rests, totals.rests_at_quota);
   return failures == 0 ? 0 : 1;
 }
 

@@ -40,6 +40,25 @@ bool IsAtItsQuota(const ReservationPtr& reservation) {
   return ready != nullptr && ready->reason == "QuotaLimit";
 }
 
+bool HasBorrowed(const Cluster& cluster, const api::Pod& pod) {
+  const Resident& resident = *cluster.ledger.FindPod(pod.meta.uid);
+  if (!resident.slot) return false;
+  const Room& room = *cluster.ledger.FindRoom(*resident.slot);
+  const auto is_lender = [&](const Hold::Slot& it) {
+    return it.undersized && it.node == resident.slot->node && it.id != resident.slot->id;
+  };
+  return room.claimed[resource::kCpu] > room.held[resource::kCpu] &&
+         std::ranges::any_of(
+             FindHold(cluster, pod.meta.ns, resident.slot->holder_uid)->UnspentSlots(), is_lender);
+}
+
+int64_t CountAdopted(const ReservationPtr& reservation) {
+  if (!reservation) return 0;
+  int64_t count = 0;
+  for (const Hold::Slot& slot : reservation->status.slots) count += std::ssize(slot.adopted);
+  return count;
+}
+
 void TraceStore(World& world) {
   Kinds::ForEach([&]<typename T>() {
     world.store.OnChange<T>([&world](const Ptr<T>& old, const Ptr<T>& now) {
@@ -62,6 +81,9 @@ class Run {
     leader_ = &replicas_.emplace_back(world);
     standby_ = &replicas_.emplace_back(world);
     leader_->Lead();
+    world.store.OnChange<api::Reservation>([&totals](const auto& old, const auto& now) {
+      totals.adoptions += std::max<int64_t>(CountAdopted(now) - CountAdopted(old), 0);
+    });
   }
 
   Result<> Play() {
@@ -168,6 +190,7 @@ class Run {
     const auto* bind = decision.As<Bind>();
     totals_.bindings += bind != nullptr;
     totals_.claims += bind != nullptr && api::Claim::Of(bind->annotations);
+    totals_.loans += bind != nullptr && HasBorrowed(leader_->engine().cluster(), *bind->pod);
     totals_.preemptions += decision.As<Preempt>() != nullptr;
     totals_.holds_on_delete += decision.As<StartHold>() != nullptr;
     totals_.shield_pods += decision.As<CreateShieldPod>() != nullptr;

@@ -13,6 +13,8 @@ struct Totals {
   int64_t steps = 0;
   int64_t bindings = 0;
   int64_t claims = 0;
+  int64_t loans = 0;  // Claims that took room from another slot too.
+  int64_t adoptions = 0;
   int64_t preemptions = 0;
   int64_t holds_on_delete = 0;
   int64_t shield_pods = 0;

@@ -11,9 +11,9 @@ TEST(Simulation, TheFirstSeedsPassAndReachEveryKindOfDecision) {
     const Result<> verdict = RunSeed(seed, /*traced=*/false, totals);
     ASSERT_TRUE(verdict) << verdict.error().message;
   }
-  for (const int64_t count :
-       {totals.claims, totals.preemptions, totals.holds_on_delete, totals.shield_pods,
-        totals.guard_refusals, totals.rests_at_quota, totals.failovers, totals.lulls}) {
+  for (const int64_t count : {totals.claims, totals.loans, totals.adoptions, totals.preemptions,
+                              totals.holds_on_delete, totals.shield_pods, totals.guard_refusals,
+                              totals.rests_at_quota, totals.failovers, totals.lulls}) {
     EXPECT_GT(count, 0);
   }
 }
