@@ -30,6 +30,39 @@ std::optional<Time> ReadAsStored(std::string_view text) {
   return Time(std::chrono::seconds(civil - absl::CivilSecond(1970)));
 }
 
+std::optional<absl::Duration> ReadAsGoDoes(std::string_view text) {
+  const std::string ascii = absl::StrReplaceAll(std::string(text), {{"µs", "us"}, {"μs", "us"}});
+  absl::Duration duration;
+  if (text.ends_with("inf") || !absl::ParseDuration(ascii, &duration)) return std::nullopt;
+  return duration;
+}
+
+std::optional<absl::Duration> ReadWithDays(std::string_view text) {
+  static const RE2 kTerm(R"(([\d.]+)([^\d.]+))");
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  re2::StringPiece rest(text.data(), text.size());
+  absl::Duration sum;
+  for (std::string number, unit; RE2::Consume(&rest, kTerm, &number, &unit);) {
+    const std::optional<absl::Duration> term = ReadAsGoDoes(number + (unit == "d" ? "h" : unit));
+    if (!term) return std::nullopt;
+    sum += unit == "d" ? *term * 24 : *term;
+  }
+  if (!rest.empty()) return std::nullopt;
+  return negative ? -sum : sum;
+}
+
+Result<Duration> InMicroseconds(absl::Duration duration, std::string_view text) {
+  // Go counts nanoseconds in 63 bits.
+  if (absl::AbsDuration(duration) > absl::Nanoseconds(INT64_MAX))
+    return Fail("must be shorter than 292 years");
+  const Duration whole = absl::ToChronoMicroseconds(duration);
+  // Zero often means "never", so nothing else is rounded to it.
+  const bool tiny =
+      whole == Duration::zero() && text.find_first_of("123456789") != std::string_view::npos;
+  return tiny ? Duration(text.starts_with('-') ? -1 : 1) : whole;
+}
+
 }  // namespace
 
 Result<Time> ParseTime(std::string_view text) {
@@ -59,20 +92,17 @@ std::string FormatTime(Time time) { return FormatInUtc("%E4Y-%m-%dT%H:%M:%SZ", t
 
 std::string FormatMicroTime(Time time) { return FormatInUtc("%E4Y-%m-%dT%H:%M:%E6SZ", time); }
 
+Result<Duration> ParseGoDuration(std::string_view text) {
+  const std::optional<absl::Duration> duration = ReadAsGoDoes(text);
+  if (!duration) return Fail("must be a duration in h, m or s, such as 90s or 1h30m");
+  return InMicroseconds(*duration, text);
+}
+
 Result<Duration> ParseDuration(std::string_view text) {
-  const std::string ascii = absl::StrReplaceAll(std::string(text), {{"µs", "us"}, {"μs", "us"}});
-  absl::Duration duration;
-  if (text.ends_with("inf") || !absl::ParseDuration(ascii, &duration)) {
-    return Fail("must be a duration in h, m or s, such as 90s or 1h30m");
-  }
-  // Go counts nanoseconds in 63 bits.
-  if (absl::AbsDuration(duration) > absl::Nanoseconds(INT64_MAX))
-    return Fail("must be shorter than 292 years");
-  const Duration whole = absl::ToChronoMicroseconds(duration);
-  // Zero often means "never", so nothing else is rounded to it.
-  const bool tiny =
-      whole == Duration::zero() && text.find_first_of("123456789") != std::string_view::npos;
-  return tiny ? Duration(text.starts_with('-') ? -1 : 1) : whole;
+  const std::optional<absl::Duration> duration =
+      text.find('d') == std::string_view::npos ? ReadAsGoDoes(text) : ReadWithDays(text);
+  if (!duration) return Fail("must be a duration in d, h, m or s, such as 90s, 1h30m or 7d");
+  return InMicroseconds(*duration, text);
 }
 
 }  // namespace berth::api

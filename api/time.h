@@ -17,7 +17,10 @@ std::string FormatTime(Time time);
 // With exactly six fraction digits, as Leases and Events require.
 std::string FormatMicroTime(Time time);
 
-// Go's syntax, such as 90s or 1h30m.
+// Go's syntax, such as 90s or 1h30m. For fields that other programs read too.
+Result<Duration> ParseGoDuration(std::string_view text);
+
+// Go's syntax and days of 24 hours, such as 7d or 1d12h. For Berth's own fields and flags.
 Result<Duration> ParseDuration(std::string_view text);
 
 }  // namespace berth::api

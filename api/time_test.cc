@@ -42,9 +42,22 @@ TEST(Duration, FollowsGosSyntax) {
   EXPECT_EQ(ParseDuration("1h30m"), Duration(90min));
   EXPECT_EQ(ParseDuration("-1.5s"), Duration(-1500ms));
   EXPECT_EQ(ParseDuration("0"), Duration(0));
-  for (const char* text : {"", "5", "1d", "h", "1h 5m", "1..5s", "9999999h"}) {
+  for (const char* text : {"", "5", "h", "1h 5m", "1..5s", "9999999h"}) {
     EXPECT_FALSE(ParseDuration(text)) << text;
   }
+}
+
+TEST(Duration, TakesDaysUnlessItMustBeGos) {
+  EXPECT_EQ(ParseDuration("7d"), Duration(168h));
+  EXPECT_EQ(ParseDuration("1d12h"), Duration(36h));
+  EXPECT_EQ(ParseDuration("-1.5d"), Duration(-36h));
+  EXPECT_EQ(ParseDuration("1µs.5d"), Duration(12h + 1us));
+  EXPECT_EQ(ParseDuration("0d"), Duration(0));
+  for (const char* text : {"d", ".d", "1d0", "1d-1h", "1dd", "1d 1h", "--1d", "1day", "200000d"}) {
+    EXPECT_FALSE(ParseDuration(text)) << text;
+  }
+  EXPECT_EQ(ParseGoDuration("36h"), Duration(36h));
+  EXPECT_FALSE(ParseGoDuration("1d"));
 }
 
 }  // namespace

@@ -26,6 +26,11 @@ TEST_F(TitusPod, AnyOtherPodIsLeftAlone) {
   EXPECT_TRUE(Parse("iam.amazonaws.com/role: r, notnetflix.com/a: b").is_null());
 }
 
+TEST_F(TitusPod, ADurationHasNoDays) {
+  Parse("log.netflix.com/upload-check-interval: 1d");
+  EXPECT_THAT(api::ToString(document.errors()), testing::HasSubstr("a duration in h, m or s"));
+}
+
 TEST_F(TitusPod, EachTypeIsParsed) {
   EXPECT_EQ(Parse(R"(pod.netflix.com/fuse-enabled: T, pod.netflix.com/oom-score-adj: '-2000',
       pod.netflix.com/hostname-style: '', network.netflix.com/subnet-ids: 'a, b,',

@@ -54,7 +54,7 @@ Parsed Uint32(std::string_view text) { return WholeNumber<uint32_t>(text); }
 Parsed Uint64(std::string_view text) { return WholeNumber<uint64_t>(text); }
 
 Parsed Seconds(std::string_view text) {
-  const Result<Duration> duration = api::ParseDuration(text);
+  const Result<Duration> duration = api::ParseGoDuration(text);
   if (!duration) return Fail(duration.error());
   return nlohmann::json(std::chrono::duration<double>(*duration).count());
 }

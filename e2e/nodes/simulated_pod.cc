@@ -12,7 +12,7 @@ namespace {
 
 // A malformed value counts as absent: a kubelet has nobody to complain to.
 std::optional<Duration> MockTiming(const SimulatedPod& pod, std::string_view name) {
-  const Result<Duration> timing = api::ParseDuration(
+  const Result<Duration> timing = api::ParseGoDuration(
       api::Get(pod.meta.annotations, fmt::format("mockPod.netflix.com/{}", name)));
   return timing ? std::optional(*timing) : std::nullopt;
 }

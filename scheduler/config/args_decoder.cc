@@ -1,6 +1,7 @@
 #include "scheduler/config/args_decoder.h"
 
 #include "api/codec/placement.h"
+#include "scheduler/config/go_duration.h"
 
 namespace berth::scheduler {
 
@@ -31,7 +32,7 @@ void ArgsDecoder::Quantity(Field field, int64_t& units, Range range) {
 
 void ArgsDecoder::Duration(Field field, berth::Duration& value) {
   const codec::Value json = Take(field);
-  value = json.Duration().value_or(value);
+  value = GoDurationIn(json).value_or(value);
   if (value < berth::Duration::zero()) json.Invalid("must not be negative");
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "api/codec/yaml.h"
+#include "scheduler/config/go_duration.h"
 #include "scheduler/config/profile_decoder.h"
 
 namespace berth::scheduler {
@@ -89,7 +90,7 @@ void CheckLeaderElection(codec::Value election) {
   WarnIgnored(election, "Berth elects by --leader-elect, with a Lease of its own");
   const bool elect = election["leaderElect"].Bool(true);
   const auto period = [&](std::string_view key, int default_seconds) -> Duration {
-    const Duration given = election[key].Duration().value_or(Duration::zero());
+    const Duration given = GoDurationIn(election[key]).value_or(Duration::zero());
     if (elect && given < Duration::zero()) election[key].Invalid("must not be negative");
     return given > Duration::zero() ? given : std::chrono::seconds(default_seconds);
   };

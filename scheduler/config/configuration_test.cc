@@ -41,6 +41,11 @@ TEST_F(ConfigurationFile, EachProfileGetsItsOwnArgs) {
   EXPECT_EQ(rig.NodeOf("fast"), "a");
 }
 
+TEST_F(ConfigurationFile, ADurationHasNoDaysAsKubeSchedulerTakesNone) {
+  EXPECT_THAT(Complaint(Parse("leaderElection: {leaseDuration: 1d}")),
+              HasSubstr("a duration in h, m or s"));
+}
+
 TEST_F(ConfigurationFile, WithoutANamedProfileItTakesTheStockSchedulersPlaceAndSaysSo) {
   for (const char* fields : {"", "profiles: []", "profiles: [{}]"}) {
     EXPECT_THAT(Parse(fields).value().ProfileNames(), ElementsAre("default-scheduler"));

@@ -5,6 +5,7 @@
 
 #include "kube/http/base64.h"
 #include "kube/http/url.h"
+#include "scheduler/config/go_duration.h"
 
 namespace berth::scheduler {
 namespace {
@@ -56,7 +57,7 @@ ExtenderConfig DecodeExtender(codec::Value entry, std::set<std::string>& managed
   config.weight = config.prioritize_verb.empty() ? entry["weight"].Integer()
                                                  : entry["weight"].Required().IntegerIn(
                                                        1, std::numeric_limits<int32_t>::max());
-  config.timeout = entry["httpTimeout"].Duration().value_or(Duration());
+  config.timeout = GoDurationIn(entry["httpTimeout"]).value_or(Duration());
   if (config.timeout <= Duration()) config.timeout = std::chrono::seconds(5);
   config.is_node_cache_capable = entry["nodeCacheCapable"].Bool();
   config.is_ignorable = entry["ignorable"].Bool();
