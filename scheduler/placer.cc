@@ -179,7 +179,10 @@ void Placer::Evict(Preempt preemption, Time now) {
       std::erase(rest.victims, victim.pod->meta.uid);
       cluster_.nominations.Set(std::move(rest));
     }
-    TurnBack(victim.pod->meta.uid, "Unschedulable", "preempted by " + preemption.pod->meta.Key(),
+    const api::ObjectMeta& by = preemption.pod->meta;  // The victim's users may not see it.
+    TurnBack(victim.pod->meta.uid, "Unschedulable",
+             by.ns == victim.pod->meta.ns ? "preempted by " + by.Key()
+                                          : "preempted for another namespace",
              now);
     return true;
   });

@@ -1,5 +1,7 @@
 #include "scheduler/driver/eviction.h"
 
+#include <spdlog/spdlog.h>
+
 #include "api/codec/pod.h"
 #include "scheduler/write_rules.h"
 
@@ -31,6 +33,23 @@ kube::Client::Reply Evict(kube::Client* client, const Preempt::Victim* victim,
   co_return co_await client->Delete({api::Pod::kKind, pod}, kube::DeleteOnly(pod.uid));
 }
 
+// The victim's users may read this, so it names nothing of another namespace.
+std::string PreemptorAsSeenFrom(const std::string& ns, const Preempt& preemption) {
+  const api::ObjectMeta& preemptor = preemption.pod->meta;
+  if (preemption.on_behalf_of.empty()) return "pod " + preemptor.uid;
+  if (preemptor.ns == ns) return preemption.Preemptor();
+  return fmt::format("a {} of another namespace", preemption.on_behalf_of);
+}
+
+// For the preemptor's condition. The API server's own words may name the victim too.
+std::string WhyNotEvicted(const api::ObjectMeta& victim, const std::string& ns,
+                          const Error& error) {
+  std::string why = fmt::format("preempting pod {}: {}", victim.Key(), error.message);
+  if (victim.ns == ns) return why;
+  spdlog::warn("{}", why);
+  return "preempting a pod of another namespace failed; Berth's log says why";
+}
+
 }  // namespace
 
 kube::Task<Result<>> EvictVictims(kube::Client* client, kube::EventRecorder* events,
@@ -42,12 +61,12 @@ kube::Task<Result<>> EvictVictims(kube::Client* client, kube::EventRecorder* eve
     const Result<std::string> evicted = co_await Evict(client, &victim, pod.spec.scheduler_name);
     if (!evicted && !IsSetback(evicted.error())) continue;
     if (!evicted)
-      co_return Fail("preempting pod {}: {}", victim.pod->meta.Key(), evicted.error().message);
+      co_return Fail("{}", WhyNotEvicted(victim.pod->meta, pod.meta.ns, evicted.error()));
     events->Record(api::Pod::kKind, victim.pod->meta,
                    {.reason = "Preempted",
                     .action = "Preempting",
                     .note = fmt::format("Preempted by {} on node {}",
-                                        for_pod ? "pod " + pod.meta.uid : preemption->Preemptor(),
+                                        PreemptorAsSeenFrom(victim.pod->meta.ns, *preemption),
                                         preemption->node),
                     .controller = pod.spec.scheduler_name});
   }

@@ -216,6 +216,18 @@ TEST_F(Preemption, AmongEqualsTheOneThatIsNearlyDoneIsSparedAndTitusIsTold) {
               ElementsAre(Pair("preemption.netflix.com/preempted-pods", "shop/overdue")));
 }
 
+TEST_F(Preemption, TitusIsToldOnlyTheUidOfAPodInAnotherNamespace) {
+  Running(Ranked("low", 4, 0, "annotations: {workload.netflix.com/name: low}"));
+  api::Pod high = Ranked("high", 4, 9);
+  high.meta.ns = "bank";
+  Set(high);
+  ASSERT_THAT(Victims(), ElementsAre("low"));
+  EXPECT_EQ(api::Get(preemptions[0].victims[0].annotations, "preemption.netflix.com/preempted-by"),
+            high.meta.uid);
+  EXPECT_THAT(preemptions[0].annotations,
+              ElementsAre(Pair("preemption.netflix.com/preempted-pods", pods.at("low").meta.uid)));
+}
+
 TEST_F(Preemption, AnOwnerThatFindsItsPoolFullEvictsTheLeastOfThoseInIt) {
   for (const std::string claim : {"Prefer", "Require"}) {
     Rig rig;

@@ -13,8 +13,13 @@ namespace {
 bool IsNearItsPredictedEnd(const api::Pod& pod, Time now) {
   const std::string* text = api::Find(pod.meta.annotations, api::kTitusRuntimeKey);
   if (text == nullptr || !pod.started) return false;
-  const Result<Duration> runtime = api::ParseDuration(*text);
+  const Result<Duration> runtime = api::ParseGoDuration(*text);
   return runtime && std::chrono::abs(now - *pod.started - *runtime) <= *runtime / 10;
+}
+
+// For an annotation on `reader`, whose users must not learn another namespace's names.
+std::string NameAsSeenBy(const api::Pod& reader, const api::Pod& pod) {
+  return pod.meta.ns == reader.meta.ns ? pod.meta.Key() : pod.meta.uid;
 }
 
 class Titus : public Plugin {
@@ -46,13 +51,13 @@ class Titus : public Plugin {
     std::vector<std::string> names;
     bool any_titus = api::IsTitusPod(pod.meta);
     for (auto& [victim, annotations] : preemption->victims) {
-      names.push_back(victim->meta.Key());
+      names.push_back(NameAsSeenBy(pod, *victim));
       if (!api::IsTitusPod(victim->meta)) continue;
       any_titus = true;
       annotations = {
-          {"preemption.netflix.com/preempted-by", pod.meta.Key()},
+          {"preemption.netflix.com/preempted-by", NameAsSeenBy(*victim, pod)},
           {"pod.titus.netflix.com/pod-termination-reason",
-           "Preempted for the higher priority pod " + pod.meta.Key()},
+           "Preempted for the higher priority pod " + NameAsSeenBy(*victim, pod)},
           {"pod.titus.netflix.com/pod-termination-reason-code", "preempted"},
           {"pod.titus.netflix.com/pod-termination-by-caller", pod.spec.scheduler_name},
       };
