@@ -1,14 +1,28 @@
-# For an admin to bind. They are not part of the stock `view` and `edit` roles, because a
-# Reservation takes room from everyone.
+# Berth makes holds on delete for people who have only the stock roles, so `view` lets one see
+# Reservations and `edit` lets one end them.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: berth-reservation-viewer
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
 - apiGroups: [berth.dev]
   resources: [reservations]
   verbs: [get, list, watch]
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: berth-reservation-deleter
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+- apiGroups: [berth.dev]
+  resources: [reservations]
+  verbs: [delete]
+---
+# For an admin to bind. It is not part of `edit`, because a Reservation takes room from everyone.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
