@@ -3,6 +3,7 @@
 #include "controllers/reservation/ensure_created.h"
 #include "controllers/reservation/events.h"
 #include "controllers/reservation/journal_entries.h"
+#include "controllers/reservation/readiness_gauges.h"
 #include "scheduler/driver/journal_entries.h"
 #include "scheduler/reservations/hold_on_delete.h"
 #include "scheduler/write_rules.h"
@@ -22,6 +23,7 @@ ReservationController::ReservationController(kube::Manager& manager, scheduler::
   reservations_.OnChange([this](const auto& old, const auto& now) {
     if (old) gauges_.Count(*old, -1);
     if (now) gauges_.Count(*now, +1);
+    ShowReadiness(old.get(), now.get(), manager_.metrics());
     RecordInJournal(old.get(), now.get(), journal_);
   });
   driver.Feed(reservations_);
