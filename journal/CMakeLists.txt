@@ -1,1 +1,2 @@
-berth_library(journal PUBLIC berth_kube PRIVATE SQLite::SQLite3 TEST_LIBRARIES berth_lab)
+berth_library(journal PUBLIC berth_kube PRIVATE SQLite::SQLite3 PkgConfig::re2
+              TEST_LIBRARIES berth_lab)

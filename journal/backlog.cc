@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "journal/workload_filter.h"
 
 namespace berth::journal {
 namespace {
@@ -25,6 +26,7 @@ void Backlog::Record(Entry entry) {
   if (entry.message.size() > kLongestMessage) {
     entry.message = std::string(Truncate(entry.message, kLongestMessage));
   }
+  MoveControllerIntoMessage(entry);
   const std::lock_guard lock(mutex_);
   if (!MakeRoom()) return;
   entry.at = Tick();

@@ -113,6 +113,45 @@ class JournalFile : public testing::Test {
   std::optional<Writer> writer;
 };
 
+TEST_F(JournalFile, AWorkloadsHistoryIsThatOfItsOwnPodsAndHolds) {
+  const auto record = [&](std::string kind, std::string name, std::string controller) {
+    sink->Record({.kind = std::move(kind),
+                  .ns = "shop",
+                  .name = std::move(name),
+                  .message = "On n1",
+                  .controller = std::move(controller)});
+  };
+  record("Pod", "db-0", "StatefulSet/db");
+  record("Reservation", "db-0-0123456789", "StatefulSet/db");
+  record("Pod", "db-admin-0", "StatefulSet/db-admin");
+  record("Pod", "db-7c9f8d6b5-x2x2x", "ReplicaSet/db-7c9f8d6b5");
+  record("Pod", "db-admin-7c9f8d6b5-x2x2x", "ReplicaSet/db-admin-7c9f8d6b5");
+  record("Pod", "db-2-bbbbb", "Job/db");
+  record("Pod", "db-2-ccccc", "Job/db-2");
+  record("Pod", "db-29979840-ddddd", "Job/db-29979840");
+  // As an older release wrote them.
+  for (const char* name : {"db-1", "db-admin-1", "db-admin"}) record("Pod", name, "");
+  for (const char* name : {"db-1-abcdef0123", "db-1"}) record("Reservation", name, "");
+  Pass(minutes(1));
+
+  const auto names = [&](const Query& query) {
+    std::vector<std::string> found;
+    for (const Entry& entry : History(query).entries) {
+      EXPECT_EQ(entry.message, "On n1");
+      found.push_back(entry.name);
+    }
+    return found;
+  };
+  EXPECT_THAT(names({.kind = "StatefulSet", .name = "db"}),
+              ElementsAre("db-0", "db-0-0123456789", "db-1", "db-1-abcdef0123"));
+  EXPECT_THAT(names({.kind = "Deployment", .name = "db"}), ElementsAre("db-7c9f8d6b5-x2x2x"));
+  EXPECT_THAT(names({.kind = "Job", .name = "db"}), ElementsAre("db-2-bbbbb"));
+  EXPECT_THAT(names({.kind = "CronJob", .name = "db"}), ElementsAre("db-29979840-ddddd"));
+  EXPECT_THAT(names({.kind = "StatefulSet", .name = "d."}), IsEmpty());
+  EXPECT_THAT(names({.ns = "lab", .kind = "StatefulSet", .name = "db"}), IsEmpty());
+  EXPECT_TRUE(History({.kind = "StatefulSet", .name = "db", .limit = 3}).truncated);
+}
+
 TEST_F(JournalFile, UsageMatchesAWorkedScenario) {
   HoldCores(4);
   sink->Meter("cache", {{"shop", "cache", "", "memory", 8 * kGibibyte, 2 * kGibibyte}});

@@ -9,6 +9,7 @@
 #include "journal/batch.h"
 #include "journal/excerpt_reader.h"
 #include "journal/schema.h"
+#include "journal/workload_filter.h"
 
 namespace berth::journal {
 namespace {
@@ -64,16 +65,48 @@ std::vector<Gap> GapsBetween(const std::vector<Period>& periods, Time since, Tim
   return gaps;
 }
 
-void ReadEntries(Database& database, const Query& query, Report& report) {
-  const int64_t limit = std::clamp<int64_t>(query.limit, 1, Query::kMostEntries);
+Entry ReportedEntry(const Database::Row& row) {
+  Entry entry = EntryInRow(row);
+  MoveControllerOutOfMessage(entry);
+  return entry;
+}
+
+// The newest first, as is the next.
+void ReadEntriesOfObjects(Database& database, const Query& query, int64_t most, Report& report) {
   database.Run(
       R"(
       SELECT kind, namespace, name, uid, event, node, message, at FROM entries
       WHERE at >= ?1 AND at <= ?2 AND ?3 IN ('', namespace) AND ?4 IN ('', kind)
             AND ?5 IN ('', name) AND ?6 IN ('', node)
       ORDER BY at DESC, id DESC LIMIT ?7)",
-      {report.since, report.until, query.ns, query.kind, query.name, query.node, limit + 1},
-      [&](const Database::Row& row) { report.entries.push_back(EntryInRow(row)); });
+      {report.since, report.until, query.ns, query.kind, query.name, query.node, most},
+      [&](const Database::Row& row) { report.entries.push_back(ReportedEntry(row)); });
+}
+
+// SQL only narrows it down to the entries that mention the name.
+void ReadEntriesOfWorkload(Database& database, const Query& query, int64_t most, Report& report) {
+  const WorkloadFilter filter(query.kind, query.name);
+  const auto keep = [&](const Database::Row& row) {
+    if (std::ssize(report.entries) == most) return;
+    Entry entry = ReportedEntry(row);
+    if (filter.Admits(entry)) report.entries.push_back(std::move(entry));
+  };
+  database.Run(
+      R"(
+      SELECT kind, namespace, name, uid, event, node, message, at FROM entries
+      WHERE at >= ?1 AND at <= ?2 AND ?3 IN ('', namespace)
+            AND (instr(name, ?4) = 1 OR instr(message, '/' || ?4) > 0)
+      ORDER BY at DESC, id DESC)",
+      {report.since, report.until, query.ns, query.name}, keep);
+}
+
+void ReadEntries(Database& database, const Query& query, Report& report) {
+  const int64_t limit = std::clamp<int64_t>(query.limit, 1, Query::kMostEntries);
+  if (IsWorkloadKind(query.kind)) {
+    ReadEntriesOfWorkload(database, query, limit + 1, report);
+  } else {
+    ReadEntriesOfObjects(database, query, limit + 1, report);
+  }
   report.truncated = std::ssize(report.entries) > limit;
   if (report.truncated) report.entries.pop_back();
   std::ranges::reverse(report.entries);

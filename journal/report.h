@@ -18,7 +18,7 @@ struct Query {
   std::optional<Time> until;  // Otherwise now.
   std::string ns;
 
-  // Of history.
+  // Of history. A workload's kind and name stand for its pods and their holds on delete.
   std::string kind;
   std::string name;
   std::string node;

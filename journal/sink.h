@@ -17,6 +17,8 @@ struct Entry {
   std::string node;
   std::string message;
   Time at;  // The sink sets it.
+  std::string
+      controller;  // "Job/train", of a pod or of the pod that a hold replaces. Only for finding it.
 
   bool operator==(const Entry&) const = default;
 };

@@ -26,13 +26,13 @@ inline std::pair<CLI::App*, JournalOptions*> AddJournalCommand(Commands& command
 }
 
 inline void AddHistory(Commands& commands) {
-  const auto [history, options] =
-      AddJournalCommand(commands, journal::Query::Topic::kHistory,
-                        {"history",
-                         "Show what happened to pods, holds and offers",
-                         {"berth history pod/web -n shop", "berth history -A --since 2h",
-                          "berth history node/worker-1 --journal journal.db -o json"},
-                         "KIND is pod, rsv, offer, adv or node."});
+  const auto [history, options] = AddJournalCommand(
+      commands, journal::Query::Topic::kHistory,
+      {"history",
+       "Show what happened to pods, holds and offers",
+       {"berth history pod/web -n shop", "berth history sts/db", "berth history -A --since 2h",
+        "berth history node/worker-1 --journal journal.db -o json"},
+       "KIND is pod, deploy, sts, job, cj, rs, ds, rc, rsv, offer, adv or node."});
   history->add_option("object", options->object, "Only this object, or this kind")
       ->type_name("KIND[/NAME]");
   history->add_option("--limit", options->limit, "Show the newest so many entries")

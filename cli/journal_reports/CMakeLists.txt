@@ -1,1 +1,1 @@
-berth_library(journal_reports PUBLIC berth_cli berth_journal)
+berth_library(journal_reports PUBLIC berth_cli berth_journal PRIVATE berth_model)

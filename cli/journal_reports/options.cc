@@ -5,6 +5,7 @@
 
 #include "api/time.h"
 #include "base/text.h"
+#include "cli/model/reference.h"
 
 namespace berth::cli {
 namespace {
@@ -28,6 +29,12 @@ Result<> NarrowToObject(std::string_view object, journal::Query& query) {
     return Fail("{} is not KIND/NAME, such as pod/web", Quote(object));
   }
   const std::string_view name = parts.size() == 2 ? parts[1] : "";
+  if (const KindWithAlias* workload = FindKind(parts[0], kPodControllers)) {
+    if (name.empty()) return Fail("name the workload, as in {}/web", workload->short_name);
+    query.kind = workload->kind.name;
+    query.name = name;
+    return {};
+  }
   std::vector<std::string_view> known;
   for (const JournalKind& kind : kJournalKinds) {
     known.push_back(kind.spellings[0]);
@@ -42,6 +49,7 @@ Result<> NarrowToObject(std::string_view object, journal::Query& query) {
     if (kind.name == "Advertisement") query.ns.clear();
     return {};
   }
+  std::ranges::transform(kPodControllers, std::back_inserter(known), &KindWithAlias::short_name);
   return Fail("the journal has no kind {}: {}", Quote(parts[0]), Suggest(parts[0], known));
 }
 
@@ -82,11 +90,7 @@ bool IsAboutOneNamespace(const journal::Query& query) {
 }
 
 Result<Duration> ParseAge(std::string_view text) {
-  constexpr int64_t kMostDays = 10'000;
-  if (text.ends_with('d')) {
-    const int64_t days = ParseInteger(text.substr(0, text.size() - 1)).value_or(0);
-    if (days > 0 && days <= kMostDays) return std::chrono::days(days);
-  } else if (const Duration age = api::ParseDuration(text).value_or(Duration()); age.count() > 0) {
+  if (const Duration age = api::ParseDuration(text).value_or(Duration()); age.count() > 0) {
     return age;
   }
   return Fail("must be a length of time, such as 12h or 30d");

@@ -29,7 +29,7 @@ Result<journal::Query> QueryOf(journal::Query::Topic topic, const JournalOptions
 // Whether a query that names no namespace would be for the context's.
 bool IsAboutOneNamespace(const journal::Query& query);
 
-// Go's syntax, or whole days such as 30d. More than zero.
+// A duration such as 12h or 30d, of more than zero.
 Result<Duration> ParseAge(std::string_view text);
 
 }  // namespace berth::cli

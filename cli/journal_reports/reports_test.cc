@@ -44,6 +44,8 @@ TEST_F(JournalReports, ObjectsAreNamedAsForKubectl) {
   EXPECT_EQ(Parse({.ns = "shop", .object = "adv/east"})->ns, "");
   EXPECT_THAT(Parse({.object = "ofer/east"}).error().message, HasSubstr(R"(mean "offer")"));
   EXPECT_FALSE(Parse({.object = "pod/"}));
+  EXPECT_EQ(Parse({.object = "statefulsets.apps/db"})->kind, "StatefulSet");
+  EXPECT_EQ(Parse({.object = "cj"}).error().message, "name the workload, as in cj/web");
 }
 
 TEST_F(JournalReports, CsvKeepsTextAsTextAndWarnsOfGaps) {

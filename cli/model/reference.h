@@ -1,9 +1,10 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 
-#include "api/meta.h"
+#include "api/workload.h"
 #include "base/result.h"
 
 namespace berth::cli {
@@ -12,6 +13,19 @@ struct KindWithAlias {
   api::Kind kind;
   std::string_view short_name;
 };
+
+// The built-in kinds that make pods.
+inline constexpr std::array<KindWithAlias, 7> kPodControllers = {
+    {{api::Deployment::kKind, "deploy"},
+     {api::StatefulSet::kKind, "sts"},
+     {api::Job::kKind, "job"},
+     {{"batch/v1", "CronJob", "cronjobs"}, "cj"},
+     {api::ReplicaSet::kKind, "rs"},
+     {{"apps/v1", "DaemonSet", "daemonsets"}, "ds"},
+     {api::ReplicationController::kKind, "rc"}}};
+
+// The one of `kinds` that kubectl would take `spelling` for, or null.
+const KindWithAlias* FindKind(std::string_view spelling, std::span<const KindWithAlias> kinds);
 
 struct Reference {
   api::Kind kind;

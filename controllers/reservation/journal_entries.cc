@@ -25,6 +25,11 @@ std::string WishOf(const api::Reservation::Spec& spec) {
                      spec.replaces ? ", in place of pod " + spec.replaces->name : "");
 }
 
+std::string WorkloadServedBy(const api::Reservation::Spec& spec) {
+  if (!spec.replaces || !spec.replaces->workload) return "";
+  return spec.replaces->workload->kind + "/" + spec.replaces->workload->name;
+}
+
 }  // namespace
 
 void RecordInJournal(const api::Reservation* old, const api::Reservation* now,
@@ -36,7 +41,8 @@ void RecordInJournal(const api::Reservation* old, const api::Reservation* now,
                  .name = meta.name,
                  .uid = meta.uid,
                  .event = std::move(event),
-                 .message = std::move(message)});
+                 .message = std::move(message),
+                 .controller = WorkloadServedBy(now != nullptr ? now->spec : old->spec)});
   };
   sink.Meter(meta.uid, now != nullptr ? LevelsOf(*now) : journal::Levels());
   if (now == nullptr) return record("Deleted", "");

@@ -7,13 +7,15 @@ namespace berth::scheduler {
 
 journal::Entry EntryAbout(const api::Pod& pod, std::string event, std::string node,
                           std::string message) {
+  const std::optional<api::OwnerReference>& controller = pod.meta.controller;
   return {.kind = std::string(api::Pod::kKind.name),
           .ns = pod.meta.ns,
           .name = pod.meta.name,
           .uid = pod.meta.uid,
           .event = std::move(event),
           .node = std::move(node),
-          .message = std::move(message)};
+          .message = std::move(message),
+          .controller = controller ? controller->kind + "/" + controller->name : ""};
 }
 
 void RecordInJournal(const Bind& bind, journal::Sink& sink) {
