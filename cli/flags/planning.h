@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/reservation.h"
+#include "api/selector_syntax.h"
 #include "api/time.h"
 #include "cli/explain/explain.h"
 #include "cli/flags/commands.h"
@@ -43,11 +44,12 @@ inline CLI::Option* AddFileFlags(CLI::App* command, InputOptions& input) {
 inline void AddExplain(Commands& commands) {
   const auto [explain, options] = commands.Add<ExplainOptions>(
       {"explain",
-       "Say why a pod, hold or offer is as it is",
-       {"berth explain pod/web-0", "berth explain rsv/launch -n shop -o wide",
-        "berth explain offer/west"}},
+       "Say why a pod, workload, hold or offer is as it is",
+       {"berth explain pod/web-0", "berth explain deploy/web",
+        "berth explain rsv/launch -n shop -o wide", "berth explain offer/west"},
+       "KIND is pod, deploy, sts, job, cj, rs, ds, rc, rsv, offer or adv."},
       Explain);
-  explain->add_option("object", options->subject, "pod/NAME, rsv/NAME, offer/NAME or adv/NAME")
+  explain->add_option("object", options->subject, "KIND/NAME, or a pod's name")
       ->required()
       ->expected(1, 2);
   explain->add_option("-n,--namespace", options->input.ns, "Otherwise the context's");
@@ -73,9 +75,16 @@ inline void AddCapacity(Commands& commands) {
   const auto [capacity, options] = commands.Add<CapacityOptions>(
       {"capacity",
        "Show what is used, held and free on each node",
-       {"berth capacity", "berth capacity node-1 -o wide", "berth capacity --placeholder web"}},
+       {"berth capacity", "berth capacity node-1 -o wide", "berth capacity -l pool=gpu",
+        "berth capacity --placeholder web"}},
       Capacity);
   capacity->add_option("node", options->nodes, "Otherwise all");
+  const auto select = [&selector = options->selector](const std::string& text) {
+    selector = api::ParseSelector(text).value();
+  };
+  capacity
+      ->add_option_function<std::string>("-l,--selector", select, "Only nodes with these labels")
+      ->check(ParsedBy(api::ParseSelector, "SELECTOR"));
   CLI::Option* placeholder = capacity->add_option("--placeholder", options->placeholder,
                                                   "List the nodes with a free slot for this key");
   CLI::Option* ns = capacity->add_option("-n,--namespace", options->input.ns, "Of those slots")

@@ -31,13 +31,18 @@ std::optional<Time> OfferExpiryOf(const Snapshot& snapshot, const std::string& n
   return expiry;
 }
 
+bool IsChosen(const api::Node& node, const CapacityOptions& options) {
+  return (options.nodes.empty() || std::ranges::count(options.nodes, node.meta.name) != 0) &&
+         options.selector.Matches(node.meta.labels);
+}
+
 std::vector<NodeRoom> SurveyNodes(const SimulationInput& input, const Simulation& simulation,
-                                  const std::vector<std::string>& only) {
+                                  const CapacityOptions& options) {
   const scheduler::Ledger& ledger = simulation.engine().cluster().ledger;
   const scheduler::Profile& rules = simulation.RulesOf(std::string(scheduler::kBuiltInProfile));
   std::vector<NodeRoom> rooms;
   for (const auto& [name, node] : input.snapshot.Of<api::Node>()) {
-    if (!only.empty() && std::ranges::count(only, name) == 0) continue;
+    if (!IsChosen(*node, options)) continue;
     const bool is_virtual =
         api::Get(node->meta.labels, api::kNodeTypeLabel) == api::kVirtualNodeType;
     rooms.push_back({node.get(), is_virtual,
@@ -172,7 +177,8 @@ void PrintFreeSlots(const scheduler::Cluster& cluster, const CapacityOptions& op
   Json slots = Json::array();
   for (const auto& [node, hold, count] : scheduler::FreeSlotsFor(cluster, options.placeholder)) {
     if (!options.input.ns.empty() && hold->meta().ns != options.input.ns) continue;
-    if (!options.nodes.empty() && std::ranges::count(options.nodes, node) == 0) continue;
+    const std::optional<scheduler::NodeIndex> row = cluster.nodes().Find(node);
+    if (!row || !IsChosen(*cluster.nodes().At(*row), options)) continue;
     const std::optional<Time> expiry = hold->Expiry();
     table.Add({Printable(node), Printable(hold->meta().Key()), std::to_string(count),
                Printable(hold->spec().size.ToString()), expiry ? ShowSpan(*expiry - now) : "-"});
@@ -219,11 +225,13 @@ Result<ExitCode> Capacity(const CapacityOptions& options, const Console& console
     PrintFreeSlots(simulation.engine().cluster(), options, input->now, console);
     return ExitCode::kSuccess;
   }
-  const std::vector<NodeRoom> rooms = SurveyNodes(*input, simulation, options.nodes);
+  const std::vector<NodeRoom> rooms = SurveyNodes(*input, simulation, options);
   if (IsStructured(options.output)) {
     PrintStructured(EncodeRooms(rooms, input->berth), options.output, console.out);
   } else if (rooms.empty()) {
-    console.Say("The cluster has no nodes.");
+    console.Say(input->snapshot.Of<api::Node>().empty()
+                    ? "The cluster has no nodes."
+                    : "No node matches the selector; see kubectl get nodes --show-labels.");
   } else {
     PrintBars(rooms, options.output == "wide", input->now, console);
   }

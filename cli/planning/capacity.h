@@ -10,6 +10,7 @@ struct CapacityOptions {
   std::vector<std::string> nodes;  // Otherwise all.
   std::string placeholder;
   std::string output;
+  api::LabelSelector selector;  // Of nodes.
 };
 
 // `berth capacity`.
