@@ -111,7 +111,7 @@ TEST_F(CommandsForPeople, WithoutRightsToTheClusterExplainShowsConditionsAndEven
   const auto kubeconfig =
       cluster().files().Write("viewer", cluster().KubeconfigWith(token)).value();
   EXPECT_THAT(Unwrapped(RunBerth(kubeconfig, {"explain", "pod/big", "--namespace=" + ns()})),
-              AllOf(HasSubstr("its scheduler says: 0/1 nodes are available: 1 Insufficient cpu"),
+              AllOf(HasSubstr("fits on no node: too little cpu (1 node)"),
                     HasSubstr("You may not list"), HasSubstr("ago, FailedScheduling")));
 }
 

@@ -75,6 +75,14 @@ OrderedJson EncodeDiagnosis(const scheduler::Diagnosis& it, Time now) {
           {"remedies", EncodeEach(it.remedies, EncodeRemedy)}};
 }
 
+OrderedJson EncodePodCounts(const Explanation::PodCounts& it) {
+  return {{"wanted", it.wanted},
+          {"running", it.running},
+          {"starting", it.starting},
+          {"waiting", it.waiting},
+          {"example", it.example.empty() ? nullptr : OrderedJson(it.example)}};
+}
+
 }  // namespace
 
 void PrintAsData(const Explanation& it, std::string_view format, Time now, std::ostream& out) {
@@ -95,6 +103,9 @@ void PrintAsData(const Explanation& it, std::string_view format, Time now, std::
                    {"verdict", it.verdict},
                    {"summary", it.summary},
                    {"notes", it.notes},
+                   {"advice", it.advice},
+                   {"reservations", it.reservations},
+                   {"pods", it.pods ? EncodePodCounts(*it.pods) : nullptr},
                    {"diagnosis", it.diagnosis ? EncodeDiagnosis(*it.diagnosis, now) : nullptr},
                    {"conditions", EncodeEach(it.conditions, encode_condition)},
                    {"events", EncodeEach(it.events, encode_event)}},

@@ -87,19 +87,20 @@ void PrintDiagnosis(const scheduler::Diagnosis& found, bool wide, Time now,
     PrintHeading(console, first == 0 ? "Scores of the best nodes" : "The next best");
     PrintScores(all.subspan(first, std::min(kNodesShown, all.size() - first)), console);
   }
-  if (!all.empty() || found.preemption || found.awaits_victims) return;
+}
 
-  if (!found.remedies.empty()) {
-    PrintHeading(console,
-                 found.remedies.size() == 1 ? "To make it fit" : "To make it fit, do one of these");
-  } else if (!found.rejected.empty()) {
-    PrintHeading(console, "To make it fit");
-    console.Say("Add a node that has what it needs. No small change would do.", "  - ");
+void PrintWaysOut(const Explanation& it, const Console& console) {
+  std::vector<std::string> ways = it.advice;
+  const std::optional<scheduler::Diagnosis>& found = it.diagnosis;
+  if (found && found->candidates.empty() && !found->preemption && !found->awaits_victims) {
+    for (const scheduler::Remedy& remedy : found->remedies) {
+      ways.push_back(fmt::format("{}: then it fits on {}.", DescribeRemedy(remedy), remedy.node));
+    }
+    if (ways.empty() && !found->rejected.empty()) ways.push_back(it.last_resort);
   }
-  for (const scheduler::Remedy& remedy : found.remedies) {
-    console.Say(fmt::format("{}: then it fits on {}.", DescribeRemedy(remedy), remedy.node),
-                "  - ");
-  }
+  if (ways.empty()) return;
+  PrintHeading(console, ways.size() == 1 ? "To make it fit" : "To make it fit, do one of these");
+  for (const std::string& way : ways) console.Say(way, "  - ");
 }
 
 void PrintRecord(const Explanation& it, Time now, const Console& console) {
@@ -125,6 +126,7 @@ void PrintAsText(const Explanation& it, bool wide, Time now, const Console& cons
   if (!it.notes.empty()) console.out << '\n';
   for (const std::string& note : it.notes) console.Say(note);
   if (it.diagnosis) PrintDiagnosis(*it.diagnosis, wide, now, console);
+  PrintWaysOut(it, console);
   if (wide || !it.diagnosis) PrintRecord(it, now, console);
 }
 

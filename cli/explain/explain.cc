@@ -1,23 +1,25 @@
 #include "cli/explain/explain.h"
 
-#include <algorithm>
-#include <array>
-
 #include "api/codec/offer.h"
 #include "api/codec/pod.h"
 #include "api/codec/reservation.h"
 #include "base/text.h"
-#include "cli/explain/explanation.h"
+#include "cli/explain/events.h"
+#include "cli/explain/workload_survey.h"
 #include "cli/model/reference.h"
 #include "cli/output/structured.h"
 
 namespace berth::cli {
 namespace {
 
-constexpr std::array<KindWithAlias, 4> kExplainable = {{{api::Pod::kKind, "pod"},
-                                                        {api::Reservation::kKind, "rsv"},
-                                                        {api::ResourceOffer::kKind, "offer"},
-                                                        {api::Advertisement::kKind, "adv"}}};
+std::vector<KindWithAlias> ExplainableKinds() {
+  std::vector<KindWithAlias> kinds = {{api::Pod::kKind, "pod"},
+                                      {api::Reservation::kKind, "rsv"},
+                                      {api::ResourceOffer::kKind, "offer"},
+                                      {api::Advertisement::kKind, "adv"}};
+  kinds.insert(kinds.end(), kPodControllers.begin(), kPodControllers.end());
+  return kinds;
+}
 
 // An offer's namespace is seldom the context's, so without -n all are searched for one.
 Result<std::string> FetchSubject(Cluster& cluster, const Reference& subject,
@@ -56,42 +58,54 @@ Result<std::string> FetchSubject(Cluster& cluster, const Reference& subject,
                              : "try " + Join(places, " or "));
 }
 
-// They are an extra, so it is no failure if they may not be read.
-std::vector<Explanation::Event> FetchEvents(Cluster& cluster, const api::ObjectMeta& object) {
-  constexpr api::Kind kEvent{"v1", "Event", "events"};
-  std::vector<Explanation::Event> events;
-  const kube::Target about_it = kube::Target(kEvent, object.ns.empty() ? "default" : object.ns)
-                                    .With("fieldSelector", "involvedObject.uid=" + object.uid);
-  static_cast<void>(cluster.ForEach(about_it, [&](codec::Value event) {
-    Time last_seen;
-    for (const codec::Value time :
-         {event["eventTime"], event["lastTimestamp"], event["series"]["lastObservedTime"]}) {
-      last_seen = std::max(last_seen, time.Time().value_or(Time()));
-    }
-    events.push_back({last_seen, event["reason"].String(), event["message"].String()});
-  }));
-  std::ranges::stable_sort(events, {}, &Explanation::Event::last_seen);
-  return events;
+// What bears on holds in one namespace, as far as it may be listed.
+Result<Snapshot> ReadNamespace(Cluster& cluster, const std::string& ns) {
+  Snapshot snapshot;
+  for (const api::Kind& kind :
+       {api::Reservation::kKind, api::Pod::kKind, api::ReplicaSet::kKind, api::Job::kKind}) {
+    const auto add = [&](codec::Value it) { snapshot.Add(kind.api_version, kind.name, it); };
+    const Result<> listed = cluster.ForEach({kind, ns}, add);
+    if (listed || listed.error().code == kube::kNotFound) continue;
+    if (listed.error().code != kube::kForbidden) return Fail(listed.error());
+    snapshot.forbidden.emplace_back(kind.plural);
+  }
+  return snapshot;
 }
 
-// The object was read before the list, and is the one that is being explained.
-Explanation ExplainObject(codec::Value object, SimulationInput* input) {
-  const std::string_view kind = object["kind"].View();
-  if (input != nullptr) input->snapshot.Add(object["apiVersion"].View(), kind, object);
-  if (object["spec"]["containers"]) return ExplainPod(object, input);
-  if (object["spec"]["owners"])
-    return ExplainReservation(codec::Decode<api::Reservation>(object), input);
+Explanation ExplainAnyOffer(codec::Value object, const SimulationInput* input) {
   if (object["metadata"]["namespace"])
     return ExplainOffer(codec::Decode<api::ResourceOffer>(object), input);
   return ExplainOffer(codec::Decode<api::Advertisement>(object), input);
+}
+
+// The object was read before the list, and is the one that is being explained.
+Result<Explanation> ExplainObject(Cluster& cluster, const api::Kind& kind, codec::Value object,
+                                  SimulationInput* input) {
+  if (input != nullptr)
+    input->snapshot.Add(object["apiVersion"].View(), object["kind"].View(), object);
+  if (kind.name == api::ResourceOffer::kKind.name || kind.name == api::Advertisement::kKind.name) {
+    return ExplainAnyOffer(object, input);
+  }
+  const Result<Snapshot> own =
+      input != nullptr ? Result<Snapshot>()
+                       : ReadNamespace(cluster, object["metadata"]["namespace"].String());
+  if (!own) return Fail(own.error());
+  const Snapshot& visible = input != nullptr ? input->snapshot : *own;
+  if (kind.name == api::Pod::kKind.name) return ExplainPod(object, visible, input);
+  if (kind.name == api::Reservation::kKind.name) {
+    return ExplainReservation(codec::Decode<api::Reservation>(object), visible, input);
+  }
+  const Result<WorkloadSurvey> survey = SurveyWorkload(cluster, kind.name, object);
+  if (!survey) return Fail(survey.error());
+  return ExplainWorkload(*survey, visible, input);
 }
 
 }  // namespace
 
 Result<ExitCode> Explain(const ExplainOptions& options, const Console& console) {
   const std::string text = Join(options.subject, "/");
-  const Result<Reference> subject =
-      ParseReference(text.find('/') == std::string::npos ? "pod/" + text : text, kExplainable);
+  const Result<Reference> subject = ParseReference(
+      text.find('/') == std::string::npos ? "pod/" + text : text, ExplainableKinds());
   if (!subject) {
     console.Complain(subject.error().message);
     return ExitCode::kWrongCall;
@@ -107,15 +121,18 @@ Result<ExitCode> Explain(const ExplainOptions& options, const Console& console) 
   if (!input && input.error().code != kube::kForbidden) return Fail(input.error());
 
   codec::Document document;
-  Explanation explanation = ExplainObject(document.Parse(*json).value(), input ? &*input : nullptr);
+  Result<Explanation> explained = ExplainObject(
+      *cluster, subject->kind, document.Parse(*json).value(), input ? &*input : nullptr);
+  if (!explained) return Fail(explained.error());
+  Explanation& explanation = *explained;
   explanation.events = FetchEvents(*cluster, explanation.meta);
   if (input && input->berth.is_down()) {
     explanation.notes.insert(explanation.notes.begin(), input->berth.Notice());
   }
   if (!input) {
     explanation.notes.emplace_back(
-        "You may not list the cluster's nodes, pods and Reservations, so this is only what its "
-        "conditions and Events say.");
+        "You may not list the cluster's nodes, pods and Reservations, so this goes only by "
+        "what you may read in the namespace.");
   }
   if (IsStructured(options.output)) {
     PrintAsData(explanation, options.output, Now(), console.out);

@@ -18,6 +18,15 @@ struct Explanation {
     std::string message;
   };
 
+  // A workload's.
+  struct PodCounts {
+    int64_t wanted = 0;
+    int64_t running = 0;
+    int64_t starting = 0;
+    int64_t waiting = 0;
+    std::string example;  // The pod that the notes and the diagnosis are about, if any.
+  };
+
   std::string kind;
   api::ObjectMeta meta;
   std::string verdict;  // One word, for programs.
@@ -25,13 +34,19 @@ struct Explanation {
   Style mood = Style::kCaution;
   std::vector<std::string> notes;
   std::optional<scheduler::Diagnosis> diagnosis;
+  std::vector<std::string> advice;  // Ways out that the diagnosis can't try on the plugins.
+  std::string last_resort = "Add a node that has what it needs. No small change would do.";
+  std::optional<PodCounts> pods;
+  std::vector<std::string> reservations;  // The names of those that it owns.
   api::Conditions conditions;
   std::vector<Event> events;  // The oldest first.
 };
 
-// Each of these takes a null `input` if the cluster may not be listed.
-Explanation ExplainPod(codec::Value pod, const SimulationInput* input);
-Explanation ExplainReservation(const api::Reservation& reservation, const SimulationInput* input);
+// Each of these takes a null `input` if the cluster may not be listed. `visible` is its
+// snapshot, or else that of the object's namespace.
+Explanation ExplainPod(codec::Value pod, const Snapshot& visible, const SimulationInput* input);
+Explanation ExplainReservation(const api::Reservation& reservation, const Snapshot& visible,
+                               const SimulationInput* input);
 Explanation ExplainOffer(const api::Offer& offer, const SimulationInput* input);
 
 // `wide` leaves out no node.

@@ -87,6 +87,31 @@ std::string DescribeEdit(const scheduler::Edit& edit) {
   return "";
 }
 
+// The counts and reasons in "0/3 nodes are available: 1 Too many pods, 2 Insufficient cpu. …".
+std::vector<std::pair<int64_t, std::string>> ReasonsIn(std::string_view message) {
+  constexpr std::string_view kLead = " nodes are available: ";
+  const size_t lead = message.find(kLead);
+  if (lead == std::string_view::npos) return {};
+  message.remove_prefix(lead + kLead.size());
+  message = message.substr(0, message.find(". "));
+  if (message.ends_with('.')) message.remove_suffix(1);
+
+  std::vector<std::pair<int64_t, std::string>> reasons;
+  for (const std::string_view piece : Split(message, ',')) {
+    const std::string_view text = Trim(piece);
+    const size_t space = text.find(' ');
+    const std::optional<int64_t> count = ParseInteger(text.substr(0, space));
+    if (count && space != std::string_view::npos) {
+      reasons.emplace_back(*count, text.substr(space + 1));
+    } else if (reasons.empty()) {
+      return {};
+    } else {
+      reasons.back().second.append(",").append(piece);  // A comma within a reason.
+    }
+  }
+  return reasons;
+}
+
 }  // namespace
 
 std::vector<RejectedGroup> GroupByReason(const scheduler::Diagnosis& diagnosis) {
@@ -127,6 +152,39 @@ std::string DescribeObstacles(const scheduler::Obstacles& obstacles, Time now) {
   for (const scheduler::Shortage& it : obstacles.shortages)
     parts.push_back(DescribeShortage(it, now));
   return Join(parts, "; ");
+}
+
+std::string DescribeBarriers(const scheduler::Obstacles& obstacles) {
+  scheduler::Obstacles rest = obstacles;
+  rest.shortages.clear();
+  if (std::string details = DescribeObstacles(rest, Time()); !details.empty()) return details;
+  std::vector<std::string> phrases;
+  for (const std::string& reason : obstacles.reasons) {
+    const bool is_of_room = reason.starts_with("Insufficient ") || reason == "Too many pods";
+    if (!is_of_room || obstacles.shortages.empty()) phrases.push_back(InPlainWords(reason));
+  }
+  std::erase(phrases, "");
+  return Join(phrases, "; ");
+}
+
+bool ListsNodes(std::string_view message) { return !ReasonsIn(message).empty(); }
+
+std::string DescribeSchedulerMessage(std::string_view message) {
+  std::vector<std::string> parts;
+  for (const auto& [count, reason] : ReasonsIn(message)) {
+    std::string plain = InPlainWords(reason);
+    if (plain.empty()) {  // No numbers show it here.
+      constexpr std::string_view kHad = "node(s) had ";
+      plain = reason.substr(reason.starts_with(kHad) ? kHad.size() : 0);
+    }
+    parts.push_back(fmt::format("{} ({})", plain, Count(count, "node")));
+  }
+  return Join(parts, "; ");
+}
+
+std::string AsSentence(std::string text) {
+  if (!text.ends_with('.') && !text.ends_with('?')) text += '.';
+  return text;
 }
 
 std::string DescribeRemedy(const scheduler::Remedy& remedy) {

@@ -3,7 +3,9 @@
 #include "api/codec/meta.h"
 #include "api/gang.h"
 #include "base/text.h"
-#include "cli/explain/explanation.h"
+#include "cli/explain/daemon.h"
+#include "cli/explain/holds.h"
+#include "cli/explain/owner.h"
 #include "cli/explain/phrases.h"
 #include "cli/model/simulation.h"
 #include "cli/output/words.h"
@@ -18,8 +20,7 @@ constexpr Duration kUsualSilence = std::chrono::seconds(10);
 void Conclude(Explanation& it, std::string verdict, Style mood, std::string_view predicate) {
   it.verdict = std::move(verdict);
   it.mood = mood;
-  it.summary = fmt::format("Pod {} {}", it.meta.Key(), predicate);
-  if (!it.summary.ends_with('.') && !it.summary.ends_with('?')) it.summary += '.';
+  it.summary = AsSentence(fmt::format("Pod {} {}", it.meta.Key(), predicate));
 }
 
 // Once it has a node, a pod that is still Pending is the kubelet's or a peer's matter.
@@ -48,15 +49,43 @@ void DescribeBound(Explanation& it, const api::Pod& pod, codec::Value status) {
   }
 }
 
-void DescribeByStatus(Explanation& it, const api::Pod& pod) {
-  if (pod.not_scheduled) {
-    return Conclude(it, "Unschedulable", Style::kBad,
-                    "is pending, and its scheduler says: " + pod.not_scheduled->message);
+// Without the right to list profiles, only a Reservation can tell of a name that isn't well known.
+bool SeemsToBeBerths(const api::Pod& pod, const Snapshot& visible) {
+  const std::string& name = pod.spec.scheduler_name;
+  if (name == scheduler::kBuiltInProfile) return true;
+  if (name == webhooks::kStockScheduler) return false;
+  return std::ranges::none_of(ReservationsOwnedBy({pod.meta}, visible), [&](const auto* it) {
+    const api::Condition* outsider =
+        api::FindCondition(it->status.conditions, "OwnerNotScheduledByBerth");
+    return outsider != nullptr && outsider->message.find(" is " + name + ";") != std::string::npos;
+  });
+}
+
+void DescribeByStatus(Explanation& it, const api::Pod& pod, const Snapshot& visible) {
+  if (!pod.not_scheduled) {
+    Conclude(
+        it, "Unseen", Style::kCaution,
+        fmt::format(
+            "is pending, and no scheduler has looked at it. Check that one named {} is running",
+            Quote(pod.spec.scheduler_name)));
+  } else if (!pod.nominated_node.empty()) {
+    Conclude(it, "Preempting", Style::kCaution,
+             fmt::format("waits for the pods that it has evicted to leave {}", pod.nominated_node));
+  } else if (const std::string& message = pod.not_scheduled->message; ListsNodes(message)) {
+    Conclude(it, "Unschedulable", Style::kBad,
+             "fits on no node: " + DescribeSchedulerMessage(message));
+  } else {
+    Conclude(
+        it, "Unschedulable", Style::kBad,
+        "is pending, and its scheduler says: " + message.substr(0, message.find(" preemption: ")));
   }
-  Conclude(it, "Unseen", Style::kCaution,
-           fmt::format(
-               "is pending, and no scheduler has looked at it. Check that one named {} is running",
-               Quote(pod.spec.scheduler_name)));
+  if (const std::string home = HomeOfDaemon(pod); !home.empty()) ExplainAsDaemon(it, home, false);
+  ExplainAsOwner(it, {pod, SeemsToBeBerths(pod, visible)}, visible, Now());
+  if (std::ranges::count(visible.forbidden, api::Reservation::kKind.plural) != 0) {
+    it.notes.emplace_back("You may not list Reservations, so it may own some that aren't shown.");
+  } else if (it.reservations.empty()) {
+    it.notes.emplace_back("It owns no Reservation.");
+  }
 }
 
 // A gang's pod may fit alone and still have to wait.
@@ -96,14 +125,19 @@ void DescribeByDiagnosis(Explanation& it, const api::Pod& pod) {
   }
 }
 
-void NoteUnclaimableSlots(Explanation& it, const scheduler::Cluster& cluster, const api::Pod& pod) {
-  const scheduler::ControllerChain chain(pod.meta, cluster.catalog);
-  for (const scheduler::Hold& hold : scheduler::HoldsIn(cluster, pod.meta.ns)) {
-    if (hold.HasEnded() || !hold.IsOwner(chain)) continue;
-    it.notes.push_back(fmt::format(
-        "It owns Reservation {}, but only Berth's pods can claim a slot. Set schedulerName: berth.",
-        hold.meta().name));
+// Another scheduler's pod is judged as well by what would happen if it were Berth's.
+void DescribeOwnership(Explanation& it, Simulation& simulation, const api::Pod& pod,
+                       const SimulationInput& input) {
+  Claimant claimant{pod, simulation.Serves(pod.spec.scheduler_name)};
+  scheduler::Diagnosis supposed;
+  if (!claimant.is_berths && !ReservationsOwnedBy({pod.meta}, input.snapshot).empty()) {
+    api::Pod converted = pod;
+    converted.spec.scheduler_name = scheduler::kBuiltInProfile;
+    supposed = Diagnose(simulation.engine().cluster(),
+                        simulation.RulesOf(converted.spec.scheduler_name), converted, input.now);
   }
+  claimant.under_berth = claimant.is_berths ? &*it.diagnosis : &supposed;
+  ExplainAsOwner(it, claimant, input.snapshot, input.now);
 }
 
 void DescribeUnserved(Explanation& it, const Simulation& simulation, const api::Pod& pod) {
@@ -118,7 +152,8 @@ void DescribeUnserved(Explanation& it, const Simulation& simulation, const api::
       "that file here too.");
 }
 
-// Leaves out what admission would refuse or put back. A lowered request is what the containers may
+// Leaves out what admission or a DaemonSet would refuse or put back, and never has an owner give up
+// its own hold. A lowered request is what the containers may
 // ask for together, so without the overhead that comes on top.
 scheduler::Diagnosis DiagnoseWithinAdmission(Simulation& simulation, const api::Pod& pod,
                                              codec::Value spec, const SimulationInput& input) {
@@ -126,7 +161,14 @@ scheduler::Diagnosis DiagnoseWithinAdmission(Simulation& simulation, const api::
   const api::Resources overhead(spec["overhead"].ResourceList());
   const auto runtime = input.snapshot.Find<RuntimeClass>(spec["runtimeClassName"].String());
   const int64_t containers = std::ssize(spec["containers"].Items());
+  const bool is_daemon = !HomeOfDaemon(pod).empty();
   const auto is_possible = [&](const scheduler::Edit& edit) {
+    if (edit.kind == Kind::kDropNodeAffinity) return !is_daemon;
+    if (edit.kind == Kind::kEndReservation) {
+      const auto hold = input.snapshot.Find<api::Reservation>(edit.subject);
+      return !hold || !simulation.Serves(pod.spec.scheduler_name) ||
+             !IsOwnerOf(*hold, pod.meta, input.snapshot);
+    }
     if (edit.kind == Kind::kDropSelector)
       return !runtime || !runtime->node_selector.contains(edit.subject);
     if (edit.kind != Kind::kLowerRequest) return true;
@@ -154,7 +196,10 @@ void DescribePending(Explanation& it, const api::Pod& pod, codec::Value spec,
   const std::string& scheduler = pod.spec.scheduler_name;
   const bool is_ours = simulation.Serves(scheduler);
   const bool is_stock = !is_ours && scheduler == webhooks::kStockScheduler;
-  if (!is_ours && !is_stock && !pod.not_scheduled) return DescribeUnserved(it, simulation, pod);
+  if (!is_ours && !is_stock && !pod.not_scheduled) {
+    DescribeUnserved(it, simulation, pod);
+    return DescribeOwnership(it, simulation, pod, input);
+  }
 
   if (input.berth.is_down() && !is_ours) {
     Simulation as_it_stands(input, Simulation::Evictions::kIgnore,
@@ -164,7 +209,10 @@ void DescribePending(Explanation& it, const api::Pod& pod, codec::Value spec,
     it.diagnosis = DiagnoseWithinAdmission(simulation, pod, spec, input);
   }
   DescribeByDiagnosis(it, pod);
-  if (!is_ours) NoteUnclaimableSlots(it, simulation.engine().cluster(), pod);
+  if (const std::string home = HomeOfDaemon(pod); !home.empty() && it.verdict == "Unschedulable") {
+    ExplainAsDaemon(it, home, input.berth.is_down());
+  }
+  DescribeOwnership(it, simulation, pod, input);
   if (const api::Resources overhead(spec["overhead"].ResourceList()); !overhead.empty()) {
     it.notes.push_back(fmt::format("RuntimeClass {} adds {} to what its containers request.",
                                    spec["runtimeClassName"].View(), ShowSize(overhead)));
@@ -208,7 +256,7 @@ void ScoreAfresh(Explanation& it, api::Pod pod, const SimulationInput& input) {
 
 }  // namespace
 
-Explanation ExplainPod(codec::Value object, const SimulationInput* input) {
+Explanation ExplainPod(codec::Value object, const Snapshot& visible, const SimulationInput* input) {
   const auto pod = codec::Decode<api::Pod>(object);
   Explanation it{.kind = "Pod",
                  .meta = pod.meta,
@@ -232,7 +280,7 @@ Explanation ExplainPod(codec::Value object, const SimulationInput* input) {
              fmt::format("waits for whoever set {} in its spec.schedulingGates to remove that",
                          ShowList(pod.spec.gates)));
   } else if (input == nullptr) {
-    DescribeByStatus(it, pod);
+    DescribeByStatus(it, pod, visible);
   } else {
     DescribePending(it, pod, object["spec"], *input);
   }

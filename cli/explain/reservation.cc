@@ -1,4 +1,5 @@
 #include "cli/explain/explanation.h"
+#include "cli/explain/holds.h"
 #include "cli/explain/phrases.h"
 #include "cli/model/simulation.h"
 #include "cli/output/words.h"
@@ -9,28 +10,6 @@ namespace berth::cli {
 namespace {
 
 using ReservationPhase = api::Reservation::Phase;
-
-std::string StandingOf(const api::Reservation& it, Time now) {
-  const api::Reservation::Status& status = it.status;
-  const std::string slots =
-      fmt::format("{} of {}", Count(it.spec.count, "slot"), ShowSize(it.spec.size));
-  const std::string until =
-      status.expires_at ? ", until " + ShowMoment(*status.expires_at, now) : "";
-  switch (status.phase) {
-    case ReservationPhase::kUpcoming:
-      return fmt::format("starts to hold {} at {}", slots, ShowMoment(it.Start(), now));
-    case ReservationPhase::kPending:
-    case ReservationPhase::kHeld:
-      return fmt::format("holds {} of its {}{}", status.held, slots, until);
-    case ReservationPhase::kClaimed:
-      return "is over: its owners have claimed every slot";
-    case ReservationPhase::kExpired:
-      return "has expired, and holds nothing";
-    case ReservationPhase::kFailed:
-      return "has failed, and holds nothing";
-  }
-  return "";
-}
 
 void NoteSlots(Explanation& it, const api::Reservation::Status& status) {
   std::map<std::string, int> idle;
@@ -48,6 +27,19 @@ void NoteSlots(Explanation& it, const api::Reservation::Status& status) {
   if (!nodes.empty()) it.notes.push_back(fmt::format("Held on {}.", ShowList(nodes, 5)));
   if (!takers.empty()) it.notes.push_back(fmt::format("Claimed by {}.", ShowList(takers, 5)));
   if (pooled > 0) it.notes.push_back(fmt::format("In use by {}.", Count(pooled, "pod")));
+}
+
+void NoteWaitingOwners(Explanation& it, const api::Reservation& reservation,
+                       const Snapshot& visible) {
+  std::vector<std::string> names;
+  for (const auto& pod : visible.In<api::Pod>(reservation.meta.ns)) {
+    if (!pod->node_name().empty() || pod->finished || pod->meta.deleted) continue;
+    if (IsOwnerOf(reservation, pod->meta, visible)) names.push_back(pod->meta.name);
+  }
+  if (names.empty()) return;
+  it.notes.push_back(
+      fmt::format("Owners without a node: {}. For the cause, see berth explain pod/{}",
+                  ShowList(names), names[0]));
 }
 
 // Why one more slot fits nowhere, if that is so.
@@ -73,7 +65,8 @@ std::optional<scheduler::Diagnosis> DiagnoseSlot(const api::ObjectMeta& meta,
 
 }  // namespace
 
-Explanation ExplainReservation(const api::Reservation& reservation, const SimulationInput* input) {
+Explanation ExplainReservation(const api::Reservation& reservation, const Snapshot& visible,
+                               const SimulationInput* input) {
   const api::Reservation::Status& status = reservation.status;
   const std::string subject = "Reservation " + reservation.meta.Key();
   Explanation it{.kind = "Reservation", .meta = reservation.meta, .conditions = status.conditions};
@@ -107,6 +100,12 @@ Explanation ExplainReservation(const api::Reservation& reservation, const Simula
     const bool is_trouble = (&condition == ready) != condition.IsTrue();
     const bool is_told = &condition == ready && it.diagnosis && ready->reason == "Unschedulable";
     if (is_trouble && !is_told) it.notes.push_back(condition.reason + ": " + condition.message);
+  }
+  NoteWaitingOwners(it, reservation, visible);
+  if (reservation.spec.replaces && !api::IsFinal(status.phase)) {
+    it.notes.push_back(fmt::format(
+        "Berth made it for the replacement of pod {}. To end it: kubectl delete rsv/{} -n {}",
+        reservation.spec.replaces->name, it.meta.name, it.meta.ns));
   }
   return it;
 }
