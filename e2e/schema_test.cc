@@ -49,7 +49,7 @@ TEST_F(Schema, SaysWhatIsWrongWithAReservation) {
       {"resources: {}, owners: [{placeholder: web}]", "must hold some resource or bandwidth"},
       {valid + "bandwidth: {egress: 10Mbps}", "must be bits per second"},
       {valid + "count: 1001", "spec.count"},
-      {valid + "ttl: 2d", "must be a duration"},
+      {valid + "ttl: 2w", "must be a duration"},
       {valid + "ttl: 1h, expiresAt: '2099-01-01T00:00:00Z'", "not both"},
   };
   for (const auto& [spec, complaint] : cases) {

@@ -24,7 +24,7 @@ TEST(ReservationCodec, EachErrorNamesItsFieldAndCause) {
       {good + ", cuont: 2", R"(spec.cuont: Unknown field: did you mean "count"?)"},
       {good + ", count: 1001", "spec.count: Invalid value: 1001: must be from 0 to 1000"},
       {good + ", reuse: pool", R"(spec.reuse: Unsupported value: "pool": did you mean "Pool"?)"},
-      {good + ", ttl: 1d", R"(spec.ttl: Invalid value: "1d": must be a duration)"},
+      {good + ", ttl: 1w", R"(spec.ttl: Invalid value: "1w": must be a duration)"},
       {good + ", ttl: 1h, expiresAt: '2027-01-01T00:00:00Z'", "must not be set beside expiresAt"},
       {good + ", bandwidth: {egress: 10MB}", "spec.bandwidth.egress: Invalid value"},
       {good + ", placement: {nodeSelector: {a: true}}", "nodeSelector.a: Invalid value: true"},

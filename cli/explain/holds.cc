@@ -16,7 +16,8 @@ bool AnyIsOwnerOf(const api::Reservation& reservation, std::span<const api::Obje
   bare->status.slots.clear();
   scheduler::Ledger ledger;
   scheduler::Changes changes;
-  scheduler::Hold hold(ledger, changes);
+  scheduler::Adoptions adoptions(ledger);
+  scheduler::Hold hold(ledger, changes, adoptions);
   hold.Observe(bare);
   const scheduler::Catalog nothing;
   return std::ranges::any_of(pods, [&](const api::ObjectMeta& pod) {

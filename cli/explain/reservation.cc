@@ -4,6 +4,7 @@
 #include "cli/model/simulation.h"
 #include "cli/output/words.h"
 #include "scheduler/reservations/probe.h"
+#include "scheduler/reservations/rehearsal.h"
 #include "scheduler/reservations/slot_size.h"
 
 namespace berth::cli {
@@ -48,18 +49,21 @@ std::optional<scheduler::Diagnosis> DiagnoseSlot(const api::ObjectMeta& meta,
   Simulation simulation(input, Simulation::Evictions::kIgnore);
   scheduler::Cluster& cluster = simulation.engine().cluster();
   const scheduler::Hold* hold = scheduler::FindHold(cluster, meta.ns, meta.uid);
-  if (hold == nullptr || hold->HasEnded()) return std::nullopt;
+  if (hold == nullptr || hold->HasEnded() || !hold->MayPlace()) return std::nullopt;
+  const scheduler::Profile& profile =
+      scheduler::ProfileFor(*hold, simulation.RulesOf(std::string(scheduler::kBuiltInProfile)));
 
-  api::Pod slot{.meta = {.ns = meta.ns}, .spec = scheduler::PodOfSize(hold->spec().size)};
-  slot.meta.annotations.emplace(api::kClaimPolicyKey, "Never");
+  api::Pod slot{.meta = {.ns = meta.ns}};
+  std::optional<scheduler::Rehearsal> rehearsal;
+  if (hold->spec().like) slot = rehearsal.emplace(cluster, profile, *hold).FirstWithoutASlot();
+  slot.meta.annotations[std::string(api::kClaimPolicyKey)] = "Never";
+  slot.spec = scheduler::PodOfSize(hold->spec().size, std::move(slot.spec));
   slot.spec.placement = scheduler::PlacementOf(*hold);
   slot.spec.may_preempt = false;
   const auto spares_it = [&](const scheduler::Edit& edit) {
     return edit.kind != scheduler::Edit::Kind::kEndReservation || edit.subject != meta.Key();
   };
-  scheduler::Diagnosis found =
-      Diagnose(cluster, simulation.RulesOf(std::string(scheduler::kBuiltInProfile)), slot,
-               input.now, spares_it);
+  scheduler::Diagnosis found = Diagnose(cluster, profile, slot, input.now, spares_it);
   return found.candidates.empty() ? std::optional(std::move(found)) : std::nullopt;
 }
 

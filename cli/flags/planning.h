@@ -103,9 +103,9 @@ inline void AddReserve(Commands& commands) {
       Reserve);
   const CLI::Validator duration = ParsedBy(api::ParseDuration, "DURATION");
   reserve
-      ->add_option("--for", options->workload, "KIND/NAME of a deploy, sts, job, cj, rs, rc or pod")
+      ->add_option("--for", options->workload, "A deploy, sts, job, cj, rs, rc, pod or podtemplate")
       ->required();
-  reserve->add_option("--count", options->count, "Slots; otherwise as many as it has replicas")
+  reserve->add_option("--count", options->count, "More pods; otherwise as many as it has replicas")
       ->check(CLI::Range(int64_t{1}, api::Reservation::kMaxCount));
   reserve->add_option("--ttl", options->ttl, "How long to hold (24h); 0s is for ever")
       ->check(duration);
@@ -116,7 +116,7 @@ inline void AddReserve(Commands& commands) {
       ->add_option("--lead-time", options->lead_time,
                    "Start this early, and gather room as pods end")
       ->check(duration);
-  reserve->add_flag("--pool", options->pool, "Pods give their slot back when they end");
+  reserve->add_flag("--pool", options->pool, "If false, a slot serves one new pod only");
   reserve->add_flag("--wait", options->wait, "Until every slot is held");
   reserve->add_option("--timeout", options->timeout_seconds, "Seconds to wait")
       ->capture_default_str()

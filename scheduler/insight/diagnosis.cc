@@ -9,7 +9,7 @@ std::vector<Candidate> RankCandidates(Cycle& cycle, Nodes nodes) {
   const auto& slots = cycle.slots().free;
   WhatIf what_if = cycle.Suppose();
   for (const NodeIndex node : nodes) {
-    if (const UsableSlots::Free* offer = api::Find(slots, node)) what_if.Release(offer->slot);
+    if (const UsableSlots::Free* offer = api::Find(slots, node)) offer->SupposeTaken(what_if);
   }
 
   const std::vector<PluginScores> all_scores = cycle.Score(nodes);

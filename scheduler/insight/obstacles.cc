@@ -50,7 +50,7 @@ double Obstacles::Distance() const {
 Obstacles ObstaclesOn(Cycle& cycle, NodeIndex node) {
   WhatIf what_if = cycle.Suppose();
   if (const UsableSlots::Free* own = api::Find(cycle.slots().free, node))
-    what_if.Release(own->slot);
+    own->SupposeTaken(what_if);
   FeasibleNodes feasible_nodes(cycle.nodes(), node);
   cycle.Filter(feasible_nodes);
 

@@ -139,7 +139,7 @@ class RemedySearch {
 
   // A shield pod, a DaemonSet's pod and a static pod belong to their node.
   static bool IsMovable(const Resident* resident) {
-    if (IsShieldPod(*resident)) return false;
+    if (IsShieldPod(*resident) || resident->pod->spec.priority == kStandInPriority) return false;
     const auto& controller = resident->pod->meta.controller;
     return !controller || (controller->kind != "DaemonSet" && controller->kind != "Node");
   }

@@ -47,6 +47,8 @@ class Enduring : public ::testing::Test, public Rig {
     if (scheduler != "berth") pod.not_scheduled.emplace();
     Set(pod);
     Advance(2s);
+    if (!NodeOf(name).empty()) pods.at(name).started = now;
+    Set(pods.at(name));
   }
   bool IsAdmitted(const std::string& pod) {
     return engine->Get<Reservations>()

@@ -1,6 +1,7 @@
 #include "scheduler/reservations/running_owners.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include "scheduler/reservations/allowance.h"
@@ -46,10 +47,10 @@ class Intake {
     if (!LacksASlot() && std::ranges::none_of(hold_.slots() | std::views::values, has_idle_room))
       return;
     hold_.may_have_strays = false;
-    for (const PodPtr& pod : Strays()) {
-      const std::optional<int64_t> slot = SlotFor(*pod);
-      if (slot) hold_.Adopt(*slot, pod->meta.uid);
-      hold_.may_have_strays |= !slot;
+    std::map<std::string, std::vector<PodPtr>> by_node;
+    for (const PodPtr& pod : Strays()) by_node[pod->node_name()].push_back(pod);
+    for (auto& [node, strays] : by_node) {
+      while (!strays.empty()) AdoptFirstOf(strays);
     }
   }
 
@@ -76,27 +77,65 @@ class Intake {
     return strays;
   }
 
-  std::optional<int64_t> SlotFor(const api::Pod& pod) {
-    const api::Resources size = SizeOf(pod.spec);
-    const Resident& resident = *cluster_.ledger.FindPod(pod.meta.uid);
-    std::optional<int64_t> beside;
-    for (const SlotKey* key : cluster_.ledger.SlotsOn(resident.node)) {
-      const Hold::Slot* slot = hold_.Find(*key);
-      if (slot == nullptr || slot->gathering ||
-          !(hold_.IsIdle(*slot) || HasIdleRoomFor(*slot, resident.amounts)))
-        continue;
-      // An idle slot is kept for a pod that is to come, while the Pool may have another.
-      if (!hold_.IsIdle(*slot)) return slot->id;
-      beside = std::min(slot->id, beside.value_or(slot->id));
+  // They are on one node. Takes out the first, and those that come to share a new slot with it.
+  void AdoptFirstOf(std::vector<PodPtr>& strays) {
+    const PodPtr first = strays.front();
+    std::vector<PodPtr> group;
+    api::Resources taken;
+    for (const PodPtr& it : strays) {
+      api::Resources with_it = taken;
+      with_it += SizeOf(it->spec);
+      if (it != first && !SlotHas(with_it, taken)) continue;
+      group.push_back(it);
+      taken = std::move(with_it);
     }
-    const bool fits = (LacksASlot() || !beside) && FitsAround(pod.node_name(), size);
-    if (fits && LacksASlot() && MayAdd(size)) return hold_.Place(pod.node_name(), false);
-    if (beside || !fits) return beside;
+    std::optional<int64_t> slot = SharedSlotFor(*first);
+    if (slot) group = {first};
+    if (!slot) slot = EmptySlotAround(first->node_name(), taken);
+    for (const PodPtr& it : group) {
+      if (slot) hold_.Adopt(*slot, it->meta.uid);
+      std::erase(strays, it);
+    }
+    hold_.may_have_strays |= !slot;
+  }
 
-    const Hold::Slot* spare = LeastUsefulIdleSlot();
+  // Whether one slot has room for all that it holds of `total`, which is more than `before`.
+  bool SlotHas(const api::Resources& total, const api::Resources& before) const {
+    const api::Resources& size = hold_.spec().size;
+    return size.Without(total) != size.Without(before) &&
+           std::ranges::all_of(size, [&](const auto& it) { return total[it.first] <= it.second; });
+  }
+
+  std::vector<const Hold::Slot*> SlotsOn(const std::string& node) const {
+    std::vector<const Hold::Slot*> slots;
+    for (const SlotKey* key : cluster_.ledger.SlotsOn(*cluster_.nodes().FindRow(node))) {
+      const Hold::Slot* slot = hold_.Find(*key);
+      if (slot != nullptr && !slot->gathering) slots.push_back(slot);
+    }
+    std::ranges::sort(slots, {}, &Hold::Slot::id);
+    return slots;
+  }
+
+  std::optional<int64_t> SharedSlotFor(const api::Pod& pod) const {
+    for (const Hold::Slot* slot : SlotsOn(pod.node_name())) {
+      if (!hold_.IsIdle(*slot) &&
+          HasIdleRoomFor(*slot, cluster_.ledger.FindPod(pod.meta.uid)->amounts))
+        return slot->id;
+    }
+    return std::nullopt;
+  }
+
+  // An idle slot is kept for a pod that is to come, as long as the Pool may have another.
+  std::optional<int64_t> EmptySlotAround(const std::string& node, const api::Resources& taken) {
+    const bool fits = FitsAround(node, taken);
+    if (fits && LacksASlot() && MayAdd(taken)) return hold_.Place(node, false);
+    for (const Hold::Slot* slot : SlotsOn(node)) {
+      if (hold_.IsIdle(*slot)) return slot->id;
+    }
+    const Hold::Slot* spare = fits ? LeastUsefulIdleSlot() : nullptr;
     if (spare == nullptr || !MayGrow(*spare)) return std::nullopt;
     hold_.Drop(spare->id);
-    return hold_.Place(pod.node_name(), false);
+    return hold_.Place(node, false);
   }
 
   bool HasIdleRoomFor(const Hold::Slot& slot, const Amounts& wanted) const {

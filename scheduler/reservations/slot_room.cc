@@ -6,19 +6,19 @@
 #include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {
-namespace {
 
-// Nominated pods count only if a slot must give way to them.
+bool GoesBeforeAnySlot(const Nomination& nomination) {
+  return nomination.IsAheadOf({.spec = {.priority = kAboveShields}});
+}
+
 int64_t SpareOn(const Cluster& cluster, NodeIndex node, ResourceId id) {
-  const api::Pod slot{.spec = {.priority = kAboveShields}};
   int64_t spare = cluster.ledger.Free(id, node);
   for (const Nomination* it : cluster.nominations.On(cluster.nodes().Name(node))) {
-    if (it->IsAheadOf(slot)) spare -= it->pod->spec.requests[cluster.ledger.resources().Name(id)];
+    if (GoesBeforeAnySlot(*it))
+      spare -= it->pod->spec.requests[cluster.ledger.resources().Name(id)];
   }
   return spare;
 }
-
-}  // namespace
 
 bool HasRoomToBe(Cluster& cluster, const Profile& profile, const Hold& hold, const Hold::Slot& slot,
                  const api::Resources& size) {

@@ -8,6 +8,12 @@
 // How much room a slot can have on its node, whether or not that node suits it.
 namespace berth::scheduler {
 
+// Whether the pod is a DaemonSet's, or one that could preempt a shield.
+bool GoesBeforeAnySlot(const Nomination& nomination);
+
+// What is free beside such pods. It may be negative.
+int64_t SpareOn(const Cluster& cluster, NodeIndex node, ResourceId id);
+
 bool HasRoomToBe(Cluster& cluster, const Profile& profile, const Hold& hold, const Hold::Slot& slot,
                  const api::Resources& size);
 

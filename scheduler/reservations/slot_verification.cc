@@ -120,7 +120,7 @@ bool GatherFreeRoom(Cluster& cluster, const Profile& profile, Hold& hold, const 
   for (const auto [id, amount] : room.goal) {
     if (!resource::IsAllocatable(id)) continue;
     // A Pool slot that was crowded out may be back beside its pods.
-    const int64_t free = std::max<int64_t>(cluster.ledger.Free(id, room.node), 0);
+    const int64_t free = std::max<int64_t>(SpareOn(cluster, room.node, id), 0);
     so_far.Add(id, std::min(room.claimed[id] + free, amount));
   }
   hold.Gather(slot.id, so_far);
@@ -135,10 +135,9 @@ bool GatherInTurn(Cluster& cluster, const Profile& profile, Precedence& preceden
   WhatIf ahead(cluster.ledger);
   bool leaves_room = false;
   for (const Nomination* it : cluster.nominations.On(slot.node)) {
-    if (it->cause != Nomination::Cause::kDaemon && !HoldRank::Of(hold).IsOutrankedBy(*it->pod))
-      continue;
-    ahead.Add({.pod = it->pod, .node = node});
-    leaves_room = true;
+    const bool is_outranked = HoldRank::Of(hold).IsOutrankedBy(*it->pod);
+    if (is_outranked && !GoesBeforeAnySlot(*it)) ahead.Add({.pod = it->pod, .node = node});
+    leaves_room |= is_outranked || GoesBeforeAnySlot(*it);
   }
   const bool is_whole = GatherFreeRoom(cluster, profile, hold, slot);
   const bool has_changed = leaves_room && !is_whole ? hold.giving_way.insert(slot.id).second

@@ -15,6 +15,9 @@ namespace berth::scheduler {
 
 using HoldsByUid = std::map<std::string, Hold>;
 
+// Of a pod that is in the ledger but doesn't exist, so that no preemption chooses it.
+inline constexpr int64_t kStandInPriority = INT32_MAX;
+
 // In the Cluster's state.
 struct ReservationState {
   explicit ReservationState(Ledger& ledger) : adoptions(ledger), shield_pods(ledger) {}

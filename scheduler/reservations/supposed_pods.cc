@@ -1,6 +1,5 @@
 #include "scheduler/reservations/supposed_pods.h"
 
-#include <limits>
 #include <ranges>
 
 #include "scheduler/reservations/slot_size.h"
@@ -86,7 +85,7 @@ void SupposedPods::MakeClaim(const api::ClaimTemplate& wanted, const std::string
 
 void SupposedPods::Seat(api::Pod pod, const SlotKey& slot, const api::Resources& size) {
   pod.spec = PodOfSize(size, std::move(pod.spec));
-  pod.spec.priority = std::numeric_limits<int32_t>::max();
+  pod.spec.priority = kStandInPriority;
   Assignment assignment{.pod = std::make_shared<const api::Pod>(std::move(pod)), .node = slot.node};
   what_if_.Add({.pod = assignment.pod,
                 .node = *cluster_.nodes().Find(slot.node),

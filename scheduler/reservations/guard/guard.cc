@@ -1,7 +1,6 @@
 #include "scheduler/reservations/guard/guard.h"
 
 #include <algorithm>
-#include <limits>
 #include <ranges>
 
 #include "api/hold_on_delete.h"
@@ -250,7 +249,7 @@ bool Guard::IsOverstated(const std::string& node, Time now) {
 // A stand-in takes the room, which no preemption can choose and no plugin knows for the pod.
 void Guard::Admit(const api::Pod& pod, const std::string& node, Time now) {
   api::Pod stand_in{.meta = {.uid = StandInUid(pod.meta.uid)},
-                    .spec = {.priority = std::numeric_limits<int32_t>::max(),
+                    .spec = {.priority = kStandInPriority,
                              .requests = pod.spec.requests,
                              .bandwidth = pod.spec.bandwidth,
                              .ports = pod.spec.ports}};
