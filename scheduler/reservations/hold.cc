@@ -316,12 +316,7 @@ void Hold::Spend(int64_t id) {
 void Hold::End(Phase phase, Problem why) {
   for (auto next = slots_.begin(); next != slots_.end();) {
     const Slot& slot = (next++)->second;
-    // A Binding may be on its way, and the hold may be opened again.
-    const bool may_be_taken = !slot.pod_uid.empty() &&
-                              std::ranges::any_of(reservation_->status.slots, [&](const Slot& it) {
-                                return it.id == slot.id && it.pod_uid == slot.pod_uid;
-                              });
-    if (!IsSpent(slot)) may_be_taken ? Spend(slot.id) : Drop(slot.id);
+    if (!IsSpent(slot)) Drop(slot.id);
   }
   expiry_at_end_ = Expiry();
   end_ = phase;

@@ -91,7 +91,7 @@ void ReservationReconciler::OnChange(const Change& change) {
     Suspect(change.node);
   }
   if (opened) {
-    ReviewThoseUnderCaps();
+    ReviewThoseWhoHeedOtherSlots();
     return;
   }
   for (const auto& [rank, amounts] : wanting_) {
@@ -99,10 +99,12 @@ void ReservationReconciler::OnChange(const Change& change) {
   }
 }
 
-// A new slot may use up what they were allowed, and then they must stop asking for nodes.
-void ReservationReconciler::ReviewThoseUnderCaps() {
+// A new slot may use up what they were allowed, and then they must stop asking for nodes. One that
+// is idle again may be displaced.
+void ReservationReconciler::ReviewThoseWhoHeedOtherSlots() {
   for (const HoldRank& rank : wanting_ | std::views::keys) {
-    if (!FindHold(cluster_, rank.ns, rank.uid)->terms.caps.empty()) to_review_.insert(rank);
+    const Terms& terms = FindHold(cluster_, rank.ns, rank.uid)->terms;
+    if (!terms.caps.empty() || terms.may_preempt) to_review_.insert(rank);
   }
 }
 

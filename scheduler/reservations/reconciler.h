@@ -61,7 +61,7 @@ class ReservationReconciler {
   void Forget(const Hold& hold);
   void WakeAt(const Hold& hold, std::optional<Time> time);
   void RefreshTerms();
-  void ReviewThoseUnderCaps();
+  void ReviewThoseWhoHeedOtherSlots();
   void KeepWithinQuota(const std::string& ns);
   void Survey(Hold& hold);
   void Verify(const std::string& node, Time now);

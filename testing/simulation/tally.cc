@@ -148,8 +148,8 @@ bool PlainlyFits(const Store& store, const api::Pod& pod, const api::Node& node,
       return it.reservation != live.reservation && IsOpenTo(it, pod);
     });
     return IsOpenTo(live, pod) &&
-           (needs_no_more ||
-            node.allocatable.Contains(used.Without(is_its_only_hold ? own : live.idle)));
+           (needs_no_more || node.allocatable.Contains(used.Without(
+                                 is_its_only_hold && ahead.empty() ? own : live.idle)));
   };
   return (policy != api::ClaimPolicy::kRequire && node.allocatable.Contains(used)) ||
          (policy != api::ClaimPolicy::kNever && std::ranges::any_of(tally.slots, fits_in));
