@@ -27,7 +27,8 @@ struct UsableSlots {
   // How well a slot and the pod suit each other. The lowest is the best.
   struct Fit {
     bool is_last_resort = false;  // Any other room comes first.
-    bool lacks_room = false;      // To top up from.
+    bool lacks_room = false;      // To top up from, even with its lenders.
+    bool borrows = false;
     bool promised_to_none = true;
     int64_t top_up = 0;            // In thousandths of the pod, summed over resources.
     int64_t waste = 0;             // In thousandths of the slot.

@@ -79,7 +79,7 @@ void Hold::Load(const api::Reservation::Status& status) {
   was_ever_placed_ |= ready != nullptr && ready->reason == kWaitingForNode;
   for (const Slot& slot : status.slots) {
     if (!slots_.emplace(slot.id, slot).second) continue;
-    if (end_) {
+    if (end_ && status.claimed == std::ssize(status.slots)) {
       spent_.insert(slot.id);
       continue;
     }
@@ -313,11 +313,14 @@ void Hold::Spend(int64_t id) {
   Announce(Change::Kind::kRoomFreed, slot);
 }
 
-void Hold::End(Phase phase, Problem why) {
-  for (auto next = slots_.begin(); next != slots_.end();) {
-    const Slot& slot = (next++)->second;
-    if (!IsSpent(slot)) Drop(slot.id);
+void Hold::DropUnpromised() {
+  for (const Slot& slot : UnspentSlots()) {
+    if (slot.pod_uid.empty()) Drop(slot.id);
   }
+}
+
+void Hold::End(Phase phase, Problem why) {
+  DropUnpromised();
   expiry_at_end_ = Expiry();
   end_ = phase;
   remarks = {.problem = std::move(why), .advice = api::Conditions()};
@@ -338,7 +341,7 @@ std::optional<api::Reservation::Status> Hold::StartWrite(const std::optional<Pro
                                                          Time now) {
   const api::Reservation::Status& stored = reservation_->status;
   if (end_ && end_ == stored.phase && stored.observed_generation == meta().generation &&
-      writes_.empty()) {
+      stored.claimed == std::ssize(stored.slots) && writes_.empty()) {
     return std::nullopt;
   }
   api::Reservation::Status status = StatusOf(*this, exposure, now);

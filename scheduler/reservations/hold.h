@@ -132,7 +132,8 @@ class Hold {
   void Promise(int64_t id, const api::ObjectMeta& pod);
   void Reopen(int64_t id);
   void Spend(int64_t id);
-  void End(Phase phase, Problem why);  // Drops every slot that isn't spent.
+  void DropUnpromised();  // A promised slot stays, as its pod's Binding may yet land.
+  void End(Phase phase, Problem why);
   void Resume() { end_.reset(); }
   void RunClock(bool runs, Time now);  // Only a hold on delete has one that can stop.
 

@@ -234,6 +234,30 @@ TEST_F(Enduring, TheGuardKeepsWhatAnUndersizedSlotLacks) {
   EXPECT_FALSE(IsAdmitted("stock"));
 }
 
+TEST_F(Enduring, AnUndersizedSlotGetsItsRoomBackBeforeAnOlderReservationCanTakeIt) {
+  Run("batch", "a", "2", "Job");
+  Set(MakeReservation("older", "cpu: 2", "count: 0, owners: [{pod: none}]"));
+  Advance(1s);
+  Launch("cpu: 2");
+  Set(MakeReservation("older", "cpu: 2", "count: 1, owners: [{pod: none}]"));
+  Run("intruder", "a", "1", "Job");
+  Delete("batch");
+  EXPECT_THAT(Slots(), ElementsAre("a cpu=2"));
+}
+
+TEST_F(Enduring, ABindingThatLandsAfterTheEndStillSpendsItsSlot) {
+  Launch("cpu: 1", "count: 2, ttl: 1m");
+  hold_binds = true;
+  Set(MakeOwner("web", "cpu: 1"));
+  Advance(1min);
+  EXPECT_EQ(Status().phase, api::Reservation::Phase::kExpired);
+  FinishBind();
+  Delete("web");
+  Restart();
+  Launch("cpu: 1", "count: 2, ttl: 1h");
+  EXPECT_EQ(Said(), "True Held: 1 of 2 slots held, the rest claimed");
+}
+
 TEST_F(Enduring, ASlotGathersWherePodsAreKnownToEnd) {
   for (const char* node : {"b", "c"}) SetNode(node);
   Run("web", "a", "1", "ReplicaSet");

@@ -24,7 +24,7 @@ int64_t Thousandths(const Amounts& part, const Amounts& whole) {
 }
 
 bool IsWhole(const Hold& hold, const Hold::Slot& slot) {
-  return !hold.IsSpent(slot) && !slot.gathering && !hold.IsProvisional();
+  return !hold.IsSpent(slot) && !slot.gathering && !hold.IsProvisional() && !hold.HasEnded();
 }
 
 bool IsOpenTo(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
@@ -50,40 +50,44 @@ std::pair<int, int64_t> TurnOf(const Hold& hold, const Hold::Slot& slot, const a
   return {claim, hold.spec().like ? slot.id : 0};
 }
 
+UsableSlots::Free Offer(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
+  const Room& room = hold.RoomOf(slot);
+  const Amounts idle = room.Idle();
+  Amounts top_up = cycle.amounts().Without(idle);
+  UsableSlots::Free offer{hold.KeyOf(slot),
+                          {.is_last_resort = hold.IsLauncher(cycle.pod()),
+                           .lacks_room = !cycle.ledger().HasRoom(room.node, top_up),
+                           .promised_to_none = slot.pod_uid.empty(),
+                           .top_up = Thousandths(top_up, cycle.amounts()),
+                           .waste = Thousandths(idle.Without(cycle.amounts()), idle),
+                           .turn = TurnOf(hold, slot, cycle.pod())}};
+  if (!offer.fit.lacks_room || offer.fit.is_last_resort) return offer;
+
+  // A hold never keeps out its own owners: one that has outgrown its slot tops up from the others.
+  for (const Hold::Slot* lender : LendersBeside(cycle.ledger(), hold, room.node, slot.id)) {
+    const Room& its = hold.RoomOf(*lender);
+    Amounts kept;
+    for (const auto [id, amount] : its.held) {
+      if (id <= resource::kPods) kept.Add(id, amount);
+    }
+    top_up = top_up.Without(its.Idle().Without(kept));
+    offer.lenders.emplace_back(hold.KeyOf(*lender), std::move(kept));
+  }
+  offer.fit.borrows = true;
+  offer.fit.lacks_room = !cycle.ledger().HasRoom(room.node, top_up);
+  return offer;
+}
+
 void OfferSlots(const Cycle& cycle, const Hold& hold, UsableSlots& slots) {
-  const bool is_launcher = hold.IsLauncher(cycle.pod());
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
     if (MayPreemptIn(cycle, hold, slot)) {
       const Room& room = hold.RoomOf(slot);
       slots.contested[room.node].emplace_back(hold.KeyOf(slot), room.held);
     }
     if (!IsOpenTo(cycle, hold, slot)) continue;
-    const Room& room = hold.RoomOf(slot);
-    const Amounts idle = room.Idle();
-    const Amounts top_up = cycle.amounts().Without(idle);
-    const UsableSlots::Fit fit{.is_last_resort = is_launcher,
-                               .lacks_room = !cycle.ledger().HasRoom(room.node, top_up),
-                               .promised_to_none = slot.pod_uid.empty(),
-                               .top_up = Thousandths(top_up, cycle.amounts()),
-                               .waste = Thousandths(idle.Without(cycle.amounts()), idle),
-                               .turn = TurnOf(hold, slot, cycle.pod())};
-    const auto [best, is_first] = slots.free.try_emplace(room.node);
-    if (is_first || fit < best->second.fit) best->second = {hold.KeyOf(slot), fit};
-  }
-}
-
-// A hold never keeps out its own owners: one that has outgrown its slot may top up from the others.
-void OfferLenders(const Cycle& cycle, UsableSlots& slots) {
-  for (auto& [node, free] : slots.free) {
-    if (!free.fit.lacks_room || free.fit.is_last_resort) continue;
-    const Hold& hold = *FindHold(cycle.cluster(), free.slot.ns, free.slot.holder_uid);
-    for (const Hold::Slot* lender : LendersBeside(cycle.ledger(), hold, node, free.slot.id)) {
-      Amounts kept;
-      for (const auto [id, amount] : hold.RoomOf(*lender).held) {
-        if (id <= resource::kPods) kept.Add(id, amount);
-      }
-      free.lenders.emplace_back(hold.KeyOf(*lender), std::move(kept));
-    }
+    UsableSlots::Free offer = Offer(cycle, hold, slot);
+    const auto [best, is_first] = slots.free.try_emplace(hold.RoomOf(slot).node);
+    if (is_first || offer.fit < best->second.fit) best->second = std::move(offer);
   }
 }
 
@@ -187,7 +191,6 @@ class Reservation : public Plugin {
         OfferSlots(cycle, *hold, slots);
         slots.is_one_coming |= IsAboutToOpen(cycle, *hold);
       }
-      OfferLenders(cycle, slots);
     }
     if (slots.are_required && slots.free.empty() && slots.contested.empty()) {
       return Status::Reject(
@@ -242,7 +245,7 @@ class Reservation : public Plugin {
     if (!assignment.slot) return Status::Pass();
     const Hold* hold = HoldOf(cluster, assignment);
     const Hold::Slot* slot = hold != nullptr ? hold->Find(*assignment.slot) : nullptr;
-    if (slot == nullptr ||
+    if (slot == nullptr || hold->HasEnded() ||
         (WouldSpend(*hold, assignment) && slot->pod_uid != assignment.pod->meta.uid)) {
       return Status::Reject("the slot that the pod was to take is gone");
     }

@@ -43,6 +43,7 @@ void ReservationReconciler::Remove(const api::ObjectMeta& reservation) {
   Hold* hold = FindHold(cluster_, reservation.ns, reservation.uid);
   if (hold == nullptr) return;
   hold->End(Hold::Phase::kFailed, {});
+  for (const Hold::Slot& slot : hold->UnspentSlots()) hold->Drop(slot.id);
   Forget(*hold);
   surveys_.Remove(*hold);
   hooks_.on_review(*hold);
@@ -85,8 +86,12 @@ void ReservationReconciler::OnChange(const Change& change) {
   const bool opened = change.kind == Change::Kind::kSlotOpened;
   if (!change.IsOfANode() && change.kind != Change::Kind::kRoomFreed && !opened) return;
   const Ledger& ledger = cluster_.ledger;
-  const auto is_gathering = [&](const SlotKey* it) { return !ledger.FindRoom(*it)->goal.empty(); };
-  if (change.IsOfANode() || std::ranges::any_of(ledger.SlotsOn(change.node), is_gathering) ||
+  const auto awaits_room = [&](const SlotKey* it) {
+    const Hold* hold = FindHold(cluster_, it->ns, it->holder_uid);
+    const Hold::Slot* slot = hold != nullptr ? hold->Find(*it) : nullptr;
+    return slot != nullptr && (slot->gathering || slot->undersized);
+  };
+  if (change.IsOfANode() || std::ranges::any_of(ledger.SlotsOn(change.node), awaits_room) ||
       DaemonsOf(cluster_).AreAnyOn(cluster_.nodes().Name(change.node))) {
     Suspect(change.node);
   }
@@ -264,7 +269,8 @@ void ReservationReconciler::KeepWithinQuota(const std::string& ns) {
     if (!wanting_.contains(HoldRank::Of(hold))) continue;
     const bool may_want_to_grow = std::ranges::any_of(
         hold.UnspentSlots(), [&](const Hold::Slot& it) { return it.size != hold.spec().size; });
-    if (may_want_to_grow || Allowance(cluster_, hold, quotas).Headroom() != hold.remarks.headroom) {
+    if (may_want_to_grow || hold.may_have_strays ||
+        Allowance(cluster_, hold, quotas).Headroom() != hold.remarks.headroom) {
       to_review_.insert(HoldRank::Of(hold));
     }
   }
@@ -290,22 +296,39 @@ void ReservationReconciler::Verify(const std::string& node, Time now) {
   for (const Hold* hold : VerifySlotsOn(cluster_, *profile_, precedence_, *row, now)) {
     to_review_.insert(HoldRank::Of(*hold));
   }
+  if (cluster_.nodes().Find(node)) Regrow(*row, now);
+}
+
+// Before any review, in which another hold could place a slot in that room.
+void ReservationReconciler::Regrow(NodeIndex node, Time now) {
+  const Hold* last = nullptr;
+  for (const auto& [hold, key] : TenantsOf(cluster_, node)) {
+    const Hold::Slot& slot = *hold->Find(key);
+    if (!slot.undersized || !hold->reservation().errors.empty() ||
+        std::exchange(last, hold) == hold)
+      continue;
+    precedence_.GiveTurns(*hold, *profile_, now);
+    SlotAllocator(cluster_, ProfileFor(*hold, *profile_), *hold, random_, now).RegrowOn(node);
+    to_review_.insert(HoldRank::Of(*hold));
+  }
 }
 
 void ReservationReconciler::Review(Hold& hold, Time now) {
   Forget(hold);
-  if (hold.HasEnded()) {
-    if (!IsWantedAgain(cluster_, hold, now)) return;
-    hold.Resume();
-    surveys_.Request(hold);
-    return Admit(hold);
-  }
   std::optional<Time> alarm;
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
     alarm = Earliest(alarm, SettleClaim(hold, slot, now));
   }
-  if (hold.spec().replaces) hold.RunClock(IsClockRunning(cluster_, hold), now);
-  if (EndIfOver(cluster_, *profile_, hold, now)) return;
+  if (hold.HasEnded() && IsWantedAgain(cluster_, hold, now)) {
+    hold.Resume();
+    surveys_.Request(hold);
+    return Admit(hold);
+  }
+  if (hold.spec().replaces && !hold.HasEnded()) hold.RunClock(IsClockRunning(cluster_, hold), now);
+  if (hold.HasEnded() || EndIfOver(cluster_, *profile_, hold, now)) {
+    hold.DropUnpromised();
+    return WakeAt(hold, alarm);
+  }
 
   hold.remarks.headroom = {};
   hold.remarks.fit_nowhere = 0;
@@ -314,9 +337,7 @@ void ReservationReconciler::Review(Hold& hold, Time now) {
   } else if (const Time start = hold.reservation().Start(); hold.spec().start_at && now < start) {
     hold.remarks.problem = {"Upcoming", "it holds nothing until " + api::FormatTime(start)};
     alarm = Earliest(alarm, start);
-    for (const Hold::Slot& slot : hold.UnspentSlots()) {
-      if (slot.pod_uid.empty()) hold.Drop(slot.id);  // It was put off just as it began.
-    }
+    hold.DropUnpromised();  // It may have been put off just as it began.
   } else {
     AllocateSlots(hold, now);
     for (const std::optional<Time> due : {{hold.next_eviction},

@@ -65,6 +65,7 @@ class ReservationReconciler {
   void KeepWithinQuota(const std::string& ns);
   void Survey(Hold& hold);
   void Verify(const std::string& node, Time now);
+  void Regrow(NodeIndex node, Time now);
   void Review(Hold& hold, Time now);
   void AllocateSlots(Hold& hold, Time now);
   std::optional<Time> SettleClaim(Hold& hold, const Hold::Slot& slot, Time now);

@@ -27,8 +27,12 @@ class Intake {
         taken += SizeOf(it->pod->spec);
         has_an_owner |= IsARunningOwner(*it->pod);
       }
-      if (has_an_owner && FitsAround(key.node, taken) && MayAdd(taken))
+      if (!has_an_owner) continue;
+      if (FitsAround(key.node, taken) && MayAdd(taken)) {
         hold_.Place(key.node, false, key.id);
+      } else {
+        hold_.may_have_strays = true;
+      }
     }
   }
 
@@ -203,6 +207,7 @@ void TakeInRunningOwners(Cluster& cluster, const Profile& profile, Hold& hold) {
   Intake intake(cluster, profile, hold);
   intake.ForgetDeparted();
   if (!hold.MayPlace()) return;
+  hold.may_have_strays &= hold.spec().adopt;
   intake.RestoreSlots();
   if (hold.spec().adopt && hold.may_have_strays) intake.AdoptStrays();
 }

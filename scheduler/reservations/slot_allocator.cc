@@ -84,10 +84,15 @@ Allocation SlotAllocator::Run() {
   if (hold_.MayPlace()) problem = lack;
 
   // Free room for a whole slot is not all that helps these.
-  const bool any_change = unsound || allowance.limit_reached() ||
+  const bool any_change = unsound || hold_.may_have_strays || allowance.limit_reached() ||
                           (too_few && (hold_.terms.may_preempt || hold_.spec().lead_time));
   outcome_.wants = any_change ? Amounts() : cluster_.ledger.Measure(PodOfSize(hold_.spec().size));
   return outcome_;
+}
+
+void SlotAllocator::RegrowOn(NodeIndex node) {
+  Allowance allowance = AllowanceNow();
+  SlotMover(cluster_, profile_, hold_, planner_, outcome_, now_).Regrow(node, allowance);
 }
 
 void SlotAllocator::GiveUpUnsuitable() {

@@ -21,6 +21,9 @@ class SlotAllocator {
   // Leaves in the hold's remarks what it could not do.
   Allocation Run();
 
+  // Only has its undersized slots on the node take what is free there.
+  void RegrowOn(NodeIndex node);
+
  private:
   void DropSurplus();
   void RetryEviction();

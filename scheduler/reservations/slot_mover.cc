@@ -77,6 +77,17 @@ std::string SlotMover::Mend(Allowance& allowance) {
   return rejections;
 }
 
+void SlotMover::Regrow(NodeIndex node, Allowance& allowance) {
+  Ids growing;
+  for (const SlotKey* key : cluster_.ledger.SlotsOn(node)) {
+    const Hold::Slot* slot = hold_.Find(*key);
+    if (slot == nullptr || !slot->undersized || !slot->pod_uid.empty()) continue;
+    if (allowance.Take(hold_.spec().size.Without(slot->size))) growing.insert(slot->id);
+  }
+  GrowInPlace(growing);
+  for (const int64_t id : growing) GrowInPart(hold_.slots().at(id));
+}
+
 // Takes out of `growing` the slots that have their size, or have gone.
 void SlotMover::GrowInPlace(Ids& growing) {
   const api::Resources& size = hold_.spec().size;

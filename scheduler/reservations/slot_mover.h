@@ -37,6 +37,9 @@ class SlotMover {
   // idle. Returns why no node would take the last that tried.
   std::string Mend(Allowance& allowance);
 
+  // Has the undersized slots on the node take what is free there.
+  void Regrow(NodeIndex node, Allowance& allowance);
+
   void MoveGatherers();
 
  private:

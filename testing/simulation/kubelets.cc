@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "testing/simulation/tally.h"
+
 namespace berth::scheduler::simulation {
 namespace {
 
@@ -51,7 +53,7 @@ void Tend(Store& store, const std::string& name) {
   for (const Ptr<api::ShieldPod>& shield : AllOn<api::ShieldPod>(store, name)) {
     if (shield->stands || shield->finished) continue;
     api::ShieldPod judged = *shield;
-    judged.stands = node->allocatable.Contains(LoadOn(store, name));
+    judged.stands = !Exceeds(LoadOn(store, name), node->allocatable, shield->size);
     judged.finished = !judged.stands;
     store.Put(std::move(judged));
   }

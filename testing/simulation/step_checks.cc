@@ -125,20 +125,9 @@ Result<> CheckDecisions(const Store& store, Replica& leader, const Decisions& de
 ClaimRegister::ClaimRegister(Store& store) {
   store.OnChange<api::Reservation>([this](const auto& old, const auto& now) {
     if (!old && now->spec.reuse == api::Reservation::Reuse::kOnce) once_uids_.insert(now->meta.uid);
-    if (old && now && api::IsFinal(old->status.phase) && !api::IsFinal(now->status.phase))
-      ForgetLateClaims(*old);
   });
   store.OnChange<api::Pod>([this](const auto& old, const auto& now) {
     if (old && now && old->node_name() != now->node_name()) Enter(*now);
-  });
-}
-
-// A Binding that landed after the Reservation had ended spent no slot of it.
-void ClaimRegister::ForgetLateClaims(const api::Reservation& ended) {
-  std::erase_if(pods_by_claim_, [&](const auto& it) {
-    const api::Claim claim = api::Claim::Of(it.second.annotations).value();
-    return claim.reservation_uid == ended.meta.uid &&
-           std::ranges::count(ended.status.slots, claim.slot, &Hold::Slot::id) == 0;
   });
 }
 

@@ -26,7 +26,6 @@ class ClaimRegister {
   const Result<>& verdict() const { return verdict_; }
 
  private:
-  void ForgetLateClaims(const api::Reservation& ended);
   void Enter(const api::Pod& pod);
 
   std::set<std::string> once_uids_;

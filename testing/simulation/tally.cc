@@ -40,7 +40,8 @@ bool IsOpenTo(const LiveSlot& live, const api::Pod& pod) {
   const api::Reservation::Slot& slot = *live.slot;
   const bool is_full =
       std::ranges::any_of(slot.size, [&](const auto& it) { return live.idle[it.first] == 0; });
-  return !slot.gathering && !is_full && (slot.pod_uid.empty() || slot.pod_uid == pod.meta.uid) &&
+  return !api::IsFinal(live.reservation->status.phase) && !slot.gathering && !is_full &&
+         (slot.pod_uid.empty() || slot.pod_uid == pod.meta.uid) &&
          Owns(pod.meta, *live.reservation);
 }
 
@@ -144,12 +145,9 @@ bool PlainlyFits(const Store& store, const api::Pod& pod, const api::Node& node,
                          !it.slot->gathering && it.slot->pod_uid.empty();
       if (lends) own += it.idle;
     }
-    const bool is_its_only_hold = std::ranges::none_of(tally.slots, [&](const LiveSlot& it) {
-      return it.reservation != live.reservation && IsOpenTo(it, pod);
-    });
     return IsOpenTo(live, pod) &&
-           (needs_no_more || node.allocatable.Contains(used.Without(
-                                 is_its_only_hold && ahead.empty() ? own : live.idle)));
+           (needs_no_more ||
+            node.allocatable.Contains(used.Without(ahead.empty() ? own : live.idle)));
   };
   return (policy != api::ClaimPolicy::kRequire && node.allocatable.Contains(used)) ||
          (policy != api::ClaimPolicy::kNever && std::ranges::any_of(tally.slots, fits_in));
