@@ -28,7 +28,7 @@ std::string RefusalOfType(std::string_view api_version, std::string_view kind) {
 
 TEST(Judgements, WhatOnlyTheCrdRefusesIsNamedWithItsField) {
   EXPECT_EQ(RefusalOfReservation("owners: [{pod: web}], ttl: +1h"),
-            R"(spec.ttl: Invalid value: "+1h": must be a duration such as 90s, 30m or 1h30m)");
+            R"(spec.ttl: Invalid value: "+1h": must be a duration such as 90s, 1h30m or 7d)");
   EXPECT_EQ(RefusalOfReservation(
                 fmt::format("owners: [{{controller: {{kind: {:A<64}, name: web}}}}]", "")),
             "spec.owners[0].controller.kind: Too long: at most 63 characters, not 64");
