@@ -20,7 +20,7 @@ void NoteSlots(Explanation& it, const api::Reservation::Status& status) {
     const api::Reservation::Slot& slot = status.slots[i];
     pooled += status.usage[i].pods;
     if (!slot.pod_name.empty()) takers.push_back(slot.pod_name);
-    if (slot.pod_name.empty() && !slot.gathering) ++idle[slot.node];
+    if (slot.pod_name.empty() && slot.IsHeld()) ++idle[slot.node];
   }
   std::vector<std::string> nodes;
   nodes.reserve(idle.size());

@@ -39,7 +39,7 @@ std::string_view PhaseNameOf(const api::Reservation& reservation) {
 std::map<std::string, int> HeldSlotsByNode(const api::Reservation& reservation) {
   std::map<std::string, int> nodes;
   for (const auto& slot : reservation.status.slots) {
-    if (!slot.gathering) ++nodes[slot.node];
+    if (slot.IsHeld()) ++nodes[slot.node];
   }
   return nodes;
 }

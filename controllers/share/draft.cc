@@ -140,7 +140,7 @@ void OfferWhatIsHeld(const CapacityShare& share, const Inventory& inventory, Dra
   Resources held;
   api::Rooms rooms;
   for (size_t i = 0; i < status.slots.size(); ++i) {
-    if (status.slots[i].gathering) continue;
+    if (status.slots[i].gathering || status.slots[i].unsuitable_since) continue;
     Resources size = api::WithoutBandwidth(status.slots[i].size);
     size.Set(api::kPods, 0);
     held += size;

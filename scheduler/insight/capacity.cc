@@ -18,7 +18,7 @@ int64_t TotalOn(const Ledger& ledger, const Profile& profile, NodeIndex node, Re
 }
 
 bool IsClaimable(const Hold& hold, const Hold::Slot& slot) {
-  if (hold.IsSpent(slot) || slot.gathering) return false;
+  if (hold.IsSpent(slot) || slot.gathering || slot.unsuitable_since) return false;
   if (!hold.IsPool()) return hold.IsIdle(slot);
   const Room& room = hold.RoomOf(slot);
   return std::ranges::all_of(room.held, [&](Amounts::Entry held) {

@@ -87,8 +87,7 @@ void ReservationReconciler::OnChange(const Change& change) {
   if (!change.IsOfANode() && change.kind != Change::Kind::kRoomFreed && !opened) return;
   const Ledger& ledger = cluster_.ledger;
   const auto awaits_room = [&](const SlotKey* it) {
-    const Hold* hold = FindHold(cluster_, it->ns, it->holder_uid);
-    const Hold::Slot* slot = hold != nullptr ? hold->Find(*it) : nullptr;
+    const Hold::Slot* slot = FindSlot(cluster_, *it);
     return slot != nullptr && (slot->gathering || slot->undersized);
   };
   if (change.IsOfANode() || std::ranges::any_of(ledger.SlotsOn(change.node), awaits_room) ||
@@ -301,12 +300,16 @@ void ReservationReconciler::Verify(const std::string& node, Time now) {
 
 // Before any review, in which another hold could place a slot in that room.
 void ReservationReconciler::Regrow(NodeIndex node, Time now) {
+  const auto has_undersized = [&](const SlotKey* it) {
+    const Hold::Slot* slot = FindSlot(cluster_, *it);
+    return slot != nullptr && slot->undersized;
+  };
+  if (std::ranges::none_of(cluster_.ledger.SlotsOn(node), has_undersized)) return;
   const Hold* last = nullptr;
   for (const auto& [hold, key] : TenantsOf(cluster_, node)) {
-    const Hold::Slot& slot = *hold->Find(key);
-    if (!slot.undersized || !hold->reservation().errors.empty() ||
-        std::exchange(last, hold) == hold)
+    if (!hold->Find(key)->undersized || !hold->reservation().errors.empty() || hold == last)
       continue;
+    last = hold;
     precedence_.GiveTurns(*hold, *profile_, now);
     SlotAllocator(cluster_, ProfileFor(*hold, *profile_), *hold, random_, now).RegrowOn(node);
     to_review_.insert(HoldRank::Of(*hold));

@@ -96,6 +96,7 @@ void SlotAllocator::RegrowOn(NodeIndex node) {
 }
 
 void SlotAllocator::GiveUpUnsuitable() {
+  if (!EndOfPatience(cluster_, hold_)) return;
   for (const Hold::Slot& slot : hold_.UnspentSlots()) {
     if (hold_.IsIdle(slot) && EndOfPatienceOf(cluster_, hold_, slot).value_or(Time::max()) <= now_)
       hold_.Drop(slot.id);

@@ -32,6 +32,17 @@ bool SuitsItsPlacement(Cluster& cluster, const Profile& profile, const Hold& hol
   return probe.Fits(hold.RoomOf(slot).node);
 }
 
+// Both questions at the cost of one, since a slot is verified at every change to its node's pods.
+bool IsSound(Cluster& cluster, const Profile& profile, const Hold& hold, const Hold::Slot& slot) {
+  const Room& room = hold.RoomOf(slot);
+  if (!room.pods.empty()) return HasRoomToBe(cluster, profile, hold, slot, slot.size);
+  const NodeIndex node = room.node;
+  WhatIf what_if(cluster.ledger);
+  what_if.Release(hold.KeyOf(slot));
+  return Probe(cluster, ProfileFor(hold, profile), slot.size, PlacementOf(hold), kAboveShields)
+      .Fits(node);
+}
+
 // Whether only pods that the kubelet has yet to admit crowd the slot. They came past every
 // scheduler, and the slot's shield will keep them out.
 bool IsDefendedByItsShield(Cluster& cluster, const Profile& profile, const Hold& hold,
@@ -83,14 +94,15 @@ bool MayStay(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::S
                     slot.id, slot.node, pod->spec.priority, hold.terms.priority);
     return false;
   }
-  const bool suits = SuitsItsPlacement(cluster, profile, hold, slot);
+  const bool is_sound = IsSound(cluster, profile, hold, slot);
+  const bool suits = is_sound || SuitsItsPlacement(cluster, profile, hold, slot);
   if (!suits && hold.spec().replaces) return false;  // It will gather there again.
   if (suits && slot.unsuitable_since && hold.spec().like && hold.MayPlace() && hold.IsIdle(slot)) {
     hold.needs_rehearsal = true;
   } else {
     hold.SetSuitable(slot.id, suits, now);
   }
-  return KeepWhatFits(cluster, profile, hold, slot);
+  return is_sound || KeepWhatFits(cluster, profile, hold, slot);
 }
 
 // To be asked while no slot on the node has gathered anything.

@@ -50,6 +50,11 @@ auto* FindHold(auto& cluster, const std::string& ns, const std::string& uid) {
   return in_namespace != nullptr ? api::Find(*in_namespace, uid) : nullptr;
 }
 
+inline const Hold::Slot* FindSlot(const Cluster& cluster, const SlotKey& key) {
+  const Hold* hold = FindHold(cluster, key.ns, key.holder_uid);
+  return hold != nullptr ? hold->Find(key) : nullptr;
+}
+
 inline bool WouldClaim(const Cluster& cluster, const Hold& hold, const api::Pod& pod) {
   return cluster.IsOurs(pod) && hold.IsOwner(ControllerChain(pod.meta, cluster.catalog)) &&
          api::ClaimPolicyOf(pod.meta.annotations) != api::ClaimPolicy::kNever;
