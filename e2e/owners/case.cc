@@ -31,9 +31,9 @@ class CaseBuilder : public differential::WorldBuilder {
               .namespaces = {name_ + "-blue", name_ + "-green"},
               .kind = dice_.Pick({"deployment", "statefulset", "job"}),
               .replicas = dice_.Between(0, 2),
-              .more = dice_.Between(1, 3)};
+              .more = dice_.Between(1, 4)};
     made.workload = Isolated(Workload(made));
-    if (made.workload.body.find("laim") != std::string::npos) AddStorage();
+    if (made.workload.body.find("Claim") != std::string::npos) AddStorage();
     for (const Object& it : world_.objects) made.objects.push_back(Isolated(it));
     return made;
   }
@@ -80,7 +80,7 @@ class CaseBuilder : public differential::WorldBuilder {
         fmt::format("replicas: {}, selector: {{matchLabels: {{owner: app}}}}, ", made.replicas);
     if (made.kind == "job") {
       spec = made.replicas == 0 && dice_.Chance(50)
-                 ? "suspend: true, "
+                 ? "suspend: true, parallelism: 1, "
                  : fmt::format("parallelism: {}, ", made.replicas);
     } else if (made.kind == "statefulset") {
       spec += "podManagementPolicy: " + dice_.Pick({"OrderedReady", "Parallel"}) + ", ";
@@ -95,22 +95,27 @@ class CaseBuilder : public differential::WorldBuilder {
             workload.dump()};
   }
 
+  // Half of the pods are small, so that their relations and volumes decide where they can go.
   nlohmann::json PodSpec() {
+    const bool is_small = dice_.Chance(50);
+    const std::string small =
+        "containers: [{name: c, image: app, resources: {requests: {cpu: 1}}}], ";
     nlohmann::json pod = nlohmann::json::parse(
-        JsonOf(Fields({[&] { return differential::Containers(dice_); },
-                       [&] { return differential::NodeConstraints(dice_, 16); },
-                       [&] { return differential::SpreadConstraints(dice_, 25); },
-                       [&] { return Volumes("blue", name_ + "-app", 20); },
+        JsonOf(Fields({[&] { return is_small ? small : differential::Containers(dice_); },
+                       [&] { return differential::NodeConstraints(dice_, is_small ? 22 : 12); },
+                       [&] { return differential::SpreadConstraints(dice_, is_small ? 50 : 20); },
+                       [&] { return Volumes("blue", name_ + "-app", is_small ? 25 : 15); },
                        [&] { return dice_.Maybe(15, "priorityClassName: urgent"); }})));
     pod["schedulerName"] = "berth";
     pod["nodeSelector"][kCaseLabel] = name_;
-    if (dice_.Chance(30)) pod["tolerations"].push_back({{"operator", "Exists"}});
+    if (dice_.Chance(50)) pod["tolerations"].push_back({{"operator", "Exists"}});
     if (dice_.Chance(6)) pod["runtimeClassName"] = "fenced";
-    if (dice_.Chance(12)) {
+    if (dice_.Chance(is_small ? 25 : 10)) {
       pod["volumes"].push_back(nlohmann::json::parse(JsonOf(
           "name: scratch, ephemeral: {volumeClaimTemplate: {" + ClaimSpec("scratch") + "}}")));
     }
-    if (dice_.Chance(35)) RelateToItself(pod);
+    if (dice_.Chance(is_small ? 65 : 25)) RelateToItself(pod);
+    if (is_small && dice_.Chance(25)) RelateToItself(pod);
     if (dice_.Chance(20)) {
       Add("/api/v1" + kBlue + "limitranges", "name: defaults",
           "spec: {limits: [{type: Container, defaultRequest: {cpu: 700m, memory: 300Mi}}]}");
@@ -131,7 +136,13 @@ class CaseBuilder : public differential::WorldBuilder {
     }
     term.update({{"maxSkew", 1}, {"whenUnsatisfiable", "DoNotSchedule"}});
     term["nodeTaintsPolicy"] = dice_.Pick({"Honor", "Ignore"});
-    pod["topologySpreadConstraints"] = nlohmann::json::array({term});
+    nlohmann::json& spread = pod["topologySpreadConstraints"];
+    for (nlohmann::json& it : spread) {
+      if (it["topologyKey"] != key) continue;
+      it = term;
+      return;
+    }
+    spread.push_back(term);
   }
 
   // A StatefulSet that was larger once has the claim of its next pod already.
