@@ -4,10 +4,16 @@
 
 #include <fmt/core.h>
 
+#include "api/pod.h"
+
 namespace berth::api {
 
 bool NamespaceOffloads(const StringMap& labels) {
   return Get(labels, kOffloadKey) == "true" || Get(labels, kLiqoOffloadKey) == "true";
+}
+
+bool NamespaceSendsPodsToBerth(const StringMap& labels) {
+  return Get(labels, kScheduleLabel) == "true" || NamespaceOffloads(labels);
 }
 
 std::string Origin(std::string_view home_uid, std::string_view cluster_id) {

@@ -44,6 +44,9 @@ inline constexpr Kind kConfigMapKind{"v1", "ConfigMap", "configmaps"};
 
 bool NamespaceOffloads(const StringMap& labels);
 
+// Whether the webhook gives Berth its new pods, if they name the stock scheduler.
+bool NamespaceSendsPodsToBerth(const StringMap& labels);
+
 // The value of kOriginLabel. A cluster goes by the UID of its namespace kube-system.
 std::string Origin(std::string_view home_uid, std::string_view cluster_id);
 

@@ -185,7 +185,7 @@ TEST_F(CommandsForPeople, ReserveAndExplainGoByWhatAdmissionMakesOfAPod) {
               HasSubstr("only 6 of these 7 pods"));
   const lab::Output made = Call({"reserve", "--for=deploy/web", "--count=2", "--wait"});
   EXPECT_EQ(made.err, "");
-  EXPECT_EQ(Get("rsv/web", "{.status.resources}"), R"({"cpu":"1250m","memory":"1Gi"})");
+  EXPECT_EQ(Get("rsv/web", "{.status.resources.cpu} {.status.resources.memory}"), "1250m 1Gi");
   Kubectl({"scale", "deploy/web", "--replicas=2"});
   ASSERT_EVENTUALLY(Get("deploy/web", "{.status.readyReplicas}"), "2");
   EXPECT_EVENTUALLY(Get("rsv/web", "{.status.claimed}"), "2");

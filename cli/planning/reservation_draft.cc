@@ -77,7 +77,11 @@ int64_t PodsToAdopt(codec::Value workload, const ReserveOptions& options) {
   const codec::Value status = workload["status"];
   if (kind == api::CronJob::kKind.name)
     return std::ssize(status["active"].Items()) * PodsAtOnce(workload);
-  if (kind == api::Job::kKind.name) return status[options.count ? "active" : "ready"].Integer();
+  if (kind == api::Job::kKind.name) {
+    const bool is_about_to_start = !status["startTime"] && !workload["spec"]["suspend"].Bool();
+    if (!options.count) return status["ready"].Integer();
+    return is_about_to_start ? PodsAtOnce(workload) : status["active"].Integer();
+  }
   if (kind == api::PodTemplate::kKind.name) return 0;
   return options.count ? PodsAtOnce(workload) : status["readyReplicas"].Integer();
 }

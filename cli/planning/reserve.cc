@@ -34,19 +34,19 @@ constexpr std::array<KindWithAlias, 8> kReservable = {{{api::Deployment::kKind, 
                                                        {api::ReplicationController::kKind, "rc"},
                                                        {api::Pod::kKind, "pod"}}};
 
-// It errs towards no, where the user may not read what would tell.
-bool IsScheduledByBerth(Cluster& cluster, const std::string& ns, const std::string& scheduler) {
+// Both err towards no, where the user may not read what would tell.
+bool IsAProfileOfBerth(Cluster& cluster, const std::string& scheduler) {
   const auto ignore = [](codec::Value /*object*/) {};
-  if (scheduler == scheduler::kBuiltInProfile ||
-      cluster.Read({api::SchedulerProfile::kKind, "", scheduler}, ignore)) {
-    return true;
-  }
+  return scheduler == scheduler::kBuiltInProfile ||
+         cluster.Read({api::SchedulerProfile::kKind, "", scheduler}, ignore);
+}
+
+bool HasOptedIn(Cluster& cluster, const std::string& ns) {
   api::StringMap labels;
   static_cast<void>(cluster.Read({api::Namespace::kKind, "", ns}, [&](codec::Value it) {
     labels = it["metadata"]["labels"].StringMap();
   }));
-  return scheduler == webhooks::kStockScheduler &&
-         (api::Get(labels, api::kScheduleLabel) == "true" || api::NamespaceOffloads(labels));
+  return api::NamespaceSendsPodsToBerth(labels);
 }
 
 // Owners that were waiting may have claimed every slot before it is seen to be Ready.
@@ -180,12 +180,16 @@ Result<Draft> DraftFor(Cluster& cluster, codec::Value workload, const ReserveOpt
   if (!next) return Fail("{}: {}", options.workload, next.error().message);
   codec::Document document;
   const codec::Value pod = document.Parse(*next).value();
-  Result<std::string> json =
-      DraftReservation(workload, pod, AdditionsTo(workload, pod, *rules), options);
+  const bool has_opted_in = HasOptedIn(cluster, ns);
+  api::Additions additions = AdditionsTo(workload, pod, *rules);
+  if (has_opted_in && additions.scheduler_name == scheduler::kBuiltInProfile)
+    additions.scheduler_name.clear();
+  Result<std::string> json = DraftReservation(workload, pod, additions, options);
   if (!json) return Fail(json.error());
 
   const std::string scheduler = pod["spec"]["schedulerName"].String(webhooks::kStockScheduler);
-  if (!IsScheduledByBerth(cluster, ns, scheduler)) {
+  if (!(has_opted_in && scheduler == api::kStockScheduler) &&
+      !IsAProfileOfBerth(cluster, scheduler)) {
     console.Warn(
         fmt::format("the scheduler of {} is {}, and only Berth's pods can claim a slot. Set "
                     "schedulerName: berth, or label the namespace berth.dev/schedule=true",

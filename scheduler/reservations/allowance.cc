@@ -33,6 +33,7 @@ void Allowance::AddPolicies() {
           most == 0 ? "no " + name : "at most " + api::Resources{{name, most}}.ToString());
       limits_.push_back({.why = {"PolicyLimit", std::move(message)},
                          .resource = name,
+                         .each = WithOnePod(hold_.spec().size)[name],
                          .left = most - held[name]});
     }
   }
@@ -47,6 +48,7 @@ void Allowance::AddQuotas(const QuotaUse& quotas) {
                             budget.quota->meta.name, budget.entry->ToString(budget.entry->hard))},
         .resource = budget.entry->resource,
         .is_quota = true,
+        .each = CostOfASlot(cluster_, hold_, *budget.entry),
         .left = budget.most - budget.held};
     for (const Hold& other : HoldsIn(cluster_, hold_.meta().ns)) {
       const int64_t slots = other.remarks.headroom.to_ask_for;
@@ -75,12 +77,9 @@ Hold::Headroom Allowance::Headroom() {
   const api::Reservation::Spec& spec = hold_.spec();
   const int64_t lacking = std::max<int64_t>(spec.count - std::ssize(hold_.slots()), 0);
   Hold::Headroom headroom{lacking, spec.placement.node_name.empty() ? lacking : 0};
-  const api::Resources for_policies = WithOnePod(spec.size);
-  const api::Resources for_quotas = CostOfASlot(cluster_, hold_);
   for (const Limit& limit : limits_) {
-    const int64_t each = (limit.is_quota ? for_quotas : for_policies)[limit.resource];
-    if (each == 0) continue;
-    const auto slots_in = [&](int64_t amount) { return std::max<int64_t>(amount, 0) / each; };
+    if (limit.each == 0) continue;
+    const auto slots_in = [&](int64_t amount) { return std::max<int64_t>(amount, 0) / limit.each; };
     if (slots_in(limit.left) < headroom.to_hold) limit_reached_ = limit.why;
     headroom.to_hold = std::min(headroom.to_hold, slots_in(limit.left));
     headroom.to_ask_for = std::min(headroom.to_ask_for, slots_in(limit.left - limit.asked));

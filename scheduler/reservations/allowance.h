@@ -26,6 +26,7 @@ class Allowance {
     Hold::Problem why;
     std::string resource;
     bool is_quota = false;
+    int64_t each = 0;  // What a new slot takes of it.
     int64_t left = 0;
     int64_t asked = 0;  // Of autoscalers, by the Reservations that rank before this one.
   };

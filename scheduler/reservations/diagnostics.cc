@@ -33,6 +33,12 @@ api::Condition Advice(Topic topic, std::string message) {
 
 std::string WhyItFittedNoSlot(const api::Pod& pod, const Hold& hold) {
   const api::Resources beyond = SizeOf(pod.spec).Without(hold.spec().size);
+  const bool are_all_whole = std::ranges::all_of(
+      hold.UnspentSlots(), [&](const Hold::Slot& it) { return it.size == hold.spec().size; });
+  if (beyond.empty() && !are_all_whole) {
+    return fmt::format("pod {} fitted no free slot, and some slots lack part of their room",
+                       pod.meta.name);
+  }
   if (!beyond.empty()) {
     return fmt::format(
         "pod {} fitted no free slot, and requests {} more than one holds; raise spec.resources, or "

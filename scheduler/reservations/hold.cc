@@ -151,6 +151,16 @@ bool Hold::IsOwner(const ControllerChain& chain) const {
          });
 }
 
+Terms Hold::TermsIn(const Catalog& catalog) const {
+  Terms granted = Terms::Of(*reservation_, spec(), catalog);
+  if (!likeness_) return granted;
+  // Quotas whose scopes take in only its pods would refuse them all the same.
+  api::QuotaTraits pods = likeness_->pod.spec.quota_traits;
+  pods.priority_class = granted.counts_as.back().priority_class;
+  granted.counts_as.push_back(std::move(pods));
+  return granted;
+}
+
 std::optional<Time> Hold::Expiry() const {
   const std::optional<Time> own = spec().replaces ? deadline_ : reservation_->Expiry();
   return terms.max_lifetime ? Earliest(own, reservation_->Start() + *terms.max_lifetime) : own;

@@ -103,7 +103,7 @@ class Hold {
   // Whether the slots hold devices, and this owner asks for none of them.
   bool IsLauncher(const api::Pod& owner) const;
 
-  Terms TermsIn(const Catalog& catalog) const { return Terms::Of(*reservation_, spec(), catalog); }
+  Terms TermsIn(const Catalog& catalog) const;
 
   // Nothing if it never expires, or its clock is stopped.
   std::optional<Time> Expiry() const;

@@ -193,6 +193,76 @@ TEST_F(Alike, ItIsNotReadyForPodsThatWouldNeverClaimASlot) {
   EXPECT_THAT(ready_with("spec: {schedulerName: null}"), HasSubstr("True"));
 }
 
+TEST_F(Alike, ASizeThatNoNodeCouldFitTakesNoMoreRoom) {
+  Deploy();
+  Reserve("count: 2");
+  Deploy("containers: [{resources: {requests: {cpu: 500}}}]");
+  EXPECT_THAT(Ready(), HasSubstr("False"));
+  EXPECT_EQ(Used("a") + Used("b"), 2000);
+}
+
+TEST_F(Alike, ItIsNotReadyForPodsWhoseLimitsOrScopeAQuotaWouldRefuse) {
+  Set(MakeObject<api::ResourceQuota>("limits", "spec: {hard: {limits.cpu: 4}}"));
+  Deploy("containers: [{resources: {requests: {cpu: 500m}, limits: {cpu: 2}}}]");
+  Reserve("count: 6");
+  EXPECT_THAT(Ready(), HasSubstr("False QuotaLimit: 4 of 6"));
+  Set(MakeObject<api::ResourceQuota>("brief", "spec: {hard: {pods: 1}, scopes: [Terminating]}"));
+  Deploy(kOneCpu, "activeDeadlineSeconds: 60");
+  Advance(1s);
+  EXPECT_EQ(Status().held, 1);
+}
+
+TEST_F(Alike, ItIsNotReadyOnceItsNamespaceStopsSendingPodsToBerth) {
+  Set(MakeObject<api::Namespace>("shop", "", "metadata: {labels: {berth.dev/schedule: 'true'}}"));
+  Set(MakeObject<api::Job>("train", fmt::format("spec: {{template: {{spec: {{{}}}}}}}", kOneCpu)));
+  Reserve("count: 2", "kind: Job, name: train");
+  api::Pod pod = MakePod("train-1", "cpu: 1");
+  pod.meta.controller = {"Job", "train", "train"};
+  Set(pod);
+  Advance(1s);
+  EXPECT_THAT(Ready(), HasSubstr("True"));
+  Set(MakeObject<api::Namespace>("shop", ""));
+  Advance(1s);
+  EXPECT_THAT(Ready(), HasSubstr("False OwnerNotScheduledByBerth"));
+}
+
+TEST_F(Alike, ItIsNotReadyWhileItsSlotsAreInUseWhereTheNextPodCannotGo) {
+  Deploy();
+  AddReplica("old", "nodeName: a");
+  Reserve("count: 1, adopt: true");
+  Deploy(kOneCpu, "nodeSelector: {kubernetes.io/hostname: b}");
+  EXPECT_THAT(Ready(), HasSubstr("False Unschedulable: slot 0 is in use on node a"));
+  Delete("old");
+  Advance(1s);
+  EXPECT_THAT(Ready(), HasSubstr("True"));
+  EXPECT_THAT(SlotNodes(), ElementsAre("b"));
+}
+
+TEST_F(Alike, AMadeUpClaimChoosesNeitherTheNumberNorTheNodeOfASlot) {
+  Deploy(kOneCpu, "nodeSelector: {kubernetes.io/hostname: a}");
+  for (const auto& [node, id] : {std::pair("a", INT64_MAX), {"a", -5}, {"b", 7}}) {
+    Set(MakeOwner(fmt::format("pod{}", id), "cpu: 100m",
+                  fmt::format("spec: {{nodeName: {}}}, metadata: {{annotations: "
+                              "{{berth.dev/claimed: launch/launch/{}}}}}",
+                              node, id)));
+  }
+  Reserve("count: 3, owners: [{selector: {}}]");
+  EXPECT_THAT(SlotNodes(), ElementsAre("a", "a", "a"));
+  Delete("launch");
+  EXPECT_EQ(Used("a"), 200);
+}
+
+TEST_F(Alike, HoldsThatHoldNothingDelayNobodysRehearsal) {
+  for (int i = 0; i < 20; ++i)
+    Reserve("count: 1000", "kind: Job, name: none", fmt::format("idle-{}", i));
+  Deploy(kOneCpu, kApart);
+  Reserve("count: 2");
+  Advance(1s);
+  Set(MakeOwner("shunned", "cpu: 1", "spec: {nodeName: a}"));
+  Advance(1s);
+  EXPECT_THAT(Ready(), HasSubstr("False"));
+}
+
 TEST_F(Alike, APodTemplateIsOwnedByThePodsWithItsLabels) {
   Set(MakeObject<api::PodTemplate>("web", Template(kOneCpu)));
   Reserve("count: 1", "kind: PodTemplate, name: web");

@@ -74,8 +74,7 @@ void RepeatChanges(const api::Pod& origin, const api::Pod& admitted, api::Pod& n
 
 bool SendsItsPodsToBerth(const std::string& name, const Catalog& catalog) {
   const auto ns = catalog.Find<api::Namespace>(name);
-  return ns && (api::Get(ns->meta.labels, api::kScheduleLabel) == "true" ||
-                api::NamespaceOffloads(ns->meta.labels));
+  return ns && api::NamespaceSendsPodsToBerth(ns->meta.labels);
 }
 
 api::Additions LastKnownAdditions(const Hold& hold) {
@@ -100,6 +99,10 @@ Result<Likeness> LikenessFrom(const std::string& pod_template, const Cluster& cl
   if (newest != nullptr) {
     if (const auto origin = codec::PodFromTemplate(*OriginOf(newest->meta, catalog), context)) {
       next.additions = api::Additions::Between(origin->pod.spec, newest->spec);
+      // That may have come from a label that the namespace has since lost.
+      if (next.additions.scheduler_name == kBuiltInProfile) {
+        next.additions.scheduler_name = hold.spec().like->additions.scheduler_name;
+      }
       RepeatChanges(origin->pod, *newest, next.pod);
     }
   }
@@ -141,6 +144,21 @@ std::optional<Hold::Problem> WhyNotClaimed(const Cluster& cluster, const Hold& h
   return std::nullopt;
 }
 
+// A slot stays with its pods, but their replacements won't come back to it.
+std::optional<Hold::Problem> WhyStranded(const Cluster& cluster, const Hold& hold,
+                                         const std::string& workload) {
+  for (const Hold::Slot& slot : hold.UnspentSlots()) {
+    const api::Node* node = cluster.nodes().At(hold.RoomOf(slot).node);
+    if (node == nullptr || hold.IsIdle(slot) ||
+        hold.likeness()->pod.spec.placement.Selects(node->meta))
+      continue;
+    return {{"Unschedulable",
+             fmt::format("slot {} is in use on node {}, where the next pod of {} can't go", slot.id,
+                         slot.node, workload)}};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool MayExist(const Workload& workload, const std::string& ns, const Catalog& catalog) {
@@ -167,6 +185,7 @@ void FollowWorkload(const Cluster& cluster, Hold& hold) {
   }
   hold.Follow(std::move(*next));
   hold.workload_problem = WhyNotClaimed(cluster, hold, name);
+  if (!hold.workload_problem) hold.workload_problem = WhyStranded(cluster, hold, name);
 }
 
 }  // namespace berth::scheduler

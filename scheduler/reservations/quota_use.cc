@@ -19,6 +19,14 @@ bool IsAWaitingOwner(const Cluster& cluster, const api::Pod& pod) {
   return chain.incomplete || !std::ranges::all_of(HoldsOwnedBy(cluster, chain), &Hold::HasEnded);
 }
 
+// An empty slot stands for the pod that it is like, whose limits may be more than its requests.
+int64_t UseByAnEmptySlot(const Hold& hold, const api::Resources& size,
+                         const api::ResourceQuota::Entry& entry) {
+  const Likeness* like = hold.likeness();
+  return std::max(WithOnePod(size)[entry.resource],
+                  like != nullptr && entry.of_limits ? entry.UseBy(like->pod.spec) : 0);
+}
+
 }  // namespace
 
 api::Resources WithOnePod(api::Resources size) {
@@ -26,10 +34,12 @@ api::Resources WithOnePod(api::Resources size) {
   return size;
 }
 
-api::Resources CostOfASlot(const Cluster& cluster, const Hold& hold) {
-  const api::Resources cost = WithOnePod(hold.spec().size);
+int64_t CostOfASlot(const Cluster& cluster, const Hold& hold,
+                    const api::ResourceQuota::Entry& entry) {
   const Resident* dying = DyingPredecessorOf(cluster, hold);
-  return dying != nullptr ? cost.Without(WithOnePod(dying->pod->spec.requests)) : cost;
+  const int64_t counted =
+      dying != nullptr ? WithOnePod(dying->pod->spec.requests)[entry.resource] : 0;
+  return std::max<int64_t>(UseByAnEmptySlot(hold, hold.spec().size, entry) - counted, 0);
 }
 
 bool QuotaUse::Budget::Counts(const Hold& hold) const {
@@ -94,7 +104,8 @@ QuotaUse::IdleRoom QuotaUse::IdleRoomOf(const Hold& hold, const Hold::Slot& slot
   const api::Resources size = WithOnePod(slot.size);
   for (const Budget& budget : budgets_) {
     const std::string& resource = budget.entry->resource;
-    int64_t idle = budget.Counts(hold) ? size[resource] : 0;
+    int64_t idle = pods.empty() ? UseByAnEmptySlot(hold, slot.size, *budget.entry) : size[resource];
+    if (!budget.Counts(hold)) idle = 0;
     for (const Resident* it : pods) {
       const api::Pod::Spec& pod = it->pod->spec;
       idle -= std::min(idle, std::max(pod.requests[resource], budget.entry->UseBy(pod)));

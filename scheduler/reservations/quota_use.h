@@ -55,7 +55,8 @@ class QuotaUse {
 // What a slot of this size counts as: that, and one pod.
 api::Resources WithOnePod(api::Resources size);
 
-// What a new slot of the hold adds to the use of a quota.
-api::Resources CostOfASlot(const Cluster& cluster, const Hold& hold);
+// What a new slot of the hold adds to the use of a quota's entry.
+int64_t CostOfASlot(const Cluster& cluster, const Hold& hold,
+                    const api::ResourceQuota::Entry& entry);
 
 }  // namespace berth::scheduler

@@ -20,7 +20,7 @@ class Intake {
     if (!LacksASlot()) return;
     for (const SlotKey& key : cluster_.ledger.RoomsOf(hold_.meta().uid)) {
       if (!LacksASlot()) return;
-      if (hold_.slots().contains(key.id) || key.ns != hold_.meta().ns) continue;
+      if (hold_.slots().contains(key.id) || !CouldHaveBeenItsSlot(key)) continue;
       api::Resources taken;
       bool has_an_owner = false;
       for (const Resident* it : cluster_.ledger.FindRoom(key)->pods) {
@@ -60,6 +60,13 @@ class Intake {
 
  private:
   bool LacksASlot() const { return std::ssize(hold_.slots()) < hold_.spec().count; }
+
+  // Whoever makes a pod can write any claim on it.
+  bool CouldHaveBeenItsSlot(const SlotKey& key) const {
+    const std::optional<NodeIndex> node = cluster_.nodes().Find(key.node);
+    return key.ns == hold_.meta().ns && key.id >= 0 && key.id <= INT32_MAX && node &&
+           hold_.spec().placement.Selects(cluster_.nodes().At(*node)->meta);
+  }
 
   bool IsARunningOwner(const api::Pod& pod) const {
     return !pod.node_name().empty() && !pod.meta.deleted && WouldClaim(cluster_, hold_, pod) &&

@@ -104,7 +104,8 @@ void SlotMover::GrowInPlace(Ids& growing) {
   });
 }
 
-// A slot that its spec has outgrown keeps its size, unless its pods have outgrown it too.
+// A slot that its spec has outgrown keeps its size, unless its pods have outgrown it too. It takes
+// nothing where it could never be whole.
 void SlotMover::GrowInPart(const Hold::Slot& slot) {
   const api::Resources& size = hold_.spec().size;
   if (slot.size == size || !(slot.undersized || hold_.spec().like)) return;
@@ -113,7 +114,8 @@ void SlotMover::GrowInPart(const Hold::Slot& slot) {
       size.Without(slot.size),
       [&](const auto& it) { return !PlainlyLacksRoom(cluster_.ledger, node, {{it.first, 1}}); });
   std::optional<api::Resources> part;
-  if (has_something_to_take && !IsBeingClearedForAnother(cluster_, slot.node, hold_)) {
+  if (has_something_to_take && IsLargeEnough(cluster_, node, size) &&
+      !IsBeingClearedForAnother(cluster_, slot.node, hold_)) {
     part = PartThatFits(cluster_, profile_, hold_, slot, size);
   }
   // What it has, it keeps: whether it may is for the verification of its node to say.

@@ -20,6 +20,14 @@ int64_t SpareOn(const Cluster& cluster, NodeIndex node, ResourceId id) {
   return spare;
 }
 
+bool IsLargeEnough(const Cluster& cluster, NodeIndex node, const api::Resources& size) {
+  const api::Node* it = cluster.nodes().At(node);
+  return it != nullptr && std::ranges::all_of(api::WithoutBandwidth(size), [&](const auto& wanted) {
+           return wanted.second <= it->allocatable[wanted.first] ||
+                  cluster.extenders.Ignore(wanted.first);
+         });
+}
+
 bool HasRoomToBe(Cluster& cluster, const Profile& profile, const Hold& hold, const Hold::Slot& slot,
                  const api::Resources& size) {
   const Room& room = hold.RoomOf(slot);

@@ -14,6 +14,9 @@ bool GoesBeforeAnySlot(const Nomination& nomination);
 // What is free beside such pods. It may be negative.
 int64_t SpareOn(const Cluster& cluster, NodeIndex node, ResourceId id);
 
+// Whether the node would have the room if it were empty.
+bool IsLargeEnough(const Cluster& cluster, NodeIndex node, const api::Resources& size);
+
 bool HasRoomToBe(Cluster& cluster, const Profile& profile, const Hold& hold, const Hold::Slot& slot,
                  const api::Resources& size);
 

@@ -18,10 +18,6 @@ void NoteIntrusion(Hold& hold, const Hold::Slot& slot) {
       fmt::format("other pods took the room of slot {} on node {}", slot.id, slot.node);
 }
 
-bool IsLargeEnough(const api::Node& node, const Hold::Slot& slot) {
-  return node.allocatable.Contains(api::WithoutBandwidth(slot.size));
-}
-
 // By the hold's placement. What depends on other pods is left to a Rehearsal. A slot with pods in
 // it stays with them, whatever happens to the node's labels and taints.
 bool SuitsItsPlacement(Cluster& cluster, const Profile& profile, const Hold& hold,
@@ -75,7 +71,7 @@ bool KeepWhatFits(Cluster& cluster, const Profile& profile, Hold& hold, const Ho
     return true;
   }
   // A node has no devices for a moment whenever their plugin restarts.
-  const bool has_node_shrunk = !IsLargeEnough(*cluster.nodes().At(hold.RoomOf(slot).node), slot);
+  const bool has_node_shrunk = !IsLargeEnough(cluster, hold.RoomOf(slot).node, slot.size);
   if (!has_node_shrunk) NoteIntrusion(hold, slot);
   const std::optional<api::Resources> part = PartThatFits(cluster, profile, hold, slot, slot.size);
   if (!part || (part->empty() && !has_node_shrunk) || hold.spec().replaces) return false;
@@ -182,7 +178,7 @@ Standing StandingOf(Cluster& cluster, const Profile& profile, const Hold& hold,
   const std::optional<NodeIndex> node = cluster.nodes().Find(slot.node);
   if (!node || !SuitsItsPlacement(cluster, profile, hold, slot)) return Standing::kBarred;
   if (HasRoomToBe(cluster, profile, hold, slot, slot.size)) return Standing::kFits;
-  return IsLargeEnough(*cluster.nodes().At(*node), slot) ? Standing::kCrowded : Standing::kBarred;
+  return IsLargeEnough(cluster, *node, slot.size) ? Standing::kCrowded : Standing::kBarred;
 }
 
 std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Precedence& precedence,

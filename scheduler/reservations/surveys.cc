@@ -32,8 +32,10 @@ Hold& Surveys::Take(Cluster& cluster, Time now) {
   if (requested_.empty()) {
     Duration pause{};
     for (const auto& [ns, uid] : all_) {
+      const Hold& hold = *FindHold(cluster, ns, uid);
+      if (!hold.MayPlace()) continue;
       pause += kPausePerPod * std::ssize(cluster.roster.In(ns)) +
-               kPausePerSlot * FindHold(cluster, ns, uid)->spec().count;
+               kPausePerSlot * std::ssize(hold.slots());
     }
     requested_ = all_;
     has_anything_changed_ = false;

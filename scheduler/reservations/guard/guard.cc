@@ -6,6 +6,7 @@
 #include "api/hold_on_delete.h"
 #include "base/ambiguous_write.h"
 #include "scheduler/reservations/hold_on_delete.h"
+#include "scheduler/reservations/slot_room.h"
 #include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {
@@ -115,7 +116,8 @@ Guard::Stake Guard::SupposeHolds(WhatIf& what_if, NodeIndex node, const api::Pod
     if (HoldsRoom(cluster_, *hold, slot) && !IsOver(*hold, now) &&
         !(slot.gathering && Outranks(pod, *hold, cluster_.catalog))) {
       whole = slot.gathering ? hold->RoomOf(slot).goal : hold->RoomOf(slot).held;
-      if (slot.undersized && !GoesBefore(pod, *hold, slot)) {
+      if (slot.undersized && IsLargeEnough(cluster_, node, hold->spec().size) &&
+          !GoesBefore(pod, *hold, slot)) {
         whole = cluster_.ledger.Measure(PodOfSize(Max(slot.size, hold->spec().size)));
       }
       if (key.ns == pod.meta.ns) stake.own = hold;
