@@ -133,8 +133,9 @@ struct Reservation {
     std::optional<Time> expires_at;
     Resources size;
     Reuse reuse = Reuse::kOnce;
-    std::string priority_class;  // These two only with `like`.
+    std::string priority_class;  // These three only with `like`.
     std::optional<Additions> additions;
+    StringMap pod_labels;
     std::vector<Slot> slots;
     std::vector<SlotUsage> usage;  // One for each slot.
     Conditions conditions;

@@ -661,6 +661,11 @@ spec:
                     description: In place of default-scheduler.
                     type: string
                     maxLength: 253
+              podLabels:
+                description: If it is like a PodTemplate, the labels by which its pods are known.
+                type: object
+                additionalProperties:
+                  type: string
               slots:
                 description: The slots that have a node.
                 type: array

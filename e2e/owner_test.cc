@@ -109,6 +109,8 @@ TEST_F(Owners, ARolloutSpendsNoHeadroom) {
   Deploy(2);
   Reserve("deploy/web", 2);
   EXPECT_EQ(Get("rsv/web", "{.spec.count} {.status.claimed} {.status.reuse}"), "4 2 Pool");
+  EXPECT_THAT(Berth({"reserve", "--for=deploy/web", "--name=more", "--count=1", "--dry-run"}).out,
+              HasSubstr("1 slot of"));
   Crowd(4);
   Kubectl({"rollout", "restart", "deploy/web"});
   Kubectl({"rollout", "status", "deploy/web", "--timeout=60s"});

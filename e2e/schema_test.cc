@@ -27,7 +27,8 @@ TEST_F(Schema, AcceptsEverySample) {
 
 TEST_F(Schema, TakesAnUnquotedFractionAndFillsInDefaults) {
   Apply(ReservationWith("resources: {cpu: 0.5}, owners: [{placeholder: web}]"));
-  EXPECT_EQ(Get("rsv/launch", "{.spec.resources.cpu} {.spec.count} {.spec.reuse}"), "0.5 1 Once");
+  EXPECT_EVENTUALLY(Get("rsv/launch", "{.spec.resources.cpu} {.spec.count} {.status.reuse}"),
+                    "0.5 1 Once");
 }
 
 TEST_F(Schema, TakesTheEmptyMapsThatTemplatesLeave) {
@@ -43,7 +44,7 @@ TEST_F(Schema, KnowsOffersByTheNameInTheManual) {
 TEST_F(Schema, SaysWhatIsWrongWithAReservation) {
   const std::string valid = "resources: {cpu: 1}, owners: [{placeholder: web}], ";
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"owners: [{placeholder: web}]", "set resources, bandwidth or both"},
+      {"owners: [{placeholder: web}]", "set resources, bandwidth or like"},
       {"resources: {cpu: lots}, owners: [{placeholder: web}]", "spec.resources.cpu"},
       {"resources: {cpu: 1}, owners: [{placeholder: web, selector: {}}]", "exactly one of"},
       {"resources: {}, owners: [{placeholder: web}]", "must hold some resource or bandwidth"},

@@ -387,6 +387,9 @@ void Describe(Fields& fields, Reservation::Status& status) {
                   status.priority_class);
   fields.Optional("additions", "With like, what admission added to the workload's newest pod.",
                   status.additions);
+  fields.Optional("podLabels",
+                  "If it is like a PodTemplate, the labels by which its pods are known.",
+                  status.pod_labels);
   fields.Optional("slots", "The slots that have a node.", Each{status.slots, slot},
                   {.unique_by = "id", .written = true});
   DescribeConditions(

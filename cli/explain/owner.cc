@@ -16,6 +16,7 @@ struct FreeSlot {
   std::string node;
   api::Resources excess;                            // Of the pod over the slot's idle room.
   const scheduler::Obstacles* obstacles = nullptr;  // Null if none is known.
+  bool is_undersized = false;
 };
 
 // Why an owner is not in a slot, and what to do about it.
@@ -44,8 +45,8 @@ std::optional<FreeSlot> BestFreeSlot(const std::vector<const api::Reservation*>&
       const bool is_full = std::ranges::any_of(
           slot.size, [&](const auto& it) { return wanted[it.first] > 0 && idle[it.first] == 0; });
       if (slot.gathering || !slot.pod_uid.empty() || is_full) continue;
-      slots.push_back(
-          {reservation, slot.node, wanted.Without(idle), ObstaclesAt(claimant, slot.node)});
+      slots.push_back({reservation, slot.node, wanted.Without(idle),
+                       ObstaclesAt(claimant, slot.node), slot.size != status.size});
     }
   }
   if (slots.empty()) return std::nullopt;
@@ -70,6 +71,10 @@ std::optional<std::string> HowToEnlarge(const FreeSlot& slot, const Claimant& cl
   if (slot.excess.empty() || it.spec.replaces || OutgrowsEveryNode(claimant)) return std::nullopt;
   const api::Resources size = SlotSizeOf(it);
   const api::Resources wanted = scheduler::SizeOf(claimant.pod.spec);
+  if (size.Contains(wanted) && slot.is_undersized) {
+    return fmt::format("End a pod on {}, or add a node: the slot lacks part of its room.",
+                       slot.node);
+  }
   if (size.Contains(wanted)) {
     return fmt::format("Raise the count of Reservation {}, whose slots are partly in use.",
                        it.meta.name);

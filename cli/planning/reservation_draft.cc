@@ -93,7 +93,7 @@ int64_t PodsAskedFor(codec::Value workload, const ReserveOptions& options) {
 }
 
 Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod,
-                                     const api::Additions& additions,
+                                     const Circumstances& circumstances,
                                      const ReserveOptions& options) {
   using Json = nlohmann::ordered_json;
   const auto pod = codec::Decode<api::Pod>(its_pod);
@@ -105,8 +105,8 @@ Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod
   }
 
   const bool is_a_pod = workload["kind"].View() == api::Pod::kKind.name;
-  const bool adopts = options.pool && !is_a_pod;
-  Json spec = is_a_pod ? SpecCopying(its_pod, pod) : SpecLike(workload, additions);
+  const bool adopts = options.pool && !is_a_pod && !circumstances.is_adopted;
+  Json spec = is_a_pod ? SpecCopying(its_pod, pod) : SpecLike(workload, circumstances.additions);
   spec["count"] = PodsAskedFor(workload, options) + (adopts ? PodsToAdopt(workload, options) : 0);
   if (adopts) {
     spec["adopt"] = true;

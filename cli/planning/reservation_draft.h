@@ -8,6 +8,12 @@
 
 namespace berth::cli {
 
+// What is known of the workload beyond its own object.
+struct Circumstances {
+  api::Additions additions;
+  bool is_adopted = false;  // Another Reservation has its pods.
+};
+
 // How many more of the workload's pods the options ask room for.
 int64_t PodsAskedFor(codec::Value workload, const ReserveOptions& options);
 
@@ -15,7 +21,7 @@ int64_t PodsAskedFor(codec::Value workload, const ReserveOptions& options);
 // template to follow, so its size and placement are copied. An error lists all that the webhook
 // would refuse.
 Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod,
-                                     const api::Additions& additions,
+                                     const Circumstances& circumstances,
                                      const ReserveOptions& options);
 
 }  // namespace berth::cli

@@ -49,6 +49,20 @@ bool HasOptedIn(Cluster& cluster, const std::string& ns) {
   return api::NamespaceSendsPodsToBerth(labels);
 }
 
+// A namesake doesn't count, so that a draft can be applied over it.
+bool IsAdopted(Cluster& cluster, codec::Value workload, const ReserveOptions& options) {
+  const api::ObjectMeta meta = codec::DecodeMeta(workload["metadata"]);
+  const api::Reservation::Controller wanted{workload["kind"].String(), meta.name};
+  bool found = false;
+  static_cast<void>(cluster.ForEach({api::Reservation::kKind, meta.ns}, [&](codec::Value object) {
+    const auto it = codec::Decode<api::Reservation>(object);
+    found |= it.spec.adopt && it.spec.like && it.spec.like->workload == wanted &&
+             !api::IsFinal(it.status.phase) &&
+             it.meta.name != (options.name.empty() ? meta.name : options.name);
+  }));
+  return found;
+}
+
 // Owners that were waiting may have claimed every slot before it is seen to be Ready.
 Result<> AwaitHeld(Cluster& cluster, const api::ObjectMeta& meta, Duration patience) {
   std::string state = "Berth has not looked at it";
@@ -184,7 +198,8 @@ Result<Draft> DraftFor(Cluster& cluster, codec::Value workload, const ReserveOpt
   api::Additions additions = AdditionsTo(workload, pod, *rules);
   if (has_opted_in && additions.scheduler_name == scheduler::kBuiltInProfile)
     additions.scheduler_name.clear();
-  Result<std::string> json = DraftReservation(workload, pod, additions, options);
+  Result<std::string> json = DraftReservation(
+      workload, pod, {std::move(additions), IsAdopted(cluster, workload, options)}, options);
   if (!json) return Fail(json.error());
 
   const std::string scheduler = pod["spec"]["schedulerName"].String(webhooks::kStockScheduler);

@@ -47,7 +47,7 @@ void Allowance::AddQuotas(const QuotaUse& quotas) {
                 fmt::format("ResourceQuota {} allows this namespace's pods and held room {}",
                             budget.quota->meta.name, budget.entry->ToString(budget.entry->hard))},
         .resource = budget.entry->resource,
-        .is_quota = true,
+        .quota = budget.quota,
         .each = CostOfASlot(cluster_, hold_, *budget.entry),
         .left = budget.most - budget.held};
     for (const Hold& other : HoldsIn(cluster_, hold_.meta().ns)) {
@@ -61,9 +61,15 @@ void Allowance::AddQuotas(const QuotaUse& quotas) {
   }
 }
 
-bool Allowance::Take(const api::Resources& more, const api::Resources& in_use) {
-  const api::Resources idle = more.Without(in_use);
-  const auto cost = [&](const Limit& it) { return (it.is_quota ? idle : more)[it.resource]; };
+bool Allowance::Take(const api::Resources& more, const std::vector<PodPtr>& pods) {
+  const auto cost = [&](const Limit& it) {
+    int64_t idle = more[it.resource];
+    for (const PodPtr& pod : pods) {
+      if (it.quota == nullptr || !PaysForItsRoom(*pod, hold_, *it.quota)) continue;
+      idle -= std::min(idle, WithOnePod(pod->spec.requests)[it.resource]);
+    }
+    return idle;
+  };
   for (const Limit& limit : limits_) {
     if (cost(limit) <= std::max<int64_t>(limit.left, 0)) continue;
     limit_reached_ = limit.why;

@@ -12,8 +12,8 @@ class Allowance {
  public:
   Allowance(const Cluster& cluster, const Hold& hold, const QuotaUse& quotas);
 
-  // Whether it may hold `more`, of which pods use `in_use` already. If so, that is counted as held.
-  bool Take(const api::Resources& more, const api::Resources& in_use = {});
+  // Whether it may hold `more`, around `pods` that run already. If so, that is counted as held.
+  bool Take(const api::Resources& more, const std::vector<PodPtr>& pods = {});
 
   // For the slots that the hold lacks.
   Hold::Headroom Headroom();
@@ -25,8 +25,8 @@ class Allowance {
   struct Limit {
     Hold::Problem why;
     std::string resource;
-    bool is_quota = false;
-    int64_t each = 0;  // What a new slot takes of it.
+    const api::ResourceQuota* quota = nullptr;  // Null for a policy.
+    int64_t each = 0;                           // What a new slot takes of it.
     int64_t left = 0;
     int64_t asked = 0;  // Of autoscalers, by the Reservations that rank before this one.
   };

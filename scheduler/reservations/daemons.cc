@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "scheduler/framework/cycle.h"
+#include "scheduler/reservations/state.h"
 
 namespace berth::scheduler {
 namespace {
@@ -36,12 +36,22 @@ bool IsWithinTheirShare(const Ledger& ledger, NodeIndex node, const Amounts& wan
   });
 }
 
-bool FitsWithoutSlots(Cluster& cluster, const Profile& profile, const api::Pod& pod,
-                      NodeIndex node) {
+// A Reservation of higher priority yields nothing, and nor does a hold on delete.
+bool FitsOnceSlotsYield(Cluster& cluster, const Profile& profile, const api::Pod& pod,
+                        NodeIndex node) {
   std::vector<SlotKey> slots;
   for (const SlotKey* slot : cluster.ledger.SlotsOn(node)) slots.push_back(*slot);
   WhatIf what_if(cluster.ledger);
-  for (const SlotKey& slot : slots) what_if.Release(slot);
+  for (const SlotKey& slot : slots) {
+    const Hold* hold = FindHold(cluster, slot.ns, slot.holder_uid);
+    const Amounts goal = cluster.ledger.FindRoom(slot)->goal;
+    if (hold == nullptr ||
+        (!hold->terms.keeps_a_pods_room && hold->terms.priority <= pod.spec.priority)) {
+      what_if.Release(slot);
+    } else if (!goal.empty()) {
+      what_if.Hold(slot, goal);
+    }
+  }
   const Amounts amounts = cluster.ledger.Measure(pod.spec);
   Cycle cycle(cluster, profile, pod, amounts);
   return !cycle.PreFilter() && cycle.Fits(node);
@@ -84,7 +94,7 @@ void WaitingDaemons::NominateOn(Cluster& cluster, const Profile& profile, NodeIn
     Amounts with_it = taken;
     with_it.Add(wanted);
     if (IsWithinTheirShare(cluster.ledger, node, wanted, with_it) &&
-        FitsWithoutSlots(cluster, profile, *pod, node)) {
+        FitsOnceSlotsYield(cluster, profile, *pod, node)) {
       cluster.nominations.Set(
           {.pod = pod, .node = on_node->first, .cause = Nomination::Cause::kDaemon});
       taken = with_it;

@@ -73,9 +73,13 @@ api::Reservation::Status StatusOf(const Hold& hold, const std::optional<Hold::Pr
       .conditions = ConditionsOf(hold, exposure, now),
   };
   if (hold.spec().like) {
+    const Likeness* like = hold.likeness();
+    const api::Reservation::Status& stored = hold.reservation().status;
     status.priority_class = hold.spec().priority_class;
-    status.additions = hold.likeness() != nullptr ? hold.likeness()->additions
-                                                  : hold.reservation().status.additions;
+    status.additions = like != nullptr ? like->additions : stored.additions;
+    if (hold.spec().like->workload.kind == api::PodTemplate::kKind.name) {
+      status.pod_labels = like != nullptr ? like->pod.meta.labels : stored.pod_labels;
+    }
   }
   if (const std::optional<Time> expiry = hold.Expiry()) {
     status.expires_at = std::chrono::floor<std::chrono::seconds>(*expiry);

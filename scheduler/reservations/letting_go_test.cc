@@ -226,6 +226,13 @@ TEST_F(Enduring, DaemonSetsAreNoWayToTakeAHold) {
   EXPECT_THAT(Slots(), ElementsAre("a cpu=3, example.com/gpu=8"));
 }
 
+TEST_F(Enduring, AReservationOfHigherPriorityGivesADaemonNothing) {
+  Set(MakeObject<api::PriorityClass>("high", "value: 100"));
+  Launch("cpu: 4", "priorityClassName: high");
+  AddDaemon("logs", "cpu: 100m", "berth");
+  EXPECT_THAT(Said(), StartsWith("True"));
+}
+
 TEST_F(Enduring, TheGuardKeepsWhatAnUndersizedSlotLacks) {
   Launch("cpu: 4");
   Run("intruder", "a", "1", "Job");

@@ -263,9 +263,72 @@ TEST_F(Alike, HoldsThatHoldNothingDelayNobodysRehearsal) {
   EXPECT_THAT(Ready(), HasSubstr("False"));
 }
 
-TEST_F(Alike, APodTemplateIsOwnedByThePodsWithItsLabels) {
+TEST_F(Alike, AdoptingBuysLesserPodsNoPriorityBeyondTheQuotaOfItsClass) {
+  Set(MakeObject<api::PriorityClass>("high", "value: 100"));
+  Set(MakeObject<api::ResourceQuota>(
+      "high",
+      "spec: {hard: {cpu: 1}, scopeSelector: {matchExpressions: [{scopeName: PriorityClass, "
+      "operator: In, values: [high]}]}}"));
+  Deploy();
+  for (const char* name : {"one", "two", "three"}) AddReplica(name);
+  Reserve("count: 3, adopt: true, priorityClassName: high");
+  Advance(1s);
+  EXPECT_EQ(Status().held, 1);
+}
+
+TEST_F(Alike, ALoweredDefaultIsNoAdditionAndStatedResourcesLeaveTheOthers) {
+  const auto set_default = [&](std::string_view memory) {
+    Set(MakeObject<codec::LimitRange>(
+        "sizes",
+        fmt::format("spec: {{limits: [{{type: Container, defaultRequest: {{memory: {}}}}}]}}",
+                    memory)));
+    Advance(1s);
+  };
+  set_default("4Gi");
+  Deploy();
+  AddReplica("one", "containers: [{resources: {requests: {cpu: 1, memory: 4Gi}}}]");
+  Reserve("count: 1, resources: {cpu: 2}");
+  set_default("1Gi");
+  EXPECT_EQ(Status().size.ToString(), "cpu=2, memory=1Gi");
+}
+
+TEST_F(Alike, AMissingPriorityClassKeepsItFromBeingReady) {
+  Set(MakeObject<api::PriorityClass>("low", "value: -1"));
+  Deploy(kOneCpu, "priorityClassName: high");
+  Reserve("count: 1");
+  EXPECT_THAT(Ready(), HasSubstr("False WorkloadUnusable"));
+}
+
+TEST_F(Alike, WithoutLikeASlotIsNoLongerJudgedAsThatPod) {
+  Deploy(kOneCpu, kApart);
+  Reserve("count: 2");
+  Set(MakeOwner("shunned", "cpu: 1", "spec: {nodeName: a}"));
+  AddRivals(5);
+  Advance(1s);
+  ASSERT_THAT(Ready(), HasSubstr("False"));
+  Set(MakeReservation("launch", "cpu: 1", "count: 2, reuse: Pool"));
+  EXPECT_THAT(Ready(), HasSubstr("True"));
+}
+
+TEST_F(Alike, SurveysThatTakeLongLeaveTimeForPods) {
+  Deploy();
+  for (const char* name : {"launch", "second", "third"})
+    Reserve("count: 1", "kind: Deployment, name: web", name);
+  engine->Apply(std::make_shared<const api::Pod>(MakePod("plain", "cpu: 1")), now);
+  bool is_placed = false;
+  for (int step = 0; step < 100 && !is_placed; ++step) {
+    engine->Apply(std::make_shared<const api::Service>(MakeObject<api::Service>("churn", "")));
+    engine->Step(now += 1s);
+    is_placed = engine->cluster().ledger.FindPod("plain") != nullptr;
+  }
+  EXPECT_TRUE(is_placed);
+}
+
+TEST_F(Alike, APodTemplateIsOwnedByThePodsWithItsLabelsEvenOnceItHasGone) {
   Set(MakeObject<api::PodTemplate>("web", Template(kOneCpu)));
   Reserve("count: 1", "kind: PodTemplate, name: web");
+  Remove(MakeObject<api::PodTemplate>("web", ""));
+  Restart();
   Set(MakeOwner("web", "cpu: 1"));
   EXPECT_EQ(ClaimOf("web"), "launch");
 }

@@ -41,13 +41,13 @@ api::Reservation::Spec SpecWithDefaults(const api::Reservation& reservation,
                                         const Likeness* likeness) {
   api::Reservation::Spec spec = reservation.spec;
   api::Pod pod{.spec = PodOfSize(reservation.status.size)};
+  pod.meta.labels = reservation.status.pod_labels;
   pod.spec.placement.tolerations = {api::Toleration()};
   pod.spec.quota_traits.priority_class = reservation.status.priority_class;
   if (likeness != nullptr) pod = likeness->pod;
 
-  if (api::WithoutBandwidth(spec.size).empty()) spec.size += pod.spec.requests;
-  for (const std::string_view way : {api::kSlotEgress, api::kSlotIngress}) {
-    if (spec.size[way] == 0) spec.size.Set(way, SizeOf(pod.spec)[way]);
+  for (const auto& [resource, amount] : SizeOf(pod.spec)) {
+    if (spec.size[resource] == 0) spec.size.Set(resource, amount);
   }
   spec.placement = NarrowedBy(pod.spec.placement, spec.placement);
   if (spec.priority_class.empty()) spec.priority_class = pod.spec.quota_traits.priority_class;

@@ -14,7 +14,8 @@ struct Likeness {
   std::vector<api::ClaimTemplate> claims;
   std::optional<int64_t> first_ordinal;  // Of a StatefulSet, whose pods' names are known.
   api::Additions additions;
-  ProfilePtr profile;  // Null unless Berth schedules the pod.
+  std::string additions_from;  // The UID of a pod.
+  ProfilePtr profile;          // Null unless Berth schedules the pod.
 };
 
 // The spec of a Reservation that has `like`, with all that it leaves out filled in. Without a

@@ -82,6 +82,19 @@ api::Additions LastKnownAdditions(const Hold& hold) {
   return hold.reservation().status.additions.value_or(hold.spec().like->additions);
 }
 
+// Once for each pod, since it may be resized later, and the defaults that it was made with may
+// change.
+void LearnAdditions(const api::Pod& origin, const api::Pod& admitted, const Hold& hold,
+                    Likeness& next) {
+  next.additions_from = admitted.meta.uid;
+  if (hold.likeness() != nullptr && hold.likeness()->additions_from == admitted.meta.uid) return;
+  next.additions = api::Additions::Between(origin.spec, admitted.spec);
+  // That may have come from a label that the namespace has since lost.
+  if (next.additions.scheduler_name == kBuiltInProfile) {
+    next.additions.scheduler_name = hold.spec().like->additions.scheduler_name;
+  }
+}
+
 Result<Likeness> LikenessFrom(const std::string& pod_template, const Cluster& cluster,
                               const Hold& hold) {
   const Catalog& catalog = cluster.catalog;
@@ -98,11 +111,7 @@ Result<Likeness> LikenessFrom(const std::string& pod_template, const Cluster& cl
                 .additions = LastKnownAdditions(hold)};
   if (newest != nullptr) {
     if (const auto origin = codec::PodFromTemplate(*OriginOf(newest->meta, catalog), context)) {
-      next.additions = api::Additions::Between(origin->pod.spec, newest->spec);
-      // That may have come from a label that the namespace has since lost.
-      if (next.additions.scheduler_name == kBuiltInProfile) {
-        next.additions.scheduler_name = hold.spec().like->additions.scheduler_name;
-      }
+      LearnAdditions(origin->pod, *newest, hold, next);
       RepeatChanges(origin->pod, *newest, next.pod);
     }
   }
@@ -129,6 +138,14 @@ std::optional<Hold::Problem> WhyNotClaimed(const Cluster& cluster, const Hold& h
   if (!hold.reservation().spec.owners.empty()) return std::nullopt;  // It only lends its shape.
   if (hold.spec().owners.empty()) {
     return {{"WorkloadUnusable", workload + " has no labels to know its pods by; set spec.owners"}};
+  }
+  // Files that say nothing of priorities are not asking about them.
+  if (const std::string& name = pod.spec.quota_traits.priority_class;
+      !name.empty() && !cluster.catalog.All<api::PriorityClass>().empty() &&
+      !cluster.catalog.Find<api::PriorityClass>(name)) {
+    return {{"WorkloadUnusable",
+             fmt::format("the API server would refuse the pods of {}: there is no PriorityClass {}",
+                         workload, name)}};
   }
   if (!cluster.IsOurs(pod)) {
     return {{"OwnerNotScheduledByBerth", fmt::format("the pods of {} can't claim a slot, as their "

@@ -29,6 +29,10 @@ int64_t UseByAnEmptySlot(const Hold& hold, const api::Resources& size,
 
 }  // namespace
 
+bool PaysForItsRoom(const api::Pod& pod, const Hold& hold, const api::ResourceQuota& quota) {
+  return pod.spec.priority >= hold.terms.priority || quota.Counts(pod.spec.quota_traits);
+}
+
 api::Resources WithOnePod(api::Resources size) {
   size.Set(api::kPods, 1);
   return size;
@@ -107,6 +111,7 @@ QuotaUse::IdleRoom QuotaUse::IdleRoomOf(const Hold& hold, const Hold::Slot& slot
     int64_t idle = pods.empty() ? UseByAnEmptySlot(hold, slot.size, *budget.entry) : size[resource];
     if (!budget.Counts(hold)) idle = 0;
     for (const Resident* it : pods) {
+      if (!PaysForItsRoom(*it->pod, hold, *budget.quota)) continue;
       const api::Pod::Spec& pod = it->pod->spec;
       idle -= std::min(idle, std::max(pod.requests[resource], budget.entry->UseBy(pod)));
     }

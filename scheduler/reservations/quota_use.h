@@ -52,6 +52,11 @@ class QuotaUse {
   std::vector<IdleRoom> rooms_;  // By rank.
 };
 
+// Whether the room that a pod takes of a slot is not also charged to the quota as held. A slot
+// lends its priority to a lesser pod, so a quota that doesn't count that pod goes on counting the
+// room.
+bool PaysForItsRoom(const api::Pod& pod, const Hold& hold, const api::ResourceQuota& quota);
+
 // What a slot of this size counts as: that, and one pod.
 api::Resources WithOnePod(api::Resources size);
 

@@ -27,14 +27,11 @@ void ReservationReconciler::Set(ReservationPtr reservation) {
   Hold& hold = entry->second;
   if (!is_new) Forget(hold);
   const bool is_edited = is_new || hold.meta().generation != meta.generation;
-  const bool has_moved =
-      !is_new && hold.reservation().spec.placement != reservation->spec.placement;
-  const bool has_other_slots = hold.Observe(reservation);
-  if (has_other_slots || has_moved) {
+  if (hold.Observe(reservation) || is_edited) {
     for (const Hold::Slot& slot : hold.slots() | std::views::values)
       suspect_nodes_.insert(slot.node);
+    surveys_.Request(hold);
   }
-  if (has_other_slots || is_edited) surveys_.Request(hold);
   OwnersOf(cluster_).Set(meta, hold.spec().owners);
   Admit(hold);
 }
@@ -229,8 +226,8 @@ void ReservationReconciler::Step(Time now, Decisions& decisions) {
   has_led_ = true;
   if (std::exchange(terms_are_stale_, false)) {
     RefreshTerms();
-  } else if (surveys_.NextDue().value_or(Time::max()) <= now) {
-    Survey(surveys_.Take(cluster_, now));
+  } else if (Hold* next = surveys_.Take(cluster_)) {
+    Survey(*next);
   } else if (precedence_.NextDue().value_or(Time::max()) <= now) {
     precedence_.Step(*profile_, now);
   } else if (!alarms_.empty() && alarms_.begin()->first <= now) {
@@ -239,6 +236,8 @@ void ReservationReconciler::Step(Time now, Decisions& decisions) {
     Verify(suspect_nodes_.extract(suspect_nodes_.begin()).value(), now);
   } else if (!to_review_.empty()) {
     review(*to_review_.begin());
+  } else if (surveys_.NextDue().value_or(Time::max()) <= now) {
+    surveys_.Advance(now);
   } else if (next_quota_check_ <= now) {
     for (const std::string& ns : std::exchange(quotas_to_check_, {})) KeepWithinQuota(ns);
     next_quota_check_ = now + kQuotaCheckPause;

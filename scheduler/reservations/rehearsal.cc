@@ -24,7 +24,10 @@ std::vector<const Hold::Slot*> IdleSlotsOf(const Cluster& cluster, const Hold& h
 
 bool MayShun(const api::Pod& pod, const api::Pod& other) {
   return std::ranges::any_of(pod.spec.affinity, [&](const api::AffinityTerm& it) {
-    return it.anti && it.IsRequired() && it.selector && it.selector->Matches(other.meta.labels);
+    const bool may_see_it =
+        it.namespace_selector || std::ranges::count(it.namespaces, other.meta.ns) != 0;
+    return may_see_it && it.anti && it.IsRequired() && it.selector &&
+           it.selector->Matches(other.meta.labels);
   });
 }
 

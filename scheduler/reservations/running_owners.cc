@@ -22,13 +22,14 @@ class Intake {
       if (!LacksASlot()) return;
       if (hold_.slots().contains(key.id) || !CouldHaveBeenItsSlot(key)) continue;
       api::Resources taken;
+      std::vector<PodPtr> pods;
       bool has_an_owner = false;
       for (const Resident* it : cluster_.ledger.FindRoom(key)->pods) {
-        taken += SizeOf(it->pod->spec);
+        taken += SizeOf(pods.emplace_back(it->pod)->spec);
         has_an_owner |= IsARunningOwner(*it->pod);
       }
       if (!has_an_owner) continue;
-      if (FitsAround(key.node, taken) && MayAdd(taken)) {
+      if (FitsAround(key.node, taken) && MayAdd(pods)) {
         hold_.Place(key.node, false, key.id);
       } else {
         hold_.may_have_strays = true;
@@ -102,7 +103,7 @@ class Intake {
     }
     std::optional<int64_t> slot = SharedSlotFor(*first);
     if (slot) group = {first};
-    if (!slot) slot = EmptySlotAround(first->node_name(), taken);
+    if (!slot) slot = EmptySlotAround(group, taken);
     for (const PodPtr& it : group) {
       if (slot) hold_.Adopt(*slot, it->meta.uid);
       std::erase(strays, it);
@@ -137,9 +138,11 @@ class Intake {
   }
 
   // An idle slot is kept for a pod that is to come, as long as the Pool may have another.
-  std::optional<int64_t> EmptySlotAround(const std::string& node, const api::Resources& taken) {
+  std::optional<int64_t> EmptySlotAround(const std::vector<PodPtr>& pods,
+                                         const api::Resources& taken) {
+    const std::string& node = pods.front()->node_name();
     const bool fits = FitsAround(node, taken);
-    if (fits && LacksASlot() && MayAdd(taken)) return hold_.Place(node, false);
+    if (fits && LacksASlot() && MayAdd(pods)) return hold_.Place(node, false);
     for (const Hold::Slot* slot : SlotsOn(node)) {
       if (hold_.IsIdle(*slot)) return slot->id;
     }
@@ -190,8 +193,8 @@ class Intake {
            });
   }
 
-  bool MayAdd(const api::Resources& taken) {
-    return allowance().Take(WithOnePod(hold_.spec().size), WithOnePod(taken));
+  bool MayAdd(const std::vector<PodPtr>& pods) {
+    return allowance().Take(WithOnePod(hold_.spec().size), pods);
   }
   bool MayGrow(const Hold::Slot& slot) {
     return allowance().Take(hold_.spec().size.Without(slot.size));

@@ -6,8 +6,8 @@ namespace berth::scheduler {
 namespace {
 
 constexpr Duration kShortestPause = std::chrono::seconds(1);
-constexpr Duration kPausePerPod = std::chrono::microseconds(10);
-constexpr Duration kPausePerSlot = std::chrono::microseconds(500);
+constexpr Duration kLongestPause = std::chrono::minutes(1);
+constexpr int kPauseToWork = 10;
 
 }  // namespace
 
@@ -23,26 +23,26 @@ void Surveys::Remove(const Hold& hold) {
   requested_.erase({hold.meta().ns, hold.meta().uid});
 }
 
-std::optional<Time> Surveys::NextDue() const {
-  if (!requested_.empty()) return Time();
-  return has_anything_changed_ && !all_.empty() ? std::optional(next_round_) : std::nullopt;
+Hold* Surveys::Take(Cluster& cluster) {
+  if (requested_.empty()) return nullptr;
+  const auto [ns, uid] = requested_.extract(requested_.begin()).value();
+  return FindHold(cluster, ns, uid);
 }
 
-Hold& Surveys::Take(Cluster& cluster, Time now) {
-  if (requested_.empty()) {
-    Duration pause{};
-    for (const auto& [ns, uid] : all_) {
-      const Hold& hold = *FindHold(cluster, ns, uid);
-      if (!hold.MayPlace()) continue;
-      pause += kPausePerPod * std::ssize(cluster.roster.In(ns)) +
-               kPausePerSlot * std::ssize(hold.slots());
-    }
-    requested_ = all_;
-    has_anything_changed_ = false;
-    next_round_ = now + std::max(pause, kShortestPause);
+void Surveys::Advance(Time now) {
+  if (const std::optional<Time> began = std::exchange(round_began_, std::nullopt)) {
+    next_round_ =
+        now + std::clamp<Duration>(kPauseToWork * (now - *began), kShortestPause, kLongestPause);
+    return;
   }
-  const auto [ns, uid] = requested_.extract(requested_.begin()).value();
-  return *FindHold(cluster, ns, uid);
+  round_began_ = now;
+  requested_ = all_;
+  has_anything_changed_ = false;
+}
+
+std::optional<Time> Surveys::NextDue() const {
+  if (!requested_.empty() || round_began_) return Time();
+  return has_anything_changed_ && !all_.empty() ? std::optional(next_round_) : std::nullopt;
 }
 
 }  // namespace berth::scheduler

@@ -10,17 +10,22 @@
 namespace berth::scheduler {
 
 // Says when to look afresh at the holds that have `like` or `adopt`. Almost any change in the
-// cluster may bear on them, so instead of telling which does, all are surveyed soon after any. The
-// pauses grow with the work, which so stays a small part of the scheduler's time.
+// cluster may bear on them, so instead of telling which does, all are surveyed in a round soon
+// after any. The pause after a round grows with the time that it took, so they starve no other
+// work.
 class Surveys {
  public:
-  // Has the hold surveyed at once, and from then on, if it is of that sort.
+  // Has the hold surveyed at once, and in every round, if it is of that sort.
   void Request(const Hold& hold);
   void Remove(const Hold& hold);
   void OnAnyChange() { has_anything_changed_ = true; }
 
+  // Null if no hold is to be surveyed now.
+  Hold* Take(Cluster& cluster);
+
+  // Begins or ends a round. For when that is due, and all that came of the last surveys is done.
+  void Advance(Time now);
   std::optional<Time> NextDue() const;
-  Hold& Take(Cluster& cluster, Time now);  // One must be due.
 
  private:
   using Key = std::pair<std::string, std::string>;  // Namespace and UID.
@@ -28,6 +33,7 @@ class Surveys {
   std::set<Key> all_;
   std::set<Key> requested_;
   bool has_anything_changed_ = false;
+  std::optional<Time> round_began_;
   Time next_round_;
 };
 
