@@ -380,6 +380,20 @@ TEST_F(Alike, SlotsSpreadAsTheirPodsMustAndEveryPodThenRuns) {
   EXPECT_EQ(Status().claimed, 5);
 }
 
+TEST_F(Alike, SlotsThatMustSpreadAllOutlastALongCordonOfOneNode) {
+  Deploy(kOneCpu,
+         "topologySpreadConstraints: [{topologyKey: kubernetes.io/hostname, maxSkew: 1, "
+         "whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}]");
+  Reserve("count: 6");
+  AddRivals(8);
+  Set(MakeNode("a", "cpu: 4, memory: 8Gi", "spec: {unschedulable: true}"));
+  Advance(1s);
+  Advance(1h);
+  EXPECT_EQ(Status().held, 1);
+  Set(MakeNode("a", "cpu: 4, memory: 8Gi"));
+  EXPECT_EQ(Status().held, 6);
+}
+
 TEST_F(Alike, EachSlotOfAStatefulSetHasAVolumeOfItsOwn) {
   AddLocalVolume("one", "b");
   AddLocalVolume("two", "b");

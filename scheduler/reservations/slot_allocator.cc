@@ -15,28 +15,37 @@ constexpr Duration kEvictionPatience = std::chrono::seconds(10);
 // How long a slot that has nowhere to go keeps room that its owners can't use.
 constexpr Duration kPatienceWithANode = std::chrono::minutes(10);
 
-// A node that is cordoned or ailing is of no use to other pods either, so there only a slot that
-// could gather elsewhere has a reason to leave.
-std::optional<Time> EndOfPatienceOf(const Cluster& cluster, const Hold& hold,
-                                    const Hold::Slot& slot) {
-  if (!slot.unsuitable_since || !slot.pod_uid.empty()) return std::nullopt;
+bool IsOutOfService(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot) {
   const api::Node* node = cluster.nodes().At(hold.RoomOf(slot).node);
   const auto is_an_ailment = [&](const api::Taint& it) {
     return it.key.starts_with("node.kubernetes.io/") &&
            hold.spec().placement.IsRepelledBy({&it, 1});
   };
-  const bool is_out_of_service =
-      node != nullptr && (node->unschedulable || std::ranges::any_of(node->taints, is_an_ailment));
-  if (is_out_of_service && !hold.spec().lead_time) return std::nullopt;
-  return *slot.unsuitable_since + kPatienceWithANode;
+  return node != nullptr &&
+         (node->unschedulable || std::ranges::any_of(node->taints, is_an_ailment));
+}
+
+// The unsuitable slots that won't wait for ever. A node that is cordoned or ailing is of no use to
+// other pods either, so there only a slot that could gather elsewhere has a reason to leave. With
+// `like`, such a node may be all that is wrong with the other slots, as their pods must spread.
+std::vector<const Hold::Slot*> ImpatientSlotsOf(const Cluster& cluster, const Hold& hold) {
+  std::vector<const Hold::Slot*> impatient;
+  for (const Hold::Slot& slot : hold.slots() | std::views::values) {
+    if (!slot.unsuitable_since || !hold.IsIdle(slot)) continue;
+    const bool awaits_its_node = !hold.spec().lead_time && IsOutOfService(cluster, hold, slot);
+    if (awaits_its_node && hold.spec().like) return {};
+    if (!awaits_its_node) impatient.push_back(&slot);
+  }
+  return impatient;
 }
 
 }  // namespace
 
 std::optional<Time> EndOfPatience(const Cluster& cluster, const Hold& hold) {
   std::optional<Time> first;
-  for (const Hold::Slot& slot : hold.slots() | std::views::values)
-    first = Earliest(first, EndOfPatienceOf(cluster, hold, slot));
+  for (const Hold::Slot* slot : ImpatientSlotsOf(cluster, hold)) {
+    first = Earliest(first, *slot->unsuitable_since + kPatienceWithANode);
+  }
   return first;
 }
 
@@ -96,10 +105,8 @@ void SlotAllocator::RegrowOn(NodeIndex node) {
 }
 
 void SlotAllocator::GiveUpUnsuitable() {
-  if (!EndOfPatience(cluster_, hold_)) return;
-  for (const Hold::Slot& slot : hold_.UnspentSlots()) {
-    if (hold_.IsIdle(slot) && EndOfPatienceOf(cluster_, hold_, slot).value_or(Time::max()) <= now_)
-      hold_.Drop(slot.id);
+  for (const Hold::Slot* slot : ImpatientSlotsOf(cluster_, hold_)) {
+    if (*slot->unsuitable_since + kPatienceWithANode <= now_) hold_.Drop(slot->id);
   }
 }
 
