@@ -76,7 +76,8 @@ void Hold::Load(const api::Reservation::Status& status) {
     remarks = {.advice = api::Conditions()};
     if (ready != nullptr) remarks.problem = {ready->reason, ready->message};
   }
-  was_ever_placed_ |= ready != nullptr && ready->reason == kWaitingForNode;
+  was_ever_placed_ |=
+      !status.slots.empty() || (ready != nullptr && ready->reason == kWaitingForNode);
   for (const Slot& slot : status.slots) {
     if (!slots_.emplace(slot.id, slot).second) continue;
     if (end_ && status.claimed == std::ssize(status.slots)) {

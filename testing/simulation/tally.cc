@@ -107,7 +107,11 @@ QuotaTally QuotaTally::Of(const Store& store, const std::string& ns, const std::
   for (const Ptr<api::Node>& node : store.All<api::Node>()) {
     for (const LiveSlot& it : Tally::Of(store, *node).slots) {
       if (it.reservation->meta.ns != ns) continue;
-      tally.idle += of_pods ? static_cast<int64_t>(it.idle == it.slot->size) : it.idle[resource];
+      const api::Reservation::Status& status = it.reservation->status;
+      const bool is_empty =
+          it.idle == it.slot->size &&
+          (!it.idle.empty() || status.usage[it.slot - status.slots.data()].pods == 0);
+      tally.idle += of_pods ? static_cast<int64_t>(is_empty) : it.idle[resource];
     }
   }
   return tally;

@@ -123,7 +123,7 @@ Guard::Stake Guard::SupposeHolds(WhatIf& what_if, NodeIndex node, const api::Pod
       if (key.ns == pod.meta.ns) stake.own = hold;
     }
     stake.kept.Add(whole);
-    const Resident* dying = DyingPredecessorOf(cluster_, *hold);
+    const Resident* dying = slot.gathering ? DyingPredecessorOf(cluster_, *hold) : nullptr;
     what_if.Hold(key, dying != nullptr ? whole.Without(dying->amounts) : whole);
   }
   const Time* claimed = api::Find(last_claimed_, cluster_.nodes().Name(node));
