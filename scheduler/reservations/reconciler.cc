@@ -91,12 +91,23 @@ void ReservationReconciler::OnChange(const Change& change) {
       DaemonsOf(cluster_).AreAnyOn(cluster_.nodes().Name(change.node))) {
     Suspect(change.node);
   }
+  if (change.kind == Change::Kind::kNodeRemoved)
+    ReviewThosePinnedTo(cluster_.nodes().Name(change.node));
   if (opened) {
     ReviewThoseWhoHeedOtherSlots();
     return;
   }
   for (const auto& [rank, amounts] : wanting_) {
     if (change.IsOfANode() || ledger.HasRoom(change.node, amounts)) to_review_.insert(rank);
+  }
+}
+
+// They may have no slot left there.
+void ReservationReconciler::ReviewThosePinnedTo(const std::string& node) {
+  for (const Hold& hold :
+       AllHolds(cluster_) | std::views::values | std::views::join | std::views::values) {
+    if (hold.spec().placement.node_name == node && !hold.HasEnded())
+      to_review_.insert(HoldRank::Of(hold));
   }
 }
 

@@ -61,6 +61,7 @@ class ReservationReconciler {
   void Forget(const Hold& hold);
   void WakeAt(const Hold& hold, std::optional<Time> time);
   void RefreshTerms();
+  void ReviewThosePinnedTo(const std::string& node);
   void ReviewThoseWhoHeedOtherSlots();
   void KeepWithinQuota(const std::string& ns);
   void Survey(Hold& hold);

@@ -42,7 +42,8 @@ bool ShieldPodSet::IsInTheWayOf(const Resident& pod, const Hold* claimed) const 
 bool ShieldPodSet::HasStandingShield(const Hold& hold, const Hold::Slot& slot) const {
   return std::ranges::any_of(At(slot.node) | std::views::values, [&](const Entry& it) {
     return it.shield_pod.role == api::ShieldPod::Role::kShield && it.Stands() &&
-           it.IsOf(hold.meta().Key(), slot.id);
+           it.IsOf(hold.meta().Key(), slot.id) &&
+           it.shield_pod.size.Contains(ShieldSize(hold, slot));
   });
 }
 

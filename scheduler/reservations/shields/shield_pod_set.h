@@ -53,6 +53,7 @@ class ShieldPodSet {
   // Whether an assumed pod must wait for a shield to stop. `claimed` has its slot, if any.
   bool IsInTheWayOf(const Resident& pod, const Hold* claimed) const;
 
+  // One that takes all of its idle room.
   bool HasStandingShield(const Hold& hold, const Hold::Slot& slot) const;
 
   // Why other schedulers or autoscalers don't see all of the hold, if they don't.
