@@ -30,6 +30,7 @@ class Engine final : public ComponentHost {
   void Apply(NodePtr node);
   void Apply(PodPtr pod, Time now);
   void Apply(ProfilePtr profile, Time now);
+  void Apply(const api::ServerVersion& version) { cluster_.server_version = version; }
   void Apply(const AnyObject& object) { Store(object, /*exists=*/true); }
   template <Cataloged T>
   void Apply(const std::shared_ptr<const T>& object) {

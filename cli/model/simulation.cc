@@ -46,6 +46,7 @@ Simulation::Simulation(const SimulationInput& input, Evictions evictions, Holds 
       stock_(StockProfile()),
       reservations_(input.snapshot.Of<api::Reservation>()) {
   engine_.Get<scheduler::Reservations>().UseShields("", false);  // LoadPods sees to shield pods.
+  engine_.Apply(input.snapshot.server_version);
   LoadProfiles(input);
   const auto feed = [&]<typename T>() {
     for (const auto& object : input.snapshot.Of<T>() | std::views::values) engine_.Apply(object);

@@ -5,6 +5,7 @@
 #include "api/codec/pod.h"
 #include "api/codec/reservation.h"
 #include "api/codec/scheduler_profile.h"
+#include "api/codec/server_version.h"
 #include "api/codec/storage.h"
 #include "api/codec/workload.h"
 #include "scheduler/config/built_in.h"
@@ -71,6 +72,10 @@ Result<Snapshot> Snapshot::Read(Cluster& cluster) {
   }
   if (outcome) outcome = snapshot.ListFinishedPodsThatCount(cluster);
   if (!outcome) return Fail(outcome.error());
+  // Berth itself also carries on without it.
+  (void)cluster.Read(kube::Target::Version(), [&](codec::Value reply) {
+    snapshot.server_version = codec::Decode<api::ServerVersion>(reply);
+  });
   return snapshot;
 }
 
@@ -115,6 +120,7 @@ void Snapshot::FillFrom(Snapshot other) {
   ForEachKind([&]<typename T>() { Of<T>().merge(other.Of<T>()); });
   for_plugins_.merge(other.for_plugins_);
   forbidden = std::move(other.forbidden);
+  server_version = std::move(other.server_version);
   is_live_ = other.is_live_;
 }
 

@@ -80,6 +80,7 @@ class Snapshot {
   api::OwnerReference WorkloadOf(const api::ObjectMeta& pod) const;
 
   std::vector<std::string> forbidden;
+  api::ServerVersion server_version;  // Files don't tell it.
 
  private:
   // Plugins watch these, and the commands read them too.

@@ -255,7 +255,9 @@ kube::Task<Result<>> OfferController::TearDown(NodeWriter* writer, std::string c
 kube::Task<Result<>> OfferController::WriteNode(NodeWriter* writer, VirtualNode wanted) {
   wanted.status.address = kubelets_.address().host;
   wanted.status.port = kubelets_.address().port;
-  if (!kubelets_.version().empty()) wanted.status.kubelet_version = kubelets_.version();
+  // `kubeadm upgrade` stops at a node with no version, or with an old one.
+  const std::string& version = manager_.server_version().text;
+  if (!version.empty()) wanted.status.kubelet_version = version;
   return writer->Write(std::move(wanted));
 }
 

@@ -49,7 +49,6 @@ kube::HostPort Kubelets::address() const {
 }
 
 kube::Task<> Kubelets::Run() {
-  tasks_.Spawn(FollowVersion());
   tasks_.Spawn(KeepAccounts());
   if (endpoint_) tasks_.Spawn(endpoint_->Run());
   co_await tasks_.Join();
@@ -73,16 +72,6 @@ Kubelet* Kubelets::Find(const std::string& cluster_id) {
 
 void Kubelets::Stop(const std::string& cluster_id) {
   if (const auto entry = running_.extract(cluster_id)) entry.mapped()->Stop();
-}
-
-kube::Task<> Kubelets::FollowVersion() {
-  const auto decode = [this](codec::Value info) { return info["gitVersion"].String(version_); };
-  while (true) {
-    const Result<std::string> reply = co_await manager_.client().Get(kube::Target::Version());
-    version_ = kube::Decoded(reply, decode).value_or(version_);
-    const Duration pause = std::chrono::seconds(reply ? 300 : 10);
-    co_await kube::Sleep(pause);
-  }
 }
 
 kube::Task<> Kubelets::KeepAccounts() {

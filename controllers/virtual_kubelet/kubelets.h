@@ -21,9 +21,6 @@ class Kubelets {
   Result<> Listen(const kube::HostPort& address);
   kube::HostPort address() const;  // Empty if it doesn't listen.
 
-  // The API server's, once known. `kubeadm upgrade` stops at a node with none, or with an old one.
-  const std::string& version() const { return version_; }
-
   // Runs until it is cancelled.
   kube::Task<> Run();
 
@@ -35,7 +32,6 @@ class Kubelets {
   template <typename T>
   void FollowNetwork();
   kube::Task<> KeepAccounts();
-  kube::Task<> FollowVersion();
 
   kube::Manager& manager_;
   journal::Sink& journal_;
@@ -43,7 +39,6 @@ class Kubelets {
   scheduler::Catalog network_;
   std::map<std::string, std::shared_ptr<Kubelet>> running_;
   std::unique_ptr<Endpoint> endpoint_;
-  std::string version_;
   kube::TaskGroup tasks_;
 };
 

@@ -57,6 +57,8 @@ TEST_F(RealManager, LeadsWithSyncedCachesAndOnStoppingWritesItsEventsAndFreesThe
   manager_->WhileLeading(RecordEvents(&manager_->Shared<ConfigMap>()));
   EXPECT_EQ(kube::ErrorOf(manager_->Run()), "no error");
 
+  EXPECT_THAT(Kubectl({"version"}),
+              HasSubstr(fmt::format("Server Version: v1.{}.", manager_->server_version().minor)));
   EXPECT_EQ(Kubectl({"get", "lease/berth", "--output=jsonpath=[{.spec.holderIdentity}]"}), "[]");
   EXPECT_THAT(Kubectl({"describe", "configmap/subject"}),
               AllOf(testing::ContainsRegex("Normal +Repeated .*x3 .* berth +again"),

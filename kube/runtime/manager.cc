@@ -101,6 +101,7 @@ Task<Result<>> Manager::Supervise() {
   background.Spawn(StopOnSignal());
   background.Spawn(heartbeat_.Run());
   background.Spawn(events_.Run());
+  background.Spawn(version_poller_.Run());
   background.Spawn(caches_.Run());
   TaskGroup leader(loop_);
   leader.Spawn(SyncAndLead());
@@ -125,6 +126,7 @@ Task<> Manager::StopOnSignal() {
 }
 
 Task<> Manager::SyncAndLead() {
+  co_await version_poller_.UntilAsked();
   co_await caches_.UntilFresh();
   synced_ = true;
   spdlog::info("caches have synced");

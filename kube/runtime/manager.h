@@ -18,6 +18,7 @@
 #include "kube/runtime/informer.h"
 #include "kube/runtime/metrics.h"
 #include "kube/runtime/service.h"
+#include "kube/runtime/version_poller.h"
 
 namespace berth::kube {
 
@@ -42,6 +43,12 @@ class Manager {
   Client& client() { return *client_; }
   Metrics& metrics() { return metrics_; }
   EventRecorder& events() { return events_; }
+
+  // The API server's. It is asked for before anybody leads, and then every five minutes.
+  const api::ServerVersion& server_version() const { return version_poller_.version(); }
+  void OnServerVersion(VersionPoller::Handler handler) {
+    version_poller_.OnChange(std::move(handler));
+  }
 
   // The one informer of all objects of a kind, which every part shares.
   template <typename T>
@@ -87,6 +94,7 @@ class Manager {
   Loop loop_;
   Metrics metrics_;
   std::unique_ptr<Client> client_;
+  VersionPoller version_poller_{*client_};
   EventRecorder events_;
   prometheus::Gauge& leader_gauge_;
   Heartbeat heartbeat_;

@@ -21,6 +21,7 @@ Driver::Driver(kube::Manager& manager, Engine& engine, const std::vector<Watch>&
       reporter_(manager, pods_),
       metrics_(manager.metrics()),
       tasks_(manager.loop()) {
+  manager.OnServerVersion([this](const api::ServerVersion& version) { engine_.Apply(version); });
   Feed(pods_);
   manager.AddCache(pods_);
   Feed(manager.Shared<api::Node>());

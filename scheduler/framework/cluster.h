@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 
+#include "api/server_version.h"
 #include "base/type_map.h"
 #include "scheduler/framework/extender.h"
 #include "scheduler/framework/nominations.h"
@@ -43,6 +44,7 @@ class Cluster {
   Extenders extenders;
   Changes changes;                        // Those that the engine has yet to pass on.
   std::set<std::string> scheduler_names;  // Of Berth's profiles.
+  api::ServerVersion server_version;
 
  private:
   TypeMap state_;

@@ -31,6 +31,11 @@ void Rig::Set(api::Reservation reservation) {
   Settle();
 }
 
+void Rig::SetServerVersion(int64_t major, int64_t minor) {
+  const api::ServerVersion version{major, minor};
+  (lookups_["version"] = [this, version] { engine->Apply(version); })();
+}
+
 void Rig::SetProfile(const std::string& name, std::string_view spec_yaml) {
   const Result<ProfilePtr> profile = ParseProfile(name, ToJson(spec_yaml));
   if (!profile) Die(profile.error().message.c_str());

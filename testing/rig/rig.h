@@ -38,6 +38,7 @@ class Rig {
     engine->Remove(object);
     Settle();
   }
+  void SetServerVersion(int64_t major, int64_t minor);
   void SetProfile(const std::string& name, std::string_view spec_yaml);
   void Delete(const std::string& name);
   void Advance(Duration time);
