@@ -16,6 +16,8 @@ struct ServerVersion {
   bool IsAtLeast(int64_t other_major, int64_t other_minor) const {
     return std::pair(major, minor) >= std::pair(other_major, other_minor);
   }
+  // kube-scheduler does from 1.37, and may be one release behind the API server.
+  bool SchedulerRecallsGatedNominations() const { return IsAtLeast(1, 38); }
   bool operator==(const ServerVersion&) const = default;
 };
 

@@ -27,5 +27,11 @@ TEST(ServerVersion, ThatCannotBeReadIsOlderThanAny) {
   }
 }
 
+TEST(ServerVersion, MarkersAreTouchedUnlessEverySchedulerThatMayRunRecallsThem) {
+  EXPECT_FALSE(api::ServerVersion().SchedulerRecallsGatedNominations());
+  EXPECT_FALSE((api::ServerVersion{1, 37}.SchedulerRecallsGatedNominations()));
+  EXPECT_TRUE((api::ServerVersion{1, 38}.SchedulerRecallsGatedNominations()));
+}
+
 }  // namespace
 }  // namespace berth::codec

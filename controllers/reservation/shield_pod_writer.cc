@@ -12,6 +12,7 @@ namespace berth::reservation {
 ShieldPodWriter::ShieldPodWriter(kube::Manager& manager, scheduler::Driver& driver,
                                  const ShieldOptions& options)
     : client_(manager.client()),
+      server_version_(manager.server_version()),
       reservations_(driver.engine().Get<scheduler::Reservations>()),
       ns_(manager.options().ns),
       image_(options.image),
@@ -86,6 +87,7 @@ kube::Task<> ShieldPodWriter::KeepMarkersKnown() {
   constexpr Duration kInterval = std::chrono::seconds(1);
   while (true) {
     co_await kube::Sleep(kInterval);
+    if (server_version_.SchedulerRecallsGatedNominations()) continue;
     const std::map<std::string, Time> markers = markers_;
     for (const auto& [key, first_seen] : markers) {
       const auto marker = shield_pods_.Find(key);

@@ -30,6 +30,7 @@ class ShieldPodWriter {
   kube::Task<> KeepMarkersKnown();
 
   kube::Client& client_;
+  const api::ServerVersion& server_version_;
   scheduler::Reservations& reservations_;
   std::string ns_;
   std::string image_;
