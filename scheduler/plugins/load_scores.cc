@@ -101,4 +101,18 @@ void ScoreByBalance(std::span<const Load> loads, Nodes nodes, Scores scores) {
   }
 }
 
+void ScoreByGainInBalance(std::span<const Load> loads, Nodes nodes, Scores scores) {
+  std::vector<Load> without_pod(loads.begin(), loads.end());
+  for (Load& load : without_pod) load.asked = 0;
+  std::vector<int64_t> before(scores.size());
+  ScoreByBalance(without_pod, nodes, before);
+  ScoreByBalance(loads, nodes, scores);
+  Vectorized([scores, before = before.data()] {
+    constexpr int32_t kHalf = kMaxScore / 2;
+    for (size_t i = 0; i < scores.size(); ++i) {
+      scores[i] = kHalf + (kHalf + static_cast<int32_t>(scores[i] - before[i])) / 2;
+    }
+  });
+}
+
 }  // namespace berth::scheduler

@@ -25,4 +25,7 @@ void ScoreByMean(std::span<const Load> loads, Share share, Nodes nodes, Scores s
 // The higher, the less the used fractions deviate from each other.
 void ScoreByBalance(std::span<const Load> loads, Nodes nodes, Scores scores);
 
+// The higher, the more the pod improves that balance: 75 if it changes nothing.
+void ScoreByGainInBalance(std::span<const Load> loads, Nodes nodes, Scores scores);
+
 }  // namespace berth::scheduler

@@ -86,8 +86,13 @@ TEST_P(LoadScoresTest, TheBalanceOfTwoEqualsScalarArithmetic) {
   for (int round = 0; round < 1000; ++round) {
     Draw(2);
     ScoreByBalance(loads, nodes, scores);
+    std::vector<int64_t> gains(nodes.size());
+    ScoreByGainInBalance(loads, nodes, gains);
+    std::vector<Load> without = loads;
+    for (Load& load : without) load.asked = 0;
     for (size_t i = 0; i < nodes.size(); ++i) {
       ASSERT_EQ(scores[i], PlainBalanceOfTwo(loads, nodes[i])) << "in round " << round;
+      ASSERT_EQ(gains[i], 50 + (50 + scores[i] - PlainBalanceOfTwo(without, nodes[i])) / 2);
     }
   }
 }

@@ -67,6 +67,24 @@ TEST_F(NodePlugins, EachStrategyScoresByItsFormula) {
   EXPECT_EQ(ScoresOf("NodeResourcesBalancedAllocation", pod).at("a"), 87);
 }
 
+TEST_F(NodePlugins, From136TheBalanceScoreIsWhatThePodGains) {
+  for (const char* name : {"empty", "mended", "worsened"})
+    Set(MakeNode(name, "cpu: 4, memory: 4Gi"));
+  Set(MakePod("one", "memory: 2Gi", "spec: {nodeName: mended}"));
+  Set(MakePod("two", "cpu: 2", "spec: {nodeName: worsened}"));
+  const auto scores_of = [&](std::string_view requests) {
+    return ScoresOf("NodeResourcesBalancedAllocation", MakePod("web", requests));
+  };
+  SetServerVersion(1, 35);
+  EXPECT_THAT(scores_of("cpu: 2"),
+              ElementsAre(Pair("empty", 75), Pair("mended", 100), Pair("worsened", 50)));
+  SetServerVersion(1, 36);
+  EXPECT_THAT(scores_of("cpu: 2"),
+              ElementsAre(Pair("empty", 62), Pair("mended", 87), Pair("worsened", 62)));
+  EXPECT_THAT(scores_of("cpu: 1, memory: 1Gi"),
+              ElementsAre(Pair("empty", 75), Pair("mended", 75), Pair("worsened", 75)));
+}
+
 TEST_F(NodePlugins, PreferNoScheduleCostsScoreButNotFeasibility) {
   Set(MakeNode("a", "cpu: 1"));
   Set(MakeNode("b", "cpu: 1", "spec: {taints: [{key: a, effect: PreferNoSchedule}]}"));

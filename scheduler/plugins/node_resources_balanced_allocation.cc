@@ -29,7 +29,9 @@ class NodeResourcesBalancedAllocation : public Plugin {
   }
 
   void Score(const Cycle& cycle, Nodes nodes, Scores scores) const override {
-    ScoreByBalance(LoadsOf(cycle, args_.resources, Requests::kAsStated), nodes, scores);
+    const auto score =
+        cycle.cluster().server_version.IsAtLeast(1, 36) ? ScoreByGainInBalance : ScoreByBalance;
+    score(LoadsOf(cycle, args_.resources, Requests::kAsStated), nodes, scores);
   }
 
  private:
@@ -40,7 +42,9 @@ class NodeResourcesBalancedAllocation : public Plugin {
 
 PluginType NodeResourcesBalancedAllocationType() {
   return {.name = "NodeResourcesBalancedAllocation",
-          .doc = "Favours nodes whose resources would be about equally full.",
+          .doc =
+              "Favours nodes whose resources would be about equally full. On Kubernetes 1.36 and "
+              "later, it favours those whose balance the pod improves.",
           .points = {Point::kPreScore, Point::kScore},
           .weight = 1,
           .make = Make<NodeResourcesBalancedAllocation>};
