@@ -36,7 +36,7 @@ void Additions::ApplyTo(Pod::Spec& pod) const {
   pod.requests += requests;
   pod.placement.node_selector.insert(node_selector.begin(), node_selector.end());
   std::ranges::copy(tolerations, std::back_inserter(pod.placement.tolerations));
-  if (!scheduler_name.empty() && pod.scheduler_name == kStockScheduler)
+  if (!scheduler_name.empty() && IsStockScheduler(pod.scheduler_name))
     pod.scheduler_name = scheduler_name;
 }
 

@@ -19,6 +19,13 @@ namespace berth::api {
 
 inline constexpr std::string_view kStockScheduler = "default-scheduler";
 
+// A second profile of kube-scheduler's, which GKE gives to pods if the cluster is to be packed.
+inline constexpr std::string_view kGkePackingScheduler = "gke.io/optimize-utilization-scheduler";
+
+inline bool IsStockScheduler(std::string_view name) {
+  return name == kStockScheduler || name == kGkePackingScheduler;
+}
+
 // On a namespace, "true" has the stock scheduler's new pods go to Berth instead.
 inline constexpr std::string_view kScheduleLabel = "berth.dev/schedule";
 

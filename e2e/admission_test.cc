@@ -32,6 +32,7 @@ TEST_F(PodWebhooks, ALabelledNamespaceHandsBerthThePodsThatItCanPlace) {
   EXPECT_EQ(SchedulerOf({.scheduler = kStock}), kStock);
   OptIn();
   ASSERT_EVENTUALLY(SchedulerOf({.scheduler = kStock}), "berth");
+  EXPECT_EQ(SchedulerOf({.scheduler = "gke.io/optimize-utilization-scheduler"}), "berth");
   EXPECT_EQ(SchedulerOf({.scheduler = "other"}), "other");
   EXPECT_EQ(SchedulerOf({.spec = "resourceClaims: [{name: gpu, resourceClaimName: gpu}]",
                          .scheduler = kStock}),

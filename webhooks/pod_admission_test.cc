@@ -76,10 +76,11 @@ TEST_F(PodAdmission, AnUpdateAnswersOnlyForWhatItBreaks) {
               HasSubstr(R"("allowed":false)"));
 }
 
-TEST_F(PodAdmission, OptingInReplacesOnlyTheDefaultScheduler) {
+TEST_F(PodAdmission, OptingInReplacesOnlyTheStockScheduler) {
   EXPECT_THAT(OptedIn("schedulerName: default-scheduler"),
               HasSubstr(kube::EncodeBase64(
                   R"([{"op":"add","path":"/spec/schedulerName","value":"berth"}])")));
+  EXPECT_EQ(OptedIn("schedulerName: gke.io/optimize-utilization-scheduler"), OptedIn(""));
   EXPECT_THAT(OptedIn("schedulerName: other"), Passes());
   EXPECT_THAT(OptedIn("nodeName: a"), Passes());
   EXPECT_THAT(OptedIn("resourceClaims: [{name: gpu}]"),

@@ -14,7 +14,7 @@ using api::kStockScheduler;
 using IsOurScheduler = std::function<bool(std::string_view name)>;
 
 // The best guess without a cluster.
-inline bool IsNotTheStockScheduler(std::string_view name) { return name != kStockScheduler; }
+inline bool IsNotTheStockScheduler(std::string_view name) { return !api::IsStockScheduler(name); }
 
 // Checks a pod, or a workload's pod template. Errors and warnings go to its Document. Whatever
 // Berth doesn't read is left to the API server.

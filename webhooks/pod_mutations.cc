@@ -16,7 +16,7 @@ namespace {
 // Any other name is somebody's choice, and a pod with a node needs no scheduler.
 void ScheduleWithBerth(codec::Value pod, nlohmann::json& patch) {
   const codec::Value spec = pod["spec"];
-  if (spec["schedulerName"].String(kStockScheduler) != kStockScheduler) return;
+  if (!api::IsStockScheduler(spec["schedulerName"].String(kStockScheduler))) return;
   if (!spec["nodeName"].View().empty()) return;
   if (!spec["resourceClaims"].Items().empty()) {
     spec["resourceClaims"].Warn("Berth can't allocate these, so default-scheduler keeps the pod");

@@ -9,7 +9,6 @@
 #include "cli/explain/phrases.h"
 #include "cli/model/simulation.h"
 #include "cli/output/words.h"
-#include "webhooks/pod_checks.h"
 
 namespace berth::cli {
 namespace {
@@ -53,7 +52,7 @@ void DescribeBound(Explanation& it, const api::Pod& pod, codec::Value status) {
 bool SeemsToBeBerths(const api::Pod& pod, const Snapshot& visible) {
   const std::string& name = pod.spec.scheduler_name;
   if (name == scheduler::kBuiltInProfile) return true;
-  if (name == webhooks::kStockScheduler) return false;
+  if (api::IsStockScheduler(name)) return false;
   return std::ranges::none_of(ReservationsOwnedBy({pod.meta}, visible), [&](const auto* it) {
     const api::Condition* outsider =
         api::FindCondition(it->status.conditions, "OwnerNotScheduledByBerth");
@@ -143,6 +142,7 @@ void DescribeOwnership(Explanation& it, Simulation& simulation, const api::Pod& 
 void DescribeUnserved(Explanation& it, const Simulation& simulation, const api::Pod& pod) {
   std::vector<std::string_view> known;
   std::ranges::copy(simulation.engine().profiles() | std::views::keys, std::back_inserter(known));
+  std::erase(known, api::kGkePackingScheduler);  // Few clusters have it.
   Conclude(it, "NoScheduler", Style::kBad,
            fmt::format("asks for the scheduler {}, which nobody serves: {}",
                        Quote(pod.spec.scheduler_name), Suggest(pod.spec.scheduler_name, known)));
@@ -195,7 +195,7 @@ void DescribePending(Explanation& it, const api::Pod& pod, codec::Value spec,
   Simulation simulation(input, Simulation::Evictions::kIgnore);
   const std::string& scheduler = pod.spec.scheduler_name;
   const bool is_ours = simulation.Serves(scheduler);
-  const bool is_stock = !is_ours && scheduler == webhooks::kStockScheduler;
+  const bool is_stock = !is_ours && api::IsStockScheduler(scheduler);
   if (!is_ours && !is_stock && !pod.not_scheduled) {
     DescribeUnserved(it, simulation, pod);
     return DescribeOwnership(it, simulation, pod, input);

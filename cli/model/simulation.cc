@@ -4,7 +4,6 @@
 #include "scheduler/config/built_in.h"
 #include "scheduler/config/profile_decoder.h"
 #include "scheduler/reservations/reservations.h"
-#include "webhooks/pod_checks.h"
 
 namespace berth::cli {
 namespace {
@@ -17,8 +16,8 @@ constexpr Duration kSimulatedPatience = std::chrono::seconds(4);
 constexpr const char* kBystanderOfBerth = "<berth>";
 constexpr const char* kOtherBystander = "<other>";
 
-scheduler::ProfilePtr StockProfile() {
-  return scheduler::ParseProfile(std::string(webhooks::kStockScheduler), R"(
+scheduler::ProfilePtr StockProfile(std::string_view name) {
+  return scheduler::ParseProfile(std::string(name), R"(
       {"plugins": {"multiPoint": {"disabled": [
         {"name": "Reservation"}, {"name": "NodeBandwidthFit"}, {"name": "Offers"},
         {"name": "Coscheduling"}, {"name": "Titus"}]}}})")
@@ -43,7 +42,7 @@ Simulation::Simulation(const SimulationInput& input, Evictions evictions, Holds 
     : evictions_(evictions),
       now_(input.now),
       engine_(scheduler::ProgramPlugins(), scheduler::BuiltInProfile()),
-      stock_(StockProfile()),
+      stock_{StockProfile(api::kStockScheduler), StockProfile(api::kGkePackingScheduler)},
       reservations_(input.snapshot.Of<api::Reservation>()) {
   engine_.Get<scheduler::Reservations>().UseShields("", false);  // LoadPods sees to shield pods.
   engine_.Apply(input.snapshot.server_version);
@@ -91,7 +90,7 @@ void Simulation::LoadPods(const SimulationInput& input, Holds holds) {
 }
 
 void Simulation::LoadProfiles(const SimulationInput& input) {
-  engine_.Apply(stock_, now_);
+  for (const scheduler::ProfilePtr& it : stock_) engine_.Apply(it, now_);
   for (const auto& stored : input.snapshot.Of<api::SchedulerProfile>() | std::views::values) {
     if (auto running = profile::PlanProfile(*stored, now_).running) engine_.Apply(running, now_);
   }
@@ -104,17 +103,20 @@ void Simulation::LoadProfiles(const SimulationInput& input) {
 
   // The engine places kube-scheduler's pods here, but must not take them for Berth's.
   auto& ours = engine_.cluster().scheduler_names;
-  if (!Serves(stock_->name)) ours.erase(stock_->name);
+  for (const scheduler::ProfilePtr& it : stock_) {
+    if (!Serves(it->name)) ours.erase(it->name);
+  }
   ours.insert(kBystanderOfBerth);
 }
 
 bool Simulation::Serves(const std::string& scheduler_name) const {
-  return &RulesOf(scheduler_name) != stock_.get();
+  const scheduler::Profile* rules = &RulesOf(scheduler_name);
+  return std::ranges::none_of(stock_, [&](const auto& it) { return it.get() == rules; });
 }
 
 const scheduler::Profile& Simulation::RulesOf(const std::string& scheduler_name) const {
   const scheduler::ProfilePtr* profile = api::Find(engine_.profiles(), scheduler_name);
-  return profile != nullptr ? **profile : *stock_;
+  return profile != nullptr ? **profile : *stock_.front();
 }
 
 void Simulation::Schedule(const std::vector<scheduler::PodPtr>& pods,

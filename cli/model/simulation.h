@@ -13,7 +13,7 @@ namespace berth::cli {
 
 // The scheduler's own engine on a SimulationInput, where all that it asks for happens at once.
 //
-// Pods of `default-scheduler` get kube-scheduler's default plugins, unless a profile has that name.
+// The stock scheduler's pods get kube-scheduler's default plugins, unless a profile has its name.
 class Simulation {
  public:
   enum class Evictions {
@@ -70,7 +70,7 @@ class Simulation {
   Evictions evictions_;
   Time now_;
   scheduler::Engine engine_;
-  scheduler::ProfilePtr stock_;
+  std::vector<scheduler::ProfilePtr> stock_;
   Snapshot::Shelf<api::Reservation> reservations_;
   std::unordered_map<std::string, Fate> fates_;
   std::function<void(size_t)> on_progress_;

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "cli/model/quotas.h"
 #include "cli/output/words.h"
-#include "webhooks/pod_checks.h"
 
 namespace berth::cli {
 namespace {
@@ -20,7 +19,7 @@ std::string WhyNeverTried(const api::Pod& pod, const Simulation& simulation) {
   const std::string& name = pod.spec.scheduler_name;
   if (!pod.spec.gates.empty())
     return "it waits for its scheduling gate " + ShowList(pod.spec.gates);
-  if (simulation.Serves(name) || name == webhooks::kStockScheduler)
+  if (simulation.Serves(name) || api::IsStockScheduler(name))
     return "it waits for its gang or its volumes";
   return fmt::format(
       "no profile is named {}; add its SchedulerProfile to the files, or give --config",

@@ -203,7 +203,7 @@ Result<Draft> DraftFor(Cluster& cluster, codec::Value workload, const ReserveOpt
   if (!json) return Fail(json.error());
 
   const std::string scheduler = pod["spec"]["schedulerName"].String(webhooks::kStockScheduler);
-  if (!(has_opted_in && scheduler == api::kStockScheduler) &&
+  if (!(has_opted_in && api::IsStockScheduler(scheduler)) &&
       !IsAProfileOfBerth(cluster, scheduler)) {
     console.Warn(
         fmt::format("the scheduler of {} is {}, and only Berth's pods can claim a slot. Set "

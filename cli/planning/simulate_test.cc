@@ -98,6 +98,19 @@ TEST_F(OnFiles, OnlyBerthsOwnersGetIntoASlot) {
       "web-0=a");
 }
 
+TEST_F(OnFiles, GkesSecondSchedulerIsTheStockOne) {
+  const auto web = [](std::string_view cpu) {
+    return Workload("apps/v1/Deployment", "",
+                    Spec(cpu, "schedulerName: gke.io/optimize-utilization-scheduler"));
+  };
+  EXPECT_EQ(Placements(Node("a", 3) + hold + web("1")), "web-0=a");
+  EXPECT_EQ(Placements(Node("a", 3) + hold + web("2")), "web-0=-");
+  EXPECT_EQ(
+      Placements(Node("a", 3) + hold + web("2") +
+                 Object("v1/Namespace", "default", "", "labels: {berth.dev/schedule: 'true'}")),
+      "web-0=a");
+}
+
 TEST_F(OnFiles, EachKindOfWorkloadMakesThePodsThatItRunsAtOnce) {
   const std::string nodes =
       Node("a", 8) + Node("b", 1, "spec: {taints: [{key: x, effect: NoSchedule}]}");

@@ -93,7 +93,7 @@ ProfilePtr DecodeProfile(std::string name, codec::Value entry, UnknownPlugins po
 }
 
 void WarnIfStockName(codec::Value profile_name) {
-  if (profile_name.View() != "default-scheduler") return;
+  if (!api::IsStockScheduler(profile_name.View())) return;
   profile_name.Warn("this takes the stock scheduler's place, so stop that first");
 }
 

@@ -117,7 +117,7 @@ Result<Likeness> LikenessFrom(const std::string& pod_template, const Cluster& cl
   }
   next.additions.ApplyTo(next.pod.spec);
   std::string& scheduler = next.pod.spec.scheduler_name;
-  if (scheduler == api::kStockScheduler && SendsItsPodsToBerth(ns, catalog))
+  if (api::IsStockScheduler(scheduler) && SendsItsPodsToBerth(ns, catalog))
     scheduler = kBuiltInProfile;
   if (const ProfilePtr* profile =
           api::Find(cluster.State<ReservationState>().profiles, scheduler)) {
