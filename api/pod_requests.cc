@@ -42,6 +42,7 @@ Resources PodRequests::TotalWith(const ResourceList& unstated,
     }
   }
   RaiseTo(running, init_peak);
+  AddTo(running, by_claims);
   for (const auto& [name, quantity] : overrides) running[name] = quantity;
   AddTo(running, overhead);
   return Resources(running);

@@ -16,6 +16,7 @@ struct PodRequests {
   };
 
   std::vector<Container> containers;  // Init containers and sidecars first, in their order.
+  ResourceList by_claims;  // What the devices of its resource claims take of the node itself.
   ResourceList pod_level;
   ResourceList overhead;
 

@@ -32,27 +32,59 @@ std::optional<Value> ItemWith(Value list, std::string_view field, std::string_vi
   return std::nullopt;
 }
 
+// During a resize a container or a pod takes the most of what it wants, has and was granted.
+api::ResourceList WhileResizing(api::ResourceList wanted, Value actual, Value pod_status) {
+  const auto pending = ItemWith(pod_status["conditions"], "type", "PodResizePending");
+  if (pending && (*pending)["reason"].View() == "Infeasible") wanted.clear();
+  api::RaiseTo(wanted, actual["resources"]["requests"].ResourceList());
+  api::RaiseTo(wanted, actual["allocatedResources"].ResourceList());
+  return wanted;
+}
+
 api::ResourceList ContainerRequests(Value container, Role role, Value status) {
   api::ResourceList requests = container["resources"]["requests"].ResourceList();
   // The API server defaults requests to limits, but not in templates and files.
   requests.merge(container["resources"]["limits"].ResourceList());
-  if (role == Role::kInit) return requests;
-
-  // During a resize a container takes the most of what it wants, has and was granted.
   const auto actual =
       ItemWith(status[role == Role::kApp ? "containerStatuses" : "initContainerStatuses"], "name",
                container["name"].View());
   if (!actual || !(*actual)["resources"]) return requests;
-  const auto pending = ItemWith(status["conditions"], "type", "PodResizePending");
-  if (pending && (*pending)["reason"].View() == "Infeasible") requests.clear();
-  api::RaiseTo(requests, (*actual)["resources"]["requests"].ResourceList());
-  api::RaiseTo(requests, (*actual)["allocatedResources"].ResourceList());
+  return WhileResizing(std::move(requests), *actual, status);
+}
+
+// The pod's status also sums up its containers, which count by themselves.
+api::ResourceList PodLevelRequests(Value spec, Value status) {
+  api::ResourceList requests = spec["resources"]["requests"].ResourceList();
+  if (requests.empty() || !status["resources"]) return requests;
+  for (const auto& [name, quantity] : WhileResizing(requests, status, status)) {
+    if (api::Quantity* stated = api::Find(requests, name)) *stated = quantity;
+  }
   return requests;
+}
+
+// Only another scheduler's pods have these, but they take room beside ours.
+api::ResourceList RequestsByClaims(Value status) {
+  api::ResourceList total;
+  const auto add = [&](std::string_view name, Value quantity) {
+    total[std::string(name)] += quantity.Quantity().value_or(api::Quantity());
+  };
+  for (const Value claim : status["nodeAllocatableResourceClaimStatuses"].Items()) {
+    // Kubernetes 1.36 has `resources`, and later releases the other two.
+    for (const auto& [name, quantity] : claim["resources"].Fields()) add(name, quantity);
+    for (const Value it : claim["mapping"].Items()) add(it["name"].View(), it["quantity"]);
+    const size_t containers = claim["containers"].Items().size();
+    for (const Value it : claim["overhead"].Items()) {
+      add(it["name"].View(), it["perPod"]);
+      for (size_t i = 0; i < containers; ++i) add(it["name"].View(), it["perContainer"]);
+    }
+  }
+  return total;
 }
 
 void DecodeRequests(Value spec, Value status, api::Pod::Spec& out) {
   api::PodRequests parts;
-  parts.pod_level = spec["resources"]["requests"].ResourceList();
+  parts.by_claims = RequestsByClaims(status);
+  parts.pod_level = PodLevelRequests(spec, status);
   parts.overhead = spec["overhead"].ResourceList();
   ForEachContainer(spec, [&](Value container, Role role) {
     parts.containers.push_back({role, ContainerRequests(container, role, status)});

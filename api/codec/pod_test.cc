@@ -39,6 +39,47 @@ status:
   EXPECT_EQ(CpuOf(resizing + "  conditions: [{type: PodResizePending, reason: Infeasible}]"), 2000);
 }
 
+TEST(PodRequests, APodLevelResizeCountsTheMostOfSpecStatusAndGrant) {
+  const auto cpu_of = [](int wanted, int has, int granted, std::string_view more = "") {
+    return CpuOf(fmt::format(
+        "{{spec: {{resources: {{requests: {{cpu: {}}}}}}}, status: {{resources: {{requests: "
+        "{{cpu: {}}}}}, allocatedResources: {{cpu: {}}}, {}}}}}",
+        wanted, has, granted, more));
+  };
+  EXPECT_EQ(cpu_of(1, 4, 2), 4000);
+  EXPECT_EQ(cpu_of(1, 2, 4), 4000);
+  EXPECT_EQ(cpu_of(4, 1, 2), 4000);
+  EXPECT_EQ(cpu_of(4, 1, 2, "conditions: [{type: PodResizePending, reason: Infeasible}]"), 2000);
+}
+
+TEST(PodRequests, ThePodsStatusNeverHidesAContainerThatWaitsToGrow) {
+  EXPECT_EQ(CpuOf(R"(
+spec:
+  resources: {requests: {memory: 1Gi}}
+  containers: [{resources: {requests: {cpu: 4}}}]
+status: {resources: {requests: {cpu: 1, memory: 1Gi}}, allocatedResources: {cpu: 1}})"),
+            4000);
+}
+
+TEST(PodRequests, AnInitContainerThatShrinksKeepsItsSizeUntilItHas) {
+  EXPECT_EQ(CpuOf(R"(
+spec: {initContainers: [{name: init, resources: {requests: {cpu: 1}}}]}
+status: {initContainerStatuses: [{name: init, resources: {requests: {cpu: 3}}}]})"),
+            3000);
+}
+
+TEST(PodRequests, IncludeWhatClaimedDevicesTakeOfTheNode) {
+  EXPECT_EQ(CpuOf(R"(
+spec: {containers: [{resources: {requests: {cpu: 1}}}]}
+status:
+  nodeAllocatableResourceClaimStatuses:
+  - resources: {cpu: 2}
+  - containers: [a, b]
+    mapping: [{name: cpu, quantity: 4}]
+    overhead: [{name: cpu, perPod: 100m, perContainer: 10m}])"),
+            7120);
+}
+
 TEST(PodRequests, OnlyUnstatedOnesArePaddedForScoring) {
   const api::Pod pod =
       DecodeYaml<api::Pod>("spec: {containers: [{}, {resources: {requests: {cpu: 0}}}]}");
