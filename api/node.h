@@ -4,6 +4,7 @@
 
 #include "api/image.h"
 #include "api/meta.h"
+#include "api/node_features.h"
 #include "api/placement.h"
 #include "api/resources.h"
 
@@ -18,6 +19,7 @@ struct Node {
   std::vector<Taint> taints;
   Resources allocatable;
   std::vector<NodeImage> images;  // Sorted.
+  NodeFeatures features;
 };
 
 }  // namespace berth::api

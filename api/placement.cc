@@ -2,13 +2,33 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace berth::api {
+namespace {
+
+bool ToleratesValue(const Toleration& toleration, const std::string& value) {
+  if (!toleration.value) return true;
+  if (toleration.comparison == Toleration::Comparison::kEqual) return *toleration.value == value;
+  const std::optional<int64_t> bound = ParseTaintNumber(*toleration.value);
+  const std::optional<int64_t> number = ParseTaintNumber(value);
+  if (!bound || !number) return false;
+  return toleration.comparison == Toleration::Comparison::kLess ? *number < *bound
+                                                                : *number > *bound;
+}
+
+}  // namespace
+
+std::optional<int64_t> ParseTaintNumber(std::string_view value) {
+  const std::optional<int64_t> number = ParseInteger(value);
+  return number && std::to_string(*number) == value ? number : std::nullopt;
+}
 
 bool Placement::Tolerates(const Taint& taint) const {
   return std::ranges::any_of(tolerations, [&](const Toleration& toleration) {
     return (toleration.effect == TaintEffect::kAny || toleration.effect == taint.effect) &&
            (toleration.key.empty() || toleration.key == taint.key) &&
-           (!toleration.value || *toleration.value == taint.value);
+           ToleratesValue(toleration, taint.value);
   });
 }
 

@@ -26,12 +26,19 @@ struct Taint {
 inline constexpr const char* kCordonTaint = "node.kubernetes.io/unschedulable";
 
 struct Toleration {
+  // Of the taint's value with `value`.
+  enum class Comparison { kEqual, kGreater, kLess };
+
   std::string key;                   // Empty for every key.
   std::optional<std::string> value;  // Nothing for every value: the operator Exists.
   TaintEffect effect = TaintEffect::kAny;
+  Comparison comparison = Comparison::kEqual;
 
   bool operator==(const Toleration&) const = default;
 };
+
+// As Gt and Lt read a value: a whole number with no plus sign and no leading zero.
+std::optional<int64_t> ParseTaintNumber(std::string_view value);
 
 // All of a term must hold, yet an empty term matches no node.
 struct NodeSelectorTerm {

@@ -10,6 +10,7 @@
 #include "api/home_tie.h"
 #include "api/image.h"
 #include "api/meta.h"
+#include "api/node_features.h"
 #include "api/placement.h"
 #include "api/pod_affinity.h"
 #include "api/resources.h"
@@ -78,7 +79,9 @@ struct Pod {
     std::vector<AffinityTerm> affinity;
     std::vector<SpreadConstraint> spread;
     PodVolumes volumes;
-    bool has_resource_claims = false;
+    NodeFeatures node_features;  // That its node must declare.
+    // What Kubernetes schedules it by and Berth can't, such as "spec.resourceClaims". A literal.
+    std::string_view unsupported;
     HomeTie home_tie = HomeTie::kNone;
 
     bool operator==(const Spec&) const = default;

@@ -114,6 +114,7 @@ struct CsiNode {
 
   ObjectMeta meta;
   NameMap<int64_t> limits;  // On attached volumes, by driver.
+  std::set<std::string> drivers;
 };
 
 struct CsiDriver {
@@ -121,6 +122,7 @@ struct CsiDriver {
 
   ObjectMeta meta;
   bool reports_capacity = false;
+  bool must_be_on_node = false;  // preventPodSchedulingIfMissing
 };
 
 struct CsiStorageCapacity {

@@ -37,6 +37,10 @@ TEST_F(PodWebhooks, ALabelledNamespaceHandsBerthThePodsThatItCanPlace) {
   EXPECT_EQ(SchedulerOf({.spec = "resourceClaims: [{name: gpu, resourceClaimName: gpu}]",
                          .scheduler = kStock}),
             kStock);
+  EXPECT_THAT(ComplaintAbout({.spec = "initContainers: [{name: init, image: app, resources: "
+                                      "{limits: {deviceclass.resource.kubernetes.io/gpu: 1}}}]",
+                              .scheduler = kStock}),
+              HasSubstr("from DeviceClass gpu, so default-scheduler keeps the pod"));
 }
 
 TEST_F(PodWebhooks, BadValuesAreRefusedOnCreationAndOnUpdateButNeverInKubeSystem) {

@@ -14,7 +14,7 @@ constexpr size_t kMostUnansweredBinds = 128;
 bool FitsAlike(const api::Node& a, const api::Node& b) {
   return a.unschedulable == b.unschedulable && a.taints == b.taints &&
          a.allocatable == b.allocatable && a.meta.labels == b.meta.labels &&
-         a.meta.annotations == b.meta.annotations;
+         a.meta.annotations == b.meta.annotations && a.features == b.features;
 }
 
 bool CountsAlike(const Resident& a, const Resident& b) {

@@ -116,6 +116,13 @@ TEST_F(Scheduling, AConstraintThatBerthCannotEvaluateIsNeverIgnored) {
   Set(MakePod("gpu", "cpu: 1", "spec: {resourceClaims: [{name: gpu}]}"));
   EXPECT_EQ(NodeOf("gpu"), "");
   EXPECT_THAT(MessageOf("gpu"), HasSubstr("cannot evaluate spec.resourceClaims"));
+  for (const char* field : {"schedulingGroup", "workloadRef"}) {
+    Set(MakePod(field, "cpu: 1", fmt::format("spec: {{{}: {{name: train}}}}", field)));
+    EXPECT_THAT(MessageOf(field), HasSubstr(fmt::format("cannot evaluate spec.{}", field)));
+  }
+  Set(MakePod("odd", "cpu: 1", "spec: {tolerations: [{key: a, operator: SemverGt}]}"));
+  EXPECT_THAT(MessageOf("odd"), HasSubstr("an unknown operator in spec.tolerations"));
+  EXPECT_EQ(Used("a"), 0);
 }
 
 TEST_F(Scheduling, AChangeToANodesAnnotationsAloneReachesTheLedger) {

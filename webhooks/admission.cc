@@ -102,13 +102,14 @@ Result<std::string> AnswerReview(std::string_view review, const IsOurScheduler& 
   return ReviewWith((*request)["uid"].View(), std::move(response), warnings);
 }
 
-Result<std::string> AnswerMutation(std::string_view review, PodMutation mutate) {
+Result<std::string> AnswerMutation(std::string_view review, PodMutation mutate,
+                                   const api::DeviceClasses& classes) {
   codec::Document document;
   const Result<codec::Value> request = RequestIn(document, review);
   if (!request) return Fail(request.error());
 
   auto patch = nlohmann::json::array();
-  if (const codec::Value pod = (*request)["object"]) mutate(document.Focus(pod), patch);
+  if (const codec::Value pod = (*request)["object"]) mutate(document.Focus(pod), classes, patch);
   nlohmann::json response = {{"allowed", true}};
   if (!patch.empty()) {
     response["patchType"] = "JSONPatch";

@@ -19,7 +19,8 @@ Result<std::string> AnswerReview(std::string_view review,
                                  const IsOurScheduler& is_ours = IsNotTheStockScheduler);
 
 // Never refuses the pod.
-Result<std::string> AnswerMutation(std::string_view review, PodMutation mutate);
+Result<std::string> AnswerMutation(std::string_view review, PodMutation mutate,
+                                   const api::DeviceClasses& classes = {});
 
 struct GuardRequest {
   std::string uid;

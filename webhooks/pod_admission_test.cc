@@ -28,7 +28,10 @@ class PodAdmission : public testing::Test {
     return AnswerReview(Review(pod, old)).value();
   }
   static std::string OptedIn(std::string_view spec) {
-    return AnswerMutation(Review(Pod("", spec)), FindPodMutation("schedule")).value();
+    const api::DeviceClass gpus{{.name = "gpu"}, "example.com/gpu"};
+    return AnswerMutation(Review(Pod("", spec)), FindPodMutation("schedule"),
+                          {std::make_shared<const api::DeviceClass>(gpus)})
+        .value();
   }
   static auto Passes() { return HasSubstr(R"({"allowed":true,"uid":"u"})"); }
   static auto Warns(const std::string& text) {
@@ -83,8 +86,31 @@ TEST_F(PodAdmission, OptingInReplacesOnlyTheStockScheduler) {
   EXPECT_EQ(OptedIn("schedulerName: gke.io/optimize-utilization-scheduler"), OptedIn(""));
   EXPECT_THAT(OptedIn("schedulerName: other"), Passes());
   EXPECT_THAT(OptedIn("nodeName: a"), Passes());
-  EXPECT_THAT(OptedIn("resourceClaims: [{name: gpu}]"),
-              AllOf(Warns("default-scheduler keeps the pod"), Not(HasSubstr("patch"))));
+}
+
+TEST_F(PodAdmission, OptingInLeavesToTheStockSchedulerWhatBerthCannotFollow) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"resourceClaims: [{name: gpu}]", "spec.resourceClaims"},
+      {"schedulingGroup: {podGroupName: train}", "spec.schedulingGroup"},
+      {"workloadRef: {name: train, podGroup: workers}", "spec.workloadRef"},
+      {"tolerations: [{key: a, operator: SemverGt}]", "an unknown operator in spec.tolerations"},
+      {"containers: [{resources: {limits: {example.com/gpu: 1}}}]",
+       "a request for example.com/gpu from DeviceClass gpu"},
+      {"initContainers: [{resources: {limits: {deviceclass.resource.kubernetes.io/nic: 1}}}]",
+       "from DeviceClass nic"}};
+  for (const auto& [spec, what] : cases) {
+    EXPECT_THAT(OptedIn(spec),
+                AllOf(Warns(fmt::format("{}, so default-scheduler keeps the pod", what)),
+                      Not(HasSubstr("patch"))));
+  }
+  EXPECT_EQ(OptedIn("containers: [{resources: {limits: {example.com/fpga: 1}}}]"), OptedIn(""));
+  EXPECT_EQ(OptedIn("tolerations: [{key: a, operator: Gt, value: '1'}]"), OptedIn(""));
+}
+
+TEST_F(PodAdmission, APodThatNamesBerthIsWarnedOfWhatWillKeepItPending) {
+  EXPECT_THAT(Answer(Pod("", "schedulerName: berth, schedulingGroup: {podGroupName: train}")),
+              Warns("cannot evaluate spec.schedulingGroup, so the pod will stay pending"));
+  EXPECT_THAT(Answer(Pod("", "schedulingGroup: {podGroupName: train}")), Passes());
 }
 
 }  // namespace

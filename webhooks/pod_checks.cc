@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/bandwidth.h"
+#include "api/codec/pod.h"
 #include "api/codec/titus.h"
 #include "api/gang.h"
 #include "api/hold_on_delete.h"
@@ -85,10 +86,11 @@ void CheckGang(const CheckedPod& pod) {
   }
 }
 
-void CheckResourceClaims(const CheckedPod& pod) {
-  const codec::Value claims = pod.json["spec"]["resourceClaims"];
-  if (pod.scheduled_by_berth && !claims.Items().empty())
-    claims.Warn("Berth can't place such a pod, so it will stay pending");
+void CheckBerthCanPlace(const CheckedPod& pod) {
+  const codec::Value spec = pod.json["spec"];
+  if (!pod.scheduled_by_berth) return;
+  if (const std::string_view what = codec::UnsupportedPartOf(spec); !what.empty())
+    spec.Warn(fmt::format("Berth cannot evaluate {}, so the pod will stay pending", what));
 }
 
 void CheckTitusAnnotations(const CheckedPod& pod) { codec::DecodeTitus(pod.json); }
@@ -96,7 +98,7 @@ void CheckTitusAnnotations(const CheckedPod& pod) { codec::DecodeTitus(pod.json)
 // The API server sends only the pods that match the conditions in config/default/webhook.yaml.
 constexpr std::array kPodChecks = {
     CheckBandwidthRates, CheckBandwidthTakesEffect, CheckClaimPolicy,      CheckGang,
-    CheckHoldOnDelete,   CheckResourceClaims,       CheckTitusAnnotations,
+    CheckHoldOnDelete,   CheckBerthCanPlace,        CheckTitusAnnotations,
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/codec/offloading.h"
+#include "api/codec/pod.h"
 #include "api/offloading.h"
 #include "scheduler/framework/profile.h"
 #include "webhooks/pod_checks.h"
@@ -13,13 +14,18 @@
 namespace berth::webhooks {
 namespace {
 
+std::optional<std::string> WhatBerthCannotFollow(codec::Value pod,
+                                                 const api::DeviceClasses& classes) {
+  return api::WhatOnlyTheStockSchedulerFollows(codec::Decode<api::Pod>(pod).spec, classes);
+}
+
 // Any other name is somebody's choice, and a pod with a node needs no scheduler.
-void ScheduleWithBerth(codec::Value pod, nlohmann::json& patch) {
+void ScheduleWithBerth(codec::Value pod, const api::DeviceClasses& classes, nlohmann::json& patch) {
   const codec::Value spec = pod["spec"];
-  if (!api::IsStockScheduler(spec["schedulerName"].String(kStockScheduler))) return;
-  if (!spec["nodeName"].View().empty()) return;
-  if (!spec["resourceClaims"].Items().empty()) {
-    spec["resourceClaims"].Warn("Berth can't allocate these, so default-scheduler keeps the pod");
+  const std::string scheduler = spec["schedulerName"].String(kStockScheduler);
+  if (!api::IsStockScheduler(scheduler) || !spec["nodeName"].View().empty()) return;
+  if (const auto what = WhatBerthCannotFollow(pod, classes)) {
+    spec.Warn(fmt::format("Berth cannot evaluate {}, so {} keeps the pod", *what, scheduler));
     return;
   }
   patch.push_back(
@@ -44,7 +50,7 @@ void TakeBackToleration(codec::Value pod, nlohmann::json& patch) {
 
 // For a pod of a namespace that opted in to offloading: lets it onto virtual nodes, or notes on it
 // why it cannot travel.
-void PermitOffloading(codec::Value pod, nlohmann::json& patch) {
+void PermitOffloading(codec::Value pod, const api::DeviceClasses& classes, nlohmann::json& patch) {
   using nlohmann::json;
   const auto add = [&](const char* path, const json& value) {
     patch.push_back({{"op", "add"}, {"path", path}, {"value", value}});
@@ -56,9 +62,13 @@ void PermitOffloading(codec::Value pod, nlohmann::json& patch) {
     return;
   }
   // Only Berth's scheduler fills local nodes first.
-  ScheduleWithBerth(pod, patch);
+  ScheduleWithBerth(pod, classes, patch);
 
-  if (const auto why = codec::WhyPodStaysHome(pod)) {
+  std::optional<std::string> why = codec::WhyPodStaysHome(pod);
+  if (!why && api::IsStockScheduler(pod["spec"]["schedulerName"].String(kStockScheduler))) {
+    if (const auto what = WhatBerthCannotFollow(pod, classes)) why = "it has " + *what;
+  }
+  if (why) {
     if (!annotations) add("/metadata/annotations", json::object());
     add("/metadata/annotations/berth.dev~1stays-home", *why);
     return TakeBackToleration(pod, patch);

@@ -6,10 +6,10 @@
 namespace berth::webhooks {
 namespace {
 
-nlohmann::json AfterOffloadHook(const nlohmann::json& pod) {
+nlohmann::json AfterOffloadHook(const nlohmann::json& pod, const api::DeviceClasses& classes = {}) {
   codec::Document document;
   nlohmann::json patch = nlohmann::json::array();
-  FindPodMutation("offload")(document.Parse(pod.dump()).value(), patch);
+  FindPodMutation("offload")(document.Parse(pod.dump()).value(), classes, patch);
   return pod.patch(patch);
 }
 
@@ -23,6 +23,21 @@ TEST(PermitOffloading, SaysWhyAPodStaysHome) {
   auto pod = AfterOffloadHook(R"({"metadata": {}, "spec": {"hostPID": true}})"_json);
   EXPECT_EQ(pod["metadata"]["annotations"]["berth.dev/stays-home"], "it has hostPID");
   EXPECT_FALSE(pod["spec"].contains("tolerations"));
+}
+
+TEST(PermitOffloading, APodThatIsLeftToTheStockSchedulerStaysHome) {
+  const auto gpus =
+      std::make_shared<const api::DeviceClass>(api::DeviceClass{{.name = "gpu"}, "a.io/gpu"});
+  auto pod =
+      R"({"metadata": {}, "spec": {"containers": [{"resources": {"limits": {"a.io/gpu": 1}}}]}})"_json;
+  EXPECT_EQ(AfterOffloadHook(pod, {gpus})["spec"], pod["spec"]);
+  EXPECT_EQ(AfterOffloadHook(pod, {gpus})["metadata"]["annotations"]["berth.dev/stays-home"],
+            "it has a request for a.io/gpu from DeviceClass gpu");
+  pod["spec"]["schedulerName"] = "berth";
+  EXPECT_TRUE(AfterOffloadHook(pod, {gpus})["spec"].contains("tolerations"));
+  pod["spec"]["schedulingGroup"]["podGroupName"] = "train";
+  EXPECT_EQ(AfterOffloadHook(pod)["metadata"]["annotations"]["berth.dev/stays-home"],
+            "it has spec.schedulingGroup");
 }
 
 TEST(PermitOffloading, TakesItsTolerationBackIfAnotherWebhookKeepsThePodAtHome) {

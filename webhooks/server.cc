@@ -37,6 +37,7 @@ Result<> Server::Start() {
 
   if (url && url->address.port == 0) url->address.port = http_->address().port;
   profiles_.emplace(*client_);
+  device_classes_.emplace(*client_);
   rotator_.emplace(loop_, *client_, options_.certificates,
                    [this](const kube::KeyPair& certificate) { return Install(certificate); });
   thread_.emplace(loop_, Run());
@@ -52,6 +53,7 @@ kube::Task<> Server::Run() {
   kube::TaskGroup tasks(loop_);
   tasks.Spawn(http_->Run());
   tasks.Spawn(profiles_->Run());
+  tasks.Spawn(device_classes_->Run());
   tasks.Spawn(rotator_->Run());
   co_await tasks.Join();
 }
@@ -70,9 +72,11 @@ kube::Task<kube::HttpResponse> Server::Answer(kube::HttpRequest request) {
   Result<std::string> answer;
   if (hook == "guard") {
     answer = co_await AnswerForTheGuard(std::move(request.body));
+  } else if (mutation != nullptr) {
+    const auto classes = api::CollectDeviceClasses(device_classes_->objects() | std::views::values);
+    answer = AnswerMutation(request.body, mutation, classes);
   } else {
-    answer = mutation != nullptr ? AnswerMutation(request.body, mutation)
-                                 : AnswerReview(request.body, is_ours);
+    answer = AnswerReview(request.body, is_ours);
   }
   review_seconds_.Observe(Seconds(Now() - start));
   if (!answer) co_return kube::TextResponse(400, answer.error().message + "\n");

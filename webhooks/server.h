@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "api/codec/device_class.h"
 #include "api/codec/scheduler_profile.h"
 #include "kube/client/client.h"
 #include "kube/http/http_server.h"
@@ -51,6 +52,7 @@ class Server final : public kube::Service {
   std::unique_ptr<kube::Client> client_;
   std::unique_ptr<kube::HttpServer> http_;
   std::optional<kube::Informer<api::SchedulerProfile>> profiles_;
+  std::optional<kube::Informer<api::DeviceClass>> device_classes_;
   std::optional<CertificateRotator> rotator_;
   std::optional<kube::LoopThread> thread_;
 };

@@ -20,6 +20,16 @@ std::vector<api::NodeImage> DecodeImages(Value list) {
   return images;
 }
 
+api::NodeFeatures DecodeFeatures(Value names) {
+  api::NodeFeatures features;
+  for (const Value name : names.Items()) {
+    for (size_t i = 0; i < features.size(); ++i) {
+      if (name.View() == api::kDeclaredFeatures[i].name) features.set(i);
+    }
+  }
+  return features;
+}
+
 }  // namespace
 
 template <>
@@ -28,7 +38,8 @@ api::Node Decode(Value object) {
           .unschedulable = object["spec"]["unschedulable"].Bool(),
           .taints = object["spec"]["taints"].Map(DecodeTaint),
           .allocatable = api::Resources(object["status"]["allocatable"].ResourceList()),
-          .images = DecodeImages(object["status"]["images"])};
+          .images = DecodeImages(object["status"]["images"]),
+          .features = DecodeFeatures(object["status"]["declaredFeatures"])};
 }
 
 }  // namespace berth::codec

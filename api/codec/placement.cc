@@ -1,5 +1,7 @@
 #include "api/codec/placement.h"
 
+#include <algorithm>
+
 #include <nlohmann/json.hpp>
 
 #include "api/codec/common_fields.h"
@@ -18,7 +20,7 @@ constexpr std::array<std::string_view, 6> kNodeOperators = {"In",           "Not
 constexpr std::array<std::string_view, 2> kFieldOperators = {"In", "NotIn"};
 constexpr std::array<std::string_view, 4> kEffects = {"", "NoSchedule", "PreferNoSchedule",
                                                       "NoExecute"};
-constexpr std::array<std::string_view, 3> kTests = {"", "Equal", "Exists"};
+constexpr std::array<std::string_view, 5> kTests = {"", "Equal", "Exists", "Gt", "Lt"};
 constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 
@@ -77,6 +79,33 @@ void DescribeNodeSelectorTerm(Fields& fields, api::NodeSelectorTerm& term) {
                   Each{term.fields, describe});
 }
 
+api::Toleration DecodeToleration(Value toleration) {
+  using Comparison = api::Toleration::Comparison;
+  enum class Test { kDefault, kEqual, kExists, kGt, kLt };
+  toleration.AllowOnly({"key", "operator", "value", "effect", "tolerationSeconds"});
+  api::Toleration result{.key = toleration["key"].String(),
+                         .effect = toleration["effect"].OneOf<api::TaintEffect>(kEffects)};
+  const Value value = toleration["value"];
+  const auto test = toleration["operator"].OneOf<Test>(kTests);
+  if (test == Test::kExists) {
+    if (!value.View().empty()) value.Invalid("must be empty when operator is Exists");
+    return result;
+  }
+  result.value = value.String();
+  if (result.key.empty()) toleration["key"].Reject("Required value: unless operator is Exists");
+  if (test == Test::kGt || test == Test::kLt) {
+    result.comparison = test == Test::kGt ? Comparison::kGreater : Comparison::kLess;
+    if (!api::ParseTaintNumber(*result.value))
+      value.Invalid("Gt and Lt take a whole number with no leading zero");
+  }
+  return result;
+}
+
+std::string OperatorOf(const api::Toleration& toleration) {
+  constexpr std::array kComparisons = {"Equal", "Gt", "Lt"};
+  return toleration.value ? kComparisons[static_cast<size_t>(toleration.comparison)] : "Exists";
+}
+
 }  // namespace
 
 api::StringMap DecodeLabels(Value labels) {
@@ -126,18 +155,17 @@ api::Taint DecodeTaint(Value taint) {
           .effect = taint["effect"].OneOf<api::TaintEffect>(kEffects)};
 }
 
-api::Toleration DecodeToleration(Value toleration) {
-  enum class Test { kDefault, kEqual, kExists };
-  toleration.AllowOnly({"key", "operator", "value", "effect", "tolerationSeconds"});
-  api::Toleration result{.key = toleration["key"].String(),
-                         .effect = toleration["effect"].OneOf<api::TaintEffect>(kEffects)};
-  if (toleration["operator"].OneOf<Test>(kTests) != Test::kExists) {
-    result.value = toleration["value"].String();
-    if (result.key.empty()) toleration["key"].Reject("Required value: unless operator is Exists");
-  } else if (!toleration["value"].View().empty()) {
-    toleration["value"].Invalid("must be empty when operator is Exists");
+bool HasKnownOperator(Value toleration) {
+  return std::ranges::count(kTests, toleration["operator"].View()) != 0;
+}
+
+std::vector<api::Toleration> DecodeTolerations(Value list) {
+  std::vector<api::Toleration> tolerations;
+  for (const Value item : list.Items()) {
+    api::Toleration toleration = DecodeToleration(item);
+    if (HasKnownOperator(item)) tolerations.push_back(std::move(toleration));
   }
-  return result;
+  return tolerations;
 }
 
 nlohmann::json Encode(const api::NodeSelector& selector) {
@@ -153,7 +181,7 @@ nlohmann::json Encode(const std::vector<api::Toleration>& tolerations) {
   auto json = nlohmann::json::array();
   for (const api::Toleration& it : tolerations) {
     json.push_back({{"key", it.key},
-                    {"operator", it.value ? "Equal" : "Exists"},
+                    {"operator", OperatorOf(it)},
                     {"value", it.value.value_or("")},
                     {"effect", kEffects[static_cast<size_t>(it.effect)]}});
   }
@@ -195,8 +223,10 @@ void Describe(Fields& fields, api::NodeAffinity& affinity) {
 void Describe(Fields& fields, api::Toleration& toleration) {
   fields.Optional("key", "The taint's key. Empty, with operator Exists, matches every taint.",
                   toleration.key);
-  fields.Optional("operator", "Equal, the default, compares the value; Exists does not.",
-                  std::string(toleration.value ? "Equal" : "Exists"), {.choices = kTests});
+  fields.Optional("operator",
+                  "Equal, the default, compares the value; Exists does not. Gt and Lt tolerate a "
+                  "greater or a lesser number, in a cluster that lets pods use them.",
+                  OperatorOf(toleration), {.choices = kTests});
   fields.Optional("value", "The taint's value.", toleration.value);
   fields.Optional("effect", "The taint's effect. Empty matches every effect.", toleration.effect,
                   {.choices = kEffects});

@@ -18,7 +18,10 @@ api::StringMap DecodeLabels(Value labels);
 std::optional<api::NodeSelector> DecodeNodeSelector(Value selector);
 api::NodeAffinity DecodeNodeAffinity(Value affinity);
 api::Taint DecodeTaint(Value taint);
-api::Toleration DecodeToleration(Value toleration);
+
+// One whose operator is not known tolerates nothing, and so is left out.
+std::vector<api::Toleration> DecodeTolerations(Value list);
+bool HasKnownOperator(Value toleration);
 
 nlohmann::json Encode(const api::NodeSelector& selector);
 nlohmann::json Encode(const std::vector<api::Toleration>& tolerations);

@@ -140,6 +140,20 @@ std::vector<api::HostPort> DecodeHostPorts(Value spec) {
   return ports;
 }
 
+api::NodeFeatures NodeFeaturesNeededBy(Value spec) {
+  api::NodeFeatures needed;
+  needed[api::kUserNamespaceOnHostNetwork] =
+      spec["hostNetwork"].Bool() && !spec["hostUsers"].Bool(true);
+  ForEachContainer(spec, [&](Value container, Role /*role*/) {
+    if (ItemWith(container["restartPolicyRules"], "action", "RestartAllContainers"))
+      needed.set(api::kRestartAllContainers);
+    for (const Value mount : container["volumeMounts"].Items()) {
+      if (!mount["bindMountOptions"].Items().empty()) needed.set(api::kBindMountOptions);
+    }
+  });
+  return needed;
+}
+
 void DecodePodStatus(Value status, api::Pod& pod) {
   const std::string_view phase = status["phase"].View();
   pod.finished = phase == "Succeeded" || phase == "Failed";
@@ -172,13 +186,14 @@ api::Pod Decode(Value object) {
       .placement = {.node_name = spec["nodeName"].String(),
                     .node_selector = spec["nodeSelector"].StringMap(),
                     .node_affinity = DecodeNodeAffinity(spec["affinity"]["nodeAffinity"]),
-                    .tolerations = spec["tolerations"].Map(DecodeToleration)},
+                    .tolerations = DecodeTolerations(spec["tolerations"])},
       .bandwidth = api::PodBandwidth(pod.meta.annotations),
       .ports = DecodeHostPorts(spec),
       .affinity = DecodeAffinityTerms(spec["affinity"], pod.meta),
       .spread = DecodeSpreadConstraints(spec["topologySpreadConstraints"], pod.meta),
       .volumes = DecodePodVolumes(spec["volumes"], pod.meta.name),
-      .has_resource_claims = !spec["resourceClaims"].Items().empty(),
+      .node_features = NodeFeaturesNeededBy(spec),
+      .unsupported = UnsupportedPartOf(spec),
       .home_tie = DecodeHomeTie(spec),
   };
   DecodeRequests(spec, status, pod.spec);
@@ -192,6 +207,15 @@ api::Pod Decode(Value object) {
     pod.deadline = *pod.started + *DecodeActiveDeadline(spec);
   }
   return pod;
+}
+
+std::string_view UnsupportedPartOf(Value spec) {
+  if (!spec["resourceClaims"].Items().empty()) return "spec.resourceClaims";
+  if (spec["schedulingGroup"]) return "spec.schedulingGroup";
+  if (spec["workloadRef"]) return "spec.workloadRef";
+  if (!std::ranges::all_of(spec["tolerations"].Items(), HasKnownOperator))
+    return "an unknown operator in spec.tolerations";
+  return {};
 }
 
 std::optional<Duration> DecodeActiveDeadline(Value spec) {

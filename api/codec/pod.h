@@ -11,6 +11,9 @@ namespace berth::codec {
 template <>
 api::Pod Decode(Value object);
 
+// See api::Pod::Spec::unsupported.
+std::string_view UnsupportedPartOf(Value spec);
+
 // Of a pod or a Job.
 std::optional<Duration> DecodeActiveDeadline(Value spec);
 

@@ -85,7 +85,11 @@ spec:
   owners: [{selector: {matchLabels: {a: b}}}, {controller: {kind: Job, name: c}}, {placeholder: d}]
   placement:
     nodeSelector: {spot: ""}
-    tolerations: [{key: e}, {operator: Exists, effect: NoExecute}]
+    tolerations:
+    - {key: e}
+    - {operator: Exists, effect: NoExecute}
+    - {key: g, operator: Gt, value: "1"}
+    - {key: h, operator: Lt, value: "-1"}
     nodeAffinity:
       requiredDuringSchedulingIgnoredDuringExecution:
         nodeSelectorTerms: [{matchExpressions: [{key: f, operator: Gt, values: ["1"]}]}])");

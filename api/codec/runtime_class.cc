@@ -32,7 +32,7 @@ template <>
 RuntimeClass Decode(Value object) {
   return {DecodeMeta(object["metadata"]), object["overhead"]["podFixed"].ResourceList(),
           object["scheduling"]["nodeSelector"].StringMap(),
-          object["scheduling"]["tolerations"].Map(DecodeToleration)};
+          DecodeTolerations(object["scheduling"]["tolerations"])};
 }
 
 }  // namespace berth::codec

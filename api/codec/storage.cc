@@ -151,6 +151,7 @@ template <>
 api::CsiNode Decode(Value object) {
   api::CsiNode node{DecodeMeta(object["metadata"])};
   for (const Value driver : object["spec"]["drivers"].Items()) {
+    node.drivers.insert(driver["name"].String());
     if (const Value count = driver["allocatable"]["count"]) {
       node.limits[driver["name"].String()] = count.Integer();
     }
@@ -160,7 +161,8 @@ api::CsiNode Decode(Value object) {
 
 template <>
 api::CsiDriver Decode(Value object) {
-  return {DecodeMeta(object["metadata"]), object["spec"]["storageCapacity"].Bool()};
+  return {DecodeMeta(object["metadata"]), object["spec"]["storageCapacity"].Bool(),
+          object["spec"]["preventPodSchedulingIfMissing"].Bool()};
 }
 
 template <>

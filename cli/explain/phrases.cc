@@ -11,7 +11,7 @@ namespace {
 
 // Empty for a reason that only repeats what the numbers show.
 std::string InPlainWords(std::string_view reason) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kPhrases = {{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kPhrases = {{
       {"Too many pods", "no place for another pod"},
       {"node(s) were unschedulable", "cordoned"},
       {"node(s) had untolerated taint(s)", "a taint that it doesn't tolerate"},
@@ -19,6 +19,8 @@ std::string InPlainWords(std::string_view reason) {
       {"node(s) didn't satisfy plugin(s) [NodeAffinity]", "not named by its node affinity"},
       {"node(s) had no free slot for the pod", "no free slot, and it requires one"},
       {"node(s) didn't have free ports for the requested pod ports", "its host port is taken"},
+      {"node(s) didn't match Pod's required features",
+       "a kubelet that lacks a feature that it needs"},
   }};
   for (const auto& [technical, plain] : kPhrases) {
     if (reason == technical) return std::string(plain);

@@ -93,9 +93,11 @@ class PodAdmitter {
   void CallWebhooks() {
     const auto ns = snapshot_.Find<api::Namespace>(ns_);
     if (!ns) return;
+    const auto classes =
+        api::CollectDeviceClasses(snapshot_.Of<api::DeviceClass>() | std::views::values);
     const auto mutate = [&](std::string_view hook) {
       nlohmann::json patch = nlohmann::json::array();
-      webhooks::FindPodMutation(hook)(Read(), patch);
+      webhooks::FindPodMutation(hook)(Read(), classes, patch);
       pod_.patch_inplace(patch);
     };
     if (api::Get(ns->meta.labels, api::kScheduleLabel) == "true") mutate("schedule");

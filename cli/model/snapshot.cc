@@ -83,7 +83,7 @@ Result<Snapshot> Snapshot::ReadForAdmission(Cluster& cluster, const std::string&
   Snapshot snapshot;
   Result<> outcome;
   scheduler::KindList<LimitRange, RuntimeClass, ServiceAccount, api::PriorityClass,
-                      api::ResourceQuota>::ForEach([&]<typename T>() {
+                      api::DeviceClass, api::ResourceQuota>::ForEach([&]<typename T>() {
     const kube::Target all(T::kKind, T::kKind.namespaced ? ns : "");
     if (outcome) outcome = snapshot.List<T>(cluster, all, false);
   });

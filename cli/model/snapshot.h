@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "api/codec/device_class.h"
 #include "api/codec/limit_range.h"
 #include "api/codec/runtime_class.h"
 #include "api/codec/value.h"
@@ -84,8 +85,9 @@ class Snapshot {
 
  private:
   // Plugins watch these, and the commands read them too.
-  using SharedKinds = scheduler::KindList<api::PersistentVolumeClaim, api::PersistentVolume,
-                                          api::StorageClass, LimitRange, RuntimeClass>;
+  using SharedKinds =
+      scheduler::KindList<api::PersistentVolumeClaim, api::PersistentVolume, api::StorageClass,
+                          api::DeviceClass, LimitRange, RuntimeClass>;
   using OtherKinds =
       scheduler::KindList<api::Node, api::Pod, api::Reservation, api::SchedulerProfile,
                           api::Advertisement, api::ResourceOffer, ClaimQuota, ServiceAccount>;

@@ -105,5 +105,13 @@ TEST_F(RealInformer, ListsAgainWhenTheHistoryIsGoneAndReportsOnlyTheDifference) 
   EXPECT_THAT(NextChanges(1), ElementsAre("added later"));
 }
 
+TEST_F(RealInformer, ARecentKindThatTheServerLacksHasNoObjects) {
+  constexpr api::Kind kLater{"later.k8s.io/v1", "Thing", "things", false, /*is_recent=*/true};
+  kube::Informer<ConfigMap> things(*reader_, kLater, codec::Decode<ConfigMap>);
+  loop_.Run(things.CatchUp());
+  EXPECT_TRUE(things.Synced());
+  EXPECT_TRUE(things.Absent());
+}
+
 }  // namespace
 }  // namespace berth::e2e

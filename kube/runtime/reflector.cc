@@ -20,6 +20,7 @@ constexpr std::chrono::seconds kCatchUpWatch(1);
 constexpr Duration kHealthyWatch = std::chrono::seconds(10);
 
 constexpr Duration kAbsencePoll = std::chrono::seconds(3);
+constexpr Duration kUpgradePoll = std::chrono::minutes(1);
 
 constexpr std::string_view kOverflow = "they take more memory than is allowed for them";
 
@@ -55,7 +56,7 @@ Task<> Reflector::Run() {
     if (version_.empty()) outcome = co_await List();
     if (outcome && absent_) {
       failures = 0;
-      co_await Sleep(Jittered(kAbsencePoll));
+      co_await Sleep(Jittered(kind_.is_recent ? kUpgradePoll : kAbsencePoll));
       continue;
     }
     if (outcome) {
@@ -123,11 +124,11 @@ Task<Result<>> Reflector::List() {
   if (overflowed_) co_return Fail("{}", kOverflow);
   if (!version) {
     DiscardStaged();
-    if (!absent_) {
+    if (!absent_ && !kind_.is_recent) {
       spdlog::warn("there are no {} until their CustomResourceDefinition is installed",
                    kind_.plural);
     }
-  } else if (absent_) {
+  } else if (absent_ && !kind_.is_recent) {
     spdlog::info("the CustomResourceDefinition of {} is installed", kind_.plural);
   }
   absent_ = !version;
@@ -137,12 +138,12 @@ Task<Result<>> Reflector::List() {
   co_return Result<>();
 }
 
-// Kubernetes' own kinds are always served, so a 404 for one of those is from some other server, and
-// must never pass for an empty list.
+// Kubernetes' older kinds are always served, so a 404 for one of those is from some other server,
+// and must never pass for an empty list.
 bool Reflector::IsNotInstalled(const Error& error) const {
   const std::string_view group = kind_.api_version.substr(0, kind_.api_version.find('/'));
   const bool custom = group.find('.') != std::string_view::npos && !group.ends_with(".k8s.io");
-  return custom && error.code == kNotFound;
+  return (custom || kind_.is_recent) && error.code == kNotFound;
 }
 
 Task<Result<>> Reflector::Watch(std::chrono::seconds length) {

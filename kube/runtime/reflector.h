@@ -18,8 +18,8 @@ struct Selection {
 };
 
 // Keeps a subclass's store equal to a collection: lists it, watches from there, resumes a watch
-// that ends, and lists again when the server no longer has the history. A custom kind that is not
-// installed has no objects, and is looked for until it is.
+// that ends, and lists again when the server no longer has the history. A custom or recent kind
+// that is not installed has no objects, and is looked for until it is.
 class Reflector {
  public:
   Reflector(Client& client, const api::Kind& kind, const Selection& selection);

@@ -15,6 +15,7 @@ PluginType NodeBandwidthFitType();
 PluginType PodTopologySpreadType();
 PluginType InterPodAffinityType();
 PluginType DynamicResourcesType();
+PluginType NodeDeclaredFeaturesType();
 PluginType DefaultPreemptionType();
 PluginType NodeResourcesBalancedAllocationType();
 PluginType ImageLocalityType();
@@ -25,16 +26,17 @@ Registry OfferPlugins();
 Registry ReservationPlugins();
 Registry VolumePlugins();
 
-// The filters are in kube-scheduler's order, since a node reports the first that rejects it.
+// The filters are in kube-scheduler's order, since a node reports the first that rejects it. Only
+// DynamicResources comes sooner, as it has more to say than that a resource is short.
 Registry BuiltInPlugins() {
   Registry all = {SchedulingGatesType(), PrioritySortType()};
   all.Merge(ReservationPlugins());
   all.Merge({NodeUnschedulableType(), NodeNameType()});
   all.Merge(OfferPlugins());
-  all.Merge({TaintTolerationType(), NodeAffinityType(), NodePortsType(), NodeResourcesFitType(),
-             NodeBandwidthFitType()});
+  all.Merge({TaintTolerationType(), NodeAffinityType(), NodePortsType(), DynamicResourcesType(),
+             NodeResourcesFitType(), NodeBandwidthFitType()});
   all.Merge(VolumePlugins());
-  all.Merge({PodTopologySpreadType(), InterPodAffinityType(), DynamicResourcesType(),
+  all.Merge({PodTopologySpreadType(), InterPodAffinityType(), NodeDeclaredFeaturesType(),
              DefaultPreemptionType(), NodeResourcesBalancedAllocationType(), ImageLocalityType()});
   all.Merge(GangPlugins());
   all.Merge({TitusType(), DefaultBinderType()});

@@ -68,8 +68,9 @@ tl::expected<Choice, Refusal> Cycle::Run(std::minstd_rand& random) {
 
 std::optional<Refusal> Cycle::PreFilter() {
   // Not left to a plugin, which could be disabled: a constraint is never ignored.
-  if (pod_.spec.has_resource_claims) {
-    return Refusal{"Berth cannot evaluate spec.resourceClaims; use another scheduler for this pod"};
+  if (!pod_.spec.unsupported.empty()) {
+    return Refusal{fmt::format("Berth cannot evaluate {}; use another scheduler for this pod",
+                               pod_.spec.unsupported)};
   }
   if (nodes().count() == 0) {
     return Refusal{.rejections = "no nodes available to schedule pods",

@@ -1,7 +1,8 @@
-// The plugins that judge a node by itself: resources, taints, affinity and ports.
+// The plugins that judge a node by itself: resources, features, taints, affinity and ports.
 
 #include <gmock/gmock.h>
 
+#include "api/codec/device_class.h"
 #include "testing/rig/rig.h"
 
 namespace berth::scheduler::testing {
@@ -90,6 +91,63 @@ TEST_F(NodePlugins, PreferNoScheduleCostsScoreButNotFeasibility) {
   Set(MakeNode("b", "cpu: 1", "spec: {taints: [{key: a, effect: PreferNoSchedule}]}"));
   EXPECT_THAT(ScoresOf("TaintToleration", MakePod("web", "")),
               ElementsAre(Pair("a", 300), Pair("b", 0)));
+}
+
+TEST_F(NodePlugins, APodGoesOnlyToAKubeletThatDeclaresAllThatItNeeds) {
+  const std::pair<const char*, const char*> needs[] = {
+      {"RestartAllContainersOnContainerExits",
+       "initContainers: [{restartPolicyRules: [{action: RestartAllContainers}]}]"},
+      {"UserNamespacesHostNetworkSupport", "hostNetwork: true, hostUsers: false"},
+      {"VolumeBindMountOptions", "containers: [{volumeMounts: [{bindMountOptions: [noexec]}]}]"}};
+  std::string all;
+  for (const auto& [feature, spec] : needs) {
+    Set(MakeNode(feature, "", fmt::format("status: {{declaredFeatures: [Other, {}]}}", feature)));
+    all += fmt::format("{}, ", spec);
+  }
+  for (const auto& [feature, spec] : needs)
+    EXPECT_THAT(Judge("", spec).feasible, ElementsAre(feature));
+  EXPECT_THAT(Judge("", all).rejections,
+              ElementsAre(Pair("node(s) didn't match Pod's required features", 3)));
+  for (const char* spec : {"hostNetwork: true", "hostUsers: false",
+                           "containers: [{restartPolicyRules: [{action: Restart}]}]"}) {
+    EXPECT_EQ(Judge("", spec).feasible.size(), 3) << spec;
+  }
+  SetServerVersion(1, 35);
+  EXPECT_EQ(Judge("", needs[0].second).feasible.size(), 1);
+  EXPECT_EQ(Judge("", needs[1].second).feasible.size(), 3) << "no kubelet of 1.35 declares it";
+}
+
+TEST_F(NodePlugins, APodThatWaitsForAFeatureGoesOnceAKubeletDeclaresIt) {
+  Set(MakeNode("a", "cpu: 1"));
+  Set(MakePod("web", "", "spec: {hostNetwork: true, hostUsers: false}"));
+  EXPECT_EQ(NodeOf("web"), "");
+  Set(MakeNode("a", "cpu: 1", "status: {declaredFeatures: [UserNamespacesHostNetworkSupport]}"));
+  EXPECT_EQ(NodeOf("web"), "a");
+}
+
+TEST_F(NodePlugins, AResourceOfADeviceClassIsHadOnlyWhereANodeListsItAndThePodSaysSo) {
+  Set(MakeNode("a", "cpu: 1"));
+  Set(MakePod("train", "example.com/gpu: 1"));
+  EXPECT_THAT(MessageOf("train"), ::testing::HasSubstr("Insufficient example.com/gpu"));
+  Set(MakeObject<api::DeviceClass>("gpu", "spec: {extendedResourceName: example.com/gpu}"));
+  EXPECT_THAT(
+      MessageOf("train"),
+      ::testing::HasSubstr(
+          "1 node(s) had no example.com/gpu, and Berth cannot allocate it from DeviceClass gpu"));
+  EXPECT_THAT(Judge("deviceclass.resource.kubernetes.io/nic: 1").rejections,
+              ElementsAre(Pair(::testing::EndsWith("from DeviceClass nic"), 1)));
+  Set(MakeNode("b", "cpu: 1, example.com/gpu: 1"));
+  EXPECT_EQ(NodeOf("train"), "b");
+}
+
+TEST_F(NodePlugins, ATolerationCanAskForAGreaterNumber) {
+  for (const char* sla : {"900", "950"}) {
+    Set(MakeNode(
+        sla, "",
+        fmt::format("spec: {{taints: [{{key: sla, value: '{}', effect: NoSchedule}}]}}", sla)));
+  }
+  EXPECT_THAT(Judge("", "tolerations: [{key: sla, operator: Gt, value: '900'}]").feasible,
+              ElementsAre("950"));
 }
 
 TEST_F(NodePlugins, TermsAreOredExpressionsAndedAndAnEmptyTermMatchesNothing) {

@@ -1,6 +1,7 @@
 #include "scheduler/reservations/next_pod.h"
 
 #include "api/codec/pod_template.h"
+#include "api/device_class.h"
 #include "api/offloading.h"
 
 namespace berth::scheduler {
@@ -69,12 +70,16 @@ void RepeatChanges(const api::Pod& origin, const api::Pod& admitted, api::Pod& n
   repeat([](auto& it) -> auto& { return it.spec.ports; });
   repeat([](auto& it) -> auto& { return it.spec.bandwidth; });
   repeat([](auto& it) -> auto& { return it.spec.quota_traits.priority_class; });
+  repeat([](auto& it) -> auto& { return it.spec.node_features; });
+  repeat([](auto& it) -> auto& { return it.spec.unsupported; });
   next.meta.controller = admitted.meta.controller;
 }
 
-bool SendsItsPodsToBerth(const std::string& name, const Catalog& catalog) {
-  const auto ns = catalog.Find<api::Namespace>(name);
-  return ns && api::NamespaceSendsPodsToBerth(ns->meta.labels);
+bool IsSentToBerth(const api::Pod& pod, const Catalog& catalog) {
+  const auto ns = catalog.Find<api::Namespace>(pod.meta.ns);
+  return ns && api::NamespaceSendsPodsToBerth(ns->meta.labels) &&
+         !api::WhatOnlyTheStockSchedulerFollows(
+             pod.spec, api::CollectDeviceClasses(catalog.All<api::DeviceClass>()));
 }
 
 api::Additions LastKnownAdditions(const Hold& hold) {
@@ -117,7 +122,7 @@ Result<Likeness> LikenessFrom(const std::string& pod_template, const Cluster& cl
   }
   next.additions.ApplyTo(next.pod.spec);
   std::string& scheduler = next.pod.spec.scheduler_name;
-  if (api::IsStockScheduler(scheduler) && SendsItsPodsToBerth(ns, catalog))
+  if (api::IsStockScheduler(scheduler) && IsSentToBerth(next.pod, catalog))
     scheduler = kBuiltInProfile;
   if (const ProfilePtr* profile =
           api::Find(cluster.State<ReservationState>().profiles, scheduler)) {
@@ -193,6 +198,8 @@ void FollowWorkload(const Cluster& cluster, Hold& hold) {
   Result<Likeness> next = LikenessFrom(*pod_template, cluster, hold);
   if (next && !next->pod.node_name().empty())
     next = Fail("its pods have a nodeName, and so pass no scheduler");
+  if (next && !next->pod.spec.unsupported.empty())
+    next = Fail("its pods have {}, which Berth cannot evaluate", next->pod.spec.unsupported);
   if (next && SpecWithDefaults(hold.reservation(), &*next).size.empty()) {
     next = Fail("its pods request no resources");
   }

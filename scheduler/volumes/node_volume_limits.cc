@@ -34,6 +34,22 @@ std::map<std::string_view, DriverVolumes> AttachmentsByNode(const Catalog& catal
   return by_node;
 }
 
+// Only for the drivers that ask for it.
+void RejectNodesWithoutDriver(const Cycle& cycle, const DriverVolumes& wanted,
+                              FeasibleNodes& feasible_nodes) {
+  for (const api::DriverVolume& volume : wanted) {
+    const auto driver = cycle.catalog().Find<api::CsiDriver>(volume.driver);
+    if (!driver || !driver->must_be_on_node) continue;
+    feasible_nodes.RejectOneByOne(
+        volume.driver + " CSI driver is not installed on the node", Cure::kNone,
+        [&](NodeIndex node) {
+          const auto csi_node = cycle.catalog().Find<api::CsiNode>(cycle.nodes().Name(node));
+          return !csi_node || !csi_node->drivers.contains(volume.driver);
+        });
+    feasible_nodes.DropRejected();
+  }
+}
+
 class NodeVolumeLimits : public Plugin {
  public:
   Status PreFilter(Cycle& cycle) const override {
@@ -45,6 +61,7 @@ class NodeVolumeLimits : public Plugin {
     DriverVolumes wanted;
     AddVolumesOf(cycle.pod(), cycle.catalog(), wanted);
     if (wanted.empty()) return;
+    RejectNodesWithoutDriver(cycle, wanted, feasible_nodes);
     const auto& attachments = cycle.Once([&] { return AttachmentsByNode(cycle.catalog()); });
 
     feasible_nodes.RejectOneByOne(
@@ -74,7 +91,9 @@ class NodeVolumeLimits : public Plugin {
 
 PluginType NodeVolumeLimitsType() {
   return {.name = "NodeVolumeLimits",
-          .doc = "Rejects nodes that would have more volumes attached than a CSI driver allows.",
+          .doc =
+              "Rejects nodes that would have more volumes attached than a CSI driver allows, or "
+              "that lack a driver which has preventPodSchedulingIfMissing.",
           .points = {Point::kPreFilter, Point::kFilter},
           .make = Make<NodeVolumeLimits>};
 }

@@ -62,5 +62,21 @@ TEST_F(BindingVolumes, APodStartsAgainWhenItsProvisionerGivesUpOrIsTooSlow) {
   EXPECT_THAT(MessageOf("db"), HasSubstr("was not bound in time"));
 }
 
+TEST_F(BindingVolumes, APodWaitsForItsDriverToReachTheNodeOnlyIfTheDriverAsksForThat) {
+  SetClass("example.com");
+  SetClaim("data");
+  const api::Pod pod = MakePod("db", "", Mounting("data"));
+  Set(MakeObject<api::CsiDriver>("example.com", "spec: {}"));
+  EXPECT_EQ(Evaluate(*engine, pod).value().feasible.size(), 1);
+
+  Set(MakeObject<api::CsiDriver>("example.com", "spec: {preventPodSchedulingIfMissing: true}"));
+  Set(pod);
+  EXPECT_THAT(MessageOf("db"), HasSubstr("1 example.com CSI driver is not installed on the node"));
+  Set(MakeObject<api::CsiNode>("a", "spec: {drivers: [{name: other.com}]}"));
+  EXPECT_EQ(volume_requests.size(), 0);
+  Set(MakeObject<api::CsiNode>("a", "spec: {drivers: [{name: example.com}]}"));
+  EXPECT_EQ(volume_requests.size(), 1);
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing
