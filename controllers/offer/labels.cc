@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "api/offloading.h"
+
 namespace berth::offer {
 namespace {
 
@@ -20,6 +22,7 @@ bool IsForbiddenLabel(std::string_view key) {
   constexpr std::array kDomains = {"node-role.kubernetes.io", "node-restriction.kubernetes.io",
                                    "berth.dev", "liqo.io"};
   return key == "kubernetes.io/hostname" || key == "kubernetes.io/role" ||
+         FixedLabels().contains(key) ||
          std::ranges::any_of(kDomains, [&](const char* domain) { return IsInDomain(key, domain); });
 }
 
@@ -36,6 +39,19 @@ bool MatchesAnyPattern(std::string_view key, const std::vector<std::string>& pat
 }
 
 }  // namespace
+
+const api::StringMap& FixedLabels() {
+  static const api::StringMap kLabels = {
+      {std::string(api::kNodeTypeLabel), std::string(api::kVirtualNodeType)},
+      {"node.kubernetes.io/exclude-from-external-load-balancers", "true"},
+      // Peers that are cut off must not look like a zone's outage, which stops all its evictions.
+      {"node.kubernetes.io/exclude-disruption", "true"},
+      // Cluster Autoscaler then leaves the node out of the cluster's totals.
+      {"type", "virtual-kubelet"},
+      // Azure then doesn't delete the node for having no instance.
+      {"kubernetes.azure.com/managed", "false"}};
+  return kLabels;
+}
 
 api::StringMap AllowedLabels(const api::Offer& offer, const api::OfferPolicy& policy) {
   const auto& patterns = policy.spec.allowed_labels;

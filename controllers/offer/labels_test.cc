@@ -12,7 +12,8 @@ std::vector<std::string> KeysThatPass(api::OfferPolicy::AllowList<std::string> p
   for (const char* key :
        {"disk", "notk8s.io/a", "kubernetes.io/arch", "topology.kubernetes.io/zone", "a.k8s.io/b",
         "kubernetes.io/hostname", "kubernetes.io/role", "node-role.kubernetes.io/control-plane",
-        "pci.node-restriction.kubernetes.io/ok", "liqo.io/type", "berth.dev/bandwidth"}) {
+        "pci.node-restriction.kubernetes.io/ok", "liqo.io/type", "berth.dev/bandwidth", "type",
+        "kubernetes.azure.com/managed"}) {
     offer.spec.labels[key] = "x";
   }
   std::vector<std::string> keys;

@@ -29,11 +29,8 @@ void SetOfferedLabels(api::ObjectMeta& meta, api::StringMap offered) {
   }
   own_keys = Join(added, ",");
 
-  meta.labels[std::string(api::kNodeTypeLabel)] = api::kVirtualNodeType;
+  for (const auto& [key, value] : FixedLabels()) meta.labels[key] = value;
   meta.labels["kubernetes.io/hostname"] = meta.name;
-  meta.labels["node.kubernetes.io/exclude-from-external-load-balancers"] = "true";
-  // Peers that are cut off must not look like a zone's outage, which stops all its evictions.
-  meta.labels["node.kubernetes.io/exclude-disruption"] = "true";
 }
 
 void AddVirtualNodeTaint(std::vector<VirtualNode::Taint>& taints) {

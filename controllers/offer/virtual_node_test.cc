@@ -33,6 +33,15 @@ TEST_F(VirtualNodeTest, IsLabelledTaintedAndNotReadyFromTheStart) {
   EXPECT_EQ(Ready().status, "False");
 }
 
+TEST_F(VirtualNodeTest, HasLabelsForAutoscalersAndCloudsThatNoOfferCanChange) {
+  // An earlier release took this one from the offer.
+  node.meta = {.labels = {{"type", "gpu"}}, .annotations = {{std::string(kOwnLabelsKey), "type"}}};
+  offer.spec.labels = {{"type", "gpu"}, {"kubernetes.azure.com/managed", "true"}};
+  Sync();
+  EXPECT_EQ(node.meta.labels.at("type"), "virtual-kubelet");
+  EXPECT_EQ(node.meta.labels.at("kubernetes.azure.com/managed"), "false");
+}
+
 TEST_F(VirtualNodeTest, ChangesNothingTheSecondTimeNorWhileHealthIsUnknown) {
   offer.spec.labels["disk"] = "ssd";
   Sync(PeerHealth{.ready = true});
