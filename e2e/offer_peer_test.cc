@@ -38,6 +38,7 @@ TEST_F(Peers, ANodeIsReadyOnlyWhileItsPeerAnswers) {
 TEST_F(Peers, AKubeconfigIsReloadedAndNeverShown) {
   Apply(Offer("east"));
   ASSERT_EVENTUALLY(Readiness(), StartsWith("False KubeconfigMissing"));
+  EXPECT_FALSE(Exists("node/liqo-east")) << "a cloud would delete a node that is not Ready";
   SetKubeconfig("east", PeerKubeconfig());
   ASSERT_EVENTUALLY(Readiness(), StartsWith("True"));
   SetKubeconfig("east", peer().KubeconfigWith("stale-secret"));

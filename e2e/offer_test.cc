@@ -37,7 +37,7 @@ spec:
 
 class OffersAcrossRestarts : public OfferTest {
  protected:
-  OffersAcrossRestarts() : OfferTest({.processes = true}) {}
+  OffersAcrossRestarts() : OfferTest({.peer_cluster = true, .processes = true}) {}
 };
 
 TEST_F(Offers, OneBecomesAReadyNodeOneIsRefusedAndTheFirstExpiresWithItsNode) {
@@ -76,6 +76,7 @@ TEST_F(Offers, OneBecomesAReadyNodeOneIsRefusedAndTheFirstExpiresWithItsNode) {
 }
 
 TEST_F(Offers, ADisruptionBudgetHoldsUpADrainButNotForEver) {
+  SetKubeconfig("east", PeerKubeconfig());
   Apply(Offer("east"));
   ASSERT_EVENTUALLY(Exists("node/liqo-east"), true);
   BindPodTo("liqo-east");
@@ -99,12 +100,15 @@ TEST_F(Offers, ADisruptionBudgetHoldsUpADrainButNotForEver) {
 }
 
 TEST_F(OffersAcrossRestarts, AnIncumbentOutlastsARestartAndItsPlaceThenGoesToTheCheapest) {
+  SetKubeconfig("first", PeerKubeconfig());
+  SetKubeconfig("cheaper", PeerKubeconfig());
   SetPolicy("maxAccepted: 1");
   Apply(Offer("first", {.cpu_price = "9"}));
   ASSERT_EVENTUALLY(Get("offer/first", "{.status.vkCreated}"), "true");
   const std::string node_uid = Get("node/liqo-first", "{.metadata.uid}");
   Apply(Offer("older", {.cpu_price = "3"}));
-  Apply(Offer("cheaper", {.kind = "Advertisement", .cpu_price = "2"}));
+  Apply(Offer("cheaper", {.cpu_price = "2"}));
+  Apply(Offer("middling", {.kind = "Advertisement", .cpu_price = "2.5"}));
 
   RestartBerth();
   Apply(Offer("latest", {.cpu_price = "4"}));
@@ -118,6 +122,7 @@ TEST_F(OffersAcrossRestarts, AnIncumbentOutlastsARestartAndItsPlaceThenGoesToThe
 }
 
 TEST_F(Offers, UnderManualOnlyThePolicyApproves) {
+  SetKubeconfig("east", PeerKubeconfig());
   SetPolicy("acceptPolicy: Manual");
   Apply(Offer("east"));
   ASSERT_EVENTUALLY(Condition("offer/east", "Accepted"), StartsWith("Unknown AwaitingApproval"));
@@ -135,6 +140,8 @@ TEST_F(Offers, UnderManualOnlyThePolicyApproves) {
 }
 
 TEST_F(OffersAcrossRestarts, ATenantCannotMakeANodeAppearButOneThatExistsStays) {
+  SetKubeconfig("old", PeerKubeconfig());
+  SetKubeconfig("mine", PeerKubeconfig());
   Apply(Offer("old"));
   ASSERT_EVENTUALLY(Exists("node/liqo-old"), true);
   Kubectl({"label", "namespace", ns(), "berth.dev/peer-"});
@@ -198,6 +205,7 @@ TEST_F(MissingKinds, NeverStopSchedulingAndWorkOnceTheyAreInstalled) {
 }
 
 TEST_F(Offers, ANodeGetsOnlyAllowedLabelsAndKeepsWhatAnAdminSet) {
+  SetKubeconfig("east", PeerKubeconfig());
   Apply(Offer("east", {.labels = "{disk: ssd, node-role.kubernetes.io/control-plane: ''}"}));
   ASSERT_EVENTUALLY(Get("node/liqo-east", "{.metadata.labels}"),
                     AllOf(HasSubstr(R"("disk":"ssd")"), Not(HasSubstr("node-role"))));
@@ -211,12 +219,23 @@ TEST_F(Offers, ANodeGetsOnlyAllowedLabelsAndKeepsWhatAnAdminSet) {
 }
 
 TEST_F(Offers, ADeletedNodeComesBackAndOwnsItsLease) {
+  SetKubeconfig("east", PeerKubeconfig());
   Apply(Offer("east"));
   ASSERT_EVENTUALLY(LeaseField("liqo-east", "{.spec.holderIdentity}"), "liqo-east");
   Kubectl({"delete", "node/liqo-east", "--wait=false"});
   ASSERT_EVENTUALLY(Exists("node/liqo-east"), true);
   EXPECT_EVENTUALLY(LeaseField("liqo-east", "{.metadata.ownerReferences[*].uid}"),
                     Get("node/liqo-east", "{.metadata.uid}"));
+}
+
+TEST_F(OffersAcrossRestarts, ANodeThatWentWhileBerthWasDownComesBackWithoutItsPeer) {
+  SetKubeconfig("east", PeerKubeconfig());
+  Apply(Offer("east"));
+  ASSERT_EVENTUALLY(Condition("offer/east", "Ready"), StartsWith("True"));
+  StopBerth();
+  Kubectl({"delete", "node/liqo-east", "secret/east"});
+  RestartBerth();
+  EXPECT_EVENTUALLY(Condition("node/liqo-east", "Ready"), StartsWith("False KubeconfigMissing"));
 }
 
 TEST_F(Offers, ANodeThatBerthDidNotCreateIsNeitherAdoptedNorRemoved) {
@@ -229,6 +248,7 @@ TEST_F(Offers, ANodeThatBerthDidNotCreateIsNeitherAdoptedNorRemoved) {
 }
 
 TEST_F(OffersAcrossRestarts, ANodeWhoseOfferWentWhileBerthWasDownIsSwept) {
+  SetKubeconfig("east", PeerKubeconfig());
   Apply(Offer("east"));
   ASSERT_EVENTUALLY(Exists("node/liqo-east"), true);
   StopBerth();

@@ -155,6 +155,8 @@ api::Taint DecodeTaint(Value taint) {
           .effect = taint["effect"].OneOf<api::TaintEffect>(kEffects)};
 }
 
+std::string_view NameOf(api::TaintEffect effect) { return kEffects[static_cast<size_t>(effect)]; }
+
 bool HasKnownOperator(Value toleration) {
   return std::ranges::count(kTests, toleration["operator"].View()) != 0;
 }
@@ -183,7 +185,7 @@ nlohmann::json Encode(const std::vector<api::Toleration>& tolerations) {
     json.push_back({{"key", it.key},
                     {"operator", OperatorOf(it)},
                     {"value", it.value.value_or("")},
-                    {"effect", kEffects[static_cast<size_t>(it.effect)]}});
+                    {"effect", NameOf(it.effect)}});
   }
   return json;
 }

@@ -18,6 +18,7 @@ api::StringMap DecodeLabels(Value labels);
 std::optional<api::NodeSelector> DecodeNodeSelector(Value selector);
 api::NodeAffinity DecodeNodeAffinity(Value affinity);
 api::Taint DecodeTaint(Value taint);
+std::string_view NameOf(api::TaintEffect effect);
 
 // One whose operator is not known tolerates nothing, and so is left out.
 std::vector<api::Toleration> DecodeTolerations(Value list);

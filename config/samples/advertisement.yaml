@@ -1,4 +1,4 @@
-# Becomes the node liqo-east, which turns Ready once it has a kubeconfig for that cluster:
+# Becomes the node liqo-east once Berth has a kubeconfig for that cluster:
 #   kubectl -n berth-system create secret generic east --from-file=kubeconfig=east.kubeconfig
 apiVersion: sharing.liqo.io/v1alpha1
 kind: Advertisement

@@ -1,5 +1,5 @@
 # Becomes the node liqo-west if an admin stands behind it, as the sample OfferPolicy does in the
-# namespace default. The node turns Ready once the offer's namespace has a kubeconfig for west:
+# namespace default. The node appears once the offer's namespace has a kubeconfig for west:
 #   berth approve west
 #   kubectl create secret generic west --from-file=kubeconfig=west.kubeconfig
 apiVersion: sharing.liqo.io/v1alpha1

@@ -91,6 +91,7 @@ void OfferController::Subscribe() {
   nodes_.OnChange([this](const auto& old, const auto& now) {
     const std::string& name = (now ? now : old)->meta.name;
     if (name.starts_with(api::kVirtualNodePrefix)) {
+      if (!now) lost_nodes_.OnDeleted(*old);
       clusters_.Enqueue(name.substr(api::kVirtualNodePrefix.size()));
     }
   });
@@ -190,6 +191,11 @@ kube::Task<Result<kube::Requeue>> OfferController::ReconcileCluster(std::string 
       node_writers_.try_emplace(cluster_id, manager_.client(), node_name).first->second;
   Result<> outcome = co_await writer.CatchUp(watched_version);
   if (!outcome) co_return Fail(outcome.error());
+  if (accepted && !writer.node()) {
+    // The watch has yet to show the Node's last state and its deletion, and will wake us.
+    if (nodes_.Find(node_name)) co_return kube::kDone;
+    if (const Time due = lost_nodes_.EarliestReturn(node_name); Now() < due) co_return due;
+  }
   outcome = co_await ReconcileNode(&writer, cluster_id, accepted);
   if (writer.node() && writer.node()->DrainStarted()) {
     clusters_.EnqueueAt(cluster_id, Now() + kDrainInterval);
@@ -198,7 +204,8 @@ kube::Task<Result<kube::Requeue>> OfferController::ReconcileCluster(std::string 
   const api::Offer::Reference kubelet{manager_.options().ns, kBerthDeployment};
   for (const auto& [offer, acceptance] : judged) {
     const api::Offer recalled = offer_writer_.Recall(*offer);
-    api::Offer::Status status = StatusOf(recalled, acceptance, writer.node(), kubelet, Now());
+    api::Offer::Status status =
+        StatusOf(recalled, acceptance, writer.node(), peers_.HealthOf(cluster_id), kubelet, Now());
     const Result<> written = co_await offer_writer_.Write(&recalled, std::move(status));
     if (!written) outcome = written;
     // No watch reports a write of which the definition keeps nothing.
@@ -218,15 +225,27 @@ kube::Task<Result<>> OfferController::ReconcileNode(NodeWriter* writer, std::str
                         : HasNodeFinalizer(*accepted));
   if (serves_offer) {
     const PolicyPtr policy = Policy();
-    VirtualNode wanted = Offered(node.value_or(VirtualNode()), *accepted, *policy,
-                                 peers_.Follow(*accepted, *policy), Now());
+    const std::optional<PeerHealth> health = peers_.Follow(*accepted, *policy);
+    const std::optional<VirtualNode> start = node ? node : StartOfNewNode(*accepted);
+    VirtualNode wanted = Offered(start.value_or(VirtualNode()), *accepted, *policy, health, Now());
     Direct(cluster_id, accepted.get(), wanted.meta, /*accepting=*/true);
     sweep_deadlines_.erase(cluster_id);
+    if (!start) co_return Result<>();
     co_return co_await WriteNode(writer, std::move(wanted));
   }
   if (node && !node->offer_uid().empty()) co_return co_await TearDown(writer, cluster_id);
+  lost_nodes_.Forget(api::VirtualNodeName(cluster_id));
   SweepOrForget(cluster_id);
   co_return Result<>();
+}
+
+// A cloud deletes a Node that is not Ready, so the first one waits for its peer. One that went
+// while no replica led may still have pods, and so doesn't wait.
+std::optional<VirtualNode> OfferController::StartOfNewNode(const api::Offer& offer) {
+  if (std::optional<VirtualNode> remains = lost_nodes_.Restore(offer, Now())) return remains;
+  const std::optional<PeerHealth> health = peers_.HealthOf(offer.spec.cluster_id);
+  if (offer.status.node.empty() && !(health && health->ready)) return std::nullopt;
+  return VirtualNode();
 }
 
 kube::Task<Result<>> OfferController::TearDown(NodeWriter* writer, std::string cluster_id) {

@@ -10,6 +10,7 @@
 #include "api/codec/offer.h"
 #include "api/codec/offer_policy.h"
 #include "controllers/offer/acceptance.h"
+#include "controllers/offer/lost_nodes.h"
 #include "controllers/offer/node_writer.h"
 #include "controllers/offer/offer_writer.h"
 #include "controllers/offer/peer_monitor.h"
@@ -48,6 +49,7 @@ class OfferController {
 
   kube::Task<Result<kube::Requeue>> ReconcileCluster(std::string cluster_id);
   kube::Task<Result<>> ReconcileNode(NodeWriter* writer, std::string cluster_id, OfferPtr accepted);
+  std::optional<VirtualNode> StartOfNewNode(const api::Offer& offer);
   kube::Task<Result<>> TearDown(NodeWriter* writer, std::string cluster_id);
   kube::Task<Result<>> WriteNode(NodeWriter* writer, VirtualNode wanted);
   virtual_kubelet::Kubelet& Direct(const std::string& cluster_id, const api::Offer* offer,
@@ -74,6 +76,7 @@ class OfferController {
 
   // By cluster, for as long as its Node exists. They remember it, so a heartbeat is one request.
   std::map<std::string, NodeWriter> node_writers_;
+  LostNodes lost_nodes_;
 
   OfferWriter offer_writer_;
   PeerMonitor peers_;

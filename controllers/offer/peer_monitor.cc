@@ -103,6 +103,11 @@ std::optional<PeerHealth> PeerMonitor::Follow(const api::Offer& offer,
   return peer->health;
 }
 
+std::optional<PeerHealth> PeerMonitor::HealthOf(const std::string& cluster_id) const {
+  const auto* peer = api::Find(peers_, cluster_id);
+  return peer != nullptr ? (*peer)->health : std::nullopt;
+}
+
 PeerMonitor::Link PeerMonitor::LinkTo(const std::string& cluster_id, bool for_teardown) const {
   const auto* peer = api::Find(peers_, cluster_id);
   if (peer == nullptr) return {};

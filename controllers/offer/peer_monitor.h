@@ -26,6 +26,7 @@ class PeerMonitor {
 
   // Starts following the offer's cluster, or goes on. Nothing is known until a probe has ended.
   std::optional<PeerHealth> Follow(const api::Offer& offer, const api::OfferPolicy& policy);
+  std::optional<PeerHealth> HealthOf(const std::string& cluster_id) const;
   void Forget(const std::string& cluster_id) { peers_.erase(cluster_id); }
 
   struct Link {

@@ -17,12 +17,15 @@ api::Condition AcceptedCondition(const Acceptance& acceptance) {
 }
 
 api::Condition ReadyCondition(const api::Offer& offer, const Acceptance& acceptance,
-                              const std::optional<VirtualNode>& node) {
+                              const std::optional<VirtualNode>& node,
+                              const std::optional<PeerHealth>& health) {
   if (!acceptance.accepted()) return {"Ready", "False", acceptance.reason, acceptance.message};
   const auto not_ready = [&](const char* reason, const char* predicate) {
     const std::string name = api::VirtualNodeName(offer.spec.cluster_id);
     return api::Condition{"Ready", "False", reason, fmt::format("Node {} {}", name, predicate)};
   };
+  if (!node && !health) return not_ready(kConnecting, "is created once the peer answers");
+  if (!node && !health->ready) return {"Ready", "False", health->reason, health->message};
   if (!node) return not_ready("NodeMissing", "does not exist yet");
   if (node->offer_uid().empty()) {
     return not_ready("NodeNameTaken", "exists, and Berth did not create it");
@@ -46,6 +49,7 @@ void SetObserved(api::Conditions& conditions, api::Condition condition, const ap
 
 api::Offer::Status StatusOf(const api::Offer& offer, const Acceptance& acceptance,
                             const std::optional<VirtualNode>& node,
+                            const std::optional<PeerHealth>& health,
                             const api::Offer::Reference& kubelet, Time now) {
   api::Offer::Status status{.phase = acceptance.phase, .conditions = offer.status.conditions};
   if (node && node->offer_uid() == offer.meta.uid) {
@@ -53,7 +57,7 @@ api::Offer::Status StatusOf(const api::Offer& offer, const Acceptance& acceptanc
     status.kubelet = kubelet;
   }
   SetObserved(status.conditions, AcceptedCondition(acceptance), offer.meta, now);
-  SetObserved(status.conditions, ReadyCondition(offer, acceptance, node), offer.meta, now);
+  SetObserved(status.conditions, ReadyCondition(offer, acceptance, node, health), offer.meta, now);
   return status;
 }
 

@@ -11,12 +11,13 @@ class OfferStatus : public testing::Test {
  protected:
   // Updates the offer's status, and returns the reason of its Ready condition.
   std::string Update(const std::optional<VirtualNode>& node, Time now = kTestNow) {
-    offer.status = StatusOf(offer, acceptance, node, {"berth-system", "berth"}, now);
+    offer.status = StatusOf(offer, acceptance, node, health, {"berth-system", "berth"}, now);
     return api::FindCondition(offer.status.conditions, "Ready")->reason;
   }
 
   api::Offer offer = MakeOffer("east");
   Acceptance acceptance{api::Offer::Phase::kAccepted, "Accepted"};
+  std::optional<PeerHealth> health;
   VirtualNode own_node = Offered({}, offer, {}, PeerHealth{true, "PeerAnswers"}, kTestNow);
 };
 
@@ -25,6 +26,14 @@ TEST_F(OfferStatus, FollowsItsNodeAndThenStaysTheSame) {
   const api::Offer::Status first = offer.status;
   Update(own_node, kTestNow + std::chrono::minutes(1));
   EXPECT_EQ(offer.status, first);
+}
+
+TEST_F(OfferStatus, SaysWhyItHasNoNodeYet) {
+  EXPECT_EQ(Update(std::nullopt), "Connecting");
+  health = {.reason = "CredentialsRejected"};
+  EXPECT_EQ(Update(std::nullopt), "CredentialsRejected");
+  health = {.ready = true};
+  EXPECT_EQ(Update(std::nullopt), "NodeMissing");
 }
 
 TEST_F(OfferStatus, ClaimsNoNodeThatIsNotItsOwn) {

@@ -55,6 +55,40 @@ TEST_F(Failures, ACutLinkLosesNoStatusRunsNothingTwiceAndLeavesNothingBehind) {
   EXPECT_EVENTUALLY(Leftovers(), "");
 }
 
+TEST_F(Failures, ACloudThatDeletesTheNodeInAnOutageCostsNeitherACordonNorATwin) {
+  constexpr int kDeletions = 12;
+  const std::string object = "node/" + node;
+  RunPod("guest", kWithSecret);
+  const std::string twins = TwinUids();
+  home({"label", object, "team=admins"});
+  home({"taint", "node", node, "repair=soon:NoSchedule"});
+  link().Cut();
+  ASSERT_EVENTUALLY(home.Condition(object, "Ready"), StartsWith("False PeerUnreachable"));
+  home({"cordon", node});
+
+  ASSERT_TRUE(home_audit_log().TakeWrites());
+  const Time start = Now();
+  for (int i = 0; i < kDeletions; ++i) {
+    home({"delete", object, "--wait=false"});
+    ASSERT_EVENTUALLY(home.Condition(object, "Ready"), StartsWith("False PeerUnreachable"));
+  }
+  EXPECT_GE(Now() - start, std::chrono::seconds(kDeletions - 1)) << "it comes back once a second";
+  lab::AuditLog::Writes writes = home_audit_log().TakeWrites().value();
+  EXPECT_GE(writes["nodes"], kDeletions);
+  EXPECT_LE(writes["nodes"] + writes["nodes/status"], 2 * kDeletions);
+  EXPECT_EQ(writes["resourceoffers/status"], 0);
+
+  link().Mend();
+  ASSERT_EVENTUALLY(home.Condition(object, "Ready"), StartsWith("True"));
+  EXPECT_EQ(home.Get(object, "{.spec.unschedulable} {.metadata.labels['team', 'type']}"),
+            "true admins virtual-kubelet");
+  EXPECT_EVENTUALLY(home.Get(object, "{.spec.taints}"),
+                    testing::AllOf(HasSubstr("repair"), testing::Not(HasSubstr("not-ready"))));
+  EXPECT_EVENTUALLY(home.Condition("pod/guest", "Ready"), StartsWith("True"));
+  EXPECT_EQ(TwinUids(), twins);
+  EXPECT_EQ(provider.Get("pods", "{..deletionTimestamp}"), "");
+}
+
 TEST_F(Failures, KillingBerthOnBothSidesTouchesNoTwin) {
   constexpr int kPods = 20;
   home.Apply(Pod("filler", "1"));
