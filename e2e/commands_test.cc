@@ -100,6 +100,17 @@ TEST_F(CommandsForPeople, ExplainNoticesWhatNoNodeIsToBlameFor) {
   EXPECT_THAT(elsewhere.err, HasSubstr("try -n " + ns()));
 }
 
+TEST_F(CommandsForPeople, ExplainSaysWhatBerthCannotAllocateAndKnowsGkesScheduler) {
+  AddNode("n1");
+  Apply(Pod("train", {.spec = "initContainers: [{name: init, image: app, resources: {limits: "
+                              "{deviceclass.resource.kubernetes.io/gpu: 1}}}]"}) +
+        Pod("packed", {.scheduler = "gke.io/optimize-utilization-scheduler"}));
+  const auto says_why = HasSubstr("Berth cannot allocate it from DeviceClass gpu");
+  EXPECT_EVENTUALLY(WhyPending("train"), says_why);
+  EXPECT_THAT(Explain("pod/train"), says_why);
+  EXPECT_THAT(Explain("pod/packed"), HasSubstr("fits on 1 of 1 node"));
+}
+
 TEST_F(CommandsForPeople, WithoutRightsToTheClusterExplainShowsConditionsAndEvents) {
   AddNode("n1");
   Apply(Pod("big", {.requests = "cpu: 9"}));
