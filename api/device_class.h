@@ -13,7 +13,7 @@ namespace berth::api {
 // Pods can ask for its devices as for an extended resource, with no claim of their own.
 struct DeviceClass {
   static constexpr Kind kKind{"resource.k8s.io/v1", "DeviceClass", "deviceclasses",
-                              /*namespaced=*/false, /*is_recent=*/true};
+                              /*namespaced=*/false, /*is_optional=*/true};
 
   ObjectMeta meta;
   std::string extended_resource;  // May be empty.

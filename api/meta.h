@@ -17,7 +17,7 @@ struct Kind {
   std::string_view name;         // "Pod"
   std::string_view plural;       // "pods"
   bool namespaced = true;
-  bool is_recent = false;  // It is Kubernetes' own, but some releases that Berth runs on lack it.
+  bool is_optional = false;  // Many clusters lack it, as it is recent or another project's.
 };
 
 struct OwnerReference {

@@ -43,6 +43,24 @@ bool Placement::Selects(const ObjectMeta& node) const {
          (!node_affinity.required || Matches(*node_affinity.required, node));
 }
 
+void Placement::Require(const NodeSelector& more) {
+  std::optional<NodeSelector>& required = node_affinity.required;
+  if (!required) {
+    required = more;
+    return;
+  }
+  NodeSelector both;
+  for (const NodeSelectorTerm& first : *required) {
+    for (const NodeSelectorTerm& second : more) {
+      if (first == NodeSelectorTerm() || second == NodeSelectorTerm()) continue;
+      NodeSelectorTerm& term = both.emplace_back(first);
+      std::ranges::copy(second.labels, std::back_inserter(term.labels));
+      std::ranges::copy(second.fields, std::back_inserter(term.fields));
+    }
+  }
+  required = std::move(both);
+}
+
 bool Matches(const NodeSelector& selector, const ObjectMeta& node) {
   const auto label_holds = [&](const Requirement& it) {
     return it.Accepts(Find(node.labels, it.key));

@@ -78,6 +78,10 @@ struct Placement {
   bool IsRepelledBy(std::span<const Taint> taints) const;  // By NoSchedule or NoExecute.
   bool Selects(const ObjectMeta& node) const;              // By nodeSelector and required affinity.
   bool operator==(const Placement&) const = default;
+
+  // Each narrows the required affinity to the nodes that also match.
+  void Require(const NodeSelector& more);
+  void Require(Requirement label) { Require(NodeSelector{{.labels = {std::move(label)}}}); }
 };
 
 }  // namespace berth::api

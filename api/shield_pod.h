@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "api/meta.h"
+#include "api/placement.h"
+#include "api/pod_affinity.h"
 #include "api/resources.h"
 
 namespace berth::api {
@@ -14,6 +16,7 @@ namespace berth::api {
 struct ShieldPod {
   static constexpr Kind kKind{"v1", "Pod", "pods"};
   static constexpr std::string_view kShieldLabel = "berth.dev/shield";
+  static constexpr std::string_view kGroupLabel = "berth.dev/shield-group";
   static constexpr std::string_view kPriorityClass = "berth-shield";
   static constexpr int64_t kPriority = 1'000'000'000;
 
@@ -24,18 +27,43 @@ struct ShieldPod {
     kPending,  // Has no node, like its slot, so autoscalers add one.
   };
 
+  // Where an autoscaler is to think that it can go.
+  struct Wants {
+    Placement placement;
+    std::vector<AffinityTerm> affinity;  // Required terms.
+
+    bool operator==(const Wants&) const = default;
+  };
+
+  // A node's labels for these. Either is empty if it doesn't say.
+  struct Platform {
+    std::string os;
+    std::string arch;
+  };
+
   ObjectMeta meta;
   Role role = Role::kShield;
   std::string reservation;  // namespace/name
+  std::string pod;          // The same, if a pending shield asks for a pod instead.
   int64_t slot = 0;
   std::string node;
+  std::string domain;  // With packBy: the value that a pending shield asks for, if it names one.
   Resources size;
   bool stands = false;  // A shield is admitted, a marker nominated, a pending one unschedulable.
   bool finished = false;
+  bool blocks_disruption = false;  // It has Karpenter's annotation.
 
-  // Shield pods are grouped by this: their node, or else their Reservation.
-  const std::string& place() const { return role == Role::kPending ? reservation : node; }
+  // Shield pods are grouped by this: their node, or else what they ask for. Only that has a slash.
+  std::string place() const {
+    if (role != Role::kPending) return node;
+    return pod.empty() ? reservation : "pod " + pod;
+  }
 };
+
+// The value of kGroupLabel, by which the pods of one Reservation can keep apart.
+inline std::string ShieldGroupOf(std::string_view reservation) {
+  return DerivedName("of", reservation);
+}
 
 // What shield pods take from Berth's own Deployment.
 struct OwnDeployment {

@@ -66,6 +66,12 @@ struct StatefulSet {
   std::vector<ClaimTemplate> claim_templates;
 };
 
+struct DaemonSet {
+  static constexpr Kind kKind{"apps/v1", "DaemonSet", "daemonsets"};
+  ObjectMeta meta;
+  std::string pod_template;
+};
+
 struct ReplicationController {
   static constexpr Kind kKind{"v1", "ReplicationController", "replicationcontrollers"};
   ObjectMeta meta;

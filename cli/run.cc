@@ -59,8 +59,9 @@ Result<> Operate(const RunOptions& options) {
   journal::Journal journal(manager, options.journal);
   scheduler::Driver driver(manager, engine, plugins.Watches(), **extenders, journal.sink());
   profile::ProfileController profiles(manager, driver, scheduling->ProfileNames());
-  reservation::ReservationController reservations(manager, driver, journal.sink(),
-                                                  {options.shields, options.shield_image});
+  reservation::ReservationController reservations(
+      manager, driver, journal.sink(),
+      {options.shields, options.shield_image, options.startup_taints});
 
   auto& holds = engine.Get<scheduler::Reservations>();
   webhooks::GuardHook guard(manager.loop(), manager.metrics(), [&](const api::GuardReview& review) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "cli/exit_code.h"
 #include "cli/logging.h"
@@ -21,6 +22,7 @@ struct RunOptions {
   journal::Options journal;
   bool shields = true;
   std::string shield_image;
+  std::vector<std::string> startup_taints;
   bool offers = true;
   bool allow_loopback_peers = false;
   LogOptions log;

@@ -71,7 +71,11 @@ void Placer::Commit(Trial& trial, Time now) {
   const bool briefly = trial.state.Read<UsableSlots>().is_one_coming ||
                        !trial.pod->answer.nodes.empty() || !trial.pod->answer.victims.empty();
   queue_.Park(*trial.pod, now, briefly);
-  Report(*trial.pod, "Unschedulable", trial.refusal->Message());
+  if (const SpokenFor* it = api::Find(cluster_.spoken_for, trial.pod->pod->meta.uid)) {
+    Report(*trial.pod, it->reason, trial.refusal->Message() + " " + it->remark);
+  } else {
+    Report(*trial.pod, "Unschedulable", trial.refusal->Message());
+  }
   if (auto& preemption = trial.state.Get<Preemption>().decision) Evict(std::move(*preemption), now);
 }
 

@@ -170,6 +170,10 @@ std::vector<api::Toleration> DecodeTolerations(Value list) {
   return tolerations;
 }
 
+nlohmann::json Encode(const api::LabelSelector& selector) {
+  return {{"matchExpressions", EncodeRequirements(selector.requirements)}};
+}
+
 nlohmann::json Encode(const api::NodeSelector& selector) {
   auto terms = nlohmann::json::array();
   for (const api::NodeSelectorTerm& term : selector) {

@@ -24,6 +24,7 @@ std::string_view NameOf(api::TaintEffect effect);
 std::vector<api::Toleration> DecodeTolerations(Value list);
 bool HasKnownOperator(Value toleration);
 
+nlohmann::json Encode(const api::LabelSelector& selector);
 nlohmann::json Encode(const api::NodeSelector& selector);
 nlohmann::json Encode(const std::vector<api::Toleration>& tolerations);
 

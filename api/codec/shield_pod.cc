@@ -15,17 +15,41 @@ constexpr std::array<std::string_view, 3> kRoleNames = {"shield", "marker", "pen
 constexpr std::string_view kReservationKey = "berth.dev/reservation";
 constexpr std::string_view kSlotKey = "berth.dev/slot";
 constexpr std::string_view kNodeKey = "berth.dev/node";
+constexpr std::string_view kForPodKey = "berth.dev/pod";
+constexpr std::string_view kDomainKey = "berth.dev/domain";
+
+// Kubernetes' own, which is built for every platform that has a kubelet.
+constexpr std::string_view kPauseImage = "registry.k8s.io/pause:3.10";
+
+#if defined(__aarch64__)
+constexpr std::string_view kOwnArchitecture = "arm64";
+#elif defined(__x86_64__)
+constexpr std::string_view kOwnArchitecture = "amd64";
+#else
+constexpr std::string_view kOwnArchitecture;
+#endif
+
+bool CanRunBerth(const ShieldPod::Platform& node) {
+  return (node.os.empty() || node.os == "linux") &&
+         (node.arch.empty() || node.arch == kOwnArchitecture);
+}
 
 nlohmann::json EncodeShieldPodMeta(const ShieldPod& shield_pod, const api::OwnDeployment* berth) {
   nlohmann::json meta = {
       {"name", shield_pod.meta.name},
-      {"labels", {{ShieldPod::kShieldLabel, kRoleNames[static_cast<size_t>(shield_pod.role)]}}},
+      {"labels",
+       {{ShieldPod::kShieldLabel, kRoleNames[static_cast<size_t>(shield_pod.role)]},
+        {ShieldPod::kGroupLabel, api::ShieldGroupOf(shield_pod.reservation + shield_pod.pod)}}},
       {"annotations",
-       {{kReservationKey, shield_pod.reservation},
-        {kSlotKey, std::to_string(shield_pod.slot)},
+       {{kSlotKey, std::to_string(shield_pod.slot)},
         {kNodeKey, shield_pod.node},
         {"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"},
-        {"karpenter.sh/do-not-disrupt", "true"}}}};
+        {api::kDoNotDisruptKey, "true"}}}};
+  for (const auto& [key, value] : {std::pair(kReservationKey, shield_pod.reservation),
+                                   {kForPodKey, shield_pod.pod},
+                                   {kDomainKey, shield_pod.domain}}) {
+    if (!value.empty()) meta["annotations"][key] = value;
+  }
   // `kubectl drain` refuses a pod without a controller.
   if (berth != nullptr) {
     meta["ownerReferences"].push_back({{"apiVersion", api::OwnDeployment::kKind.api_version},
@@ -50,32 +74,64 @@ nlohmann::json EncodeShieldPodResources(const api::Resources& size) {
   return {{"requests", Encode(requests)}, {"limits", Encode(limits.ToList())}};
 }
 
-nlohmann::json EncodeShieldPodContainer(const ShieldPod& shield_pod) {
-  return {{"name", "pause"},
-          {"imagePullPolicy", "IfNotPresent"},
-          {"resources", EncodeShieldPodResources(shield_pod.size)},
-          {"securityContext",
-           {{"runAsNonRoot", true},
-            {"runAsUser", 65532},
-            {"allowPrivilegeEscalation", false},
-            {"readOnlyRootFilesystem", true},
-            {"seccompProfile", {{"type", "RuntimeDefault"}}},
-            {"capabilities", {{"drop", {"ALL"}}}}}}};
+// The API server refuses Linux's fields in a pod for Windows.
+nlohmann::json EncodeShieldSecurity(bool on_windows) {
+  if (on_windows) {
+    return {{"runAsNonRoot", true}, {"windowsOptions", {{"runAsUserName", "ContainerUser"}}}};
+  }
+  return {{"runAsNonRoot", true},
+          {"runAsUser", 65532},
+          {"allowPrivilegeEscalation", false},
+          {"readOnlyRootFilesystem", true},
+          {"seccompProfile", {{"type", "RuntimeDefault"}}},
+          {"capabilities", {{"drop", {"ALL"}}}}};
+}
+
+Result<nlohmann::json> EncodeShieldPodContainer(const ShieldPod& shield_pod,
+                                                const ShieldImage& image) {
+  nlohmann::json container = {
+      {"name", "pause"},
+      {"image", image.chosen.empty() ? kPauseImage : image.chosen},
+      {"imagePullPolicy", "IfNotPresent"},
+      {"resources", EncodeShieldPodResources(shield_pod.size)},
+      {"securityContext", EncodeShieldSecurity(image.platform.os == "windows")}};
+  if (!image.chosen.empty() || !CanRunBerth(image.platform)) return container;
+  if (image.berth == nullptr || image.berth->image.empty()) {
+    return Fail("there is no Deployment berth to take an image from; set --shield-image");
+  }
+  container.update({{"image", image.berth->image}, {"command", {"berth", "pause"}}});
+  return container;
+}
+
+nlohmann::json EncodeRequiredTerm(const api::AffinityTerm& term) {
+  nlohmann::json json = {{"topologyKey", term.topology_key}, {"namespaces", term.namespaces}};
+  if (term.selector) json["labelSelector"] = Encode(*term.selector);
+  if (term.namespace_selector) json["namespaceSelector"] = Encode(*term.namespace_selector);
+  return json;
+}
+
+// The part of the spec that says where the pod can go.
+nlohmann::json EncodeWants(const ShieldPod::Wants& wants) {
+  constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+  nlohmann::json spec = {{"tolerations", Encode(wants.placement.tolerations)}};
+  for (const auto& [key, value] : wants.placement.node_selector) spec["nodeSelector"][key] = value;
+  if (const auto& required = wants.placement.node_affinity.required) {
+    spec["affinity"]["nodeAffinity"][kRequired] = Encode(*required);
+  }
+  for (const api::AffinityTerm& term : wants.affinity) {
+    spec["affinity"][term.anti ? "podAntiAffinity" : "podAffinity"][kRequired].push_back(
+        EncodeRequiredTerm(term));
+  }
+  return spec;
 }
 
 // The fields of the spec in which the roles differ.
-nlohmann::json EncodeShieldPodRole(const ShieldPod& shield_pod, const api::Placement& placement) {
+nlohmann::json EncodeShieldPodRole(const ShieldPod& shield_pod) {
   if (shield_pod.role == ShieldPod::Role::kShield) return {{"nodeName", shield_pod.node}};
   if (shield_pod.role == ShieldPod::Role::kMarker) {
     return {{"schedulingGates", {{{"name", "berth.dev/marker"}}}}};
   }
-  nlohmann::json spec = {{"schedulerName", "berth"}};
-  for (const auto& [key, value] : placement.node_selector) spec["nodeSelector"][key] = value;
-  if (const auto& required = placement.node_affinity.required) {
-    spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"] =
-        Encode(*required);
-  }
-  return spec;
+  return {{"schedulerName", "berth"}};
 }
 
 }  // namespace
@@ -90,6 +146,9 @@ ShieldPod Decode(Value object) {
   shield_pod.reservation = api::Get(shield_pod.meta.annotations, kReservationKey);
   shield_pod.slot = ParseInteger(api::Get(shield_pod.meta.annotations, kSlotKey)).value_or(0);
   shield_pod.node = api::Get(shield_pod.meta.annotations, kNodeKey);
+  shield_pod.pod = api::Get(shield_pod.meta.annotations, kForPodKey);
+  shield_pod.domain = api::Get(shield_pod.meta.annotations, kDomainKey);
+  shield_pod.blocks_disruption = shield_pod.meta.annotations.contains(api::kDoNotDisruptKey);
   shield_pod.meta.annotations = {};
   for (const Value container : object["spec"]["containers"].Items()) {
     shield_pod.size += api::Resources(container["resources"]["requests"].ResourceList());
@@ -112,16 +171,25 @@ api::OwnDeployment Decode(Value object) {
   return berth;
 }
 
-std::string EncodeShieldPod(const ShieldPod& shield_pod, const api::Placement& placement,
-                            const api::OwnDeployment* berth, const std::string& image) {
-  nlohmann::json container = EncodeShieldPodContainer(shield_pod);
-  container["image"] = image.empty() ? berth->image : image;
-  if (image.empty()) container["command"] = {"berth", "pause"};
+template <>
+api::NodeClaim Decode(Value object) {
+  const api::Conditions conditions = DecodeConditions(object["status"]["conditions"]);
+  const api::Condition* drifted = api::FindCondition(conditions, "Drifted");
+  return {DecodeMeta(object["metadata"]), object["status"]["nodeName"].String(),
+          drifted != nullptr && drifted->IsTrue()};
+}
 
-  nlohmann::json spec = EncodeShieldPodRole(shield_pod, placement);
-  spec["containers"].push_back(std::move(container));
+Result<std::string> EncodeShieldPod(const ShieldPod& shield_pod, const ShieldPod::Wants& wants,
+                                    const ShieldImage& image) {
+  Result<nlohmann::json> container = EncodeShieldPodContainer(shield_pod, image);
+  if (!container) return Fail(container.error());
+  const api::OwnDeployment* berth = image.berth;
+
+  nlohmann::json spec = EncodeWants(wants);
+  spec.update(EncodeShieldPodRole(shield_pod));
+  spec["containers"].push_back(std::move(*container));
+  if (image.platform.os == "windows") spec["os"]["name"] = "windows";
   spec.update({{"priorityClassName", ShieldPod::kPriorityClass},
-               {"tolerations", Encode(placement.tolerations)},
                {"automountServiceAccountToken", false},
                {"enableServiceLinks", false},
                // With none, the object would go before the kubelet has freed its room.
@@ -133,6 +201,14 @@ std::string EncodeShieldPod(const ShieldPod& shield_pod, const api::Placement& p
                {"kind", "Pod"},
                {"metadata", EncodeShieldPodMeta(shield_pod, berth)},
                {"spec", std::move(spec)}});
+}
+
+std::string Fingerprint(const ShieldPod::Wants& wants) { return Dump(EncodeWants(wants)); }
+
+std::string EncodeDisruptionPatch(const api::ObjectMeta& shield, bool blocks) {
+  const nlohmann::json value = blocks ? nlohmann::json("true") : nlohmann::json();
+  return Dump(
+      {{"metadata", {{"uid", shield.uid}, {"annotations", {{api::kDoNotDisruptKey, value}}}}}});
 }
 
 std::string EncodeStandPatch(const ShieldPod& shield_pod, const std::string& why_pending,

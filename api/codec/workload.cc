@@ -99,6 +99,11 @@ api::StatefulSet Decode(Value object) {
 }
 
 template <>
+api::DaemonSet Decode(Value object) {
+  return {DecodeMeta(object["metadata"]), TemplateOf(object)};
+}
+
+template <>
 api::ReplicationController Decode(Value object) {
   return {DecodeMeta(object["metadata"]), MapSelectorOf(object), TemplateOf(object)};
 }

@@ -21,6 +21,8 @@ api::Deployment Decode(Value object);
 template <>
 api::StatefulSet Decode(Value object);
 template <>
+api::DaemonSet Decode(Value object);
+template <>
 api::ReplicationController Decode(Value object);
 template <>
 api::Service Decode(Value object);

@@ -267,6 +267,11 @@ Explanation ExplainPod(codec::Value object, const Snapshot& visible, const Simul
              fmt::format("only shows a slot of Reservation {} to other schedulers and to "
                          "autoscalers. Explain that Reservation instead",
                          *slot_of));
+  } else if (const std::string* asks_for = api::Find(pod.meta.annotations, "berth.dev/pod");
+             asks_for != nullptr && pod.meta.labels.contains(api::ShieldPod::kShieldLabel)) {
+    Conclude(it, "Shield", Style::kPlain,
+             fmt::format("only asks autoscalers for a node for pod {}. Explain that pod instead",
+                         *asks_for));
   } else if (!pod.node_name().empty()) {
     DescribeBound(it, pod, object["status"]);
     if (input != nullptr && !input->snapshot.Find<api::Node>(pod.node_name())) {

@@ -88,6 +88,9 @@ inline void AddRun(Commands& commands) {
                 "Show holds to other schedulers and autoscalers as pods (default; =false not to)");
   run->add_option("--shield-image", options->shield_image,
                   "A pause image for shields; otherwise they run that of Berth's Deployment");
+  run->add_option("--startup-taints", options->startup_taints,
+                  "Keys of more taints that go once a node has started; each may begin or end in *")
+      ->delimiter(',');
   run->add_flag("--offers", options->offers,
                 "Manage Advertisements and ResourceOffers (default; =false to leave them alone)");
   run->add_flag("--allow-loopback-peers", options->allow_loopback_peers,

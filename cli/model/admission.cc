@@ -2,7 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/autoscaling.h"
 #include "api/codec/meta.h"
+#include "api/codec/placement.h"
+#include "api/codec/pod.h"
 #include "api/offloading.h"
 #include "api/shield_pod.h"
 #include "base/text.h"
@@ -24,6 +27,7 @@ class PodAdmitter {
     for (const auto& range : snapshot_.In<LimitRange>(ns_)) range->GiveDefaultsTo(spec_);
     Result<> admitted = ResolveAccount();
     if (admitted) admitted = ResolvePriority();
+    TolerateItsResources();
     if (admitted) admitted = ResolveRuntimeClass();
     CallWebhooks();
     if (admitted) admitted = Validate(Read());
@@ -75,6 +79,15 @@ class PodAdmitter {
           Quote(name));
     }
     return {};
+  }
+
+  void TolerateItsResources() {
+    const auto record =
+        snapshot_.Find<api::PriorityClass>(std::string(api::ShieldPod::kPriorityClass));
+    if (!scheduler::DoPodsTolerateTheirResources(record.get())) return;
+    const api::Resources requests = codec::Decode<api::Pod>(Read()).spec.requests;
+    for (const nlohmann::json& it : codec::Encode(api::TolerationsForResources(requests)))
+      spec_["tolerations"].push_back(it);
   }
 
   Result<> ResolveRuntimeClass() {

@@ -231,6 +231,21 @@ TEST_F(OnFiles, DefaultsAndOverheadTakeRoom) {
   EXPECT_EQ(Placements(with("1m")), "web-0=a web-1=-");
 }
 
+TEST_F(OnFiles, APodToleratesItsGpusTaintWhereBerthHasFoundThatItWould) {
+  const std::string files = Object("v1/Node", "a",
+                                   "status: {capacity: {nvidia.com/gpu: 1}}, spec: {taints: [{key: "
+                                   "nvidia.com/gpu, effect: NoSchedule}]}") +
+                            Object("v1/Pod", "train",
+                                   "spec: {containers: [{name: app, image: app, resources: "
+                                   "{limits: {nvidia.com/gpu: 1}}}]}");
+  EXPECT_EQ(Placements(files), "train=-");
+  EXPECT_EQ(
+      Placements(files + Object("scheduling.k8s.io/v1/PriorityClass", "berth-shield",
+                                "value: 1000000000",
+                                "annotations: {berth.dev/extended-resource-toleration: 'true'}")),
+      "train=a");
+}
+
 TEST_F(OnFiles, AQuotaCountsWhatStaysAndASlotWithItsOwnerOnlyOnce) {
   const std::string cluster =
       Node("a", 16) + Object("v1/ResourceQuota", "team", "spec: {hard: {requests.cpu: 4}}") +

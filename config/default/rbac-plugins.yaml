@@ -18,7 +18,7 @@ rules:
   resources: [limitranges, namespaces, persistentvolumeclaims, persistentvolumes, podtemplates, replicationcontrollers, resourcequotas, services]
   verbs: [list, watch]
 - apiGroups: ["apps"]
-  resources: [deployments, replicasets, statefulsets]
+  resources: [daemonsets, deployments, replicasets, statefulsets]
   verbs: [list, watch]
 - apiGroups: ["batch"]
   resources: [cronjobs, jobs]

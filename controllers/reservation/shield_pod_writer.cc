@@ -4,6 +4,7 @@
 
 #include "api/codec/pod.h"
 #include "api/time.h"
+#include "controllers/reservation/admission_probe.h"
 #include "controllers/reservation/ensure_created.h"
 #include "scheduler/write_rules.h"
 
@@ -17,7 +18,8 @@ ShieldPodWriter::ShieldPodWriter(kube::Manager& manager, scheduler::Driver& driv
       ns_(manager.options().ns),
       image_(options.image),
       shield_pods_(client_, {.ns = ns_, .labels = std::string(api::ShieldPod::kShieldLabel)}),
-      berth_(client_, {.ns = ns_, .fields = "metadata.name=berth"}) {
+      berth_(client_, {.ns = ns_, .fields = "metadata.name=berth"}),
+      disruptions_(manager, shield_pods_) {
   shield_pods_.OnChange([this](const auto& old, const auto& now) {
     if (!now) markers_.erase(old->meta.Key());
     if (!old && now->role == api::ShieldPod::Role::kMarker)
@@ -26,7 +28,9 @@ ShieldPodWriter::ShieldPodWriter(kube::Manager& manager, scheduler::Driver& driv
   manager.AddCache(shield_pods_);
   manager.AddCache(berth_);
   manager.WhileLeading(KeepMarkersKnown());
+  manager.WhileLeading(LearnWhatPodsTolerate(&manager));
   reservations_.UseShields(ns_, options.enabled);
+  reservations_.AddStartupTaints(options.startup_taints);
   driver.Feed(shield_pods_);
   driver.Handle(this, &ShieldPodWriter::Raise);
   driver.Handle(this, &ShieldPodWriter::Seek);
@@ -35,24 +39,24 @@ ShieldPodWriter::ShieldPodWriter(kube::Manager& manager, scheduler::Driver& driv
 
 kube::Task<> ShieldPodWriter::Raise(scheduler::CreateShieldPod raise) {
   const Result<std::string> uid = co_await Create(&raise);
-  if (!uid) spdlog::warn("Reservation {}: {}", raise.shield_pod.reservation, uid.error().message);
+  if (!uid)
+    spdlog::warn("creating a shield for {}{}: {}", raise.shield_pod.reservation,
+                 raise.shield_pod.pod, uid.error().message);
   reservations_.ShieldPodCreated(raise.shield_pod, uid, Now());
 }
 
 kube::Client::Reply ShieldPodWriter::Create(const scheduler::CreateShieldPod* raise) {
   const api::ShieldPod& shield_pod = raise->shield_pod;
   const auto berth = berth_.Find(ns_ + "/berth");
-  if (image_.empty() && (!berth || berth->image.empty())) {
-    co_return Fail("there is no Deployment {}/berth to take an image from; set --shield-image",
-                   ns_);
-  }
+  const codec::ShieldImage image{berth.get(), image_, raise->platform};
+  const Result<std::string> pod = codec::EncodeShieldPod(shield_pod, raise->wants, image);
+  if (!pod) co_return Fail(pod.error());
   // An owner waits for a marker, as it would for its Binding.
   const kube::Priority priority = shield_pod.role == api::ShieldPod::Role::kMarker
                                       ? kube::Priority::kBind
                                       : kube::Priority::kNormal;
-  Result<std::string> created = co_await EnsureCreated(
-      &client_, {api::ShieldPod::kKind, ns_},
-      codec::EncodeShieldPod(shield_pod, raise->placement, berth.get(), image_), priority);
+  Result<std::string> created =
+      co_await EnsureCreated(&client_, {api::ShieldPod::kKind, ns_}, *pod, priority);
   if (!created || shield_pod.role == api::ShieldPod::Role::kShield) co_return created;
 
   const Result<std::string> patched = co_await client_.Patch(

@@ -2,8 +2,10 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "api/codec/shield_pod.h"
+#include "controllers/reservation/disruption_consent.h"
 #include "kube/runtime/manager.h"
 #include "scheduler/driver/driver.h"
 #include "scheduler/reservations/reservations.h"
@@ -13,6 +15,7 @@ namespace berth::reservation {
 struct ShieldOptions {
   bool enabled = true;
   std::string image;  // Empty for that of Berth's own Deployment.
+  std::vector<std::string> startup_taints;
 };
 
 // Makes and removes the pods that are shields and markers.
@@ -37,6 +40,7 @@ class ShieldPodWriter {
   kube::Informer<api::ShieldPod>
       shield_pods_;  // Unlike the driver's pods, with those that have finished.
   kube::Informer<api::OwnDeployment> berth_;
+  DisruptionConsent disruptions_;
   std::map<std::string, Time> markers_;  // By key: when each was first seen.
 };
 

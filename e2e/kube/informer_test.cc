@@ -106,7 +106,7 @@ TEST_F(RealInformer, ListsAgainWhenTheHistoryIsGoneAndReportsOnlyTheDifference) 
 }
 
 TEST_F(RealInformer, ARecentKindThatTheServerLacksHasNoObjects) {
-  constexpr api::Kind kLater{"later.k8s.io/v1", "Thing", "things", false, /*is_recent=*/true};
+  constexpr api::Kind kLater{"later.k8s.io/v1", "Thing", "things", false, /*is_optional=*/true};
   kube::Informer<ConfigMap> things(*reader_, kLater, codec::Decode<ConfigMap>);
   loop_.Run(things.CatchUp());
   EXPECT_TRUE(things.Synced());

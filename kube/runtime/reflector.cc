@@ -20,7 +20,7 @@ constexpr std::chrono::seconds kCatchUpWatch(1);
 constexpr Duration kHealthyWatch = std::chrono::seconds(10);
 
 constexpr Duration kAbsencePoll = std::chrono::seconds(3);
-constexpr Duration kUpgradePoll = std::chrono::minutes(1);
+constexpr Duration kOptionalKindPoll = std::chrono::minutes(1);
 
 constexpr std::string_view kOverflow = "they take more memory than is allowed for them";
 
@@ -56,7 +56,7 @@ Task<> Reflector::Run() {
     if (version_.empty()) outcome = co_await List();
     if (outcome && absent_) {
       failures = 0;
-      co_await Sleep(Jittered(kind_.is_recent ? kUpgradePoll : kAbsencePoll));
+      co_await Sleep(Jittered(kind_.is_optional ? kOptionalKindPoll : kAbsencePoll));
       continue;
     }
     if (outcome) {
@@ -124,11 +124,11 @@ Task<Result<>> Reflector::List() {
   if (overflowed_) co_return Fail("{}", kOverflow);
   if (!version) {
     DiscardStaged();
-    if (!absent_ && !kind_.is_recent) {
+    if (!absent_ && !kind_.is_optional) {
       spdlog::warn("there are no {} until their CustomResourceDefinition is installed",
                    kind_.plural);
     }
-  } else if (absent_ && !kind_.is_recent) {
+  } else if (absent_ && !kind_.is_optional) {
     spdlog::info("the CustomResourceDefinition of {} is installed", kind_.plural);
   }
   absent_ = !version;
@@ -143,7 +143,7 @@ Task<Result<>> Reflector::List() {
 bool Reflector::IsNotInstalled(const Error& error) const {
   const std::string_view group = kind_.api_version.substr(0, kind_.api_version.find('/'));
   const bool custom = group.find('.') != std::string_view::npos && !group.ends_with(".k8s.io");
-  return (custom || kind_.is_recent) && error.code == kNotFound;
+  return (custom || kind_.is_optional) && error.code == kNotFound;
 }
 
 Task<Result<>> Reflector::Watch(std::chrono::seconds length) {

@@ -47,7 +47,7 @@ void SchedulerMetrics::CountBinding(const api::Pod& pod, const Attempt& attempt,
 }
 
 void SchedulerMetrics::CountRefusal(const api::Pod& pod, std::string_view reason, Duration took) {
-  CountAttempt(pod.spec.scheduler_name, reason == "Unschedulable" ? "unschedulable" : "error",
+  CountAttempt(pod.spec.scheduler_name, reason == "SchedulerError" ? "error" : "unschedulable",
                took);
 }
 

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <unordered_map>
 
 #include "api/server_version.h"
 #include "base/type_map.h"
@@ -13,6 +14,13 @@
 #include "scheduler/ledger/roster.h"
 
 namespace berth::scheduler {
+
+// What a pod that fits nowhere is told while another pod asks autoscalers for its room. They heed
+// only the reason Unschedulable, and would buy that room twice.
+struct SpokenFor {
+  std::string_view reason;
+  std::string remark;
+};
 
 // All that plugins know of the cluster. The engine owns it, and one thread uses it.
 class Cluster {
@@ -42,6 +50,7 @@ class Cluster {
   Roster roster;
   Nominations nominations;
   Extenders extenders;
+  std::unordered_map<std::string, SpokenFor> spoken_for;  // By the pod's UID.
   Changes changes;                        // Those that the engine has yet to pass on.
   std::set<std::string> scheduler_names;  // Of Berth's profiles.
   api::ServerVersion server_version;

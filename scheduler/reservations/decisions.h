@@ -31,7 +31,8 @@ struct ReportNoHold {
 // Reservations::ShieldPodCreated.
 struct CreateShieldPod {
   api::ShieldPod shield_pod;
-  api::Placement placement;
+  api::ShieldPod::Wants wants;
+  api::ShieldPod::Platform platform;
   std::string why_pending;
 };
 

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <utility>
 
+#include "api/autoscaling.h"
 #include "api/hold_on_delete.h"
 #include "base/ambiguous_write.h"
 #include "scheduler/reservations/hold_status.h"
@@ -105,6 +106,13 @@ void Hold::LoseWorkload(Problem why) {
 void Hold::ApplyDefaults() {
   const auto before = std::exchange(defaulted_, std::nullopt);
   if (reservation_->spec.like) defaulted_ = SpecWithDefaults(*reservation_, likeness());
+  if (terms.tolerates_its_resources) {
+    for (api::Toleration& it : api::TolerationsForResources(api::WithoutBandwidth(spec().size))) {
+      if (std::ranges::count(spec().placement.tolerations, it) != 0) continue;
+      if (!defaulted_) defaulted_ = reservation_->spec;
+      defaulted_->placement.tolerations.push_back(std::move(it));
+    }
+  }
   if (before && before->owners != spec().owners) AnnounceAllOpen();
 }
 
@@ -123,6 +131,11 @@ std::vector<Hold::Slot> Hold::UnspentSlots() const {
     if (!IsSpent(slot)) slots.push_back(slot);
   }
   return slots;
+}
+
+bool Hold::IsWhollyIdle() const {
+  return spent_.empty() && std::ranges::all_of(slots_ | std::views::values,
+                                               [&](const Slot& it) { return IsIdle(it); });
 }
 
 int64_t Hold::CountGathering() const {
@@ -215,7 +228,9 @@ bool Hold::NeedsFence() const {
 
 void Hold::SetTerms(Terms new_terms) {
   const bool may_yield_to_more = IsPool() && new_terms.priority < terms.priority;
+  const bool tolerates_alike = new_terms.tolerates_its_resources == terms.tolerates_its_resources;
   terms = std::move(new_terms);
+  if (!tolerates_alike) ApplyDefaults();
   for (const Slot& slot : slots_ | std::views::values) {
     Rank(slot);
     if (may_yield_to_more) Announce(Change::Kind::kSlotOpened, slot);
@@ -298,6 +313,7 @@ void Hold::Drop(int64_t id) {
   Spend(id);
   spent_.erase(id);
   giving_way.erase(id);
+  departing.erase(id);
   preempted_at.erase(id);
   meant_for.erase(id);
   slots_.erase(id);

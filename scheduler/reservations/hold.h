@@ -54,9 +54,10 @@ class Hold {
   struct Remarks {
     std::optional<Problem> problem;
     Headroom headroom;
-    int64_t fit_nowhere = 0;                // Slots that more nodes would help.
-    std::optional<std::string> intrusion;   // Until every slot is safe again.
-    std::optional<api::Conditions> advice;  // Unset until it has been worked out.
+    int64_t fit_nowhere = 0;                    // Slots that more nodes would help.
+    std::optional<Time> daemons_awaited_until;  // Room that it left for them is free from then.
+    std::optional<std::string> intrusion;       // Until every slot is safe again.
+    std::optional<api::Conditions> advice;      // Unset until it has been worked out.
   };
 
   // The reason of a pinned Reservation that has had its node, and so fails if that is deleted.
@@ -88,9 +89,11 @@ class Hold {
   bool IsPool() const { return spec().reuse == api::Reservation::Reuse::kPool; }
   bool IsSpent(const Slot& slot) const { return spent_.contains(slot.id); }
   bool IsIdle(const Slot& slot) const { return slot.pod_uid.empty() && RoomOf(slot).pods.empty(); }
+  bool IsWhollyIdle() const;  // No slot is in use, or spent.
   int64_t spent() const { return std::ssize(spent_); }
   int64_t CountGathering() const;
   int64_t CountHeld() const;
+  int64_t CountSpare() const { return std::max<int64_t>(std::ssize(slots_) - spec().count, 0); }
   int64_t NeededAtOnce() const {
     return slots_.empty() ? std::min(spec().min_count, spec().count) : 0;
   }
@@ -159,6 +162,10 @@ class Hold {
   std::set<int64_t> giving_way;
   std::map<int64_t, Time> preempted_at;
 
+  // The idle slots whose nodes an autoscaler is replacing. Each stays until a successor is held,
+  // and meanwhile the hold has more slots than its count.
+  std::set<int64_t> departing;
+
  private:
   bool NeedsFence() const;
   void Load(const api::Reservation::Status& status);
@@ -175,7 +182,7 @@ class Hold {
   ReservationPtr reservation_;
   std::optional<Likeness> likeness_;
   bool has_workload_ = false;
-  std::optional<api::Reservation::Spec> defaulted_;  // With `like`.
+  std::optional<api::Reservation::Spec> defaulted_;  // By `like`, or by admission.
   std::map<int64_t, Slot> slots_;
   std::set<int64_t> spent_;
   std::map<int64_t, std::optional<Time>> inherited_;

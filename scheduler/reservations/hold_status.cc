@@ -22,7 +22,8 @@ Hold::Phase PhaseOf(const Hold& hold, Time now) {
 api::Condition ReadyCondition(const Hold& hold, const std::optional<Hold::Problem>& problem) {
   if (problem) return {std::string(kReady), "False", problem->reason, problem->message};
   return {std::string(kReady), "True", "Held",
-          fmt::format("{} of {} slots held{}", std::ssize(hold.slots()) - hold.spent(),
+          fmt::format("{} of {} slots held{}",
+                      std::ssize(hold.slots()) - hold.CountSpare() - hold.spent(),
                       hold.spec().count, hold.spent() == 0 ? "" : ", the rest claimed")};
 }
 
@@ -66,7 +67,7 @@ api::Reservation::Status StatusOf(const Hold& hold, const std::optional<Hold::Pr
       .observed_generation = hold.meta().generation,
       .revision = hold.reservation().status.revision,
       .phase = PhaseOf(hold, now),
-      .held = hold.CountHeld(),
+      .held = std::min(hold.CountHeld(), hold.spec().count),
       .claimed = hold.spent(),
       .size = hold.spec().size,
       .reuse = hold.spec().reuse,

@@ -7,29 +7,11 @@
 namespace berth::scheduler {
 namespace {
 
-// The nodes that both select.
-api::NodeSelector Intersection(const api::NodeSelector& a, const api::NodeSelector& b) {
-  api::NodeSelector both;
-  for (const api::NodeSelectorTerm& first : a) {
-    for (const api::NodeSelectorTerm& second : b) {
-      if (first == api::NodeSelectorTerm() || second == api::NodeSelectorTerm()) continue;
-      api::NodeSelectorTerm& term = both.emplace_back(first);
-      std::ranges::copy(second.labels, std::back_inserter(term.labels));
-      std::ranges::copy(second.fields, std::back_inserter(term.fields));
-    }
-  }
-  return both;
-}
-
 api::Placement NarrowedBy(api::Placement pods, const api::Placement& stated) {
-  const auto require = [&required = pods.node_affinity.required](const api::NodeSelector& more) {
-    required = required ? Intersection(*required, more) : more;
-  };
   pods.node_name = stated.node_name;
-  if (!stated.node_selector.empty()) {
-    require({{.labels = api::LabelSelector::Exactly(stated.node_selector).requirements}});
-  }
-  if (stated.node_affinity.required) require(*stated.node_affinity.required);
+  for (const auto& [key, value] : stated.node_selector)
+    pods.Require(api::Requirement{.key = key, .values = {value}});
+  if (stated.node_affinity.required) pods.Require(*stated.node_affinity.required);
   std::ranges::copy(stated.node_affinity.preferred,
                     std::back_inserter(pods.node_affinity.preferred));
   return pods;

@@ -188,6 +188,13 @@ bool MayExist(const Workload& workload, const std::string& ns, const Catalog& ca
          TemplateOf(workload, ns, catalog) != nullptr;
 }
 
+Result<api::Pod> PodOfTemplate(const std::string& json, const std::string& ns,
+                               const Catalog& catalog) {
+  Result<codec::TemplatedPod> made = codec::PodFromTemplate(json, ContextIn(ns, catalog));
+  if (!made) return Fail(made.error());
+  return std::move(made->pod);
+}
+
 void FollowWorkload(const Cluster& cluster, Hold& hold) {
   const Workload workload = hold.spec().like->workload;
   const std::string name = workload.kind + " " + workload.name;

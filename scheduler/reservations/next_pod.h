@@ -12,6 +12,10 @@ using WorkloadKinds = KindList<api::Deployment, api::StatefulSet, api::Job, api:
 bool MayExist(const api::Reservation::Controller& workload, const std::string& ns,
               const Catalog& catalog);
 
+// With the defaults that the namespace gives it.
+Result<api::Pod> PodOfTemplate(const std::string& json, const std::string& ns,
+                               const Catalog& catalog);
+
 // Works out the next pod of the workload that the hold is `like`, and has the hold follow that. It
 // takes a pass over the pods of the namespace.
 void FollowWorkload(const Cluster& cluster, Hold& hold);

@@ -28,6 +28,32 @@ bool MayDisplace(const Hold& hold, const Hold& other, const Hold::Slot& slot) {
          !other.terms.keeps_a_pods_room && !other.IsSpent(slot) && other.IsIdle(slot);
 }
 
+std::optional<std::string> DomainOfSlots(const Cluster& cluster, const Hold& hold) {
+  for (const Hold::Slot& slot : hold.slots() | std::views::values) {
+    const std::optional<NodeIndex> node = cluster.nodes().Find(slot.node);
+    if (!node) continue;
+    const api::StringMap& labels = cluster.nodes().At(*node)->meta.labels;
+    if (const std::string* domain = api::Find(labels, hold.spec().pack_by)) return *domain;
+  }
+  return std::nullopt;
+}
+
+std::map<std::string, int64_t> RoomByDomain(Cluster& cluster, const Profile& profile,
+                                            const Hold& hold) {
+  Probe probe(cluster, profile, hold.spec().size, AwaitingNodes(cluster, PlacementOf(hold)),
+              kBelowAllPods);
+  const Probe::Survey survey = probe.Look();
+  const auto domain_of = [&](NodeIndex node) {
+    return std::string(api::Get(cluster.nodes().At(node)->meta.labels, hold.spec().pack_by));
+  };
+  std::map<std::string, int64_t> room;
+  for (const NodeIndex node : survey.crowded) room.emplace(domain_of(node), 0);
+  for (const NodeIndex node : survey.open) {
+    room[domain_of(node)] += TimesThatFit(cluster.ledger, node, probe.amounts());
+  }
+  return room;
+}
+
 Plan Planner::Find(int64_t count, Means means, std::set<int64_t> leaving) {
   if (!hold_.MayPlace()) return {};
   leaving_ = std::move(leaving);
@@ -38,9 +64,7 @@ Plan Planner::Find(int64_t count, Means means, std::set<int64_t> leaving) {
   };
   for (const std::string& domain : DomainsToPackInto(count, means)) {
     api::Placement placement = PlacementOf(hold_);
-    for (api::NodeSelectorTerm& term : *placement.node_affinity.required) {
-      term.labels.push_back({.key = key, .values = {domain}});
-    }
+    placement.Require(api::Requirement{.key = key, .values = {domain}});
     Plan plan = FindWithin(std::move(placement), count, means);
     if (!best || merit(plan) > merit(*best)) best = std::move(plan);
     if (best->in_free_room == count) break;
@@ -50,22 +74,11 @@ Plan Planner::Find(int64_t count, Means means, std::set<int64_t> leaving) {
 
 // The one that it has slots in. Else the smallest with room for all, and then the largest others.
 std::vector<std::string> Planner::DomainsToPackInto(int64_t count, Means means) {
-  const std::string& key = hold_.spec().pack_by;
-  if (key.empty()) return {};
-  for (const Hold::Slot& slot : hold_.slots() | std::views::values) {
-    const std::optional<NodeIndex> node = cluster_.nodes().Find(slot.node);
-    if (!node || !cluster_.nodes().At(*node)->meta.labels.contains(key)) continue;
-    if (means != Means::kFreeRoomAfresh) return {std::string(DomainOf(*node, key))};
-  }
+  if (hold_.spec().pack_by.empty()) return {};
+  if (const auto own = DomainOfSlots(cluster_, hold_); own && means != Means::kFreeRoomAfresh)
+    return {*own};
 
-  Probe probe(cluster_, profile_, hold_.spec().size, AwaitingNodes(PlacementOf(hold_)),
-              kBelowAllPods);
-  const Probe::Survey survey = probe.Look();
-  std::map<std::string, int64_t> room;
-  for (const NodeIndex node : survey.crowded) room.emplace(DomainOf(node, key), 0);
-  for (const NodeIndex node : survey.open) {
-    room[std::string(DomainOf(node, key))] += TimesThatFit(cluster_.ledger, node, probe.amounts());
-  }
+  std::map<std::string, int64_t> room = RoomByDomain(cluster_, profile_, hold_);
   const auto names = room | std::views::keys;
   std::vector<std::string> domains(names.begin(), names.end());
   std::ranges::stable_sort(domains, {}, [&](const std::string& it) {
@@ -89,15 +102,16 @@ Plan Planner::FindWithin(api::Placement placement, int64_t count, Means means) {
 
   TakeOpenNodes(draft, draft.placement, {});
   draft.plan.in_free_room = std::ssize(draft.plan.sites);
-  if (means < Means::kAssuredRoom || draft.lacking == 0) return draft.plan;
+  if (means < Means::kComingRoom || draft.lacking == 0) return draft.plan;
 
-  if (hold_.terms.may_preempt) {
+  const bool preempts = hold_.terms.may_preempt && means >= Means::kAssuredRoom;
+  if (preempts) {
     Displace(draft);
     if (hold_.next_eviction <= now_) Evict(draft);
   }
   // Other schedulers hear of a node's opening as soon as we do, so its room is marked before.
-  const Plan::Site waiting{.gathering = true, .displaces = hold_.terms.may_preempt};
-  TakeOpenNodes(draft, AwaitingNodes(draft.placement), waiting);
+  const Plan::Site waiting{.gathering = true, .displaces = preempts};
+  TakeOpenNodes(draft, AwaitingNodes(cluster_, draft.placement), waiting);
   if (means == Means::kAll && hold_.spec().lead_time) GatherOnClosest(draft, waiting);
   return draft.plan;
 }
@@ -116,7 +130,9 @@ void Planner::TakeOpenNodes(Draft& draft, const api::Placement& placement, Plan:
       return;
     }
     KeepEmptiestDomains(draft, survey.open);
-    Add(draft, probe.Best(survey.open, random_), probe.amounts(), how);
+    const NodeIndex best = probe.Best(survey.open, random_);
+    // Only the nodes that are chosen are asked about, and then the choice is made again.
+    if (!daemons_.SupposeOn(best, draft.what_if)) Add(draft, best, probe.amounts(), how);
   }
 }
 
@@ -167,7 +183,7 @@ void Planner::GatherOnClosest(Draft& draft, const Plan::Site& how) {
       // By name among equals, so that trying again or restarting moves nothing.
       return std::pair(*prospects.at(node), std::string_view(cluster_.nodes().Name(node)));
     });
-    Add(draft, closest, amounts, how);
+    if (!daemons_.SupposeOn(closest, draft.what_if)) Add(draft, closest, amounts, how);
     prospects.erase(closest);
   }
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "scheduler/reservations/expected_daemons.h"
 #include "scheduler/reservations/probe.h"
 #include "scheduler/reservations/prospect.h"
 #include "scheduler/reservations/rehearsal.h"
@@ -30,13 +31,21 @@ struct Plan {
 // Whether a preempting Reservation may take the room of this slot of another.
 bool MayDisplace(const Hold& hold, const Hold& other, const Hold::Slot& slot);
 
+// With packBy: its value on the nodes of the hold's slots. Nothing if it has none.
+std::optional<std::string> DomainOfSlots(const Cluster& cluster, const Hold& hold);
+
+// With packBy: for each value that a suitable node has, how many more slots there is free room for.
+std::map<std::string, int64_t> RoomByDomain(Cluster& cluster, const Profile& profile,
+                                            const Hold& hold);
+
 // Finds nodes for slots, trying the gentlest way first. It leaves the cluster as it found it.
 class Planner {
  public:
   enum class Means {
     kFreeRoom,
     kFreeRoomAfresh,  // With packBy, also in other domains than that of the slots it has.
-    kAssuredRoom,     // Also what preemption clears, or a node has that is still starting.
+    kComingRoom,      // Also what a node has that is still starting.
+    kAssuredRoom,     // Also what preemption clears.
     kAll,
   };
 
@@ -49,6 +58,9 @@ class Planner {
 
   // For the slot that has `own` there, or else for one more.
   Prospect ProspectOn(NodeIndex node, const Room* own = nullptr) const;
+
+  // From when its plans would leave no more room for DaemonSets on some node.
+  std::optional<Time> daemons_awaited_until() const { return daemons_.first_lapse(); }
 
  private:
   // A plan in the making, whose slots are in the ledger.
@@ -82,6 +94,7 @@ class Planner {
   std::minstd_rand& random_;
   Time now_;
   std::set<int64_t> leaving_;
+  ExpectedDaemons daemons_{cluster_, now_};
 };
 
 }  // namespace berth::scheduler

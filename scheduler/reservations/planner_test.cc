@@ -64,7 +64,7 @@ TEST_F(Planning, SpreadByEvensOutDomainsAsFarAsRoomAllows) {
   EXPECT_THAT(Nodes(), UnorderedElementsAre("a", "a", "a", "a", "b", "b"));
 }
 
-TEST_F(Planning, PackByTakesTheSmallestDomainThatFitsAllAndNeverLeavesIt) {
+TEST_F(Planning, PackByTakesTheSmallestDomainThatFitsAllAndLeavesItOnlyWithAllSlotsIdle) {
   AddNode("tiny", 4, "north");
   AddNode("a", 4);
   AddNode("b", 4);
@@ -72,7 +72,12 @@ TEST_F(Planning, PackByTakesTheSmallestDomainThatFitsAllAndNeverLeavesIt) {
   Launch("cpu: 4", "count: 2, placement: {packBy: zone}");
   EXPECT_THAT(Nodes(), UnorderedElementsAre("a", "b"));
   Launch("cpu: 4", "count: 3, placement: {packBy: zone}");
-  EXPECT_THAT(Nodes(), UnorderedElementsAre("a", "b"));
+  EXPECT_THAT(Nodes(), UnorderedElementsAre("huge", "huge", "huge"));
+
+  Set(MakeOwner("web", "cpu: 4"));
+  AddNode("larger", 128, "south");
+  Launch("cpu: 4", "count: 17, placement: {packBy: zone}");
+  EXPECT_THAT(Nodes(), ::testing::Each("huge"));
 }
 
 TEST_F(Planning, ItStartsItsLeadTimeEarlyAndItsTtlCountsFromStartAt) {

@@ -283,9 +283,10 @@ Registry ReservationPlugins() {
                       Point::kPreBind},
            .indivisible = true,
            .make = Make<Reservation>,
-           .watches = WatchesOf<api::ReservationPolicy, api::PersistentVolumeClaim,
-                                api::PersistentVolume, api::StorageClass, api::CronJob,
-                                api::PodTemplate, codec::LimitRange, codec::RuntimeClass>(),
+           .watches =
+               WatchesOf<api::ReservationPolicy, api::PersistentVolumeClaim, api::PersistentVolume,
+                         api::StorageClass, api::CronJob, api::PodTemplate, api::DaemonSet,
+                         codec::LimitRange, codec::RuntimeClass>(),
            .component = MakeComponent<Reservations>}};
 }
 

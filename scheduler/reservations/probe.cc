@@ -1,7 +1,9 @@
 #include "scheduler/reservations/probe.h"
 
 #include <algorithm>
+#include <ranges>
 
+#include "api/autoscaling.h"
 #include "api/offloading.h"
 #include "scheduler/plugins/victims.h"
 #include "scheduler/reservations/slot_size.h"
@@ -39,12 +41,7 @@ api::Placement PlacementOf(const Hold& hold) {
   api::Placement placement = hold.spec().placement;
   const std::string& key =
       hold.spec().pack_by.empty() ? hold.spec().spread_by : hold.spec().pack_by;
-  if (key.empty()) return placement;
-  std::optional<api::NodeSelector>& required = placement.node_affinity.required;
-  if (!required) required.emplace(1);
-  for (api::NodeSelectorTerm& term : *required) {
-    term.labels.push_back({key, api::Requirement::Operator::kExists});
-  }
+  if (!key.empty()) placement.Require(api::Requirement{key, api::Requirement::Operator::kExists});
   return placement;
 }
 
@@ -54,11 +51,14 @@ bool IsBeingClearedForAnother(const Cluster& cluster, const std::string& node, c
   });
 }
 
-api::Placement AwaitingNodes(api::Placement placement) {
-  for (const char* taint :
-       {"node.kubernetes.io/not-ready", "node.cloudprovider.kubernetes.io/uninitialized",
-        "karpenter.sh/unregistered"}) {
-    placement.tolerations.push_back({taint});
+bool IsStartupTaint(const Cluster& cluster, const api::Taint& taint) {
+  return api::IsStartupTaint(taint.key, cluster.State<ReservationState>().startup_taints);
+}
+
+api::Placement AwaitingNodes(const Cluster& cluster, api::Placement placement) {
+  for (const api::Taint& taint : cluster.nodes().Taints().values | std::views::join) {
+    if (IsStartupTaint(cluster, taint) && !placement.Tolerates(taint))
+      placement.tolerations.push_back({taint.key});
   }
   if (!placement.node_name.empty()) {
     placement.tolerations.push_back({api::kCordonTaint});

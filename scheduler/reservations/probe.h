@@ -17,7 +17,9 @@ namespace berth::scheduler {
 api::Placement PlacementOf(const Hold& hold);
 
 // The same, as if nodes that are still starting were ready, and a pinned one were not cordoned.
-api::Placement AwaitingNodes(api::Placement placement);
+api::Placement AwaitingNodes(const Cluster& cluster, api::Placement placement);
+
+bool IsStartupTaint(const Cluster& cluster, const api::Taint& taint);
 
 // Whether preemption is making room on the node for a pod that the hold doesn't outrank.
 bool IsBeingClearedForAnother(const Cluster& cluster, const std::string& node, const Hold& hold);

@@ -27,13 +27,14 @@ void ReservationReconciler::Set(ReservationPtr reservation) {
   Hold& hold = entry->second;
   if (!is_new) Forget(hold);
   const bool is_edited = is_new || hold.meta().generation != meta.generation;
-  if (hold.Observe(reservation) || is_edited) {
-    for (const Hold::Slot& slot : hold.slots() | std::views::values)
-      suspect_nodes_.insert(slot.node);
-    surveys_.Request(hold);
-  }
+  if (hold.Observe(reservation) || is_edited) SuspectSlotsOf(hold);
   OwnersOf(cluster_).Set(meta, hold.spec().owners);
   Admit(hold);
+}
+
+void ReservationReconciler::SuspectSlotsOf(const Hold& hold) {
+  for (const Hold::Slot& slot : hold.slots() | std::views::values) suspect_nodes_.insert(slot.node);
+  surveys_.Request(hold);
 }
 
 void ReservationReconciler::Remove(const api::ObjectMeta& reservation) {
@@ -75,6 +76,10 @@ void ReservationReconciler::WakeAt(const Hold& hold, std::optional<Time> time) {
 void ReservationReconciler::SetProfile(ProfilePtr profile) {
   profile_ = std::move(profile);
   for (NodeIndex node = 0; node < cluster_.nodes().rows(); ++node) Suspect(node);
+  ReviewAllThatWant();
+}
+
+void ReservationReconciler::ReviewAllThatWant() {
   for (const HoldRank& rank : wanting_ | std::views::keys) to_review_.insert(rank);
 }
 
@@ -126,6 +131,14 @@ void ReservationReconciler::OnClaimChanged(const SlotKey& slot) {
   }
   // Room that a pod gives back may be on a node that has been cordoned or overfilled meanwhile.
   suspect_nodes_.insert(slot.node);
+}
+
+// It may be that of a successor.
+void ReservationReconciler::OnShieldStands(NodeIndex node) {
+  for (const SlotKey* slot : cluster_.ledger.SlotsOn(node)) {
+    const Hold* hold = FindHold(cluster_, slot->ns, slot->holder_uid);
+    if (hold != nullptr && !hold->departing.empty()) to_review_.insert(HoldRank::Of(*hold));
+  }
 }
 
 // A pod that fits nowhere may fit in what a lesser slot has gathered.
@@ -260,7 +273,9 @@ void ReservationReconciler::RefreshTerms() {
     for (Hold& hold : holds | std::views::values) {
       if (hold.terms == hold.TermsIn(cluster_.catalog)) continue;
       Forget(hold);
+      const bool tolerated = hold.terms.tolerates_its_resources;
       Admit(hold);
+      if (hold.terms.tolerates_its_resources != tolerated) SuspectSlotsOf(hold);
     }
   }
 }
@@ -306,6 +321,10 @@ void ReservationReconciler::Verify(const std::string& node, Time now) {
     to_review_.insert(HoldRank::Of(*hold));
   }
   if (cluster_.nodes().Find(node)) Regrow(*row, now);
+  const auto is_gathering = [&](const SlotKey* it) {
+    return !cluster_.ledger.FindRoom(*it)->goal.empty();
+  };
+  if (std::ranges::any_of(cluster_.ledger.SlotsOn(*row), is_gathering)) hooks_.on_gathered(*row);
 }
 
 // Before any review, in which another hold could place a slot in that room.
@@ -345,6 +364,7 @@ void ReservationReconciler::Review(Hold& hold, Time now) {
 
   hold.remarks.headroom = {};
   hold.remarks.fit_nowhere = 0;
+  hold.remarks.daemons_awaited_until.reset();
   if (!hold.reservation().errors.empty()) {
     hold.remarks.problem = {"InvalidSpec", api::ToString(hold.reservation().errors)};
   } else if (const Time start = hold.reservation().Start(); hold.spec().start_at && now < start) {
@@ -356,6 +376,7 @@ void ReservationReconciler::Review(Hold& hold, Time now) {
     for (const std::optional<Time> due : {{hold.next_eviction},
                                           {hold.next_move},
                                           hold.next_regathering,
+                                          hold.remarks.daemons_awaited_until,
                                           EndOfPatience(cluster_, hold)}) {
       if (due > now) alarm = Earliest(alarm, due);
     }

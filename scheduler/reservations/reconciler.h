@@ -19,6 +19,7 @@ class ReservationReconciler {
  public:
   struct Hooks {
     std::function<void(const Hold&)> on_review;
+    std::function<void(NodeIndex)> on_gathered;  // What slots there have so far may have changed.
     std::function<void(Preempt, Time now)> evict;
   };
 
@@ -31,12 +32,14 @@ class ReservationReconciler {
 
   void OnChange(const Change& change);
   void OnClaimChanged(const SlotKey& slot);
+  void OnShieldStands(NodeIndex node);  // Or a marker.
   void OnPending(const PodPtr& pod);
   void OnNoLongerPending(const api::Pod& pod);
   void OnPreempted(const SlotKey& slot, Time now);  // One of its pods is.
   void OnGone(const PodPtr& pod);                   // From its node.
   void OnBound(const Resident& pod, bool by_us);
   void OnWorkloadChanged(const api::Kind& kind, const api::ObjectMeta& workload);
+  void OnDaemonSetChanged() { ReviewAllThatWant(); }
   void OnLookupChanged() { surveys_.OnAnyChange(); }
   void OnTermsChanged();  // A PriorityClass, a ReservationPolicy or a namespace has.
   void OnQuotaChanged(const std::string& ns);
@@ -57,10 +60,12 @@ class ReservationReconciler {
   const Profile& profile() const { return *profile_; }
 
  private:
+  void SuspectSlotsOf(const Hold& hold);
   void Admit(Hold& hold);
   void Forget(const Hold& hold);
   void WakeAt(const Hold& hold, std::optional<Time> time);
   void RefreshTerms();
+  void ReviewAllThatWant();
   void ReviewThosePinnedTo(const std::string& node);
   void ReviewThoseWhoHeedOtherSlots();
   void KeepWithinQuota(const std::string& ns);

@@ -79,10 +79,9 @@ void Rehearsal::SeatRivals(bool lesser) {
 
 void Rehearsal::SeatEach(std::vector<const Hold::Slot*> slots) {
   // While a slot is being replaced, there are more of them than pods to come.
-  const int64_t surplus = std::max<int64_t>(std::ssize(hold_.slots()) - hold_.spec().count, 0);
   const bool do_pods_differ = hold_.likeness()->first_ordinal && !hold_.likeness()->claims.empty();
-  int64_t pods_left =
-      do_pods_differ ? std::ssize(IdleSlotsOf(cluster_, hold_)) - surplus : std::ssize(slots);
+  int64_t pods_left = do_pods_differ ? std::ssize(IdleSlotsOf(cluster_, hold_)) - hold_.CountSpare()
+                                     : std::ssize(slots);
   for (; pods_left > 0 && !slots.empty(); --pods_left) {
     api::Pod pod = pods_.Next();
     const Hold::Slot* slot = FirstThatSuits(pod, slots);
@@ -125,10 +124,13 @@ void Rehearsal::SeatIt(const SlotKey& new_slot) {
 
 void JudgeByRehearsal(Cluster& cluster, const Profile& profile, Hold& hold, Time now) {
   if (!std::exchange(hold.needs_rehearsal, false) || !hold.spec().like || !hold.MayPlace()) return;
-  std::map<int64_t, std::string> seated = Rehearsal(cluster, profile, hold).seated();
+  std::map<int64_t, std::string> seated =
+      Rehearsal(cluster, profile, hold, hold.departing).seated();
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
     if (hold.IsSpent(slot) || slot.gathering || !slot.pod_uid.empty()) continue;
-    hold.SetSuitable(slot.id, !hold.IsIdle(slot) || seated.contains(slot.id), now);
+    hold.SetSuitable(
+        slot.id, !hold.IsIdle(slot) || seated.contains(slot.id) || hold.departing.contains(slot.id),
+        now);
   }
   if (!hold.likeness()->first_ordinal) seated.clear();
   hold.meant_for = std::move(seated);

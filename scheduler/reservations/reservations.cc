@@ -8,23 +8,34 @@ namespace berth::scheduler {
 Reservations::Reservations(ComponentHost& host)
     : host_(host),
       cluster_(host.cluster()),
-      reconciler_(cluster_, {.on_review =
-                                 [this](const Hold& hold) {
-                                   shielder_.OnReview(hold);
-                                   diagnostics_.Touch(hold.meta().ns);
-                                 },
-                             .evict = [&host](Preempt victims,
-                                              Time now) { host.Evict(std::move(victims), now); }}) {
-}
+      reconciler_(
+          cluster_,
+          {.on_review =
+               [this](const Hold& hold) {
+                 demands_.OnReview(hold);
+                 diagnostics_.Touch(hold.meta().ns);
+               },
+           .on_gathered = [this](NodeIndex node) { shielder_.OnNodeChanged(node); },
+           .evict = [&host](Preempt victims, Time now) { host.Evict(std::move(victims), now); }}),
+      demands_(
+          cluster_,
+          {.on_changed = [this](std::string place) { shielder_.OnDemandChanged(std::move(place)); },
+           .retry = [&host](const std::set<std::string>& uids) { host.Retry(uids); }}) {}
 
 void Reservations::UseShields(std::string ns, bool enabled) {
   shield_pod_namespace_ = std::move(ns);
   ShieldPodsOf(cluster_).enabled = enabled;
 }
 
+void Reservations::AddStartupTaints(std::vector<std::string> keys) {
+  cluster_.State<ReservationState>().startup_taints = std::move(keys);
+}
+
 void Reservations::ShieldPodCreated(const api::ShieldPod& shield_pod,
                                     const Result<std::string>& uid, Time now) {
   shielder_.OnRaised(shield_pod, uid, now);
+  if (!uid && shield_pod.role == api::ShieldPod::Role::kPending)
+    demands_.OnPendingShieldChanged(shield_pod);
   diagnostics_.Touch(shield_pod.reservation.substr(0, shield_pod.reservation.find('/')));
   if (!uid) host_.Publish();
 }
@@ -50,10 +61,17 @@ api::Ruling Reservations::Judge(const api::GuardReview& review, Time now) {
 void Reservations::OnPending(const PodPtr& pod) {
   OnPodsChanged(pod->meta.ns);
   reconciler_.OnPending(pod);
+  demands_.OnPodChanged(*pod);
   if (const auto node = cluster_.nodes().Find(pod->nominated_node)) reconciler_.Suspect(*node);
 }
 
+void Reservations::OnNoLongerPending(const api::Pod& pod) {
+  reconciler_.OnNoLongerPending(pod);
+  demands_.OnPodChanged(pod);
+}
+
 void Reservations::OnAssumed(Assignment& assignment) {
+  demands_.OnPodChanged(*assignment.pod);
   // A claim that came with the pod, copied from another, must not count once it is bound.
   if (assignment.pod->meta.annotations.contains(api::kClaimedKey)) {
     assignment.annotations.emplace(api::kClaimedKey, "");
@@ -62,6 +80,7 @@ void Reservations::OnAssumed(Assignment& assignment) {
 }
 
 void Reservations::OnNoLongerAssumed(const Assignment& assignment) {
+  demands_.OnPodChanged(*assignment.pod);
   if (!assignment.slot) return;
   reconciler_.OnClaimChanged(*assignment.slot);
   // A victim that is not bound yet only goes back to the queue, so no watch will tell of it.
@@ -122,10 +141,14 @@ bool Reservations::Take(const AnyObject& object, bool exists) {
 
 void Reservations::TakeShieldPod(const api::ShieldPod& shield_pod, bool exists) {
   exists ? shielder_.Set(shield_pod) : shielder_.Remove(shield_pod);
+  if (shield_pod.role == api::ShieldPod::Role::kPending)
+    return demands_.OnPendingShieldChanged(shield_pod);
   if (shield_pod.role == api::ShieldPod::Role::kMarker) guard_.OnMarker(shield_pod.node);
+  const std::optional<NodeIndex> node = cluster_.nodes().Find(shield_pod.node);
+  if (!node) return;
   const bool is_lost = !exists || shield_pod.finished || shield_pod.meta.deleted;
-  if (shield_pod.role != api::ShieldPod::Role::kShield || !is_lost) return;
-  if (const auto node = cluster_.nodes().Find(shield_pod.node)) reconciler_.Suspect(*node);
+  if (is_lost && shield_pod.role == api::ShieldPod::Role::kShield) reconciler_.Suspect(*node);
+  if (!is_lost && shield_pod.stands) reconciler_.OnShieldStands(*node);
 }
 
 void Reservations::OnCataloged(const AnyObject& object, bool has_new_spec) {
@@ -137,6 +160,8 @@ void Reservations::OnCataloged(const AnyObject& object, bool has_new_spec) {
     if (!has_new_spec) return;
     reconciler_.OnWorkloadChanged(kind, object.meta);
     diagnostics_.Touch(object.meta.ns);
+  } else if (kind.name == api::DaemonSet::kKind.name && has_new_spec) {
+    reconciler_.OnDaemonSetChanged();
   } else if (kind.name == api::ResourceQuota::kKind.name && has_new_spec) {
     reconciler_.OnQuotaChanged(object.meta.ns);
   }
@@ -180,7 +205,7 @@ Status Reservations::PreBind(const Assignment& assignment) const {
 
 std::optional<Time> Reservations::NextDue() const {
   if (!departures_.empty()) return Time();
-  return Earliest(Earliest(guard_.NextDue(), reconciler_.NextDue()),
+  return Earliest(Earliest(Earliest(guard_.NextDue(), reconciler_.NextDue()), demands_.NextDue()),
                   Earliest(shielder_.NextDue(), diagnostics_.NextDue()));
 }
 
@@ -194,6 +219,8 @@ void Reservations::Step(Time now, Decisions& decisions) {
     guard_.Step(now);
   } else if (is_due(reconciler_)) {
     reconciler_.Step(now, decisions);
+  } else if (is_due(demands_)) {
+    demands_.Step(now);
   } else if (is_due(shielder_)) {
     shielder_.Step(now, decisions);
   } else {

@@ -9,6 +9,7 @@
 #include "scheduler/reservations/diagnostics.h"
 #include "scheduler/reservations/guard/guard.h"
 #include "scheduler/reservations/reconciler.h"
+#include "scheduler/reservations/shields/demands.h"
 #include "scheduler/reservations/shields/shielder.h"
 
 namespace berth::scheduler {
@@ -22,6 +23,9 @@ class Reservations final : public Component {
   // Before any event. Shield pods live in `ns`; unless `enabled`, those that are found there are
   // removed.
   void UseShields(std::string ns, bool enabled);
+
+  // Before any event too. See api::IsStartupTaint.
+  void AddStartupTaints(std::vector<std::string> keys);
 
   // With the UID of the pod that was made, or an empty one if it was there already.
   void ShieldPodCreated(const api::ShieldPod& shield_pod, const Result<std::string>& uid, Time now);
@@ -37,7 +41,7 @@ class Reservations final : public Component {
   bool NeedsGuard(Time now) const { return guard_.IsNeeded(now); }
 
   void OnPending(const PodPtr& pod) override;
-  void OnNoLongerPending(const api::Pod& pod) override { reconciler_.OnNoLongerPending(pod); }
+  void OnNoLongerPending(const api::Pod& pod) override;
   void OnAssumed(Assignment& assignment) override;
   void OnNoLongerAssumed(const Assignment& assignment) override;
   void OnBound(const BoundPod& bound, Time now) override;
@@ -67,6 +71,7 @@ class Reservations final : public Component {
   ReservationReconciler reconciler_;
   Guard guard_{cluster_, reconciler_};
   Shielder shielder_{cluster_};
+  Demands demands_;
   HoldDiagnostics diagnostics_{cluster_};
   std::string shield_pod_namespace_;
   std::deque<Departure> departures_;  // Pods that have turned terminating, and may want a hold.

@@ -50,7 +50,7 @@ std::optional<Time> EndOfPatience(const Cluster& cluster, const Hold& hold) {
 }
 
 bool WantsRoom(const Hold& hold) {
-  return std::ssize(hold.slots()) < hold.spec().count ||
+  return std::ssize(hold.slots()) < hold.spec().count || !hold.departing.empty() ||
          std::ranges::any_of(
              hold.slots() | std::views::values,
              [&](const Hold::Slot& it) {
@@ -69,16 +69,24 @@ Allocation SlotAllocator::Run() {
   SlotMover mover(cluster_, profile_, hold_, planner_, outcome_, now_);
   const std::string rejections = mover.Mend(allowance);
   mover.MoveGatherers();
-  const std::optional<Hold::Problem> too_few = hold_.MayPlace() ? Fill(allowance) : std::nullopt;
+  std::optional<Hold::Problem> too_few = hold_.MayPlace() ? Fill(allowance) : std::nullopt;
   JudgeByRehearsal(cluster_, profile_, hold_, now_);
   if (too_few) hold_.remarks.headroom = AllowanceNow().Headroom();
-  if (hold_.spec().placement.node_name.empty() && hold_.MayPlace()) {
-    hold_.remarks.fit_nowhere =
-        hold_.remarks.headroom.to_ask_for +
-        std::ranges::count_if(hold_.UnspentSlots(), [&](const Hold::Slot& it) {
-          return it.gathering || (!it.IsHeld() && hold_.IsIdle(it));
-        });
+  const int64_t may_have =
+      std::ssize(hold_.slots()) - hold_.CountSpare() + hold_.remarks.headroom.to_hold;
+  if (hold_.CountHeld() < may_have && mover.Repack(may_have) && too_few) {
+    Allowance rest = AllowanceNow();
+    too_few = Fill(rest);
+    hold_.remarks.headroom = rest.Headroom();
   }
+  if (!hold_.departing.empty()) {
+    Allowance for_successors = AllowanceNow();
+    mover.Relieve(for_successors);
+    JudgeByRehearsal(cluster_, profile_, hold_, now_);
+    outcome_.wants = Amounts();
+  }
+  hold_.remarks.daemons_awaited_until = planner_.daemons_awaited_until();
+  hold_.remarks.fit_nowhere = CountHelpedByNodes();
 
   const bool awaits_victims = hold_.CountGathering() > 0 || !outcome_.preemptions.empty();
   if (hold_.terms.may_preempt && awaits_victims && hold_.next_eviction <= now_) {
@@ -87,16 +95,26 @@ Allocation SlotAllocator::Run() {
 
   const std::optional<Hold::Problem> unsound = WhyUnsound(rejections);
   std::optional<Hold::Problem> lack = too_few ? too_few : unsound;
-  if (!lack && hold_.CountGathering() > 0) lack = WhyGathering();
+  if (!lack && hold_.CountGathering() > hold_.CountSpare()) lack = WhyGathering();
   if (!too_few && allowance.limit_reached()) lack = allowance.limit_reached();
   if (!lack) return outcome_;
   if (hold_.MayPlace()) problem = lack;
 
   // Free room for a whole slot is not all that helps these.
-  const bool any_change = unsound || hold_.may_have_strays || allowance.limit_reached() ||
+  const bool any_change = unsound || !hold_.departing.empty() || hold_.may_have_strays ||
+                          allowance.limit_reached() ||
                           (too_few && (hold_.terms.may_preempt || hold_.spec().lead_time));
   outcome_.wants = any_change ? Amounts() : cluster_.ledger.Measure(PodOfSize(hold_.spec().size));
   return outcome_;
+}
+
+// A successor's node is on its way already.
+int64_t SlotAllocator::CountHelpedByNodes() const {
+  if (!hold_.spec().placement.node_name.empty() || !hold_.MayPlace()) return 0;
+  const int64_t unheld = std::ranges::count_if(hold_.UnspentSlots(), [&](const Hold::Slot& it) {
+    return it.gathering || (!it.IsHeld() && hold_.IsIdle(it));
+  });
+  return hold_.remarks.headroom.to_ask_for + std::max<int64_t>(unheld - hold_.CountSpare(), 0);
 }
 
 void SlotAllocator::RegrowOn(NodeIndex node) {
@@ -122,7 +140,7 @@ void SlotAllocator::DropSurplus() {
     return std::tuple(slot.gathering, hold_.IsIdle(slot), !slot.IsHeld(), slot.id);
   });
   for (const Hold::Slot& slot : slots) {
-    const bool surplus = std::ssize(hold_.slots()) > hold_.spec().count ||
+    const bool surplus = hold_.CountSpare() > std::ssize(hold_.departing) ||
                          terms.PassesACap(held, WithOnePod(slot.size));
     if (!surplus || !slot.pod_uid.empty()) continue;
     held = held.Without(WithOnePod(slot.size));

@@ -32,6 +32,7 @@ class SlotAllocator {
   Hold::Problem Shortfall(int64_t lacking, const Plan& plan) const;
   Hold::Problem WhyGathering() const;
   std::optional<Hold::Problem> WhyUnsound(const std::string& rejections) const;
+  int64_t CountHelpedByNodes() const;
   Allowance AllowanceNow() const;
 
   Cluster& cluster_;

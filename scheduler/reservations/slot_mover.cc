@@ -212,4 +212,43 @@ void SlotMover::Regather() {
   }
 }
 
+void SlotMover::Relieve(Allowance& allowance) {
+  if (hold_.departing.empty()) return;
+  const auto is_unready = [&](const Hold::Slot& it) {
+    return !it.IsHeld() || !ShieldPodsOf(cluster_).IsGuarded(hold_, it);
+  };
+  int64_t relieved = hold_.CountSpare() - std::ranges::count_if(hold_.UnspentSlots(), is_unready);
+  for (; relieved > 0 && !hold_.departing.empty(); --relieved) {
+    hold_.Drop(*hold_.departing.begin());
+    hold_.needs_rehearsal = true;
+  }
+
+  const int64_t slots = std::ssize(hold_.slots());
+  if (slots < hold_.spec().count) return;  // What it lacks comes first.
+  const int64_t wanted =
+      std::min(hold_.spec().count + std::ssize(hold_.departing), api::Reservation::kMaxCount) -
+      slots;
+  int64_t allowed = 0;
+  while (allowed < wanted && allowance.Take(WithOnePod(hold_.spec().size))) ++allowed;
+  if (allowed > 0) {
+    Carry(planner_.Find(allowed, Means::kComingRoom, hold_.departing), cluster_, hold_,
+          allocation_);
+  }
+}
+
+bool SlotMover::Repack(int64_t count) {
+  if (hold_.spec().pack_by.empty() || hold_.slots().empty() || !hold_.IsWhollyIdle() ||
+      now_ < hold_.next_move)
+    return false;
+  const auto ids = hold_.slots() | std::views::keys;
+  const Ids all(ids.begin(), ids.end());
+  const Plan plan = planner_.Find(count, Means::kFreeRoomAfresh, all);
+  if (std::ssize(plan.sites) < count) return false;
+  for (const int64_t id : all) hold_.Drop(id);
+  Carry(plan, cluster_, hold_, allocation_);
+  JudgeByRehearsal(cluster_, profile_, hold_, now_);
+  if (hold_.CountHeld() < count) hold_.next_move = now_ + kPauseAfterAVainMove;
+  return true;
+}
+
 }  // namespace berth::scheduler

@@ -42,6 +42,13 @@ class SlotMover {
 
   void MoveGatherers();
 
+  // Places a successor for each slot that is departing, and drops those whose successors are held.
+  void Relieve(Allowance& allowance);
+
+  // Moves packed slots that are short of room to a domain that has it for `count`, if all are idle.
+  // Returns whether it did.
+  bool Repack(int64_t count);
+
  private:
   using Ids = std::set<int64_t>;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "api/autoscaling.h"
 #include "scheduler/reservations/probe.h"
 #include "scheduler/reservations/slot_room.h"
 #include "scheduler/reservations/slot_size.h"
@@ -16,6 +17,19 @@ constexpr Duration kLongestPreemption = std::chrono::minutes(1);
 void NoteIntrusion(Hold& hold, const Hold::Slot& slot) {
   hold.remarks.intrusion =
       fmt::format("other pods took the room of slot {} on node {}", slot.id, slot.node);
+}
+
+// While its shield is there, a slot puts up with the taint of a node that is being replaced. The
+// autoscaler is starting another node for that shield.
+bool IsDeparting(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot) {
+  const api::Placement& placement = hold.spec().placement;
+  const auto is_of_disruption = [&](const api::Taint& it) {
+    return it.key == api::kDisruptedTaint && !placement.Tolerates(it);
+  };
+  return std::ranges::any_of(cluster.nodes().At(hold.RoomOf(slot).node)->taints,
+                             is_of_disruption) &&
+         placement.node_name.empty() && slot.IsHeld() && hold.IsIdle(slot) &&
+         ShieldPodsOf(cluster).HasStandingShield(hold, slot);
 }
 
 // By the hold's placement. What depends on other pods is left to a Rehearsal. A slot with pods in
@@ -35,7 +49,9 @@ bool IsSound(Cluster& cluster, const Profile& profile, const Hold& hold, const H
   const NodeIndex node = room.node;
   WhatIf what_if(cluster.ledger);
   what_if.Release(hold.KeyOf(slot));
-  return Probe(cluster, ProfileFor(hold, profile), slot.size, PlacementOf(hold), kAboveShields)
+  api::Placement placement = PlacementOf(hold);
+  if (hold.departing.contains(slot.id)) placement.tolerations.push_back({api::kDisruptedTaint});
+  return Probe(cluster, ProfileFor(hold, profile), slot.size, std::move(placement), kAboveShields)
       .Fits(node);
 }
 
@@ -81,6 +97,7 @@ bool KeepWhatFits(Cluster& cluster, const Profile& profile, Hold& hold, const Ho
 
 bool MayStay(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::Slot& slot,
              Time now) {
+  hold.departing.erase(slot.id);
   // A Binding for it may be on its way, and a new slot would serve a second pod.
   if (hold.IsSpent(slot) || !slot.pod_uid.empty()) return true;
   if (!cluster.nodes().Find(slot.node)) return false;
@@ -90,7 +107,9 @@ bool MayStay(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::S
                     slot.id, slot.node, pod->spec.priority, hold.terms.priority);
     return false;
   }
+  if (IsDeparting(cluster, hold, slot)) hold.departing.insert(slot.id);
   const bool is_sound = IsSound(cluster, profile, hold, slot);
+  if (!is_sound) hold.departing.erase(slot.id);
   const bool suits = is_sound || SuitsItsPlacement(cluster, profile, hold, slot);
   if (!suits && hold.spec().replaces) return false;  // It will gather there again.
   if (suits && slot.unsuitable_since && hold.spec().like && hold.MayPlace() && hold.IsIdle(slot)) {
@@ -106,8 +125,8 @@ bool MayGoOnGathering(Cluster& cluster, const Profile& profile, const Hold& hold
                       const Hold::Slot& slot) {
   const std::optional<NodeIndex> node = cluster.nodes().Find(slot.node);
   if (!node || hold.terms.keeps_a_pods_room) return node.has_value();
-  Probe once_open(cluster, ProfileFor(hold, profile), slot.size, AwaitingNodes(PlacementOf(hold)),
-                  kAboveShields);
+  Probe once_open(cluster, ProfileFor(hold, profile), slot.size,
+                  AwaitingNodes(cluster, PlacementOf(hold)), kAboveShields);
   if (once_open.Fits(*node)) return true;
   return (hold.spec().lead_time || hold.terms.may_preempt) &&
          StandingOf(cluster, profile, hold, slot) != Standing::kBarred;
@@ -200,9 +219,11 @@ std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Prece
   }
   for (const auto& [hold, key] : whole | std::views::reverse) {
     const Hold::Slot before = *hold->Find(key);
+    const bool was_departing = hold->departing.contains(key.id);
     const bool stays = MayStay(cluster, profile, *hold, *hold->Find(key), now);
     if (!stays) hold->Drop(key.id);
-    if (!stays || *hold->Find(key) != before || (hold->needs_rehearsal && before.unsuitable_since))
+    if (!stays || *hold->Find(key) != before || hold->departing.contains(key.id) != was_departing ||
+        (hold->needs_rehearsal && before.unsuitable_since))
       changed.push_back(hold);
   }
 

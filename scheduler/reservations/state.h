@@ -27,6 +27,7 @@ struct ReservationState {
   OwnerIndex owners;                        // Of `holds`.
   ShieldPodSet shield_pods;
   WaitingDaemons daemons;
+  std::vector<std::string> startup_taints;     // An admin's, beside the well-known ones.
   std::map<std::string, ProfilePtr> profiles;  // By name.
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/autoscaling.h"
 #include "api/shield_pod.h"
 
 namespace berth::scheduler {
@@ -31,9 +32,16 @@ std::string WhyNotOfClass(const std::string& ns, const api::Reservation::Spec& s
 
 }  // namespace
 
+bool DoPodsTolerateTheirResources(const api::PriorityClass* shields_class) {
+  return shields_class != nullptr &&
+         api::Get(shields_class->meta.annotations, api::kResourceTolerationKey) == "true";
+}
+
 Terms Terms::Of(const api::Reservation& reservation, const api::Reservation::Spec& spec,
                 const Catalog& catalog) {
   Terms terms;
+  terms.tolerates_its_resources = DoPodsTolerateTheirResources(
+      catalog.Find<api::PriorityClass>(std::string(api::ShieldPod::kPriorityClass)).get());
   std::optional<int64_t> max_priority;
   const auto ns = catalog.Find<api::Namespace>(reservation.meta.ns);
   for (const auto& policy : catalog.All<api::ReservationPolicy>()) {

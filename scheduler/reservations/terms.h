@@ -22,6 +22,9 @@ const api::PriorityClass* DefaultClassAmong(const auto& classes) {
   return lowest;
 }
 
+// Whether the API server was last found to give pods api::TolerationsForResources.
+bool DoPodsTolerateTheirResources(const api::PriorityClass* shields_class);
+
 // What a Reservation's PriorityClass grants it, and its namespace's policies and quotas allow.
 struct Terms {
   // `spec` is the Reservation's, with its defaults.
@@ -43,6 +46,7 @@ struct Terms {
   // A hold on delete ranks above all, but only while it keeps what its pod had: not once it has
   // been edited, or has gone without its slot.
   bool keeps_a_pods_room = false;
+  bool tolerates_its_resources = false;     // As the API server has every pod do.
   std::vector<api::QuotaTraits> counts_as;  // A quota that counts any such pod counts its slots.
   std::string class_refusal;  // Why it doesn't get the class that it names, if that exists.
   std::optional<Duration> max_lifetime;

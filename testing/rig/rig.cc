@@ -130,8 +130,11 @@ void Rig::FinishShieldPodWrite() {
       return;
     }
     engine->Get<Reservations>().ShieldPodCreated(raise->shield_pod, {}, now);
-    api::ShieldPod& shield_pod =
-        shield_pods.try_emplace(raise->shield_pod.meta.name, raise->shield_pod).first->second;
+    const auto [entry, is_new] =
+        shield_pods.try_emplace(raise->shield_pod.meta.name, raise->shield_pod);
+    api::ShieldPod& shield_pod = entry->second;
+    if (is_new) shield_pod.meta.created = now;
+    raised[shield_pod.meta.name] = *raise;
     shield_pod.stands = true;
     Publish(shield_pod);
   } else if (api::ShieldPod* shield_pod =

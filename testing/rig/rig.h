@@ -96,6 +96,7 @@ class Rig {
   std::map<std::string, api::Pod> pods;
   std::map<std::string, api::Reservation> reservations;
   std::map<std::string, api::ShieldPod> shield_pods;
+  std::map<std::string, CreateShieldPod> raised;  // How each of those was asked for.
 
  private:
   void Carry(Bind bind);

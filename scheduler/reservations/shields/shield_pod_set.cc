@@ -47,21 +47,27 @@ bool ShieldPodSet::HasStandingShield(const Hold& hold, const Hold::Slot& slot) c
   });
 }
 
+bool ShieldPodSet::IsGuarded(const Hold& hold, const Hold::Slot& slot) const {
+  const std::string key = hold.meta().Key();
+  return std::ranges::any_of(
+             At(slot.node) | std::views::values,
+             [&](const Entry& it) { return it.IsOf(key, slot.id) && it.Stands(); }) ||
+         ShieldSize(hold, slot).empty();
+}
+
 std::optional<Hold::Problem> ShieldPodSet::ExposureOf(const Hold& hold) const {
   if (!enabled) return std::nullopt;
   const std::string key = hold.meta().Key();
   std::vector<const Hold::Slot*> exposed;
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
     if (hold.IsSpent(slot) || ShieldSize(hold, slot).empty()) continue;
-    bool guarded = false;
     for (const Entry& entry : At(slot.node) | std::views::values) {
-      if (!entry.IsOf(key, slot.id)) continue;
-      if (!entry.refusal.empty()) return {{"ShieldRefused", entry.refusal}};
-      guarded |= entry.Stands();
+      if (entry.IsOf(key, slot.id) && !entry.refusal.empty())
+        return {{"ShieldRefused", entry.refusal}};
     }
-    if (!guarded) exposed.push_back(&slot);
+    if (!IsGuarded(hold, slot)) exposed.push_back(&slot);
   }
-  if (exposed.empty()) return std::nullopt;
+  if (std::ssize(exposed) <= hold.CountSpare()) return std::nullopt;
   return {
       {"Shielding", fmt::format("the shields of {} slot(s) have yet to start, the first on node {}",
                                 exposed.size(), exposed[0]->node)}};

@@ -10,6 +10,15 @@
 
 namespace berth::scheduler {
 
+// Pending shields that are alike but for their numbers.
+struct Demand {
+  api::ShieldPod first;
+  api::ShieldPod::Wants wants;
+  std::string identity;  // Of what asks, and of its wants: a namesake's needn't be the same.
+  std::string why;
+  int64_t count = 0;
+};
+
 // The shields and markers that exist or have been asked for. The ledger never counts them, since
 // it counts their slots; but a kubelet counts shields, and so they can be in a pod's way.
 class ShieldPodSet {
@@ -56,11 +65,14 @@ class ShieldPodSet {
   // One that takes all of its idle room.
   bool HasStandingShield(const Hold& hold, const Hold::Slot& slot) const;
 
+  bool IsGuarded(const Hold& hold, const Hold::Slot& slot) const;  // By a shield or a marker.
+
   // Why other schedulers or autoscalers don't see all of the hold, if they don't.
   std::optional<Hold::Problem> ExposureOf(const Hold& hold) const;
 
   bool enabled = false;
   std::map<std::string, ByName> by_place;
+  std::map<std::string, Demand> demands;  // By the place of their pending shields.
 
  private:
   Ledger& ledger_;

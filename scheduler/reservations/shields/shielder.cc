@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "api/autoscaling.h"
 #include "scheduler/reservations/probe.h"
 #include "scheduler/reservations/slot_size.h"
 #include "scheduler/reservations/slot_verification.h"
@@ -29,28 +30,55 @@ bool IsThere(const ShieldPodSet::Entry& entry) {
   return entry.seen && (entry.shield_pod.stands || entry.shield_pod.role == Role::kShield);
 }
 
-// A shield can't run in room that isn't free yet, would hold up a drain, and beside the slot's pods
-// it takes a place that the ledger doesn't count.
+// A shield would hold up a drain, and beside the slot's pods it takes a place that the ledger
+// doesn't count.
 bool MayHaveAShield(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot) {
   const Room& room = hold.RoomOf(slot);
   const Ledger& ledger = cluster.ledger;
-  return !slot.gathering && !IsClosedTo(cluster.nodes().At(room.node), hold.spec().placement) &&
-         (room.pods.empty() ||
-          ledger.Free(resource::kPods, room.node) >= std::ssize(ledger.SlotsOn(room.node)));
+  if (hold.departing.contains(slot.id)) return true;
+  if (IsClosedTo(cluster.nodes().At(room.node), hold.spec().placement)) return false;
+  if (room.pods.empty()) return room.held[resource::kPods] > 0;
+  return ledger.Free(resource::kPods, room.node) >= std::ssize(ledger.SlotsOn(room.node));
 }
 
-api::ShieldPod ShieldPodFor(Role role, const Hold& hold, int64_t slot, const std::string& node,
+// Autoscalers don't count markers, so what a slot has gathered needs a shield too.
+api::Resources RoomToShield(const Ledger& ledger, const Hold& hold, const Hold::Slot& slot) {
+  if (!slot.gathering) return ShieldSize(hold, slot);
+  api::Resources gathered;
+  for (const auto [id, amount] : hold.RoomOf(slot).Idle()) {
+    if (id > resource::kPods) gathered.Set(ledger.resources().Name(id), amount);
+  }
+  return gathered;
+}
+
+// An autoscaler that replaces the node goes by a shield's selector and affinity. But a kubelet
+// refuses a pod that doesn't select it, as that of a slot which stays with its pods may not.
+api::ShieldPod::Wants WantsOf(const api::ShieldPod& shield_pod, const Hold& hold,
+                              const api::Node& node) {
+  const api::Placement& placement = hold.spec().placement;
+  if (shield_pod.role != Role::kShield || !placement.Selects(node.meta)) {
+    return {{.tolerations = placement.tolerations}};
+  }
+  api::ShieldPod::Wants wants{placement};
+  const std::string& key = hold.spec().pack_by;
+  if (const std::string* domain = api::Find(node.meta.labels, key);
+      domain != nullptr && key != api::kHostnameLabel) {
+    wants.placement.Require(api::Requirement{.key = key, .values = {*domain}});
+  }
+  return wants;
+}
+
+api::ShieldPod ShieldPodFor(Role role, const Hold& hold, const Hold::Slot& slot,
                             api::Resources size) {
   api::ShieldPod shield_pod{.role = role,
                             .reservation = hold.meta().Key(),
-                            .slot = slot,
-                            .node = node,
+                            .slot = slot.id,
+                            .node = slot.node,
                             .size = std::move(size)};
-  // A pending shield has the Reservation's placement, which a namesake's needn't share.
-  shield_pod.meta.name = api::DerivedName(
-      (role == Role::kMarker ? "marker-" : "shield-") + hold.meta().name,
-      fmt::format("{} {} {} {}", shield_pod.reservation, slot,
-                  role == Role::kPending ? hold.meta().uid : node, shield_pod.size.ToString()));
+  shield_pod.meta.name =
+      api::DerivedName((role == Role::kMarker ? "marker-" : "shield-") + hold.meta().name,
+                       fmt::format("{} {} {} {}", shield_pod.reservation, slot.id, slot.node,
+                                   shield_pod.size.ToString()));
   return shield_pod;
 }
 
@@ -130,13 +158,6 @@ void Shielder::OnNodeChanged(NodeIndex node) {
     to_visit_.insert(name);
 }
 
-void Shielder::OnReview(const Hold& hold) {
-  if (!shield_pods_.enabled) return;
-  std::string key = hold.meta().Key();
-  if (hold.remarks.fit_nowhere > 0 || shield_pods_.by_place.contains(key))
-    to_visit_.insert(std::move(key));
-}
-
 std::optional<Time> Shielder::NextDue() const {
   if (!to_visit_.empty()) return Time();
   return alarms_.empty() ? std::nullopt : std::optional(alarms_.begin()->first);
@@ -147,10 +168,8 @@ void Shielder::Step(Time now, Decisions& decisions) {
                                               : to_visit_.extract(to_visit_.begin()).value();
   const bool has_changed = changed_at_.erase(place) != 0;
   Visit visit{place, now, decisions, shield_pods_.by_place[place]};
-  if (const size_t slash = place.find('/'); shield_pods_.enabled && slash != std::string::npos) {
-    for (const Hold& hold : HoldsIn(cluster_, place.substr(0, slash))) {
-      if (hold.meta().name == place.substr(slash + 1)) ShowPendingSlots(visit, hold);
-    }
+  if (const Demand* demand = api::Find(shield_pods_.demands, place)) {
+    Show(visit, *demand);
   } else if (const auto node = cluster_.nodes().Find(place); shield_pods_.enabled && node) {
     for (const auto& [hold, key] : TenantsOf(cluster_, *node)) {
       ShieldSlot(visit, *hold, *hold->Find(key));
@@ -163,13 +182,14 @@ void Shielder::Step(Time now, Decisions& decisions) {
       visit.shield_pods.erase(entry);
   }
   if (visit.shield_pods.empty()) shield_pods_.by_place.erase(place);
+  if (auto nodes = awaiting_.extract(place)) to_visit_.merge(nodes.mapped());
 }
 
 void Shielder::ShieldSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot) {
   if (hold.IsSpent(slot) || api::WithoutBandwidth(slot.size).empty()) return;
   if (hold.giving_way.contains(slot.id)) return;  // A marker would outrank the pod.
   const api::ShieldPod shield =
-      ShieldPodFor(Role::kShield, hold, slot.id, slot.node, ShieldSize(hold, slot));
+      ShieldPodFor(Role::kShield, hold, slot, RoomToShield(cluster_.ledger, hold, slot));
   const bool may_run = !shield.size.empty() && MayHaveAShield(cluster_, hold, slot);
   std::vector<std::string> wrong_shields;
   std::vector<std::string> markers;
@@ -188,7 +208,9 @@ void Shielder::ShieldSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot
   // One that the watch has yet to show is asked for again, and that needs room too.
   const bool is_there = right != nullptr && right->MayExist() &&
                         (right->seen || right->raising || shield_pods_.LeavesRoom(room.node, {}));
-  right = may_run && (is_there || may_start) ? &Keep(visit, hold, shield) : nullptr;
+  const bool is_wanted =
+      may_run && (is_there || (may_start && !AwaitsPendingShields(visit, shield.reservation)));
+  right = is_wanted ? &Keep(visit, hold, shield) : nullptr;
   const bool shielded = right != nullptr && right->refusal.empty() && !right->IsGoing();
 
   // 2. A marker takes what neither it nor a pod that stays does. Any more, and the stock scheduler
@@ -199,9 +221,7 @@ void Shielder::ShieldSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot
     bare = bare.Without(it->pod->spec.requests);
   }
   const Entry* marker =
-      bare.empty()
-          ? nullptr
-          : &Keep(visit, hold, ShieldPodFor(Role::kMarker, hold, slot.id, slot.node, bare));
+      bare.empty() ? nullptr : &Keep(visit, hold, ShieldPodFor(Role::kMarker, hold, slot, bare));
 
   // 3. What stood before stays until it is relieved, but a refused marker must lock no owner out.
   const bool marked = marker == nullptr || marker->Stands();
@@ -210,35 +230,64 @@ void Shielder::ShieldSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot
     visit.kept.insert(wrong_shields.begin(), wrong_shields.end());
 }
 
-void Shielder::ShowPendingSlots(Visit& visit, const Hold& hold) {
-  const api::Resources size = api::WithoutBandwidth(hold.spec().size);
-  for (int64_t slot = 0; slot < hold.remarks.fit_nowhere && !size.empty(); ++slot) {
-    Keep(visit, hold, ShieldPodFor(Role::kPending, hold, slot, "", size));
+// An autoscaler that saw a slot's shield and its pending one at once would buy another node.
+bool Shielder::AwaitsPendingShields(const Visit& visit, const std::string& reservation) {
+  const Demand* demand = api::Find(shield_pods_.demands, reservation);
+  const int64_t asking = std::ranges::count_if(
+      shield_pods_.At(reservation) | std::views::values,
+      [](const Entry& it) { return it.MayExist() && !it.shield_pod.meta.deleted; });
+  if (asking <= (demand != nullptr ? demand->count : 0)) return false;
+  awaiting_[reservation].insert(visit.place);
+  return true;
+}
+
+void Shielder::Show(Visit& visit, const Demand& demand) {
+  api::ShieldPod pending = demand.first;
+  for (pending.slot = 0; pending.slot < demand.count; ++pending.slot) {
+    pending.meta.name = api::DerivedName("shield-" + demand.first.meta.name,
+                                         fmt::format("{} {}", demand.identity, pending.slot));
+    if (!TakeTurnToRaise(visit, Want(visit, pending))) continue;
+    visit.decisions.emplace_back(
+        CreateShieldPod{.shield_pod = pending, .wants = demand.wants, .why_pending = demand.why});
   }
 }
 
 const Shielder::Entry& Shielder::Keep(Visit& visit, const Hold& hold, api::ShieldPod shield_pod) {
+  Entry& entry = Want(visit, shield_pod);
+  if (!TakeTurnToRaise(visit, entry)) return entry;
+  const api::Node& node = *cluster_.nodes().At(*cluster_.nodes().Find(shield_pod.node));
+  CreateShieldPod raise{
+      .wants = WantsOf(shield_pod, hold, node),
+      .platform = {std::string(api::Get(node.meta.labels, "kubernetes.io/os")),
+                   std::string(api::Get(node.meta.labels, "kubernetes.io/arch"))}};
+  raise.shield_pod = std::move(shield_pod);
+  visit.decisions.emplace_back(std::move(raise));
+  return entry;
+}
+
+Shielder::Entry& Shielder::Want(Visit& visit, const api::ShieldPod& shield_pod) {
   visit.kept.insert(shield_pod.meta.name);
   Entry& entry =
       visit.shield_pods.try_emplace(shield_pod.meta.name, Entry{shield_pod}).first->second;
   entry.unwanted_since.reset();
+  return entry;
+}
+
+// Returns whether the caller is to ask for the pod now.
+bool Shielder::TakeTurnToRaise(Visit& visit, Entry& entry) {
   if (entry.shield_pod.finished) {
     // Its name stays taken meanwhile, which slows a kubelet that fails one shield after another.
     if (!entry.not_before) entry.not_before = visit.now + kPauseAfterFailure;
     if (HasCome(visit, *entry.not_before)) Drop(visit, entry);
-    return entry;
+    return false;
   }
   if (IsThere(entry) || entry.raising || entry.IsGoing() ||
       !HasCome(visit, entry.not_before.value_or(Time()))) {
-    return entry;
+    return false;
   }
   entry.raising = true;
   entry.sought = false;
-  visit.decisions.emplace_back(
-      CreateShieldPod{.shield_pod = std::move(shield_pod),
-                      .placement = PlacementOf(hold),
-                      .why_pending = hold.remarks.problem ? hold.remarks.problem->message : ""});
-  return entry;
+  return true;
 }
 
 // Returns whether the entry can be forgotten, as there is no such pod.

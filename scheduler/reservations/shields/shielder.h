@@ -25,11 +25,11 @@ class Shielder {
   void OnMissing(const api::ShieldPod& shield_pod);
 
   void OnNodeChanged(NodeIndex node);  // Or its pods, or its slots.
-  void OnReview(const Hold& hold);
+  void OnDemandChanged(std::string place) { to_visit_.insert(std::move(place)); }
 
   std::optional<Time> NextDue() const;
 
-  // Sees to one node, or to one Reservation's pending shields.
+  // Sees to one node, or to the pending shields of one Demand.
   void Step(Time now, Decisions& decisions);
 
  private:
@@ -47,8 +47,11 @@ class Shielder {
   Entry* Find(const api::ShieldPod& shield_pod);
   void Forget(const api::ShieldPod& shield_pod);
   void ShieldSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot);
-  void ShowPendingSlots(Visit& visit, const Hold& hold);
+  bool AwaitsPendingShields(const Visit& visit, const std::string& reservation);
+  void Show(Visit& visit, const Demand& demand);
   const Entry& Keep(Visit& visit, const Hold& hold, api::ShieldPod shield_pod);
+  Entry& Want(Visit& visit, const api::ShieldPod& shield_pod);
+  bool TakeTurnToRaise(Visit& visit, Entry& entry);
   bool Retire(Visit& visit, Entry& entry);
   void Seek(Visit& visit, Entry& entry);
   void Drop(Visit& visit, Entry& entry);
@@ -59,6 +62,8 @@ class Shielder {
   ShieldPodSet& shield_pods_;
   std::set<std::string> to_visit_;
   std::set<std::pair<Time, std::string>> alarms_;
+  std::map<std::string, std::set<std::string>>
+      awaiting_;  // The nodes whose shields wait for a Reservation's pending ones to go.
   std::set<std::string> changed_at_;  // Nodes whose slots may have turned ready or unready.
 };
 

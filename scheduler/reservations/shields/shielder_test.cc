@@ -106,6 +106,7 @@ TEST_F(Shielding, SlotsThatFitNowhereArePendingShieldsUntilANodeComes) {
   Launch("cpu: 6", "count: 3");
   EXPECT_THAT(ShieldPods(), ElementsAre("pending - cpu=6", "pending - cpu=6", "shield a cpu=6"));
   Set(MakeNode("b", "cpu: 12"));
+  Advance(1s);
   EXPECT_THAT(ShieldPods(), ElementsAre("shield a cpu=6", "shield b cpu=6", "shield b cpu=6"));
 }
 
@@ -132,6 +133,22 @@ TEST_F(Shielding, RoomOnANodeThatIsStillStartingIsMarkedBeforeItOpens) {
   Set(MakeNode("b", "cpu: 12"));
   Advance(1s);
   EXPECT_THAT(ShieldPods(), ElementsAre("shield b cpu=12"));
+}
+
+TEST_F(Shielding, WhatASlotHasGatheredIsShieldedAndTheRestIsMarked) {
+  Set(MakePod("first", "cpu: 3"));
+  Set(MakePod("second", "cpu: 3"));
+  Launch("cpu: 8", "placement: {nodeName: a}, leadTime: 1h");
+  Advance(1s);
+  EXPECT_THAT(ShieldPods(), ElementsAre("marker a cpu=6", "shield a cpu=2"));
+  Delete("first");
+  Advance(1s);
+  EXPECT_THAT(ShieldPods(), ElementsAre("marker a cpu=3", "shield a cpu=5"));
+
+  Set(MakePod("urgent", "cpu: 4", "spec: {priority: 10}"));
+  Advance(1s);
+  EXPECT_EQ(NodeOf("urgent"), "a");
+  EXPECT_THAT(ShieldPods(), ElementsAre("marker a cpu=7", "shield a cpu=1"));
 }
 
 TEST_F(Shielding, ACordonedNodeKeepsNoShield) {

@@ -1,0 +1,59 @@
+#include "scheduler/reservations/shields/seating.h"
+
+#include <algorithm>
+
+namespace berth::scheduler {
+namespace {
+
+bool IsShownAs(const api::Pod& pod, std::string_view reason) {
+  return pod.not_scheduled && pod.not_scheduled->reason == reason;
+}
+
+}  // namespace
+
+bool WaitsForRoom(const Cluster& cluster, const api::Pod& pod) {
+  if (!pod.node_name().empty() || !pod.spec.gates.empty()) return false;
+  const Nomination* nomination = cluster.nominations.Find(pod.meta.uid);
+  return cluster.ledger.FindPod(pod.meta.uid) == nullptr &&
+         (nomination == nullptr || !nomination->IsByPreemption());
+}
+
+Seating Seating::Of(const Cluster& cluster, const Hold& hold, int64_t slots,
+                    const Seating& before) {
+  if (slots == 0) return {.is_full = true};
+  const auto has_another_seat = [&](const api::Pod& pod) {
+    const SpokenFor* it = api::Find(cluster.spoken_for, pod.meta.uid);
+    return it != nullptr && it->reason == kWaitingForSlot && !before.owners.contains(pod.meta.uid);
+  };
+  std::vector<const api::Pod*> waiting;
+  for (const Roster::Entry& entry : cluster.roster.In(hold.meta().ns)) {
+    const api::Pod& pod = *entry.pod;
+    if (WaitsForRoom(cluster, pod) && WouldClaim(cluster, hold, pod) && !hold.IsLauncher(pod) &&
+        hold.spec().size.Contains(pod.spec.requests) && !has_another_seat(pod)) {
+      waiting.push_back(&pod);
+    }
+  }
+  std::ranges::sort(waiting, {}, [&](const api::Pod* it) {
+    return std::tuple(!before.owners.contains(it->meta.uid), !IsShownAs(*it, kWaitingForSlot),
+                      -it->spec.priority, it->meta.created, std::string_view(it->meta.name));
+  });
+
+  Seating seating;
+  int64_t slot = 0;
+  api::Resources left;  // In that slot.
+  int64_t last_asked_for = 0;
+  for (const api::Pod* pod : waiting) {
+    if (slot == 0 || !hold.IsPool() || !left.Contains(pod->spec.requests)) {
+      seating.is_full = ++slot > slots;
+      if (seating.is_full) break;
+      left = hold.spec().size;
+    }
+    left = left.Without(pod->spec.requests);
+    seating.owners.insert(pod->meta.uid);
+    if (IsShownAs(*pod, "Unschedulable") && std::exchange(last_asked_for, slot) != slot)
+      ++seating.slots_that_owners_ask_for;
+  }
+  return seating;
+}
+
+}  // namespace berth::scheduler
