@@ -15,7 +15,7 @@ FUZZ ?=
 FUZZ_SECONDS ?= 300
 
 .PHONY: build configure generate demo up down lint format clean install deb image deploy undeploy
-.PHONY: test test-node test-clone test-chaos test-simulation e2e-kind fuzz
+.PHONY: test test-autoscaler test-node test-clone test-chaos test-simulation e2e-kind fuzz
 .PHONY: bench bench-core bench-handover bench-offers bench-simulate
 
 build: configure
@@ -73,6 +73,11 @@ test-simulation: configure
 test-chaos: configure
 	$(COMPILE) --target berth-chaos
 	$(BUILD)/berth-chaos $(CHAOS_FLAGS)
+
+# AUTOSCALER is a cluster-autoscaler binary with the kwok provider.
+test-autoscaler: configure
+	$(COMPILE) --target autoscaler_test
+	AUTOSCALER='$(AUTOSCALER)' $(BUILD)/autoscaler_test
 
 test-clone: configure
 	$(COMPILE) --target berth-lab

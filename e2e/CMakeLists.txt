@@ -50,6 +50,7 @@ set_tests_properties(package PROPERTIES LABELS e2e TIMEOUT 600 SKIP_RETURN_CODE 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bench/CMakeLists.txt)
   add_subdirectory(bench)
 endif()
+add_subdirectory(autoscaler)
 add_subdirectory(differential)
 add_subdirectory(owners)
 add_subdirectory(bench/offers)

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "api/autoscaling.h"
 #include "controllers/offer/node_codec.h"
 #include "e2e/nodes/node_manifest.h"
 #include "e2e/nodes/simulated_pod.h"
@@ -70,6 +71,13 @@ class Kubelets final : public SimulatedNodes {
     const std::string lease = offer::EncodeNodeLease(node->meta, Now());
     Result<std::string> reply = co_await client_->Patch(
         {offer::kNodeLeaseKind, offer::kNodeLeaseNamespace, name}, kube::PatchType::kApply, lease);
+
+    // An autoscaler makes its nodes from one template.
+    if (reply && !node->meta.labels.contains(api::kHostnameLabel)) {
+      reply = co_await client_->Patch({SimulatedNode::kKind, node->meta}, kube::PatchType::kMerge,
+                                      fmt::format(R"({{"metadata": {{"labels": {{"{}": "{}"}}}}}})",
+                                                  api::kHostnameLabel, name));
+    }
 
     // After an outage, the controller manager may have marked it Unknown.
     SimulatedNode ready = *node;
