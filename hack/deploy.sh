@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
-# Applies a folder of config/ to kubectl's current cluster, changing only the image's name, and
-# waits for the rollout.
+# Applies a folder of config/ to kubectl's current cluster, changing only the image's name and the
+# namespace, and waits for the rollout.
 #
-# Usage: hack/deploy.sh IMAGE [CONFIG]   where CONFIG is `default` unless given
+# Usage: hack/deploy.sh IMAGE [CONFIG [NAMESPACE]]   which are `default` and `berth-system` unless given
 set -euo pipefail
 
 fail() { echo "deploy.sh: $*" >&2; exit 1; }
 
 image=${1:-}
 config=$(dirname "$(realpath "$0")")/../config/${2:-default}
+namespace=${3:-berth-system}
 [[ -n $image ]] || fail "name the image, as in: make deploy IMG=localhost/berth:dev"
 [[ -f $config/kustomization.yaml ]] || fail "there is no config/${2:-default}/kustomization.yaml"
 
@@ -18,6 +19,7 @@ trap 'rm -rf "$overlay"' EXIT
 cat >"$overlay/kustomization.yaml" <<END
 resources: ["$(realpath "$overlay" | sed -E 's|/[^/]+|../|g')${config#/}"]
 images: [{name: berth, newName: "$image"}]
+namespace: "$namespace"
 END
 
 # Applying our schema over another's would make the API server drop the fields of its objects.
@@ -30,7 +32,12 @@ for crd in $foreign; do
   fi
 done
 
-await() { kubectl rollout status "deployment/$1" --namespace=berth-system --timeout=5m; }
+# A second Berth would take the first one's rights and webhooks, and strand its shields.
+present=$(kubectl get clusterrolebinding/berth --ignore-not-found --output='jsonpath={.subjects[0].namespace}')
+[[ ${present:-$namespace} == "$namespace" ]] ||
+  fail "Berth is installed in $present, not $namespace: give NAMESPACE=$present, or uninstall it first"
+
+await() { kubectl rollout status "deployment/$1" --namespace="$namespace" --timeout=5m; }
 
 # Where each replica is a Deployment, the second is Ready, with all history, before the first stops.
 if grep --quiet --line-regexp '  name: berth-2' <<<"$manifests"; then

@@ -34,25 +34,32 @@ spec:
         runAsUser: 65532
         runAsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
+        sysctls:
+        # Lets it listen on 443 without a capability. Restricted Pod Security allows this one.
+        - {name: net.ipv4.ip_unprivileged_port_start, value: "443"}
       containers:
       - name: berth
         image: berth
         imagePullPolicy: IfNotPresent
         command: [berth, run]
         args:
+        - --namespace=$(POD_NAMESPACE)
         - --http-address=:8080
-        - --webhook-address=:9443
+        # A private GKE control plane reaches pods only on ports 443 and 10250.
+        - --webhook-address=:443
         # The brackets are for an IPv6 address, and don't harm another.
         - --kubelet-address=[$(POD_IP)]:10250
         - --journal=/var/lib/berth/journal.db
         - --journal-address=:8081
         env:
+        - name: POD_NAMESPACE
+          valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
         - name: POD_IP
           valueFrom: {fieldRef: {fieldPath: status.podIP}}
         ports:
         - {name: http, containerPort: 8080}
         - {name: journal, containerPort: 8081}
-        - {name: webhook, containerPort: 9443}
+        - {name: webhook, containerPort: 443}
         - {name: kubelet, containerPort: 10250}
         volumeMounts:
         - {name: journal, mountPath: /var/lib/berth}

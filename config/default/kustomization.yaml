@@ -16,5 +16,8 @@ resources:
 - rbac-users.yaml
 - shields.yaml
 - privileges.yaml
+- flow-schemas.yaml
 - deployment.yaml
 - webhook.yaml
+configurations:
+- kustomizeconfig.yaml

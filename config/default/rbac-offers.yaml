@@ -50,6 +50,10 @@ rules:
 - apiGroups: [""]
   resources: [nodes/status]
   verbs: [patch]
+# Send their heartbeats. The policy below keeps this to kube-node-lease.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create, patch, delete]
 # Drain a virtual node within its pods' disruption budgets.
 - apiGroups: [""]
   resources: [pods/eviction]
@@ -67,22 +71,32 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: berth-of
 subjects:
 - {kind: ServiceAccount, name: berth, namespace: berth-system}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
+# A Role in kube-node-lease would be simpler, but kustomize's `namespace:` would move it away. Berth
+# is known as in webhook.yaml.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
 metadata:
   name: berth-offers
-  namespace: kube-node-lease
-rules:
-# Send the heartbeats of virtual nodes.
-- apiGroups: [coordination.k8s.io]
-  resources: [leases]
-  verbs: [create, patch, delete]
+spec:
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [coordination.k8s.io], apiVersions: ["*"], resources: [leases], operations: [CREATE, UPDATE, DELETE]}
+    namespaceSelector:
+      matchExpressions:
+      - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-node-lease]}
+  matchConditions:
+  - name: by-berth-outside-its-namespace
+    expression: >-
+      request.userInfo.username.matches('^system:serviceaccount:[^:]+:berth$') &&
+      request.userInfo.username != 'system:serviceaccount:' + request.namespace + ':berth'
+  validations:
+  - expression: >-
+      !authorizer.group('berth.dev').resource('reservations').subresource('status').check('update').allowed()
+    message: Berth may write Leases only in kube-node-lease and in its own namespace
+    reason: Forbidden
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: berth-offers
-  namespace: kube-node-lease
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: berth-offers}
-subjects:
-- {kind: ServiceAccount, name: berth, namespace: berth-system}
+spec: {policyName: berth-offers, validationActions: [Deny]}

@@ -54,7 +54,7 @@ webhooks:
   matchConditions:
   # Labels too, to warn of a bandwidth that was put there by mistake.
   - name: has-a-key-that-berth-reads
-    expression: >-
+    expression: |-
       object.metadata.?annotations.orValue({}).exists(key, key.matches(
         r'^(berth\.dev/|godel\.bytedance\.com/reservation|[^/]*\.netflix\.com(/|$))')) ||
       [object.metadata.?annotations.orValue({}), object.metadata.?labels.orValue({})].exists(keys,
@@ -63,7 +63,7 @@ webhooks:
       object.metadata.?labels.orValue({}).exists(key, key.matches(
         r'^(pod-group\.scheduling\.sigs\.k8s\.io/|scheduling\.x-k8s\.io/pod-group$)'))
   - name: new-or-changed-keys
-    expression: >-
+    expression: |-
       oldObject == null ||
       object.metadata.?annotations.orValue({}) != oldObject.metadata.?annotations.orValue({}) ||
       object.metadata.?labels.orValue({}) != oldObject.metadata.?labels.orValue({})
@@ -78,8 +78,12 @@ webhooks:
     service: {name: berth-webhook, namespace: berth-system, path: /guard}
     url: null
   matchConditions:
+  # Kustomize can't put a namespace into an expression, so Berth is known by its account's name and
+  # by a right that no tenant has.
   - name: not-by-berth
-    expression: request.userInfo.username != 'system:serviceaccount:berth-system:berth'
+    expression: |-
+      !(request.userInfo.username.matches('^system:serviceaccount:[^:]+:berth$') &&
+        authorizer.group('berth.dev').resource('reservations').subresource('status').check('update').allowed())
 - name: guard.victims.berth.dev
   admissionReviewVersions: [v1]
   sideEffects: NoneOnDryRun
@@ -90,10 +94,11 @@ webhooks:
     url: null
   matchConditions:
   - name: newly-a-victim-of-another-scheduler
-    expression: >-
-      request.userInfo.username != 'system:serviceaccount:berth-system:berth' &&
+    expression: |-
       [object, oldObject].map(pod, pod.status.?conditions.orValue([]).exists(it,
-        it.?reason.orValue('') == 'PreemptionByScheduler' && it.status == 'True')) == [true, false]
+        it.?reason.orValue('') == 'PreemptionByScheduler' && it.status == 'True')) == [true, false] &&
+      !(request.userInfo.username.matches('^system:serviceaccount:[^:]+:berth$') &&
+        authorizer.group('berth.dev').resource('reservations').subresource('status').check('update').allowed())
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
