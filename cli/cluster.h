@@ -19,6 +19,7 @@ class Cluster {
 
   static Result<Cluster> Connect(kube::Loop& loop, const kube::ConfigSource& source);
 
+  kube::Client& client() { return *client_; }
   const kube::ClientConfig& config() const { return client_->config(); }
   // The context's namespace, or else "default".
   std::string ns() const { return config().ns.empty() ? "default" : config().ns; }

@@ -10,6 +10,7 @@
 #include "api/offloading.h"
 #include "api/workload.h"
 #include "base/text.h"
+#include "cli/berth_namespace.h"
 #include "cli/cluster.h"
 #include "cli/peering.h"
 #include "kube/http/base64.h"
@@ -125,7 +126,7 @@ class PeeringMaker {
                            {api::kSecretKind, names_.OfferNamespace(), names_.provider});
     if (!read) return read;
     return recall(options_.consumer.server, provider_,
-                  {api::kSecretKind, kOperatorNamespace, names_.Share()});
+                  {api::kSecretKind, names_.berth_namespace, names_.Share()});
   }
 
   Result<> CheckClusters() {
@@ -144,6 +145,9 @@ class PeeringMaker {
     }
     if (uids[0] == uids[1]) return Fail("--consumer and --provider are the same cluster");
     names_.identity = fmt::format("{} {} {}", names_.consumer, uids[0], uids[1]);
+    const Result<std::string> berth_namespace = FindBerthNamespace(provider_);
+    if (!berth_namespace) return Fail(berth_namespace.error());
+    names_.berth_namespace = *berth_namespace;
     Result<> free = CheckNotTaken(consumer_, names_.OfferNamespace());
     if (free) free = CheckNotTaken(provider_, names_.TwinNamespace());
     return free;
@@ -203,8 +207,9 @@ class PeeringMaker {
         ApplyAll(consumer_,
                  {KubeconfigSecret(names_.OfferNamespace(), names_.provider, to_provider->config)});
     if (done) {
-      done = ApplyAll(provider_,
-                      {KubeconfigSecret(kOperatorNamespace, names_.Share(), to_consumer->config)});
+      done =
+          ApplyAll(provider_,
+                   {KubeconfigSecret(names_.berth_namespace, names_.Share(), to_consumer->config)});
     }
     for (const auto& [cluster, access] :
          {std::pair(&provider_, &*to_provider), {&consumer_, &*to_consumer}}) {
@@ -362,11 +367,13 @@ ExitCode Unpeer(const PeerOptions& options, std::ostream& out, std::ostream& err
         << "\n";
     exit_code = ExitCode::kFailure;
   };
+  const Result<std::string> berth_namespace = provider.and_then(FindBerthNamespace);
+  if (!berth_namespace) provider = Fail(berth_namespace.error());
   // The credentials go last, since the drain needs them.
   remove(provider, api::CapacityShare::kKind, "", names->Share());
   remove(consumer, api::ResourceOffer::kKind, names->OfferNamespace(), names->provider);
   remove(consumer, api::Namespace::kKind, "", names->OfferNamespace());
-  remove(provider, api::kSecretKind, kOperatorNamespace, names->Share());
+  remove(provider, api::kSecretKind, berth_namespace.value_or(kUsualNamespace), names->Share());
   remove(provider, api::Namespace::kKind, "", names->TwinNamespace());
   return exit_code;
 }

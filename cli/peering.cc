@@ -82,8 +82,9 @@ Json Rule(const char* group, const std::vector<std::string>& resources,
 
 // The provider's Berth then lets the twins of each home namespace meet. The consumer gets no right
 // to policies, with which it could undo those that the provider's admin adds.
-void AddIsolation(PeeringObjects& objects, const std::string& ns) {
-  AddGrant(objects, ns, api::kIsolationPolicy, AccountNamed(kOperatorNamespace, "berth"),
+void AddIsolation(PeeringObjects& objects, const std::string& ns,
+                  const std::string& berth_namespace) {
+  AddGrant(objects, ns, api::kIsolationPolicy, AccountNamed(berth_namespace, "berth"),
            Json::array({Rule("networking.k8s.io", {"networkpolicies"}, {"create", "delete"})}));
   Json closed;
   closed["spec"] = {{"podSelector", Json::object()}, {"policyTypes", Json::array({"Ingress"})}};
@@ -206,7 +207,7 @@ PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& opt
                             Labelled(kLimitRangeKind, ns, "berth-share", defaults),
                             Labelled(kQuotaKind, ns, "berth-share", quota),
                             Labelled(kQuotaKind, ns, "berth-priority", no_priority)};
-  AddIsolation(objects, ns);
+  AddIsolation(objects, ns, names.berth_namespace);
   AddAccount(objects, ns,
              Json::array({Rule("", {"pods"}, {"get", "list", "watch", "create", "patch", "delete"}),
                           Rule("", {"pods/log"}, {"get"}),

@@ -16,8 +16,6 @@ namespace berth::cli {
 
 inline constexpr const char* kPeeringKey = "berth.dev/peering";
 
-inline constexpr const char* kOperatorNamespace = "berth-system";
-
 inline constexpr const char* kPodSecurityLabel = "pod-security.kubernetes.io/enforce";
 
 // In each of the two namespaces, the account that the other cluster uses.
@@ -27,7 +25,8 @@ struct PeeringNames {
   std::string consumer;
   std::string provider;  // Also the offer's name, and its Secret's.
 
-  std::string identity;  // Of the two clusters. Both namespaces carry it under kPeeringKey.
+  std::string identity;         // Of the two clusters. Both namespaces carry it under kPeeringKey.
+  std::string berth_namespace;  // The provider's, which has the share's Secret.
 
   static Result<PeeringNames> Of(const PeerOptions& options);
 

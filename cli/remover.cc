@@ -33,7 +33,11 @@ std::string RemoveFinalizers(const std::vector<std::string>& finalizers) {
 std::string Remover::Object::Name() const { return fmt::format("{} {}", kind.name, meta.Key()); }
 
 Result<> Remover::ForEach(const Selection& selection, const kube::Client::ItemHandler& visit) {
-  const auto collection = kube::Target(selection.kind).With("labelSelector", selection.labels);
+  const std::string by_name =
+      selection.name.empty() ? "" : fmt::format("metadata.name={}", selection.name);
+  const auto collection = kube::Target(selection.kind, selection.ns)
+                              .With("labelSelector", selection.labels)
+                              .With("fieldSelector", by_name);
   const Result<std::string> listed = loop_.Run(client_.List(collection, [&](codec::Value object) {
     if (selection.annotation.empty() || object["metadata"]["annotations"][selection.annotation]) {
       visit(object);
@@ -60,7 +64,7 @@ Result<> Remover::Delete(const Selections& selections) {
   for (const Object& object : *objects) {
     if (object.meta.deleted) continue;
     if (!dry_run_) {
-      const bool has_pods = object.kind.api_version == "apps/v1";
+      const bool has_pods = object.kind.api_version == "apps/v1" || object.kind.name == "Job";
       const Result<std::string> reply = loop_.Run(
           client_.Delete({object.kind, object.meta}, has_pods ? DeleteWithDependents(object.meta)
                                                               : kube::DeleteOnly(object.meta.uid)));

@@ -12,11 +12,13 @@
 
 namespace berth::cli {
 
-// Some objects of one kind, in all namespaces.
+// Some objects of one kind.
 struct Selection {
   api::Kind kind;
   std::string_view labels;      // A label selector.
   std::string_view annotation;  // If set, only objects that have this key.
+  std::string_view ns;          // If empty, all namespaces.
+  std::string_view name;        // If set, only that object.
 };
 using Selections = std::vector<Selection>;
 

@@ -10,40 +10,55 @@
 #include "api/offer.h"
 #include "api/offloading.h"
 #include "api/pod.h"
+#include "api/quota.h"
 #include "api/reservation.h"
 #include "api/scheduler_profile.h"
 #include "api/shield_pod.h"
+#include "api/storage.h"
 #include "api/workload.h"
 #include "base/text.h"
+#include "cli/berth_namespace.h"
 #include "cli/definitions.h"
 #include "cli/remover.h"
 #include "controllers/offer/peer_secret.h"
 #include "controllers/offer/virtual_node.h"
+#include "journal/contact.h"
 #include "kube/client/api.h"
-#include "kube/client/kubeconfig.h"
 #include "kube/client/peer_kubeconfig.h"
+#include "webhooks/certificate_secret.h"
 
 namespace berth::cli {
 namespace {
 
 // All that config/ and `berth peer` install has this label. A new kind there needs a line below.
-Selection Installed(const api::Kind& kind) { return {kind, "berth.dev/install"}; }
+Selection Installed(const api::Kind& kind, std::string_view ns = {}) {
+  return {.kind = kind, .labels = "berth.dev/install", .ns = ns};
+}
 
-Selections Admission() {
-  constexpr std::string_view kVersion = "admissionregistration.k8s.io/v1";
+constexpr std::string_view kAdmissionVersion = "admissionregistration.k8s.io/v1";
+
+Selections Webhooks() {
   return {
-      Installed({kVersion, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false}),
-      Installed(
-          {kVersion, "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false}),
-      Installed({kVersion, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings",
+      Installed({kAdmissionVersion, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations",
                  false}),
-      Installed({kVersion, "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false}),
+      Installed({kAdmissionVersion, "ValidatingWebhookConfiguration",
+                 "validatingwebhookconfigurations", false}),
   };
 }
 
-Selections ShieldPods() { return {{api::ShieldPod::kKind, api::ShieldPod::kShieldLabel}}; }
+// A tenant's pod may have the label too.
+Selections ShieldPods(std::string_view home) {
+  return {{.kind = api::ShieldPod::kKind, .labels = api::ShieldPod::kShieldLabel, .ns = home}};
+}
 
-Selections Operator() { return {Installed(api::Deployment::kKind)}; }
+Selections LeaseAndKeys(std::string_view home) {
+  return {
+      {.kind = {"coordination.k8s.io/v1", "Lease", "leases"}, .ns = home, .name = "berth"},
+      {.kind = api::kSecretKind, .ns = home, .name = webhooks::CertificateSecret::kName},
+      {.kind = api::kSecretKind, .ns = home, .name = journal::kAccessSecret},
+      {.kind = api::kSecretKind, .ns = home, .name = "berth-journal-replicas"},
+  };
+}
 
 // Their Leases go with them.
 Selections VirtualNodes() {
@@ -53,14 +68,31 @@ Selections VirtualNodes() {
 // A definition takes its objects along, and the namespace all that is in it.
 Selections RestOfTheInstall() {
   constexpr std::string_view kRbac = "rbac.authorization.k8s.io/v1";
+  constexpr std::string_view kMonitoring = "monitoring.coreos.com/v1";
   return {
       Installed(kDefinitionKind),
+      Installed({"flowcontrol.apiserver.k8s.io/v1", "FlowSchema", "flowschemas", false}),
       Installed({kRbac, "ClusterRoleBinding", "clusterrolebindings", false}),
       Installed({kRbac, "ClusterRole", "clusterroles", false}),
+      Installed({kAdmissionVersion, "ValidatingAdmissionPolicyBinding",
+                 "validatingadmissionpolicybindings", false}),
+      Installed(
+          {kAdmissionVersion, "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false}),
       Installed({kRbac, "RoleBinding", "rolebindings"}),
       Installed({kRbac, "Role", "roles"}),
       Installed(api::PriorityClass::kKind),
-      // An overlay can put the label on a namespace that others share.
+      // Others may share a namespace of another name, so that is only emptied of Berth's parts.
+      Installed(api::kConfigMapKind),
+      Installed(api::kSecretKind),
+      Installed(api::PersistentVolumeClaim::kKind),
+      Installed(api::PodDisruptionBudget::kKind),
+      Installed(api::ResourceQuota::kKind),
+      Installed(api::Service::kKind),
+      Installed({"v1", "ServiceAccount", "serviceaccounts"}),
+      Installed({kMonitoring, "PrometheusRule", "prometheusrules"}),
+      Installed({kMonitoring, "ServiceMonitor", "servicemonitors"}),
+      // What a failed `helm uninstall` leaves.
+      Installed(api::Job::kKind),
       {api::Namespace::kKind, "berth.dev/install,kubernetes.io/metadata.name=berth-system"},
       {api::Namespace::kKind, "berth.dev/install=peer"},
   };
@@ -156,10 +188,11 @@ Result<> DeleteTwins(kube::Loop& loop, kube::Client& home, const api::Offer& off
 
 class Uninstaller {
  public:
-  Uninstaller(kube::Loop& loop, kube::Client& client, const UninstallOptions& options,
-              std::ostream& out, std::ostream& err)
+  Uninstaller(kube::Loop& loop, kube::Client& client, std::string home,
+              const UninstallOptions& options, std::ostream& out, std::ostream& err)
       : loop_(loop),
         client_(client),
+        home_(std::move(home)),
         remover_(loop, client, options.dry_run, out),
         options_(options),
         out_(out),
@@ -168,16 +201,24 @@ class Uninstaller {
   Result<> Run() {
     Result<> done = WarnOfDependents();
     if (done) done = FindOwnOfferKinds();
+    if (options_.stop_only) return done ? StopTheOperator() : done;
     if (done) done = WithdrawOffers();
     if (done) done = EndHolds();
-    if (done) done = Remove(Admission());
-    if (done) done = Remove(Operator());
-    if (done) done = FinishForTheOperator();
+    if (done) done = StopTheOperator();
     if (done) done = Remove(RestOfTheInstall());
     return done;
   }
 
  private:
+  Result<> StopTheOperator() {
+    // Helm's hook has no rights in other namespaces.
+    const std::string ns = options_.stop_only ? home_ : "";
+    Result<> done = Remove(Webhooks());
+    if (done) done = Remove({Installed(api::Deployment::kKind, ns)});
+    if (done) done = FinishForTheOperator();
+    return done;
+  }
+
   Result<> WarnOfDependents() {
     return FindDependents(remover_).map([&](const std::vector<std::string>& dependents) {
       Warn("these still name Berth, and nothing will schedule their pending or new pods",
@@ -208,10 +249,8 @@ class Uninstaller {
 
   Result<> EndHolds() {
     if (Result<> deleted = remover_.Delete({{api::Reservation::kKind}}); !deleted) return deleted;
-    return remover_.AwaitGone(ShieldPods(), Patience())
-        .map([&](const std::vector<std::string>& left) {
-          Warn("these shields did not stop in time, and go with Berth's namespace", left);
-        });
+    // Those that stay are deleted once the operator has gone.
+    return remover_.AwaitGone(ShieldPods(home_), Patience()).map([](const auto& /*left*/) {});
   }
 
   // Does what it left undone, as it will have if it was down or an offer came late.
@@ -219,7 +258,18 @@ class Uninstaller {
     Result<> done = DeleteRemainingTwins();
     if (done) done = Remove(VirtualNodes());
     if (done) done = remover_.Release(offers_);
+    if (done) done = Remove(LeaseAndKeys(home_));
+    if (done) done = RemoveShields();
     return done;
+  }
+
+  // One on a node that is down must not stop the uninstall.
+  Result<> RemoveShields() {
+    if (Result<> deleted = remover_.Delete(ShieldPods(home_)); !deleted) return deleted;
+    return remover_.AwaitGone(ShieldPods(home_), Patience())
+        .map([&](const std::vector<std::string>& left) {
+          Warn("these shields are deleted, but have not stopped yet", left);
+        });
   }
 
   // A peer that is gone must not stop the uninstall.
@@ -260,6 +310,7 @@ class Uninstaller {
 
   kube::Loop& loop_;
   kube::Client& client_;
+  std::string home_;  // Berth's namespace.
   Remover remover_;
   const UninstallOptions& options_;
   std::ostream& out_;
@@ -271,11 +322,10 @@ class Uninstaller {
 
 Result<> Uninstall(const UninstallOptions& options, std::ostream& out, std::ostream& err) {
   kube::Loop loop;
-  const auto client =
-      kube::LoadConfig({.kubeconfig = options.kubeconfig, .context = options.context})
-          .and_then(kube::Client::For);
-  if (!client) return Fail(client.error());
-  return Uninstaller(loop, **client, options, out, err).Run();
+  Result<Cluster> cluster = Cluster::Connect(loop, {options.kubeconfig, options.context});
+  const Result<std::string> home = cluster.and_then(FindBerthNamespace);
+  if (!home) return Fail(home.error());
+  return Uninstaller(loop, cluster->client(), *home, options, out, err).Run();
 }
 
 }  // namespace berth::cli

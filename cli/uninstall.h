@@ -11,6 +11,8 @@ struct UninstallOptions {
   std::string kubeconfig;
   std::string context;
   bool dry_run = false;
+  // Keep users' objects, and all of the install but the operator and its webhooks.
+  bool stop_only = false;
   bool allow_loopback_peers = false;
   int timeout_seconds = 120;  // For each wait.
 };

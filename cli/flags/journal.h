@@ -20,8 +20,8 @@ inline std::pair<CLI::App*, JournalOptions*> AddJournalCommand(Commands& command
   command->add_option("--journal", options->journal, "Read this file, not the leader's")
       ->type_name("FILE");
   AddClusterFlags(command, *options);
-  command->add_option("--berth-namespace", options->berth_namespace, "Where Berth runs")
-      ->capture_default_str();
+  command->add_option("--berth-namespace", options->berth_namespace,
+                      "Where Berth runs; otherwise where it is installed");
   return {command, options};
 }
 

@@ -40,6 +40,8 @@ inline void AddUninstall(Commands& commands) {
       OnStreams(Uninstall));
   AddClusterFlags(uninstall, *options);
   uninstall->add_flag("--dry-run", options->dry_run, "Only say what would be removed");
+  uninstall->add_flag("--stop-only", options->stop_only,
+                      "Remove the operator and what it made; keep objects, CRDs and roles");
   uninstall->add_flag("--allow-loopback-peers", options->allow_loopback_peers,
                       "Remove twins from a peer on this machine too");
   uninstall->add_option("--timeout", options->timeout_seconds, "Seconds to wait at each step")

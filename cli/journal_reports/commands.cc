@@ -6,6 +6,7 @@
 
 #include "api/offloading.h"
 #include "api/pod.h"
+#include "cli/berth_namespace.h"
 #include "cli/cluster.h"
 #include "cli/journal_reports/printing.h"
 #include "cli/output/structured.h"
@@ -61,7 +62,9 @@ Result<journal::Report> AskLeader(Cluster& cluster, const std::string& ns,
         ns);
   }
   if (!access && access.error().code == kube::kForbidden) {
-    return Fail("you may not read the journal.\n{}", AskForTheRole(ns));
+    return Fail(
+        "you may not read the journal.\n{}\nIf Berth runs elsewhere, give --berth-namespace.",
+        AskForTheRole(ns));
   }
   if (!access) return Fail(access.error());
 
@@ -95,7 +98,9 @@ Result<journal::Report> ReportFromCluster(const JournalOptions& options, journal
   if (query.ns.empty() && !options.all_namespaces && IsAboutOneNamespace(query)) {
     query.ns = cluster->ns();
   }
-  return AskLeader(*cluster, options.berth_namespace, query);
+  const Result<std::string> ns =
+      options.berth_namespace.empty() ? FindBerthNamespace(*cluster) : options.berth_namespace;
+  return ns.and_then([&](const std::string& found) { return AskLeader(*cluster, found, query); });
 }
 
 }  // namespace

@@ -10,8 +10,8 @@ namespace berth::cli {
 struct JournalOptions {
   std::string kubeconfig;
   std::string context;
-  std::string berth_namespace = "berth-system";
-  std::string journal;  // Instead of the cluster.
+  std::string berth_namespace;  // If empty, where Berth is installed.
+  std::string journal;          // Instead of the cluster.
   std::string ns;
   bool all_namespaces = false;
   std::string since;

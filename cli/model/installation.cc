@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "api/shield_pod.h"
+#include "cli/berth_namespace.h"
 #include "cli/output/words.h"
 
 namespace berth::cli {
@@ -11,7 +12,6 @@ namespace {
 
 constexpr api::Kind kLeaseKind{"coordination.k8s.io/v1", "Lease", "leases"};
 constexpr const char* kLeaseName = "berth";
-constexpr const char* kUsualNamespace = "berth-system";
 
 // A leader renews its Lease every two seconds.
 constexpr Duration kTwoRenewals = std::chrono::seconds(4);
