@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian 12 packages that are missing from each named group. With all of them
-# present, or on a system without dpkg, it changes nothing.
+# present, or on a system without dpkg, it changes nothing. Helm and Prometheus come through
+# find-tool.sh, when a test or a linter first asks for them.
 #
 # Usage: hack/install-deps.sh build|lint|image|node|deb|test|fuzz...
 set -euo pipefail

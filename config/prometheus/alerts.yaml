@@ -46,3 +46,49 @@ spec:
       labels: {severity: warning}
       annotations:
         summary: A replica cannot copy another's journal, so a failover would lose history. Its log says why.
+  # Every replica serves the gauges of Reservations, so these take the `max` over replicas.
+  - name: berth-promises
+    rules:
+    - alert: BerthReservationIsNotReady
+      # Without the reason, whose every change would start the wait again.
+      expr: max by (namespace, name) (berth_reservation_ready{job="berth", reason!="Upcoming"}) == 0
+      for: 15m
+      labels: {severity: warning}
+      annotations:
+        summary: >-
+          Reservation {{ $labels.namespace }}/{{ $labels.name }} is not Ready, so its pods may find no
+          room. `berth explain` says why.
+    - alert: BerthHeldRoomIsIdle
+      expr: |
+        max by (namespace, resource) (berth_reservation_idle{job="berth", resource!="pods"})
+          / max by (namespace, resource) (berth_reservation_held{job="berth"}) > 0.9
+      for: 1d
+      labels: {severity: info}
+      annotations:
+        summary: >-
+          Over nine tenths of the {{ $labels.resource }} held for {{ $labels.namespace }} has been idle
+          for a day. `berth usage --by reservation` shows which holds it is.
+    - alert: BerthGuardIsOff
+      expr: max(berth_guard_on{job="berth"}) == 0 and on () berth_reservation_held{job="berth"} > 0
+      for: 5m
+      labels: {severity: warning}
+      annotations:
+        summary: >-
+          Room is held, but the API server is not told to call the guard. Something may keep resetting
+          ValidatingWebhookConfiguration/berth.
+    - alert: BerthGuardIsUnsure
+      expr: |
+        sum(rate(berth_guard_reviews_total{job="berth", result="unsure"}[5m]))
+          / sum(rate(berth_guard_reviews_total{job="berth"}[5m])) > 0.1
+      for: 15m
+      labels: {severity: warning}
+      annotations:
+        summary: The guard admits over a tenth of other schedulers' writes without having judged them.
+    - alert: BerthPeerIsDown
+      expr: max by (peer) (berth_peer_up{job="berth"}) == 0
+      for: 5m
+      labels: {severity: warning}
+      annotations:
+        summary: >-
+          The peer {{ $labels.peer }} doesn't answer, so its virtual node takes no pods and those on it
+          can't be seen.

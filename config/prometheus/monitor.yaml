@@ -26,3 +26,5 @@ spec:
       app.kubernetes.io/component: metrics
   endpoints:
   - port: http
+    # Otherwise Berth's namespace would replace the `namespace` of a Reservation's series.
+    honorLabels: true
