@@ -10,6 +10,7 @@ PREFIX ?= /usr/local
 IMG ?= localhost/berth:dev
 # A folder of config/.
 CONFIG ?= default
+NAMESPACE := berth-system
 # Folders of fuzz/corpus; by default, all.
 FUZZ ?=
 FUZZ_SECONDS ?= 300
@@ -48,7 +49,7 @@ image: build
 	hack/image.sh $(BUILD)/berth $(IMG) $(BUILD)/berth-image.tar
 
 deploy:
-	hack/deploy.sh $(IMG) $(CONFIG)
+	hack/deploy.sh $(IMG) $(CONFIG) $(NAMESPACE)
 
 undeploy: build
 	$(BUILD)/berth uninstall
@@ -107,12 +108,13 @@ fuzz:
 	cmake --build build-fuzz --parallel $(JOBS) --target berth-fuzz
 	hack/fuzz.sh build-fuzz $(FUZZ_SECONDS) $(FUZZ)
 
-# Rewrites crds/ and docs/reference.md from the declarations in api/codec.
+# Rewrites crds/ and docs/reference.md from the declarations in api/codec, and then the chart.
 generate: configure
 	$(COMPILE) --target berth codec_test
 	REGENERATE=1 $(BUILD)/codec_test --gtest_filter='GeneratedFiles.*'
 	$(BUILD)/berth plugins >docs/plugins.md
 	$(BUILD)/berth plugins -o rbac >config/default/rbac-plugins.yaml
+	hack/generate-chart.sh
 
 lint: configure
 	@hack/install-deps.sh lint

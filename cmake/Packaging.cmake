@@ -8,7 +8,7 @@ foreach(name kubectl-berth kubectl_complete-berth)
   file(CREATE_LINK berth ${PROJECT_BINARY_DIR}/${name} SYMBOLIC)
   install(FILES ${PROJECT_BINARY_DIR}/${name} TYPE BIN)
 endforeach()
-install(DIRECTORY config crds DESTINATION ${CMAKE_INSTALL_DATADIR}/berth)
+install(DIRECTORY charts config crds DESTINATION ${CMAKE_INSTALL_DATADIR}/berth)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/berth RENAME copyright)
 
 set(CPACK_GENERATOR DEB)

@@ -16,6 +16,7 @@ if files '*.h' '*.cc' | xargs -0 grep -nE '(if|while) \([^)]*co_await'; then
 fi
 hack/check-layers.sh
 hack/actionlint.sh
+hack/lint-chart.sh
 
 # clang-tidy spends most of its time in the libraries' headers, so it gets all sources as two units.
 # A file-local name must therefore be unique within its namespace.
