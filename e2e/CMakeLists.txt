@@ -34,7 +34,13 @@ berth_test(install LABEL e2e SOURCES ${scenarios} LIBRARIES berth_fixture berth_
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh ${PROJECT_BINARY_DIR})
 add_dependencies(install_test berth-lab e2e_test)
 # The longest test, so CTest starts it first.
-set_tests_properties(install PROPERTIES COST 1000)
+set_tests_properties(install PROPERTIES COST 1000 TIMEOUT 1800)
+
+berth_test(chart LABEL e2e SOURCES chart/chart_test.cc LIBRARIES berth_lab berth_codec)
+target_compile_definitions(chart_test PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
+
+add_test(NAME alerts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/alerts/test.sh)
+set_tests_properties(alerts PROPERTIES LABELS unit TIMEOUT 600 SKIP_RETURN_CODE 77)
 
 set(flags "-Wall -Wextra -Werror -Wno-missing-field-initializers")
 if(BERTH_SANITIZERS)

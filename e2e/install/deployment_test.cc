@@ -27,8 +27,7 @@ class Deployed : public InstallTest {
 
   // Holds so much that a pod of the same size has no other room.
   void HoldMostOfTheNode() {
-    const std::string cores = Get("node/real-node", "{.status.allocatable.cpu}");
-    most_ = fmt::format("{}m", ParseInteger(cores).value() * 550);
+    most_ = ShareOfTheNode(55);
     Apply(ReservationFor("owner", most_));
     ASSERT_EVENTUALLY(Get("rsv/owner", "{.status.phase}"), "Held");
     Apply(Sleeper("stranger", most_));
@@ -59,6 +58,7 @@ TEST_F(Deployed, TwoRestrictedReplicasServeTheWebhookThroughItsService) {
               HasSubstr(R"(enforce":"restricted")"));
   EXPECT_EQ(Get("validatingwebhookconfiguration/berth", "{..clientConfig.service.name}"),
             "berth-webhook berth-webhook berth-webhook berth-webhook");
+  ExpectThePriorityLevelsOfKubeScheduler();
   // A rule that the CRD doesn't have.
   EXPECT_THAT(RefusalToApply(Offer("east", {.cpu_price = "-1"})),
               HasSubstr("must not be negative"));
@@ -110,20 +110,50 @@ TEST_F(Deployed, TheUsersRolesLetOneViewOrMakeReservations) {
   EXPECT_FALSE(Can("viewer", "create", "reservations"));
 }
 
-TEST_F(Deployed, TheAlertsUseOnlyMetricsThatBerthServes) {
-  Apply(Sleeper("web", "10m"));
-  ASSERT_EVENTUALLY(Get("pod/web", "{.spec.nodeName}"), "real-node");
-  const std::string metrics = Kubectl(
-      {"get", "--raw", "/api/v1/namespaces/berth-system/pods/" + Leader() + ":8080/proxy/metrics"});
+TEST_F(Deployed, BerthMayWriteNoLeaseButItsOwnAndThoseOfNodes) {
+  const auto create_in = [&](const std::string& where) {
+    return lab::RunCommand(
+               {"kubectl", "create", "--as=system:serviceaccount:berth-system:berth",
+                "--dry-run=server", "--filename=-", "--namespace=" + where},
+               "{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: probe}}")
+        .value()
+        .err;
+  };
+  EXPECT_EVENTUALLY(create_in("kube-system"), HasSubstr("Berth may write Leases only in"));
+  EXPECT_EQ(create_in("kube-node-lease"), "");
+  EXPECT_EQ(create_in("berth-system"), "");
+}
 
-  const std::string overlay = Kubectl({"kustomize", lab::SourcePath("config/prometheus")});
-  std::vector<std::string> used;
-  for (const std::string_view before : Split(overlay, '{')) {
-    const std::string_view word = before.substr(before.find_last_of(" (\n") + 1);
-    if (word.starts_with("berth_") || word.starts_with("scheduler_")) used.emplace_back(word);
-  }
-  ASSERT_FALSE(used.empty());
-  for (const std::string& metric : used) EXPECT_THAT(metrics, HasSubstr("# TYPE " + metric + " "));
+TEST_F(Deployed, TheGuardLetsBerthThroughButNotATenantsAccountOfThatName) {
+  Apply(ReservationFor("web", ShareOfTheNode(55)));
+  Kubectl({"wait", "rsv/web", "--for=condition=Ready", "--timeout=90s"});
+  AddWaitingRival(ShareOfTheNode(55));
+  Kubectl({"create", "role", "binder", "--verb=create", "--resource=pods/binding"});
+  Kubectl(
+      {"create", "rolebinding", "binder", "--role=binder", "--serviceaccount=" + ns() + ":berth"});
+  const auto bind_as = [&](const std::string& account) {
+    return lab::RunCommand(
+               {"kubectl", "create", "--as=system:serviceaccount:" + account, "--filename=-",
+                "--raw=/api/v1/namespaces/" + ns() + "/pods/rival/binding?dryRun=All"},
+               R"({"apiVersion": "v1", "kind": "Binding", "metadata": {"name": "rival"}, "target": {"name": "real-node"}})")
+        .value()
+        .err;
+  };
+  EXPECT_EVENTUALLY(bind_as(ns() + ":berth"), HasSubstr("guard.berth.dev"));
+  EXPECT_EQ(bind_as("berth-system:berth"), "");
+}
+
+// The cluster is its own peer, so that the twin has a real log.
+TEST_F(Deployed, TheWebhookAndLogsUseThePortsThatAPrivateControlPlaneReaches) {
+  EXPECT_THAT(
+      AtHome({"get", "endpointslices", "--selector=kubernetes.io/service-name=berth-webhook",
+              "--output=jsonpath={..ports[*].port}"}),
+      "443");
+  OfferTheClusterToItself();
+  EXPECT_EQ(Get("node/liqo-self", "{.status.daemonEndpoints.kubeletEndpoint.Port}"), "10250");
+  RunAPodAtThePeer();
+  EXPECT_EVENTUALLY(Execute({"kubectl", "logs", "--namespace=" + ns(), "away"}).out, "ahoy\n");
+  Kubectl({"delete", "offer/self"});
 }
 
 // As `make e2e-kind` runs it.

@@ -20,11 +20,7 @@ metadata: {{name: launch}}
 spec: {{resources: {{cpu: {}}}, count: {}, owners: [{{placeholder: web}}]}})",
                     cpu, kSlots));
   Kubectl({"wait", "rsv/launch", "--for=condition=Ready", "--timeout=90s"});
-  Kubectl(
-      {"run", "rival", "--image=localhost/busybox:lab", "--override-type=strategic",
-       R"(--overrides={"spec": {"containers": [{"name": "rival", "resources": {"requests": {"cpu": ")" +
-           cpu + R"("}}}]}})"});
-  ASSERT_EVENTUALLY(Condition("pod/rival", "PodScheduled"), testing::HasSubstr("Insufficient cpu"));
+  AddWaitingRival(cpu);
 
   for (int i = 0; i < kSlots; ++i)
     Apply(Sleeper(fmt::format("web-{}", i), cpu, "berth.dev/placeholder: web"));
@@ -43,19 +39,14 @@ spec: {{resources: {{cpu: {}}}, count: {}, owners: [{{placeholder: web}}]}})",
 }
 
 TEST_F(OnAFullNode, APodThatNamesTheNodeIsRefusedByTheKubeletAndTheSlotStays) {
-  const int64_t cores = ParseInteger(Get("node/real-node", "{.status.allocatable.cpu}")).value();
-  const std::string cpu = fmt::format("{}m", cores * 600);
+  const std::string cpu = ShareOfTheNode(60);
   Apply(ReservationFor("web", cpu));
   Kubectl({"wait", "rsv/web", "--for=condition=Ready", "--timeout=90s"});
-  const auto shield = [&] {
-    return AtHome({"get", "pods", "--selector=berth.dev/shield",
-                   "--output=jsonpath={.items[*].metadata.uid}"});
-  };
-  const std::string before = shield();
+  const std::string before = Shields();
   Apply(Sleeper("intruder", cpu) + "\n  nodeName: real-node");
   EXPECT_EVENTUALLY(Get("pod/intruder", "{.status.reason}"), "OutOfcpu");
   EXPECT_EQ(Get("rsv/web", "{.status.phase}"), "Held");
-  EXPECT_EQ(shield(), before);
+  EXPECT_EQ(Shields(), before);
 }
 
 }  // namespace

@@ -22,12 +22,6 @@ spec:
 
 class DeployedJournal : public InstallTest {
  protected:
-  static std::string Ask(lab::Arguments arguments) {
-    arguments.insert(arguments.begin(), lab::BerthBinary());
-    const lab::Output output = Execute(arguments);
-    return output.out + output.err;
-  }
-
   // Both reports of the test's namespace, up to a time that has passed.
   std::string Reports(Time since, Time until) const {
     std::string both;

@@ -1,6 +1,5 @@
 // `berth uninstall`, and living beside a later Liqo.
 
-#include "base/text.h"
 #include "e2e/install/fixture.h"
 
 namespace berth::e2e {
@@ -29,29 +28,7 @@ spec:
         properties:
           spec: {type: object, properties: {clusterId: {type: string}}})";
 
-class Uninstalling : public InstallTest {
- protected:
-  static lab::Output Uninstall(lab::Arguments flags = {}) {
-    flags.insert(flags.begin(), {lab::BerthBinary(), "uninstall"});
-    return Execute(flags);
-  }
-
-  // Every object but Events, of every kind that the cluster serves.
-  std::string Everything() const {
-    const std::string names = Kubectl({"api-resources", "--verbs=list,delete", "--output=name"});
-    std::vector<std::string> kinds;
-    for (const std::string_view kind : Split(Trim(names), '\n')) {
-      if (!kind.starts_with("events")) kinds.emplace_back(kind);
-    }
-    return Kubectl({"get", Join(kinds, ","), "--all-namespaces", "--output=name"});
-  }
-
-  void AcceptAnOffer() const {
-    SetKubeconfig("east", PeerKubeconfig());
-    Apply(Offer("east"));
-    ASSERT_EVENTUALLY(Condition("offer/east", "Ready"), StartsWith("True"));
-  }
-};
+class Uninstalling : public InstallTest {};
 
 TEST_F(Uninstalling, ADryRunChangesNothingAndTheRealOneLeavesNothing) {
   ASSERT_NO_FATAL_FAILURE(AcceptAnOffer());

@@ -23,4 +23,12 @@ const Result<std::filesystem::path>& KubernetesAssets() {
   return folder;
 }
 
+Result<std::string> FindTool(const std::string& program) {
+  const Result<Output> found =
+      RunCommand({SourcePath("hack/find-tool.sh"), program}, {}, std::chrono::minutes(10));
+  if (!found) return Fail(found.error());
+  if (found->exit_code != 0) return Fail(Error{found->err, found->exit_code});
+  return std::string(Trim(found->out));
+}
+
 }  // namespace berth::lab

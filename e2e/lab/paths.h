@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "base/result.h"
@@ -15,5 +16,10 @@ std::filesystem::path BerthBinary();
 
 // The folder with etcd, kubectl and the control plane's programs. The first call may install them.
 const Result<std::filesystem::path>& KubernetesAssets();
+
+// helm or prometheus, from hack/find-tool.sh, which may install it. The error's code is
+// kMaySkip if a test may do without.
+Result<std::string> FindTool(const std::string& program);
+inline constexpr int kMaySkip = 77;
 
 }  // namespace berth::lab

@@ -13,6 +13,9 @@ shift
 # Nothing can be downloaded from inside.
 "$here/../../hack/install-deps.sh" image node
 "$here/../lab/assets.sh" >/dev/null
+for tool in helm prometheus; do
+  "$here/../../hack/find-tool.sh" "$tool" >/dev/null || (($? == 77))
+done
 
 exec "$here/sandbox.sh" "$build/berth-lab" run --nodes=0 --berth=false -- \
   "$here/node.sh" "$build/berth" "$@"
