@@ -151,12 +151,14 @@ spec:
                               description: The taint's key. Empty, with operator Exists, matches every taint.
                               type: string
                             operator:
-                              description: Equal, the default, compares the value; Exists does not.
+                              description: Equal, the default, compares the value; Exists does not. Gt and Lt tolerate a greater or a lesser number, in a cluster that lets pods use them.
                               type: string
                               enum:
                               - ""
                               - Equal
                               - Exists
+                              - Gt
+                              - Lt
                             value:
                               description: The taint's value.
                               type: string
@@ -387,12 +389,14 @@ spec:
                           description: The taint's key. Empty, with operator Exists, matches every taint.
                           type: string
                         operator:
-                          description: Equal, the default, compares the value; Exists does not.
+                          description: Equal, the default, compares the value; Exists does not. Gt and Lt tolerate a greater or a lesser number, in a cluster that lets pods use them.
                           type: string
                           enum:
                           - ""
                           - Equal
                           - Exists
+                          - Gt
+                          - Lt
                         value:
                           description: The taint's value.
                           type: string
@@ -636,12 +640,14 @@ spec:
                           description: The taint's key. Empty, with operator Exists, matches every taint.
                           type: string
                         operator:
-                          description: Equal, the default, compares the value; Exists does not.
+                          description: Equal, the default, compares the value; Exists does not. Gt and Lt tolerate a greater or a lesser number, in a cluster that lets pods use them.
                           type: string
                           enum:
                           - ""
                           - Equal
                           - Exists
+                          - Gt
+                          - Lt
                         value:
                           description: The taint's value.
                           type: string

@@ -22,6 +22,15 @@ rules:
 - apiGroups: [""]
   resources: [pods/status]
   verbs: [patch]
+# Note there whether the API server gives pods tolerations for their extended resources.
+- apiGroups: [scheduling.k8s.io]
+  resources: [priorityclasses]
+  resourceNames: [berth-shield]
+  verbs: [patch]
+# Let Karpenter replace the nodes that have drifted.
+- apiGroups: [karpenter.sh]
+  resources: [nodeclaims]
+  verbs: [list, watch]
 # Know what there is to place pods on.
 - apiGroups: [""]
   resources: [nodes]
