@@ -92,19 +92,7 @@ TEST_F(Autoscaling, APendingShieldNamesItsZoneAndNeitherAHostnameNorAVirtualNode
 
 TEST_F(Autoscaling, PendingShieldsAvoidEachOtherAsTheirPodsDo) {
   AddNode("a");
-  Apply(R"(
-apiVersion: v1
-kind: PodTemplate
-metadata: {name: web}
-template:
-  metadata: {labels: {app: web}}
-  spec:
-    schedulerName: berth
-    containers: [{name: app, image: app, resources: {requests: {cpu: 1}}}]
-    affinity:
-      podAntiAffinity:
-        requiredDuringSchedulingIgnoredDuringExecution:
-        - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}})" +
+  Apply(TemplateOfLoners() +
         Reservation("launch", "like: {kind: PodTemplate, name: web}, count: 2"));
   ASSERT_EVENTUALLY(ShieldPods(), testing::AnyOf("pending -\nshield a\n", "shield a\npending -\n"));
   EXPECT_EQ(

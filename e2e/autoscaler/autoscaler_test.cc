@@ -225,19 +225,7 @@ spec:
 
 TEST_F(Buying, SlotsOfPodsThatAvoidEachOtherGetANodeEach) {
   Start({Group("general")});
-  Apply(R"(
-apiVersion: v1
-kind: PodTemplate
-metadata: {name: web}
-template:
-  metadata: {labels: {app: web}}
-  spec:
-    schedulerName: berth
-    containers: [{name: app, image: app, resources: {requests: {cpu: 1}}}]
-    affinity:
-      podAntiAffinity:
-        requiredDuringSchedulingIgnoredDuringExecution:
-        - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}})" +
+  Apply(TemplateOfLoners() +
         Reservation("launch", "like: {kind: PodTemplate, name: web}, count: 3"));
   ExpectReady();
   EXPECT_THAT(Bought(), SizeIs(3));
