@@ -90,7 +90,9 @@ spec:
       request.userInfo.username.matches('^system:serviceaccount:[^:]+:berth$') &&
       request.userInfo.username != 'system:serviceaccount:' + request.namespace + ':berth'
   validations:
+  # The first check is for an admin who has given Berth another --namespace, and a Role there.
   - expression: >-
+      authorizer.group('coordination.k8s.io').resource('leases').namespace(request.namespace).name('berth').check('update').allowed() ||
       !authorizer.group('berth.dev').resource('reservations').subresource('status').check('update').allowed()
     message: Berth may write Leases only in kube-node-lease and in its own namespace
     reason: Forbidden
