@@ -51,7 +51,7 @@ Result<> CheckMutation(std::string_view review, codec::Value request, std::strin
   const auto patched = pod.patch(nlohmann::ordered_json::parse(patch));
   codec::Document document;
   auto again = nlohmann::json::array();
-  mutate(document.Parse(patched.dump()).value(), again);
+  mutate(document.Parse(patched.dump()).value(), {}, again);
   if (patched.patch(nlohmann::ordered_json(again)) != patched)
     return Fail("{} patches its own result", hook);
   return {};
