@@ -45,6 +45,7 @@ Simulation::Simulation(const SimulationInput& input, Evictions evictions, Holds 
       stock_{StockProfile(api::kStockScheduler), StockProfile(api::kGkePackingScheduler)},
       reservations_(input.snapshot.Of<api::Reservation>()) {
   engine_.Get<scheduler::Reservations>().UseShields("", false);  // LoadPods sees to shield pods.
+  scheduler::ShieldPodsOf(engine_.cluster()).are_assumed = true;
   engine_.Apply(input.snapshot.server_version);
   LoadProfiles(input);
   const auto feed = [&]<typename T>() {

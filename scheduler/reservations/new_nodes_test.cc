@@ -179,17 +179,38 @@ TEST_F(NodesComeAndGo, OnceItsShieldIsEvictedTheSlotAsksForANode) {
   EXPECT_FALSE(Ready().IsTrue());
 }
 
-TEST_F(NodesComeAndGo, ASuccessorEvictsNobodyAndPassesNoQuota) {
+TEST_F(NodesComeAndGo, ASuccessorEvictsNobody) {
   Set(MakeObject<api::PriorityClass>("high", "value: 100"));
   HoldOnOld("priorityClassName: high, preemptionPolicy: PreemptLowerPriority");
   SetNode("busy");
   Set(MakePod("lesser", "cpu: 4"));
   SetNode("old", api::kDisruptedTaint);
   EXPECT_THAT(Victims(), IsEmpty());
+}
 
-  Set(MakeObject<api::ResourceQuota>("cpu", "spec: {hard: {cpu: 8}}"));
-  SetNode("spare");
-  EXPECT_THAT(ShieldPods(), ElementsAre("shield old cpu=4"));
+TEST_F(NodesComeAndGo, WithNoQuotaForASuccessorTheSlotItselfMoves) {
+  Set(MakeObject<api::ResourceQuota>("cpu", "spec: {hard: {cpu: 4}}"));
+  HoldOnOld();
+  SetNode("old", api::kDisruptedTaint);
+  ExpectStillReady();
+  SetNode("new", "karpenter.sh/unregistered");
+  EXPECT_EQ(SlotsOn("old"), 0);
+  EXPECT_EQ(SlotsOn("new"), 1);
+  SetNode("new");
+  EXPECT_THAT(ShieldPods(), ElementsAre("shield new cpu=4"));
+}
+
+TEST_F(NodesComeAndGo, SlotsThatShareANodeGetTheirSuccessorsOnOneNode) {
+  SetNode("old");
+  Set(MakeReservation("launch", "cpu: 2", "count: 2, placement: {packBy: kubernetes.io/hostname}"));
+  Set(MakeNode("small", "cpu: 2"));
+  SetNode("old", api::kDisruptedTaint);
+  EXPECT_EQ(SlotsOn("small"), 0);
+  SetNode("new", "karpenter.sh/unregistered");
+  EXPECT_EQ(SlotsOn("old"), 2);
+  EXPECT_EQ(SlotsOn("new"), 2);
+  SetNode("new");
+  EXPECT_THAT(ShieldPods(), ElementsAre("shield new cpu=2", "shield new cpu=2"));
 }
 
 TEST_F(NodesComeAndGo, AShieldHasItsSlotsSelectorUnlessTheKubeletWouldRefuseThat) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "api/autoscaling.h"
+
 namespace berth::scheduler {
 namespace {
 
@@ -31,7 +33,9 @@ bool MayDisplace(const Hold& hold, const Hold& other, const Hold::Slot& slot) {
 std::optional<std::string> DomainOfSlots(const Cluster& cluster, const Hold& hold) {
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
     const std::optional<NodeIndex> node = cluster.nodes().Find(slot.node);
-    if (!node) continue;
+    const bool leaves_its_domain =
+        hold.spec().pack_by == api::kHostnameLabel && hold.departing.contains(slot.id);
+    if (!node || leaves_its_domain) continue;
     const api::StringMap& labels = cluster.nodes().At(*node)->meta.labels;
     if (const std::string* domain = api::Find(labels, hold.spec().pack_by)) return *domain;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "api/autoscaling.h"
 #include "scheduler/reservations/slot_room.h"
 #include "scheduler/reservations/slot_size.h"
 #include "scheduler/reservations/slot_verification.h"
@@ -215,7 +216,8 @@ void SlotMover::Regather() {
 void SlotMover::Relieve(Allowance& allowance) {
   if (hold_.departing.empty()) return;
   const auto is_unready = [&](const Hold::Slot& it) {
-    return !it.IsHeld() || !ShieldPodsOf(cluster_).IsGuarded(hold_, it);
+    const ShieldPodSet& shield_pods = ShieldPodsOf(cluster_);
+    return !it.IsHeld() || (shield_pods.enabled && !shield_pods.IsGuarded(hold_, it));
   };
   int64_t relieved = hold_.CountSpare() - std::ranges::count_if(hold_.UnspentSlots(), is_unready);
   for (; relieved > 0 && !hold_.departing.empty(); --relieved) {
@@ -225,14 +227,17 @@ void SlotMover::Relieve(Allowance& allowance) {
 
   const int64_t slots = std::ssize(hold_.slots());
   if (slots < hold_.spec().count) return;  // What it lacks comes first.
-  const int64_t wanted =
-      std::min(hold_.spec().count + std::ssize(hold_.departing), api::Reservation::kMaxCount) -
-      slots;
-  int64_t allowed = 0;
-  while (allowed < wanted && allowance.Take(WithOnePod(hold_.spec().size))) ++allowed;
-  if (allowed > 0) {
-    Carry(planner_.Find(allowed, Means::kComingRoom, hold_.departing), cluster_, hold_,
-          allocation_);
+  const int64_t wanted = hold_.spec().count + std::ssize(hold_.departing) - slots;
+  if (wanted <= 0) return;
+  const Plan plan = planner_.Find(wanted, Means::kComingRoom, hold_.departing);
+  const bool share_a_node = hold_.spec().pack_by == api::kHostnameLabel;
+  if (share_a_node && std::ssize(plan.sites) < wanted) return;
+  Carry(plan, cluster_, hold_, allocation_);
+
+  // A successor that the limits don't allow beside its slot takes over at once.
+  for (int64_t count = slots; count < slots + std::ssize(plan.sites); ++count) {
+    if (count >= api::Reservation::kMaxCount || !allowance.Take(WithOnePod(hold_.spec().size)))
+      hold_.Drop(*hold_.departing.begin());
   }
 }
 

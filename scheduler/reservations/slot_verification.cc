@@ -23,13 +23,14 @@ void NoteIntrusion(Hold& hold, const Hold::Slot& slot) {
 // autoscaler is starting another node for that shield.
 bool IsDeparting(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot) {
   const api::Placement& placement = hold.spec().placement;
+  const ShieldPodSet& shield_pods = ShieldPodsOf(cluster);
   const auto is_of_disruption = [&](const api::Taint& it) {
     return it.key == api::kDisruptedTaint && !placement.Tolerates(it);
   };
   return std::ranges::any_of(cluster.nodes().At(hold.RoomOf(slot).node)->taints,
                              is_of_disruption) &&
          placement.node_name.empty() && slot.IsHeld() && hold.IsIdle(slot) &&
-         ShieldPodsOf(cluster).HasStandingShield(hold, slot);
+         (shield_pods.are_assumed || shield_pods.HasStandingShield(hold, slot));
 }
 
 // By the hold's placement. What depends on other pods is left to a Rehearsal. A slot with pods in

@@ -71,6 +71,7 @@ class ShieldPodSet {
   std::optional<Hold::Problem> ExposureOf(const Hold& hold) const;
 
   bool enabled = false;
+  bool are_assumed = false;  // By a model of the cluster, which has none.
   std::map<std::string, ByName> by_place;
   std::map<std::string, Demand> demands;  // By the place of their pending shields.
 
