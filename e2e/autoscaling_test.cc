@@ -51,6 +51,24 @@ class Autoscaling : public RivalTest {
   }
 };
 
+TEST_F(Autoscaling, ShieldsAreAdmittedWithAnAffinityThatNoPodMayHave) {
+  AddTaintedNode("n2", "dedicated");
+  for (const std::string term :
+       {"matchFields: [{key: metadata.name, operator: In, values: [n1, n2, N_3]}]",
+        "matchFields: [{key: metadata.name, operator: NotIn, values: [n1, n3]}]",
+        "matchExpressions: [{key: pool, operator: NotIn, values: ['spot/*']}]",
+        "matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [n2, 'a b']}]"}) {
+    Apply(Launch(fmt::format(
+        "resources: {{cpu: 1}}, placement: {{tolerations: [{{key: dedicated, operator: Exists}}], "
+        "nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: {{nodeSelectorTerms: "
+        "[{{{}}}]}}}}}}",
+        term)));
+    EXPECT_EVENTUALLY(OfEach("shield", "{.status.phase}"), "Running ");
+    Kubectl({"delete", "rsv/launch"});
+    EXPECT_EVENTUALLY(OfEach("shield", "{.status.phase}"), "");
+  }
+}
+
 TEST_F(Autoscaling, NeitherASlotNorItsPendingShieldToleratesAGpuTaintUnasked) {
   AddTaintedNode("gpu", "nvidia.com/gpu", {.resources = {{"nvidia.com/gpu", "1"}}});
   Apply(Launch("resources: {nvidia.com/gpu: 1}"));

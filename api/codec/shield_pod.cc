@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/codec/admissible_selector.h"
 #include "api/codec/meta.h"
 #include "api/codec/placement.h"
 #include "base/text.h"
@@ -115,7 +116,8 @@ nlohmann::json EncodeWants(const ShieldPod::Wants& wants) {
   constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
   nlohmann::json spec = {{"tolerations", Encode(wants.placement.tolerations)}};
   for (const auto& [key, value] : wants.placement.node_selector) spec["nodeSelector"][key] = value;
-  if (const auto& required = wants.placement.node_affinity.required) {
+  const auto& stated = wants.placement.node_affinity.required;
+  if (const auto required = stated ? AdmissibleInAPod(*stated) : std::nullopt) {
     spec["affinity"]["nodeAffinity"][kRequired] = Encode(*required);
   }
   for (const api::AffinityTerm& term : wants.affinity) {
