@@ -16,22 +16,24 @@ namespace {
 constexpr Duration kPauseBetweenProbes = std::chrono::minutes(10);
 constexpr Duration kPauseAfterAFailedProbe = std::chrono::seconds(30);
 
-kube::Task<Result<bool>> AreResourcesTolerated(kube::Manager* manager) {
+kube::Task<Result<bool>> AreResourcesTolerated(kube::Manager* manager,
+                                               const codec::ShieldImage* image) {
   api::ShieldPod probe{.role = api::ShieldPod::Role::kMarker};
   probe.meta.name = "admission-probe";
   probe.size.Set("berth.dev/probe", 1);
-  const std::string pod = codec::EncodeShieldPod(probe, {}, {.chosen = "pause"}).value();
+  const Result<std::string> pod = codec::EncodeShieldPod(probe, {}, *image);
+  if (!pod) co_return Fail(pod.error());
   const kube::Target dry_run =
       kube::Target(api::Pod::kKind, manager->options().ns).With("dryRun", "All");
-  const Result<std::string> reply = co_await manager->client().Create(dry_run, pod);
+  const Result<std::string> reply = co_await manager->client().Create(dry_run, *pod);
   const Result<api::Pod> admitted = kube::Decoded(reply, &codec::Decode<api::Pod>);
   if (!admitted) co_return Fail(admitted.error());
   co_return std::ranges::count(admitted->spec.placement.tolerations,
                                api::TolerationsForResources(probe.size).front()) != 0;
 }
 
-kube::Task<Result<>> ProbeAndRecord(kube::Manager* manager) {
-  const Result<bool> tolerated = co_await AreResourcesTolerated(manager);
+kube::Task<Result<>> ProbeAndRecord(kube::Manager* manager, const codec::ShieldImage* image) {
+  const Result<bool> tolerated = co_await AreResourcesTolerated(manager, image);
   if (!tolerated) co_return Fail(tolerated.error());
   const auto record =
       manager->Shared<api::PriorityClass>().Find(std::string(api::ShieldPod::kPriorityClass));
@@ -49,9 +51,13 @@ kube::Task<Result<>> ProbeAndRecord(kube::Manager* manager) {
 
 }  // namespace
 
-kube::Task<> LearnWhatPodsTolerate(kube::Manager* manager) {
+kube::Task<> LearnWhatPodsTolerate(kube::Manager* manager,
+                                   std::function<codec::ShieldImage()> image_of_shields) {
   while (true) {
-    const Result<> learnt = co_await ProbeAndRecord(manager);
+    // A policy may refuse any other. Without shields, there need be no image for them.
+    codec::ShieldImage image = image_of_shields();
+    if (image.berth == nullptr && image.chosen.empty()) image.chosen = "pause";
+    const Result<> learnt = co_await ProbeAndRecord(manager, &image);
     if (!learnt) spdlog::warn("finding out what pods tolerate: {}", learnt.error().message);
     co_await kube::Sleep(learnt ? kPauseBetweenProbes : kPauseAfterAFailedProbe);
   }

@@ -28,7 +28,7 @@ ShieldPodWriter::ShieldPodWriter(kube::Manager& manager, scheduler::Driver& driv
   manager.AddCache(shield_pods_);
   manager.AddCache(berth_);
   manager.WhileLeading(KeepMarkersKnown());
-  manager.WhileLeading(LearnWhatPodsTolerate(&manager));
+  manager.WhileLeading(LearnWhatPodsTolerate(&manager, [this] { return ImageFor({}); }));
   reservations_.UseShields(ns_, options.enabled);
   reservations_.AddStartupTaints(options.startup_taints);
   driver.Feed(shield_pods_);
@@ -45,11 +45,14 @@ kube::Task<> ShieldPodWriter::Raise(scheduler::CreateShieldPod raise) {
   reservations_.ShieldPodCreated(raise.shield_pod, uid, Now());
 }
 
+codec::ShieldImage ShieldPodWriter::ImageFor(api::ShieldPod::Platform platform) const {
+  return {berth_.Find(ns_ + "/berth").get(), image_, std::move(platform)};
+}
+
 kube::Client::Reply ShieldPodWriter::Create(const scheduler::CreateShieldPod* raise) {
   const api::ShieldPod& shield_pod = raise->shield_pod;
-  const auto berth = berth_.Find(ns_ + "/berth");
-  const codec::ShieldImage image{berth.get(), image_, raise->platform};
-  const Result<std::string> pod = codec::EncodeShieldPod(shield_pod, raise->wants, image);
+  const Result<std::string> pod =
+      codec::EncodeShieldPod(shield_pod, raise->wants, ImageFor(raise->platform));
   if (!pod) co_return Fail(pod.error());
   // An owner waits for a marker, as it would for its Binding.
   const kube::Priority priority = shield_pod.role == api::ShieldPod::Role::kMarker

@@ -31,6 +31,7 @@ class ShieldPodWriter {
   kube::Client::Reply Create(
       const scheduler::CreateShieldPod* raise);  // Answers as EnsureCreated does.
   kube::Task<> KeepMarkersKnown();
+  codec::ShieldImage ImageFor(api::ShieldPod::Platform platform) const;  // Valid until a co_await.
 
   kube::Client& client_;
   const api::ServerVersion& server_version_;
