@@ -37,6 +37,14 @@ present=$(kubectl get clusterrolebinding/berth --ignore-not-found --output='json
 [[ ${present:-$namespace} == "$namespace" ]] ||
   fail "Berth is installed in $present, not $namespace: give NAMESPACE=$present, or uninstall it first"
 
+# The namespace gets restricted Pod Security and a quota, which would stop other people's pods.
+if [[ -z $present ]]; then
+  others=$(kubectl get pods --namespace="$namespace" --output=name \
+    --selector='app.kubernetes.io/name!=berth,!berth.dev/shield')
+  [[ -z $others && $namespace != kube-* && $namespace != default ]] ||
+    fail "the namespace $namespace is not Berth's alone; choose another"
+fi
+
 await() { kubectl rollout status "deployment/$1" --namespace="$namespace" --timeout=5m; }
 
 # Where each replica is a Deployment, the second is Ready, with all history, before the first stops.

@@ -153,6 +153,7 @@ TEST_F(Chart, ABadValueIsRefusedByName) {
       {"replica: 3", "replica"},
       {"replicas: 0", "replicas"},
       {"image: {tag: 0.1}", "tag"},
+      {"image: {repository: 'registry.example/berth:0.1'}", "repository"},
       {"imagePullSecrets: [registry]", "imagePullSecrets"},
       {"resources: {limits: {memory: 1GB}}", "memory"},
       {"extraArgs: --log-level=debug", "extraArgs"},

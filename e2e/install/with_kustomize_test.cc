@@ -14,6 +14,10 @@ class KustomizedElsewhere : public UninstalledTest {
 };
 
 TEST_F(KustomizedElsewhere, ItHoldsAndSharesAndUninstallingSparesTheNamespace) {
+  EXPECT_THAT(
+      Execute({lab::SourcePath("hack/deploy.sh"), "localhost/berth:dev", "default", "kube-system"})
+          .err,
+      HasSubstr("kube-system is not Berth's alone"));
   const lab::Output deployed = Deploy();
   ASSERT_EQ(deployed.exit_code, 0) << deployed.err;
   AtHome({"create", "configmap", "neighbour"});
