@@ -73,7 +73,8 @@ void Name(Demand& demand, const api::ObjectMeta& asker) {
                                 codec::Fingerprint(demand.wants));
 }
 
-void AskLikeItsPods(Cluster& cluster, const Profile& profile, const Hold& hold, Demand& demand) {
+void AskLikeItsPods(Cluster& cluster, const Profile& profile, const Hold& hold, DemandOfHold& it) {
+  Demand& demand = it.demand;
   const Likeness& like = *hold.likeness();
   demand.wants.affinity = AffinityLike(like.pod, demand.first.reservation);
   KeepToVolumesOf(like.pod, cluster.catalog, demand.wants.placement);
@@ -81,7 +82,7 @@ void AskLikeItsPods(Cluster& cluster, const Profile& profile, const Hold& hold, 
   // Each pod of a StatefulSet may find its volumes in another zone.
   Rehearsal rehearsal(cluster, profile, hold);
   if (KeepToVolumesOf(rehearsal.FirstWithoutASlot(), cluster.catalog, demand.wants.placement))
-    demand.count = 1;
+    demand.count = it.most_seats = 1;
 }
 
 // Karpenter ignores a pod that names the hostname, and a new node will have its own anyway.
@@ -139,7 +140,7 @@ DemandOfHold DemandOfHold::For(Cluster& cluster, const Hold& hold, Time now) {
   if (spec.spread_by != api::kHostnameLabel && spec.pack_by != api::kHostnameLabel)
     placement = PlacementOf(hold);
   KeepOffVirtualNodes(placement);
-  if (hold.likeness() != nullptr) AskLikeItsPods(cluster, profile, hold, demand);
+  if (hold.likeness() != nullptr) AskLikeItsPods(cluster, profile, hold, it);
 
   const int64_t all_slots = hold.remarks.headroom.to_ask_for + std::ssize(hold.slots());
   if (spec.pack_by == api::kHostnameLabel) {
@@ -151,7 +152,7 @@ DemandOfHold DemandOfHold::For(Cluster& cluster, const Hold& hold, Time now) {
     placement.Require(std::move(domain.requirement));
     demand.first.domain = std::move(domain.value);
     it.until = domain.until;
-  } else if (spec.like && hold.remarks.problem && hold.remarks.problem->reason == "Unschedulable") {
+  } else if (spec.like) {
     it.is_misleading = SeemsToFit(cluster, profile, hold, demand);
   }
   Name(demand, hold.meta());

@@ -14,6 +14,7 @@ struct DemandOfHold {
   Demand demand;
   // A node would take the pending shield but not the slot, for a reason that only owners can show.
   bool is_misleading = false;
+  int64_t most_seats = api::Reservation::kMaxCount;  // For so many slots' owners does it speak.
   std::optional<Time> until;
 };
 

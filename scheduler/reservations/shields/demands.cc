@@ -88,8 +88,8 @@ void Demands::UpdateHold(const std::string& key, Time now) {
     asker.demand = DemandOfHold::For(cluster_, *hold, now);
   const Time patience_ends = ShortSince(*hold, now) + kPatienceOfOwners;
   const bool is_asking = asker.demand->demand.count > 0 || hold->remarks.fit_nowhere == 0;
-  Seating seating =
-      Seating::Of(cluster_, *hold, is_asking && now < patience_ends ? slots : 0, asker.seating);
+  const int64_t seats = is_asking && now < patience_ends ? asker.demand->most_seats : 0;
+  Seating seating = Seating::Of(cluster_, *hold, std::min(slots, seats), asker.seating);
   Demand demand = asker.demand->demand;
   demand.count = std::max<int64_t>(demand.count - seating.slots_that_owners_ask_for, 0);
   Silence(asker.seating.owners,

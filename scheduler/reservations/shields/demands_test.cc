@@ -330,6 +330,61 @@ TEST_F(Asking, WhereAPendingShieldWouldSeemToFitItsOwnerAsksInstead) {
   EXPECT_THAT(Pending(), IsEmpty());
 }
 
+TEST_F(Asking, SoDoesTheOwnerOfASlotThatGathersBecauseItMustSpread) {
+  AddNodeIn("a", "a1", "cpu: 8");
+  AddNodeIn("b", "b1", "cpu: 2");
+  Set(MakePod("full", "cpu: 2", "spec: {nodeName: b1}"));
+  const std::string_view spec =
+      "containers: [{resources: {requests: {cpu: 2}}}], topologySpreadConstraints: [{maxSkew: 1, "
+      "topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: "
+      "web}}}]";
+  LaunchLike(spec, "count: 2, leadTime: 1h, owners: [{selector: {matchLabels: {app: web}}}]");
+  for (const char* name : {"web-1", "web-2"}) {
+    Set(MakeObject<api::Pod>(
+        name, fmt::format("metadata: {{labels: {{app: web}}}}, spec: {{schedulerName: berth, {}}}",
+                          spec)));
+  }
+  EXPECT_EQ(CountShownAs("Unschedulable"), 1);
+  EXPECT_THAT(Pending(), IsEmpty());
+}
+
+TEST_F(Asking, AnOwnerThatCouldGoToNoSlotAsksForItself) {
+  Launch("cpu: 2", "count: 2, placement: {nodeSelector: {pool: a}}");
+  Set(MakeOwner("elsewhere", "cpu: 2", "spec: {nodeSelector: {pool: b}}"));
+  Set(MakeOwner("choosy", "cpu: 2", "spec: {nodeSelector: {disk: ssd}}"));
+  EXPECT_EQ(pods.at("elsewhere").not_scheduled->reason, "Unschedulable");
+  EXPECT_EQ(pods.at("choosy").not_scheduled->reason, "WaitingForSlot");
+  EXPECT_THAT(Pending(), SizeIs(2));
+}
+
+TEST_F(Asking, WhileOneShieldAsksForAStatefulSetsVolumeItsOtherPodsAskToo) {
+  for (const auto& [pod, zone] : {std::pair("db-0", "a"), {"db-1", "b"}, {"db-2", "c"}}) {
+    Set(MakeObject<api::PersistentVolume>(
+        zone,
+        fmt::format("spec: {{nodeAffinity: {{required: {{nodeSelectorTerms: [{{matchExpressions: "
+                    "[{{key: zone, operator: In, values: [{}]}}]}}]}}}}}}",
+                    zone)));
+    Set(MakeObject<api::PersistentVolumeClaim>(
+        fmt::format("data-{}", pod),
+        fmt::format("metadata: {{annotations: {{pv.kubernetes.io/bind-completed: 'yes'}}}}, "
+                    "spec: {{volumeName: {}}}",
+                    zone)));
+  }
+  Set(MakeObject<api::StatefulSet>("db",
+                                   "spec: {template: {spec: {schedulerName: berth, containers: "
+                                   "[{resources: {requests: {cpu: 2}}}]}}, "
+                                   "volumeClaimTemplates: [{metadata: {name: data}}]}"));
+  Set(MakeObject<api::Reservation>("launch",
+                                   "spec: {like: {kind: StatefulSet, name: db}, count: 3}"));
+  for (const char* name : {"db-0", "db-1", "db-2"}) {
+    api::Pod pod = MakePod(name, "cpu: 2");
+    pod.meta.controller = {"StatefulSet", "db", "db"};
+    Set(pod);
+  }
+  EXPECT_THAT(ZonesAskedFor(), ElementsAre("a"));
+  EXPECT_EQ(CountShownAs("Unschedulable"), 2);
+}
+
 class AskingBesideAPeer : public Asking {
  protected:
   AskingBesideAPeer() {

@@ -9,6 +9,31 @@ bool IsShownAs(const api::Pod& pod, std::string_view reason) {
   return pod.not_scheduled && pod.not_scheduled->reason == reason;
 }
 
+// Whether they leave some label no value to have.
+bool ContradictEachOther(const std::vector<api::Requirement>& tests) {
+  return std::ranges::any_of(tests, [&](const api::Requirement& test) {
+    const auto is_ruled_out = [&](const std::string& value) {
+      return std::ranges::any_of(tests, [&](const api::Requirement& other) {
+        return other.key == test.key && !other.Accepts(&value);
+      });
+    };
+    return test.op == api::Requirement::Operator::kIn &&
+           std::ranges::all_of(test.values, is_ruled_out);
+  });
+}
+
+// Whether any node, even one that is yet to be bought, could have the labels for both.
+bool CouldShareANode(api::Placement one, const api::Placement& other) {
+  if (other.node_affinity.required) one.Require(*other.node_affinity.required);
+  for (const api::StringMap& labels : {one.node_selector, other.node_selector}) {
+    for (const auto& [key, value] : labels)
+      one.Require(api::Requirement{.key = key, .values = {value}});
+  }
+  return !one.node_affinity.required ||
+         !std::ranges::all_of(*one.node_affinity.required, ContradictEachOther,
+                              &api::NodeSelectorTerm::labels);
+}
+
 }  // namespace
 
 bool WaitsForRoom(const Cluster& cluster, const api::Pod& pod) {
@@ -29,7 +54,8 @@ Seating Seating::Of(const Cluster& cluster, const Hold& hold, int64_t slots,
   for (const Roster::Entry& entry : cluster.roster.In(hold.meta().ns)) {
     const api::Pod& pod = *entry.pod;
     if (WaitsForRoom(cluster, pod) && WouldClaim(cluster, hold, pod) && !hold.IsLauncher(pod) &&
-        hold.spec().size.Contains(pod.spec.requests) && !has_another_seat(pod)) {
+        hold.spec().size.Contains(pod.spec.requests) && !has_another_seat(pod) &&
+        CouldShareANode(pod.spec.placement, hold.spec().placement)) {
       waiting.push_back(&pod);
     }
   }
