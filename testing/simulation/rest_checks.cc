@@ -149,11 +149,16 @@ void AddFactsOfHolds(const Cluster& cluster, Facts& facts) {
       }
     }
   }
-  for (const auto& shield_pods : ShieldPodsOf(cluster).by_place | std::views::values) {
+}
+
+Facts FactsOfShieldPods(const Engine& engine) {
+  Facts facts;
+  for (const auto& shield_pods : ShieldPodsOf(engine.cluster()).by_place | std::views::values) {
     for (const auto& [name, entry] : shield_pods) {
       facts.insert(name + (entry.Stands() ? " stands" : " comes or goes"));
     }
   }
+  return facts;
 }
 
 Facts FactsOf(const Engine& engine) {
@@ -214,6 +219,7 @@ Result<> CheckRebuild(const World& world, const Engine& engine) {
   Kinds::ForEach([&]<typename T>() {
     for (const Ptr<T>& object : world.store.All<T>()) Feed<T>(*rebuilt, nullptr, object, now);
   });
+  bool gave_a_turn = false;
   for (int steps = 0; rebuilt->NextDue().value_or(Time::max()) <= now; ++steps) {
     if (steps == 10'000) return Fail("no rest: a rebuilt engine goes on and on");
     for (const Decision& decision : rebuilt->Step(now)) {
@@ -221,9 +227,13 @@ Result<> CheckRebuild(const World& world, const Engine& engine) {
         return Fail("left waiting: a rebuilt engine would {}", Describe(decision));
       }
     }
+    gave_a_turn |= IsGivingATurn(*rebuilt);
   }
   if (IsGivingATurn(*rebuilt)) return {};  // The pod has had its turn with the live one.
-  const Result<> verdict = CheckSameFacts(FactsOf(engine), FactsOf(*rebuilt));
+  Result<> verdict = CheckSameFacts(FactsOf(engine), FactsOf(*rebuilt));
+  // A slot that gathers lets its shield go for a turn, and nothing here raises that again.
+  if (verdict && !gave_a_turn)
+    verdict = CheckSameFacts(FactsOfShieldPods(engine), FactsOfShieldPods(*rebuilt));
   return verdict ? CheckStoredStatuses(world, *rebuilt) : verdict;
 }
 
