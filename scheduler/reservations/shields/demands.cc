@@ -14,6 +14,13 @@ constexpr std::string_view kWaitingForANode = "WaitingForNode";
 // slots. Cluster Autoscaler gives up on a node after as long.
 constexpr Duration kPatienceOfOwners = std::chrono::minutes(15);
 
+// Nothing tells when a refused pending shield is forgotten as no longer wanted.
+constexpr Duration kRecheckOfRefusals = std::chrono::seconds(5);
+
+bool IsAnyRefused(const ShieldPodSet::ByName& pending) {
+  return std::ranges::any_of(pending, [](const auto& it) { return !it.second.refusal.empty(); });
+}
+
 Time ShortSince(const Hold& hold, Time now) {
   const api::Condition* ready = api::FindCondition(hold.reservation().status.conditions, "Ready");
   if (ready == nullptr || ready->IsTrue()) return now;
@@ -99,16 +106,19 @@ void Demands::UpdateHold(const std::string& key, Time now) {
 
   asker.alarm =
       now < patience_ends ? Earliest(patience_ends, asker.demand->until) : asker.demand->until;
+  if (IsAnyRefused(ShieldPodsOf(cluster_).At(key)))
+    asker.alarm = Earliest(asker.alarm, now + kRecheckOfRefusals);
   if (asker.alarm) alarms_.emplace(*asker.alarm, key);
 }
 
 // A pending shield that is no longer needed goes on asking until it has gone. None asks while they
 // are refused.
 int64_t Demands::SlotsToSeat(const Hold& hold) const {
-  const auto entries = ShieldPodsOf(cluster_).At(hold.meta().Key()) | std::views::values;
-  if (std::ranges::any_of(entries, [](const auto& it) { return !it.refusal.empty(); })) return 0;
-  const int64_t lingering = std::ranges::count_if(
-      entries, [](const auto& it) { return it.seen && !it.shield_pod.meta.deleted; });
+  const ShieldPodSet::ByName& pending = ShieldPodsOf(cluster_).At(hold.meta().Key());
+  if (IsAnyRefused(pending)) return 0;
+  const int64_t lingering = std::ranges::count_if(pending | std::views::values, [](const auto& it) {
+    return it.seen && !it.shield_pod.meta.deleted;
+  });
   return std::min(std::max(hold.remarks.fit_nowhere, lingering), hold.spec().count);
 }
 
@@ -124,9 +134,7 @@ void Demands::Silence(const std::set<std::string>& before, const std::set<std::s
   for (const std::string& uid : owners) {
     SpokenFor& it = cluster_.spoken_for[uid];
     if (it.reason == kWaitingForSlot) continue;
-    it = {kWaitingForSlot,
-          fmt::format("It waits for a slot of Reservation {}, which asks autoscalers for its room.",
-                      hold->meta().name)};
+    it = {kWaitingForSlot, SeatRemark(*hold)};
     changed.insert(uid);
   }
   if (!changed.empty()) hooks_.retry(changed);

@@ -164,6 +164,24 @@ TEST_F(Asking, AnOwnerOfTwoHoldsTakesOneSeat) {
   EXPECT_EQ(CountAsking(), 3);
 }
 
+TEST_F(Asking, OwnersKeepTheirSeatsUnderANewLeader) {
+  Set(MakeReservation("wide", "cpu: 8"));
+  AddOwners(1, "cpu: 2");
+  Set(MakeReservation("narrow", "cpu: 2"));
+  Set(MakeReservation("tight", "cpu: 2"));
+  AddOwners(2, "cpu: 2");
+  const auto told = [&] {
+    std::vector<std::string> messages;
+    for (const api::Pod& it : pods | std::views::values)
+      messages.push_back(it.not_scheduled->message);
+    return messages;
+  };
+  const std::vector<std::string> before = told();
+  Restart();
+  EXPECT_EQ(told(), before);
+  EXPECT_THAT(Pending(), SizeIs(3));
+}
+
 TEST_F(Asking, OwnersAskAgainWhenTheirHoldGoesOrHasAskedInVain) {
   AddOwners(1, "cpu: 2");
   Launch("cpu: 400");

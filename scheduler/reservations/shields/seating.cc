@@ -36,6 +36,11 @@ bool CouldShareANode(api::Placement one, const api::Placement& other) {
 
 }  // namespace
 
+std::string SeatRemark(const Hold& hold) {
+  return fmt::format("It waits for a slot of Reservation {}, which asks autoscalers for its room.",
+                     hold.meta().name);
+}
+
 bool WaitsForRoom(const Cluster& cluster, const api::Pod& pod) {
   if (!pod.node_name().empty() || !pod.spec.gates.empty()) return false;
   const Nomination* nomination = cluster.nominations.Find(pod.meta.uid);
@@ -46,9 +51,12 @@ bool WaitsForRoom(const Cluster& cluster, const api::Pod& pod) {
 Seating Seating::Of(const Cluster& cluster, const Hold& hold, int64_t slots,
                     const Seating& before) {
   if (slots == 0) return {.is_full = true};
+  const std::string remark = SeatRemark(hold);
   const auto has_another_seat = [&](const api::Pod& pod) {
+    if (before.owners.contains(pod.meta.uid)) return false;
     const SpokenFor* it = api::Find(cluster.spoken_for, pod.meta.uid);
-    return it != nullptr && it->reason == kWaitingForSlot && !before.owners.contains(pod.meta.uid);
+    return (it != nullptr && it->reason == kWaitingForSlot) ||
+           (IsShownAs(pod, kWaitingForSlot) && !pod.not_scheduled->message.ends_with(remark));
   };
   std::vector<const api::Pod*> waiting;
   for (const Roster::Entry& entry : cluster.roster.In(hold.meta().ns)) {

@@ -10,6 +10,9 @@ namespace berth::scheduler {
 // The reason of a waiting owner whose room a pending shield asks for.
 inline constexpr std::string_view kWaitingForSlot = "WaitingForSlot";
 
+// What such an owner is told. It is also all that the next leader learns of who had which seat.
+std::string SeatRemark(const Hold& hold);
+
 // Which of a hold's waiting owners its missing slots will take.
 struct Seating {
   // Those that were seated `before` keep their seats, if there are enough.
