@@ -53,7 +53,7 @@ void Demands::OnPodChanged(const api::Pod& pod) {
                                                         holds_.lower_bound(pod.meta.ns + "0"))) {
     const Hold* hold = FindHold(cluster_, asker.ns, asker.uid);
     if (asker.seating.owners.contains(pod.meta.uid) ||
-        (!asker.seating.is_full && hold != nullptr && WouldClaim(cluster_, *hold, pod))) {
+        (asker.seating.HasRoomFor(pod) && hold != nullptr && WouldClaim(cluster_, *hold, pod))) {
       holds_to_update_.insert(key);
     }
   }

@@ -156,6 +156,14 @@ TEST_F(Asking, APoolSlotSeatsAsManyAsFitAndNoneThatIsLarger) {
   EXPECT_EQ(pods.at("web-4").not_scheduled->reason, "WaitingForSlot");
 }
 
+TEST_F(Asking, ASmallOwnerGetsTheSeatThatALargerOneLeft) {
+  Launch("cpu: 6", "reuse: Pool");
+  AddOwners(2, "cpu: 4");
+  AddOwners(1, "cpu: 2");
+  EXPECT_EQ(CountShownAs("WaitingForSlot"), 2);
+  EXPECT_THAT(Pending(), SizeIs(1));
+}
+
 TEST_F(Asking, AnOwnerOfTwoHoldsTakesOneSeat) {
   Launch("cpu: 4");
   Set(MakeReservation("second", "cpu: 4"));

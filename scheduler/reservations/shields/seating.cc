@@ -50,7 +50,7 @@ bool WaitsForRoom(const Cluster& cluster, const api::Pod& pod) {
 
 Seating Seating::Of(const Cluster& cluster, const Hold& hold, int64_t slots,
                     const Seating& before) {
-  if (slots == 0) return {.is_full = true};
+  if (slots == 0) return {};
   const std::string remark = SeatRemark(hold);
   const auto has_another_seat = [&](const api::Pod& pod) {
     if (before.owners.contains(pod.meta.uid)) return false;
@@ -78,8 +78,8 @@ Seating Seating::Of(const Cluster& cluster, const Hold& hold, int64_t slots,
   int64_t last_asked_for = 0;
   for (const api::Pod* pod : waiting) {
     if (slot == 0 || !hold.IsPool() || !left.Contains(pod->spec.requests)) {
-      seating.is_full = ++slot > slots;
-      if (seating.is_full) break;
+      if (slot == slots) continue;
+      ++slot;
       left = hold.spec().size;
     }
     left = left.Without(pod->spec.requests);
@@ -87,6 +87,8 @@ Seating Seating::Of(const Cluster& cluster, const Hold& hold, int64_t slots,
     if (IsShownAs(*pod, "Unschedulable") && std::exchange(last_asked_for, slot) != slot)
       ++seating.slots_that_owners_ask_for;
   }
+  if (slot < slots) left = hold.spec().size;
+  if (slot < slots || hold.IsPool()) seating.largest_free_seat = std::move(left);
   return seating;
 }
 

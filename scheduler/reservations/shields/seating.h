@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 
@@ -18,8 +19,12 @@ struct Seating {
   // Those that were seated `before` keep their seats, if there are enough.
   static Seating Of(const Cluster& cluster, const Hold& hold, int64_t slots, const Seating& before);
 
+  bool HasRoomFor(const api::Pod& pod) const {
+    return largest_free_seat && largest_free_seat->Contains(pod.spec.requests);
+  }
+
   std::set<std::string> owners;  // UIDs.
-  bool is_full = false;
+  std::optional<api::Resources> largest_free_seat;
   int64_t slots_that_owners_ask_for = 0;  // They have one that is still shown as Unschedulable.
 };
 
