@@ -1,6 +1,8 @@
 // What autoscalers and kubelets go by in the pods that Berth writes, on a real API server. Those
 // with a real Cluster Autoscaler are in autoscaler/.
 
+#include <sstream>
+
 #include "base/file.h"
 #include "e2e/fixture/rival_fixture.h"
 #include "e2e/lab/paths.h"
@@ -22,11 +24,17 @@ class Autoscaling : public RivalTest {
         "launch", fmt::format("owners: [{{selector: {{matchLabels: {{app: web}}}}}}], {}", spec));
   }
 
-  // `json_path` of each shield pod of the role, and a space after each.
+  // `json_path` of each of this test's shield pods of the role, and a space after each.
   std::string OfEach(const std::string& role, const std::string& json_path) const {
-    return Kubectl({"get", "pods", "--namespace=berth-system",
-                    "--selector=berth.dev/shield=" + role,
-                    fmt::format("--output=jsonpath={{range .items[*]}}{} {{end}}", json_path)});
+    std::istringstream lines(Kubectl(
+        {"get", "pods", "--namespace=berth-system", "--selector=berth.dev/shield=" + role,
+         R"(--output=jsonpath={range .items[*]}{.metadata.annotations.berth\.dev/reservation} )" +
+             json_path + R"({"\n"}{end})"}));
+    std::string values;
+    for (std::string line; std::getline(lines, line);) {
+      if (line.starts_with(ns() + "/")) values += line.substr(line.find(' ') + 1) + " ";
+    }
+    return values;
   }
 
   void AddTaintedNode(const std::string& name, const std::string& key,
