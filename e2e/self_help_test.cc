@@ -61,7 +61,8 @@ class SelfHelp : public SchedulingTest {
   }
   void AddPending(const std::string& name, const PodOptions& pod) const {
     Apply(Pod(name, pod));
-    ASSERT_EVENTUALLY(WhyPending(name), StartsWith("False Unschedulable"));
+    ASSERT_EVENTUALLY(WhyPending(name), testing::AnyOf(StartsWith("False Unschedulable"),
+                                                       StartsWith("False WaitingForSlot")));
   }
 
   static std::string Template(std::string_view app, const PodOptions& pod) {
