@@ -58,10 +58,10 @@ class Owners : public RivalTest {
   }
 
   size_t CountRunning(const std::string& selector = "app=web") const {
+    const std::string one_x_each =
+        "{{range .items}}{{if not .metadata.deletionTimestamp}}x{{end}}{{end}}";
     return Kubectl({"get", "pods", "--selector=" + selector,
-                    "--field-selector=status.phase=Running",
-                    "--output=go-template={{range .items}}{{if not "
-                    ".metadata.deletionTimestamp}}x{{end}}{{end}}"})
+                    "--field-selector=status.phase=Running", "--output=go-template=" + one_x_each})
         .size();
   }
   void AwaitRunning(size_t count) const { ASSERT_EVENTUALLY(CountRunning(), count); }
