@@ -227,9 +227,7 @@ void Engine::TurnBack(const std::string& pod_uid, std::string_view reason, std::
   if (queued != nullptr && !profiles_.contains(queued->profile->name)) queue_.Remove(pod_uid);
 }
 
-void Engine::Retry(const std::set<std::string>& pod_uids) {
-  queue_.WakeIf([&](const QueuedPod& it) { return pod_uids.contains(it.pod->meta.uid); });
-}
+void Engine::Retry(const std::string& pod_uid) { queue_.Wake(pod_uid); }
 
 void Engine::Publish() {
   binder_.Recheck();

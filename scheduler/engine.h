@@ -78,7 +78,7 @@ class Engine final : public ComponentHost {
 
  private:
   void Evict(Preempt preemption, Time now) override { placer_.Evict(std::move(preemption), now); }
-  void Retry(const std::set<std::string>& pod_uids) override;
+  void Retry(const std::string& pod_uid) override;
   void Publish() override;
 
   void ApplyBound(const PodPtr& pod, Time now);

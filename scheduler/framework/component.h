@@ -11,7 +11,7 @@ class ComponentHost {
  public:
   virtual Cluster& cluster() = 0;
   virtual void Evict(Preempt preemption, Time now) = 0;
-  virtual void Retry(const std::set<std::string>& pod_uids) = 0;  // Those that fitted nowhere.
+  virtual void Retry(const std::string& pod_uid) = 0;  // If it fitted nowhere.
 
   // For a component that has been told something from outside: passes on the cluster's changes, and
   // has the pods that wait on their nodes looked at again.

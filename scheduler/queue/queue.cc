@@ -106,6 +106,12 @@ bool Queue::CallFromLine(const std::function<bool(const api::Pod&)>& may_ask) {
   return true;
 }
 
+void Queue::Wake(const std::string& uid) {
+  QueuedPod* pod = Find(uid);
+  if (pod != nullptr && pod->state == State::kParked)
+    Move(*pod, State::kBackoff, pod->backoff_ends);
+}
+
 void Queue::WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now) {
   Line& parked = In(State::kParked);
   for (auto next = parked.begin(); next != parked.end();) {

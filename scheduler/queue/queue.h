@@ -77,6 +77,7 @@ class Queue {
   void Resume(QueuedPod& pod, QueuedPod::State active_or_in_line);
   bool CallFromLine(const std::function<bool(const api::Pod&)>& may_ask);  // The first such pod.
 
+  void Wake(const std::string& uid);  // If that pod is parked.
   void WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now);
 
   // From when Take has something; nothing if that needs a change first.

@@ -43,6 +43,17 @@ TEST_F(QueueTest, BackOffDoublesUpToItsCap) {
   }
 }
 
+TEST_F(QueueTest, WakingOnePodLeavesTheOthersAsTheyAre) {
+  for (const char* name : {"woken", "parked"}) {
+    Add(name);
+    queue.Park(*queue.Take(now), now);
+  }
+  Add("delayed");
+  queue.Delay(*queue.Take(now), now);
+  for (const char* uid : {"woken", "delayed", "unknown"}) queue.Wake(uid);
+  for (const char* expected : {"woken", ""}) EXPECT_EQ(Take(), expected);
+}
+
 TEST_F(QueueTest, AWokenPodGoesEarlyOnlyWhenNoOtherIsActive) {
   Add("woken", "spec: {priority: 1}");
   queue.Park(*queue.Take(now), now);

@@ -20,7 +20,7 @@ Reservations::Reservations(ComponentHost& host)
       demands_(
           cluster_,
           {.on_changed = [this](std::string place) { shielder_.OnDemandChanged(std::move(place)); },
-           .retry = [&host](const std::set<std::string>& uids) { host.Retry(uids); }}) {}
+           .retry = [&host](const std::string& uid) { host.Retry(uid); }}) {}
 
 void Reservations::UseShields(std::string ns, bool enabled) {
   shield_pod_namespace_ = std::move(ns);

@@ -124,20 +124,18 @@ int64_t Demands::SlotsToSeat(const Hold& hold) const {
 
 void Demands::Silence(const std::set<std::string>& before, const std::set<std::string>& owners,
                       const Hold* hold) {
-  std::set<std::string> changed;
   for (const std::string& uid : before) {
     const SpokenFor* it = api::Find(cluster_.spoken_for, uid);
     if (owners.contains(uid) || it == nullptr || it->reason != kWaitingForSlot) continue;
     cluster_.spoken_for.erase(uid);
-    changed.insert(uid);
+    hooks_.retry(uid);
   }
   for (const std::string& uid : owners) {
     SpokenFor& it = cluster_.spoken_for[uid];
     if (it.reason == kWaitingForSlot) continue;
     it = {kWaitingForSlot, SeatRemark(*hold)};
-    changed.insert(uid);
+    hooks_.retry(uid);
   }
-  if (!changed.empty()) hooks_.retry(changed);
 }
 
 void Demands::UpdatePod(const std::string& uid, const std::string& ns) {
@@ -156,7 +154,7 @@ void Demands::UpdatePod(const std::string& uid, const std::string& ns) {
     } else {
       cluster_.spoken_for.erase(uid);
     }
-    hooks_.retry({uid});
+    hooks_.retry(uid);
   }
   if (demand) {
     if (pod->not_scheduled->reason != kWaitingForANode) demand->count = 0;

@@ -18,7 +18,7 @@ class Demands {
  public:
   struct Hooks {
     std::function<void(std::string place)> on_changed;
-    std::function<void(const std::set<std::string>& pod_uids)> retry;
+    std::function<void(const std::string& pod_uid)> retry;
   };
 
   Demands(Cluster& cluster, Hooks hooks) : cluster_(cluster), hooks_(std::move(hooks)) {}
