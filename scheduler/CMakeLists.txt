@@ -4,7 +4,8 @@ berth_library(scheduler FOLDERS . framework ledger queue
 berth_library(plugins FOLDERS plugins gangs offers volumes
               PUBLIC berth_scheduler berth_codec
               TEST_LIBRARIES berth_rig)
-berth_library(reservations FOLDERS reservations reservations/shields reservations/guard
+berth_library(reservations FOLDERS reservations reservations/calendar reservations/guard
+                                  reservations/shields
               PUBLIC berth_plugins
               TEST_LIBRARIES berth_rig)
 berth_library(scheduler_config FOLDERS config

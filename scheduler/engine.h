@@ -54,7 +54,7 @@ class Engine final : public ComponentHost {
   void Answer(const AskExtenders& ask, const ExtenderAnswers& answers, Time now);
 
   // Another decision for the pod could not be carried out. It tries again after its back-off.
-  void Abandon(const std::string& pod_uid, std::string why, Time now);
+  void Abandon(const std::string& pod_uid, std::string why, Time now) override;
 
   // From when Step has work; nothing if that needs an event first.
   std::optional<Time> NextDue() const;

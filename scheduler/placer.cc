@@ -43,7 +43,9 @@ Placer::Trial Placer::Try(QueuedPod& pod, Time now) {
   if (choice) {
     Denominate(uid);
     binder_.Assume(pod.profile,
-                   {pod.pod, cluster_.nodes().Name(choice->node), choice->slot, pod.attempt}, now);
+                   {pod.pod, cluster_.nodes().Name(choice->node), choice->slot, pod.attempt,
+                    std::move(choice->annotations)},
+                   now);
     return trial;
   }
   trial.refusal = std::move(choice.error());

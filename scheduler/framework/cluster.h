@@ -30,12 +30,13 @@ class Cluster {
     return scheduler_names.contains(pod.spec.scheduler_name);
   }
 
-  // A plugin's own state, which all profiles share. It is made at its first use, from the Ledger if
-  // it takes one. If it is a PodObserver, it follows the ledger from then on.
+  // A plugin's own state, which all profiles share. It is made at its first use, from the Ledger or
+  // the Cluster if it takes one. If it is a PodObserver, it follows the ledger from then on.
   template <typename T>
   T& State() {
     if (T* known = state_.Find<T>()) return *known;
     if constexpr (std::is_constructible_v<T, Ledger&>) state_.Get<T>(ledger);
+    if constexpr (std::is_constructible_v<T, Cluster&>) state_.Get<T>(*this);
     if constexpr (std::is_default_constructible_v<T>) state_.Get<T>();
     if constexpr (std::is_base_of_v<PodObserver, T>) ledger.Observe(*state_.Find<T>());
     return *state_.Find<T>();

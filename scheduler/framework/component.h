@@ -13,6 +13,9 @@ class ComponentHost {
   virtual void Evict(Preempt preemption, Time now) = 0;
   virtual void Retry(const std::string& pod_uid) = 0;  // If it fitted nowhere.
 
+  // Sends a pod that waits on its node back to the queue, unless its Binding is on its way.
+  virtual void Abandon(const std::string& pod_uid, std::string why, Time now) = 0;
+
   // For a component that has been told something from outside: passes on the cluster's changes, and
   // has the pods that wait on their nodes looked at again.
   virtual void Publish() = 0;

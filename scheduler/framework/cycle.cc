@@ -61,9 +61,11 @@ tl::expected<Choice, Refusal> Cycle::Run(std::minstd_rand& random) {
   if (HasQuestion()) return tl::unexpected(Refusal());
   if (in_slot) return *in_slot;
 
-  // 5. Otherwise say why not.
-  return tl::unexpected(
-      Refuse(feasible_nodes, NoNodesAvailable(nodes().count(), feasible_nodes.reasons())));
+  // 5. Otherwise it is PostFilter's turn.
+  Refusal refusal =
+      Refuse(feasible_nodes, NoNodesAvailable(nodes().count(), feasible_nodes.reasons()));
+  if (const Choice* found = state.Find<Choice>()) return *found;
+  return tl::unexpected(std::move(refusal));
 }
 
 std::optional<Refusal> Cycle::PreFilter() {
@@ -189,6 +191,14 @@ bool Cycle::Fits(NodeIndex node) {
   return feasible_nodes.IsOpen(node);
 }
 
+std::optional<NodeIndex> Cycle::BestThatFits(Nodes among, std::minstd_rand& random) {
+  FeasibleNodes feasible_nodes(nodes(), among);
+  Filter(feasible_nodes);
+  FilterByExtenders(feasible_nodes);
+  const std::vector<NodeIndex> feasible = feasible_nodes.Survivors();
+  return feasible.empty() ? std::nullopt : std::optional(Best(feasible, random));
+}
+
 std::optional<Choice> Cycle::TrySlots(FeasibleNodes& feasible_nodes, std::minstd_rand& random) {
   if (slots().free.empty()) return std::nullopt;
   WhatIf what_if = Suppose();
@@ -252,6 +262,7 @@ Refusal Cycle::Refuse(const FeasibleNodes& feasible_nodes, std::string message) 
     const std::string more = plugin->PostFilter(*this, feasible_nodes);
     if (!more.empty()) remarks += " " + more;
     Blame(plugin);
+    if (state.Find<Choice>() != nullptr || HasQuestion()) break;
   }
   return {std::move(message), std::move(remarks), rejectors_};
 }

@@ -13,9 +13,11 @@
 
 namespace berth::scheduler {
 
+// A PostFilter that finds the pod a node after all puts one in the CycleState, and is the last.
 struct Choice {
   NodeIndex node = 0;
   std::optional<SlotKey> slot;
+  api::StringMap annotations;  // To ride in the Binding.
 };
 
 struct Refusal {
@@ -48,6 +50,7 @@ class Cycle {
   bool Fits(NodeIndex node);
   std::vector<PluginScores> Score(Nodes nodes) const;
   NodeIndex Best(Nodes nodes, std::minstd_rand& random) const;
+  std::optional<NodeIndex> BestThatFits(Nodes among, std::minstd_rand& random);
 
   // Questions that are asked while the result lives are about the changed cluster.
   WhatIf Suppose() { return WhatIf(cluster_.ledger); }

@@ -21,6 +21,14 @@ void FeasibleNodes::Count(std::string_view reason, size_t nodes) {
   if (nodes != 0 && !reason.empty()) reasons_[std::string(reason)] += nodes;
 }
 
+FeasibleNodes::FeasibleNodes(const NodeTable& nodes, std::span<const NodeIndex> among)
+    : FeasibleNodes(nodes) {
+  std::vector<uint8_t> is_out(nodes.rows(), 1);
+  for (const NodeIndex node : among) is_out[node] = 0;
+  Reject("node(s) were not asked about", Cure::kNone, [&](NodeIndex node) { return is_out[node]; });
+  DropRejected();
+}
+
 void FeasibleNodes::DropRejected() {
   if (std::exchange(dropped_at_, rejections_) == rejections_) return;
   Vectorized([open = std::span(open_), cures = std::span(cures_)] {

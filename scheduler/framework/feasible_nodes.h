@@ -23,6 +23,7 @@ class FeasibleNodes {
 
   explicit FeasibleNodes(const NodeTable& nodes) : FeasibleNodes(nodes, 0, nodes.rows()) {}
   FeasibleNodes(const NodeTable& nodes, NodeIndex only) : FeasibleNodes(nodes, only, only + 1) {}
+  FeasibleNodes(const NodeTable& nodes, std::span<const NodeIndex> among);
 
   // Rejects the nodes for which `fails(NodeIndex)`, and returns how many those were. It is called
   // for every row, in or out, in a Vectorized loop. An empty reason only adds its cure, to nodes

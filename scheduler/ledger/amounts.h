@@ -57,6 +57,13 @@ class Amounts {
   // What is left after taking `other` out; nothing of a resource that `other` has more of.
   Amounts Without(const Amounts& other) const;
 
+  // Resource by resource, of amounts that are not negative.
+  friend Amounts Min(const Amounts& a, const Amounts& b) { return a.Without(a.Without(b)); }
+  friend Amounts Max(Amounts a, const Amounts& b) {
+    a.Add(b.Without(a));
+    return a;
+  }
+
   bool empty() const { return entries_.empty(); }
   auto begin() const { return entries_.begin(); }
   auto end() const { return entries_.end(); }

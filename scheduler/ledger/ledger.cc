@@ -38,6 +38,7 @@ const Resident& Ledger::SetPod(PodPtr pod, const std::string& node,
     CloseRoom(room);
   }
   for (PodObserver* observer : observers_) observer->OnAdded(resident);
+  for (PodObserver* observer : observers_) observer->OnCounted(row);
   return resident;
 }
 
@@ -56,6 +57,7 @@ void Ledger::RemovePod(const std::string& uid) {
     std::erase(room->second.pods, &resident);
     CloseRoom(room);
   }
+  for (PodObserver* observer : observers_) observer->OnCounted(resident.node);
   nodes_.Release(resident.node);
   residents_.erase(found);
 }
@@ -69,6 +71,23 @@ void Ledger::SetHeld(const SlotKey& slot, Amounts held, Amounts goal) {
 
 void Ledger::SetPriority(const SlotKey& slot, int64_t priority) {
   rooms_.at(slot).priority = priority;
+}
+
+// A surcharge keeps its row, as a pod does.
+void Ledger::SetSurcharge(NodeIndex node, Amounts surcharge) {
+  Amounts& current = tenants_[node].surcharge;
+  if (current == surcharge) return;
+  if (current.empty()) {
+    nodes_.Acquire(nodes_.Name(node));
+    ++surcharged_nodes_;
+  }
+  WriteIdle(node, current, -1);
+  current = std::move(surcharge);
+  WriteIdle(node, current, +1);
+  if (current.empty()) {
+    nodes_.Release(node);
+    --surcharged_nodes_;
+  }
 }
 
 void Ledger::Observe(PodObserver& observer) {
@@ -121,6 +140,11 @@ void Ledger::Write(Columns& columns, NodeIndex node, const Amounts& amounts, int
   }
 }
 
+void Ledger::WriteIdle(NodeIndex node, const Amounts& amounts, int64_t sign) {
+  Write(used_, node, amounts, sign);
+  Write(idle_, node, amounts, sign);
+}
+
 Ledger::Rooms::iterator Ledger::OpenRoom(const SlotKey& slot) {
   const auto [entry, is_new] = rooms_.try_emplace(slot);
   Room& room = entry->second;
@@ -128,9 +152,7 @@ Ledger::Rooms::iterator Ledger::OpenRoom(const SlotKey& slot) {
     room.node = AcquireRow(slot.node);
     tenants_[room.node].slots.push_back(&entry->first);
   }
-  const Amounts idle = room.Idle();
-  Write(used_, room.node, idle, -1);
-  Write(idle_, room.node, idle, -1);
+  WriteIdle(room.node, room.Idle(), -1);
   return entry;
 }
 
@@ -142,9 +164,7 @@ void Ledger::CloseRoom(Rooms::iterator room) {
     rooms_.erase(room);
     return;
   }
-  const Amounts idle = room->second.Idle();
-  Write(used_, node, idle, +1);
-  Write(idle_, node, idle, +1);
+  WriteIdle(node, room->second.Idle(), +1);
 }
 
 }  // namespace berth::scheduler

@@ -34,12 +34,17 @@ class PodObserver {
   virtual ~PodObserver() = default;
   virtual void OnAdded(const Resident& pod) = 0;
   virtual void OnRemoved(const Resident& pod) = 0;
+
+  // After either, once the ledger is whole again. Only here may it set the node's surcharge.
+  virtual void OnCounted(NodeIndex /*node*/) {}
 };
 
 // Who takes what on which node. For each node and resource,
 //
 //   used = pods outside slots + the sum over slots of max(held, claimed)
-//        = all pods + the idle part of all slots.
+//        = all pods + the idle part of all slots,
+//
+// plus the node's surcharge, which counts as idle too.
 //
 // It only counts: whether something fits is for plugins to say. Pods are keyed by UID.
 class Ledger {
@@ -60,6 +65,10 @@ class Ledger {
   // Holding nothing, with no goal, removes the slot.
   void SetHeld(const SlotKey& slot, Amounts held, Amounts goal = {});
   void SetPriority(const SlotKey& slot, int64_t priority);  // Of a slot that has a goal.
+
+  // What a node has less than its pods and slots leave, since room is promised for later. It is
+  // negative where a pod runs in room that is counted as a slot's.
+  void SetSurcharge(NodeIndex node, Amounts surcharge);
 
   // Tells it of the pods that are there already. It must outlive every later change.
   void Observe(PodObserver& observer);
@@ -85,11 +94,13 @@ class Ledger {
   const Room* FindRoom(const SlotKey& slot) const { return api::Find(rooms_, slot); }
   std::vector<SlotKey> RoomsOf(const std::string& holder_uid) const;
   size_t pod_count() const { return residents_.size(); }
-  bool HasRooms() const { return !rooms_.empty(); }
+  bool HasRooms() const { return !rooms_.empty() || surcharged_nodes_ > 0; }
   std::span<const Resident* const> PodsOn(NodeIndex node) const { return tenants_[node].pods; }
   std::span<const SlotKey* const> SlotsOn(NodeIndex node) const { return tenants_[node].slots; }
 
  private:
+  friend class WhatIf;
+
   // By ResourceId. A column stays empty until something is written to it.
   using Columns = std::vector<std::vector<int64_t>>;
   using Rooms = std::map<SlotKey, Room>;
@@ -97,11 +108,13 @@ class Ledger {
   struct Tenants {
     std::vector<const Resident*> pods;
     std::vector<const SlotKey*> slots;
+    Amounts surcharge;
   };
 
   NodeIndex AcquireRow(const std::string& node);
   Column Read(const Columns& columns, ResourceId id) const;
   void Write(Columns& columns, NodeIndex node, const Amounts& amounts, int64_t sign);
+  void WriteIdle(NodeIndex node, const Amounts& amounts, int64_t sign);
 
   // A room is changed between these two. The first takes its idle part off the node, and the
   // second puts it back, or forgets the room if nothing is left of it.
@@ -117,6 +130,7 @@ class Ledger {
   std::vector<Tenants> tenants_;
   std::unordered_map<std::string, Resident> residents_;
   Rooms rooms_;
+  int64_t surcharged_nodes_ = 0;
   std::vector<PodObserver*> observers_;
   PodIndex index_{residents_, nodes_};
 };

@@ -5,6 +5,7 @@
 namespace berth::scheduler {
 
 WhatIf::~WhatIf() {
+  for (const auto& [node, amounts] : surcharges_) ledger_.WriteIdle(node, amounts, -1);
   for (const auto& undo : undo_ | std::views::reverse) undo();
   for (const PodPtr& pod : added_) ledger_.RemovePod(pod->meta.uid);
   for (const Resident& resident : removed_ | std::views::reverse) Put(resident);
@@ -16,6 +17,12 @@ void WhatIf::Hold(const SlotKey& slot, Amounts held) {
   const Amounts goal = room != nullptr ? room->goal : Amounts();
   undo_.emplace_back([this, slot, before, goal] { ledger_.SetHeld(slot, before, goal); });
   ledger_.SetHeld(slot, std::move(held), goal);
+}
+
+void WhatIf::Surcharge(NodeIndex node, const Amounts& amounts, int64_t sign) {
+  if (amounts.empty()) return;
+  surcharges_.emplace_back(node, Amounts()).second.Add(amounts, sign);
+  ledger_.WriteIdle(node, amounts, sign);
 }
 
 void WhatIf::Add(const Resident& resident) {

@@ -21,6 +21,9 @@ class WhatIf {
   void Hold(const SlotKey& slot, Amounts held);
   void Release(const SlotKey& slot) { Hold(slot, {}); }
 
+  // On top of the node's own surcharge.
+  void Surcharge(NodeIndex node, const Amounts& amounts, int64_t sign = +1);
+
   // The pod must not be in the ledger, or else have been taken out by Remove.
   void Add(const Resident& resident);
   void Remove(const Resident& resident);
@@ -30,6 +33,8 @@ class WhatIf {
 
   Ledger& ledger_;
   std::vector<std::function<void()>> undo_;  // Of the changes to slots.
+  std::vector<std::pair<NodeIndex, Amounts>> surcharges_;
+
   // Only the net change to pods is undone, as preemption moves each of them in and out.
   std::vector<PodPtr> added_;
   std::vector<Resident> removed_;

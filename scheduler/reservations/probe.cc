@@ -90,13 +90,8 @@ Probe::Probe(Cluster& cluster, const Profile& profile, const api::Resources& siz
 }
 
 Probe::Survey Probe::Look(const std::set<NodeIndex>& among) {
-  std::vector<uint8_t> is_out(cluster_.nodes().rows(), 1);
-  for (const NodeIndex node : among) is_out[node] = 0;
-  FeasibleNodes feasible_nodes(cluster_.nodes());
-  feasible_nodes.Reject("node(s) were not asked about", Cure::kNone,
-                        [&](NodeIndex node) { return is_out[node]; });
-  feasible_nodes.DropRejected();
-  return Look(std::move(feasible_nodes));
+  const std::vector<NodeIndex> nodes(among.begin(), among.end());
+  return Look(FeasibleNodes(cluster_.nodes(), nodes));
 }
 
 Probe::Survey Probe::Look(FeasibleNodes feasible_nodes) {
