@@ -63,6 +63,8 @@ struct Pod {
     std::string scheduler_name;
     int64_t priority = 0;
     bool may_preempt = true;
+    Duration grace{};                    // terminationGracePeriodSeconds
+    std::optional<Duration> time_limit;  // activeDeadlineSeconds
     std::vector<std::string> gates;
     Placement placement;
     Resources requests;  // The whole pod's: see api/pod_requests.h.

@@ -22,6 +22,9 @@ namespace berth::api {
 inline constexpr std::string_view kPlaceholderKey = "berth.dev/placeholder";
 inline constexpr std::string_view kClaimPolicyKey = "berth.dev/claim";
 inline constexpr std::string_view kClaimedKey = "berth.dev/claimed";
+inline constexpr std::string_view kEndsAtKey = "berth.dev/ends-at";
+inline constexpr std::string_view kBorrowKey = "berth.dev/borrow";
+inline constexpr std::string_view kBorrowedKey = "berth.dev/borrowed";  // The lender's UID.
 
 // Labels the Reservations that Berth made for a deleted pod. Only these does it ever delete.
 inline constexpr std::string_view kHoldOnDeleteLabel = "berth.dev/hold-on-delete";
@@ -37,8 +40,10 @@ struct Reservation {
   static constexpr int64_t kMaxCount = 1000;
 
   enum class Reuse { kOnce, kPool };
+  enum class AtEnd { kKeep, kEvict };
   enum class Phase { kPending, kUpcoming, kHeld, kClaimed, kExpired, kFailed };
   static constexpr std::array<std::string_view, 2> kReuseNames = {"Once", "Pool"};
+  static constexpr std::array<std::string_view, 2> kAtEndNames = {"Keep", "Evict"};
   static constexpr std::array<std::string_view, 6> kPhaseNames = {"Pending", "Upcoming", "Held",
                                                                   "Claimed", "Expired",  "Failed"};
 
@@ -79,6 +84,13 @@ struct Reservation {
     bool operator==(const Like&) const = default;
   };
 
+  struct Lend {
+    int64_t grace_seconds = 30;
+    LabelSelector namespaces;
+
+    bool operator==(const Lend&) const = default;
+  };
+
   struct Spec {
     std::optional<Like> like;
     Resources size;  // Of one slot: spec.resources and spec.bandwidth.
@@ -94,6 +106,9 @@ struct Reservation {
     std::optional<Time> expires_at;
     std::optional<Time> start_at;
     std::optional<Duration> lead_time;
+    bool firm = false;
+    AtEnd at_end = AtEnd::kKeep;
+    std::optional<Lend> lend;
     std::string priority_class;
     bool may_preempt = false;
     std::optional<Predecessor> replaces;
@@ -124,6 +139,27 @@ struct Reservation {
     bool operator==(const SlotUsage&) const = default;
   };
 
+  // What a firm Reservation was promised. It differs from the spec after an edit that didn't fit.
+  struct Booking {
+    struct Terms {
+      Time start;
+      std::optional<Time> end;
+      AtEnd at_end = AtEnd::kKeep;
+      int64_t count = 0;
+      Resources size;
+      Placement placement;  // As the spec stated it.
+      std::string spread_by;
+      std::string pack_by;
+
+      bool operator==(const Terms&) const = default;
+    };
+
+    Terms terms;
+    std::vector<std::string> nodes;  // One for each slot that has yet to open.
+
+    bool operator==(const Booking&) const = default;
+  };
+
   struct Status {
     int64_t observed_generation = 0;
     int64_t revision = 0;  // Raised to make a new version of a status that says the same.
@@ -131,6 +167,10 @@ struct Reservation {
     int64_t held = 0;
     int64_t claimed = 0;
     std::optional<Time> expires_at;
+    std::optional<Time> ends_at;  // By when the pods that claimed its slots are gone.
+    std::optional<Booking> booking;
+    std::optional<Time> earliest_start;
+    Resources lent;
     Resources size;
     Reuse reuse = Reuse::kOnce;
     std::string priority_class;  // These three only with `like`.
@@ -157,6 +197,11 @@ struct Reservation {
 
 // It holds nothing, and won't again unless it is edited.
 inline bool IsFinal(Reservation::Phase phase) { return phase >= Reservation::Phase::kClaimed; }
+
+// Types of conditions.
+inline constexpr std::string_view kBooked = "Booked";
+inline constexpr std::string_view kOverbooked = "Overbooked";
+inline constexpr std::string_view kEditRefused = "EditRefused";
 
 // What a pod wants of the slots that it owns.
 enum class ClaimPolicy { kPrefer, kRequire, kNever };

@@ -22,8 +22,13 @@ struct Job {
   static constexpr Kind kKind{"batch/v1", "Job", "jobs"};
   ObjectMeta meta;
   int64_t succeeded = 0;
-  std::optional<Time> deadline;  // By when its pods are stopped.
+  std::optional<Duration> time_limit;  // activeDeadlineSeconds
+  std::optional<Time> deadline;        // By when its pods are stopped, once it has started.
   std::string pod_template;
+
+  bool HasSpecOf(const Job& other) const {
+    return meta.generation == other.meta.generation && deadline == other.deadline;
+  }
 };
 
 struct CronJob {

@@ -9,6 +9,7 @@
 #include "controllers/offer/controller.h"
 #include "controllers/profile/controller.h"
 #include "controllers/reservation/controller.h"
+#include "controllers/schedule/controller.h"
 #include "controllers/share/controller.h"
 #include "journal/journal.h"
 #include "kube/client/kubeconfig.h"
@@ -62,6 +63,7 @@ Result<> Operate(const RunOptions& options) {
   reservation::ReservationController reservations(
       manager, driver, journal.sink(),
       {options.shields, options.shield_image, options.startup_taints});
+  schedule::ScheduleController schedules(manager);
 
   auto& holds = engine.Get<scheduler::Reservations>();
   webhooks::GuardHook guard(manager.loop(), manager.metrics(), [&](const api::GuardReview& review) {

@@ -12,6 +12,7 @@
 #include "api/pod.h"
 #include "api/quota.h"
 #include "api/reservation.h"
+#include "api/reservation_schedule.h"
 #include "api/scheduler_profile.h"
 #include "api/shield_pod.h"
 #include "api/storage.h"
@@ -248,7 +249,10 @@ class Uninstaller {
   }
 
   Result<> EndHolds() {
-    if (Result<> deleted = remover_.Delete({{api::Reservation::kKind}}); !deleted) return deleted;
+    // Schedules first, or they would make their windows again.
+    Result<> deleted =
+        remover_.Delete({{api::ReservationSchedule::kKind}, {api::Reservation::kKind}});
+    if (!deleted) return deleted;
     // Those that stay are deleted once the operator has gone.
     return remover_.AwaitGone(ShieldPods(home_), Patience()).map([](const auto& /*left*/) {});
   }

@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
 - reservations.yaml
 - reservationpolicies.yaml
+- reservationschedules.yaml
 - schedulerprofiles.yaml
 - advertisements.yaml
 - resourceoffers.yaml

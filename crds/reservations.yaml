@@ -45,6 +45,14 @@ spec:
     - name: Expires
       type: string
       jsonPath: ".status.expiresAt"
+    - name: Starts
+      type: string
+      jsonPath: ".spec.startAt"
+      priority: 1
+    - name: Booked
+      type: string
+      jsonPath: ".status.conditions[?(@.type==\"Booked\")].status"
+      priority: 1
     - name: Reason
       type: string
       jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
@@ -63,15 +71,18 @@ spec:
         required:
         - spec
         x-kubernetes-validations:
-        - rule: "has(oldSelf.status) && has(oldSelf.status.phase) && oldSelf.status.phase in ['Upcoming', 'Expired'] || (has(self.spec.placement) ? has(oldSelf.spec.placement) && self.spec.placement == oldSelf.spec.placement : !has(oldSelf.spec.placement))"
-          message: placement is immutable, except while the Reservation is Upcoming or Expired
+        - rule: "has(oldSelf.status) && has(oldSelf.status.phase) && (oldSelf.status.phase in ['Upcoming', 'Expired'] || has(oldSelf.spec.firm) && oldSelf.spec.firm && oldSelf.status.phase == 'Pending' && !has(oldSelf.status.booking)) || (has(self.spec.placement) ? has(oldSelf.spec.placement) && self.spec.placement == oldSelf.spec.placement : !has(oldSelf.spec.placement))"
+          message: placement is immutable, except while the Reservation is Upcoming or Expired, or firm and not booked
           fieldPath: ".spec.placement"
-        - rule: "has(oldSelf.status) && has(oldSelf.status.phase) && oldSelf.status.phase in ['Upcoming', 'Expired'] || (has(self.spec.startAt) ? has(oldSelf.spec.startAt) && self.spec.startAt == oldSelf.spec.startAt : !has(oldSelf.spec.startAt))"
-          message: startAt is immutable, except while the Reservation is Upcoming or Expired
+        - rule: "has(oldSelf.status) && has(oldSelf.status.phase) && (oldSelf.status.phase in ['Upcoming', 'Expired'] || has(oldSelf.spec.firm) && oldSelf.spec.firm && oldSelf.status.phase == 'Pending' && !has(oldSelf.status.booking)) || (has(self.spec.startAt) ? has(oldSelf.spec.startAt) && self.spec.startAt == oldSelf.spec.startAt : !has(oldSelf.spec.startAt))"
+          message: startAt is immutable, except while the Reservation is Upcoming or Expired, or firm and not booked
           fieldPath: ".spec.startAt"
-        - rule: "has(oldSelf.status) && has(oldSelf.status.phase) && oldSelf.status.phase in ['Upcoming', 'Expired'] || (has(self.spec.leadTime) ? has(oldSelf.spec.leadTime) && self.spec.leadTime == oldSelf.spec.leadTime : !has(oldSelf.spec.leadTime))"
-          message: leadTime is immutable, except while the Reservation is Upcoming or Expired
+        - rule: "has(oldSelf.status) && has(oldSelf.status.phase) && (oldSelf.status.phase in ['Upcoming', 'Expired'] || has(oldSelf.spec.firm) && oldSelf.spec.firm && oldSelf.status.phase == 'Pending' && !has(oldSelf.status.booking)) || (has(self.spec.leadTime) ? has(oldSelf.spec.leadTime) && self.spec.leadTime == oldSelf.spec.leadTime : !has(oldSelf.spec.leadTime))"
+          message: leadTime is immutable, except while the Reservation is Upcoming or Expired, or firm and not booked
           fieldPath: ".spec.leadTime"
+        - rule: has(oldSelf.status) && has(oldSelf.status.phase) && (oldSelf.status.phase in ['Upcoming', 'Expired'] || has(oldSelf.spec.firm) && oldSelf.spec.firm && oldSelf.status.phase == 'Pending' && !has(oldSelf.status.booking)) || (has(self.spec.firm) && self.spec.firm) == (has(oldSelf.spec.firm) && oldSelf.spec.firm)
+          message: firm is immutable, except while the Reservation is Upcoming or Expired, or firm and not booked
+          fieldPath: ".spec.firm"
         properties:
           apiVersion:
             type: string
@@ -88,12 +99,15 @@ spec:
             - rule: has(self.owners) || has(self.like)
               message: set owners or like
               fieldPath: ".owners"
-            - rule: "(has(self.reuse) ? self.reuse == 'Pool' : has(self.like) || has(self.adopt) && self.adopt) == (has(oldSelf.reuse) ? oldSelf.reuse == 'Pool' : has(oldSelf.like) || has(oldSelf.adopt) && oldSelf.adopt)"
-              message: reuse is immutable; if you add or remove like or adopt, state the reuse that it has
-              fieldPath: ".reuse"
             - rule: "!(has(self.adopt) && self.adopt) || (has(self.reuse) ? self.reuse == 'Pool' : has(self.like) || has(self.adopt) && self.adopt)"
               message: only a Pool can adopt
               fieldPath: ".adopt"
+            - rule: "!(has(self.firm) && self.firm && has(self.adopt) && self.adopt)"
+              message: a firm Reservation can't adopt
+              fieldPath: ".adopt"
+            - rule: "(has(self.reuse) ? self.reuse == 'Pool' : has(self.like) || has(self.adopt) && self.adopt) == (has(oldSelf.reuse) ? oldSelf.reuse == 'Pool' : has(oldSelf.like) || has(oldSelf.adopt) && oldSelf.adopt)"
+              message: reuse is immutable; if you add or remove like or adopt, state the reuse that it has
+              fieldPath: ".reuse"
             - rule: "!(has(self.ttl) && has(self.expiresAt))"
               message: set ttl or expiresAt, not both
             - rule: has(self.replaces) == has(oldSelf.replaces)
@@ -494,6 +508,61 @@ spec:
                 enum:
                 - Once
                 - Pool
+              firm:
+                description: Answer now whether every slot will have a node for the whole window, in the condition Booked, and keep that promise.
+                type: boolean
+              atEnd:
+                description: "Keep, the default: pods that claimed slots may stay after the end. Evict: Berth deletes them in time to be gone by then."
+                type: string
+                enum:
+                - Keep
+                - Evict
+              lend:
+                description: Pods annotated berth.dev/borrow may use the idle room, booked or held, until an owner needs it.
+                type: object
+                properties:
+                  graceSeconds:
+                    description: The longest terminationGracePeriodSeconds that a borrower may have, and so the longest that an owner waits for one.
+                    type: integer
+                    minimum: 0
+                    maximum: 86400
+                    format: int32
+                    default: 30
+                  namespaceSelector:
+                    description: Only pods of namespaces with these labels may borrow.
+                    type: object
+                    properties:
+                      matchLabels:
+                        description: Labels that an object must have.
+                        type: object
+                        additionalProperties:
+                          type: string
+                      matchExpressions:
+                        description: Requirements that an object's labels must all meet.
+                        type: array
+                        items:
+                          type: object
+                          required:
+                          - key
+                          - operator
+                          properties:
+                            key:
+                              description: The label or field to look at.
+                              type: string
+                            operator:
+                              description: How to compare it with the values.
+                              type: string
+                              enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                            values:
+                              description: None for Exists and DoesNotExist; for a node's Gt and Lt, one integer.
+                              type: array
+                              items:
+                                type: string
+                    x-kubernetes-map-type: atomic
               ttl:
                 description: How long after startAt, or else its creation, the Reservation expires, such as 90s, 1h30m or 7d. 0s means never. With neither ttl nor expiresAt it lasts 24h.
                 type: string
@@ -502,7 +571,7 @@ spec:
                 - rule: self.matches('^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h|d))+)$')
                   message: must be a duration such as 90s, 1h30m or 7d
               expiresAt:
-                description: When the Reservation expires. Expiry frees idle room and evicts no pod.
+                description: When the Reservation expires. That frees idle room; atEnd says what becomes of its pods.
                 type: string
                 format: date-time
               startAt:
@@ -600,6 +669,257 @@ spec:
                 description: When the Reservation expires. Absent if it never does.
                 type: string
                 format: date-time
+              endsAt:
+                description: "With atEnd: Evict, by when the pods that claimed slots are gone."
+                type: string
+                format: date-time
+              booking:
+                description: With firm, what is promised. It differs from the spec after an edit that didn't fit.
+                type: object
+                required:
+                - startAt
+                properties:
+                  startAt:
+                    description: When the window opens.
+                    type: string
+                    format: date-time
+                  expiresAt:
+                    description: When it ends.
+                    type: string
+                    format: date-time
+                  atEnd:
+                    description: "Keep, the default: pods that claimed slots may stay after the end. Evict: Berth deletes them in time to be gone by then."
+                    type: string
+                    enum:
+                    - Keep
+                    - Evict
+                  count:
+                    description: The number of slots.
+                    type: integer
+                    format: int32
+                  resources:
+                    description: The size of each.
+                    type: object
+                    additionalProperties:
+                      type: string
+                  placement:
+                    description: spec.placement as it was booked.
+                    type: object
+                    x-kubernetes-validations:
+                    - rule: "!(has(self.spreadBy) && has(self.packBy))"
+                      message: set spreadBy or packBy, not both
+                    properties:
+                      spreadBy:
+                        description: A node label, over whose values the slots spread as evenly as room allows.
+                        type: string
+                        minLength: 1
+                        maxLength: 317
+                      packBy:
+                        description: A node label, whose value the nodes of all slots must share.
+                        type: string
+                        minLength: 1
+                        maxLength: 317
+                      nodeName:
+                        description: Pins every slot to this node. The Reservation fails if the node goes.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      nodeSelector:
+                        description: Labels that a node must have.
+                        type: object
+                        additionalProperties:
+                          type: string
+                      nodeAffinity:
+                        description: The same as a pod's affinity.nodeAffinity.
+                        type: object
+                        properties:
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: What a node must match.
+                            type: object
+                            required:
+                            - nodeSelectorTerms
+                            properties:
+                              nodeSelectorTerms:
+                                description: A node must meet all requirements of at least one term.
+                                type: array
+                                minItems: 1
+                                items:
+                                  type: object
+                                  properties:
+                                    matchExpressions:
+                                      description: Requirements on the node's labels.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: The label or field to look at.
+                                            type: string
+                                          operator:
+                                            description: How to compare it with the values.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: None for Exists and DoesNotExist; for a node's Gt and Lt, one integer.
+                                            type: array
+                                            items:
+                                              type: string
+                                    matchFields:
+                                      description: Requirements on the node's metadata.name.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: The label or field to look at.
+                                            type: string
+                                          operator:
+                                            description: How to compare it with the values.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: None for Exists and DoesNotExist; for a node's Gt and Lt, one integer.
+                                            type: array
+                                            items:
+                                              type: string
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: What makes one node better than another.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - weight
+                              - preference
+                              properties:
+                                weight:
+                                  description: What a matching node gains.
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 100
+                                  format: int32
+                                preference:
+                                  description: Matches a node that meets all of these requirements.
+                                  type: object
+                                  properties:
+                                    matchExpressions:
+                                      description: Requirements on the node's labels.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: The label or field to look at.
+                                            type: string
+                                          operator:
+                                            description: How to compare it with the values.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: None for Exists and DoesNotExist; for a node's Gt and Lt, one integer.
+                                            type: array
+                                            items:
+                                              type: string
+                                    matchFields:
+                                      description: Requirements on the node's metadata.name.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: The label or field to look at.
+                                            type: string
+                                          operator:
+                                            description: How to compare it with the values.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: None for Exists and DoesNotExist; for a node's Gt and Lt, one integer.
+                                            type: array
+                                            items:
+                                              type: string
+                      tolerations:
+                        description: Taints that do not keep a slot off a node.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            key:
+                              description: The taint's key. Empty, with operator Exists, matches every taint.
+                              type: string
+                            operator:
+                              description: Equal, the default, compares the value; Exists does not. Gt and Lt tolerate a greater or a lesser number, in a cluster that lets pods use them.
+                              type: string
+                              enum:
+                              - ""
+                              - Equal
+                              - Exists
+                              - Gt
+                              - Lt
+                            value:
+                              description: The taint's value.
+                              type: string
+                            effect:
+                              description: The taint's effect. Empty matches every effect.
+                              type: string
+                              enum:
+                              - ""
+                              - NoSchedule
+                              - PreferNoSchedule
+                              - NoExecute
+                            tolerationSeconds:
+                              description: Accepted so that a pod's tolerations can be pasted here. Unused.
+                              type: integer
+                              format: int64
+                  nodes:
+                    description: The node of each slot that has yet to open.
+                    type: array
+                    items:
+                      type: string
+              earliestStart:
+                description: "With firm, if the spec can't be booked: the first startAt at which a window of its length could be."
+                type: string
+                format: date-time
+              lent:
+                description: How much of its room borrowers use.
+                type: object
+                additionalProperties:
+                  type: string
               resources:
                 description: The size of a slot.
                 type: object
@@ -734,7 +1054,7 @@ spec:
                       additionalProperties:
                         type: string
               conditions:
-                description: Ready is True while every slot is held and shielded, and otherwise says why not. Degraded, OwnerNotFound, OwnerNotScheduledByBerth, OwnerDoesNotFit, NoNodeFits, QuotaShort, PriorityClassMissing, PriorityClassRefused and ShieldRefused appear when they apply.
+                description: Ready is True while every slot is held and shielded, and otherwise says why not. Booked is the answer to a firm Reservation. Overbooked, EditRefused, Degraded, OwnerNotFound, OwnerNotScheduledByBerth, OwnerDoesNotFit, NoNodeFits, QuotaShort, PriorityClassMissing, PriorityClassRefused and ShieldRefused appear when they apply.
                 type: array
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:

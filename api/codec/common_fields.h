@@ -21,6 +21,11 @@ inline constexpr Rules kObjectName{.min = 1, .max = 253, .name = api::CheckDnsSu
 inline constexpr Rules kLabelKey{.min = 1, .max = 317, .name = api::CheckQualifiedName};
 inline constexpr Rules kQuantity{
     .pattern = R"(^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$)"};
+inline constexpr Rules kSpan{
+    .max = 64,
+    .pattern = "^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h|d))+)$",
+    .mismatch = "must be a duration such as 90s, 1h30m or 7d",
+    .check = CheckNotNegative};
 inline constexpr Rules kAsString{.type = "string"};
 
 void Describe(Fields& fields, api::Condition& condition);

@@ -4,6 +4,7 @@
 #include "api/codec/offer.h"
 #include "api/codec/offer_policy.h"
 #include "api/codec/reservation.h"
+#include "api/codec/reservation_schedule.h"
 #include "api/codec/scheduler_profile.h"
 
 namespace berth::codec {
@@ -23,9 +24,10 @@ constexpr CustomKind kCustom{T::kKind, [](Value object) { Decode<T>(object); }, 
 // The API server sends the webhook only those that config/default/webhook.yaml lists.
 std::span<const CustomKind> CustomKinds() {
   static constexpr std::array kAll = {
-      kCustom<api::Reservation>,   kCustom<api::ReservationPolicy>, kCustom<api::SchedulerProfile>,
-      kCustom<api::Advertisement>, kCustom<api::ResourceOffer>,     kCustom<api::OfferPolicy>,
-      kCustom<api::CapacityShare>};
+      kCustom<api::Reservation>,         kCustom<api::ReservationPolicy>,
+      kCustom<api::ReservationSchedule>, kCustom<api::SchedulerProfile>,
+      kCustom<api::Advertisement>,       kCustom<api::ResourceOffer>,
+      kCustom<api::OfferPolicy>,         kCustom<api::CapacityShare>};
   return kAll;
 }
 

@@ -182,6 +182,9 @@ api::Pod Decode(Value object) {
       .scheduler_name = spec["schedulerName"].String(api::kStockScheduler),
       .priority = spec["priority"].Integer(),
       .may_preempt = spec["preemptionPolicy"].View() != "Never",
+      .grace = std::chrono::seconds(
+          std::clamp<int64_t>(spec["terminationGracePeriodSeconds"].Integer(30), 0, INT32_MAX)),
+      .time_limit = DecodeActiveDeadline(spec),
       .gates = spec["schedulingGates"].Map([](Value gate) { return gate["name"].String(); }),
       .placement = {.node_name = spec["nodeName"].String(),
                     .node_selector = spec["nodeSelector"].StringMap(),
@@ -203,9 +206,7 @@ api::Pod Decode(Value object) {
     pod.spec.images.push_back(api::PodImageId(container["image"].View()));
   });
   DecodePodStatus(status, pod);
-  if (pod.started && pod.spec.quota_traits.has_deadline) {
-    pod.deadline = *pod.started + *DecodeActiveDeadline(spec);
-  }
+  if (pod.started && pod.spec.time_limit) pod.deadline = *pod.started + *pod.spec.time_limit;
   return pod;
 }
 

@@ -5,16 +5,13 @@
 #include "api/bandwidth.h"
 #include "api/codec/common_fields.h"
 #include "api/codec/placement.h"
+#include "api/codec/reservation_schedule.h"
 #include "base/text.h"
 
 namespace berth::codec {
 namespace {
 
 using api::Reservation;
-
-constexpr std::string_view kNoDuration = "must be a duration such as 90s, 1h30m or 7d";
-constexpr std::string_view kSpanPattern =
-    "^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h|d))+)$";
 
 // The rules of a container's requests.
 void CheckSlotResource(std::string_view name, Value value) {
@@ -99,7 +96,8 @@ void DescribeSlotSize(Fields& fields, api::Resources& size) {
   }
 }
 
-void DescribeWhere(Fields& fields, Reservation::Spec& spec) {
+// Of a spec, or of the terms of a booking.
+void DescribeWhere(Fields& fields, auto& spec) {
   api::Placement& it = spec.placement;
   fields.Optional("spreadBy",
                   "A node label, over whose values the slots spread as evenly as room allows.",
@@ -124,6 +122,12 @@ std::optional<T> OwnerAs(const Reservation::Owner& owner) {
   return std::holds_alternative<T>(owner) ? std::optional(std::get<T>(owner)) : std::nullopt;
 }
 
+std::string IsPoolInCel(std::string_view spec) {
+  return fmt::format(
+      "(has({0}.reuse) ? {0}.reuse == 'Pool' : has({0}.like) || has({0}.adopt) && {0}.adopt)",
+      spec);
+}
+
 void DescribeWho(Fields& fields, Reservation::Spec& spec) {
   fields.Optional("owners",
                   "The pods of this namespace that may claim a slot. Any entry may match.",
@@ -141,15 +145,7 @@ void DescribeWho(Fields& fields, Reservation::Spec& spec) {
                   "a slot, and give the room back when they end. The default is Pool with like or "
                   "adopt, and otherwise Once. Immutable.",
                   spec.reuse, {.choices = Reservation::kReuseNames});
-  const auto reuse_of = [](std::string_view it) {
-    return fmt::format(
-        "(has({0}.reuse) ? {0}.reuse == 'Pool' : has({0}.like) || has({0}.adopt) && {0}.adopt)",
-        it);
-  };
-  fields.Rule(reuse_of("self") + " == " + reuse_of("oldSelf"),
-              "reuse is immutable; if you add or remove like or adopt, state the reuse that it has",
-              ".reuse");
-  fields.Rule("!(has(self.adopt) && self.adopt) || " + reuse_of("self"), "only a Pool can adopt",
+  fields.Rule("!(has(self.adopt) && self.adopt) || " + IsPoolInCel("self"), "only a Pool can adopt",
               ".adopt");
   if (spec.adopt && spec.reuse != Reservation::Reuse::kPool)
     fields["adopt"].Invalid("needs reuse: Pool");
@@ -157,28 +153,62 @@ void DescribeWho(Fields& fields, Reservation::Spec& spec) {
 
 // Slots that exist were placed by these.
 void FreezeOnceStarted(Fields& fields) {
-  for (const std::string_view field : {"placement", "startAt", "leadTime"}) {
+  for (const std::string_view field : {"placement", "startAt", "leadTime", "firm"}) {
+    const std::string is_same =
+        field == "firm" ? "(has(self.spec.firm) && self.spec.firm) == (has(oldSelf.spec.firm) && "
+                          "oldSelf.spec.firm)"
+                        : fmt::format(
+                              "(has(self.spec.{0}) ? has(oldSelf.spec.{0}) && self.spec.{0} == "
+                              "oldSelf.spec.{0} : !has(oldSelf.spec.{0}))",
+                              field);
     fields.Rule(
-        fmt::format("has(oldSelf.status) && has(oldSelf.status.phase) && oldSelf.status.phase in "
-                    "['Upcoming', 'Expired'] || "
-                    "(has(self.spec.{0}) ? has(oldSelf.spec.{0}) && self.spec.{0} == "
-                    "oldSelf.spec.{0} : !has(oldSelf.spec.{0}))",
+        "has(oldSelf.status) && has(oldSelf.status.phase) && (oldSelf.status.phase in "
+        "['Upcoming', 'Expired'] || has(oldSelf.spec.firm) && oldSelf.spec.firm && "
+        "oldSelf.status.phase == 'Pending' && !has(oldSelf.status.booking)) || " +
+            is_same,
+        fmt::format("{} is immutable, except while the Reservation is Upcoming or Expired, or firm "
+                    "and not booked",
                     field),
-        fmt::format("{} is immutable, except while the Reservation is Upcoming or Expired", field),
         fmt::format(".spec.{}", field));
   }
 }
 
+void DescribeAtEnd(Fields& fields, Reservation::AtEnd& at_end) {
+  fields.Optional(
+      "atEnd",
+      "Keep, the default: pods that claimed slots may stay after the end. Evict: Berth "
+      "deletes them in time to be gone by then.",
+      at_end,
+      {.choices = Reservation::kAtEndNames, .written = at_end != Reservation::AtEnd::kKeep});
+}
+
+void DescribePlaceInTheCalendar(Fields& fields, Reservation::Spec& spec) {
+  fields.Optional("firm",
+                  "Answer now whether every slot will have a node for the whole window, in the "
+                  "condition Booked, and keep that promise.",
+                  spec.firm);
+  DescribeAtEnd(fields, spec.at_end);
+  fields.Optional("lend",
+                  "Pods annotated berth.dev/borrow may use the idle room, booked or held, until an "
+                  "owner needs it.",
+                  spec.lend);
+  fields.Rule("!(has(self.firm) && self.firm && has(self.adopt) && self.adopt)",
+              "a firm Reservation can't adopt", ".adopt");
+  if (spec.firm && spec.adopt)
+    fields["adopt"].Invalid("a firm Reservation can't adopt; book only the pods that are to come");
+  if (spec.firm && fields["minCount"] && spec.min_count < spec.count)
+    fields["minCount"].Warn("has no effect with firm: all slots are booked, or none");
+}
+
 void DescribeWhen(Fields& fields, Reservation::Spec& spec) {
-  Rules span{
-      .max = 64, .pattern = kSpanPattern, .mismatch = kNoDuration, .check = CheckNotNegative};
   fields.Optional("ttl",
                   "How long after startAt, or else its creation, the Reservation expires, such as "
                   "90s, 1h30m or 7d. 0s means never. With neither ttl nor expiresAt it lasts 24h.",
-                  spec.ttl, span);
-  fields.Optional("expiresAt",
-                  "When the Reservation expires. Expiry frees idle room and evicts no pod.",
-                  spec.expires_at);
+                  spec.ttl, kSpan);
+  fields.Optional(
+      "expiresAt",
+      "When the Reservation expires. That frees idle room; atEnd says what becomes of its pods.",
+      spec.expires_at);
   fields.Optional("startAt",
                   "When the room is needed. Nothing is held before, less leadTime. Editable only "
                   "while Upcoming or Expired.",
@@ -187,10 +217,12 @@ void DescribeWhen(Fields& fields, Reservation::Spec& spec) {
                   "How long before startAt to begin. With it, a slot that fits nowhere picks the "
                   "node closest to fitting, and keeps whatever frees up there. Editable only while "
                   "Upcoming or Expired.",
-                  spec.lead_time, span);
+                  spec.lead_time, kSpan);
   fields.Rule("!(has(self.ttl) && has(self.expiresAt))", "set ttl or expiresAt, not both");
   if (fields["ttl"] && fields["expiresAt"])
     fields["ttl"].Invalid("must not be set beside expiresAt");
+  if (spec.at_end == Reservation::AtEnd::kEvict && spec.ttl == Duration::zero())
+    fields["ttl"].Invalid("means never, but atEnd: Evict needs an end");
   if (spec.start_at && spec.expires_at && *spec.expires_at <= *spec.start_at) {
     fields["expiresAt"].Invalid("must be after startAt");
   }
@@ -301,6 +333,27 @@ void Describe(Fields& fields, Reservation::Owner& owner) {
   if (fields["selector"]) owner = *selector;
 }
 
+void Describe(Fields& fields, Reservation::Lend& lend) {
+  fields.Defaulted("graceSeconds",
+                   "The longest terminationGracePeriodSeconds that a borrower may have, and so the "
+                   "longest that an owner waits for one.",
+                   lend.grace_seconds, {.min = 0, .max = 86400, .written = true});
+  fields.Optional("namespaceSelector", "Only pods of namespaces with these labels may borrow.",
+                  lend.namespaces, {.atomic = true});
+}
+
+void Describe(Fields& fields, Reservation::Booking& booking) {
+  Reservation::Booking::Terms& terms = booking.terms;
+  fields.Required("startAt", "When the window opens.", terms.start);
+  fields.Optional("expiresAt", "When it ends.", terms.end);
+  DescribeAtEnd(fields, terms.at_end);
+  fields.Optional("count", "The number of slots.", terms.count, {.written = true});
+  fields.Optional("resources", "The size of each.", terms.size, {.each = &kAsString});
+  fields.Optional("placement", "spec.placement as it was booked.",
+                  [&] { DescribeWhere(fields, terms); });
+  fields.Optional("nodes", "The node of each slot that has yet to open.", booking.nodes);
+}
+
 void Describe(Fields& fields, Reservation::Predecessor& pod) {
   const auto workload = [&] {
     auto& it = pod.workload ? *pod.workload : pod.workload.emplace();
@@ -321,7 +374,9 @@ void Describe(Fields& fields, Reservation::Predecessor& pod) {
                   pod.has_deadline);
 }
 
-void Describe(Fields& fields, Reservation::Spec& spec) {
+namespace {
+
+void DescribeWhatIsHeld(Fields& fields, Reservation::Spec& spec) {
   fields.Optional(
       "like",
       "The workload whose next pod each slot is shaped and placed as. resources, bandwidth, "
@@ -347,6 +402,27 @@ void Describe(Fields& fields, Reservation::Spec& spec) {
         "has no effect with like: slots tolerate what the pod does");
   }
   DescribeWho(fields, spec);
+  DescribePlaceInTheCalendar(fields, spec);
+}
+
+}  // namespace
+
+void DescribeSpecOfWindows(Fields& fields, Reservation::Spec& spec) {
+  DescribeWhatIsHeld(fields, spec);
+  fields.Optional("leadTime", "How long before each window to begin.", spec.lead_time, kSpan);
+  DescribePriority(fields, spec);
+  fields.Rule("!(has(self.firm) && self.firm) || has(self.atEnd) && self.atEnd == 'Evict'",
+              "a firm schedule needs atEnd: Evict, or each window would block the next", ".atEnd");
+  if (spec.firm && spec.at_end != Reservation::AtEnd::kEvict)
+    fields["atEnd"].Reject(
+        "Required value: must be Evict, or each firm window would block the next");
+}
+
+void Describe(Fields& fields, Reservation::Spec& spec) {
+  DescribeWhatIsHeld(fields, spec);
+  fields.Rule(IsPoolInCel("self") + " == " + IsPoolInCel("oldSelf"),
+              "reuse is immutable; if you add or remove like or adopt, state the reuse that it has",
+              ".reuse");
   DescribeWhen(fields, spec);
   DescribePriority(fields, spec);
   fields.Optional("replaces",
@@ -356,6 +432,8 @@ void Describe(Fields& fields, Reservation::Spec& spec) {
   fields.Rule("!(has(self.replaces) && has(self.like))", "set replaces or like, not both");
   if (fields["replaces"] && fields["like"])
     fields["like"].Reject("Forbidden: a hold on delete keeps the size of its pod");
+  if (spec.replaces && (spec.firm || spec.lend || spec.at_end != Reservation::AtEnd::kKeep))
+    fields["replaces"].Reject("Forbidden: a hold on delete takes no firm, atEnd or lend");
   if (spec.replaces &&
       (spec.placement.node_name.empty() || !spec.ttl || spec.count > 1 || spec.start_at)) {
     fields["replaces"].Reject(
@@ -379,6 +457,17 @@ void Describe(Fields& fields, Reservation::Status& status) {
                   {.written = true});
   fields.Optional("expiresAt", "When the Reservation expires. Absent if it never does.",
                   status.expires_at);
+  fields.Optional("endsAt", "With atEnd: Evict, by when the pods that claimed slots are gone.",
+                  status.ends_at);
+  fields.Optional(
+      "booking",
+      "With firm, what is promised. It differs from the spec after an edit that didn't fit.",
+      status.booking);
+  fields.Optional("earliestStart",
+                  "With firm, if the spec can't be booked: the first startAt at which a window of "
+                  "its length could be.",
+                  status.earliest_start);
+  fields.Optional("lent", "How much of its room borrowers use.", status.lent, {.each = &kAsString});
   fields.Optional("resources", "The size of a slot.", status.size,
                   {.each = &kAsString, .written = true});
   fields.Optional("reuse", "spec.reuse, or its default.", status.reuse,
@@ -394,9 +483,9 @@ void Describe(Fields& fields, Reservation::Status& status) {
                   {.unique_by = "id", .written = true});
   DescribeConditions(
       fields,
-      "Ready is True while every slot is held and shielded, and otherwise says why not. Degraded, "
-      "OwnerNotFound, OwnerNotScheduledByBerth, OwnerDoesNotFit, NoNodeFits, QuotaShort, "
-      "PriorityClassMissing, "
+      "Ready is True while every slot is held and shielded, and otherwise says why not. Booked is "
+      "the answer to a firm Reservation. Overbooked, EditRefused, Degraded, OwnerNotFound, "
+      "OwnerNotScheduledByBerth, OwnerDoesNotFit, NoNodeFits, QuotaShort, PriorityClassMissing, "
       "PriorityClassRefused and ShieldRefused appear when they apply.",
       status.conditions);
 }
@@ -411,6 +500,10 @@ void Describe(Fields& fields, Reservation& reservation) {
                            {"Claimed", ".status.claimed", "integer"},
                            {"Reuse", ".status.reuse"},
                            {"Expires", ".status.expiresAt"},
+                           {.name = "Starts", .path = ".spec.startAt", .wide = true},
+                           {.name = "Booked",
+                            .path = R"(.status.conditions[?(@.type=="Booked")].status)",
+                            .wide = true},
                            {.name = kReasonColumn.name, .path = kReasonColumn.path, .wide = true},
                            kMessageColumn,
                            kAgeColumn},
@@ -445,7 +538,7 @@ void Describe(Fields& fields, api::ReservationPolicy& policy) {
                     policy.max_lifetime,
                     {.max = 64,
                      .pattern = "^(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h|d))+$",
-                     .mismatch = kNoDuration,
+                     .mismatch = kSpan.mismatch,
                      .check = CheckNotNegative});
     fields.Optional("maxPriority",
                     "A Reservation whose PriorityClass is higher has this priority instead. Up to "

@@ -53,10 +53,10 @@ template <>
 api::Job Decode(Value object) {
   api::Job job{.meta = DecodeMeta(object["metadata"]),
                .succeeded = object["status"]["succeeded"].Integer(),
+               .time_limit = DecodeActiveDeadline(object["spec"]),
                .pod_template = TemplateOf(object)};
   const std::optional<Time> started = object["status"]["startTime"].Time();
-  const std::optional<Duration> limit = DecodeActiveDeadline(object["spec"]);
-  if (started && limit) job.deadline = *started + *limit;
+  if (started && job.time_limit) job.deadline = *started + *job.time_limit;
   return job;
 }
 

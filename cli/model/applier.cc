@@ -4,10 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/codec/custom_kinds.h"
 #include "api/codec/meta.h"
 #include "api/codec/node.h"
 #include "api/codec/pod.h"
 #include "api/codec/reservation.h"
+#include "api/codec/reservation_schedule.h"
 #include "api/codec/storage.h"
 #include "api/time.h"
 #include "cli/model/admission.h"
@@ -102,7 +104,7 @@ bool Applier::IsWorkload(std::string_view kind) {
 bool Applier::IsForeignWorkload(std::string_view api_version, std::string_view kind,
                                 codec::Value object) {
   return !webhooks::PodIn(object) && !Snapshot::Holds(api_version, kind) &&
-         LooksLikeAWorkload(object["spec"]);
+         codec::FindCustomKind(object) == nullptr && LooksLikeAWorkload(object["spec"]);
 }
 
 Result<> Applier::Apply(std::string_view manifest) {
@@ -124,6 +126,12 @@ Result<> Applier::Apply(std::string_view manifest) {
     return IsOfKind(value["apiVersion"].View(), value["kind"].View(), kind);
   };
   if (webhooks::PodIn(value) && IsWorkload(value["kind"].View())) return RollOut(object);
+  if (is(api::ReservationSchedule::kKind)) {
+    auto schedule = codec::Decode<api::ReservationSchedule>(value);
+    schedule.meta.ns = metadata["namespace"];
+    schedule.meta.name = metadata["name"];
+    return Apply(codec::EncodeWindow(schedule, schedule.WindowAfter(now_)));
+  }
   if (is(api::Pod::kKind)) {
     std::string refusal = Admit(object, object);
     StorePod(std::move(object), std::move(refusal));

@@ -183,6 +183,15 @@ TEST_F(OnFiles, AReservationThatStartsLaterIsTriedAtItsTimeBesideAllThatIsThereT
   EXPECT_EQ(Simulate({input}, console), ExitCode::kFailure);
 }
 
+TEST_F(OnFiles, AScheduleIsTriedByItsNextWindow) {
+  const std::string schedule = Object("berth.dev/v1alpha1/ReservationSchedule", "office",
+                                      "spec: {schedule: '0 8 * * *', duration: 1h, template: "
+                                      "{spec: {resources: {cpu: 2}, owners: [{pod: web}]}}}");
+  EXPECT_EQ(Try(Node("a", 2) + schedule), ExitCode::kSuccess) << out.str() << err.str();
+  EXPECT_EQ(Try(Node("a", 1) + schedule), ExitCode::kFailure);
+  EXPECT_THAT(out.str(), testing::ContainsRegex("office-[0-9]{8}-0800"));
+}
+
 TEST_F(OnFiles, WhatMayNeedRoomButCannotBeJudgedIsNoSuccess) {
   const std::string rollout = "spec: {template: {" + Spec("64") + "}}";
   for (const std::string& object :

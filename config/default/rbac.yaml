@@ -37,15 +37,15 @@ rules:
   verbs: [list, watch]
 # Read what to hold and how to schedule.
 - apiGroups: [berth.dev]
-  resources: [reservations, schedulerprofiles]
+  resources: [reservations, reservationschedules, schedulerprofiles]
   verbs: [get, list, watch]
-# Keep a deleted pod's room, and tidy up afterwards.
+# Keep a deleted pod's room, make a schedule's windows, and tidy up afterwards.
 - apiGroups: [berth.dev]
   resources: [reservations]
-  verbs: [create, delete]
-# Store slots and report on profiles.
+  verbs: [create, patch, delete]
+# Store slots, and report on schedules and profiles.
 - apiGroups: [berth.dev]
-  resources: [reservations/status, schedulerprofiles/status]
+  resources: [reservations/status, reservationschedules/status, schedulerprofiles/status]
   verbs: [update, patch]
 # Record Events, and count their repeats.
 - apiGroups: [events.k8s.io]

@@ -27,7 +27,7 @@ webhooks:
   rules:
   - apiGroups: [berth.dev]
     apiVersions: [v1alpha1]
-    resources: [capacityshares, offerpolicies, reservationpolicies, reservations, schedulerprofiles]
+    resources: [capacityshares, offerpolicies, reservationpolicies, reservations, reservationschedules, schedulerprofiles]
     operations: [CREATE, UPDATE]
   - apiGroups: [sharing.liqo.io]
     apiVersions: [v1alpha1]

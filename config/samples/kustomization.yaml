@@ -7,6 +7,7 @@ resources:
 - offerpolicy.yaml
 - reservation.yaml
 - reservationpolicy.yaml
+- reservationschedule.yaml
 - resourceoffer.yaml
 - schedulerprofile.yaml
 - training.yaml

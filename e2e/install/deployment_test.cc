@@ -77,6 +77,13 @@ TEST_F(Deployed, ASecondApplyKeepsTheCertificatesAndTakesBackAWebhookUrl) {
   Apply(ReservationFor("web", "10m"));
 }
 
+TEST_F(Deployed, TheImageKnowsTheTimeZones) {
+  Kubectl({"apply", "--filename", lab::SourcePath("config/samples/reservationschedule.yaml")});
+  EXPECT_EVENTUALLY(Get("rsvs/office-hours", "{.status.nextStart}"),
+                    testing::ContainsRegex("T0[67]:00:00Z"));
+  Kubectl({"delete", "rsvs/office-hours"});
+}
+
 TEST_F(Deployed, APodWithABandwidthIsPlacedByBerthAndShapedByTheCni) {
   Apply(Sleeper("sender", "10m", "kubernetes.io/egress-bandwidth: 10M"));
   ASSERT_EVENTUALLY(Get("pod/sender", "{.status.phase}"), "Running");

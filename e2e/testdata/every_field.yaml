@@ -70,6 +70,26 @@ spec:
   ttl: 7d
 ---
 apiVersion: berth.dev/v1alpha1
+kind: ReservationSchedule
+metadata: {name: office}
+spec:
+  schedule: 0 8 * * 1-5
+  timeZone: Europe/Berlin
+  duration: 10h
+  ahead: 3
+  suspend: true
+  historyLimit: 1
+  template:
+    metadata:
+      labels: {team: shop}
+      annotations: {example.com/note: text}
+    spec:
+      resources: {cpu: 1}
+      count: 2
+      leadTime: 10m
+      owners: [{pod: web}]
+---
+apiVersion: berth.dev/v1alpha1
 kind: ReservationPolicy
 metadata: {name: teams, namespace: ignored}
 spec:

@@ -8,7 +8,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
 - apiGroups: [berth.dev]
-  resources: [reservations]
+  resources: [reservations, reservationschedules]
   verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -19,7 +19,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
 - apiGroups: [berth.dev]
-  resources: [reservations]
+  resources: [reservations, reservationschedules]
   verbs: [delete]
 ---
 # For an admin to bind. It is not part of `edit`, because a Reservation takes room from everyone.
@@ -29,7 +29,7 @@ metadata:
   name: berth-reservation-editor
 rules:
 - apiGroups: [berth.dev]
-  resources: [reservations]
+  resources: [reservations, reservationschedules]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 - apiGroups: [berth.dev]
   resources: [reservations/scale]

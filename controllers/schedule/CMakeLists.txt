@@ -1,0 +1,1 @@
+berth_library(schedule PUBLIC berth_codec berth_kube)
