@@ -18,6 +18,8 @@ struct ShieldPod {
   static constexpr std::string_view kShieldLabel = "berth.dev/shield";
   static constexpr std::string_view kGroupLabel = "berth.dev/shield-group";
   static constexpr std::string_view kPriorityClass = "berth-shield";
+  static constexpr std::string_view kCalendar =
+      "calendar";  // As a reservation: all that is booked on its node.
   static constexpr int64_t kPriority = 1'000'000'000;
 
   // Also the values of kShieldLabel.

@@ -7,11 +7,11 @@
 namespace berth::scheduler {
 namespace {
 
-// Whether the node has enough for all its pods of what this one asks for.
+// Whether the node has enough of what this one asks for, for all the pods that it is charged with.
 bool IsWithinAllocatable(const Ledger& ledger, const Resident& pod) {
   return std::ranges::all_of(pod.amounts, [&](Amounts::Entry it) {
     return !resource::IsAllocatable(it.id) ||
-           ledger.Free(it.id, pod.node) + ledger.Idle(it.id)[pod.node] >= 0;
+           std::max(ledger.Vacant(it.id, pod.node), ledger.Free(it.id, pod.node)) >= 0;
   });
 }
 

@@ -11,8 +11,8 @@ namespace berth::scheduler {
 void VisitBuiltIn(const Decision& decision, auto visit) {
   const bool is_known =
       decision.Visit<Bind, AskExtenders, PatchObjects, Preempt, ReportUnscheduled, StoreReservation,
-                     StartHold, ReportNoHold, CreateShieldPod, FindShieldPod, DeleteShieldPod>(
-          visit);
+                     StartHold, ReportNoHold, CreateShieldPod, FindShieldPod, DeleteShieldPod,
+                     EvictPod, WarnOfEviction, AnnotateEnd>(visit);
   Check(is_known, "every decision has a handler");
 }
 

@@ -16,6 +16,7 @@ ReservationController::ReservationController(kube::Manager& manager, scheduler::
       engine_(driver.engine()),
       journal_(sink),
       shield_pods_(manager, driver, shields),
+      pod_ends_(manager, driver, sink),
       reservations_(manager.Shared<api::Reservation>()),
       gauges_(manager.metrics()),
       controller_(manager.loop(), manager.metrics(), "reservation", 8,

@@ -4,6 +4,7 @@
 
 #include "api/codec/reservation.h"
 #include "controllers/reservation/gauges.h"
+#include "controllers/reservation/pod_end_writer.h"
 #include "controllers/reservation/shield_pod_writer.h"
 #include "journal/sink.h"
 #include "kube/runtime/controller.h"
@@ -30,6 +31,7 @@ class ReservationController {
   scheduler::Engine& engine_;
   journal::Sink& journal_;
   ShieldPodWriter shield_pods_;
+  PodEndWriter pod_ends_;
   kube::Informer<api::Reservation>& reservations_;
   Gauges gauges_;
   kube::Controller controller_;

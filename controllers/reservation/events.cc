@@ -24,9 +24,22 @@ std::vector<std::string> NodesOnlyIn(const Status& status, const Status& other) 
 }
 
 bool IsInTheNormalCourse(std::string_view reason) {
-  return std::set<std::string_view>{"Upcoming", "Gathering", "WaitingForPod",
-                                    "Claimed",  "Expired",   "NoLongerNeeded"}
+  return std::set<std::string_view>{"Upcoming", "Gathering",      "WaitingForPod", "Claimed",
+                                    "Expired",  "NoLongerNeeded", "Booked"}
       .contains(reason);
+}
+
+// The condition Booked says why a Reservation is NotBooked.
+bool IsWorthTelling(const api::Condition& it) {
+  return it.reason != "Held" && it.reason != "Shielding" && it.reason != "NotBooked";
+}
+
+// The nodes that a booking has moved to before its window.
+std::vector<std::string> NodesRebooked(const Status& before, const Status& after) {
+  if (!before.booking || !after.booking || before.booking->terms != after.booking->terms) return {};
+  std::set<std::string> nodes(after.booking->nodes.begin(), after.booking->nodes.end());
+  for (const std::string& node : before.booking->nodes) nodes.erase(node);
+  return {nodes.begin(), nodes.end()};
 }
 
 }  // namespace
@@ -47,6 +60,9 @@ std::vector<kube::Event> EventsOf(const Status& before, const Status& after) {
     tell("Held",
          fmt::format("Holding {} per slot on {}", after.size.ToString(), Join(nodes, ", ")));
   }
+  if (const auto nodes = NodesRebooked(before, after); !nodes.empty()) {
+    tell("Rebooked", "Booked room on " + Join(nodes, ", ") + " in place of what it lost");
+  }
   if (after.claimed > before.claimed && after.phase != Phase::kClaimed) {
     tell("SlotClaimed", fmt::format("{} of {} slots claimed", after.claimed, after.slots.size()));
   }
@@ -56,9 +72,10 @@ std::vector<kube::Event> EventsOf(const Status& before, const Status& after) {
     if (is.type == "Degraded") {
       if (was == nullptr || was->message != is.message || (is.IsTrue() && !was->IsTrue()))
         tell(is.type, is.message, true);
-    } else if (is.reason != "Held" && is.reason != "Shielding" &&
-               (was == nullptr || was->reason != is.reason)) {
-      tell(is.reason, is.message, !IsInTheNormalCourse(is.reason));
+    } else if (IsWorthTelling(is) && (was == nullptr || was->reason != is.reason ||
+                                      (is.reason == "Booked" && was->message != is.message))) {
+      tell(is.type == api::kEditRefused ? is.type : is.reason, is.message,
+           !IsInTheNormalCourse(is.reason));
     }
   }
   return events;

@@ -21,6 +21,7 @@ PluginType NodeResourcesBalancedAllocationType();
 PluginType ImageLocalityType();
 PluginType TitusType();
 PluginType DefaultBinderType();
+Registry CalendarPlugins();
 Registry GangPlugins();
 Registry OfferPlugins();
 Registry ReservationPlugins();
@@ -36,8 +37,9 @@ Registry BuiltInPlugins() {
   all.Merge({TaintTolerationType(), NodeAffinityType(), NodePortsType(), DynamicResourcesType(),
              NodeResourcesFitType(), NodeBandwidthFitType()});
   all.Merge(VolumePlugins());
-  all.Merge({PodTopologySpreadType(), InterPodAffinityType(), NodeDeclaredFeaturesType(),
-             DefaultPreemptionType(), NodeResourcesBalancedAllocationType(), ImageLocalityType()});
+  all.Merge({PodTopologySpreadType(), InterPodAffinityType(), NodeDeclaredFeaturesType()});
+  all.Merge(CalendarPlugins());  // Room that is idle comes before any victim's.
+  all.Merge({DefaultPreemptionType(), NodeResourcesBalancedAllocationType(), ImageLocalityType()});
   all.Merge(GangPlugins());
   all.Merge({TitusType(), DefaultBinderType()});
   return all;

@@ -8,31 +8,6 @@
 namespace berth::scheduler {
 namespace {
 
-kube::Client::Reply Annotate(kube::Client& client, const api::ObjectMeta& pod,
-                             const api::StringMap& annotations) {
-  return client.Patch({api::Pod::kKind, pod}, kube::PatchType::kStrategic,
-                      codec::EncodeAnnotationsPatch(pod, annotations));
-}
-
-kube::Client::Reply Evict(kube::Client* client, const Preempt::Victim* victim,
-                          std::string scheduler_name) {
-  const api::ObjectMeta& pod = victim->pod->meta;
-  // Annotations are a courtesy, and their failure stops nothing.
-  if (!victim->annotations.empty()) (void)co_await Annotate(*client, pod, victim->annotations);
-
-  const api::Condition condition{
-      .type = "DisruptionTarget",
-      .status = "True",
-      .reason = "PreemptionByScheduler",
-      .message = scheduler_name + ": preempting to accommodate a higher priority pod",
-      .last_transition = Now()};
-  Result<std::string> marked =
-      co_await client->Patch({api::Pod::kKind, pod, "status"}, kube::PatchType::kStrategic,
-                             codec::EncodeConditionPatch(pod, condition));
-  if (!marked) co_return marked;
-  co_return co_await client->Delete({api::Pod::kKind, pod}, kube::DeleteOnly(pod.uid));
-}
-
 // The victim's users may read this, so it names nothing of another namespace.
 std::string PreemptorAsSeenFrom(const std::string& ns, const Preempt& preemption) {
   const api::ObjectMeta& preemptor = preemption.pod->meta;
@@ -52,13 +27,38 @@ std::string WhyNotEvicted(const api::ObjectMeta& victim, const std::string& ns,
 
 }  // namespace
 
+kube::Client::Reply Annotate(kube::Client& client, const api::ObjectMeta& pod,
+                             const api::StringMap& annotations) {
+  return client.Patch({api::Pod::kKind, pod}, kube::PatchType::kStrategic,
+                      codec::EncodeAnnotationsPatch(pod, annotations));
+}
+
+kube::Client::Reply Disrupt(kube::Client* client, PodPtr victim, std::string message) {
+  const api::ObjectMeta& pod = victim->meta;
+  const api::Condition condition{.type = "DisruptionTarget",
+                                 .status = "True",
+                                 .reason = "PreemptionByScheduler",
+                                 .message = std::move(message),
+                                 .last_transition = Now()};
+  Result<std::string> marked =
+      co_await client->Patch({api::Pod::kKind, pod, "status"}, kube::PatchType::kStrategic,
+                             codec::EncodeConditionPatch(pod, condition));
+  if (!marked) co_return marked;
+  co_return co_await client->Delete({api::Pod::kKind, pod}, kube::DeleteOnly(pod.uid));
+}
+
 kube::Task<Result<>> EvictVictims(kube::Client* client, kube::EventRecorder* events,
                                   const Preempt* preemption) {
   const api::Pod& pod = *preemption->pod;
   const bool for_pod = preemption->on_behalf_of.empty();
+  const std::string message =
+      pod.spec.scheduler_name + ": preempting to accommodate a higher priority pod";
   for (const Preempt::Victim& victim : preemption->victims) {
     if (victim.pod->preempted) continue;
-    const Result<std::string> evicted = co_await Evict(client, &victim, pod.spec.scheduler_name);
+    // Annotations are a courtesy, and their failure stops nothing.
+    if (!victim.annotations.empty())
+      (void)co_await Annotate(*client, victim.pod->meta, victim.annotations);
+    const Result<std::string> evicted = co_await Disrupt(client, victim.pod, message);
     if (!evicted && !IsSetback(evicted.error())) continue;
     if (!evicted)
       co_return Fail("{}", WhyNotEvicted(victim.pod->meta, pod.meta.ns, evicted.error()));

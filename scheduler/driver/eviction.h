@@ -6,8 +6,14 @@
 
 namespace berth::scheduler {
 
-// Tells each victim why, and deletes it with its own grace period. As in kube-scheduler this is
-// no Eviction: budgets were weighed already, and are only a preference.
+kube::Client::Reply Annotate(kube::Client& client, const api::ObjectMeta& pod,
+                             const api::StringMap& annotations);
+
+// Tells the pod why, and deletes it with its own grace period. As in kube-scheduler this is no
+// Eviction, so no budget can stop it.
+kube::Client::Reply Disrupt(kube::Client* client, PodPtr victim, std::string message);
+
+// Disrupts each victim. Budgets were weighed already, and are only a preference.
 kube::Task<Result<>> EvictVictims(kube::Client* client, kube::EventRecorder* events,
                                   const Preempt* preemption);
 

@@ -28,6 +28,7 @@ struct UsableSlots {
   struct Fit {
     bool is_last_resort = false;  // Any other room comes first.
     bool lacks_room = false;      // To top up from, even with its lenders.
+    bool evicts = false;          // Other pods would have to go.
     bool borrows = false;
     bool promised_to_none = true;
     int64_t top_up = 0;            // In thousandths of the pod, summed over resources.

@@ -101,6 +101,12 @@ bool Ledger::HasRoom(NodeIndex node, const Amounts& wanted) const {
   });
 }
 
+bool Ledger::IsVacant(NodeIndex node, const Amounts& wanted) const {
+  return std::ranges::all_of(wanted, [&](Amounts::Entry entry) {
+    return Allocatable(entry.id)[node] == 0 || entry.amount <= Vacant(entry.id, node);
+  });
+}
+
 std::vector<SlotKey> Ledger::RoomsOf(const std::string& holder_uid) const {
   std::vector<SlotKey> keys;
   for (auto it = rooms_.lower_bound({holder_uid, INT64_MIN});

@@ -90,6 +90,12 @@ class Ledger {
   // Whether `wanted` is within what the node has free, leaving bandwidth aside.
   bool HasRoom(NodeIndex node, const Amounts& wanted) const;
 
+  // What no pod takes, whether or not it is held.
+  int64_t Vacant(ResourceId id, NodeIndex node) const { return Free(id, node) + Idle(id)[node]; }
+
+  // Whether `wanted` is within that, of the resources that the node has.
+  bool IsVacant(NodeIndex node, const Amounts& wanted) const;
+
   const Resident* FindPod(const std::string& uid) const { return api::Find(residents_, uid); }
   const Room* FindRoom(const SlotKey& slot) const { return api::Find(rooms_, slot); }
   std::vector<SlotKey> RoomsOf(const std::string& holder_uid) const;

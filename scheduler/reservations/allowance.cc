@@ -7,6 +7,20 @@
 
 namespace berth::scheduler {
 
+Hold::Problem PolicyLimit(const api::ReservationPolicy& policy, const std::string& resource) {
+  const int64_t most = policy.max_held.at(resource);
+  return {"PolicyLimit",
+          fmt::format("ReservationPolicy {} lets this namespace hold {}", policy.meta.name,
+                      most == 0 ? "no " + resource
+                                : "at most " + api::Resources{{resource, most}}.ToString())};
+}
+
+Hold::Problem QuotaLimit(const api::ResourceQuota& quota, const api::ResourceQuota::Entry& entry) {
+  return {"QuotaLimit",
+          fmt::format("ResourceQuota {} allows this namespace's pods and held room {}",
+                      quota.meta.name, entry.ToString(entry.hard))};
+}
+
 api::Resources HeldIn(const Cluster& cluster, const std::string& ns, const Hold* last) {
   api::Resources total;
   for (const Hold& hold : HoldsIn(cluster, ns)) {
@@ -28,10 +42,7 @@ void Allowance::AddPolicies() {
   const api::Resources held = HeldIn(cluster_, hold_.meta().ns);
   for (const auto& policy : hold_.terms.caps) {
     for (const auto& [name, most] : policy->max_held) {
-      std::string message = fmt::format(
-          "ReservationPolicy {} lets this namespace hold {}", policy->meta.name,
-          most == 0 ? "no " + name : "at most " + api::Resources{{name, most}}.ToString());
-      limits_.push_back({.why = {"PolicyLimit", std::move(message)},
+      limits_.push_back({.why = PolicyLimit(*policy, name),
                          .resource = name,
                          .each = WithOnePod(hold_.spec().size)[name],
                          .left = most - held[name]});
@@ -42,14 +53,11 @@ void Allowance::AddPolicies() {
 void Allowance::AddQuotas(const QuotaUse& quotas) {
   for (const QuotaUse::Budget& budget : quotas.budgets()) {
     if (!budget.Binds(hold_)) continue;
-    Limit limit{
-        .why = {"QuotaLimit",
-                fmt::format("ResourceQuota {} allows this namespace's pods and held room {}",
-                            budget.quota->meta.name, budget.entry->ToString(budget.entry->hard))},
-        .resource = budget.entry->resource,
-        .quota = budget.quota,
-        .each = CostOfASlot(cluster_, hold_, *budget.entry),
-        .left = budget.most - budget.held};
+    Limit limit{.why = QuotaLimit(*budget.quota, *budget.entry),
+                .resource = budget.entry->resource,
+                .quota = budget.quota,
+                .each = CostOfASlot(cluster_, hold_, *budget.entry),
+                .left = budget.most - budget.held};
     for (const Hold& other : HoldsIn(cluster_, hold_.meta().ns)) {
       const int64_t slots = other.remarks.headroom.to_ask_for;
       if (slots == 0 || !budget.Counts(other) || HoldRank::Of(other) >= HoldRank::Of(hold_))

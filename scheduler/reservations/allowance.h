@@ -40,6 +40,9 @@ class Allowance {
   std::optional<Hold::Problem> limit_reached_;
 };
 
+Hold::Problem PolicyLimit(const api::ReservationPolicy& policy, const std::string& resource);
+Hold::Problem QuotaLimit(const api::ResourceQuota& quota, const api::ResourceQuota::Entry& entry);
+
 // What a policy's maxHeld counts, of those of the namespace's Reservations that rank no later than
 // `last`, or of all.
 api::Resources HeldIn(const Cluster& cluster, const std::string& ns, const Hold* last = nullptr);

@@ -46,7 +46,7 @@ bool FitsOnceSlotsYield(Cluster& cluster, const Profile& profile, const api::Pod
     const Hold* hold = FindHold(cluster, slot.ns, slot.holder_uid);
     const Amounts goal = cluster.ledger.FindRoom(slot)->goal;
     if (hold == nullptr ||
-        (!hold->terms.keeps_a_pods_room && hold->terms.priority <= pod.spec.priority)) {
+        (!hold->terms.NeverYields() && hold->terms.priority <= pod.spec.priority)) {
       what_if.Release(slot);
     } else if (!goal.empty()) {
       what_if.Hold(slot, goal);

@@ -5,6 +5,7 @@
 
 #include "api/reservation.h"
 #include "api/shield_pod.h"
+#include "api/time.h"
 #include "scheduler/ledger/resident.h"
 
 // What Reservations want done, beside the framework's own decisions.
@@ -25,6 +26,30 @@ struct StartHold {
 struct ReportNoHold {
   PodPtr pod;
   std::string why;
+};
+
+// Tell the pod why, and delete it with its own grace period, whatever its disruption budget.
+struct EvictPod {
+  PodPtr pod;
+  std::string reason;
+  std::string why;
+};
+
+// Tell the pod's user when that will happen.
+struct WarnOfEviction {
+  PodPtr pod;
+  Time eviction;
+  std::string why;
+};
+
+// Set the pod's api::kEndsAtKey, or empty it.
+struct AnnotateEnd {
+  PodPtr pod;
+  std::optional<Time> end;
+
+  api::StringMap Annotations() const {
+    return {{std::string(api::kEndsAtKey), end ? api::FormatTime(*end) : ""}};
+  }
 };
 
 // Create the shield pod if it is missing, and make it stand. Answer with

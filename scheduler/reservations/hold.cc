@@ -8,6 +8,7 @@
 #include "api/autoscaling.h"
 #include "api/hold_on_delete.h"
 #include "base/ambiguous_write.h"
+#include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/hold_status.h"
 #include "scheduler/reservations/slot_size.h"
 
@@ -36,12 +37,23 @@ bool IsADevice(std::string_view resource) {
          resource != api::kSlotIngress;
 }
 
+api::Reservation::Spec WithTerms(api::Reservation::Spec spec, const Hold::Booking::Terms& terms) {
+  spec.at_end = terms.at_end;
+  spec.count = terms.count;
+  spec.size = terms.size;
+  spec.placement = terms.placement;
+  spec.spread_by = terms.spread_by;
+  spec.pack_by = terms.pack_by;
+  return spec;
+}
+
 }  // namespace
 
 bool Hold::Observe(ReservationPtr reservation) {
   const api::Reservation::Status& status = reservation->status;
-  const bool ours = reservation_ && (status.slots == reservation_->status.slots ||
-                                     std::ranges::find(writes_, status.slots) != writes_.end());
+  const Holdings holdings = Holdings::Of(status);
+  const bool ours = reservation_ && (holdings == Holdings::Of(reservation_->status) ||
+                                     std::ranges::find(writes_, holdings) != writes_.end());
   const bool new_owners = reservation_ && (reservation_->spec.owners != reservation->spec.owners ||
                                            reservation_->errors != reservation->errors);
   if (reservation_ && reservation_->spec.like != reservation->spec.like) {
@@ -70,11 +82,14 @@ bool Hold::Observe(ReservationPtr reservation) {
 
 void Hold::Load(const api::Reservation::Status& status) {
   while (!slots_.empty()) Drop(slots_.begin()->first);
+  Book(status.booking);
+  SetEnd(status.ends_at);
+  answer = {};
   const api::Condition* ready = api::FindCondition(status.conditions, "Ready");
   end_ = api::IsFinal(status.phase) ? std::optional(status.phase) : std::nullopt;
   if (end_) {
     expiry_at_end_ = status.expires_at;
-    remarks = {.advice = api::Conditions()};
+    remarks = {.advice = api::Conditions(), .overbooked = ""};
     if (ready != nullptr) remarks.problem = {ready->reason, ready->message};
   }
   was_ever_placed_ |=
@@ -88,7 +103,7 @@ void Hold::Load(const api::Reservation::Status& status) {
     Charge(slot);
     for (const std::string& uid : slot.adopted) adoptions_.Add(uid, KeyOf(slot));
     if (!slot.pod_uid.empty()) inherited_.try_emplace(slot.id);
-    Announce(Change::Kind::kSlotOpened, slot);
+    Announce(Change::Kind::kSlotOpened, slot.node);
   }
 }
 
@@ -103,21 +118,35 @@ void Hold::LoseWorkload(Problem why) {
   workload_problem = std::move(why);
 }
 
+// Nothing if there are none.
+std::optional<api::Reservation::Spec> Hold::WithDefaults(
+    const api::Reservation::Spec& stated) const {
+  std::optional<api::Reservation::Spec> spec;
+  if (stated.like) spec = SpecWithDefaults(stated, reservation_->status, likeness());
+  if (!terms.tolerates_its_resources) return spec;
+  for (api::Toleration& it :
+       api::TolerationsForResources(api::WithoutBandwidth((spec ? *spec : stated).size))) {
+    if (std::ranges::count((spec ? *spec : stated).placement.tolerations, it) != 0) continue;
+    if (!spec) spec = stated;
+    spec->placement.tolerations.push_back(std::move(it));
+  }
+  return spec;
+}
+
 void Hold::ApplyDefaults() {
-  const auto before = std::exchange(defaulted_, std::nullopt);
-  if (reservation_->spec.like) defaulted_ = SpecWithDefaults(*reservation_, likeness());
-  if (terms.tolerates_its_resources) {
-    for (api::Toleration& it : api::TolerationsForResources(api::WithoutBandwidth(spec().size))) {
-      if (std::ranges::count(spec().placement.tolerations, it) != 0) continue;
-      if (!defaulted_) defaulted_ = reservation_->spec;
-      defaulted_->placement.tolerations.push_back(std::move(it));
-    }
+  const auto before = std::exchange(defaulted_, WithDefaults(reservation_->spec));
+  as_booked_.reset();
+  if (booking_ && booking_->terms != Wish()) {
+    const api::Reservation::Spec booked = WithTerms(reservation_->spec, booking_->terms);
+    as_booked_ = WithDefaults(booked).value_or(booked);
+    as_booked_->size = booked.size;
   }
   if (before && before->owners != spec().owners) AnnounceAllOpen();
 }
 
 void Hold::AnnounceAllOpen() {
-  for (const Slot& slot : slots_ | std::views::values) Announce(Change::Kind::kSlotOpened, slot);
+  for (const Slot& slot : slots_ | std::views::values)
+    Announce(Change::Kind::kSlotOpened, slot.node);
 }
 
 const Hold::Slot* Hold::Find(const SlotKey& key) const {
@@ -167,17 +196,13 @@ bool Hold::IsOwner(const ControllerChain& chain) const {
 
 Terms Hold::TermsIn(const Catalog& catalog) const {
   Terms granted = Terms::Of(*reservation_, spec(), catalog);
+  granted.is_booked = booking_.has_value();
   if (!likeness_) return granted;
   // Quotas whose scopes take in only its pods would refuse them all the same.
   api::QuotaTraits pods = likeness_->pod.spec.quota_traits;
   pods.priority_class = granted.counts_as.back().priority_class;
   granted.counts_as.push_back(std::move(pods));
   return granted;
-}
-
-std::optional<Time> Hold::Expiry() const {
-  const std::optional<Time> own = spec().replaces ? deadline_ : reservation_->Expiry();
-  return terms.max_lifetime ? Earliest(own, reservation_->Start() + *terms.max_lifetime) : own;
 }
 
 bool Hold::WasProlonged() const {
@@ -212,7 +237,7 @@ bool Hold::IsStored(const Slot& slot) const {
     return found != slots.end() && *found == slot;
   };
   return !NeedsFence() && has_it(reservation_->status.slots) &&
-         std::ranges::all_of(writes_, has_it);
+         std::ranges::all_of(writes_, has_it, &Holdings::slots);
 }
 
 // The leader that made a promise may have sent a status that takes it back. Before a pod is bound
@@ -230,10 +255,10 @@ void Hold::SetTerms(Terms new_terms) {
   const bool may_yield_to_more = IsPool() && new_terms.priority < terms.priority;
   const bool tolerates_alike = new_terms.tolerates_its_resources == terms.tolerates_its_resources;
   terms = std::move(new_terms);
-  if (!tolerates_alike) ApplyDefaults();
+  if (!tolerates_alike || booking_) ApplyDefaults();
   for (const Slot& slot : slots_ | std::views::values) {
     Rank(slot);
-    if (may_yield_to_more) Announce(Change::Kind::kSlotOpened, slot);
+    if (may_yield_to_more) Announce(Change::Kind::kSlotOpened, slot.node);
   }
 }
 
@@ -259,15 +284,15 @@ int64_t Hold::Place(const std::string& node, bool gathering, std::optional<int64
   Charge(slot);
   // Pods that claimed an earlier slot of this number are in it again, so it takes less than
   // planned.
-  if (!RoomOf(slot).pods.empty()) Announce(Change::Kind::kRoomFreed, slot);
-  Announce(Change::Kind::kSlotOpened, slot);
+  if (!RoomOf(slot).pods.empty()) Announce(Change::Kind::kRoomFreed, slot.node);
+  Announce(Change::Kind::kSlotOpened, slot.node);
   needs_rehearsal = true;
   return id;
 }
 
 void Hold::Gather(int64_t id, const Amounts& so_far) {
   const Slot& slot = slots_.at(id);
-  ledger_.SetHeld(KeyOf(slot), so_far, RoomOf(slot).goal);
+  SetHeld(slot, so_far, RoomOf(slot).goal);
 }
 
 void Hold::Complete(int64_t id) {
@@ -275,7 +300,7 @@ void Hold::Complete(int64_t id) {
   slot.gathering = false;
   needs_rehearsal = true;
   Charge(slot);
-  Announce(Change::Kind::kSlotOpened, slot);
+  Announce(Change::Kind::kSlotOpened, slot.node);
 }
 
 void Hold::Resize(int64_t id, api::Resources size, bool undersized) {
@@ -284,8 +309,8 @@ void Hold::Resize(int64_t id, api::Resources size, bool undersized) {
   if (slot.size == size) return;
   slot.size = std::move(size);
   Charge(slot);
-  Announce(Change::Kind::kRoomFreed, slot);
-  Announce(Change::Kind::kSlotOpened, slot);
+  Announce(Change::Kind::kRoomFreed, slot.node);
+  Announce(Change::Kind::kSlotOpened, slot.node);
 }
 
 void Hold::SetSuitable(int64_t id, bool suits, Time now) {
@@ -300,7 +325,7 @@ void Hold::Adopt(int64_t id, const std::string& pod_uid) {
   slot.unsuitable_since.reset();
   adoptions_.Add(pod_uid, KeyOf(slot));
   needs_rehearsal = true;
-  Announce(Change::Kind::kRoomFreed, slot);
+  Announce(Change::Kind::kRoomFreed, slot.node);
 }
 
 void Hold::Disown(int64_t id, const std::string& pod_uid) {
@@ -327,7 +352,7 @@ void Hold::Promise(int64_t id, const api::ObjectMeta& pod) {
 void Hold::Reopen(int64_t id) {
   Promise(id, {});
   inherited_.erase(id);
-  Announce(Change::Kind::kSlotOpened, slots_.at(id));
+  Announce(Change::Kind::kSlotOpened, slots_.at(id).node);
 }
 
 void Hold::Spend(int64_t id) {
@@ -336,51 +361,59 @@ void Hold::Spend(int64_t id) {
   Slot& slot = slots_.at(id);
   slot.gathering = slot.undersized = false;
   slot.unsuitable_since.reset();
-  ledger_.SetHeld(KeyOf(slot), {});
-  Announce(Change::Kind::kRoomFreed, slot);
+  SetHeld(slot, {});
+  Announce(Change::Kind::kRoomFreed, slot.node);
 }
 
 void Hold::DropUnpromised() {
   for (const Slot& slot : UnspentSlots()) {
     if (slot.pod_uid.empty()) Drop(slot.id);
   }
+  if (booking_) Book({{booking_->terms}});
 }
 
 void Hold::End(Phase phase, Problem why) {
   DropUnpromised();
   expiry_at_end_ = Expiry();
   end_ = phase;
-  remarks = {.problem = std::move(why), .advice = api::Conditions()};
+  remarks = {.problem = std::move(why), .advice = api::Conditions(), .overbooked = ""};
 }
 
 void Hold::Charge(const Slot& slot) {
   was_ever_placed_ = true;
   const Amounts whole = ledger_.Measure(PodOfSize(slot.size));
-  slot.gathering ? ledger_.SetHeld(KeyOf(slot), {}, whole) : ledger_.SetHeld(KeyOf(slot), whole);
+  slot.gathering ? SetHeld(slot, {}, whole) : SetHeld(slot, whole);
   Rank(slot);
 }
 
-void Hold::Announce(Change::Kind kind, const Slot& slot) {
-  if (const auto node = ledger_.nodes().Find(slot.node)) changes_.push_back({kind, *node});
+void Hold::SetHeld(const Slot& slot, Amounts held, Amounts goal) {
+  ledger_.SetHeld(KeyOf(slot), held, goal);
+  calendar_.SetSlot(*this, KeyOf(slot), std::move(held), std::move(goal));
+}
+
+void Hold::Announce(Change::Kind kind, const std::string& name) {
+  if (const auto node = ledger_.nodes().Find(name)) changes_.push_back({kind, *node});
 }
 
 std::optional<api::Reservation::Status> Hold::StartWrite(const std::optional<Problem>& exposure,
                                                          Time now) {
   const api::Reservation::Status& stored = reservation_->status;
   if (end_ && end_ == stored.phase && stored.observed_generation == meta().generation &&
-      stored.claimed == std::ssize(stored.slots) && writes_.empty()) {
+      stored.claimed == std::ssize(stored.slots) && stored.ends_at == ends_at_ &&
+      stored.booking == booking_ && writes_.empty()) {
     return std::nullopt;
   }
   api::Reservation::Status status = StatusOf(*this, exposure, now);
+  Holdings holdings = Holdings::Of(status);
   const bool settled =
-      !NeedsFence() && std::ranges::count(writes_, status.slots) == std::ssize(writes_);
+      !NeedsFence() && std::ranges::count(writes_, holdings) == std::ssize(writes_);
   if (status == reservation_->status) {
     if (!remarks.problem && !exposure) remarks.intrusion.reset();
     if (settled) return std::nullopt;
     // A write that we have since taken back may yet land. Any other write shuts it out.
     ++status.revision;
   }
-  if (std::ranges::find(writes_, status.slots) == writes_.end()) writes_.push_back(status.slots);
+  if (std::ranges::find(writes_, holdings) == writes_.end()) writes_.push_back(std::move(holdings));
   return status;
 }
 

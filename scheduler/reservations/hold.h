@@ -18,6 +18,8 @@
 
 namespace berth::scheduler {
 
+class Calendar;
+
 using ReservationPtr = std::shared_ptr<const api::Reservation>;
 
 // One Reservation's slots, kept in step with the ledger.
@@ -31,10 +33,13 @@ using ReservationPtr = std::shared_ptr<const api::Reservation>;
 // kind may begin by gathering: it has its node, but only as much room there as has come free.
 // A slot that loses some of its room, or whose node stops suiting, stays until it has a better
 // place.
+//
+// A firm Reservation has a booking, which names the nodes of its slots until they open.
 class Hold {
  public:
   using Slot = api::Reservation::Slot;
   using Phase = api::Reservation::Phase;
+  using Booking = api::Reservation::Booking;
 
   // Why it is not whole, or why it ended.
   struct Problem {
@@ -58,13 +63,21 @@ class Hold {
     std::optional<Time> daemons_awaited_until;  // Room that it left for them is free from then.
     std::optional<std::string> intrusion;       // Until every slot is safe again.
     std::optional<api::Conditions> advice;      // Unset until it has been worked out.
+    std::optional<std::string> overbooked;      // Likewise. Empty if it is not.
+  };
+
+  // What of its spec the calendar has no room for.
+  struct Answer {
+    std::optional<Problem> refusal;  // It has no booking, or only a part of one.
+    std::optional<Problem> edit_refusal;
+    std::optional<Time> earliest_start;
   };
 
   // The reason of a pinned Reservation that has had its node, and so fails if that is deleted.
   static constexpr std::string_view kWaitingForNode = "WaitingForNode";
 
-  Hold(Ledger& ledger, Changes& changes, Adoptions& adoptions)
-      : ledger_(ledger), changes_(changes), adoptions_(adoptions) {}
+  Hold(Ledger& ledger, Changes& changes, Adoptions& adoptions, Calendar& calendar)
+      : ledger_(ledger), changes_(changes), adoptions_(adoptions), calendar_(calendar) {}
 
   // Takes in the object as stored. Returns whether that replaced the slots.
   bool Observe(ReservationPtr reservation);
@@ -76,7 +89,9 @@ class Hold {
   bool MayPlace() const { return !spec().like || has_workload_; }
 
   const api::ObjectMeta& meta() const { return reservation_->meta; }
+  // With the terms that are booked, if those differ.
   const api::Reservation::Spec& spec() const {
+    if (as_booked_ && !is_weighing_) return *as_booked_;
     return defaulted_ ? *defaulted_ : reservation_->spec;
   }
   const api::Reservation& reservation() const { return *reservation_; }
@@ -108,6 +123,29 @@ class Hold {
 
   Terms TermsIn(const Catalog& catalog) const;
 
+  const std::optional<Booking>& booking() const { return booking_; }
+  std::optional<Time> ends_at() const { return ends_at_; }  // By when its pods are gone.
+  bool IsPromised() const;  // Its user has been told that it is booked.
+  bool IsEdited() const { return reservation_->status.observed_generation < meta().generation; }
+
+  // What the spec asks for. While that is being weighed, spec() leaves the booking aside.
+  Booking::Terms Wish() const;
+  void Weigh(bool is_weighing) { is_weighing_ = is_weighing; }
+
+  // Whether the pod would have to be evicted at once.
+  bool IsClosingFor(const api::Pod& pod, Time now) const;
+
+  // Whether a booking may count on its room there, which then can't go to one that keeps it longer.
+  bool HasASuccessorBooked(const std::string& node) const;
+
+  // What borrowers have of the slot's room. Those that are coming or going count only if asked for.
+  api::Resources LentOf(const Slot& slot, bool with_unsettled = true) const;
+  api::Resources Lent() const;  // Of all its room, booked or held.
+
+  // When it begins to hold room, and when it stops.
+  Time Start() const;
+  std::optional<Time> Close() const;
+
   // Nothing if it never expires, or its clock is stopped.
   std::optional<Time> Expiry() const;
 
@@ -124,6 +162,8 @@ class Hold {
   Time InheritedUntil(const Slot& slot, Time now);
 
   void SetTerms(Terms new_terms);
+  void Book(std::optional<Booking> booking);
+  void SetEnd(std::optional<Time> ends_at);
   int64_t Place(const std::string& node, bool gathering, std::optional<int64_t> wanted_id = {});
   void Gather(int64_t id, const Amounts& so_far);
   void Complete(int64_t id);  // It has gathered all.
@@ -135,7 +175,10 @@ class Hold {
   void Promise(int64_t id, const api::ObjectMeta& pod);
   void Reopen(int64_t id);
   void Spend(int64_t id);
-  void DropUnpromised();  // A promised slot stays, as its pod's Binding may yet land.
+
+  // And its booked nodes. A promised slot stays, as its pod's Binding may yet land.
+  void DropUnpromised();
+
   void End(Phase phase, Problem why);
   void Resume() { end_.reset(); }
   void RunClock(bool runs, Time now);  // Only a hold on delete has one that can stop.
@@ -147,8 +190,11 @@ class Hold {
 
   Terms terms;
   Remarks remarks;
-  Time next_eviction;  // Until then it waits for the victims that it has chosen.
-  Time next_move;      // Until then no slot moves, as the last move gained nothing.
+  Answer answer;
+  bool needs_answer = true;
+  bool is_doubted = false;  // Its booking may have lost a node, or its place within a quota.
+  Time next_eviction;       // Until then it waits for the victims that it has chosen.
+  Time next_move;           // Until then no slot moves, as the last move gained nothing.
   std::optional<Time>
       next_regathering;  // When to see whether a slot would gather better elsewhere.
 
@@ -167,6 +213,22 @@ class Hold {
   std::set<int64_t> departing;
 
  private:
+  // What of a status is ours to decide, and the next leader's to keep.
+  struct Holdings {
+    static Holdings Of(const api::Reservation::Status& it) {
+      return {it.slots, it.booking, it.ends_at};
+    }
+
+    std::vector<Slot> slots;
+    std::optional<Booking> booking;
+    std::optional<Time> ends_at;
+
+    bool operator==(const Holdings&) const = default;
+  };
+
+  std::optional<api::Reservation::Spec> WithDefaults(const api::Reservation::Spec& stated) const;
+  std::optional<Time> WishedExpiry() const;
+  void SetHeld(const Slot& slot, Amounts held, Amounts goal = {});
   bool NeedsFence() const;
   void Load(const api::Reservation::Status& status);
   void ApplyDefaults();
@@ -174,15 +236,20 @@ class Hold {
   int64_t UnusedId() const;
   void Charge(const Slot& slot);
   void Rank(const Slot& slot);
-  void Announce(Change::Kind kind, const Slot& slot);
+  void Announce(Change::Kind kind, const std::string& node);
 
   Ledger& ledger_;
   Changes& changes_;
   Adoptions& adoptions_;
+  Calendar& calendar_;
   ReservationPtr reservation_;
   std::optional<Likeness> likeness_;
   bool has_workload_ = false;
   std::optional<api::Reservation::Spec> defaulted_;  // By `like`, or by admission.
+  std::optional<api::Reservation::Spec> as_booked_;
+  bool is_weighing_ = false;
+  std::optional<Booking> booking_;
+  std::optional<Time> ends_at_;
   std::map<int64_t, Slot> slots_;
   std::set<int64_t> spent_;
   std::map<int64_t, std::optional<Time>> inherited_;
@@ -190,9 +257,9 @@ class Hold {
   bool was_ever_placed_ = false;
   std::optional<Phase> end_;
   std::optional<Time> expiry_at_end_;
-  std::optional<Time> deadline_;           // Of a hold on delete, while its clock runs…
-  std::optional<Duration> time_left_;      // …and once it has been stopped.
-  std::vector<std::vector<Slot>> writes_;  // Sent over reservation_; at most one can land.
+  std::optional<Time> deadline_;       // Of a hold on delete, while its clock runs…
+  std::optional<Duration> time_left_;  // …and once it has been stopped.
+  std::vector<Holdings> writes_;       // Sent over reservation_; at most one can land.
 };
 
 }  // namespace berth::scheduler

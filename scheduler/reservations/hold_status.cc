@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "api/time.h"
 #include "scheduler/reservations/diagnostics.h"
 #include "scheduler/reservations/slot_size.h"
 
@@ -14,7 +15,8 @@ constexpr std::string_view kDegraded = "Degraded";
 
 Hold::Phase PhaseOf(const Hold& hold, Time now) {
   if (hold.HasEnded()) return *hold.end();
-  if (hold.spec().start_at && now < hold.reservation().Start()) return Hold::Phase::kUpcoming;
+  const bool has_a_start = hold.booking() ? hold.slots().empty() : hold.spec().start_at.has_value();
+  if (has_a_start && now < hold.Start()) return Hold::Phase::kUpcoming;
   const bool whole = hold.CountHeld() + hold.spent() >= hold.spec().count;
   return whole ? Hold::Phase::kHeld : Hold::Phase::kPending;
 }
@@ -38,12 +40,50 @@ std::optional<api::Condition> DegradedCondition(const Hold& hold, bool ready) {
                         hold.remarks.intrusion ? *hold.remarks.intrusion : stored->message};
 }
 
+// A yes is given only once the next leader would know of it, and other schedulers see the room as
+// taken. Two leaders may each have a booking on its way for the same room, but never two yeses.
+api::Condition BookedCondition(const Hold& hold, const std::optional<Hold::Problem>& exposure) {
+  const std::string type(api::kBooked);
+  if (const auto& refusal = hold.answer.refusal)
+    return {type, "False", refusal->reason, refusal->message};
+  if (!hold.IsPromised() && exposure) return {type, "Unknown", exposure->reason, exposure->message};
+  if (!hold.IsPromised() &&
+      (!hold.booking() || hold.booking() != hold.reservation().status.booking))
+    return {type, "Unknown", "Shielding", "its booking is being stored"};
+
+  const Hold::Booking::Terms& terms = hold.booking()->terms;
+  return {type, "True", "Booked",
+          fmt::format("{} slot(s) from {} {}", terms.count, api::FormatTime(terms.start),
+                      terms.end ? "until " + api::FormatTime(*terms.end) : "on")};
+}
+
+bool IsOfTheCalendar(const api::Condition& it) {
+  return it.type == api::kBooked || it.type == api::kEditRefused || it.type == api::kOverbooked;
+}
+
+void AddCalendarConditions(const Hold& hold, const std::optional<Hold::Problem>& exposure,
+                           api::Conditions& conditions) {
+  if (hold.HasEnded() && hold.end() != Hold::Phase::kClaimed) return;
+  if (hold.spec().firm) conditions.push_back(BookedCondition(hold, exposure));
+  if (const auto& why = hold.answer.edit_refusal) {
+    conditions.push_back({std::string(api::kEditRefused), "True", why->reason,
+                          "it keeps what it had, since for the edit " + why->message});
+  }
+  const api::Condition* stored =
+      api::FindCondition(hold.reservation().status.conditions, api::kOverbooked);
+  const std::string overbooked =
+      hold.remarks.overbooked.value_or(stored != nullptr ? stored->message : "");
+  if (!overbooked.empty())
+    conditions.push_back({std::string(api::kOverbooked), "True", "Overbooked", overbooked});
+}
+
 api::Conditions ConditionsOf(const Hold& hold, const std::optional<Hold::Problem>& exposure,
                              Time now) {
   const api::Conditions& stored = hold.reservation().status.conditions;
   api::Conditions wanted = {
       ReadyCondition(hold, hold.remarks.problem ? hold.remarks.problem : exposure)};
   if (auto degraded = DegradedCondition(hold, wanted[0].IsTrue())) wanted.push_back(*degraded);
+  AddCalendarConditions(hold, exposure, wanted);
   for (const api::Condition& advice : hold.remarks.advice.value_or(stored)) {
     if (IsAdvice(advice)) wanted.push_back(advice);
   }
@@ -54,7 +94,8 @@ api::Conditions ConditionsOf(const Hold& hold, const std::optional<Hold::Problem
     condition.observed_generation = hold.meta().generation;
   }
   std::ranges::copy_if(stored, std::back_inserter(wanted), [](const api::Condition& it) {
-    return it.type != kReady && it.type != kDegraded && !IsAdvice(it);  // Somebody else's.
+    return it.type != kReady && it.type != kDegraded && !IsAdvice(it) &&
+           !IsOfTheCalendar(it);  // Somebody else's.
   });
   return wanted;
 }
@@ -69,6 +110,10 @@ api::Reservation::Status StatusOf(const Hold& hold, const std::optional<Hold::Pr
       .phase = PhaseOf(hold, now),
       .held = std::min(hold.CountHeld(), hold.spec().count),
       .claimed = hold.spent(),
+      .ends_at = hold.ends_at(),
+      .booking = hold.booking(),
+      .earliest_start = hold.HasEnded() ? std::nullopt : hold.answer.earliest_start,
+      .lent = hold.Lent(),
       .size = hold.spec().size,
       .reuse = hold.spec().reuse,
       .conditions = ConditionsOf(hold, exposure, now),

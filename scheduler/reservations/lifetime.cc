@@ -11,7 +11,7 @@ bool EndIfOver(Cluster& cluster, const Profile& profile, Hold& hold, Time now) {
   const bool had_its_node = hold.was_ever_placed() || hold.spec().replaces;
   if (hold.spec().count > 0 && hold.spent() >= hold.spec().count) {
     hold.End(Hold::Phase::kClaimed, {"Claimed", "every slot has been claimed"});
-  } else if (expiry && *expiry <= now) {
+  } else if (hold.Close().value_or(Time::max()) <= now) {
     const bool capped = hold.terms.max_lifetime == *expiry - hold.reservation().Start();
     hold.End(Hold::Phase::kExpired,
              {"Expired", "expired at " + api::FormatTime(*expiry) +

@@ -19,13 +19,13 @@ api::Placement NarrowedBy(api::Placement pods, const api::Placement& stated) {
 
 }  // namespace
 
-api::Reservation::Spec SpecWithDefaults(const api::Reservation& reservation,
+api::Reservation::Spec SpecWithDefaults(api::Reservation::Spec spec,
+                                        const api::Reservation::Status& status,
                                         const Likeness* likeness) {
-  api::Reservation::Spec spec = reservation.spec;
-  api::Pod pod{.spec = PodOfSize(reservation.status.size)};
-  pod.meta.labels = reservation.status.pod_labels;
+  api::Pod pod{.spec = PodOfSize(status.size)};
+  pod.meta.labels = status.pod_labels;
   pod.spec.placement.tolerations = {api::Toleration()};
-  pod.spec.quota_traits.priority_class = reservation.status.priority_class;
+  pod.spec.quota_traits.priority_class = status.priority_class;
   if (likeness != nullptr) pod = likeness->pod;
 
   for (const auto& [resource, amount] : SizeOf(pod.spec)) {

@@ -20,7 +20,8 @@ struct Likeness {
 
 // The spec of a Reservation that has `like`, with all that it leaves out filled in. Without a
 // `likeness` that comes from the status, which has enough to keep the slots as they are.
-api::Reservation::Spec SpecWithDefaults(const api::Reservation& reservation,
+api::Reservation::Spec SpecWithDefaults(api::Reservation::Spec spec,
+                                        const api::Reservation::Status& status,
                                         const Likeness* likeness);
 
 }  // namespace berth::scheduler

@@ -207,7 +207,8 @@ void FollowWorkload(const Cluster& cluster, Hold& hold) {
     next = Fail("its pods have a nodeName, and so pass no scheduler");
   if (next && !next->pod.spec.unsupported.empty())
     next = Fail("its pods have {}, which Berth cannot evaluate", next->pod.spec.unsupported);
-  if (next && SpecWithDefaults(hold.reservation(), &*next).size.empty()) {
+  if (next &&
+      SpecWithDefaults(hold.reservation().spec, hold.reservation().status, &*next).size.empty()) {
     next = Fail("its pods request no resources");
   }
   if (!next) {

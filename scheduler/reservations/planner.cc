@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "api/autoscaling.h"
+#include "scheduler/reservations/calendar/calendar.h"
 
 namespace berth::scheduler {
 namespace {
@@ -27,7 +28,8 @@ bool LivesAsLongAsItsNode(const api::Pod& pod) {
 
 bool MayDisplace(const Hold& hold, const Hold& other, const Hold::Slot& slot) {
   return hold.terms.may_preempt && other.terms.priority < hold.terms.priority &&
-         !other.terms.keeps_a_pods_room && !other.IsSpent(slot) && other.IsIdle(slot);
+         !other.terms.NeverYields() && !other.IsSpent(slot) && other.IsIdle(slot) &&
+         !other.HasASuccessorBooked(slot.node);
 }
 
 std::optional<std::string> DomainOfSlots(const Cluster& cluster, const Hold& hold) {
@@ -134,6 +136,7 @@ void Planner::TakeOpenNodes(Draft& draft, const api::Placement& placement, Plan:
       return;
     }
     KeepEmptiestDomains(draft, survey.open);
+    if (prefer_) prefer_(survey.open, draft.plan);
     const NodeIndex best = probe.Best(survey.open, random_);
     // Only the nodes that are chosen are asked about, and then the choice is made again.
     if (!daemons_.SupposeOn(best, draft.what_if)) Add(draft, best, probe.amounts(), how);
@@ -215,6 +218,7 @@ bool Planner::CouldEverFit(NodeIndex node, const Amounts& amounts) const {
   for (const Resident* resident : ledger.PodsOn(node)) {
     if (LivesAsLongAsItsNode(*resident->pod)) lasting.Add(resident->amounts);
   }
+  if (!hold_.ends_at()) lasting.Add(CalendarOf(cluster_).GapOn(node).whole);
   for (const SlotKey* slot : ledger.SlotsOn(node)) {
     const Room& room = *ledger.FindRoom(*slot);
     lasting.Add(room.goal.empty() ? room.held : room.goal);

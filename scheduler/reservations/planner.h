@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <random>
 #include <set>
@@ -53,6 +54,10 @@ class Planner {
           Time now)
       : cluster_(cluster), profile_(profile), hold_(hold), random_(random), now_(now) {}
 
+  // Narrows the nodes with free room for the next slot, before they are scored.
+  using Preference = std::function<void(std::vector<NodeIndex>&, const Plan& so_far)>;
+  void Prefer(Preference preference) { prefer_ = std::move(preference); }
+
   // The new slots may be in place of those in `leaving`.
   Plan Find(int64_t count, Means means, std::set<int64_t> leaving = {});
 
@@ -93,6 +98,7 @@ class Planner {
   const Hold& hold_;
   std::minstd_rand& random_;
   Time now_;
+  Preference prefer_;
   std::set<int64_t> leaving_;
   ExpectedDaemons daemons_{cluster_, now_};
 };

@@ -6,9 +6,11 @@
 #include "api/codec/runtime_class.h"
 #include "api/codec/storage.h"
 #include "api/codec/workload.h"
+#include "api/time.h"
 #include "scheduler/framework/registry.h"
 #include "scheduler/framework/watch.h"
 #include "scheduler/plugins/victims.h"
+#include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/reservations.h"
 #include "scheduler/reservations/slot_room.h"
 #include "scheduler/reservations/state.h"
@@ -50,17 +52,27 @@ std::pair<int, int64_t> TurnOf(const Hold& hold, const Hold::Slot& slot, const a
   return {claim, hold.spec().like ? slot.id : 0};
 }
 
+bool WouldRecall(const Cycle& cycle, const Hold& hold, NodeIndex node) {
+  return hold.spec().lend && CalendarOf(cycle.cluster()).PageOf(node).HasBorrowers() &&
+         !cycle.ledger().IsVacant(node, cycle.amounts());
+}
+
 UsableSlots::Free Offer(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
   const Room& room = hold.RoomOf(slot);
   const Amounts idle = room.Idle();
+  const Amounts recallable =
+      hold.spec().lend ? CalendarOf(cycle.cluster()).RecallableOn(room.node) : Amounts();
   Amounts top_up = cycle.amounts().Without(idle);
-  UsableSlots::Free offer{hold.KeyOf(slot),
-                          {.is_last_resort = hold.IsLauncher(cycle.pod()),
-                           .lacks_room = !cycle.ledger().HasRoom(room.node, top_up),
-                           .promised_to_none = slot.pod_uid.empty(),
-                           .top_up = Thousandths(top_up, cycle.amounts()),
-                           .waste = Thousandths(idle.Without(cycle.amounts()), idle),
-                           .turn = TurnOf(hold, slot, cycle.pod())}};
+  UsableSlots::Free offer{
+      hold.KeyOf(slot),
+      {.is_last_resort = hold.IsLauncher(cycle.pod()),
+       .lacks_room = !cycle.ledger().HasRoom(room.node, top_up.Without(recallable)),
+       .evicts = WouldRecall(cycle, hold, room.node),
+       .promised_to_none = slot.pod_uid.empty(),
+       .top_up = Thousandths(top_up, cycle.amounts()),
+       .waste = Thousandths(idle.Without(cycle.amounts()), idle),
+       .turn = TurnOf(hold, slot, cycle.pod())}};
+  offer.recallable = {room.node, recallable};
   if (!offer.fit.lacks_room || offer.fit.is_last_resort) return offer;
 
   // A hold never keeps out its own owners: one that has outgrown its slot tops up from the others.
@@ -74,7 +86,7 @@ UsableSlots::Free Offer(const Cycle& cycle, const Hold& hold, const Hold::Slot& 
     offer.lenders.emplace_back(hold.KeyOf(*lender), std::move(kept));
   }
   offer.fit.borrows = true;
-  offer.fit.lacks_room = !cycle.ledger().HasRoom(room.node, top_up);
+  offer.fit.lacks_room = !cycle.ledger().HasRoom(room.node, top_up.Without(recallable));
   return offer;
 }
 
@@ -161,6 +173,11 @@ bool OpensASlotToPreemption(const Cycle& cycle, const Change& change) {
   });
 }
 
+// In the CycleState: one that the pod owns, but is too late for.
+struct ClosingHold {
+  std::string name;
+};
+
 class Reservation : public Plugin {
  public:
   Status PreFilter(Cycle& cycle) const override {
@@ -178,7 +195,8 @@ class Reservation : public Plugin {
     slots.yields = [&cycle](const SlotKey& slot) {
       const Hold* hold = FindHold(cycle.cluster(), slot.ns, slot.holder_uid);
       const bool is_for_a_slot = cycle.pod().meta.uid.empty();  // It displaces only idle ones.
-      return hold != nullptr && !is_for_a_slot && YieldsTo(cycle.cluster(), *hold, cycle.pod());
+      return hold != nullptr && !is_for_a_slot && YieldsTo(cycle.cluster(), *hold, cycle.pod()) &&
+             !hold->HasASuccessorBooked(slot.node);
     };
     slots.are_required = *policy == api::ClaimPolicy::kRequire;
 
@@ -188,6 +206,10 @@ class Reservation : public Plugin {
         return Status::Wait({}, "waiting to see the pod's " + pod.controller->kind);
       }
       for (const Hold* hold : HoldsOwnedBy(cycle.cluster(), chain)) {
+        if (hold->IsClosingFor(cycle.pod(), cycle.attempt().started)) {
+          if (!hold->HasEnded()) cycle.state.Get<ClosingHold>().name = hold->meta().name;
+          continue;
+        }
         OfferSlots(cycle, *hold, slots);
         slots.is_one_coming |= IsAboutToOpen(cycle, *hold);
       }
@@ -219,6 +241,9 @@ class Reservation : public Plugin {
   }
 
   std::string PostFilter(Cycle& cycle, const FeasibleNodes& /*feasible_nodes*/) const override {
+    if (const auto* closing = cycle.state.Find<ClosingHold>())
+      return fmt::format("Reservation {} ends too soon for the pod's termination grace period.",
+                         closing->name);
     if (cycle.slots().free.empty() || cycle.slots().are_required) return {};
     return fmt::format("The pod owns free slots on {} node(s), but fits none of them.",
                        cycle.slots().free.size());
@@ -230,6 +255,8 @@ class Reservation : public Plugin {
     if (WouldSpend(*hold, assignment)) hold->Promise(assignment.slot->id, assignment.pod->meta);
     const api::Claim claim{hold->meta().name, hold->meta().uid, assignment.slot->id};
     assignment.annotations[std::string(api::kClaimedKey)] = claim.ToString();
+    if (hold->ends_at())
+      assignment.annotations[std::string(api::kEndsAtKey)] = api::FormatTime(*hold->ends_at());
   }
 
   void Unreserve(Cluster& cluster, const Assignment& assignment) const override {

@@ -2,19 +2,17 @@
 
 #include <algorithm>
 
+#include "scheduler/reservations/calendar/ends.h"
+
 namespace berth::scheduler {
 namespace {
 
 using Ending = Prospect::Ending;
 
-std::pair<Ending, Time> EndOf(const api::Pod& pod, const Catalog& catalog, Time horizon) {
+std::pair<Ending, Time> EndingOf(const api::Pod& pod, const Catalog& catalog, Time horizon) {
   using Services = KindList<api::ReplicaSet, api::StatefulSet, api::ReplicationController>;
   const api::OwnerReference controller = pod.meta.controller.value_or(api::OwnerReference());
-  std::optional<Time> end = Earliest(pod.meta.deleted, pod.deadline);
-  if (controller.kind == api::Job::kKind.name) {
-    if (const auto job = catalog.Find<api::Job>(pod.meta.ns, controller.name))
-      end = Earliest(end, job->deadline);
-  }
+  const std::optional<Time> end = Earliest(pod.meta.deleted, DeadlineOf(pod, catalog));
   if (end && *end <= horizon) return {Ending::kInTime, *end};
   const bool serves = Services::Has({.name = controller.kind}) || controller.kind == "DaemonSet" ||
                       controller.kind == "Node";
@@ -44,7 +42,7 @@ Prospect Prospect::On(const Cluster& cluster, NodeIndex node, const Amounts& wan
   std::vector<std::pair<std::pair<Ending, Time>, const Resident*>> by_end;
   for (const Resident* it : ledger.PodsOn(node)) {
     const bool leaves_it_to_a_slot = it->slot && !ledger.FindRoom(*it->slot)->held.empty();
-    if (!leaves_it_to_a_slot) by_end.emplace_back(EndOf(*it->pod, cluster.catalog, horizon), it);
+    if (!leaves_it_to_a_slot) by_end.emplace_back(EndingOf(*it->pod, cluster.catalog, horizon), it);
   }
   std::ranges::stable_sort(by_end, {}, [](const auto& it) { return it.first; });
   for (const auto& [end, pod] : by_end) {

@@ -9,16 +9,6 @@
 namespace berth::scheduler {
 namespace {
 
-// Whether the pod has yet to take a slot that may be there for it.
-bool IsAWaitingOwner(const Cluster& cluster, const api::Pod& pod) {
-  if (!pod.node_name().empty() || !cluster.IsOurs(pod)) return false;
-  const Resident* assumed = cluster.ledger.FindPod(pod.meta.uid);
-  if (assumed != nullptr && assumed->slot) return false;
-  if (api::ClaimPolicyOf(pod.meta.annotations) == api::ClaimPolicy::kNever) return false;
-  const ControllerChain chain(pod.meta, cluster.catalog);
-  return chain.incomplete || !std::ranges::all_of(HoldsOwnedBy(cluster, chain), &Hold::HasEnded);
-}
-
 // An empty slot stands for the pod that it is like, whose limits may be more than its requests.
 int64_t UseByAnEmptySlot(const Hold& hold, const api::Resources& size,
                          const api::ResourceQuota::Entry& entry) {
@@ -28,6 +18,15 @@ int64_t UseByAnEmptySlot(const Hold& hold, const api::Resources& size,
 }
 
 }  // namespace
+
+bool IsAWaitingOwner(const Cluster& cluster, const api::Pod& pod) {
+  if (!pod.node_name().empty() || !cluster.IsOurs(pod)) return false;
+  const Resident* assumed = cluster.ledger.FindPod(pod.meta.uid);
+  if (assumed != nullptr && assumed->slot) return false;
+  if (api::ClaimPolicyOf(pod.meta.annotations) == api::ClaimPolicy::kNever) return false;
+  const ControllerChain chain(pod.meta, cluster.catalog);
+  return chain.incomplete || !std::ranges::all_of(HoldsOwnedBy(cluster, chain), &Hold::HasEnded);
+}
 
 bool PaysForItsRoom(const api::Pod& pod, const Hold& hold, const api::ResourceQuota& quota) {
   return pod.spec.priority >= hold.terms.priority || quota.Counts(pod.spec.quota_traits);
@@ -133,7 +132,8 @@ std::vector<SlotKey> QuotaUse::TakeSurplus() {
     for (size_t i = 0; i < budgets_.size(); ++i) {
       helps |= budgets_[i].held > budgets_[i].most && !budgets_[i].is_waived && room.amounts[i] > 0;
     }
-    if (!helps || !room.slot->pod_uid.empty()) continue;  // A promised one is about to be spent.
+    // A promised one is about to be spent, and a booking is judged over its window.
+    if (!helps || !room.slot->pod_uid.empty() || room.hold->booking()) continue;
     Count(room, -1);
     surplus.push_back(room.hold->KeyOf(*room.slot));
   }

@@ -52,6 +52,9 @@ class QuotaUse {
   std::vector<IdleRoom> rooms_;  // By rank.
 };
 
+// Whether the pod has yet to take a slot that may be there for it.
+bool IsAWaitingOwner(const Cluster& cluster, const api::Pod& pod);
+
 // Whether the room that a pod takes of a slot is not also charged to the quota as held. A slot
 // lends its priority to a lesser pod, so a quota that doesn't count that pod goes on counting the
 // room.

@@ -5,6 +5,11 @@
 #include <utility>
 
 #include "api/time.h"
+#include "scheduler/reservations/allowance.h"
+#include "scheduler/reservations/calendar/booker.h"
+#include "scheduler/reservations/calendar/booking_verification.h"
+#include "scheduler/reservations/calendar/opening.h"
+#include "scheduler/reservations/calendar/window_limits.h"
 #include "scheduler/reservations/hold_on_delete.h"
 #include "scheduler/reservations/lifetime.h"
 #include "scheduler/reservations/next_pod.h"
@@ -12,9 +17,17 @@
 #include "scheduler/reservations/slot_allocator.h"
 
 namespace berth::scheduler {
+namespace {
+
+bool IsPastACap(const Cluster& cluster, const Hold& hold) {
+  return hold.CountHeld() > 0 && hold.terms.PassesACap(HeldIn(cluster, hold.meta().ns, &hold),
+                                                       WithOnePod(hold.spec().size));
+}
 
 // A check passes over all pods of the namespace, so changes that come together share one.
 constexpr Duration kQuotaCheckPause = std::chrono::milliseconds(100);
+
+}  // namespace
 
 void ReservationReconciler::Set(ReservationPtr reservation) {
   const api::ObjectMeta& meta = reservation->meta;
@@ -23,16 +36,21 @@ void ReservationReconciler::Set(ReservationPtr reservation) {
     Remove({.ns = meta.ns, .uid = ProvisionalUid(predecessor->uid)});
   }
   const auto [entry, is_new] = AllHolds(cluster_)[meta.ns].try_emplace(
-      meta.uid, cluster_.ledger, cluster_.changes, AdoptionsOf(cluster_));
+      meta.uid, cluster_.ledger, cluster_.changes, AdoptionsOf(cluster_), CalendarOf(cluster_));
   Hold& hold = entry->second;
   if (!is_new) Forget(hold);
   const bool is_edited = is_new || hold.meta().generation != meta.generation;
   if (hold.Observe(reservation) || is_edited) SuspectSlotsOf(hold);
+  if (is_new) CalendarOf(cluster_).Enter(hold);
+  if (is_edited && !is_new) surveys_.Hurry();
   OwnersOf(cluster_).Set(meta, hold.spec().owners);
   Admit(hold);
 }
 
-void ReservationReconciler::SuspectSlotsOf(const Hold& hold) {
+void ReservationReconciler::SuspectSlotsOf(Hold& hold) {
+  hold.needs_answer = true;
+  if (hold.booking())
+    suspect_nodes_.insert(hold.booking()->nodes.begin(), hold.booking()->nodes.end());
   for (const Hold::Slot& slot : hold.slots() | std::views::values) suspect_nodes_.insert(slot.node);
   surveys_.Request(hold);
 }
@@ -43,7 +61,9 @@ void ReservationReconciler::Remove(const api::ObjectMeta& reservation) {
   hold->End(Hold::Phase::kFailed, {});
   for (const Hold::Slot& slot : hold->UnspentSlots()) hold->Drop(slot.id);
   Forget(*hold);
+  CalendarOf(cluster_).Strike(*hold);
   surveys_.Remove(*hold);
+  surveys_.Hurry();
   hooks_.on_review(*hold);
   OnQuotaUseChanged(reservation.ns);
   OwnersOf(cluster_).Remove(reservation.uid);
@@ -55,22 +75,18 @@ void ReservationReconciler::Remove(const api::ObjectMeta& reservation) {
 // A hold's terms are part of its rank, so they change only between Forget and Admit.
 void ReservationReconciler::Admit(Hold& hold) {
   hold.SetTerms(hold.TermsIn(cluster_.catalog));
-  if (!hold.HasEnded()) WakeAt(hold, hold.Expiry());
+  if (!hold.HasEnded()) WakeAt(hold, hold.Close());
   to_review_.insert(HoldRank::Of(hold));
   OnQuotaUseChanged(hold.meta().ns);
+  const bool has_a_policy = !hold.terms.caps.empty() || hold.terms.max_lifetime;
+  if (hold.booking() && has_a_policy) quotas_to_check_.insert(hold.meta().ns);
 }
 
 void ReservationReconciler::Forget(const Hold& hold) {
   const HoldRank rank = HoldRank::Of(hold);
   to_review_.erase(rank);
   wanting_.erase(rank);
-  if (const auto alarm = alarm_times_.extract(rank)) alarms_.erase({alarm.mapped(), rank});
-}
-
-void ReservationReconciler::WakeAt(const Hold& hold, std::optional<Time> time) {
-  if (!time) return;
-  alarms_.emplace(*time, HoldRank::Of(hold));
-  alarm_times_.emplace(HoldRank::Of(hold), *time);
+  alarms_.Set(rank, std::nullopt);
 }
 
 void ReservationReconciler::SetProfile(ProfilePtr profile) {
@@ -92,7 +108,9 @@ void ReservationReconciler::OnChange(const Change& change) {
     const Hold::Slot* slot = FindSlot(cluster_, *it);
     return slot != nullptr && (slot->gathering || slot->undersized);
   };
+  if (change.kind == Change::Kind::kNodeChanged) surveys_.Hurry();
   if (change.IsOfANode() || std::ranges::any_of(ledger.SlotsOn(change.node), awaits_room) ||
+      !CalendarOf(cluster_).PageOf(change.node).bookings.empty() ||
       DaemonsOf(cluster_).AreAnyOn(cluster_.nodes().Name(change.node))) {
     Suspect(change.node);
   }
@@ -131,6 +149,13 @@ void ReservationReconciler::OnClaimChanged(const SlotKey& slot) {
   }
   // Room that a pod gives back may be on a node that has been cordoned or overfilled meanwhile.
   suspect_nodes_.insert(slot.node);
+}
+
+// A lender is of any namespace, but on the node.
+void ReservationReconciler::OnLoanChanged(const Transient& borrower) {
+  const Page& page = CalendarOf(cluster_).PageOf(borrower.resident->node);
+  if (const Hold* lender = page.FindHold(borrower.stay.lender))
+    to_review_.insert(HoldRank::Of(*lender));
 }
 
 // It may be that of a successor.
@@ -226,27 +251,17 @@ void ReservationReconciler::OnQuotaUseChanged(const std::string& ns) {
 }
 
 void ReservationReconciler::Suspect(NodeIndex node) {
-  if (!cluster_.ledger.SlotsOn(node).empty()) suspect_nodes_.insert(cluster_.nodes().Name(node));
+  if (HasHeldOrBookedRoom(cluster_, node)) suspect_nodes_.insert(cluster_.nodes().Name(node));
 }
 
 std::optional<Time> ReservationReconciler::NextDue() const {
   if (terms_are_stale_ || !to_review_.empty() || !suspect_nodes_.empty()) return Time();
   std::optional<Time> due = Earliest(precedence_.NextDue(), surveys_.NextDue());
-  if (!alarms_.empty()) due = Earliest(due, alarms_.begin()->first);
+  due = Earliest(due, Earliest(alarms_.NextDue(), node_alarms_.NextDue()));
   return quotas_to_check_.empty() ? due : Earliest(due, next_quota_check_);
 }
 
 void ReservationReconciler::Step(Time now, Decisions& decisions) {
-  const auto review = [&](const HoldRank& rank) {
-    Hold& hold = *FindHold(cluster_, rank.ns, rank.uid);
-    const int64_t asked_for = hold.remarks.headroom.to_ask_for;
-    Review(hold, now);
-    // Later Reservations ask autoscalers only for the quota that this one leaves.
-    if (hold.remarks.headroom.to_ask_for != asked_for) OnQuotaUseChanged(hold.meta().ns);
-    hooks_.on_review(hold);
-    decisions.emplace_back(StoreReservation{hold.meta().Key()});
-    if (hold.HasEnded() && hold.IsProvisional()) Remove(hold.meta());
-  };
   has_led_ = true;
   if (std::exchange(terms_are_stale_, false)) {
     RefreshTerms();
@@ -254,18 +269,37 @@ void ReservationReconciler::Step(Time now, Decisions& decisions) {
     Survey(*next);
   } else if (precedence_.NextDue().value_or(Time::max()) <= now) {
     precedence_.Step(*profile_, now);
-  } else if (!alarms_.empty() && alarms_.begin()->first <= now) {
-    review(alarms_.begin()->second);  // Room is freed before any is given out.
+  } else if (alarms_.IsDue(now)) {
+    ReviewAndStore(alarms_.Take(), now, decisions);  // Room is freed before any is given out.
+  } else if (node_alarms_.IsDue(now)) {
+    suspect_nodes_.insert(node_alarms_.Take());
   } else if (!suspect_nodes_.empty()) {
-    Verify(suspect_nodes_.extract(suspect_nodes_.begin()).value(), now);
+    const std::string node = suspect_nodes_.extract(suspect_nodes_.begin()).value();
+    Verify(node, now);
+    VerifyBookings(node, now, decisions);
   } else if (!to_review_.empty()) {
-    review(*to_review_.begin());
+    ReviewAndStore(to_review_.extract(to_review_.begin()).value(), now, decisions);
   } else if (surveys_.NextDue().value_or(Time::max()) <= now) {
     surveys_.Advance(now);
   } else if (next_quota_check_ <= now) {
-    for (const std::string& ns : std::exchange(quotas_to_check_, {})) KeepWithinQuota(ns);
+    for (const std::string& ns : std::exchange(quotas_to_check_, {})) KeepWithinQuota(ns, now);
     next_quota_check_ = now + kQuotaCheckPause;
   }
+}
+
+void ReservationReconciler::ReviewAndStore(const HoldRank& rank, Time now, Decisions& decisions) {
+  Hold* hold = FindHold(cluster_, rank.ns, rank.uid);
+  if (hold == nullptr) return;  // Its rank changed with its booking while it waited for a review.
+  const int64_t asked_for = hold->remarks.headroom.to_ask_for;
+  const bool had_ended = hold->HasEnded();
+  Review(*hold, now);
+  // Later Reservations ask autoscalers only for the quota that this one leaves.
+  if (hold->remarks.headroom.to_ask_for != asked_for) OnQuotaUseChanged(rank.ns);
+  if (hold->HasEnded() && !had_ended) surveys_.Hurry();
+  surveys_.Follow(*hold);
+  hooks_.on_review(*hold);
+  decisions.emplace_back(StoreReservation{hold->meta().Key()});
+  if (hold->HasEnded() && hold->IsProvisional()) Remove(hold->meta());
 }
 
 void ReservationReconciler::RefreshTerms() {
@@ -275,14 +309,20 @@ void ReservationReconciler::RefreshTerms() {
       Forget(hold);
       const bool tolerated = hold.terms.tolerates_its_resources;
       Admit(hold);
-      if (hold.terms.tolerates_its_resources != tolerated) SuspectSlotsOf(hold);
+      if (hold.terms.tolerates_its_resources != tolerated || hold.spec().firm) SuspectSlotsOf(hold);
     }
   }
 }
 
 // Drops the slots that the namespace's pods have left no quota for, and has those Reservations
 // looked at that may now hold more, or must ask for less.
-void ReservationReconciler::KeepWithinQuota(const std::string& ns) {
+void ReservationReconciler::KeepWithinQuota(const std::string& ns, Time now) {
+  for (Hold* hold : WindowLimits::Offenders(cluster_, ns, now)) {
+    if (hold->answer.refusal) continue;
+    hold->is_doubted = true;
+    to_review_.insert(HoldRank::Of(*hold));
+  }
+
   QuotaUse quotas(cluster_, ns);
   for (const SlotKey& slot : quotas.TakeSurplus()) {
     Hold& hold = *FindHold(cluster_, ns, slot.holder_uid);
@@ -290,6 +330,9 @@ void ReservationReconciler::KeepWithinQuota(const std::string& ns) {
     to_review_.insert(HoldRank::Of(hold));
   }
   for (const Hold& hold : HoldsIn(cluster_, ns)) {
+    // A window that has opened may have taken its share of a cap.
+    if (!hold.spec().firm && !hold.terms.caps.empty() && IsPastACap(cluster_, hold))
+      to_review_.insert(HoldRank::Of(hold));
     if (!wanting_.contains(HoldRank::Of(hold))) continue;
     const bool may_want_to_grow = std::ranges::any_of(
         hold.UnspentSlots(), [&](const Hold::Slot& it) { return it.size != hold.spec().size; });
@@ -301,13 +344,15 @@ void ReservationReconciler::KeepWithinQuota(const std::string& ns) {
 }
 
 void ReservationReconciler::Survey(Hold& hold) {
-  if (hold.HasEnded()) return surveys_.Remove(hold);
+  if (hold.HasEnded() && !hold.answer.edit_refusal) return surveys_.Remove(hold);
   Forget(hold);
   if (hold.spec().like) {
+    if (hold.booking())
+      suspect_nodes_.insert(hold.booking()->nodes.begin(), hold.booking()->nodes.end());
     FollowWorkload(cluster_, hold);
     OwnersOf(cluster_).Set(hold.meta(), hold.spec().owners);
   }
-  hold.may_have_strays = hold.needs_rehearsal = true;
+  hold.may_have_strays = hold.needs_rehearsal = hold.needs_answer = true;
   Admit(hold);
 }
 
@@ -325,6 +370,19 @@ void ReservationReconciler::Verify(const std::string& node, Time now) {
     return !cluster_.ledger.FindRoom(*it)->goal.empty();
   };
   if (std::ranges::any_of(cluster_.ledger.SlotsOn(*row), is_gathering)) hooks_.on_gathered(*row);
+}
+
+void ReservationReconciler::VerifyBookings(const std::string& node, Time now,
+                                           Decisions& decisions) {
+  BookingsVerdict verdict = VerifyBookingsOn(cluster_, *profile_, node, random_, now);
+  node_alarms_.Set(node, verdict.holds_until);
+  for (Preempt& preemption : verdict.preemptions) hooks_.evict(std::move(preemption), now);
+  for (const Hold* hold : verdict.late) to_review_.insert(HoldRank::Of(*hold));
+  if (verdict.broken == nullptr) return;
+
+  // Before another booking on the node is judged beside it. If it leaves, that is a change there.
+  verdict.broken->is_doubted = true;
+  ReviewAndStore(HoldRank::Of(*verdict.broken), now, decisions);
 }
 
 // Before any review, in which another hold could place a slot in that room.
@@ -351,8 +409,10 @@ void ReservationReconciler::Review(Hold& hold, Time now) {
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
     alarm = Earliest(alarm, SettleClaim(hold, slot, now));
   }
+  ReviseWindow(cluster_, ProfileFor(hold, *profile_), hold, random_, now);
   if (hold.HasEnded() && IsWantedAgain(cluster_, hold, now)) {
     hold.Resume();
+    hold.needs_answer = true;
     surveys_.Request(hold);
     return Admit(hold);
   }
@@ -365,9 +425,14 @@ void ReservationReconciler::Review(Hold& hold, Time now) {
   hold.remarks.headroom = {};
   hold.remarks.fit_nowhere = 0;
   hold.remarks.daemons_awaited_until.reset();
+  if (hold.spec().firm || hold.booking())
+    alarm = Earliest(alarm, KeepBooking(cluster_, ProfileFor(hold, *profile_), hold, random_, now));
   if (!hold.reservation().errors.empty()) {
     hold.remarks.problem = {"InvalidSpec", api::ToString(hold.reservation().errors)};
-  } else if (const Time start = hold.reservation().Start(); hold.spec().start_at && now < start) {
+  } else if (hold.spec().firm) {
+    if (hold.needs_answer) to_review_.insert(HoldRank::Of(hold));
+    if (IsLate(hold, now)) wanting_[HoldRank::Of(hold)] = {};
+  } else if (const Time start = hold.Start(); hold.spec().start_at && now < start) {
     hold.remarks.problem = {"Upcoming", "it holds nothing until " + api::FormatTime(start)};
     alarm = Earliest(alarm, start);
     hold.DropUnpromised();  // It may have been put off just as it began.
@@ -381,18 +446,23 @@ void ReservationReconciler::Review(Hold& hold, Time now) {
       if (due > now) alarm = Earliest(alarm, due);
     }
   }
-  WakeAt(hold, Earliest(alarm, hold.Expiry()));
+  WakeAt(hold, Earliest(alarm, hold.Close()));
 }
 
 void ReservationReconciler::AllocateSlots(Hold& hold, Time now) {
   const Profile& profile = ProfileFor(hold, *profile_);
   if (WantsRoom(hold)) precedence_.GiveTurns(hold, *profile_, now);
+  // Room that is booked only after its end will do.
+  std::optional<Calendar::View> until_its_end;
+  if (hold.ends_at() && WantsRoom(hold) && CalendarOf(cluster_).HasBookings())
+    until_its_end.emplace(CalendarOf(cluster_), Outlook{.window = {.until = *hold.ends_at()}});
   TakeInRunningOwners(cluster_, profile, hold);
   JudgeByRehearsal(cluster_, profile, hold, now);
   Allocation outcome = SlotAllocator(cluster_, profile, hold, random_, now).Run();
   for (Preempt& preemption : outcome.preemptions) hooks_.evict(std::move(preemption), now);
   for (const Hold* displaced : outcome.displaced) to_review_.insert(HoldRank::Of(*displaced));
   suspect_nodes_.merge(outcome.gathering_on);
+  if (outcome.wants && until_its_end) outcome.wants = Amounts();
   if (outcome.wants) wanting_[HoldRank::Of(hold)] = std::move(*outcome.wants);
 }
 

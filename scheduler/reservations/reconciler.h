@@ -7,6 +7,8 @@
 #include <set>
 #include <string>
 
+#include "scheduler/reservations/alarms.h"
+#include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/slot_verification.h"
 #include "scheduler/reservations/surveys.h"
 
@@ -18,7 +20,7 @@ namespace berth::scheduler {
 class ReservationReconciler {
  public:
   struct Hooks {
-    std::function<void(const Hold&)> on_review;
+    std::function<void(Hold&)> on_review;
     std::function<void(NodeIndex)> on_gathered;  // What slots there have so far may have changed.
     std::function<void(Preempt, Time now)> evict;
   };
@@ -32,6 +34,7 @@ class ReservationReconciler {
 
   void OnChange(const Change& change);
   void OnClaimChanged(const SlotKey& slot);
+  void OnLoanChanged(const Transient& borrower);
   void OnShieldStands(NodeIndex node);  // Or a marker.
   void OnPending(const PodPtr& pod);
   void OnNoLongerPending(const api::Pod& pod);
@@ -60,18 +63,20 @@ class ReservationReconciler {
   const Profile& profile() const { return *profile_; }
 
  private:
-  void SuspectSlotsOf(const Hold& hold);
+  void SuspectSlotsOf(Hold& hold);
   void Admit(Hold& hold);
   void Forget(const Hold& hold);
-  void WakeAt(const Hold& hold, std::optional<Time> time);
+  void WakeAt(const Hold& hold, std::optional<Time> time) { alarms_.Set(HoldRank::Of(hold), time); }
   void RefreshTerms();
   void ReviewAllThatWant();
   void ReviewThosePinnedTo(const std::string& node);
   void ReviewThoseWhoHeedOtherSlots();
-  void KeepWithinQuota(const std::string& ns);
+  void KeepWithinQuota(const std::string& ns, Time now);
   void Survey(Hold& hold);
   void Verify(const std::string& node, Time now);
+  void VerifyBookings(const std::string& node, Time now, Decisions& decisions);
   void Regrow(NodeIndex node, Time now);
+  void ReviewAndStore(const HoldRank& rank, Time now, Decisions& decisions);
   void Review(Hold& hold, Time now);
   void AllocateSlots(Hold& hold, Time now);
   std::optional<Time> SettleClaim(Hold& hold, const Hold::Slot& slot, Time now);
@@ -85,8 +90,8 @@ class ReservationReconciler {
 
   std::set<HoldRank> to_review_;
   std::set<std::string> suspect_nodes_;
-  std::set<std::pair<Time, HoldRank>> alarms_;
-  std::map<HoldRank, Time> alarm_times_;
+  Alarms<HoldRank> alarms_;
+  Alarms<std::string> node_alarms_;
   std::map<std::string, std::set<SlotKey>> inherited_promises_;  // By the UID of a pending pod.
   std::map<HoldRank, Amounts> wanting_;  // What a node must have free to be worth a new try.
   bool terms_are_stale_ = false;

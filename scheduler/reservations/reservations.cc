@@ -11,7 +11,9 @@ Reservations::Reservations(ComponentHost& host)
       reconciler_(
           cluster_,
           {.on_review =
-               [this](const Hold& hold) {
+               [this](Hold& hold) {
+                 evictor_.OnReview(hold);
+                 overbooking_.OnReview(hold);
                  demands_.OnReview(hold);
                  diagnostics_.Touch(hold.meta().ns);
                },
@@ -72,15 +74,26 @@ void Reservations::OnNoLongerPending(const api::Pod& pod) {
 
 void Reservations::OnAssumed(Assignment& assignment) {
   demands_.OnPodChanged(*assignment.pod);
-  // A claim that came with the pod, copied from another, must not count once it is bound.
-  if (assignment.pod->meta.annotations.contains(api::kClaimedKey)) {
-    assignment.annotations.emplace(api::kClaimedKey, "");
+  const Resident& resident = *cluster_.ledger.FindPod(assignment.pod->meta.uid);
+  CalendarOf(cluster_).Assume(resident, Stay::Of(assignment.annotations));
+  evictor_.OnAssumed(resident);
+  // A slot that gathers makes do with less while a guest is there.
+  if (assignment.annotations.contains(api::kEndsAtKey)) reconciler_.Suspect(resident.node);
+
+  // What came with the pod, copied from another, must not count once it is bound.
+  for (const std::string_view key : {api::kClaimedKey, api::kEndsAtKey, api::kBorrowedKey}) {
+    if (assignment.pod->meta.annotations.contains(key)) assignment.annotations.emplace(key, "");
   }
   if (assignment.slot) reconciler_.OnClaimChanged(*assignment.slot);
 }
 
 void Reservations::OnNoLongerAssumed(const Assignment& assignment) {
   demands_.OnPodChanged(*assignment.pod);
+  CalendarOf(cluster_).Unassume(assignment.pod->meta.uid);
+  evictor_.OnNoLongerAssumed(assignment);
+  const Resident& resident = *cluster_.ledger.FindPod(assignment.pod->meta.uid);
+  OnLoanChanged(resident);
+  shielder_.OnGuestChanged(resident);
   if (!assignment.slot) return;
   reconciler_.OnClaimChanged(*assignment.slot);
   // A victim that is not bound yet only goes back to the queue, so no watch will tell of it.
@@ -100,7 +113,15 @@ void Reservations::OnBound(const BoundPod& bound, Time now) {
     if (bound.before.slot) reconciler_.OnClaimChanged(*bound.before.slot);
     if (bound.after.slot) reconciler_.OnClaimChanged(*bound.after.slot);
   }
-  if (!bound.counts_alike || before->started != pod->started) reconciler_.Suspect(bound.after.node);
+  const bool has_new_stay =
+      before && Stay::Of(before->meta.annotations) != Stay::Of(pod->meta.annotations);
+  if (!bound.counts_alike || has_new_stay || before->started != pod->started ||
+      before->deadline != pod->deadline)
+    reconciler_.Suspect(bound.after.node);
+  if (has_new_stay && !bound.was_assumed)
+    cluster_.changes.push_back({Change::Kind::kRoomFreed, bound.after.node});
+  if (!bound.counts_alike) OnLoanChanged(bound.after);
+  evictor_.OnBound(bound.after);
   if (bound.after.slot && pod->preempted && !(before && before->preempted)) {
     reconciler_.OnPreempted(*bound.after.slot, now);
   }
@@ -114,9 +135,30 @@ void Reservations::OnBound(const BoundPod& bound, Time now) {
 void Reservations::OnGone(const api::Pod& pod, const Resident* resident) {
   OnPodsChanged(pod.meta.ns);
   guard_.OnGone(pod);
+  evictor_.OnGone(pod);
   if (resident == nullptr) return;
+  OnLoanChanged(*resident);
   reconciler_.OnGone(resident->pod);
   if (resident->slot) reconciler_.OnClaimChanged(*resident->slot);
+}
+
+void Reservations::OnLoanChanged(const Resident& pod) {
+  const Transient* it =
+      CalendarOf(cluster_).HasBorrowers() ? CalendarOf(cluster_).Find(pod) : nullptr;
+  if (it != nullptr && it->stay.IsBorrowed()) reconciler_.OnLoanChanged(*it);
+}
+
+// Its deadline may be one that a booking counts on, or one that lets its pods be backfilled.
+void Reservations::OnJobChanged(const api::ObjectMeta& meta) {
+  if (!cluster_.ledger.HasRooms()) return;
+  const auto job = cluster_.catalog.Find<api::Job>(meta.Key());
+  if (job && !job->time_limit && meta.generation <= 1) return;
+  for (const Roster::Entry& it : cluster_.roster.In(meta.ns)) {
+    const api::ObjectMeta& pod = it.pod->meta;
+    if (!pod.controller || pod.controller->uid != meta.uid) continue;
+    const Resident* resident = cluster_.ledger.FindPod(pod.uid);
+    resident != nullptr ? reconciler_.Suspect(resident->node) : host_.Retry(pod.uid);
+  }
 }
 
 void Reservations::OnPodsChanged(const std::string& ns) {
@@ -158,6 +200,7 @@ void Reservations::OnCataloged(const AnyObject& object, bool has_new_spec) {
     if (kind.name != api::Namespace::kKind.name) diagnostics_.TouchAll();
   } else if (WorkloadKinds::Has(kind)) {
     if (!has_new_spec) return;
+    if (kind.name == api::Job::kKind.name) OnJobChanged(object.meta);
     reconciler_.OnWorkloadChanged(kind, object.meta);
     diagnostics_.Touch(object.meta.ns);
   } else if (kind.name == api::DaemonSet::kKind.name && has_new_spec) {
@@ -177,7 +220,12 @@ void Reservations::OnProfile(const std::string& name, const ProfilePtr& profile)
 
 void Reservations::OnChange(const Change& change) {
   if (change.kind == Change::Kind::kLookupChanged) return reconciler_.OnLookupChanged();
-  if (change.IsOfANode()) diagnostics_.TouchAll();
+  if (change.IsOfANode()) {
+    CalendarOf(cluster_).OnNodeChanged(cluster_.nodes().Name(change.node));
+    diagnostics_.TouchAll();
+  }
+  evictor_.OnNodeChanged(change.node);
+  overbooking_.OnAnyChange();
   if (change.kind == Change::Kind::kNodeRemoved)
     guard_.OnNodeGone(cluster_.nodes().Name(change.node));
   reconciler_.OnChange(change);
@@ -198,15 +246,25 @@ Status Reservations::PreBind(const Assignment& assignment) const {
   const Resident& resident = *cluster_.ledger.FindPod(assignment.pod->meta.uid);
   const std::optional<SlotKey>& slot = assignment.slot;
   const Hold* claimed = slot ? FindHold(cluster_, slot->ns, slot->holder_uid) : nullptr;
-  if (!ShieldPodsOf(cluster_).IsInTheWayOf(resident, claimed)) return Status::Pass();
-  return Status::Wait(std::chrono::seconds(60),
+  if (Status status = evictor_.PreBind(resident); status.Stops()) return status;
+  if (!ShieldPodsOf(cluster_).IsInTheWayOf(resident, claimed, evictor_.AssumedAfter(resident)))
+    return Status::Pass();
+  const Duration for_borrowers = claimed != nullptr && claimed->spec().lend
+                                     ? std::chrono::seconds(claimed->spec().lend->grace_seconds)
+                                     : Duration();
+  return Status::Wait(std::chrono::seconds(60) + for_borrowers,
                       fmt::format("a shield on node {} has not stopped", assignment.node));
 }
 
 std::optional<Time> Reservations::NextDue() const {
   if (!departures_.empty()) return Time();
-  return Earliest(Earliest(Earliest(guard_.NextDue(), reconciler_.NextDue()), demands_.NextDue()),
-                  Earliest(shielder_.NextDue(), diagnostics_.NextDue()));
+  std::optional<Time> due;
+  for (const std::optional<Time> it :
+       {guard_.NextDue(), reconciler_.NextDue(), evictor_.NextDue(), demands_.NextDue(),
+        shielder_.NextDue(), overbooking_.NextDue(), diagnostics_.NextDue()}) {
+    due = Earliest(due, it);
+  }
+  return due;
 }
 
 void Reservations::Step(Time now, Decisions& decisions) {
@@ -219,10 +277,14 @@ void Reservations::Step(Time now, Decisions& decisions) {
     guard_.Step(now);
   } else if (is_due(reconciler_)) {
     reconciler_.Step(now, decisions);
+  } else if (is_due(evictor_)) {
+    evictor_.Step(now, decisions);
   } else if (is_due(demands_)) {
     demands_.Step(now);
   } else if (is_due(shielder_)) {
     shielder_.Step(now, decisions);
+  } else if (is_due(overbooking_)) {
+    overbooking_.Step(reconciler_.profile(), now, decisions);
   } else {
     diagnostics_.Step(now, decisions);
   }

@@ -6,6 +6,8 @@
 
 #include "api/guard.h"
 #include "scheduler/framework/component.h"
+#include "scheduler/reservations/calendar/evictor.h"
+#include "scheduler/reservations/calendar/overbooking.h"
 #include "scheduler/reservations/diagnostics.h"
 #include "scheduler/reservations/guard/guard.h"
 #include "scheduler/reservations/reconciler.h"
@@ -63,6 +65,8 @@ class Reservations final : public Component {
   };
 
   void TakeShieldPod(const api::ShieldPod& shield_pod, bool exists);
+  void OnJobChanged(const api::ObjectMeta& job);
+  void OnLoanChanged(const Resident& pod);
   void OnPodsChanged(const std::string& ns);
   void HoldRoomOf(const PodPtr& pod, Time now, Decisions& decisions);
 
@@ -71,6 +75,8 @@ class Reservations final : public Component {
   ReservationReconciler reconciler_;
   Guard guard_{cluster_, reconciler_};
   Shielder shielder_{cluster_};
+  Evictor evictor_{host_};
+  Overbooking overbooking_{cluster_};
   Demands demands_;
   HoldDiagnostics diagnostics_{cluster_};
   std::string shield_pod_namespace_;

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "scheduler/reservations/allowance.h"
+#include "scheduler/reservations/calendar/ends.h"
 #include "scheduler/reservations/probe.h"
 #include "scheduler/reservations/slot_size.h"
 
@@ -82,7 +83,9 @@ class Intake {
       if (resident == nullptr) continue;
       const Room* room = resident->slot ? cluster_.ledger.FindRoom(*resident->slot) : nullptr;
       const bool has_a_slot = room != nullptr && !(room->held.empty() && room->goal.empty());
-      if (!has_a_slot && IsARunningOwner(*it.pod)) strays.push_back(it.pod);
+      // A guest has its room only for a while, and a slot would keep it for longer.
+      const bool is_a_guest = !resident->slot && Stay::Of(it.pod->meta.annotations) != Stay();
+      if (!has_a_slot && !is_a_guest && IsARunningOwner(*it.pod)) strays.push_back(it.pod);
     }
     std::ranges::sort(strays, {},
                       [](const PodPtr& it) { return std::tie(it->meta.created, it->meta.name); });

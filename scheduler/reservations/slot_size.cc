@@ -23,4 +23,12 @@ api::Resources SizeOf(const api::Pod::Spec& pod) {
   return size;
 }
 
+api::Resources RequestsOf(const Amounts& amounts, const ResourceNames& names) {
+  api::Resources requests;
+  for (const auto [id, amount] : amounts) {
+    if (id > resource::kPods) requests.Set(names.Name(id), amount);
+  }
+  return requests;
+}
+
 }  // namespace berth::scheduler

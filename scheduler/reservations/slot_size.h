@@ -2,6 +2,7 @@
 
 #include "api/pod.h"
 #include "api/resources.h"
+#include "scheduler/ledger/amounts.h"
 
 namespace berth::scheduler {
 
@@ -11,5 +12,8 @@ namespace berth::scheduler {
 api::Pod::Spec PodOfSize(const api::Resources& size, api::Pod::Spec pod = {});
 
 api::Resources SizeOf(const api::Pod::Spec& pod);
+
+// Those of the amounts that a pod can request.
+api::Resources RequestsOf(const Amounts& amounts, const ResourceNames& names);
 
 }  // namespace berth::scheduler

@@ -12,8 +12,8 @@ namespace berth::scheduler {
 // The order in which Reservations get room, and the reverse of that in which they lose it.
 struct HoldRank {
   static HoldRank Of(const Hold& hold) {
-    return {!hold.terms.keeps_a_pods_room, -hold.terms.priority, hold.meta().created,
-            hold.meta().ns, hold.meta().uid};
+    return {!hold.terms.NeverYields(), -hold.terms.priority, hold.meta().created, hold.meta().ns,
+            hold.meta().uid};
   }
 
   bool IsOutrankedBy(const api::Pod& pod) const {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "scheduler/framework/cycle.h"
+#include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/daemons.h"
 #include "scheduler/reservations/decisions.h"
 #include "scheduler/reservations/hold.h"
@@ -20,7 +21,8 @@ inline constexpr int64_t kStandInPriority = INT32_MAX;
 
 // In the Cluster's state.
 struct ReservationState {
-  explicit ReservationState(Ledger& ledger) : adoptions(ledger), shield_pods(ledger) {}
+  explicit ReservationState(Cluster& cluster)
+      : adoptions(cluster.ledger), shield_pods(cluster.ledger, CalendarOf(cluster)) {}
 
   Adoptions adoptions;
   std::map<std::string, HoldsByUid> holds;  // By namespace.
@@ -54,6 +56,11 @@ auto* FindHold(auto& cluster, const std::string& ns, const std::string& uid) {
 inline const Hold::Slot* FindSlot(const Cluster& cluster, const SlotKey& key) {
   const Hold* hold = FindHold(cluster, key.ns, key.holder_uid);
   return hold != nullptr ? hold->Find(key) : nullptr;
+}
+
+inline bool HasHeldOrBookedRoom(const Cluster& cluster, NodeIndex node) {
+  return !cluster.ledger.SlotsOn(node).empty() ||
+         !CalendarOf(cluster).PageOf(node).bookings.empty();
 }
 
 inline bool WouldClaim(const Cluster& cluster, const Hold& hold, const api::Pod& pod) {

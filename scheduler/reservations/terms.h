@@ -37,8 +37,9 @@ struct Terms {
   // Whether a namespace that holds `total` passes a cap on one of the resources in `size`.
   bool PassesACap(const api::Resources& total, const api::Resources& size) const;
 
+  bool NeverYields() const { return keeps_a_pods_room || is_booked; }
   bool IsOutrankedBy(const api::Pod& pod) const {
-    return !keeps_a_pods_room && pod.spec.priority > priority;
+    return !NeverYields() && pod.spec.priority > priority;
   }
 
   int64_t priority = 0;
@@ -46,6 +47,7 @@ struct Terms {
   // A hold on delete ranks above all, but only while it keeps what its pod had: not once it has
   // been edited, or has gone without its slot.
   bool keeps_a_pods_room = false;
+  bool is_booked = false;
   bool tolerates_its_resources = false;     // As the API server has every pod do.
   std::vector<api::QuotaTraits> counts_as;  // A quota that counts any such pod counts its slots.
   std::string class_refusal;  // Why it doesn't get the class that it names, if that exists.

@@ -56,6 +56,20 @@ void Rig::Advance(Duration time) {
   Settle();
 }
 
+void Rig::RunUntil(Time end) {
+  while (now < end) {
+    Time next = std::min(end, engine->NextDue().value_or(end));
+    std::optional<std::string> first_to_go;
+    for (const auto& [name, pod] : pods) {
+      if (!pod.meta.deleted || *pod.meta.deleted > next || !pod.meta.finalizers.empty()) continue;
+      next = *pod.meta.deleted;
+      first_to_go = name;
+    }
+    now = std::max(now, next);
+    first_to_go ? Delete(*first_to_go) : Settle();
+  }
+}
+
 void Rig::Restart() {
   binds.clear();
   shield_pod_writes.clear();
@@ -220,6 +234,21 @@ void Rig::Carry(const Preempt& preemption) {
     pod->preempted = true;
     Publish(*pod);
   }
+}
+
+void Rig::Carry(const EvictPod& eviction) {
+  evicted.try_emplace(eviction.pod->meta.name, now);
+  if (hold_evictions) return;
+  api::Pod& pod = pods.at(eviction.pod->meta.name);
+  pod.meta.deleted = now + pod.spec.grace;
+  pod.preempted = true;
+  Publish(pod);
+}
+
+void Rig::Carry(const AnnotateEnd& annotation) {
+  api::Pod& pod = pods.at(annotation.pod->meta.name);
+  for (const auto& [key, value] : annotation.Annotations()) pod.meta.annotations[key] = value;
+  Publish(pod);
 }
 
 void Rig::Carry(const ReportUnscheduled& report) {

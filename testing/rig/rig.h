@@ -43,6 +43,10 @@ class Rig {
   void Delete(const std::string& name);
   void Advance(Duration time);
 
+  // The clock stops wherever something is due, and pods go when their grace is over, unless they
+  // have a finalizer.
+  void RunUntil(Time end);
+
   // A new engine that knows only what was stored. What was in flight is lost.
   void Restart();
 
@@ -62,6 +66,8 @@ class Rig {
   std::deque<AskExtenders> extender_calls;
   std::vector<Preempt> preemptions;
   std::vector<std::string> Victims() const;
+  std::map<std::string, Time> evicted;  // By the calendar: when each pod was, and was warned.
+  std::map<std::string, Time> warned;
 
   // Shield pods stand as soon as they are raised, and go as soon as they are dropped, unless…
   bool hold_shield_pods = false;   // …their writes wait in `shield_pod_writes`,
@@ -108,6 +114,9 @@ class Rig {
   void Carry(const StartHold& hold) { unmade_.push_back(*hold.reservation); }
   void Carry(const ReportNoHold& report) { why_not_held.push_back(report.why); }
   void Carry(const CreateShieldPod& raise) { shield_pod_writes.emplace_back(raise); }
+  void Carry(const EvictPod& eviction);
+  void Carry(const WarnOfEviction& warning) { warned[warning.pod->meta.name] = now; }
+  void Carry(const AnnotateEnd& annotation);
   void Carry(const FindShieldPod& seek);
   void Carry(const DeleteShieldPod& drop) { shield_pod_writes.emplace_back(drop); }
   void Publish(const api::ShieldPod& shield_pod);

@@ -48,6 +48,11 @@ struct DecisionDescriber {
   std::string operator()(const FindShieldPod& it) const {
     return "seek " + it.shield_pod.meta.name;
   }
+  std::string operator()(const EvictPod& it) const {
+    return fmt::format("evict {}: {}", it.pod->meta.name, it.why);
+  }
+  std::string operator()(const WarnOfEviction& it) const { return "warn " + it.pod->meta.name; }
+  std::string operator()(const AnnotateEnd& it) const { return "annotate " + it.pod->meta.name; }
   std::string operator()(const DeleteShieldPod& it) const { return "drop " + it.shield_pod.name; }
 };
 

@@ -174,6 +174,22 @@ void Executor::Start(const DeleteShieldPod& drop) {
       });
 }
 
+void Executor::Start(const EvictPod& eviction) {
+  const PodPtr pod = eviction.pod;
+  Call(
+      "evict " + pod->meta.name, [this, pod] { return DeletePod(world_, pod->meta, true); },
+      [](const Result<>&) {});
+}
+
+void Executor::Start(const AnnotateEnd& annotation) {
+  Call(
+      "annotate " + annotation.pod->meta.name,
+      [this, annotation] {
+        return AnnotatePod(world_, annotation.pod->meta, annotation.Annotations());
+      },
+      [](const Result<>&) {});
+}
+
 void Executor::EnsureCreated(const Creation& create, const UidHandler& on_outcome,
                              CreationRules rules) {
   const auto uid = std::make_shared<std::string>();

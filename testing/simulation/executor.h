@@ -57,6 +57,9 @@ class Executor {
   void Start(const CreateShieldPod& raise);
   void Start(const FindShieldPod& seek);
   void Start(const DeleteShieldPod& drop);
+  void Start(const EvictPod& eviction);
+  void Start(const AnnotateEnd& annotation);
+  void Start(const WarnOfEviction& /*only_an_event*/) {}
   void Start(const AskExtenders& /*there_are_none*/) {}
   void Start(const PatchObjects& /*no_pod_has_volumes*/) {}
   void Start(const ReportNoHold& /*only_an_event*/) {}

@@ -59,6 +59,15 @@ Result<> DeletePod(World& world, const api::ObjectMeta& pod, bool preempted) {
   });
 }
 
+Result<> AnnotatePod(World& world, const api::ObjectMeta& pod, const api::StringMap& annotations) {
+  return WithObject<api::Pod>(world.store, pod, [&](api::Pod annotated) {
+    const api::StringMap before = annotated.meta.annotations;
+    for (const auto& [key, value] : annotations) annotated.meta.annotations[key] = value;
+    if (annotated.meta.annotations != before) world.store.Put(std::move(annotated));
+    return Result<>();
+  });
+}
+
 Result<std::string> CreateHold(World& world, api::Reservation hold) {
   hold.meta.labels.emplace(api::kHoldOnDeleteLabel, "true");
   return UidOrConflict(world.store.Create(std::move(hold)));

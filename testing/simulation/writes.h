@@ -11,6 +11,7 @@ namespace berth::scheduler::simulation {
 Result<> BindPod(World& world, const api::ObjectMeta& pod, const std::string& node,
                  const api::StringMap& annotations);
 Result<> DeletePod(World& world, const api::ObjectMeta& pod, bool preempted);
+Result<> AnnotatePod(World& world, const api::ObjectMeta& pod, const api::StringMap& annotations);
 Result<> MakeShieldPodStand(World& world, const api::ShieldPod& shield_pod);
 Result<> EraseShieldPod(World& world, const DeleteShieldPod& drop);
 

@@ -86,7 +86,7 @@ const api::Pod* Guard::FindPod(const api::BindingReview& binding) const {
 
 bool Guard::HasAnythingAtStake(NodeIndex node) const {
   const std::string& name = cluster_.nodes().Name(node);
-  return !cluster_.ledger.SlotsOn(node).empty() ||
+  return HasHeldOrBookedRoom(cluster_, node) ||
          std::ranges::any_of(deletions_,
                              [&](const auto& it) { return it.pod->node_name() == name; }) ||
          std::ranges::any_of(cluster_.ledger.PodsOn(node),
@@ -132,6 +132,10 @@ Guard::Stake Guard::SupposeHolds(WhatIf& what_if, NodeIndex node, const api::Pod
     if ((it->slot && was_just_claimed) || AsksForAHold(cluster_, *it->pod))
       stake.kept.Add(it->amounts);
   }
+  for (const Page::Booking& it : CalendarOf(cluster_).PageOf(node).bookings | std::views::values) {
+    stake.kept.Add(it.each);
+    if (it.hold->meta().ns == pod.meta.ns) stake.own = it.hold;
+  }
   SupposeHoldsToCome(what_if, node, stake, now);
   return stake;
 }
@@ -165,7 +169,7 @@ Ruling Guard::Judge(const api::PreemptionReview& preemption, Time now) {
   if (found == nullptr || cluster_.nodes().At(found->node) == nullptr) return {};
   const Resident victim = *found;
   const api::Node& node = *cluster_.nodes().At(victim.node);
-  if (cluster_.ledger.SlotsOn(victim.node).empty() && !IsOverstated(node.meta.name, now)) return {};
+  if (!HasHeldOrBookedRoom(cluster_, victim.node) && !IsOverstated(node.meta.name, now)) return {};
 
   // The review doesn't say whom the eviction is for. Since 1.33 that pod is nominated at about the
   // same time; before, only afterwards.
@@ -224,7 +228,8 @@ std::optional<std::string> Guard::WhyNotEvict(const Resident& victim, const api:
   for (const auto& [hold, key] : TenantsOf(cluster_, node)) {
     const Room* room = ledger.FindRoom(key);
     if (!hold->IsPool() || room == nullptr || room->held.empty()) continue;
-    const bool yields = Outranks(preemptor, *hold, cluster_.catalog);
+    const bool yields =
+        Outranks(preemptor, *hold, cluster_.catalog) && !hold->HasASuccessorBooked(key.node);
     if (!yields && victim.slot && *victim.slot == key) {
       return "the pod's room would only go back to its Reservation";
     }
@@ -274,7 +279,7 @@ void Guard::Dismiss(const std::string& uid) {
 bool Guard::IsNeeded(Time now) const {
   const auto is_live = [&](const Hold& hold) {
     return !IsOver(hold, now) && hold.spec().count > 0 &&
-           (!hold.spec().start_at || hold.reservation().Start() <= now);
+           (hold.spec().firm || !hold.spec().start_at || hold.reservation().Start() <= now);
   };
   const auto asks = [](const auto& workload) { return IsAnnotatedForAHold(workload->meta); };
   return !asking_.empty() ||

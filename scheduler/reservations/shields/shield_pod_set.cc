@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {
@@ -13,21 +14,30 @@ const ShieldPodSet::ByName& ShieldPodSet::At(const std::string& place) const {
   return shield_pods != nullptr ? *shield_pods : kNone;
 }
 
-bool ShieldPodSet::LeavesRoom(NodeIndex node, const Amounts& more) const {
-  Amounts wanted = more;
+Amounts ShieldPodSet::TakenByShields(NodeIndex node) const {
+  Amounts taken;
   for (const Entry& entry : At(ledger_.nodes().Name(node)) | std::views::values) {
-    if (entry.TakesRoom()) wanted.Add(ledger_.Measure(PodOfSize(entry.shield_pod.size)));
+    if (entry.TakesRoom()) taken.Add(ledger_.Measure(PodOfSize(entry.shield_pod.size)));
   }
+  return taken;
+}
+
+bool ShieldPodSet::LeavesRoom(NodeIndex node, const Amounts& more) const {
+  Amounts wanted = TakenByShields(node);
+  wanted.Add(more);
   return std::ranges::all_of(wanted, [&](Amounts::Entry it) {
-    return !resource::IsAllocatable(it.id) ||
-           it.amount <= ledger_.Free(it.id, node) + ledger_.Idle(it.id)[node];
+    return !resource::IsAllocatable(it.id) || it.amount <= ledger_.Vacant(it.id, node);
   });
 }
 
-bool ShieldPodSet::IsInTheWayOf(const Resident& pod, const Hold* claimed) const {
+bool ShieldPodSet::IsInTheWayOf(const Resident& pod, const Hold* claimed,
+                                const Amounts& later) const {
   const ByName& shield_pods = At(ledger_.nodes().Name(pod.node));
   if (shield_pods.empty()) return false;
-  if (!LeavesRoom(pod.node, {})) return true;
+  for (const auto [id, amount] : TakenByShields(pod.node)) {
+    if (resource::IsAllocatable(id) && amount > ledger_.Vacant(id, pod.node) + later[id])
+      return true;
+  }
 
   // An owner doesn't make do with the node's free room, which another scheduler may take too.
   const Hold::Slot* slot = claimed != nullptr ? claimed->Find(*pod.slot) : nullptr;
@@ -55,8 +65,33 @@ bool ShieldPodSet::IsGuarded(const Hold& hold, const Hold::Slot& slot) const {
          ShieldSize(hold, slot).empty();
 }
 
+// Other schedulers count a shield from when it exists.
+std::optional<Hold::Problem> ShieldPodSet::ExposureOfBookingsOn(const std::string& name) const {
+  const std::optional<NodeIndex> node = ledger_.nodes().Find(name);
+  api::Resources bare =
+      RequestsOf(node ? calendar_.GapOn(*node).whole : Amounts(), ledger_.resources());
+  const std::string* refusal = nullptr;
+  for (const Entry& it : At(name) | std::views::values) {
+    if (it.shield_pod.reservation != api::ShieldPod::kCalendar) continue;
+    if (it.IsSeenByOthers() && !it.unwanted_since) bare = bare.Without(it.shield_pod.size);
+    if (!it.refusal.empty()) refusal = &it.refusal;
+  }
+  if (bare.empty()) return std::nullopt;
+  if (refusal != nullptr) return {{"ShieldRefused", *refusal}};
+  return {{"Shielding", fmt::format("the shield on node {} has yet to start", name)}};
+}
+
 std::optional<Hold::Problem> ShieldPodSet::ExposureOf(const Hold& hold) const {
   if (!enabled) return std::nullopt;
+  if (hold.booking() && !hold.IsPromised()) {
+    for (const std::string& node : hold.booking()->nodes) {
+      if (auto exposure = ExposureOfBookingsOn(node)) return exposure;
+    }
+  }
+  // A borrower may finish at any moment, and its room is then shielded again.
+  const api::Condition* ready = api::FindCondition(hold.reservation().status.conditions, "Ready");
+  const bool stays_ready = hold.spec().lend && ready != nullptr && ready->IsTrue();
+
   const std::string key = hold.meta().Key();
   std::vector<const Hold::Slot*> exposed;
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
@@ -65,7 +100,7 @@ std::optional<Hold::Problem> ShieldPodSet::ExposureOf(const Hold& hold) const {
       if (entry.IsOf(key, slot.id) && !entry.refusal.empty())
         return {{"ShieldRefused", entry.refusal}};
     }
-    if (!IsGuarded(hold, slot)) exposed.push_back(&slot);
+    if (!IsGuarded(hold, slot) && !(stays_ready && hold.IsStored(slot))) exposed.push_back(&slot);
   }
   if (std::ssize(exposed) <= hold.CountSpare()) return std::nullopt;
   return {
@@ -76,7 +111,7 @@ std::optional<Hold::Problem> ShieldPodSet::ExposureOf(const Hold& hold) const {
 api::Resources ShieldSize(const Hold& hold, const Hold::Slot& slot) {
   api::Resources idle = api::WithoutBandwidth(slot.size);
   for (const Resident* it : hold.RoomOf(slot).pods) idle = idle.Without(it->pod->spec.requests);
-  return idle;
+  return idle.Without(hold.LentOf(slot));
 }
 
 }  // namespace berth::scheduler

@@ -37,6 +37,9 @@ class ShieldPodSet {
 
     bool IsGoing() const { return dropped || shield_pod.meta.deleted || shield_pod.finished; }
     bool Stands() const { return shield_pod.stands && !IsGoing(); }
+    bool IsSeenByOthers() const {
+      return shield_pod.role == api::ShieldPod::Role::kShield ? seen && !IsGoing() : Stands();
+    }
     bool MayExist() const { return seen || raising || made; }
     // Whether there may be a pod of its name beyond what the watch has shown.
     bool MayBeAheadOfWatch() const {
@@ -52,15 +55,16 @@ class ShieldPodSet {
   };
   using ByName = std::map<std::string, Entry>;
 
-  explicit ShieldPodSet(Ledger& ledger) : ledger_(ledger) {}
+  ShieldPodSet(Ledger& ledger, const Calendar& calendar) : ledger_(ledger), calendar_(calendar) {}
 
   const ByName& At(const std::string& place) const;
 
   // Whether a kubelet would admit this much beside the node's pods, assumed ones too, and shields.
   bool LeavesRoom(NodeIndex node, const Amounts& more) const;
 
-  // Whether an assumed pod must wait for a shield to stop. `claimed` has its slot, if any.
-  bool IsInTheWayOf(const Resident& pod, const Hold* claimed) const;
+  // Whether an assumed pod must wait for a shield to stop. `claimed` has its slot, if any, and
+  // `later` is taken by pods that are to be bound after it.
+  bool IsInTheWayOf(const Resident& pod, const Hold* claimed, const Amounts& later) const;
 
   // One that takes all of its idle room.
   bool HasStandingShield(const Hold& hold, const Hold::Slot& slot) const;
@@ -76,10 +80,15 @@ class ShieldPodSet {
   std::map<std::string, Demand> demands;  // By the place of their pending shields.
 
  private:
+  Amounts TakenByShields(NodeIndex node) const;
+  std::optional<Hold::Problem> ExposureOfBookingsOn(const std::string& node) const;
+
   Ledger& ledger_;
+  const Calendar& calendar_;
 };
 
-// What of the slot a shield should take: all that a kubelet counts, less what its pods do.
+// What of the slot a shield should take: all that a kubelet counts, less what its pods and
+// borrowers do.
 api::Resources ShieldSize(const Hold& hold, const Hold::Slot& slot);
 
 }  // namespace berth::scheduler

@@ -43,12 +43,8 @@ bool MayHaveAShield(const Cluster& cluster, const Hold& hold, const Hold::Slot& 
 
 // Autoscalers don't count markers, so what a slot has gathered needs a shield too.
 api::Resources RoomToShield(const Ledger& ledger, const Hold& hold, const Hold::Slot& slot) {
-  if (!slot.gathering) return ShieldSize(hold, slot);
-  api::Resources gathered;
-  for (const auto [id, amount] : hold.RoomOf(slot).Idle()) {
-    if (id > resource::kPods) gathered.Set(ledger.resources().Name(id), amount);
-  }
-  return gathered;
+  return slot.gathering ? RequestsOf(hold.RoomOf(slot).Idle(), ledger.resources())
+                        : ShieldSize(hold, slot);
 }
 
 // An autoscaler that replaces the node goes by a shield's selector and affinity. But a kubelet
@@ -68,18 +64,15 @@ api::ShieldPod::Wants WantsOf(const api::ShieldPod& shield_pod, const Hold& hold
   return wants;
 }
 
-api::ShieldPod ShieldPodFor(Role role, const Hold& hold, const Hold::Slot& slot,
-                            api::Resources size) {
-  api::ShieldPod shield_pod{.role = role,
-                            .reservation = hold.meta().Key(),
-                            .slot = slot.id,
-                            .node = slot.node,
-                            .size = std::move(size)};
-  shield_pod.meta.name =
-      api::DerivedName((role == Role::kMarker ? "marker-" : "shield-") + hold.meta().name,
-                       fmt::format("{} {} {} {}", shield_pod.reservation, slot.id, slot.node,
-                                   shield_pod.size.ToString()));
-  return shield_pod;
+// For the same room as `like`.
+api::ShieldPod ShieldPodFor(Role role, api::ShieldPod like, api::Resources size) {
+  like.role = role;
+  like.size = std::move(size);
+  like.meta.name = api::DerivedName(
+      (role == Role::kMarker ? "marker-" : "shield-") +
+          like.reservation.substr(like.reservation.find('/') + 1),
+      fmt::format("{} {} {} {}", like.reservation, like.slot, like.node, like.size.ToString()));
+  return like;
 }
 
 }  // namespace
@@ -154,8 +147,13 @@ void Shielder::Touch(const api::ShieldPod& shield_pod) {
 void Shielder::OnNodeChanged(NodeIndex node) {
   if (!shield_pods_.enabled) return;
   const std::string& name = cluster_.nodes().Name(node);
-  if (!cluster_.ledger.SlotsOn(node).empty() || shield_pods_.by_place.contains(name))
+  if (HasHeldOrBookedRoom(cluster_, node) || shield_pods_.by_place.contains(name))
     to_visit_.insert(name);
+}
+
+// Nothing else tells when its Binding has landed.
+void Shielder::OnGuestChanged(const Resident& pod) {
+  if (CalendarOf(cluster_).Find(pod) != nullptr) OnNodeChanged(pod.node);
 }
 
 std::optional<Time> Shielder::NextDue() const {
@@ -171,10 +169,7 @@ void Shielder::Step(Time now, Decisions& decisions) {
   if (const Demand* demand = api::Find(shield_pods_.demands, place)) {
     Show(visit, *demand);
   } else if (const auto node = cluster_.nodes().Find(place); shield_pods_.enabled && node) {
-    for (const auto& [hold, key] : TenantsOf(cluster_, *node)) {
-      ShieldSlot(visit, *hold, *hold->Find(key));
-      if (has_changed) decisions.emplace_back(StoreReservation{hold->meta().Key()});
-    }
+    ShieldNode(visit, *node, has_changed);
   }
   for (auto next = visit.shield_pods.begin(); next != visit.shield_pods.end();) {
     const auto entry = next++;
@@ -185,49 +180,100 @@ void Shielder::Step(Time now, Decisions& decisions) {
   if (auto nodes = awaiting_.extract(place)) to_visit_.merge(nodes.mapped());
 }
 
+void Shielder::ShieldNode(Visit& visit, NodeIndex node, bool has_changed) {
+  const Page& page = CalendarOf(cluster_).PageOf(node);
+  bool is_promised = !page.bookings.empty();
+  for (const auto& [hold, key] : TenantsOf(cluster_, node)) {
+    ShieldSlot(visit, *hold, *hold->Find(key));
+    is_promised |= hold->booking().has_value();
+    if (has_changed) visit.decisions.emplace_back(StoreReservation{hold->meta().Key()});
+  }
+  if (!page.bookings.empty()) ShieldBookings(visit, node);
+  for (const Page::Booking& it : page.bookings | std::views::values) {
+    if (has_changed && !it.hold->IsPromised())
+      visit.decisions.emplace_back(StoreReservation{it.hold->meta().Key()});
+  }
+
+  // Here room passes from one hold's shield to another's, and must never be without.
+  if (!is_promised || !visit.is_unrelieved) return;
+  for (const auto& [name, entry] : visit.shield_pods) {
+    if (entry.IsSeenByOthers()) visit.kept.insert(name);
+  }
+}
+
+// One shield stands for the node's peak, so windows that don't overlap share it.
+void Shielder::ShieldBookings(Visit& visit, NodeIndex node) {
+  const Ledger& ledger = cluster_.ledger;
+  const Calendar::Gap gap = CalendarOf(cluster_).GapOn(node);
+  const Hold& any = *CalendarOf(cluster_).PageOf(node).bookings.begin()->second.hold;
+  const bool has_a_place = gap.free[resource::kPods] + ledger.Free(resource::kPods, node) > 0;
+  Cover(visit, node,
+        {.hold = any,
+         .shield = ShieldPodFor(
+             Role::kShield,
+             {.reservation = std::string(api::ShieldPod::kCalendar), .node = visit.place},
+             RequestsOf(gap.free, ledger.resources())),
+         .whole = RequestsOf(gap.whole, ledger.resources()),
+         .may_run = has_a_place && !IsClosedTo(cluster_.nodes().At(node), any.spec().placement)});
+}
+
 void Shielder::ShieldSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot) {
   if (hold.IsSpent(slot) || api::WithoutBandwidth(slot.size).empty()) return;
   if (hold.giving_way.contains(slot.id)) return;  // A marker would outrank the pod.
-  const api::ShieldPod shield =
-      ShieldPodFor(Role::kShield, hold, slot, RoomToShield(cluster_.ledger, hold, slot));
-  const bool may_run = !shield.size.empty() && MayHaveAShield(cluster_, hold, slot);
+
+  const Room& room = hold.RoomOf(slot);
+  const api::Resources lent_for_now = hold.LentOf(slot, /*with_unsettled=*/false);
+  api::Resources whole = api::WithoutBandwidth(slot.size).Without(lent_for_now);
+  for (const Resident* it : room.pods | std::views::filter(IsSettled)) {
+    whole = whole.Without(it->pod->spec.requests);
+  }
+  Cover(visit, room.node,
+        {.hold = hold,
+         .shield = ShieldPodFor(
+             Role::kShield, {.reservation = hold.meta().Key(), .slot = slot.id, .node = slot.node},
+             RoomToShield(cluster_.ledger, hold, slot)),
+         .whole = std::move(whole),
+         .may_run = MayHaveAShield(cluster_, hold, slot),
+         .is_settled = slot.pod_uid.empty() && std::ranges::all_of(room.pods, IsSettled) &&
+                       lent_for_now == hold.LentOf(slot)});
+}
+
+void Shielder::Cover(Visit& visit, NodeIndex node, const Ward& ward) {
+  const api::ShieldPod& shield = ward.shield;
+  const bool may_run = ward.may_run && !shield.size.empty();
   std::vector<std::string> wrong_shields;
   std::vector<std::string> markers;
   for (const auto& [name, entry] : visit.shield_pods) {
-    if (!entry.IsOf(shield.reservation, slot.id)) continue;
+    if (!entry.IsOf(shield.reservation, shield.slot)) continue;
     if (entry.shield_pod.role == Role::kMarker) markers.push_back(name);
     if (entry.TakesRoom() && !(may_run && name == shield.meta.name)) wrong_shields.push_back(name);
   }
 
   // 1. The right shield is kept, or started once nothing is in its way.
   const Entry* right = api::Find(visit.shield_pods, shield.meta.name);
-  const Room& room = hold.RoomOf(slot);
   const bool may_start =
-      wrong_shields.empty() && slot.pod_uid.empty() && std::ranges::all_of(room.pods, IsSettled) &&
-      shield_pods_.LeavesRoom(room.node, cluster_.ledger.Measure(PodOfSize(shield.size)));
+      wrong_shields.empty() && ward.is_settled &&
+      shield_pods_.LeavesRoom(node, cluster_.ledger.Measure(PodOfSize(shield.size)));
   // One that the watch has yet to show is asked for again, and that needs room too.
   const bool is_there = right != nullptr && right->MayExist() &&
-                        (right->seen || right->raising || shield_pods_.LeavesRoom(room.node, {}));
+                        (right->seen || right->raising || shield_pods_.LeavesRoom(node, {}));
   const bool is_wanted =
       may_run && (is_there || (may_start && !AwaitsPendingShields(visit, shield.reservation)));
-  right = is_wanted ? &Keep(visit, hold, shield) : nullptr;
+  right = is_wanted ? &Keep(visit, ward.hold, shield) : nullptr;
   const bool shielded = right != nullptr && right->refusal.empty() && !right->IsGoing();
 
   // 2. A marker takes what neither it nor a pod that stays does. Any more, and the stock scheduler
   // would evict pods to make room that is there.
-  api::Resources bare = api::WithoutBandwidth(slot.size);
-  if (shielded) bare = bare.Without(shield.size);
-  for (const Resident* it : room.pods | std::views::filter(IsSettled)) {
-    bare = bare.Without(it->pod->spec.requests);
-  }
+  const api::Resources bare = shielded ? ward.whole.Without(shield.size) : ward.whole;
   const Entry* marker =
-      bare.empty() ? nullptr : &Keep(visit, hold, ShieldPodFor(Role::kMarker, hold, slot, bare));
+      bare.empty() ? nullptr : &Keep(visit, ward.hold, ShieldPodFor(Role::kMarker, shield, bare));
 
   // 3. What stood before stays until it is relieved, but a refused marker must lock no owner out.
   const bool marked = marker == nullptr || marker->Stands();
   if (!marked || (shielded && !right->seen)) visit.kept.insert(markers.begin(), markers.end());
   if (!marked && marker->refusal.empty())
     visit.kept.insert(wrong_shields.begin(), wrong_shields.end());
+  visit.is_unrelieved |= (!marked && marker->refusal.empty()) || (shielded && !right->seen);
 }
 
 // An autoscaler that saw a slot's shield and its pending one at once would buy another node.

@@ -25,6 +25,7 @@ class Shielder {
   void OnMissing(const api::ShieldPod& shield_pod);
 
   void OnNodeChanged(NodeIndex node);  // Or its pods, or its slots.
+  void OnGuestChanged(const Resident& pod);
   void OnDemandChanged(std::string place) { to_visit_.insert(std::move(place)); }
 
   std::optional<Time> NextDue() const;
@@ -42,11 +43,24 @@ class Shielder {
     Decisions& decisions;
     ShieldPodSet::ByName& shield_pods;
     std::set<std::string> kept;
+    bool is_unrelieved = false;  // Something that was asked for doesn't stand yet.
+  };
+
+  // Room to keep from others.
+  struct Ward {
+    const Hold& hold;        // Says what its shield pods tolerate.
+    api::ShieldPod shield;   // For as much as is vacant.
+    api::Resources whole;    // That, and what pods have that are coming or going.
+    bool may_run = false;    // The shield.
+    bool is_settled = true;  // No handover is going on.
   };
 
   Entry* Find(const api::ShieldPod& shield_pod);
   void Forget(const api::ShieldPod& shield_pod);
   void ShieldSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot);
+  void ShieldNode(Visit& visit, NodeIndex node, bool has_changed);
+  void ShieldBookings(Visit& visit, NodeIndex node);
+  void Cover(Visit& visit, NodeIndex node, const Ward& ward);
   bool AwaitsPendingShields(const Visit& visit, const std::string& reservation);
   void Show(Visit& visit, const Demand& demand);
   const Entry& Keep(Visit& visit, const Hold& hold, api::ShieldPod shield_pod);

@@ -1,0 +1,105 @@
+#include "scheduler/reservations/calendar/booking_verification.h"
+
+#include <algorithm>
+
+#include "scheduler/reservations/calendar/calendar.h"
+#include "scheduler/reservations/probe.h"
+#include "scheduler/reservations/slot_verification.h"
+#include "scheduler/reservations/state.h"
+
+namespace berth::scheduler {
+namespace {
+
+constexpr Duration kPauseBetweenClearings = std::chrono::seconds(10);
+
+// In the order in which they lose their room. An edit that waits may be one that gave room up,
+// which an earlier leader has booked again.
+std::vector<Hold*> BookedOn(Cluster& cluster, const Page& page) {
+  std::vector<Hold*> holds;
+  for (const auto& [uid, booking] : page.bookings)
+    holds.push_back(FindHold(cluster, booking.hold->meta().ns, uid));
+  std::ranges::sort(holds, std::greater(), [](const Hold* it) {
+    return std::tuple(!it->IsPromised(), it->IsEdited(), HoldRank::Of(*it));
+  });
+  return holds;
+}
+
+Outlook PromiseTo(const Hold& hold, Time now) {
+  Window window = BookedWindowOf(hold);
+  window.from = std::max(window.from, now);
+  return {.window = window, .trust = Outlook::Trust::kPromise, .now = now};
+}
+
+bool StillFits(Cluster& cluster, const Profile& profile, const Hold& hold, NodeIndex node,
+               Time now) {
+  const Page& page = CalendarOf(cluster).PageOf(node);
+  Outlook outlook = PromiseTo(hold, now);
+  for (const Page::Booking& it : page.bookings | std::views::values) {
+    if (it.hold->terms.may_preempt && BookedWindowOf(*it.hold).Overlaps(outlook.window))
+      outlook.preemptors.push_back(it.hold);
+  }
+  Calendar::View view(CalendarOf(cluster));
+  view.Set(std::move(outlook), node);
+  WhatIf what_if(cluster.ledger);
+  what_if.Surcharge(node, page.bookings.at(hold.meta().uid).each, -1);
+  return Probe(cluster, ProfileFor(hold, profile), hold.spec().size, PlacementOf(hold),
+               kAboveShields)
+      .Fits(node);
+}
+
+std::optional<Preempt> FindVictimsFor(Cluster& cluster, const Profile& profile, const Hold& hold,
+                                      NodeIndex node, std::minstd_rand& random, Time now) {
+  Calendar::View view(CalendarOf(cluster));
+  view.Set(PromiseTo(hold, now), node);
+  WhatIf what_if(cluster.ledger);
+  what_if.Surcharge(node, CalendarOf(cluster).PageOf(node).bookings.at(hold.meta().uid).each, -1);
+  api::Placement placement = PlacementOf(hold);
+  placement.node_name = cluster.nodes().Name(node);
+  return Probe(cluster, ProfileFor(hold, profile), hold.spec().size, std::move(placement),
+               hold.terms.priority)
+      .FindVictims(hold, now, random);
+}
+
+// When the next pod that is counted on turns overdue.
+std::optional<Time> NextOverdue(const Page& page, const Catalog& catalog, Time now) {
+  std::optional<Time> next;
+  for (const Transient& pod : page.pods) {
+    const std::optional<Time> end = pod.KnownEnd(catalog);
+    if (end && *end + kOverdue > now) next = Earliest(next, *end + kOverdue);
+  }
+  return next;
+}
+
+}  // namespace
+
+BookingsVerdict VerifyBookingsOn(Cluster& cluster, const Profile& profile, const std::string& name,
+                                 std::minstd_rand& random, Time now) {
+  const Page& page = CalendarOf(cluster).PageOf(name);
+  if (page.bookings.empty()) return {};
+  const std::optional<NodeIndex> node = cluster.nodes().Find(name);
+  BookingsVerdict verdict{.holds_until = NextOverdue(page, cluster.catalog, now)};
+
+  const std::vector<Hold*> holds = BookedOn(cluster, page);
+  for (Hold* hold : holds) {
+    const bool is_over = BookedWindowOf(*hold).until <= now;
+    if (!is_over && (!node || !StillFits(cluster, profile, *hold, *node, now)))
+      return {.broken = hold};
+  }
+  for (Hold* hold : holds) {
+    if (hold->Start() <= now) verdict.late.push_back(hold);
+    if (!hold->terms.may_preempt) continue;
+    std::optional<Preempt> preemption =
+        node ? FindVictimsFor(cluster, profile, *hold, *node, random, now) : std::nullopt;
+    if (!preemption) continue;
+
+    Time due = kNever;
+    for (const Preempt::Victim& it : preemption->victims)
+      due = std::min(due, EvictionFor(hold->booking()->terms.start, *it.pod));
+    if (due <= now) verdict.preemptions.push_back(std::move(*preemption));
+    verdict.holds_until =
+        Earliest(verdict.holds_until, due <= now ? now + kPauseBetweenClearings : due);
+  }
+  return verdict;
+}
+
+}  // namespace berth::scheduler

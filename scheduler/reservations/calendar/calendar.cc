@@ -1,0 +1,224 @@
+#include "scheduler/reservations/calendar/calendar.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/framework/feasible_nodes.h"
+#include "scheduler/reservations/hold.h"
+#include "scheduler/reservations/slot_size.h"
+
+namespace berth::scheduler {
+namespace {
+
+bool MayHaveAnEnd(const api::Pod& pod) {
+  return pod.meta.deleted || pod.deadline ||
+         (pod.meta.controller && pod.meta.controller->kind == api::Job::kKind.name);
+}
+
+}  // namespace
+
+Calendar::View::View(Calendar& calendar, Outlook of_all_nodes) : calendar_(calendar) {
+  Set(std::move(of_all_nodes), FeasibleNodes(calendar.cluster_.nodes()).Survivors());
+}
+
+void Calendar::View::Set(Outlook outlook, std::span<const NodeIndex> nodes) {
+  const Outlook& kept = outlooks_.emplace_back(std::move(outlook));
+  calendar_.outlooks_.resize(calendar_.cluster_.nodes().rows());
+  for (const NodeIndex node : nodes) {
+    replaced_.emplace_back(node, std::exchange(calendar_.outlooks_[node], &kept));
+    calendar_.cluster_.ledger.SetSurcharge(node, calendar_.SurchargeOn(node));
+  }
+}
+
+Calendar::View::~View() {
+  for (const auto& [node, outlook] : replaced_ | std::views::reverse) {
+    calendar_.outlooks_[node] = outlook;
+    calendar_.cluster_.ledger.SetSurcharge(node, calendar_.SurchargeOn(node));
+  }
+}
+
+void Calendar::SetSlot(const Hold& hold, const SlotKey& slot, Amounts held, Amounts goal) {
+  auto& slots = entries_[slot.node].page.slots;
+  if (held.empty() && goal.empty()) {
+    slots.erase(slot);
+  } else {
+    slots[slot] = {&hold, std::move(held), std::move(goal)};
+  }
+  Refresh(slot.node);
+}
+
+void Calendar::Unbook(const Hold& hold) {
+  if (!hold.booking()) return;
+  booked_slots_ -= std::ssize(hold.booking()->nodes);
+  for (const std::string& node : hold.booking()->nodes) {
+    Entry* entry = api::Find(entries_, node);
+    if (entry != nullptr && entry->page.bookings.erase(hold.meta().uid) != 0) Refresh(node);
+  }
+}
+
+void Calendar::Book(const Hold& hold) {
+  const Hold::Booking& booking = *hold.booking();
+  const Page::Booking none{&hold, cluster_.ledger.Measure(PodOfSize(booking.terms.size))};
+  booked_slots_ += std::ssize(booking.nodes);
+  for (const std::string& node : booking.nodes) {
+    ++entries_[node].page.bookings.try_emplace(hold.meta().uid, none).first->second.count;
+    Refresh(node);
+  }
+}
+
+void Calendar::Enter(const Hold& hold) {
+  holds_[hold.meta().uid] = &hold;
+  Relink(hold, &hold);
+}
+
+void Calendar::Strike(const Hold& hold) {
+  holds_.erase(hold.meta().uid);
+  Relink(hold, nullptr);
+}
+
+void Calendar::Relink(const Hold& hold, const Hold* link) {
+  for (const SlotKey& key : cluster_.ledger.RoomsOf(hold.meta().uid)) {
+    if (key.ns != hold.meta().ns) continue;
+    for (Transient& pod : entries_[key.node].page.pods) {
+      if (pod.resident->slot && *pod.resident->slot == key) pod.hold = link;
+    }
+    Refresh(key.node);
+  }
+}
+
+void Calendar::Assume(const Resident& pod, Stay stay) {
+  if (stay == Stay()) return;
+  assumed_[pod.pod->meta.uid] = std::move(stay);
+  OnRemoved(pod);
+  OnAdded(pod);
+  OnCounted(pod.node);
+}
+
+void Calendar::OnAdded(const Resident& resident) {
+  const api::Pod& pod = *resident.pod;
+  Transient transient{&resident};
+  if (pod.node_name().empty()) {
+    if (const Stay* stay = api::Find(assumed_, pod.meta.uid)) transient.stay = *stay;
+  } else if (!api::IsStockScheduler(pod.spec.scheduler_name)) {
+    transient.stay = Stay::Of(pod.meta.annotations);
+  }
+  if (!resident.slot && transient.stay == Stay() && !MayHaveAnEnd(pod)) return;
+
+  const Hold* const* hold = resident.slot ? api::Find(holds_, resident.slot->holder_uid) : nullptr;
+  if (hold != nullptr && (*hold)->meta().ns == pod.meta.ns) transient.hold = *hold;
+  borrowers_ += transient.stay.IsBorrowed() ? 1 : 0;
+  Entry& entry = entries_[cluster_.nodes().Name(resident.node)];
+  // In an order that is the same after a restart, since it says who has which loan.
+  const auto uid_of = [](const Transient& it) -> const auto& { return it.resident->pod->meta.uid; };
+  entry.page.pods.insert(std::ranges::lower_bound(entry.page.pods, pod.meta.uid, {}, uid_of),
+                         std::move(transient));
+  entry.summary.reset();
+}
+
+void Calendar::OnRemoved(const Resident& pod) {
+  Entry* entry = api::Find(entries_, cluster_.nodes().Name(pod.node));
+  if (entry == nullptr) return;
+  const auto found = std::ranges::find(entry->page.pods, &pod, &Transient::resident);
+  if (found == entry->page.pods.end()) return;
+  borrowers_ -= found->stay.IsBorrowed() ? 1 : 0;
+  entry->page.pods.erase(found);
+  entry->summary.reset();
+}
+
+void Calendar::OnCounted(NodeIndex node) {
+  const auto entry = entries_.find(cluster_.nodes().Name(node));
+  if (entry != entries_.end() && entry->second.page.empty()) entries_.erase(entry);
+  cluster_.ledger.SetSurcharge(node, SurchargeOn(node));
+}
+
+void Calendar::Refresh(const std::string& node) {
+  const auto entry = entries_.find(node);
+  if (entry == entries_.end()) return;
+  entry->second.summary.reset();
+  if (entry->second.page.empty()) entries_.erase(entry);
+  if (const std::optional<NodeIndex> row = cluster_.nodes().FindRow(node)) OnCounted(*row);
+}
+
+Calendar::Summary Calendar::Summarize(NodeIndex node, const Page& page,
+                                      const Outlook& outlook) const {
+  Summary summary{Forecast::Of(cluster_, node, page, outlook)};
+  summary.peak = summary.forecast.timeline.Peak();
+  return summary;
+}
+
+Amounts Calendar::SurchargeOn(NodeIndex node) {
+  if (cluster_.nodes().At(node) == nullptr) return {};
+  if (const Outlook* outlook = node < outlooks_.size() ? outlooks_[node] : nullptr) {
+    Summary summary = Summarize(node, PageOf(node), *outlook);
+    return outlook->trust == Outlook::Trust::kEvictions ? SurchargeFor(node, summary)
+                                                        : std::move(summary.peak);
+  }
+  Entry* entry = api::Find(entries_, cluster_.nodes().Name(node));
+  if (entry == nullptr || (entry->page.bookings.empty() && !entry->page.HasBorrowers())) return {};
+  if (!entry->summary) entry->summary = Summarize(node, entry->page, {});
+  return SurchargeFor(node, *entry->summary);
+}
+
+// A booking may count on a deadline that this outlook doesn't, and borrowers go when they are in
+// the way. Neither may make the node look overfull, or its slots would be cut down.
+Amounts Calendar::SurchargeFor(NodeIndex node, const Summary& summary) const {
+  const Forecast& forecast = summary.forecast;
+  Amounts surcharge = summary.peak;
+  for (const Amounts* concerned :
+       {&summary.peak, &forecast.timeline.first(), &forecast.uncredited}) {
+    for (const auto [id, amount] : *concerned) {
+      if (!resource::IsAllocatable(id)) continue;
+      const int64_t most = std::max(SpareOn(node, forecast, id),
+                                    forecast.timeline.first()[id] - forecast.uncredited[id]);
+      surcharge.Add(id, std::min<int64_t>(most - surcharge[id], 0));
+    }
+  }
+  return surcharge;
+}
+
+const Page& Calendar::PageOf(const std::string& node) const {
+  static const Page kBlank;
+  const Entry* entry = api::Find(entries_, node);
+  return entry != nullptr ? entry->page : kBlank;
+}
+
+const Transient* Calendar::Find(const Resident& pod) const {
+  const std::vector<Transient>& pods = PageOf(pod.node).pods;
+  const auto found = std::ranges::find(pods, &pod, &Transient::resident);
+  return found != pods.end() ? &*found : nullptr;
+}
+
+int64_t Calendar::SpareOn(NodeIndex node, const Forecast& forecast, ResourceId id) const {
+  return cluster_.ledger.Vacant(id, node) - forecast.idle[id];
+}
+
+Calendar::Gap Calendar::GapOn(NodeIndex node) const {
+  if (PageOf(node).bookings.empty()) return {};
+  Gap gap;
+  const Forecast all = ForecastOf(node);
+  const Forecast settled = ForecastOf(node, {.without_unsettled = true});
+  for (const Forecast* forecast : {&all, &settled}) {
+    Amounts rise = forecast->timeline.Peak();
+    rise.Add(forecast->timeline.first(), -1);
+    for (const auto [id, amount] : rise) {
+      if (!resource::IsAllocatable(id)) continue;
+      if (forecast == &settled) {
+        gap.whole.Add(id, std::min(amount, cluster_.ledger.Allocatable(id)[node]));
+      } else {
+        gap.free.Add(
+            id, std::clamp<int64_t>(SpareOn(node, all, id) - all.timeline.first()[id], 0, amount));
+      }
+    }
+  }
+  return gap;
+}
+
+Amounts Calendar::RecallableOn(NodeIndex node) const {
+  if (!PageOf(node).HasBorrowers()) return {};
+  const Summary summary = Summarize(node, PageOf(node), {});
+  Amounts counted_on = summary.peak;
+  counted_on.Add(SurchargeFor(node, summary), -1);
+  return summary.forecast.uncredited.Without(counted_on);
+}
+
+}  // namespace berth::scheduler

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "scheduler/framework/cluster.h"
+#include "scheduler/reservations/calendar/page.h"
+
+namespace berth::scheduler {
+
+// Each node's timeline. In the Cluster's state.
+//
+// It tells the ledger, as a surcharge, by how much a node's peak differs from its use today. So
+// what the ledger has free is free for ever, and no plugin needs to know of bookings or loans. A
+// question about one window is put to the same plugins under a View.
+class Calendar : public PodObserver {
+ public:
+  // For as long as it lives, the ledger has free what is free in an outlook. They nest.
+  class View {
+   public:
+    explicit View(Calendar& calendar) : calendar_(calendar) {}
+    View(Calendar& calendar, Outlook of_all_nodes);
+    ~View();
+    View(const View&) = delete;
+    View& operator=(const View&) = delete;
+
+    void Set(Outlook outlook, std::span<const NodeIndex> nodes);
+    void Set(Outlook outlook, NodeIndex node) { Set(std::move(outlook), {&node, 1}); }
+
+   private:
+    Calendar& calendar_;
+    std::deque<Outlook> outlooks_;
+    std::vector<std::pair<NodeIndex, const Outlook*>> replaced_;
+  };
+
+  // Of the room that a node's bookings need beyond its use today.
+  struct Gap {
+    Amounts free;   // What a shield can take.
+    Amounts whole;  // Also what pods still have, unless they are there to stay.
+  };
+
+  explicit Calendar(Cluster& cluster) : cluster_(cluster) {}
+
+  // A hold is entered when it comes, and again when its end changes. It is struck when it goes, and
+  // by then has neither slots nor booked nodes.
+  void Enter(const Hold& hold);
+  void Strike(const Hold& hold);
+
+  void SetSlot(const Hold& hold, const SlotKey& slot, Amounts held, Amounts goal);
+
+  // A hold's booking changes only between these two.
+  void Unbook(const Hold& hold);
+  void Book(const Hold& hold);
+
+  // A pod has no annotations to say this until it is bound.
+  void Assume(const Resident& pod, Stay stay);
+  void Unassume(const std::string& pod_uid) { assumed_.erase(pod_uid); }
+
+  void OnNodeChanged(const std::string& node) { Refresh(node); }
+  void OnAdded(const Resident& pod) override;
+  void OnRemoved(const Resident& pod) override;
+  void OnCounted(NodeIndex node) override;
+
+  const Page& PageOf(const std::string& node) const;
+  const Page& PageOf(NodeIndex node) const { return PageOf(cluster_.nodes().Name(node)); }
+  const Transient* Find(const Resident& pod) const;  // Null if it is there to stay.
+  bool HasBookings() const { return booked_slots_ > 0; }
+  bool HasBorrowers() const { return borrowers_ > 0; }
+
+  Forecast ForecastOf(NodeIndex node, const Outlook& outlook = {}) const {
+    return Forecast::Of(cluster_, node, PageOf(node), outlook);
+  }
+
+  // What the node has beyond the use from which a forecast starts. It may be negative.
+  int64_t SpareOn(NodeIndex node, const Forecast& forecast, ResourceId id) const;
+
+  Gap GapOn(NodeIndex node) const;
+
+  // What recalling the node's borrowers would free beside their lenders' room.
+  Amounts RecallableOn(NodeIndex node) const;
+
+ private:
+  // The default outlook's forecast, which changes far less often than the node's pods.
+  struct Summary {
+    Forecast forecast;
+    Amounts peak;
+  };
+
+  struct Entry {
+    Page page;
+    std::optional<Summary> summary;
+  };
+
+  Summary Summarize(NodeIndex node, const Page& page, const Outlook& outlook) const;
+  Amounts SurchargeFor(NodeIndex node, const Summary& summary) const;
+  Amounts SurchargeOn(NodeIndex node);
+  void Refresh(const std::string& node);
+  void Relink(const Hold& hold, const Hold* link);
+
+  Cluster& cluster_;
+  std::unordered_map<std::string, Entry> entries_;      // By node.
+  std::unordered_map<std::string, const Hold*> holds_;  // By UID.
+  std::unordered_map<std::string, Stay> assumed_;       // Likewise.
+  int64_t booked_slots_ = 0;
+  int64_t borrowers_ = 0;
+  std::vector<const Outlook*> outlooks_;  // By node, while a View has set one.
+};
+
+// Const if the cluster is.
+auto& CalendarOf(auto& cluster) { return cluster.template State<Calendar>(); }
+
+}  // namespace berth::scheduler

@@ -1,0 +1,98 @@
+#include "scheduler/reservations/calendar/recall.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/reservations/calendar/calendar.h"
+
+namespace berth::scheduler {
+namespace {
+
+// How far the node's peak is above what it has, as a share of that, summed over resources.
+double OverflowOn(const Cluster& cluster, NodeIndex node, const Outlook& outlook,
+                  const Amounts& among) {
+  const Calendar& calendar = CalendarOf(cluster);
+  const Forecast forecast = calendar.ForecastOf(node, outlook);
+  const Amounts peak = forecast.timeline.Peak();
+  double overflow = 0;
+  for (const auto [id, amount] : among) {
+    const int64_t allocatable = cluster.ledger.Allocatable(id)[node];
+    const int64_t excess = peak[id] - calendar.SpareOn(node, forecast, id);
+    if (allocatable > 0 && excess > 0)
+      overflow += static_cast<double>(excess) / static_cast<double>(allocatable);
+  }
+  return overflow;
+}
+
+bool HelpAlike(const Transient& a, const Transient& b) {
+  return a.stay == b.stay && a.resident->amounts == b.resident->amounts;
+}
+
+// Takes the one that helps most until none does, and then spares those that the others made up for.
+std::vector<PodPtr> Choose(std::vector<const Transient*> youngest_first,
+                           std::set<std::string>& gone, const std::function<double()>& overflow) {
+  const auto overflow_without = [&](const Transient* it) {
+    const auto entry = gone.insert(it->resident->pod->meta.uid).first;
+    const double left = overflow();
+    gone.erase(entry);
+    return left;
+  };
+  std::vector<PodPtr> chosen;
+  double left = overflow();
+  while (left > 0) {
+    std::vector<const Transient*> tried;
+    const Transient* best = nullptr;
+    for (const Transient* it : youngest_first) {
+      if (std::ranges::any_of(tried,
+                              [&](const Transient* other) { return HelpAlike(*it, *other); }))
+        continue;
+      if (const double without = overflow_without(tried.emplace_back(it)); without < left) {
+        left = without;
+        best = it;
+      }
+    }
+    if (best == nullptr) break;
+    gone.insert(chosen.emplace_back(best->resident->pod)->meta.uid);
+    std::erase(youngest_first, best);
+  }
+  std::erase_if(chosen, [&](const PodPtr& it) {
+    gone.erase(it->meta.uid);
+    return overflow() <= left || !gone.insert(it->meta.uid).second;
+  });
+  return chosen;
+}
+
+}  // namespace
+
+Recall Recall::On(const Cluster& cluster, NodeIndex node, std::set<std::string> leaving, Time now) {
+  const Page& page = CalendarOf(cluster).PageOf(node);
+  std::vector<const Transient*> borrowers;
+  Amounts taken;
+  Time horizon = now;
+  for (const Transient& it : page.pods) {
+    const api::Pod& pod = *it.resident->pod;
+    if (!it.stay.IsBorrowed()) continue;
+    if (pod.meta.deleted) leaving.insert(pod.meta.uid);
+    if (leaving.contains(pod.meta.uid)) continue;
+    borrowers.push_back(&it);
+    taken.Add(it.resident->amounts);
+    horizon = std::max(horizon, EndAfter(now, pod));
+  }
+  if (borrowers.empty()) return {};
+  std::ranges::sort(borrowers, std::greater(), [](const Transient* it) {
+    const api::Pod& pod = *it->resident->pod;
+    return std::tuple(pod.node_name().empty(), pod.started.value_or(kNever), pod.meta.created,
+                      std::string_view(pod.meta.uid));
+  });
+
+  const Outlook outlook{.window = {.until = horizon + Duration(1)}, .gone = &leaving};
+  Recall recall{Choose(std::move(borrowers), leaving,
+                       [&] { return OverflowOn(cluster, node, outlook, taken); })};
+  for (const Page::Booking& it : page.bookings | std::views::values) {
+    const Time start = BookedWindowOf(*it.hold).from;
+    if (start > horizon) recall.again = Earliest(recall.again, start - (horizon - now));
+  }
+  return recall;
+}
+
+}  // namespace berth::scheduler
