@@ -5,6 +5,7 @@
 #include "cli/explain/phrases.h"
 #include "cli/output/words.h"
 #include "scheduler/reservations/hold.h"
+#include "scheduler/reservations/state.h"
 
 namespace berth::cli {
 namespace {
@@ -14,14 +15,11 @@ bool AnyIsOwnerOf(const api::Reservation& reservation, std::span<const api::Obje
                   const Snapshot& visible) {
   const auto bare = std::make_shared<api::Reservation>(reservation);
   bare->status.slots.clear();
-  scheduler::Ledger ledger;
-  scheduler::Changes changes;
-  scheduler::Adoptions adoptions(ledger);
-  scheduler::Hold hold(ledger, changes, adoptions);
+  scheduler::Cluster empty;
+  scheduler::Hold hold(empty.ledger, empty.changes, AdoptionsOf(empty), CalendarOf(empty));
   hold.Observe(bare);
-  const scheduler::Catalog nothing;
   return std::ranges::any_of(pods, [&](const api::ObjectMeta& pod) {
-    scheduler::ControllerChain chain(pod, nothing);
+    scheduler::ControllerChain chain(pod, empty.catalog);
     if (pod.controller) chain.above = visible.WorkloadOf(pod);
     return hold.IsOwner(chain);
   });

@@ -57,11 +57,14 @@ bool ShieldPodSet::HasStandingShield(const Hold& hold, const Hold::Slot& slot) c
   });
 }
 
+// Booked room was shielded all along, so there no kubelet has anything left to refuse.
 bool ShieldPodSet::IsGuarded(const Hold& hold, const Hold::Slot& slot) const {
   const std::string key = hold.meta().Key();
-  return std::ranges::any_of(
-             At(slot.node) | std::views::values,
-             [&](const Entry& it) { return it.IsOf(key, slot.id) && it.Stands(); }) ||
+  return std::ranges::any_of(At(slot.node) | std::views::values,
+                             [&](const Entry& it) {
+                               return it.IsOf(key, slot.id) &&
+                                      (hold.booking() ? it.IsSeenByOthers() : it.Stands());
+                             }) ||
          ShieldSize(hold, slot).empty();
 }
 
