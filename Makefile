@@ -113,10 +113,12 @@ fuzz:
 	cmake --build build-fuzz --parallel $(JOBS) --target berth-fuzz
 	hack/fuzz.sh build-fuzz $(FUZZ_SECONDS) $(FUZZ)
 
-# Rewrites crds/ and docs/reference.md from the declarations in api/codec, and then the chart.
+# Rewrites crds/ and docs/reference.md from the declarations in api/codec, the calendar's
+# picture, and then the chart.
 generate: configure
-	$(COMPILE) --target berth codec_test
+	$(COMPILE) --target berth calendar_test codec_test
 	REGENERATE=1 $(BUILD)/codec_test --gtest_filter='GeneratedFiles.*'
+	REGENERATE=1 $(BUILD)/calendar_test --gtest_filter='Calendar.ThePicture*'
 	$(BUILD)/berth plugins >docs/plugins.md
 	$(BUILD)/berth plugins -o rbac >config/default/rbac-plugins.yaml
 	hack/generate-chart.sh

@@ -1,4 +1,5 @@
 #include "berth.h"
+#include "cli/flags/calendar.h"
 #include "cli/flags/completion.h"
 #include "cli/flags/journal.h"
 #include "cli/flags/peer.h"
@@ -14,9 +15,9 @@ ExitCode RunCommandLine(int argc, char** argv) {
   app.set_version_flag("--version", "berth " BERTH_VERSION);
   app.require_subcommand(0, 1);  // Requiring one would hide the name of a misspelt one.
   Commands commands(app);
-  for (const auto add : {AddExplain, AddSimulate, AddCapacity, AddReserve, AddHistory, AddUsage,
-                         AddPeer, AddUnpeer, AddApprove, AddRefuse, AddValidate, AddPlugins, AddRun,
-                         AddUninstall, AddCompletion, AddPause}) {
+  for (const auto add : {AddExplain, AddSimulate, AddCapacity, AddReserve, AddCalendar, AddHistory,
+                         AddUsage, AddPeer, AddUnpeer, AddApprove, AddRefuse, AddValidate,
+                         AddPlugins, AddRun, AddUninstall, AddCompletion, AddPause}) {
     add(commands);
   }
 

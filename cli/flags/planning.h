@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/offer_terms.h"
 #include "api/reservation.h"
 #include "api/selector_syntax.h"
 #include "api/time.h"
@@ -28,16 +29,20 @@ inline void AddInputFlags(CLI::App* command, InputOptions& input, std::string& o
   AddClusterFlags(command, input);
 }
 
+inline void AddClockFlag(CLI::App* command, std::optional<Time>& at) {
+  command
+      ->add_option_function<std::string>(
+          "--at", [&at](const std::string& text) { at = api::ParseTime(text).value(); },
+          "As if it were this time, such as 2027-01-04T08:00:00Z")
+      ->check(ParsedBy(api::ParseTime, "TIME"));
+}
+
 inline CLI::Option* AddFileFlags(CLI::App* command, InputOptions& input) {
   CLI::Option* files = command
                            ->add_option("-f,--filename", input.paths,
                                         "A dump, manifests, a folder, or - for standard input")
                            ->type_name("FILE");
-  command
-      ->add_option_function<std::string>(
-          "--at", [&input](const std::string& text) { input.at = api::ParseTime(text).value(); },
-          "As if it were this time, such as 2027-01-04T08:00:00Z")
-      ->check(ParsedBy(api::ParseTime, "TIME"));
+  AddClockFlag(command, input.at);
   return files;
 }
 

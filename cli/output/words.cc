@@ -111,4 +111,12 @@ std::string ShowList(std::vector<std::string> items, size_t most) {
   return Join(items, ", ") + " and " + last;
 }
 
+std::string Abridged(std::string_view text, size_t most) {
+  std::string safe = Printable(text);
+  if (safe.size() <= most) return safe;
+  const size_t kept = (std::max<size_t>(most, 2) - 2) / 2;
+  return fmt::format("{}..{}", Truncate(safe, kept),
+                     safe.substr(Truncate(safe, safe.size() - kept).size()));
+}
+
 }  // namespace berth::cli

@@ -35,4 +35,7 @@ std::string Count(int64_t count, std::string_view noun);
 // "a", "a and b", "a, b, c and 4 more".
 std::string ShowList(std::vector<std::string> items, size_t most = 3);
 
+// Users' text, Printable and in at most so many characters: a long one loses its middle.
+std::string Abridged(std::string_view text, size_t most);
+
 }  // namespace berth::cli

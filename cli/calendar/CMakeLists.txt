@@ -1,0 +1,1 @@
+berth_library(calendar PUBLIC berth_cli)
