@@ -102,25 +102,40 @@ inline void AddCapacity(Commands& commands) {
 inline void AddReserve(Commands& commands) {
   const auto [reserve, options] = commands.Add<ReserveOptions>(
       {"reserve",
-       "Hold room for more pods of a workload",
+       "Hold or book room for more pods of a workload",
        {"berth reserve --for deploy/web --count 20 --ttl 2h --wait",
-        "berth reserve --for job/train --dry-run -o yaml >reservation.yaml"}},
+        "berth reserve --for job/train --firm --start earliest --for 12h",
+        "berth reserve --name train --resources nvidia.com/gpu=8 --firm --for 2d --lend",
+        "berth reserve --for job/train --dry-run -o yaml >reservation.yaml"},
+       "With --firm it exits with 1 if the answer is no, and then leaves nothing behind."},
       Reserve);
   const CLI::Validator duration = ParsedBy(api::ParseDuration, "DURATION");
   reserve
-      ->add_option("--for", options->workload, "A deploy, sts, job, cj, rs, rc, pod or podtemplate")
-      ->required();
+      ->add_option("--for", options->purposes,
+                   "A deploy, sts, job, cj, rs, rc, pod or podtemplate; and again, for how long")
+      ->type_name("KIND/NAME|DURATION")
+      ->allow_extra_args(false);
+  reserve->add_option("--resources", options->resources, "A slot's size, in place of a workload")
+      ->check(ParsedBy(api::ParseResourceList, "cpu=8,memory=32Gi"));
   reserve->add_option("--count", options->count, "More pods; otherwise as many as it has replicas")
       ->check(CLI::Range(int64_t{1}, api::Reservation::kMaxCount));
   reserve->add_option("--ttl", options->ttl, "How long to hold (24h); 0s is for ever")
       ->check(duration);
   reserve->add_option("--name", options->name, "Otherwise the workload's");
-  reserve->add_option("--start-at", options->start_at, "Such as 2027-01-04T08:00:00Z")
-      ->check(ParsedBy(api::ParseTime, "TIME"));
+  reserve->add_option("--start,--start-at", options->start_at, "Such as 2027-01-04T08:00")
+      ->type_name("TIME|{now,earliest}");
   reserve
       ->add_option("--lead-time", options->lead_time,
                    "Start this early, and gather room as pods end")
       ->check(duration);
+  reserve->add_flag("--firm", options->firm, "Book it: get a yes or no now");
+  reserve->add_option("--at-end", options->at_end, "Keep, but Evict with --firm and a length")
+      ->transform(CLI::IsMember({"Keep", "Evict"}, CLI::ignore_case));
+  reserve->add_flag("--lend", options->lend, "Let other pods borrow the idle room");
+  reserve
+      ->add_option("--lend-grace", options->lend_grace_seconds,
+                   "Seconds that a borrower may take to leave (30)")
+      ->check(CLI::Range(0, 86400));
   reserve->add_flag("--pool", options->pool, "If false, a slot serves one new pod only");
   reserve->add_flag("--wait", options->wait, "Until every slot is held");
   reserve->add_option("--timeout", options->timeout_seconds, "Seconds to wait")

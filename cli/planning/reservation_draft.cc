@@ -5,6 +5,7 @@
 #include "api/codec/meta.h"
 #include "api/codec/pod.h"
 #include "api/codec/reservation.h"
+#include "api/offer_terms.h"
 #include "api/offloading.h"
 #include "api/workload.h"
 #include "cli/model/replicas.h"
@@ -86,6 +87,33 @@ int64_t PodsToAdopt(codec::Value workload, const ReserveOptions& options) {
   return options.count ? PodsAtOnce(workload) : status["readyReplicas"].Integer();
 }
 
+// Adds when, and on what terms.
+Result<std::string> FinishDraft(std::string_view ns, std::string_view name,
+                                nlohmann::ordered_json spec, const ReserveOptions& options) {
+  using Json = nlohmann::ordered_json;
+  for (const auto& [field, value] : {std::pair("ttl", options.ttl),
+                                     {"startAt", options.start_at},
+                                     {"leadTime", options.lead_time},
+                                     {"atEnd", options.at_end}}) {
+    if (!value.empty()) spec[field] = value;
+  }
+  if (options.firm) spec["firm"] = true;
+  if (options.lend) spec["lend"] = Json::object();
+  if (options.lend_grace_seconds) spec["lend"]["graceSeconds"] = *options.lend_grace_seconds;
+
+  const Json draft = {{"apiVersion", api::Reservation::kKind.api_version},
+                      {"kind", api::Reservation::kKind.name},
+                      {"metadata", {{"name", name}, {"namespace", ns}}},
+                      {"spec", std::move(spec)}};
+  std::string json = draft.dump(-1, ' ', false, Json::error_handler_t::replace);
+  codec::Document strict(codec::Document::Mode::kStrict);
+  const codec::Value check = strict.Parse(json).value();
+  check["metadata"]["name"].Name(api::CheckDnsSubdomain);
+  const api::FieldErrors errors = codec::Decode<api::Reservation>(check).errors;
+  if (!errors.empty()) return Fail("the Reservation would be invalid: {}", api::ToString(errors));
+  return json;
+}
+
 }  // namespace
 
 int64_t PodsAskedFor(codec::Value workload, const ReserveOptions& options) {
@@ -105,7 +133,7 @@ Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod
   }
 
   const bool is_a_pod = workload["kind"].View() == api::Pod::kKind.name;
-  const bool adopts = options.pool && !is_a_pod && !circumstances.is_adopted;
+  const bool adopts = options.pool && !options.firm && !is_a_pod && !circumstances.is_adopted;
   Json spec = is_a_pod ? SpecCopying(its_pod, pod) : SpecLike(workload, circumstances.additions);
   spec["count"] = PodsAskedFor(workload, options) + (adopts ? PodsToAdopt(workload, options) : 0);
   if (adopts) {
@@ -113,26 +141,20 @@ Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod
   } else {
     spec["reuse"] = options.pool ? "Pool" : "Once";
   }
-  for (const auto& [field, value] : {std::pair("ttl", options.ttl),
-                                     {"startAt", options.start_at},
-                                     {"leadTime", options.lead_time}}) {
-    if (!value.empty()) spec[field] = value;
-  }
-
   const codec::Value metadata = workload["metadata"];
-  const Json draft = {{"apiVersion", api::Reservation::kKind.api_version},
-                      {"kind", api::Reservation::kKind.name},
-                      {"metadata",
-                       {{"name", options.name.empty() ? metadata["name"].String() : options.name},
-                        {"namespace", metadata["namespace"].View()}}},
-                      {"spec", std::move(spec)}};
-  std::string json = draft.dump(-1, ' ', false, Json::error_handler_t::replace);
-  codec::Document strict(codec::Document::Mode::kStrict);
-  const codec::Value check = strict.Parse(json).value();
-  check["metadata"]["name"].Name(api::CheckDnsSubdomain);
-  const api::FieldErrors errors = codec::Decode<api::Reservation>(check).errors;
-  if (!errors.empty()) return Fail("the Reservation would be invalid: {}", api::ToString(errors));
-  return json;
+  return FinishDraft(metadata["namespace"].View(),
+                     options.name.empty() ? metadata["name"].String() : options.name,
+                     std::move(spec), options);
+}
+
+Result<std::string> DraftReservationOfSize(const std::string& ns, const ReserveOptions& options) {
+  const Result<api::ResourceList> size = api::ParseResourceList(options.resources);
+  if (!size) return Fail("--resources: {}", size.error().message);
+  nlohmann::ordered_json spec = {{"resources", codec::Encode(*size)},
+                                 {"count", options.count.value_or(1)},
+                                 {"reuse", options.pool ? "Pool" : "Once"}};
+  spec["owners"].push_back({{"placeholder", options.name}});
+  return FinishDraft(ns, options.name, std::move(spec), options);
 }
 
 }  // namespace berth::cli

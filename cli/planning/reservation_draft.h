@@ -4,7 +4,7 @@
 
 #include "api/additions.h"
 #include "api/codec/value.h"
-#include "cli/planning/reserve.h"
+#include "cli/planning/reserve_options.h"
 
 namespace berth::cli {
 
@@ -23,5 +23,8 @@ int64_t PodsAskedFor(codec::Value workload, const ReserveOptions& options);
 Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod,
                                      const Circumstances& circumstances,
                                      const ReserveOptions& options);
+
+// The same for slots of `options.resources`, whose owners have its name as their placeholder.
+Result<std::string> DraftReservationOfSize(const std::string& ns, const ReserveOptions& options);
 
 }  // namespace berth::cli

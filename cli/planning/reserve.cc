@@ -17,6 +17,7 @@
 #include "cli/model/snapshot.h"
 #include "cli/output/structured.h"
 #include "cli/output/words.h"
+#include "cli/planning/booking.h"
 #include "cli/planning/reservation_draft.h"
 #include "scheduler/framework/profile.h"
 #include "scheduler/reservations/slot_size.h"
@@ -240,30 +241,93 @@ Result<std::string> ReadWorkload(Cluster& cluster, const std::string& ns, Refere
   }
 }
 
+Result<Draft> DraftAsAsked(Cluster& cluster, const ReserveOptions& options,
+                           const Console& console) {
+  const std::string ns = options.ns.empty() ? cluster.ns() : options.ns;
+  codec::Document document;
+  if (options.workload.empty()) {
+    return DraftReservationOfSize(ns, options).map([&](std::string json) {
+      const auto spec = codec::Decode<api::Reservation>(document.Parse(json).value()).spec;
+      return Draft{std::move(json), spec.size, spec.count};
+    });
+  }
+  const Result<std::string> workload =
+      ReadWorkload(cluster, ns, ParseReference(options.workload, kReservable).value());
+  if (!workload) return Fail(workload.error());
+  return DraftFor(cluster, document.Parse(*workload).value(), options, console);
+}
+
+std::string DescribeSlots(const Draft& draft, const api::Reservation& reservation) {
+  const int64_t present = reservation.spec.count - draft.asked_for;
+  return fmt::format(
+      "{} of {}{}", Count(reservation.spec.count, "slot"), ShowSize(draft.size),
+      present > 0 ? fmt::format(", {} of them for the pods that it has", present) : "");
+}
+
+Result<> SubmitDraft(Cluster& cluster, const Draft& draft, const api::Reservation& reservation,
+                     const ReserveOptions& options, const Console& console) {
+  if (!options.dry_run) {
+    if (Result<> made = CreateReservation(cluster, reservation.meta, draft.json); !made)
+      return made;
+  }
+  if (IsStructured(options.output)) {
+    PrintStructured(nlohmann::ordered_json::parse(draft.json), options.output, console.out);
+  } else {
+    console.Say(fmt::format("Reservation {} {}: {}.", reservation.meta.Key(),
+                            options.dry_run ? "would be created" : "created",
+                            DescribeSlots(draft, reservation)));
+  }
+  return {};
+}
+
+Result<> BookDraft(Cluster& cluster, const Draft& draft, const api::Reservation& reservation,
+                   const ReserveOptions& options, const Console& console) {
+  const api::ObjectMeta& meta = reservation.meta;
+  const Result<BookingAnswer> answer = AskForBooking(
+      cluster, {meta, options.takes_earliest, std::chrono::seconds(options.timeout_seconds)},
+      [&] { return CreateReservation(cluster, meta, draft.json); });
+  if (!answer) return Fail(answer.error());
+  if (IsStructured(options.output)) {
+    auto stored = nlohmann::ordered_json::parse(answer->json);
+    stored["metadata"].erase("managedFields");
+    PrintStructured(stored, options.output, console.out);
+  } else if (answer->is_booked) {
+    console.Say(
+        fmt::format("Reservation {} is booked: {}, {}", meta.Key(),
+                    DescribeSlots(draft, reservation), DescribeBooking(answer->reservation, Now())),
+        "", Style::kGood);
+  }
+  if (answer->is_booked) return {};
+  return Fail("{}", DescribeRefusal(answer->reservation, Now()));
+}
+
+Result<ReserveOptions> CheckedReserveOptions(const ReserveOptions& flags) {
+  Result<ReserveOptions> options = flags.Resolved();
+  if (!options || options->workload.empty()) return options;
+  const Result<Reference> subject = ParseReference(options->workload, kReservable);
+  return subject ? options : Fail("--for: {}", subject.error().message);
+}
+
 }  // namespace
 
-Result<ExitCode> Reserve(const ReserveOptions& options, const Console& console) {
-  const Result<Reference> subject = ParseReference(options.workload, kReservable);
-  if (!subject) {
-    console.Complain("--for: " + subject.error().message);
+Result<ExitCode> Reserve(const ReserveOptions& flags, const Console& console) {
+  const Result<ReserveOptions> checked = CheckedReserveOptions(flags);
+  if (!checked) {
+    console.Complain(checked.error().message);
     return ExitCode::kWrongCall;
   }
+  const ReserveOptions& options = *checked;
   kube::Loop loop;
   Result<Cluster> cluster = Cluster::Connect(loop, {options.kubeconfig, options.context});
   if (!cluster) return Fail(cluster.error());
-  const std::string ns = options.ns.empty() ? cluster->ns() : options.ns;
-
-  const Result<std::string> workload = ReadWorkload(*cluster, ns, *subject);
-  if (!workload) return Fail(workload.error());
-  codec::Document document;
-  const Result<Draft> draft =
-      DraftFor(*cluster, document.Parse(*workload).value(), options, console);
+  const Result<Draft> draft = DraftAsAsked(*cluster, options, console);
   if (!draft) return Fail(draft.error());
 
+  codec::Document document;
   const auto reservation = codec::Decode<api::Reservation>(document.Parse(draft->json).value());
   const api::ObjectMeta& meta = reservation.meta;
   if (reservation.spec.start_at && reservation.Expiry().value_or(Time::max()) <= Now()) {
-    return Fail("with --start-at {} it would be over already", options.start_at);
+    return Fail("with --start {} it would be over already", options.start_at);
   }
   if (!reservation.spec.spread_by.empty()) {
     console.Warn(fmt::format(
@@ -271,19 +335,14 @@ Result<ExitCode> Reserve(const ReserveOptions& options, const Console& console) 
         "a pod that runs already, where no other can claim them",
         reservation.spec.spread_by));
   }
-  if (!options.dry_run) {
-    if (const Result<> created = CreateReservation(*cluster, meta, draft->json); !created)
-      return Fail(created.error());
+  const auto submit = options.firm && !options.dry_run ? BookDraft : SubmitDraft;
+  if (const Result<> done = submit(*cluster, *draft, reservation, options, console); !done) {
+    return Fail(done.error());
   }
-  if (IsStructured(options.output)) {
-    PrintStructured(nlohmann::ordered_json::parse(draft->json), options.output, console.out);
-  } else {
-    const int64_t present = reservation.spec.count - draft->asked_for;
-    console.Say(fmt::format(
-        "Reservation {} {}: {} of {}{}.", meta.Key(),
-        options.dry_run ? "would be created" : "created", Count(reservation.spec.count, "slot"),
-        ShowSize(draft->size),
-        present > 0 ? fmt::format(", {} of them for the pods that it has", present) : ""));
+  if (options.workload.empty() && !IsStructured(options.output)) {
+    console.Say(
+        fmt::format("To claim it, a pod needs schedulerName: berth and the annotation {}: {}",
+                    api::kPlaceholderKey, meta.name));
   }
   if (!options.wait || options.dry_run) return ExitCode::kSuccess;
 
