@@ -12,6 +12,7 @@
 #include "cli/output/structured.h"
 #include "cli/validation/judgement.h"
 #include "scheduler/config/configuration.h"
+#include "webhooks/past_window.h"
 #include "webhooks/validators.h"
 
 namespace berth::cli {
@@ -48,6 +49,10 @@ Finding CheckManifest(const std::string& file, const codec::FiledObject& manifes
     const Judgement judgement = JudgeManifest(json);
     finding.checked = judgement.checked;
     finding.errors = judgement.errors;
+    if (finding.errors.empty()) {
+      webhooks::CheckWindowIsNotOver(document.Focus(object), std::nullopt, Now());
+      finding.errors = document.errors();
+    }
     finding.warnings = judgement.warnings;
     if (const auto pod = webhooks::PodIn(object)) finding.titus = codec::DecodeTitus(*pod);
   }

@@ -150,5 +150,25 @@ TEST_F(ValidateCommand, NamesCannotDriveTheTerminal) {
   EXPECT_THAT(out.str(), AllOf(HasSubstr("[2J"), Not(HasSubstr("\x1b"))));
 }
 
+TEST_F(ValidateCommand, AWindowThatCannotBeNamesItsField) {
+  const std::string slots = "resources: {cpu: 1}, owners: [{pod: web}]";
+  const std::string reservation = "Reservation, spec: {" + slots + ", ";
+  const std::string schedule = "ReservationSchedule, spec: {template: {spec: {" + slots + "}}, ";
+  for (const auto& [object, complaint] : std::vector<std::pair<std::string, std::string>>{
+           {reservation + "startAt: '2020-01-01T00:00:00Z'",
+            "spec.startAt: .*window ended at 2020"},
+           {reservation + "startAt: '2099-01-02T00:00:00Z', expiresAt: '2099-01-01T00:00:00Z'",
+            "spec.expiresAt: .*must be after startAt"},
+           {schedule + "schedule: '@daily', duration: 1h, timeZone: Europe/Berlim",
+            "spec.timeZone: "},
+           {schedule + "schedule: '0 0 31 4 *', duration: 1h", "spec.schedule: .*never"},
+           {schedule + "schedule: '0 8,9 * * 1', duration: 2h", "spec.duration: .*overlap"}}) {
+    err.str("");
+    EXPECT_EQ(Check("{apiVersion: berth.dev/v1alpha1, metadata: {name: r}, kind: " + object + "}}"),
+              ExitCode::kFailure);
+    EXPECT_THAT(err.str(), testing::ContainsRegex(complaint));
+  }
+}
+
 }  // namespace
 }  // namespace berth::cli

@@ -118,5 +118,23 @@ TEST_F(Tenant, CannotHaveTheRankOfAShieldOrOfAHoldOnDelete) {
   Kubectl(patch(R"({"ttl": "2h"})"));
 }
 
+TEST_F(Tenant, CannotChangeTheTermsOnWhichItsPodGotItsNode) {
+  Create(Pod("web", {.requests = "cpu: 1"}));
+  ASSERT_EVENTUALLY(NodeOf("web"), "a");
+  const auto annotate = [](const std::string& user, const std::string& change) -> lab::Arguments {
+    return {"annotate", "--as=" + user, "--overwrite", "pod/web", change};
+  };
+  const std::string berth = "system:serviceaccount:berth-system:berth";
+  for (const std::string key : {"berth.dev/ends-at", "berth.dev/borrowed", "berth.dev/claimed"}) {
+    EXPECT_THAT(RefusalOf(annotate("tenant", key + "=")), HasSubstr("only Berth changes"));
+    Kubectl(annotate(berth, key + "=2099-01-01T00:00:00Z"));
+    for (const std::string& change : {key + "=2099-01-02T00:00:00Z", key + "-"}) {
+      EXPECT_THAT(RefusalOf(annotate("tenant", change)), HasSubstr("only Berth changes"));
+    }
+    Kubectl(annotate("tenant", "note=" + key));
+    Kubectl(annotate(berth, key + "-"));
+  }
+}
+
 }  // namespace
 }  // namespace berth::e2e

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "kube/client/client.h"
 #include "kube/http/base64.h"
+#include "webhooks/past_window.h"
 #include "webhooks/validators.h"
 
 namespace berth::webhooks {
@@ -37,12 +38,17 @@ struct Problems {
   api::FieldErrors warnings;
 };
 
-Problems ProblemsOf(codec::Document& document, codec::Value object, const IsOurScheduler& is_ours) {
-  Validate(document.Focus(object), is_ours);
+// Of the object that the document has its focus on.
+Problems ProblemsNotedIn(const codec::Document& document) {
   Problems found{document.errors(), document.warnings()};
   // A status is not the user's, and in a rollout may have the fields of a newer release.
   std::erase_if(found.errors, [](const auto& it) { return it.path.starts_with("status"); });
   return found;
+}
+
+Problems ProblemsOfPod(codec::Document& document, codec::Value pod, const IsOurScheduler& is_ours) {
+  Validate(document.Focus(pod), is_ours);
+  return ProblemsNotedIn(document);
 }
 
 void DropKnown(api::FieldErrors& found, const api::FieldErrors& known) {
@@ -50,17 +56,18 @@ void DropKnown(api::FieldErrors& found, const api::FieldErrors& known) {
 }
 
 Problems NewProblemsIn(codec::Document& document, codec::Value request,
-                       const IsOurScheduler& is_ours) {
+                       const IsOurScheduler& is_ours, Time now) {
   const codec::Value object = request["object"];
   const codec::Value old = request["oldObject"];
   if (!object) return {};
-  if (!old) return ProblemsOf(document, object, is_ours);
-  if (object["kind"].View() != "Pod") {
-    const bool same_spec = object["spec"].Json() == old["spec"].Json();
-    return same_spec ? Problems() : ProblemsOf(document, object, is_ours);
+  if (!old || object["kind"].View() != "Pod") {
+    if (old && object["spec"].Json() == old["spec"].Json()) return {};
+    Validate(document.Focus(object), is_ours);
+    CheckWindowIsNotOver(object, old ? std::optional(old) : std::nullopt, now);
+    return ProblemsNotedIn(document);
   }
-  const Problems known = ProblemsOf(document, old, is_ours);
-  Problems found = ProblemsOf(document, object, is_ours);
+  const Problems known = ProblemsOfPod(document, old, is_ours);
+  Problems found = ProblemsOfPod(document, object, is_ours);
   DropKnown(found.errors, known.errors);
   DropKnown(found.warnings, known.warnings);
   return found;
@@ -91,12 +98,12 @@ std::string ReviewWith(std::string_view uid, nlohmann::json response,
 
 }  // namespace
 
-Result<std::string> AnswerReview(std::string_view review, const IsOurScheduler& is_ours) {
+Result<std::string> AnswerReview(std::string_view review, const IsOurScheduler& is_ours, Time now) {
   codec::Document document(codec::Document::Mode::kStrict);
   const Result<codec::Value> request = RequestIn(document, review);
   if (!request) return Fail(request.error());
 
-  const auto [errors, warnings] = NewProblemsIn(document, *request, is_ours);
+  const auto [errors, warnings] = NewProblemsIn(document, *request, is_ours, now);
   nlohmann::json response = {{"allowed", errors.empty()}};
   if (!errors.empty()) response["status"] = InvalidStatus((*request)["object"], errors);
   return ReviewWith((*request)["uid"].View(), std::move(response), warnings);

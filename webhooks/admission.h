@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "api/guard.h"
+#include "base/clock.h"
 #include "base/result.h"
 #include "webhooks/pod_checks.h"
 #include "webhooks/pod_mutations.h"
@@ -16,7 +17,8 @@ namespace berth::webhooks {
 // An object is checked only when it is new or its spec changes, and a pod is refused only for what
 // is newly wrong, so that a finalizer can be removed from one that has become invalid.
 Result<std::string> AnswerReview(std::string_view review,
-                                 const IsOurScheduler& is_ours = IsNotTheStockScheduler);
+                                 const IsOurScheduler& is_ours = IsNotTheStockScheduler,
+                                 Time now = Now());
 
 // Never refuses the pod.
 Result<std::string> AnswerMutation(std::string_view review, PodMutation mutate,

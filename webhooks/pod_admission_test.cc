@@ -113,5 +113,14 @@ TEST_F(PodAdmission, APodThatNamesBerthIsWarnedOfWhatWillKeepItPending) {
   EXPECT_THAT(Answer(Pod("", "schedulingGroup: {podGroupName: train}")), Passes());
 }
 
+TEST_F(PodAdmission, BorrowIsTrueOrFalse) {
+  EXPECT_THAT(Answer(Pod("annotations: {berth.dev/borrow: 'true'}")), Passes());
+  EXPECT_THAT(Answer(Pod("annotations: {berth.dev/borrow: 'false'}", "")), Passes());
+  EXPECT_THAT(Answer(Pod("annotations: {berth.dev/borrow: 'true'}", "")), Warns("can't borrow"));
+  EXPECT_THAT(Answer(Pod("annotations: {berth.dev/borrow: 'yes'}")),
+              AllOf(HasSubstr(R"("field":"metadata.annotations[berth.dev/borrow]")"),
+                    HasSubstr("agrees to be evicted")));
+}
+
 }  // namespace
 }  // namespace berth::webhooks

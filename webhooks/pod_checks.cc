@@ -63,6 +63,14 @@ void CheckClaimPolicy(const CheckedPod& pod) {
   }
 }
 
+void CheckBorrow(const CheckedPod& pod) {
+  const codec::Value borrow = pod.Annotation(api::kBorrowKey);
+  if (!borrow.IsString() || borrow.View() == "false") return;
+  if (borrow.View() == "true")
+    return pod.WarnUnlessScheduledByBerth(api::kBorrowKey, "it can't borrow");
+  borrow.Invalid(R"(must be "true", by which the pod agrees to be evicted, or "false")");
+}
+
 void CheckHoldOnDelete(const CheckedPod& pod) {
   const Result<std::optional<Duration>> hold = api::HoldOnDelete(pod.annotations);
   if (!hold) {
@@ -97,8 +105,8 @@ void CheckTitusAnnotations(const CheckedPod& pod) { codec::DecodeTitus(pod.json)
 
 // The API server sends only the pods that match the conditions in config/default/webhook.yaml.
 constexpr std::array kPodChecks = {
-    CheckBandwidthRates, CheckBandwidthTakesEffect, CheckClaimPolicy,      CheckGang,
-    CheckHoldOnDelete,   CheckBerthCanPlace,        CheckTitusAnnotations,
+    CheckBandwidthRates, CheckBandwidthTakesEffect, CheckClaimPolicy,   CheckBorrow,
+    CheckGang,           CheckHoldOnDelete,         CheckBerthCanPlace, CheckTitusAnnotations,
 };
 
 }  // namespace

@@ -47,3 +47,32 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: berth-hold-on-delete
 spec: {policyName: berth-hold-on-delete, validationActions: [Deny]}
+---
+# A pod that could edit these would outstay its window, or pass for the owner of what it borrows.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: berth-pod-terms
+spec:
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
+  matchConditions:
+  - name: changes-the-terms-of-a-bound-pod
+    expression: >-
+      oldObject.spec.?nodeName.orValue('') != '' &&
+      ['berth.dev/ends-at', 'berth.dev/borrowed', 'berth.dev/claimed'].exists(key,
+        object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+  validations:
+  - expression: >-
+      authorizer.group('berth.dev').resource('reservations').subresource('status').check('update').allowed()
+    message: >-
+      metadata.annotations: only Berth changes berth.dev/ends-at, berth.dev/borrowed and
+      berth.dev/claimed of a pod that has a node
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: berth-pod-terms
+spec: {policyName: berth-pod-terms, validationActions: [Deny]}

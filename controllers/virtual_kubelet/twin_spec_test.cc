@@ -184,5 +184,15 @@ TEST(TwinSpec, ALongNameGivesTheHostNameThatAKubeletWouldMake) {
   EXPECT_EQ(json::parse(TwinSpecOf(pod, {}, "here").pod)["spec"]["hostname"], std::string(62, 'a'));
 }
 
+// The peer's Berth would take them for its own, and evict the twin or lend it room.
+TEST(TwinSpec, TheTermsOfAPodsRoomStayAtHome) {
+  HomePod pod = HomePodOf("containers: [{name: app, image: a}]");
+  for (const char* key : {"borrow", "borrowed", "claimed", "ends-at"}) {
+    pod.meta.annotations[std::string("berth.dev/") + key] = "of-home";
+  }
+  const TwinSpec twin = TwinSpecOf(pod, {}, "here", {.name = "liqo-west"});
+  EXPECT_THAT(twin.pod + twin.update, testing::Not(testing::HasSubstr("of-home")));
+}
+
 }  // namespace
 }  // namespace berth::virtual_kubelet

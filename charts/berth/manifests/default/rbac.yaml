@@ -10,7 +10,7 @@ metadata:
   name: berth
 rules:
 # Count every pod, read one back when the outcome of its binding is unknown, and preempt: annotate
-# a victim and delete it.
+# a victim and delete it. The same keeps a pod's end current, and evicts it in time for that.
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, watch, patch, delete]
