@@ -26,8 +26,9 @@ struct nlohmann::adl_serializer<std::optional<berth::Time>> {
 namespace berth::journal {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, kind, ns, name, uid, event, node, message, at)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Level, ns, reservation, peer, resource, held, claimed, offloaded,
-                                   hourly_cost)
+// In a rollout, the other replica may be of a release that knows no `lent`.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Level, ns, reservation, peer, resource, held,
+                                                claimed, offloaded, hourly_cost, lent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Span, source, since, until, level)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Period, id, since, until, gap_cause, dropped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Excerpt, period, continues, entries, spans)

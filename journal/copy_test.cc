@@ -3,6 +3,7 @@
 #include <random>
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include "base/file.h"
 #include "e2e/lab/paths.h"
@@ -37,7 +38,7 @@ class Replica {
   }
 
   void HoldCores(int64_t cores, const std::string& name = "launch") {
-    const Levels levels = {{"shop", name, "", "cpu", cores * 1000, 0, 0, 0.1},
+    const Levels levels = {{"shop", name, "", "cpu", cores * 1000, 0, 0, 0.1, cores * 250},
                            {"shop", name, "", "memory", cores << 30}};
     sink_->Meter(name, cores == 0 ? Levels() : levels);
   }
@@ -237,6 +238,19 @@ TEST_F(Copies, AFileOfFormatOneOpensWholeIsMigratedAndCanBeCopied) {
   expect_all_in(a);
   expect_all_in(b);
   EXPECT_EQ(b.Names().back(), "new");
+}
+
+TEST_F(Copies, LoansAreCopiedAndAReplicaThatKnowsNoneIsUnderstood) {
+  LeadFor(a, hours(1), "web", 4);
+  b.CopyFrom(a.path());
+  EXPECT_EQ(b.Usage().usage.at(0).lent, 1);
+
+  const Excerpt excerpt{.spans = {{.level = {.resource = "cpu", .held = 7}}}};
+  nlohmann::json older = nlohmann::json::from_cbor(EncodeExcerpt(excerpt));
+  ASSERT_EQ(older["spans"][0]["level"].erase("lent"), 1);
+  std::string bytes;
+  nlohmann::json::to_cbor(older, bytes);
+  EXPECT_EQ(DecodeExcerpt(bytes), excerpt);
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ std::vector<Span> SpansOf(Database& database, const Period& period, bool continu
   const auto add_where = [&](std::string_view condition) {
     constexpr std::string_view kSelect = R"(
         SELECT source, since, iif(until <= ?3, until, NULL), namespace, reservation, peer, resource,
-               held, claimed, offloaded, hourly_cost
+               held, claimed, offloaded, hourly_cost, lent
         FROM spans WHERE {})";
     database.Run(
         fmt::format(kSelect, condition), {period.id, period.since, period.until},
@@ -41,7 +41,7 @@ std::vector<Span> SpansOf(Database& database, const Period& period, bool continu
                            row.Moment(1),
                            row.IsNull(2) ? std::nullopt : std::optional(row.Moment(2)),
                            {row.Text(3), row.Text(4), row.Text(5), row.Text(6), row.Integer(7),
-                            row.Integer(8), row.Integer(9), row.Real(10)}});
+                            row.Integer(8), row.Integer(9), row.Real(10), row.Integer(11)}});
         });
   };
   // A plus keeps SQLite from an index that would have it scan the whole period.

@@ -383,5 +383,39 @@ TEST_F(JournalFile, AMigrationKeepsTheRecordsAndHappensWhollyOrNotAtAll) {
   EXPECT_EQ(database.Integer("SELECT count(*) FROM entries WHERE profile = 'berth'"), 500);
 }
 
+TEST_F(JournalFile, LentRoomIsNotIdleAndBeforeItsWindowNotHeld) {
+  sink->Meter("train", {{.ns = "ml", .resource = "cpu", .lent = 6000}});
+  Pass(hours(2));
+  sink->Meter("train",
+              {{.ns = "ml", .resource = "cpu", .held = 8000, .claimed = 4000, .lent = 3000}});
+  Pass(hours(1));
+  const UsageRow expected{.ns = "ml",
+                          .resource = "cpu",
+                          .unit = "core",
+                          .held = 8,
+                          .claimed = 4,
+                          .idle = 1,
+                          .lent = 15};
+  EXPECT_THAT(DecodeReport(EncodeReport(Usage()))->usage, ElementsAre(expected));
+}
+
+TEST_F(JournalFile, AFileOfFormatTwoIsReadAndThenMigrated) {
+  HoldCores(2);
+  Pass(hours(1));
+  const Report before = Usage();
+  ASSERT_EQ(before.usage.at(0).held, 2);
+  writer.reset();
+  Database(path, Database::Access::kWrite)
+      .RunScript("ALTER TABLE spans DROP COLUMN lent; PRAGMA user_version = 2");
+  ASSERT_EQ(Database(path, Database::Access::kRead).Integer("PRAGMA user_version"), 2);
+  EXPECT_EQ(Usage(), before);
+
+  Restart();
+  sink->Meter("launch", {{.ns = "shop", .resource = "cpu", .held = 2000, .lent = 1000}});
+  Pass(hours(1));
+  EXPECT_EQ(Usage().usage.at(0).held, 4);
+  EXPECT_EQ(Usage().usage.at(0).lent, 1);
+}
+
 }  // namespace
 }  // namespace berth::journal

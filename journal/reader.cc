@@ -117,7 +117,7 @@ UsageRow Finished(UsageRow row) {
   const Unit unit = UnitOf(row.resource);
   const auto round = [](double number) { return std::round(number * 1e6) / 1e6; };
   row.unit = unit.name;
-  for (double* amount : {&row.held, &row.claimed, &row.idle, &row.offloaded}) {
+  for (double* amount : {&row.held, &row.claimed, &row.idle, &row.offloaded, &row.lent}) {
     *amount = round(*amount / unit.amount);
   }
   row.cost = round(row.cost);
@@ -138,16 +138,17 @@ std::vector<UsageRow> ReadUsage(Database& database, const Query& query,
     UsageRow& sum = sums.try_emplace(key, UsageRow{key[0], key[1], key[2], key[3]}).first->second;
     sum.held += row.Real(4) * hours;
     sum.claimed += row.Real(5) * hours;
-    sum.idle += (row.Real(4) - row.Real(5)) * hours;
+    sum.idle += std::max(row.Real(4) - row.Real(5) - row.Real(9), 0.0) * hours;
     sum.offloaded += row.Real(6) * hours;
     sum.cost += row.Real(7) * hours;
+    sum.lent += row.Real(9) * hours;
   };
   for (const Period& period : periods) {
     if (period.until <= since || period.since >= until) continue;
     database.Run(
         R"(
         SELECT namespace, reservation, peer, resource, held, claimed, offloaded, hourly_cost,
-               min(coalesce(until, ?2), ?2) - max(since, ?1)
+               min(coalesce(until, ?2), ?2) - max(since, ?1), lent
         FROM spans
         WHERE period = ?3 AND since < ?2 AND coalesce(until, ?2) > ?1 AND ?4 IN ('', namespace))",
         {std::max(since, period.since), std::min(until, period.until), period.id, query.ns}, add);

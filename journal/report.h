@@ -40,6 +40,7 @@ struct UsageRow {
   double idle = 0;
   double offloaded = 0;
   double cost = 0;
+  double lent = 0;
 
   bool operator==(const UsageRow&) const = default;
 };

@@ -45,6 +45,7 @@ Json JsonOf(const UsageRow& row) {
           {"unit", row.unit},
           {"heldHours", row.held},
           {"claimedHours", row.claimed},
+          {"lentHours", row.lent},
           {"idleHours", row.idle},
           {"offloadedHours", row.offloaded},
           {"cost", row.cost}};
@@ -77,7 +78,7 @@ UsageRow UsageIn(codec::Value it) {
   return {it["namespace"].String(),     it["reservation"].String(), it["peer"].String(),
           it["resource"].String(),      it["unit"].String(),        NumberIn(it["heldHours"]),
           NumberIn(it["claimedHours"]), NumberIn(it["idleHours"]),  NumberIn(it["offloadedHours"]),
-          NumberIn(it["cost"])};
+          NumberIn(it["cost"]),         NumberIn(it["lentHours"])};
 }
 
 Gap GapIn(codec::Value it) {

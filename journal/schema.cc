@@ -49,6 +49,9 @@ CREATE TABLE outgrown (at INTEGER NOT NULL) STRICT;
 INSERT INTO outgrown VALUES (0);
 )";
 
+constexpr const char* kThirdVersion =
+    "ALTER TABLE spans ADD COLUMN lent INTEGER NOT NULL DEFAULT 0";
+
 int64_t CheckedVersion(Database& database, int64_t newest) {
   const int64_t version = database.Integer("PRAGMA user_version").value_or(0);
   if (database.Integer("PRAGMA application_id") != kApplicationId || version < 1) {
@@ -80,7 +83,7 @@ void Migrate(Database& database, const Migrations& migrations) {
 
 // Only ever append to this: files of every released version exist.
 const Migrations& ReleasedMigrations() {
-  static const Migrations kMigrations = {kFirstVersion, kSecondVersion};
+  static const Migrations kMigrations = {kFirstVersion, kSecondVersion, kThirdVersion};
   return kMigrations;
 }
 

@@ -23,7 +23,7 @@ struct Entry {
   bool operator==(const Entry&) const = default;
 };
 
-// How much of one resource is held or offloaded, in the amounts of api::Resources.
+// How much of one resource is held, lent or offloaded, in the amounts of api::Resources.
 struct Level {
   std::string ns;
   std::string reservation;
@@ -33,6 +33,7 @@ struct Level {
   int64_t claimed = 0;
   int64_t offloaded = 0;
   double hourly_cost = 0;
+  int64_t lent = 0;  // Of what is held, or else of room that is booked for later.
 
   bool operator==(const Level&) const = default;
 };

@@ -107,12 +107,13 @@ void Store::Add(int64_t period, const Entry& entry) {
 void Store::Add(int64_t period, const Span& span) {
   const Level& level = span.level;
   const auto until = span.until ? Database::Parameter(*span.until) : Database::Parameter(nullptr);
-  database_.Run(R"(
+  database_.Run(
+      R"(
       INSERT INTO spans (period, source, since, until, namespace, reservation, peer, resource,
-                         held, claimed, offloaded, hourly_cost)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
-                {period, span.source, span.since, until, level.ns, level.reservation, level.peer,
-                 level.resource, level.held, level.claimed, level.offloaded, level.hourly_cost});
+                         held, claimed, offloaded, hourly_cost, lent)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+      {period, span.source, span.since, until, level.ns, level.reservation, level.peer,
+       level.resource, level.held, level.claimed, level.offloaded, level.hourly_cost, level.lent});
 }
 
 void Store::Add(const Reading& reading) {

@@ -108,21 +108,23 @@ void PrintUsageTable(const journal::Report& report, const std::string& by, bool 
   };
   const bool offloads = wide || by == "peer" || any(&journal::UsageRow::offloaded);
   const bool holds = wide || !offloads || any(&journal::UsageRow::held);
+  const bool lends = wide || any(&journal::UsageRow::lent);
   const auto columns = [&](Table::Row all) {
-    if (!offloads) all.resize(6);
+    if (!offloads) all.resize(7);
+    if (!lends) all.erase(all.begin() + 6);
     if (!holds) all.erase(all.begin() + 3, all.begin() + 6);
     return all;
   };
   const char* group = by == "peer" ? "PEER" : by == "reservation" ? "RESERVATION" : "NAMESPACE";
-  Table table(
-      columns({group, "RESOURCE", "UNIT", ">HELD", ">CLAIMED", ">IDLE", ">OFFLOADED", ">COST"}));
+  Table table(columns(
+      {group, "RESOURCE", "UNIT", ">HELD", ">CLAIMED", ">IDLE", ">LENT", ">OFFLOADED", ">COST"}));
   double cost = 0;
   for (const journal::UsageRow& it : report.usage) {
     const std::string name = it.ns + (it.reservation.empty() ? "" : "/") + it.reservation + it.peer;
     table.Add(columns(PrintableRow({name, std::string(ShowResource(it.resource)), it.unit + "-h",
                                     ShowFigure(it.held, wide), ShowFigure(it.claimed, wide),
-                                    ShowFigure(it.idle, wide), ShowFigure(it.offloaded, wide),
-                                    ShowFigure(it.cost, wide)})));
+                                    ShowFigure(it.idle, wide), ShowFigure(it.lent, wide),
+                                    ShowFigure(it.offloaded, wide), ShowFigure(it.cost, wide)})));
     cost += it.cost;
   }
   table.Print(console.out);
@@ -178,12 +180,12 @@ void PrintUsage(const journal::Report& report, const journal::Query& query, bool
 
 void PrintJournalCsv(const journal::Report& report, const Console& console) {
   console.out << "namespace,reservation,peer,resource,unit,"
-                 "held_hours,claimed_hours,idle_hours,offloaded_hours,cost\n";
+                 "held_hours,claimed_hours,idle_hours,offloaded_hours,cost,lent_hours\n";
   for (const journal::UsageRow& it : report.usage) {
-    console.out << fmt::format("{},{},{},{},{},{:.6f},{:.6f},{:.6f},{:.6f},{:.6f}\n",
+    console.out << fmt::format("{},{},{},{},{},{:.6f},{:.6f},{:.6f},{:.6f},{:.6f},{:.6f}\n",
                                CsvCell(it.ns), CsvCell(it.reservation), CsvCell(it.peer),
                                CsvCell(it.resource), CsvCell(it.unit), it.held, it.claimed, it.idle,
-                               it.offloaded, it.cost);
+                               it.offloaded, it.cost, it.lent);
   }
   WarnOfGaps(report, console);
 }

@@ -49,11 +49,12 @@ TEST_F(JournalReports, ObjectsAreNamedAsForKubectl) {
 }
 
 TEST_F(JournalReports, CsvKeepsTextAsTextAndWarnsOfGaps) {
-  PrintJournalCsv({.usage = {{"=1+1", "a,\"b\"", "@x", "cpu", "core", 3, 1, 2, 0.5, 0.25}},
+  PrintJournalCsv({.usage = {{"=1+1", "a,\"b\"", "@x", "cpu", "core", 3, 1, 2, 0.5, 0.25, 4}},
                    .gaps = {{now, now + std::chrono::minutes(5), "Overloaded", 7}}},
                   console);
-  EXPECT_EQ(Split(out.str(), '\n')[1],
-            R"('=1+1,"a,""b""",'@x,cpu,core,3.000000,1.000000,2.000000,0.500000,0.250000)");
+  EXPECT_EQ(
+      Split(out.str(), '\n')[1],
+      R"('=1+1,"a,""b""",'@x,cpu,core,3.000000,1.000000,2.000000,0.500000,0.250000,4.000000)");
   EXPECT_THAT(err.str(), testing::ContainsRegex("a gap of 5m: .*7 records lost"));
 }
 
@@ -68,6 +69,16 @@ TEST_F(JournalReports, HistoryFitsTheTerminalAndShowsAGapInItsPlace) {
   EXPECT_THAT(text, testing::ContainsRegex("Rejected.*Gap of 1m.*shop pod/web Placed: On n1"));
   EXPECT_EQ(text.find('\x1b'), std::string::npos);
   for (const std::string_view line : Split(text, '\n')) EXPECT_LE(line.size(), 80);
+}
+
+TEST_F(JournalReports, UsageHasAColumnForLoansOnlyIfThereWereAny) {
+  journal::Report report{
+      .usage = {{.ns = "ml", .resource = "cpu", .unit = "core", .held = 3, .idle = 1}}};
+  PrintUsage(report, {}, false, console);
+  EXPECT_THAT(out.str(), HasSubstr("IDLE\n"));
+  report.usage[0].lent = 2;
+  PrintUsage(report, {}, false, console);
+  EXPECT_THAT(out.str(), testing::ContainsRegex("IDLE +LENT\nml .* 1.00 +2.00\n"));
 }
 
 }  // namespace

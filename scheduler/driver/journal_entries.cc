@@ -19,10 +19,17 @@ journal::Entry EntryAbout(const api::Pod& pod, std::string event, std::string no
 }
 
 void RecordInJournal(const Bind& bind, journal::Sink& sink) {
+  const std::string_view lender = api::Get(bind.annotations, api::kBorrowedKey);
+  const std::string_view end = api::Get(bind.annotations, api::kEndsAtKey);
   std::string message = "On " + bind.node;
   if (const std::optional<api::Claim> claim = api::Claim::Of(bind.annotations)) {
     message += fmt::format(", in slot {} of Reservation {}", claim->slot, claim->reservation_name);
+  } else if (!lender.empty()) {
+    message += fmt::format(", borrowing from the Reservation with the UID {}", lender);
+  } else if (!end.empty()) {
+    message += ", backfilling room that is needed later";
   }
+  if (!end.empty()) message += fmt::format(", until {}", end);
   sink.Record(EntryAbout(*bind.pod, "Placed", bind.node, std::move(message)));
 }
 
