@@ -10,14 +10,19 @@
 
 namespace berth::reservation {
 
-// What slots hold, and the part of it that no pod uses. A Once slot ends with its claim.
+// What a Reservation has of one resource.
 struct Holding {
-  api::Resources held;
-  api::Resources idle;
-};
-Holding HoldingOf(const api::Reservation::Status& status);
+  int64_t held = 0;     // By its slots. A Once slot ends with its claim.
+  int64_t claimed = 0;  // Of that, by owners.
+  int64_t idle = 0;     // Of that, by neither owners nor borrowers.
+  int64_t booked = 0;   // For slots that have yet to open.
+  int64_t lent = 0;     // Of what is held or booked.
 
-// How much each namespace holds, and how much of that pods use, as the stored statuses say.
+  bool operator==(const Holding&) const = default;
+};
+std::map<std::string, Holding> HoldingsOf(const api::Reservation::Status& status);
+
+// How much each namespace holds, books and lends, as the stored statuses say.
 class Gauges {
  public:
   explicit Gauges(kube::Metrics& metrics) : metrics_(metrics) {}
@@ -26,15 +31,10 @@ class Gauges {
   void Count(const api::Reservation& reservation, int64_t sign);
 
  private:
-  struct Totals {
-    int64_t held = 0;
-    int64_t idle = 0;
-  };
-
   void Show(const std::string& ns, const std::string& resource);
 
   kube::Metrics& metrics_;
-  std::map<std::pair<std::string, std::string>, Totals> totals_;  // By namespace and resource.
+  std::map<std::pair<std::string, std::string>, Holding> totals_;  // By namespace and resource.
 };
 
 }  // namespace berth::reservation

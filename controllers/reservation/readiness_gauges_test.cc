@@ -40,5 +40,25 @@ TEST(ReadinessGauges, FollowAReservationFromBeforeItsStartToItsEnd) {
   EXPECT_THAT(after({.phase = kExpired}, "Expired"), testing::IsEmpty());
 }
 
+TEST(ReadinessGauges, OnlyABookedWindowThatHasOpenedCanBeLate) {
+  using enum api::Reservation::Phase;
+  using testing::HasSubstr;
+  const auto series = [](api::Reservation::Phase phase, const std::string& booked) {
+    api::Reservation it{.meta = {.ns = "ml", .name = "train"}, .spec = {.count = 5, .firm = true}};
+    it.status = {.phase = phase,
+                 .conditions = {{"Ready", "False", "Shielding"}, {"Booked", booked}}};
+    if (booked == "True") it.status.booking = {{.count = 2}};
+    kube::Metrics metrics;
+    ShowReadiness(nullptr, &it, metrics);
+    return metrics.Render();
+  };
+  const auto is_quiet = AllOf(Not(HasSubstr("berth_booking_ready")), Not(HasSubstr("slots_short")));
+  EXPECT_THAT(series(kUpcoming, "True"), AllOf(is_quiet, HasSubstr(R"(reason="Upcoming")")));
+  EXPECT_THAT(series(kPending, "False"), AllOf(is_quiet, HasSubstr(R"(reason="NotBooked")")));
+  EXPECT_THAT(series(kPending, "True"),
+              AllOf(HasSubstr(R"(berth_booking_ready{name="train",namespace="ml"} 0)"),
+                    HasSubstr(R"(slots_short{name="train",namespace="ml"} 2)")));
+}
+
 }  // namespace
 }  // namespace berth::reservation

@@ -108,7 +108,7 @@ tests:
           A replica cannot copy another's journal, so a failover would lose history. Its log says
           why.
 
-- name: One alert for both replicas and a changing reason, and none for an Upcoming hold
+- name: One alert for both replicas and a changing reason, and none for an Upcoming or refused hold
   interval: 1m
   input_series:
   - series: berth_reservation_ready{job="berth", pod="a", namespace="shop", name="launch", reason="Unschedulable"}
@@ -118,6 +118,8 @@ tests:
   - series: berth_reservation_ready{job="berth", pod="b", namespace="shop", name="launch", reason="Gathering"}
     values: _x10 0x10
   - series: berth_reservation_ready{job="berth", pod="a", namespace="shop", name="later", reason="Upcoming"}
+    values: 0x20
+  - series: berth_reservation_ready{job="berth", pod="a", namespace="shop", name="refused", reason="NotBooked"}
     values: 0x20
   - series: berth_reservation_ready{job="berth", pod="a", namespace="shop", name="fine", reason="Held"}
     values: 1x20
@@ -131,6 +133,23 @@ tests:
         summary: >-
           Reservation shop/launch is not Ready, so its pods may find no room. `berth explain` says
           why.
+
+- name: A booked window may be a moment late, but not a minute
+  interval: 15s
+  input_series:
+  - series: berth_booking_ready{job="berth", pod="a", namespace="ml", name="train"}
+    values: 0x20
+  - series: berth_booking_ready{job="berth", pod="a", namespace="ml", name="tune"}
+    values: 0 1x20
+  alert_rule_test:
+  - {eval_time: 30s, alertname: BerthBookingIsNotReady, exp_alerts: []}
+  - eval_time: 2m
+    alertname: BerthBookingIsNotReady
+    exp_alerts:
+    - exp_labels: {severity: critical, namespace: ml, name: train}
+      exp_annotations:
+        summary: >-
+          The booked window of ml/train has opened, but it is not Ready. `berth explain` says why.
 
 - name: Room that was used during the day is not idle
   interval: 5m

@@ -159,6 +159,11 @@ apiVersion: berth.dev/v1alpha1
 kind: Reservation
 metadata: {name: idle}
 spec: {resources: {cpu: 10m, memory: 1Mi}, owners: [{pod: nobody}]})");
+  Apply(R"(
+apiVersion: berth.dev/v1alpha1
+kind: Reservation
+metadata: {name: booked}
+spec: {resources: {cpu: 10m}, owners: [{pod: nobody}], firm: true})");
   Apply(ReservationFor("huge", "1000"));
   Apply(Sleeper("first", "10m"));
   ASSERT_EVENTUALLY(Values(R"(up{job="berth"})"), ElementsAre("1", "1"));

@@ -51,13 +51,22 @@ spec:
     rules:
     - alert: BerthReservationIsNotReady
       # Without the reason, whose every change would start the wait again.
-      expr: max by (namespace, name) (berth_reservation_ready{job="berth", reason!="Upcoming"}) == 0
+      expr: |
+        max by (namespace, name) (berth_reservation_ready{job="berth", reason!~"Upcoming|NotBooked"}) == 0
       for: 15m
       labels: {severity: warning}
       annotations:
         summary: >-
           Reservation {{ $labels.namespace }}/{{ $labels.name }} is not Ready, so its pods may find no
           room. `berth explain` says why.
+    - alert: BerthBookingIsNotReady
+      expr: max by (namespace, name) (berth_booking_ready{job="berth"}) == 0
+      for: 1m
+      labels: {severity: critical}
+      annotations:
+        summary: >-
+          The booked window of {{ $labels.namespace }}/{{ $labels.name }} has opened, but it is not
+          Ready. `berth explain` says why.
     - alert: BerthHeldRoomIsIdle
       expr: |
         max by (namespace, resource) (berth_reservation_idle{job="berth", resource!="pods"})
