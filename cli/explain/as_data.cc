@@ -18,16 +18,26 @@ OrderedJson EncodeEach(const auto& items, auto encode) {
   return list;
 }
 
+OrderedJson TimeOrNull(std::optional<Time> time) {
+  return time ? OrderedJson(api::FormatTime(*time)) : nullptr;
+}
+
+OrderedJson EncodeGuest(const scheduler::Guest& it) {
+  return {{"node", it.node},
+          {"lender", it.lender.empty() ? nullptr : OrderedJson(it.lender)},
+          {"endsAt", TimeOrNull(it.until)}};
+}
+
 OrderedJson EncodeShortage(const scheduler::Shortage& it) {
   return {{"resource", it.resource},
           {"wanted", it.wanted},
           {"free", it.usage.free},
           {"total", it.usage.total},
           {"holds", EncodeEach(it.holdings, [](const scheduler::Holding& hold) {
-             return OrderedJson{
-                 {"reservation", hold.reservation},
-                 {"amount", hold.amount},
-                 {"until", hold.until ? OrderedJson(api::FormatTime(*hold.until)) : nullptr}};
+             return OrderedJson{{"reservation", hold.reservation},
+                                {"amount", hold.amount},
+                                {"from", TimeOrNull(hold.from)},
+                                {"until", TimeOrNull(hold.until)}};
            })}};
 }
 
@@ -41,10 +51,10 @@ OrderedJson EncodeCandidate(const scheduler::Candidate& it) {
 }
 
 OrderedJson EncodeRemedy(const scheduler::Remedy& it) {
-  static constexpr std::array kActions = {"Uncordon",         "Tolerate",        "DropSelector",
-                                          "DropNodeAffinity", "DropPodAffinity", "DropSpread",
-                                          "DropHostPorts",    "DropClaimPolicy", "LowerRequest",
-                                          "EndReservation",   "MovePod"};
+  static constexpr std::array kActions = {
+      "Uncordon",   "Tolerate",      "DropSelector",    "DropNodeAffinity", "DropPodAffinity",
+      "DropSpread", "DropHostPorts", "DropClaimPolicy", "LowerRequest",     "EndReservation",
+      "MovePod",    "SetDeadline",   "Borrow",          "ShortenGrace"};
   return {{"node", it.node},
           {"text", DescribeRemedy(it)},
           {"edits", EncodeEach(it.edits, [](const scheduler::Edit& edit) {
@@ -71,6 +81,7 @@ OrderedJson EncodeDiagnosis(const scheduler::Diagnosis& it, Time now) {
   return {{"message", it.message},
           {"candidates", EncodeEach(it.candidates, EncodeCandidate)},
           {"rejected", EncodeEach(it.rejected, encode_rejected)},
+          {"guest", it.guest ? EncodeGuest(*it.guest) : nullptr},
           {"preemption", std::move(preemption)},
           {"remedies", EncodeEach(it.remedies, EncodeRemedy)}};
 }

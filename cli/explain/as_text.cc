@@ -92,7 +92,8 @@ void PrintDiagnosis(const scheduler::Diagnosis& found, bool wide, Time now,
 void PrintWaysOut(const Explanation& it, const Console& console) {
   std::vector<std::string> ways = it.advice;
   const std::optional<scheduler::Diagnosis>& found = it.diagnosis;
-  if (found && found->candidates.empty() && !found->preemption && !found->awaits_victims) {
+  if (found && found->candidates.empty() && !found->guest && !found->preemption &&
+      !found->awaits_victims) {
     for (const scheduler::Remedy& remedy : found->remedies) {
       ways.push_back(fmt::format("{}: then it fits on {}.", DescribeRemedy(remedy), remedy.node));
     }

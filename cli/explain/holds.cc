@@ -25,6 +25,16 @@ bool AnyIsOwnerOf(const api::Reservation& reservation, std::span<const api::Obje
   });
 }
 
+std::string StandingOfBooking(const api::Reservation& it, Time now) {
+  const api::Condition* booked = api::FindCondition(it.status.conditions, api::kBooked);
+  if (booked != nullptr && booked->status == "False") return "is not booked, and holds nothing";
+  if (booked == nullptr || !booked->IsTrue() || !it.status.booking) return "waits for its answer";
+  const api::Reservation::Booking::Terms& terms = it.status.booking->terms;
+  return fmt::format("has booked {} of {} from {}{}", Count(terms.count, "slot"),
+                     ShowSize(terms.size), ShowMoment(terms.start, now),
+                     terms.end ? " until " + ShowMoment(*terms.end, now) : "");
+}
+
 }  // namespace
 
 api::Resources SlotSizeOf(const api::Reservation& reservation) {
@@ -49,6 +59,8 @@ std::vector<const api::Reservation*> ReservationsOwnedBy(const std::vector<api::
 
 std::string StandingOf(const api::Reservation& it, Time now) {
   const api::Reservation::Status& status = it.status;
+  if (it.spec.firm && !api::IsFinal(status.phase) && status.slots.empty())
+    return StandingOfBooking(it, now);
   const api::Resources size = SlotSizeOf(it);
   const std::string slots =
       Count(it.spec.count, "slot") + (size.empty() ? "" : " of " + ShowSize(size));
@@ -78,6 +90,9 @@ std::string DescribeOwned(const api::Reservation& it, Time now) {
   const api::Condition* ready = api::FindCondition(it.status.conditions, "Ready");
   if (ready == nullptr) return text + " Berth has not looked at that yet.";
   if (ready->IsTrue()) return text + " That is Ready.";
+  const api::Condition* overbooked = api::FindCondition(it.status.conditions, api::kOverbooked);
+  if (overbooked != nullptr && ready->reason == "Upcoming")
+    return AsSentence(text + " That is overbooked: " + overbooked->message);
   if (api::IsFinal(it.status.phase) || ready->reason == "Upcoming") return text;
   return AsSentence(
       fmt::format("{} That is not Ready ({}): {}", text, ready->reason, ready->message));

@@ -42,11 +42,17 @@ std::string DescribeShortage(const scheduler::Shortage& shortage, Time now) {
   text += fmt::format(", {} free", show(shortage.usage.free));
   if (shortage.wanted > shortage.usage.total) text += " of only " + show(shortage.usage.total);
   for (const scheduler::Holding& it : shortage.holdings | std::views::take(2)) {
-    text += fmt::format(", {} held by {}{}", show(it.amount), it.reservation,
+    text += fmt::format(", {} {} by {}{}{}", show(it.amount), it.from ? "booked" : "held",
+                        it.reservation, it.from ? " from " + ShowMoment(*it.from, now) : "",
                         it.until ? " until " + ShowMoment(*it.until, now) : "");
   }
-  if (shortage.holdings.size() > 2) {
-    text += fmt::format(", {} held in all", show(shortage.usage.held));
+  const scheduler::Usage& usage = shortage.usage;
+  const bool names_all = shortage.holdings.size() <= 2;
+  if (!names_all && usage.held > 0) text += fmt::format(", {} held in all", show(usage.held));
+  // While Berth is down, only a shield tells of bookings.
+  if (usage.booked > 0 &&
+      (!names_all || shortage.holdings.empty() || !shortage.holdings.back().from)) {
+    text += fmt::format(", {} booked in all", show(usage.booked));
   }
   return text;
 }
@@ -85,6 +91,17 @@ std::string DescribeEdit(const scheduler::Edit& edit) {
       return "end Reservation " + edit.subject;
     case kMovePod:
       return fmt::format("move pod {} away", edit.subject);
+    case kSetDeadline:
+      return fmt::format(
+          "set activeDeadlineSeconds to at most {} ({}), so that it ends before the room is needed",
+          edit.amount, ShowSpan(std::chrono::seconds(edit.amount)));
+    case kBorrow:
+      return fmt::format(
+          R"(annotate it berth.dev/borrow: "true", to use the room of {} until that evicts it)",
+          edit.subject);
+    case kShortenGrace:
+      return fmt::format("lower terminationGracePeriodSeconds to {}, as the lender demands",
+                         edit.amount);
   }
   return "";
 }

@@ -7,6 +7,8 @@
 #include "cli/explain/holds.h"
 #include "cli/explain/owner.h"
 #include "cli/explain/phrases.h"
+#include "cli/explain/stay.h"
+#include "cli/model/reference.h"
 #include "cli/model/simulation.h"
 #include "cli/output/words.h"
 
@@ -79,7 +81,9 @@ void DescribeByStatus(Explanation& it, const api::Pod& pod, const Snapshot& visi
         "is pending, and its scheduler says: " + message.substr(0, message.find(" preemption: ")));
   }
   if (const std::string home = HomeOfDaemon(pod); !home.empty()) ExplainAsDaemon(it, home, false);
-  ExplainAsOwner(it, {pod, SeemsToBeBerths(pod, visible)}, visible, Now());
+  const bool is_berths = SeemsToBeBerths(pod, visible);
+  ExplainAsOwner(it, {pod, is_berths}, visible, Now());
+  NoteReservedRoom(it, pod, is_berths);
   if (std::ranges::count(visible.forbidden, api::Reservation::kKind.plural) != 0) {
     it.notes.emplace_back("You may not list Reservations, so it may own some that aren't shown.");
   } else if (it.reservations.empty()) {
@@ -100,7 +104,7 @@ std::string WhyItsGangWaits(Simulation& simulation, const SimulationInput& input
   return fate != nullptr ? fate->why_pending : "";
 }
 
-void DescribeByDiagnosis(Explanation& it, const api::Pod& pod) {
+void DescribeByDiagnosis(Explanation& it, const api::Pod& pod, Time now) {
   const scheduler::Diagnosis& found = *it.diagnosis;
   if (!found.candidates.empty()) {
     const scheduler::Candidate& best = found.candidates[0];
@@ -108,6 +112,8 @@ void DescribeByDiagnosis(Explanation& it, const api::Pod& pod) {
              fmt::format("fits on {} of {}, best on {}{}", found.candidates.size(),
                          Count(std::ssize(found.rejected) + std::ssize(found.candidates), "node"),
                          best.node, best.reservation ? ", in a slot of " + *best.reservation : ""));
+  } else if (found.guest) {
+    Conclude(it, "Fits", Style::kGood, DescribeGuest(*found.guest, now));
   } else if (found.awaits_victims) {
     Conclude(it, "Preempting", Style::kCaution,
              fmt::format("waits for the pods that it has evicted to leave {}", pod.nominated_node));
@@ -162,8 +168,13 @@ scheduler::Diagnosis DiagnoseWithinAdmission(Simulation& simulation, const api::
   const auto runtime = input.snapshot.Find<RuntimeClass>(spec["runtimeClassName"].String());
   const int64_t containers = std::ssize(spec["containers"].Items());
   const bool is_daemon = !HomeOfDaemon(pod).empty();
+  // Controllers whose pods run for ever may not give them one.
+  const bool may_have_a_deadline = !pod.meta.controller ||
+                                   pod.meta.controller->kind == api::Job::kKind.name ||
+                                   FindKind(pod.meta.controller->kind, kPodControllers) == nullptr;
   const auto is_possible = [&](const scheduler::Edit& edit) {
     if (edit.kind == Kind::kDropNodeAffinity) return !is_daemon;
+    if (edit.kind == Kind::kSetDeadline) return may_have_a_deadline;
     if (edit.kind == Kind::kEndReservation) {
       const auto hold = input.snapshot.Find<api::Reservation>(edit.subject);
       return !hold || !simulation.Serves(pod.spec.scheduler_name) ||
@@ -208,11 +219,12 @@ void DescribePending(Explanation& it, const api::Pod& pod, codec::Value spec,
   } else {
     it.diagnosis = DiagnoseWithinAdmission(simulation, pod, spec, input);
   }
-  DescribeByDiagnosis(it, pod);
+  DescribeByDiagnosis(it, pod, input.now);
   if (const std::string home = HomeOfDaemon(pod); !home.empty() && it.verdict == "Unschedulable") {
     ExplainAsDaemon(it, home, input.berth.is_down());
   }
   DescribeOwnership(it, simulation, pod, input);
+  NoteReservedRoom(it, pod, is_ours);
   if (const api::Resources overhead(spec["overhead"].ResourceList()); !overhead.empty()) {
     it.notes.push_back(fmt::format("RuntimeClass {} adds {} to what its containers request.",
                                    spec["runtimeClassName"].View(), ShowSize(overhead)));
@@ -264,9 +276,12 @@ Explanation ExplainPod(codec::Value object, const Snapshot& visible, const Simul
   if (const std::string* slot_of = api::Find(pod.meta.annotations, "berth.dev/reservation");
       slot_of != nullptr && pod.meta.labels.contains(api::ShieldPod::kShieldLabel)) {
     Conclude(it, "Shield", Style::kPlain,
-             fmt::format("only shows a slot of Reservation {} to other schedulers and to "
-                         "autoscalers. Explain that Reservation instead",
-                         *slot_of));
+             *slot_of == api::ShieldPod::kCalendar
+                 ? "only shows the room that is booked on its node to other schedulers and to "
+                   "autoscalers. See berth calendar instead"
+                 : fmt::format("only shows a slot of Reservation {} to other schedulers and to "
+                               "autoscalers. Explain that Reservation instead",
+                               *slot_of));
   } else if (const std::string* asks_for = api::Find(pod.meta.annotations, "berth.dev/pod");
              asks_for != nullptr && pod.meta.labels.contains(api::ShieldPod::kShieldLabel)) {
     Conclude(it, "Shield", Style::kPlain,
@@ -274,6 +289,7 @@ Explanation ExplainPod(codec::Value object, const Snapshot& visible, const Simul
                          *asks_for));
   } else if (!pod.node_name().empty()) {
     DescribeBound(it, pod, object["status"]);
+    NoteStay(it, pod, visible, input != nullptr ? input->now : Now());
     if (input != nullptr && !input->snapshot.Find<api::Node>(pod.node_name())) {
       it.notes.push_back(fmt::format("There is no node {}.", pod.node_name()));
     }

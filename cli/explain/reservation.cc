@@ -1,3 +1,6 @@
+#include <set>
+
+#include "api/time.h"
 #include "cli/explain/explanation.h"
 #include "cli/explain/holds.h"
 #include "cli/explain/phrases.h"
@@ -28,6 +31,50 @@ void NoteSlots(Explanation& it, const api::Reservation::Status& status) {
   if (!nodes.empty()) it.notes.push_back(fmt::format("Held on {}.", ShowList(nodes, 5)));
   if (!takers.empty()) it.notes.push_back(fmt::format("Claimed by {}.", ShowList(takers, 5)));
   if (pooled > 0) it.notes.push_back(fmt::format("In use by {}.", Count(pooled, "pod")));
+}
+
+void NoteCalendar(Explanation& it, const api::Reservation& reservation, Time now) {
+  const api::Reservation::Status& status = reservation.status;
+  if (status.booking && !status.booking->nodes.empty()) {
+    const std::set<std::string> nodes(status.booking->nodes.begin(), status.booking->nodes.end());
+    it.notes.push_back(fmt::format("Booked on {}.", ShowList({nodes.begin(), nodes.end()}, 5)));
+  }
+  if (status.ends_at > now) {
+    it.notes.push_back(fmt::format("Berth evicts its pods in time to be gone by {}.",
+                                   ShowMoment(*status.ends_at, now)));
+  }
+  if (reservation.spec.lend && !api::IsFinal(status.phase)) {
+    it.notes.push_back(
+        fmt::format("Borrowers use {} of its room, and an owner waits at most {} for them.",
+                    ShowSize(status.lent),
+                    ShowSpan(std::chrono::seconds(reservation.spec.lend->grace_seconds))));
+  }
+  if (!status.earliest_start) return;
+  const std::optional<Time> end = reservation.spec.expires_at;
+  const Duration delay =
+      *status.earliest_start - reservation.spec.start_at.value_or(reservation.meta.created);
+  it.advice.push_back(fmt::format("Set startAt to {}{}, the earliest that can be booked.",
+                                  api::FormatTime(*status.earliest_start),
+                                  end ? " and expiresAt to " + api::FormatTime(*end + delay) : ""));
+}
+
+// Ready and Booked are good when true, and all others when false.
+bool IsWorthANote(const api::Condition& it) {
+  if (it.type == "Ready") return !it.IsTrue() && it.reason != "NotBooked";  // Booked says why.
+  return (it.type == api::kBooked) != it.IsTrue();
+}
+
+Style MoodOf(const api::Reservation::Status& status) {
+  const auto is = [&](std::string_view type, std::string_view value) {
+    const api::Condition* condition = api::FindCondition(status.conditions, type);
+    return condition != nullptr && condition->status == value;
+  };
+  if (is("Ready", "True") || status.phase == ReservationPhase::kClaimed) return Style::kGood;
+  if (status.phase == ReservationPhase::kPending || status.phase == ReservationPhase::kFailed ||
+      is(api::kBooked, "False") || is(api::kOverbooked, "True")) {
+    return Style::kBad;
+  }
+  return is(api::kBooked, "True") ? Style::kGood : Style::kCaution;
 }
 
 void NoteWaitingOwners(Explanation& it, const api::Reservation& reservation,
@@ -87,12 +134,13 @@ Explanation ExplainReservation(const api::Reservation& reservation, const Snapsh
   }
 
   it.verdict = api::Reservation::kPhaseNames.at(static_cast<size_t>(status.phase));
-  it.summary = fmt::format("{} {}.", subject,
-                           StandingOf(reservation, input != nullptr ? input->now : Now()));
-  const bool lacking = status.phase == ReservationPhase::kPending;
-  if (lacking || status.phase == ReservationPhase::kFailed) it.mood = Style::kBad;
-  if (ready->IsTrue() || status.phase == ReservationPhase::kClaimed) it.mood = Style::kGood;
+  const Time now = input != nullptr ? input->now : Now();
+  it.summary = fmt::format("{} {}.", subject, StandingOf(reservation, now));
+  it.mood = MoodOf(status);
   NoteSlots(it, status);
+  NoteCalendar(it, reservation, now);
+  // What a firm one lacks is room for a whole window, of which the nodes of today tell nothing.
+  const bool lacking = status.phase == ReservationPhase::kPending && !reservation.spec.firm;
   const bool is_capped = ready->reason == "PolicyLimit" || ready->reason == "QuotaLimit";
   if (lacking && input != nullptr && !is_capped) {
     it.diagnosis = DiagnoseSlot(reservation.meta, *input);
@@ -101,9 +149,11 @@ Explanation ExplainReservation(const api::Reservation& reservation, const Snapsh
     it.summary += fmt::format(" One more fits on no node: {}.", DescribeRejections(*it.diagnosis));
   }
   for (const api::Condition& condition : status.conditions) {
-    const bool is_trouble = (&condition == ready) != condition.IsTrue();
     const bool is_told = &condition == ready && it.diagnosis && ready->reason == "Unschedulable";
-    if (is_trouble && !is_told) it.notes.push_back(condition.reason + ": " + condition.message);
+    if (!IsWorthANote(condition) || is_told) continue;
+    const bool is_of_an_edit = condition.type == api::kEditRefused;
+    it.notes.push_back((is_of_an_edit ? condition.type : condition.reason) + ": " +
+                       condition.message);
   }
   NoteWaitingOwners(it, reservation, visible);
   if (reservation.spec.replaces && !api::IsFinal(status.phase)) {

@@ -3,6 +3,8 @@
 #include "controllers/profile/plan.h"
 #include "scheduler/config/built_in.h"
 #include "scheduler/config/profile_decoder.h"
+#include "scheduler/framework/feasible_nodes.h"
+#include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/reservations.h"
 
 namespace berth::cli {
@@ -20,7 +22,7 @@ scheduler::ProfilePtr StockProfile(std::string_view name) {
   return scheduler::ParseProfile(std::string(name), R"(
       {"plugins": {"multiPoint": {"disabled": [
         {"name": "Reservation"}, {"name": "NodeBandwidthFit"}, {"name": "Offers"},
-        {"name": "Coscheduling"}, {"name": "Titus"}]}}})")
+        {"name": "Coscheduling"}, {"name": "Titus"}, {"name": "Backfill"}, {"name": "Lending"}]}}})")
       .value();
 }
 
@@ -133,6 +135,15 @@ void Simulation::Schedule(const std::vector<scheduler::PodPtr>& pods,
 
 void Simulation::AdvanceTo(Time time) {
   now_ = std::max(now_, time);
+  // Were they only told to go now, they would seem overdue, and bookings would leave their nodes.
+  const scheduler::Cluster& cluster = engine_.cluster();
+  std::vector<scheduler::PodPtr> gone;
+  for (const scheduler::NodeIndex node : scheduler::FeasibleNodes(cluster.nodes()).Survivors()) {
+    for (const scheduler::Transient& it : scheduler::CalendarOf(cluster).PageOf(node).pods) {
+      if (it.EnforcedEnd().value_or(scheduler::kNever) <= now_) gone.push_back(it.resident->pod);
+    }
+  }
+  for (const scheduler::PodPtr& pod : gone) engine_.Remove(*pod);
   RunUntil(now_);
 }
 
@@ -141,12 +152,19 @@ void Simulation::RunUntil(Time end) {
     now_ = std::max(now_, *due);
     for (const scheduler::Decision& decision : engine_.Step(now_)) {
       decision
-          .Visit<scheduler::Bind, scheduler::PatchObjects, scheduler::Preempt,
+          .Visit<scheduler::Bind, scheduler::PatchObjects, scheduler::Preempt, scheduler::EvictPod,
                  scheduler::ReportUnscheduled, scheduler::StoreReservation, scheduler::StartHold>(
               [this](const auto& it) { Carry(it); });
     }
     if (on_progress_) on_progress_(fates_.size());
   }
+}
+
+std::string Simulation::LenderOf(const api::Pod& pod) const {
+  const scheduler::Hold* lender = scheduler::CalendarOf(engine_.cluster())
+                                      .PageOf(pod.node_name())
+                                      .FindHold(scheduler::Stay::Of(pod.meta.annotations).lender);
+  return lender != nullptr ? lender->meta().Key() : "";
 }
 
 void Simulation::Carry(const scheduler::Bind& bind) {
@@ -157,7 +175,17 @@ void Simulation::Carry(const scheduler::Bind& bind) {
   engine_.Apply(pod, now_);
   fates_[pod->meta.uid] = {
       .node = bind.node,
-      .reservation = api::Claim::Of(bind.annotations).value_or(api::Claim()).reservation_name};
+      .reservation = api::Claim::Of(bind.annotations).value_or(api::Claim()).reservation_name,
+      .lender = LenderOf(*pod),
+      .ends_at = scheduler::Stay::Of(bind.annotations).until};
+}
+
+void Simulation::Carry(const scheduler::EvictPod& eviction) {
+  if (evictions_ == Evictions::kIgnore) return;
+  const std::string lender = LenderOf(*eviction.pod);
+  fates_[eviction.pod->meta.uid] = {.evicted_for =
+                                        lender.empty() ? "its end" : "Reservation " + lender};
+  engine_.Remove(*eviction.pod);
 }
 
 void Simulation::Carry(const scheduler::PatchObjects& request) {

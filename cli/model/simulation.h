@@ -31,7 +31,9 @@ class Simulation {
     std::string node;
     std::string reservation;  // The name of the one whose slot it took.
     std::string why_pending;
-    std::string evicted_for;  // "pod NAMESPACE/NAME" or "Reservation NAMESPACE/NAME"
+    std::string evicted_for;  // "pod NAMESPACE/NAME", "Reservation NAMESPACE/NAME" or "its end"
+    std::string lender;       // NAMESPACE/NAME
+    std::optional<Time> ends_at;
   };
 
   // Places the Reservations' slots. Pending pods only count where they are nominated.
@@ -42,7 +44,7 @@ class Simulation {
   void Schedule(const std::vector<scheduler::PodPtr>& pods,
                 const std::function<void(size_t)>& on_progress = {});
 
-  // Skips to a later time, with every pod still running.
+  // Skips to a later time, with every pod still running that Berth would not have evicted by then.
   void AdvanceTo(Time time);
 
   // Whether Berth itself, as far as the SimulationInput tells, serves this schedulerName.
@@ -59,10 +61,12 @@ class Simulation {
   void LoadProfiles(const SimulationInput& input);
   void LoadPods(const SimulationInput& input, Holds holds);
   void RunUntil(Time end);
+  std::string LenderOf(const api::Pod& pod) const;  // Empty unless it borrows.
 
   void Carry(const scheduler::Bind& bind);
   void Carry(const scheduler::PatchObjects& request);
   void Carry(const scheduler::Preempt& preemption);
+  void Carry(const scheduler::EvictPod& eviction);
   void Carry(const scheduler::ReportUnscheduled& report);
   void Carry(const scheduler::StoreReservation& store);
   void Carry(const scheduler::StartHold& hold) { engine_.Remove(*hold.reservation); }

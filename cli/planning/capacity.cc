@@ -1,5 +1,7 @@
 #include "cli/planning/capacity.h"
 
+#include <numeric>
+
 #include <nlohmann/json.hpp>
 
 #include "api/offloading.h"
@@ -38,7 +40,7 @@ bool IsChosen(const api::Node& node, const CapacityOptions& options) {
 
 std::vector<NodeRoom> SurveyNodes(const SimulationInput& input, const Simulation& simulation,
                                   const CapacityOptions& options) {
-  const scheduler::Ledger& ledger = simulation.engine().cluster().ledger;
+  const scheduler::Cluster& cluster = simulation.engine().cluster();
   const scheduler::Profile& rules = simulation.RulesOf(std::string(scheduler::kBuiltInProfile));
   std::vector<NodeRoom> rooms;
   for (const auto& [name, node] : input.snapshot.Of<api::Node>()) {
@@ -47,7 +49,7 @@ std::vector<NodeRoom> SurveyNodes(const SimulationInput& input, const Simulation
         api::Get(node->meta.labels, api::kNodeTypeLabel) == api::kVirtualNodeType;
     rooms.push_back({node.get(), is_virtual,
                      is_virtual ? OfferExpiryOf(input.snapshot, name) : std::nullopt,
-                     UsageOf(ledger, rules, ledger.nodes().Find(name).value())});
+                     UsageOf(cluster, rules, cluster.nodes().Find(name).value())});
   }
   std::ranges::stable_sort(rooms, {}, &NodeRoom::is_virtual);
   return rooms;
@@ -75,7 +77,7 @@ std::vector<std::string> ResourcesToShow(const std::vector<NodeRoom>& rooms, boo
         return usage != nullptr && usage->free < usage->total / 5;
       });
     } else if (!wide && (name == api::kSlotEgress || name == api::kSlotIngress)) {
-      shown = total.used + total.held > 0 ||
+      shown = total.used + total.held + total.booked > 0 ||
               any([](const NodeRoom& it) { return api::NodeBandwidth(it.node->meta) != 0; });
     }
     if (shown) names.push_back(name);
@@ -92,16 +94,16 @@ std::string_view ShortName(std::string_view resource) {
 // Whatever is not nothing gets a cell, so that a full bar means a full node.
 std::string BarOf(const scheduler::Usage& usage, const Console& console) {
   constexpr int64_t kCells = 20;
-  std::array<int64_t, 3> cells = {usage.used, usage.held, usage.free};
-  const double whole = static_cast<double>(usage.used) + static_cast<double>(usage.held) +
-                       static_cast<double>(usage.free);
+  std::array<int64_t, 4> cells = {usage.used, usage.held, usage.booked, usage.free};
+  const double whole = std::accumulate(cells.begin(), cells.end(), 0.0);
   for (int64_t& part : cells) {
     if (part > 0)
       part = std::max<int64_t>(std::llround(static_cast<double>(part) / whole * kCells), 1);
   }
-  *std::ranges::max_element(cells) += kCells - cells[0] - cells[1] - cells[2];
-  return std::string(cells[0], '#') + console.Paint(Style::kCaution, std::string(cells[1], '+')) +
-         console.Paint(Style::kGood, std::string(cells[2], '.'));
+  *std::ranges::max_element(cells) += kCells - std::reduce(cells.begin(), cells.end());
+  return std::string(cells[0], '#') +
+         console.Paint(Style::kCaution, std::string(cells[1], '+') + std::string(cells[2], '=')) +
+         console.Paint(Style::kGood, std::string(cells[3], '.'));
 }
 
 std::string CaptionOf(const NodeRoom& room, Time now, const Console& console) {
@@ -124,21 +126,35 @@ std::string CaptionOf(const NodeRoom& room, Time now, const Console& console) {
 
 void PrintBars(const std::vector<NodeRoom>& rooms, bool wide, Time now, const Console& console) {
   const std::vector<std::string> resources = ResourcesToShow(rooms, wide);
-  Table table({"NODE", "# used + held . free", ">USED", ">HELD", ">FREE", ">TOTAL"});
+  const scheduler::UsageByResource total = TotalOf(rooms);
+  const bool has_loans = std::ranges::any_of(total | std::views::values, &scheduler::Usage::lent);
+  const bool has_bookings =
+      std::ranges::any_of(total | std::views::values, &scheduler::Usage::booked);
+  const auto in_use = [&](Table::Row row) {
+    if (!has_bookings) row.erase(row.begin() + 5);
+    if (!has_loans) row.erase(row.begin() + 3);
+    return row;
+  };
+  Table table(in_use(
+      {"NODE", "# used + held . free", ">USED", ">LENT", ">HELD", ">BOOKED", ">FREE", ">TOTAL"}));
   const auto add = [&](const std::string& caption, const scheduler::UsageByResource& all) {
     table.AddCaption(caption);
     for (const std::string& name : resources) {
       const scheduler::Usage* it = api::Find(all, name);
       if (it == nullptr) continue;
-      table.Add({"  " + Printable(ShortName(name)), BarOf(*it, console), ShowAmount(name, it->used),
-                 ShowAmount(name, it->held), ShowAmount(name, it->free),
-                 ShowAmount(name, it->total)});
+      Table::Row row = {"  " + Printable(ShortName(name)), BarOf(*it, console)};
+      for (const int64_t amount : {it->used, it->lent, it->held, it->booked, it->free, it->total}) {
+        row.push_back(ShowAmount(name, amount));
+      }
+      table.Add(in_use(std::move(row)));
     }
   };
   for (const NodeRoom& room : rooms) add(CaptionOf(room, now, console), room.usage);
   add(console.Paint(Style::kBold, "Total") + fmt::format(" ({})", Count(std::ssize(rooms), "node")),
-      TotalOf(rooms));
+      total);
   table.Print(console.out);
+  if (has_bookings)
+    console.Say("= is booked for later; berth calendar shows by whom.", "", Style::kFaint);
 }
 
 nlohmann::ordered_json EncodeRooms(const std::vector<NodeRoom>& rooms, const Installation& berth) {
@@ -146,7 +162,8 @@ nlohmann::ordered_json EncodeRooms(const std::vector<NodeRoom>& rooms, const Ins
   const auto encode = [](const scheduler::UsageByResource& all) {
     Json json = Json::object();
     for (const auto& [name, it] : all) {
-      json[name] = {{"used", it.used}, {"held", it.held}, {"free", it.free}, {"total", it.total}};
+      json[name] = {{"used", it.used}, {"held", it.held}, {"booked", it.booked},
+                    {"lent", it.lent}, {"free", it.free}, {"total", it.total}};
     }
     return json;
   };

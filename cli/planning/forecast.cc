@@ -103,12 +103,13 @@ std::vector<Forecast::Pod> FatesOfPods(const SimulationInput& input, const Simul
 }
 
 // Each Reservation by its key: as it is now, or as it is at its start if that is later, but no
-// later than `horizon`.
+// later than `horizon`. A firm one has its answer now.
 Snapshot::Shelf<api::Reservation> RunThroughEachStart(Simulation& simulation, Time horizon) {
   Snapshot::Shelf<api::Reservation> outcomes = simulation.reservations();
   std::multimap<Time, std::string> starts;
   for (const auto& [key, it] : outcomes) {
-    if (it->status.phase == api::Reservation::Phase::kUpcoming) starts.emplace(it->Start(), key);
+    if (it->status.phase == api::Reservation::Phase::kUpcoming && !it->spec.firm)
+      starts.emplace(it->Start(), key);
   }
   for (const auto& [start, key] : starts) {
     if (start > horizon) break;
@@ -138,12 +139,13 @@ Forecast Forecast::Of(const SimulationInput& input,
   const auto& given = input.snapshot.Of<api::Reservation>();
   Time horizon = input.now;
   for (const scheduler::ReservationPtr& it : given | std::views::values) {
-    if (is_subject(*it)) horizon = std::max(horizon, it->Start());
+    if (is_subject(*it) && !it->spec.firm) horizon = std::max(horizon, it->Start());
   }
   for (const auto& [key, after] : RunThroughEachStart(simulation, horizon)) {
     if (const api::Reservation& before = *given.at(key); !is_subject(before)) {
-      if (FallsShort(*after) && after->status.held < before.status.held)
-        forecast.displaced.push_back(after);
+      const bool lost_room =
+          after->status.held < before.status.held || (IsBooked(before) && !IsBooked(*after));
+      if (FallsShort(*after) && lost_room) forecast.displaced.push_back(after);
       continue;
     }
     const bool expired = after->status.phase == api::Reservation::Phase::kExpired;
@@ -167,7 +169,15 @@ bool Forecast::AllFits() const {
          std::ranges::none_of(reservations, [](const auto& it) { return FallsShort(*it); });
 }
 
+bool IsBooked(const api::Reservation& reservation) {
+  const api::Condition* booked = api::FindCondition(reservation.status.conditions, api::kBooked);
+  return booked != nullptr && booked->IsTrue();
+}
+
 bool FallsShort(const api::Reservation& reservation) {
+  if (api::FindCondition(reservation.status.conditions, api::kEditRefused) != nullptr) return true;
+  if (reservation.spec.firm && !api::IsFinal(reservation.status.phase) && !IsBooked(reservation))
+    return true;
   using Phase = api::Reservation::Phase;
   constexpr std::array<std::string_view, 4> kLacksWhileHeld = {
       "GrowthDoesNotFit", "WorkloadNotFound", "WorkloadUnusable", "OwnerNotScheduledByBerth"};

@@ -26,12 +26,14 @@ struct Forecast {
   size_t nodes = 0;
   std::vector<Pod> pods;  // Those of a dump only if they were pending.
   std::vector<Pod> evicted;
-  std::vector<scheduler::ReservationPtr> reservations;  // One that starts later, as it is then.
+  std::vector<scheduler::ReservationPtr> reservations;  // As at its start, unless it is firm.
   std::vector<scheduler::ReservationPtr> expired;
-  std::vector<scheduler::ReservationPtr> displaced;  // Those of the live cluster that lose slots.
+  std::vector<scheduler::ReservationPtr> displaced;  // Those of the live cluster that lose room.
 };
 
-// A Reservation that lacks slots, or has failed.
+bool IsBooked(const api::Reservation& reservation);
+
+// A Reservation that lacks slots or the booking that it asks for, or has failed.
 bool FallsShort(const api::Reservation& reservation);
 
 }  // namespace berth::cli

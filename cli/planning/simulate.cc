@@ -8,6 +8,7 @@
 #include "cli/output/structured.h"
 #include "cli/output/table.h"
 #include "cli/output/words.h"
+#include "cli/planning/booking.h"
 #include "cli/planning/forecast.h"
 
 namespace berth::cli {
@@ -27,20 +28,24 @@ std::vector<PodRun> ByWorkload(PodRun pods) {
   return runs;
 }
 
-std::string ReadyMessageOf(const api::Reservation& reservation) {
-  const api::Condition* ready = api::FindCondition(reservation.status.conditions, "Ready");
-  return ready != nullptr ? ready->message : "";
+std::string MessageOf(const api::Reservation& reservation) {
+  const api::Conditions& conditions = reservation.status.conditions;
+  const api::Condition* it = api::FindCondition(conditions, api::kEditRefused);
+  if (it == nullptr) it = api::FindCondition(conditions, "Ready");
+  return it != nullptr ? it->message : "";
 }
 
 std::string_view PhaseNameOf(const api::Reservation& reservation) {
   return api::Reservation::kPhaseNames.at(static_cast<size_t>(reservation.status.phase));
 }
 
-std::map<std::string, int> HeldSlotsByNode(const api::Reservation& reservation) {
+std::map<std::string, int> SlotsByNode(const api::Reservation& reservation) {
   std::map<std::string, int> nodes;
   for (const auto& slot : reservation.status.slots) {
     if (slot.IsHeld()) ++nodes[slot.node];
   }
+  if (!reservation.status.booking) return nodes;
+  for (const std::string& node : reservation.status.booking->nodes) ++nodes[node];
   return nodes;
 }
 
@@ -90,7 +95,7 @@ void PrintPlacements(const Forecast& forecast, const Console& console) {
                ShowSpread(nodes)});
   };
   for (const scheduler::ReservationPtr& it : forecast.reservations) {
-    add(it->meta.ns, "Reservation/" + it->meta.name, it->spec.count, HeldSlotsByNode(*it));
+    add(it->meta.ns, "Reservation/" + it->meta.name, it->spec.count, SlotsByNode(*it));
   }
   for (const PodRun run : ByWorkload(forecast.pods)) {
     std::map<std::string, int> nodes;
@@ -103,11 +108,45 @@ void PrintPlacements(const Forecast& forecast, const Console& console) {
   table.Print(console.out);
 }
 
-void PrintEachPod(const Forecast& forecast, const Console& console) {
+// Empty unless the pod is a guest in reserved room.
+std::string TermsOfGuest(const Simulation::Fate& fate, Time now) {
+  const std::string until = fate.ends_at ? " until " + ShowMoment(*fate.ends_at, now) : "";
+  if (!fate.lender.empty()) return "borrows from " + fate.lender + until;
+  return fate.ends_at && fate.reservation.empty() ? "backfills" + until : "";
+}
+
+void PrintSection(std::string_view heading, const std::vector<std::string>& lines,
+                  const Console& console) {
+  if (!lines.empty()) console.out << '\n' << console.Paint(Style::kBold, heading) << '\n';
+  for (const std::string& line : lines) console.Say(line, "  - ");
+}
+
+void PrintBookingsAndGuests(const Forecast& forecast, Time now, const Console& console) {
+  std::vector<std::string> bookings;
+  for (const scheduler::ReservationPtr& it : forecast.reservations) {
+    if (!IsBooked(*it) || FallsShort(*it)) continue;
+    bookings.push_back(fmt::format("Reservation/{}: {}", it->meta.name, DescribeBooking(*it, now)));
+  }
+  PrintSection("Would be booked", bookings, console);
+
+  std::vector<std::string> guests;
+  for (const PodRun run : ByWorkload(forecast.pods)) {
+    std::map<std::string, int> counts;
+    for (const Forecast::Pod& it : run) ++counts[TermsOfGuest(it.fate, now)];
+    counts.erase("");
+    for (const auto& [terms, count] : counts) {
+      guests.push_back(fmt::format("{}{}: {}", run[0].workload,
+                                   run.size() > 1 ? ", " + Count(count, "pod") : "", terms));
+    }
+  }
+  PrintSection("Would use reserved room", guests, console);
+}
+
+void PrintEachPod(const Forecast& forecast, Time now, const Console& console) {
   Table table({"NAMESPACE", "POD", "NODE", "NOTE"});
   for (const auto& [pod, workload, fate, was_there] : forecast.pods) {
     const std::string note = was_there                  ? "stays"
-                             : fate.reservation.empty() ? ""
+                             : fate.reservation.empty() ? TermsOfGuest(fate, now)
                                                         : "in a slot of " + fate.reservation;
     table.Add({Printable(pod->meta.ns), Printable(pod->meta.name),
                fate.node.empty() ? "<none>" : Printable(fate.node), Printable(note)});
@@ -121,10 +160,12 @@ void PrintTrouble(const Forecast& forecast, Time now, const Console& console) {
     console.out << '\n' << console.Paint(Style::kBold, "Would not fit") << '\n';
   for (const scheduler::ReservationPtr& it : forecast.reservations) {
     if (!FallsShort(*it)) continue;
+    const std::optional<Time> earliest = it->status.earliest_start;
     const bool is_later = it->spec.start_at && it->Start() > now;
     console.Say(
-        fmt::format("Reservation/{}{}: {}", it->meta.name,
-                    is_later ? ", at " + ShowMoment(it->Start(), now) : "", ReadyMessageOf(*it)),
+        fmt::format("Reservation/{}{}: {}{}", it->meta.name,
+                    is_later ? ", at " + ShowMoment(it->Start(), now) : "", MessageOf(*it),
+                    earliest ? " The earliest start is " + ShowMoment(*earliest, now) + "." : ""),
         "  - ");
   }
   for (const PodRun run : ByWorkload(forecast.pods)) {
@@ -147,7 +188,7 @@ void PrintTrouble(const Forecast& forecast, Time now, const Console& console) {
   if (!forecast.displaced.empty())
     console.out << '\n' << console.Paint(Style::kBold, "Would lose slots") << '\n';
   for (const scheduler::ReservationPtr& it : forecast.displaced) {
-    console.Say(fmt::format("Reservation {}: {}", it->meta.Key(), ReadyMessageOf(*it)), "  - ");
+    console.Say(fmt::format("Reservation {}: {}", it->meta.Key(), MessageOf(*it)), "  - ");
   }
 }
 
@@ -155,6 +196,7 @@ nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_o
                                       const std::set<std::string>& unjudged) {
   using Json = nlohmann::ordered_json;
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  const auto time = [](std::optional<Time> it) { return it ? Json(api::FormatTime(*it)) : Json(); };
   Json report = {{"fits", forecast.AllFits() && invalid_objects == 0 && unjudged.empty()},
                  {"nodes", forecast.nodes},
                  {"invalidObjects", invalid_objects},
@@ -170,6 +212,8 @@ nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_o
                               {"node", or_null(fate.node)},
                               {"stays", was_there},
                               {"reservation", or_null(fate.reservation)},
+                              {"lender", or_null(fate.lender)},
+                              {"endsAt", time(fate.ends_at)},
                               {"message", fate.why_pending}});
   }
   for (const scheduler::ReservationPtr& it : forecast.reservations) {
@@ -177,8 +221,10 @@ nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_o
                                       {"name", it->meta.name},
                                       {"phase", PhaseNameOf(*it)},
                                       {"count", it->spec.count},
-                                      {"slotsByNode", HeldSlotsByNode(*it)},
-                                      {"message", ReadyMessageOf(*it)}});
+                                      {"slotsByNode", SlotsByNode(*it)},
+                                      {"booked", it->spec.firm ? Json(IsBooked(*it)) : Json()},
+                                      {"earliestStart", time(it->status.earliest_start)},
+                                      {"message", MessageOf(*it)}});
   }
   for (const Forecast::Pod& it : forecast.evicted) {
     report["evicted"].push_back({{"namespace", it.pod->meta.ns},
@@ -187,7 +233,7 @@ nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_o
   }
   for (const scheduler::ReservationPtr& it : forecast.displaced) {
     report["displaced"].push_back(
-        {{"namespace", it->meta.ns}, {"name", it->meta.name}, {"message", ReadyMessageOf(*it)}});
+        {{"namespace", it->meta.ns}, {"name", it->meta.name}, {"message", MessageOf(*it)}});
   }
   return report;
 }
@@ -230,7 +276,9 @@ Result<ExitCode> Simulate(const SimulateOptions& options, const Console& console
     PrintVerdict(forecast, unjudged.empty() && input->invalid_objects == 0, console);
     if (!forecast.pods.empty() || !forecast.reservations.empty())
       PrintPlacements(forecast, console);
-    if (options.output == "wide" && !forecast.pods.empty()) PrintEachPod(forecast, console);
+    if (options.output == "wide" && !forecast.pods.empty())
+      PrintEachPod(forecast, input->now, console);
+    PrintBookingsAndGuests(forecast, input->now, console);
     PrintTrouble(forecast, input->now, console);
   }
   if (!forecast.AllFits() || input->invalid_objects != 0) return ExitCode::kFailure;

@@ -436,5 +436,75 @@ Total (2 nodes)
 )");
 }
 
+class WithBookings : public OnFiles {
+ protected:
+  static std::string Firm(std::string_view name, std::string_view hour,
+                          std::string_view more = "") {
+    return Object(
+        "berth.dev/v1alpha1/Reservation", name,
+        fmt::format(
+            "spec: {{resources: {{cpu: 4}}, owners: [{{pod: owner}}], firm: true, atEnd: Evict, "
+            "startAt: '2027-02-01T{}:00:00Z', ttl: 4h, {}}}",
+            hour, more));
+  }
+  InputOptions AtSix(std::string_view text) {
+    InputOptions input = Given(Node("a", 4) + std::string(text));
+    input.at = api::ParseTime("2027-02-01T06:00:00Z").value();
+    return input;
+  }
+  nlohmann::json Report(std::string_view text) {
+    Simulate({AtSix(text), "json"}, console).value();
+    return nlohmann::json::parse(out.str());
+  }
+};
+
+TEST_F(WithBookings, AFirmReservationGetsItsAnswerNow) {
+  const std::string clash = Firm("first", "08") + Firm("second", "10");
+  const nlohmann::json answers = Report(clash)["reservations"];
+  EXPECT_EQ(answers[0]["booked"], true);
+  EXPECT_EQ(answers[0]["slotsByNode"]["a"], 1);
+  EXPECT_EQ(answers[1]["booked"], false);
+  EXPECT_EQ(answers[1]["earliestStart"], "2027-02-01T12:00:00Z");
+  EXPECT_EQ(Simulate({AtSix(clash)}, console), ExitCode::kFailure);
+  EXPECT_THAT(out.str(), AllOf(HasSubstr("Would be booked\n  - Reservation/first: from"),
+                               HasSubstr("earliest")));
+  EXPECT_EQ(Simulate({AtSix(Firm("first", "08") + Firm("second", "12"))}, console),
+            ExitCode::kSuccess);
+}
+
+TEST_F(WithBookings, OnlyBerthsPodsBackfillOrBorrow) {
+  const std::string borrows = "annotations: {berth.dev/borrow: 'true'}";
+  const std::string files =
+      Firm("train", "08", "lend: {}") +
+      Object("v1/Pod", "batch", Spec("1", "schedulerName: berth"), borrows) +
+      Object("v1/Pod", "brief", Spec("1", "schedulerName: berth, activeDeadlineSeconds: 600")) +
+      Object("v1/Pod", "plain", Spec("1", "schedulerName: berth")) +
+      Object("v1/Pod", "stock", Spec("1", "activeDeadlineSeconds: 600"), borrows);
+  const nlohmann::json pods = Report(files)["pods"];
+  EXPECT_EQ(pods[0]["lender"], "default/train");
+  EXPECT_EQ(pods[1]["endsAt"], "2027-02-01T06:10:45Z");
+  EXPECT_EQ(pods[2]["node"], nullptr);
+  EXPECT_EQ(pods[3]["node"], nullptr);
+  Simulate({AtSix(files)}, console).value();
+  EXPECT_THAT(out.str(), AllOf(HasSubstr("Pod/batch: borrows from default/train until"),
+                               HasSubstr("Pod/brief: backfills until")));
+}
+
+TEST_F(WithBookings, ALaterHoldFindsThatPodsWithAnEndHaveGone) {
+  const std::string later =
+      Object("berth.dev/v1alpha1/Reservation", "later",
+             "spec: {resources: {cpu: 4}, owners: [{pod: x}], startAt: '2027-02-01T13:00:00Z'}");
+  const nlohmann::json report = Report(
+      Firm("first", "06") + Object("v1/Pod", "owner", Spec("4", "schedulerName: berth")) + later);
+  EXPECT_EQ(report["pods"][0]["reservation"], "first");
+  EXPECT_EQ(report["fits"], true) << report;
+  EXPECT_TRUE(report["evicted"].empty());
+}
+
+TEST_F(WithBookings, CapacityShowsThePeakThatIsBooked) {
+  Capacity({.input = AtSix(Firm("first", "08") + Firm("second", "12"))}, console).value();
+  EXPECT_THAT(out.str(), testing::ContainsRegex("HELD  BOOKED  FREE.*cpu +={20} +0 +0 +4 +0 +4\n"));
+}
+
 }  // namespace
 }  // namespace berth::cli

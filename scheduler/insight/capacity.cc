@@ -29,7 +29,8 @@ bool IsClaimable(const Hold& hold, const Hold::Slot& slot) {
 }  // namespace
 
 Usage& Usage::operator+=(const Usage& other) {
-  for (const auto part : {&Usage::total, &Usage::used, &Usage::held, &Usage::free}) {
+  for (const auto part :
+       {&Usage::total, &Usage::used, &Usage::held, &Usage::free, &Usage::booked, &Usage::lent}) {
     this->*part += std::min(other.*part, std::numeric_limits<int64_t>::max() - this->*part);
   }
   return *this;
@@ -39,25 +40,43 @@ bool IsShieldPod(const Resident& resident) {
   return resident.pod->meta.labels.contains(api::ShieldPod::kShieldLabel);
 }
 
+std::string_view ReservationShownBy(const Resident& shield_pod) {
+  return api::Get(shield_pod.pod->meta.annotations, "berth.dev/reservation");
+}
+
 std::optional<std::string> SizeName(const Ledger& ledger, ResourceId id) {
   if (id == resource::kEgressRequest) return std::string(api::kSlotEgress);
   if (id == resource::kIngressRequest) return std::string(api::kSlotIngress);
   return resource::IsAllocatable(id) ? std::optional(ledger.resources().Name(id)) : std::nullopt;
 }
 
-Usage UsageOf(const Ledger& ledger, const Profile& profile, NodeIndex node, ResourceId id) {
+Usage UsageOf(const Cluster& cluster, const Profile& profile, NodeIndex node, ResourceId id) {
+  const Ledger& ledger = cluster.ledger;
+  const Calendar& calendar = CalendarOf(cluster);
   const int64_t total = TotalOn(ledger, profile, node, id);
   const int64_t taken = ledger.Used(id)[node];
-  int64_t held = ledger.Idle(id)[node];
-  for (const Resident* pod : ledger.PodsOn(node)) held += IsShieldPod(*pod) ? pod->amounts[id] : 0;
-  return {total, taken - held, held, std::max<int64_t>(total - taken, 0)};
+  const int64_t idle = ledger.Idle(id)[node];
+  Usage usage{.total = total, .used = taken - idle, .free = std::max<int64_t>(total - taken, 0)};
+  usage.booked = std::max<int64_t>(std::min(calendar.GapOn(node).free[id], idle), 0);
+  usage.held = std::max<int64_t>(idle - usage.booked, 0);
+  for (const Resident* pod : ledger.PodsOn(node)) {
+    if (!IsShieldPod(*pod)) continue;
+    usage.used -= pod->amounts[id];
+    (ReservationShownBy(*pod) == api::ShieldPod::kCalendar ? usage.booked : usage.held) +=
+        pod->amounts[id];
+  }
+  for (const Transient& pod : calendar.PageOf(node).pods) {
+    if (pod.stay.IsBorrowed()) usage.lent += pod.resident->amounts[id];
+  }
+  return usage;
 }
 
-UsageByResource UsageOf(const Ledger& ledger, const Profile& profile, NodeIndex node) {
+UsageByResource UsageOf(const Cluster& cluster, const Profile& profile, NodeIndex node) {
+  const Ledger& ledger = cluster.ledger;
   UsageByResource all;
   for (ResourceId id = 0; id < ledger.resources().size(); ++id) {
     const std::optional<std::string> name = SizeName(ledger, id);
-    const Usage usage = UsageOf(ledger, profile, node, id);
+    const Usage usage = UsageOf(cluster, profile, node, id);
     if (name && usage != Usage()) all[*name] = usage;
   }
   return all;

@@ -44,7 +44,11 @@ Diagnosis Diagnose(Cluster& cluster, const Profile& profile, const api::Pod& pod
 
   Cycle whole(cluster, profile, pod, amounts, attempt);
   std::minstd_rand ties;
-  if (const auto choice = whole.Run(ties); !choice) diagnosis.message = choice.error().Message();
+  if (const auto choice = whole.Run(ties)) {
+    diagnosis.guest = Guest::Of(cluster, *choice);
+  } else {
+    diagnosis.message = choice.error().Message();
+  }
   diagnosis.preemption = whole.state.Read<Preemption>().decision;
   diagnosis.awaits_victims = whole.state.Read<Preemption>().awaits_victims;
 
@@ -66,8 +70,14 @@ Diagnosis Diagnose(Cluster& cluster, const Profile& profile, const api::Pod& pod
 
   if (!feasible.empty()) {
     diagnosis.candidates = RankCandidates(by_node, feasible);
-  } else {
-    diagnosis.remedies = FindRemedies(cluster, profile, pod, rejected, is_possible);
+  } else if (!diagnosis.guest) {
+    diagnosis.remedies = FindWaysToBeAGuest(cluster, profile, pod, rejected, now);
+    if (is_possible) {
+      std::erase_if(diagnosis.remedies,
+                    [&](const Remedy& it) { return !std::ranges::all_of(it.edits, is_possible); });
+    }
+    std::ranges::move(FindRemedies(cluster, profile, pod, rejected, is_possible),
+                      std::back_inserter(diagnosis.remedies));
   }
   if (!refused_whole) diagnosis.rejected = std::move(rejected);
   return diagnosis;

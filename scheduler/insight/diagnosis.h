@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/insight/remedies.h"
+#include "scheduler/insight/guest.h"
 
 namespace berth::scheduler {
 
@@ -22,7 +22,8 @@ struct Diagnosis {
   std::vector<Obstacles> rejected;    // The closest first.
 
   // Only if there is no candidate.
-  std::string message;  // As in the pod's condition.
+  std::optional<Guest> guest;  // With one, there is none of the rest.
+  std::string message;         // As in the pod's condition.
   std::optional<Preempt> preemption;
   bool awaits_victims = false;
   std::vector<Remedy> remedies;

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "api/time.h"
 #include "scheduler/insight/diagnosis.h"
 #include "testing/rig/builders.h"
 #include "testing/rig/rig.h"
@@ -32,10 +33,11 @@ TEST_F(Insight, AShortageHasItsNumbersAndThreeWaysOut) {
   const Diagnosis found = Ask(pods.at("late"));
   EXPECT_EQ(found.message, MessageOf("late"));
   ASSERT_EQ(found.rejected.size(), 1);
-  EXPECT_THAT(found.rejected[0].shortages,
-              ElementsAre(FieldsAre(
-                  resource::kCpu, "cpu", 3000, Usage{6000, 2500, 2000, 1500},
-                  ElementsAre(FieldsAre("shop/launch", 2000, now + std::chrono::hours(1))))));
+  EXPECT_THAT(
+      found.rejected[0].shortages,
+      ElementsAre(FieldsAre(
+          resource::kCpu, "cpu", 3000, Usage{6000, 2500, 2000, 1500},
+          ElementsAre(FieldsAre("shop/launch", 2000, now + std::chrono::hours(1), std::nullopt)))));
   EXPECT_THAT(found.remedies, ElementsAre(Is("a", {{EditKind::kLowerRequest, "cpu", 1500}}),
                                           Is("a", {{EditKind::kEndReservation, "shop/launch"}}),
                                           Is("a", {{EditKind::kMovePod, "shop/large"}})));
@@ -83,7 +85,7 @@ TEST_F(Insight, AnOwnersSlotComesBeforeABetterScore) {
 TEST_F(Insight, BandwidthIsWhatTheProfileLeavesToPods) {
   Set(MakeNode("a", "cpu: 4", "metadata: {annotations: {berth.dev/bandwidth: 1100Mi}}"));
   Set(MakePod("pod", "", "metadata: {annotations: {kubernetes.io/egress-bandwidth: 300Mi}}"));
-  EXPECT_EQ(UsageOf(engine->cluster().ledger, profile(), 0).at("berth.dev/egress-bandwidth"),
+  EXPECT_EQ(UsageOf(engine->cluster(), profile(), 0).at("berth.dev/egress-bandwidth"),
             (Usage{1000 << 20, 300 << 20, 0, 700 << 20}));
 }
 
@@ -93,6 +95,73 @@ TEST_F(Insight, AClaimedSlotIsNoLongerFreeForItsPlaceholder) {
   Set(MakePod("web", "cpu: 1", "metadata: {annotations: {berth.dev/placeholder: web}}"));
   EXPECT_THAT(FreeSlotsFor(engine->cluster(), "web"), ElementsAre(FieldsAre("a", ::testing::_, 2)));
   EXPECT_THAT(FreeSlotsFor(engine->cluster(), "db"), IsEmpty());
+}
+
+class InsightIntoBookings : public Insight {
+ protected:
+  void Book(const std::string& node, std::chrono::hours from_now, std::string_view more = "") {
+    Set(MakeNode(node, "cpu: 4"));
+    Set(MakeReservation(
+        "on-" + node, "cpu: 3",
+        fmt::format(
+            "firm: true, atEnd: Evict, ttl: 1h, startAt: '{}', placement: {{nodeName: {}}}, {}",
+            api::FormatTime(now + from_now), node, more)));
+  }
+
+  static api::Pod Wanting(std::string_view spec) {
+    return MakePod("late", "cpu: 2", fmt::format("spec: {{{}}}", spec));
+  }
+};
+
+TEST_F(InsightIntoBookings, ThePodIsToldTheLongestDeadlineThatLetsItIn) {
+  Book("a", std::chrono::hours(2));
+  Book("b", std::chrono::hours(5));
+  Book("c", std::chrono::hours(9));
+  Set(MakePod("beside", "cpu: 1", "spec: {nodeName: c}"));
+  Set(MakePod("brief", "cpu: 2", "spec: {activeDeadlineSeconds: 28800}"));
+  ASSERT_EQ(NodeOf("brief"), "c");
+
+  api::Pod pod = Wanting("terminationGracePeriodSeconds: 30");
+  const Diagnosis found = Ask(pod);
+  EXPECT_THAT(found.rejected.at(0).shortages,
+              ElementsAre(FieldsAre(
+                  resource::kCpu, "cpu", 2000, Usage{.total = 4000, .free = 1000, .booked = 3000},
+                  ElementsAre(FieldsAre("shop/on-a", 3000, now + std::chrono::hours(3),
+                                        now + std::chrono::hours(2))))));
+  ASSERT_THAT(found.remedies.at(0), Is("b", {{EditKind::kSetDeadline, "", 5 * 3600 - 120}}));
+
+  EditPod(pod, found.remedies[0].edits[0]);
+  const Diagnosis edited = Ask(pod);
+  EXPECT_EQ(edited.guest.value().node, "b");
+  EXPECT_THAT(edited.remedies, IsEmpty());
+  Set(pod);
+  EXPECT_EQ(NodeOf("late"), "b");
+}
+
+TEST_F(InsightIntoBookings, ThePodIsToldToBorrowAndWithWhatGrace) {
+  Book("a", std::chrono::hours(2), "lend: {graceSeconds: 10}");
+  const Edit borrow{EditKind::kBorrow, "shop/on-a"};
+  EXPECT_THAT(Ask(Wanting("terminationGracePeriodSeconds: 5")).remedies.at(1), Is("a", {borrow}));
+  api::Pod pod = Wanting("terminationGracePeriodSeconds: 60");
+  const Remedy remedy = Ask(pod).remedies.at(1);
+  ASSERT_THAT(remedy, Is("a", {borrow, {EditKind::kShortenGrace, "", 10}}));
+
+  for (const Edit& edit : remedy.edits) EditPod(pod, edit);
+  EXPECT_EQ(Ask(pod).guest.value().lender, "shop/on-a");
+  Set(pod);
+  EXPECT_EQ(UsageOf(engine->cluster(), profile(), 0).at("cpu"),
+            (Usage{.total = 4000, .used = 2000, .free = 1000, .booked = 1000, .lent = 2000}));
+}
+
+TEST_F(InsightIntoBookings, HeldRoomThatIsLentCountsOnce) {
+  Set(MakeNode("a", "cpu: 4"));
+  Set(MakeReservation("launch", "cpu: 4", "lend: {}"));
+  Set(MakePod("batch", "cpu: 3", "metadata: {annotations: {berth.dev/borrow: 'true'}}"));
+  const Diagnosis found = Ask(Wanting(""));
+  const Shortage& shortage = found.rejected.at(0).shortages.at(0);
+  EXPECT_EQ(shortage.usage, (Usage{.total = 4000, .used = 3000, .held = 1000, .lent = 3000}));
+  EXPECT_EQ(shortage.holdings.at(0).amount, 1000);
+  EXPECT_THAT(found.remedies, IsEmpty()) << "ending the hold would free only one CPU";
 }
 
 }  // namespace

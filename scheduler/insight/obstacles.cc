@@ -1,22 +1,27 @@
 #include "scheduler/insight/obstacles.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace berth::scheduler {
 namespace {
 
 std::vector<Holding> HoldingsOn(const Cluster& cluster, NodeIndex node, ResourceId id) {
+  const Forecast forecast = CalendarOf(cluster).ForecastOf(node);
   std::map<std::string, Holding> by_reservation;
   for (const SlotKey* slot : cluster.ledger.SlotsOn(node)) {
     const Hold* hold = FindHold(cluster, slot->ns, slot->holder_uid);
-    const int64_t idle = cluster.ledger.FindRoom(*slot)->Idle()[id];
-    if (hold == nullptr || idle == 0) continue;
+    const Amounts* lent = api::Find(forecast.lent_of_slots, *slot);
+    const int64_t idle =
+        cluster.ledger.FindRoom(*slot)->Idle()[id] - (lent != nullptr ? (*lent)[id] : 0);
+    if (hold == nullptr || idle <= 0) continue;
     const std::string key = hold->meta().Key();
     by_reservation.try_emplace(key, Holding{key, 0, hold->Expiry()}).first->second.amount += idle;
   }
   for (const Resident* it : cluster.ledger.PodsOn(node)) {
     if (!IsShieldPod(*it) || it->amounts[id] == 0) continue;
-    const std::string key(api::Get(it->pod->meta.annotations, "berth.dev/reservation"));
+    const std::string key(ReservationShownBy(*it));
+    if (key == api::ShieldPod::kCalendar) continue;
     by_reservation.try_emplace(key, Holding{key}).first->second.amount += it->amounts[id];
   }
   std::vector<Holding> holdings;
@@ -25,14 +30,30 @@ std::vector<Holding> HoldingsOn(const Cluster& cluster, NodeIndex node, Resource
   return holdings;
 }
 
+std::vector<Holding> BookingsOn(const Cluster& cluster, NodeIndex node, ResourceId id) {
+  std::vector<Holding> bookings;
+  for (const auto& [hold, each, count] :
+       CalendarOf(cluster).PageOf(node).bookings | std::views::values) {
+    const Hold::Booking::Terms& terms = hold->booking()->terms;
+    if (each[id] > 0)
+      bookings.push_back({hold->meta().Key(), each[id] * count, terms.end, terms.start});
+  }
+  std::ranges::sort(bookings, {},
+                    [](const Holding& it) { return std::tie(it.from, it.reservation); });
+  return bookings;
+}
+
 std::vector<Shortage> ShortagesOn(const Cycle& cycle, NodeIndex node) {
   std::vector<Shortage> shortages;
   for (const auto [id, wanted] : cycle.amounts()) {
     const std::optional<std::string> name = SizeName(cycle.ledger(), id);
-    const Usage usage = UsageOf(cycle.ledger(), cycle.profile(), node, id);
+    const Usage usage = UsageOf(cycle.cluster(), cycle.profile(), node, id);
     const bool unchecked = !resource::IsAllocatable(id) && usage.total == 0;
     if (!name || unchecked || wanted <= usage.free) continue;
     shortages.push_back({id, *name, wanted, usage, HoldingsOn(cycle.cluster(), node, id)});
+    if (usage.booked == 0) continue;
+    std::ranges::move(BookingsOn(cycle.cluster(), node, id),
+                      std::back_inserter(shortages.back().holdings));
   }
   return shortages;
 }

@@ -11,11 +11,12 @@ namespace berth::scheduler {
 // So that no plugin asks to wait for a watch that lags.
 inline constexpr Attempt kLateAttempt{.number = 100};
 
-// The idle room that one Reservation keeps on a node.
+// The idle room that one Reservation keeps on a node, or has booked there.
 struct Holding {
   std::string reservation;  // namespace/name
   int64_t amount = 0;
   std::optional<Time> until;
+  std::optional<Time> from;  // Only of a booking.
 };
 
 struct Shortage {
@@ -23,7 +24,7 @@ struct Shortage {
   std::string resource;  // As in a slot's size.
   int64_t wanted = 0;
   Usage usage;
-  std::vector<Holding> holdings;  // The largest first.
+  std::vector<Holding> holdings;  // Slots, the largest first, and then bookings by their start.
 };
 
 // What stands between a pod and a node. The scheduler stops at the first plugin that objects,

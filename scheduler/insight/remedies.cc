@@ -22,34 +22,6 @@ void LowerRequest(api::Pod::Spec& spec, const std::string& resource, int64_t amo
   }
 }
 
-void EditPod(api::Pod& pod, const Edit& edit) {
-  api::Placement& placement = pod.spec.placement;
-  switch (edit.kind) {
-    using enum Edit::Kind;
-    case kUncordon:
-      return placement.tolerations.push_back({api::kCordonTaint});
-    case kTolerate:
-      return placement.tolerations.push_back({edit.subject});
-    case kDropSelector:
-      return static_cast<void>(placement.node_selector.erase(edit.subject));
-    case kDropNodeAffinity:
-      return placement.node_affinity.required.reset();
-    case kDropPodAffinity:
-      return pod.spec.affinity.clear();
-    case kDropSpread:
-      return pod.spec.spread.clear();
-    case kDropHostPorts:
-      return pod.spec.ports.clear();
-    case kDropClaimPolicy:
-      return static_cast<void>(pod.meta.annotations.erase(std::string(api::kClaimPolicyKey)));
-    case kLowerRequest:
-      return LowerRequest(pod.spec, edit.subject, edit.amount);
-    case kEndReservation:
-    case kMovePod:
-      return;
-  }
-}
-
 // Down to a figure that a person would write.
 int64_t RoundedDown(const Shortage& shortage) {
   const int64_t free = shortage.usage.free;
@@ -105,11 +77,13 @@ class RemedySearch {
     return edits;
   }
 
+  // Borrowers would stay in the room that came free, and a WhatIf knows nothing of bookings.
   Edits EndReservations() const {
+    if (CalendarOf(cluster_).PageOf(node_.row).HasBorrowers()) return {};
     Edits edits;
     for (const Shortage& shortage : node_.shortages) {
       for (const Holding& it : shortage.holdings) {
-        edits.push_back({Edit::Kind::kEndReservation, it.reservation});
+        if (!it.from) edits.push_back({Edit::Kind::kEndReservation, it.reservation});
       }
     }
     return edits;
@@ -125,7 +99,7 @@ class RemedySearch {
       const auto size = [&](const Resident* it) { return it->amounts[shortage.id]; };
       std::ranges::stable_sort(pods, {}, size);
       const Usage& usage = shortage.usage;
-      const int64_t lack = usage.used + usage.held + shortage.wanted - usage.total;
+      const int64_t lack = usage.used + usage.held + usage.booked + shortage.wanted - usage.total;
       while (freed[shortage.id] < lack && !pods.empty() && edits.size() <= kMostPodsToMove) {
         const auto enough = std::ranges::lower_bound(pods, lack - freed[shortage.id], {}, size);
         const auto chosen = std::min(enough, pods.end() - 1);
@@ -182,6 +156,40 @@ std::set<Edit::Kind> KindsOf(const Remedy& remedy) {
 }
 
 }  // namespace
+
+void EditPod(api::Pod& pod, const Edit& edit) {
+  api::Placement& placement = pod.spec.placement;
+  switch (edit.kind) {
+    using enum Edit::Kind;
+    case kUncordon:
+      return placement.tolerations.push_back({api::kCordonTaint});
+    case kTolerate:
+      return placement.tolerations.push_back({edit.subject});
+    case kDropSelector:
+      return static_cast<void>(placement.node_selector.erase(edit.subject));
+    case kDropNodeAffinity:
+      return placement.node_affinity.required.reset();
+    case kDropPodAffinity:
+      return pod.spec.affinity.clear();
+    case kDropSpread:
+      return pod.spec.spread.clear();
+    case kDropHostPorts:
+      return pod.spec.ports.clear();
+    case kDropClaimPolicy:
+      return static_cast<void>(pod.meta.annotations.erase(std::string(api::kClaimPolicyKey)));
+    case kLowerRequest:
+      return LowerRequest(pod.spec, edit.subject, edit.amount);
+    case kSetDeadline:
+      return static_cast<void>(pod.spec.time_limit = std::chrono::seconds(edit.amount));
+    case kBorrow:
+      return static_cast<void>(pod.meta.annotations[std::string(api::kBorrowKey)] = "true");
+    case kShortenGrace:
+      return static_cast<void>(pod.spec.grace = std::chrono::seconds(edit.amount));
+    case kEndReservation:
+    case kMovePod:
+      return;
+  }
+}
 
 std::vector<Remedy> FindRemedies(Cluster& cluster, const Profile& profile, const api::Pod& pod,
                                  std::span<const Obstacles> nodes, const EditFilter& is_possible) {

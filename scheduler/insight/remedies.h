@@ -23,6 +23,9 @@ struct Edit {
     kLowerRequest,    // Of the resource `subject`, to `amount`.
     kEndReservation,  // `subject`
     kMovePod,         // `subject`
+    kSetDeadline,     // activeDeadlineSeconds, to `amount`.
+    kBorrow,          // From the Reservation `subject`.
+    kShortenGrace,    // To `amount` seconds.
   };
 
   Kind kind;
@@ -37,6 +40,9 @@ struct Remedy {
   std::string node;
   std::vector<Edit> edits;
 };
+
+// Makes those edits that are to the pod, and not to the cluster.
+void EditPod(api::Pod& pod, const Edit& edit);
 
 // Whether the edit is one that the user could make. Null allows all.
 using EditFilter = std::function<bool(const Edit&)>;
