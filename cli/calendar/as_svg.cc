@@ -159,6 +159,10 @@ class Picture {
 
   void DrawLane(const Chart::Lane& lane, double top) {
     Text("", kMargin, top + 15, Abridged(lane.label, kLongestLabel));
+    if (!lane.crowd.empty()) {
+      DrawSkyline(lane.crowd, top + kBarHeight, kBarHeight / static_cast<double>(lane.peak));
+      Text("faint end", kRight, top + 15, "at most " + Amount(lane.peak));
+    }
     for (const Chart::Bar& bar : lane.bars) {
       const double width = std::max(X(bar.end) - X(bar.start) - 1, 2.0);
       DrawBar(bar.look, X(bar.start), top, width);
@@ -169,28 +173,31 @@ class Picture {
     }
   }
 
-  void DrawLoad() {
-    const std::vector<int64_t> load = chart_.Load(static_cast<size_t>(kRight - kLeft));
-    const int64_t peak = std::ranges::max(load);
-    const auto full = static_cast<double>(std::max<int64_t>({peak, agenda_.capacity, 1}));
-    const double bottom = LoadTop() + kLoadHeight;
-    const auto y = [&](int64_t level) {
-      return bottom - static_cast<double>(level) / full * kLoadHeight;
-    };
-
+  // `scale` is the height of one unit.
+  void DrawSkyline(const std::vector<const Window*>& windows, double bottom, double scale) {
+    const std::vector<int64_t> load = chart_.Load(windows, static_cast<size_t>(kRight - kLeft));
     fmt::print(out_, R"(<path class="load" d="M{} {})", kLeft, bottom);
     for (size_t i = 0; i < load.size(); ++i) {
       if (i > 0 && load[i] == load[i - 1]) continue;
-      fmt::print(out_, "H{}V{:.1f}", kLeft + static_cast<double>(i), y(load[i]));
+      fmt::print(out_, "H{}V{:.1f}", kLeft + static_cast<double>(i),
+                 bottom - static_cast<double>(load[i]) * scale);
     }
     fmt::print(out_, "H{}V{}Z\"/>\n", kRight, bottom);
+  }
+
+  void DrawLoad() {
+    const int64_t peak = chart_.Load(chart_.drawn, 1).front();
+    const double scale =
+        kLoadHeight / static_cast<double>(std::max<int64_t>({peak, agenda_.capacity, 1}));
+    const double bottom = LoadTop() + kLoadHeight;
+    DrawSkyline(chart_.drawn, bottom, scale);
     Line("midnight", kLeft, bottom, kRight, bottom);
     Text("strong", kMargin, LoadTop() + 24, "Booked or held");
     Text("faint", kMargin, LoadTop() + 42, "at most " + Amount(peak));
     if (agenda_.capacity == 0) return;
-    Line("limit", kLeft, y(agenda_.capacity), kRight, y(agenda_.capacity));
-    Text("faint end", kRight, y(agenda_.capacity) - 5,
-         "the nodes have " + Amount(agenda_.capacity));
+    const double limit = bottom - static_cast<double>(agenda_.capacity) * scale;
+    Line("limit", kLeft, limit, kRight, limit);
+    Text("faint end", kRight, limit - 5, "the nodes have " + Amount(agenda_.capacity));
   }
 
   void DrawKey() {

@@ -112,7 +112,7 @@ TEST_F(Calendar, BackToBackWindowsDoNotAddUpAndAShortOneIsSeen) {
                                     Booking("a", "blink", 100h, 1s)},
                                    {}, {.now = now});
   const Chart chart = Chart::Of(agenda, 30);
-  EXPECT_THAT(chart.Load(2), ElementsAre(8, 8));
+  EXPECT_THAT(chart.Load(chart.drawn, 2), ElementsAre(8, 8));
   DrawInTerminal(chart, console);
   EXPECT_THAT(out.str(), testing::ContainsRegex("a/blink +8 +#\n"));
 }
@@ -140,6 +140,14 @@ TEST_F(Calendar, UsersTextStaysText) {
   DrawAsSvg(Chart::Of(agenda, 30), out);
   EXPECT_THAT(out.str(), AllOf(HasSubstr("&lt;b&gt;&amp;/"), Not(HasSubstr("<script"))));
   EXPECT_EQ(out.str().find_first_of("\x1b"), std::string::npos);
+}
+
+TEST_F(Calendar, ARowThatReservationsShareShowsHowMuchTheyHave) {
+  const Agenda agenda = Agenda::Of(
+      {Booking("a", "long", 0h, 2h), Booking("a", "short", 1h, 1h), Booking("b", "alone", 0h, 1h)},
+      {}, {.now = now});
+  DrawInTerminal(Chart::Of(agenda, 2), console);
+  EXPECT_THAT(out.str(), testing::ContainsRegex("\na +16 +(▄)+(█)+\nb +8 +#+\n"));
 }
 
 TEST_F(Calendar, TenThousandBookingsFitOnAScreen) {

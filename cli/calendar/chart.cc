@@ -83,11 +83,22 @@ std::vector<Chart::Bar> Merged(const std::vector<Chart::Bar>& bars, const TimeAx
   return merged;
 }
 
+std::string SeriesNameOf(const Window& window) {
+  return window.ns + "/" + (window.schedule.empty() ? window.name : window.schedule);
+}
+
 Chart::Lane LaneFor(std::string label, const WindowGroup& windows, const Agenda& agenda) {
   api::Resources lent;
   for (const Window* it : windows) lent += it->lent;
-  return {std::move(label), PeakOf(windows, agenda), lent[agenda.resource],
-          Merged(BarsFor(windows, agenda), agenda.axis)};
+  Chart::Lane lane{std::move(label), PeakOf(windows, agenda), lent[agenda.resource]};
+  const std::string first = SeriesNameOf(*windows.front());
+  const auto is_another = [&](const Window* it) { return SeriesNameOf(*it) != first; };
+  if (std::ranges::any_of(windows, is_another) && std::ranges::any_of(windows, &Window::HasRoom)) {
+    lane.crowd = windows;
+  } else {
+    lane.bars = Merged(BarsFor(windows, agenda), agenda.axis);
+  }
+  return lane;
 }
 
 // In the order of each group's first window.
@@ -122,14 +133,12 @@ Chart Chart::Of(const Agenda& agenda, size_t most_lanes) {
   for (const Window& it : agenda.windows) {
     if (it.amounts[agenda.resource] > 0) chart.drawn.push_back(&it);
   }
-  NamedGroups groups = GroupedBy(chart.drawn, [](const Window& it) {
-    return it.ns + "/" + (it.schedule.empty() ? it.name : it.schedule);
-  });
+  NamedGroups groups = GroupedBy(chart.drawn, SeriesNameOf);
   if (groups.size() > most_lanes) {
     NamedGroups namespaces = GroupedBy(chart.drawn, [](const Window& it) { return it.ns; });
-    chart.remarks.push_back(fmt::format(
-        "{} share these rows; narrow them down with -n, --node or --for, or raise --rows.",
-        Count(std::ssize(chart.drawn), "window")));
+    chart.remarks.push_back(
+        fmt::format("{} share rows, each scaled to its peak; see -n, --node, --for and --rows.",
+                    Count(std::ssize(chart.drawn), "window")));
     if (namespaces.size() > 1) groups = std::move(namespaces);
     FoldTheSmallest(groups, most_lanes, agenda);
   }
@@ -146,8 +155,8 @@ Chart Chart::Of(const Agenda& agenda, size_t most_lanes) {
   return chart;
 }
 
-std::vector<int64_t> Chart::Load(size_t parts) const {
-  const std::map<Time, int64_t> levels = LevelsOver(drawn, true, agenda);
+std::vector<int64_t> Chart::Load(const WindowGroup& windows, size_t parts) const {
+  const std::map<Time, int64_t> levels = LevelsOver(windows, true, agenda);
   const Duration part = (agenda.axis.until - agenda.axis.from) / static_cast<int64_t>(parts);
   std::vector<int64_t> load;
   auto next = levels.begin();

@@ -27,6 +27,9 @@ struct Chart {
     int64_t peak = 0;  // The most that it has at once, or if that is nothing, that it wants.
     int64_t lent = 0;
     std::vector<Bar> bars;  // From the bottom.
+    // Where Reservations that have room share it, bars would hide how much. It then has none, and
+    // shows the Load of these.
+    std::vector<const Window*> crowd;
   };
 
   // A lane for each Reservation or schedule. If that makes too many, one for each namespace, of
@@ -34,7 +37,7 @@ struct Chart {
   static Chart Of(const Agenda& agenda, size_t most_lanes);
 
   // The most that is booked or held at once, in each of so many equal parts of the axis.
-  std::vector<int64_t> Load(size_t parts) const;
+  std::vector<int64_t> Load(const std::vector<const Window*>& windows, size_t parts) const;
   std::vector<Look> LooksInUse() const;  // From the top.
 
   const Agenda& agenda;

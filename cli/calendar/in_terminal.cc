@@ -77,7 +77,7 @@ std::string SkylineOf(const std::vector<int64_t>& load, int64_t full) {
 void PrintLanes(const Chart& chart, const Console& console) {
   const Agenda& agenda = chart.agenda;
   const auto show = [&](int64_t it) { return it == 0 ? "-" : ShowAmount(agenda.resource, it); };
-  const int64_t peak = chart.Load(1).front();
+  const int64_t peak = chart.Load(chart.drawn, 1).front();
   const bool has_loans = std::ranges::any_of(chart.lanes, &Chart::Lane::lent);
   const size_t longest_label = console.width / 3;
 
@@ -98,13 +98,15 @@ void PrintLanes(const Chart& chart, const Console& console) {
   };
   Table table(with_or_without_loans({"", ">PEAK", ">LENT", RulerOf(agenda.axis, columns)}));
   for (const Chart::Lane& lane : chart.lanes) {
-    table.Add(
-        with_or_without_loans({Abridged(lane.label, longest_label), show(lane.peak),
-                               show(lane.lent), StripOf(lane, agenda.axis, columns, console)}));
+    const std::string strip = lane.crowd.empty()
+                                  ? StripOf(lane, agenda.axis, columns, console)
+                                  : SkylineOf(chart.Load(lane.crowd, columns), lane.peak);
+    table.Add(with_or_without_loans(
+        {Abridged(lane.label, longest_label), show(lane.peak), show(lane.lent), strip}));
   }
-  table.Add(
-      with_or_without_loans({console.Paint(Style::kBold, "In all"), show(peak), "",
-                             SkylineOf(chart.Load(columns), std::max(peak, agenda.capacity))}));
+  table.Add(with_or_without_loans(
+      {console.Paint(Style::kBold, "In all"), show(peak), "",
+       SkylineOf(chart.Load(chart.drawn, columns), std::max(peak, agenda.capacity))}));
   table.Print(console.out);
 }
 
@@ -114,7 +116,7 @@ void PrintKey(const Chart& chart, const Console& console) {
     entries.push_back(
         fmt::format("{} {}", PenFor(look).letter, Chart::kLookNames.at(static_cast<size_t>(look))));
   }
-  console.Say(Join(entries, ", "), "", Style::kFaint);
+  if (!entries.empty()) console.Say(Join(entries, ", "), "", Style::kFaint);
 }
 
 void PrintRefusals(const Chart& chart, const Console& console) {

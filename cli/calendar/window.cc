@@ -23,7 +23,8 @@ Window WishFor(int64_t slots, const api::Reservation& it) {
   return {.ns = it.meta.ns,
           .name = it.meta.name,
           .schedule = is_scheduled ? maker->name : "",
-          .start = it.Start(),
+          // A booking needs no lead time.
+          .start = it.spec.firm ? it.spec.start_at.value_or(it.meta.created) : it.Start(),
           .end = goes_by_spec ? it.Expiry() : it.status.expires_at,
           .evicts = it.spec.at_end == api::Reservation::AtEnd::kEvict,
           .slots = slots,
