@@ -1,6 +1,7 @@
 #include "cli/planning/booking.h"
 
 #include <csignal>
+#include <map>
 #include <set>
 
 #include <nlohmann/json.hpp>
@@ -16,11 +17,12 @@ namespace {
 // While it lives, a request to stop the process is only noted.
 class Interruptions {
  public:
-  Interruptions()
-      : on_interrupt_(std::signal(SIGINT, Note)), on_terminate_(std::signal(SIGTERM, Note)) {}
+  Interruptions() {
+    for (const int signal : {SIGHUP, SIGINT, SIGTERM})
+      handlers_[signal] = std::signal(signal, Note);
+  }
   ~Interruptions() {
-    std::signal(SIGINT, on_interrupt_);
-    std::signal(SIGTERM, on_terminate_);
+    for (const auto& [signal, handler] : handlers_) std::signal(signal, handler);
   }
   Interruptions(const Interruptions&) = delete;
   Interruptions& operator=(const Interruptions&) = delete;
@@ -33,8 +35,7 @@ class Interruptions {
   static void Note(int /*signal*/) { noted = 1; }
 
   static inline volatile std::sig_atomic_t noted = 0;
-  Handler on_interrupt_;
-  Handler on_terminate_;
+  std::map<int, Handler> handlers_;  // Those from before.
 };
 
 // Only if it is as it was read: it may have been booked for its old start since.

@@ -21,7 +21,7 @@ struct BookingRequest {
 };
 
 // Runs `create`, which makes the Reservation, and waits for the answer. Unless that is yes it
-// deletes the Reservation again, on SIGINT or SIGTERM too, since Berth would otherwise book it
+// deletes the Reservation again, if it is interrupted too, since Berth would otherwise book it
 // whenever room came free.
 Result<BookingAnswer> AskForBooking(Cluster& cluster, const BookingRequest& request,
                                     const std::function<Result<>()>& create);
