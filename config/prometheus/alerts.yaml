@@ -78,13 +78,15 @@ spec:
           Over nine tenths of the {{ $labels.resource }} held for {{ $labels.namespace }} has been idle
           for a day. `berth usage --by reservation` shows which holds it is.
     - alert: BerthGuardIsOff
-      expr: max(berth_guard_on{job="berth"}) == 0 and on () berth_reservation_held{job="berth"} > 0
+      expr: |
+        max(berth_guard_on{job="berth"}) == 0
+          and on () (berth_reservation_held{job="berth"} > 0 or berth_reservation_booked{job="berth"} > 0)
       for: 5m
       labels: {severity: warning}
       annotations:
         summary: >-
-          Room is held, but the API server is not told to call the guard. Something may keep resetting
-          ValidatingWebhookConfiguration/berth.
+          Room is held or booked, but the API server is not told to call the guard. Something may keep
+          resetting ValidatingWebhookConfiguration/berth.
     - alert: BerthGuardIsUnsure
       expr: |
         sum(rate(berth_guard_reviews_total{job="berth", result="unsure"}[5m]))

@@ -191,12 +191,23 @@ tests:
   - {eval_time: 19m, alertname: BerthGuardIsOff, exp_alerts: []}
   - eval_time: 30m
     alertname: BerthGuardIsOff
-    exp_alerts:
+    exp_alerts: &guard-is-off
     - exp_labels: {severity: warning}
       exp_annotations:
         summary: >-
-          Room is held, but the API server is not told to call the guard. Something may keep
-          resetting ValidatingWebhookConfiguration/berth.
+          Room is held or booked, but the API server is not told to call the guard. Something may
+          keep resetting ValidatingWebhookConfiguration/berth.
+
+- name: A booking needs the guard too
+  interval: 1m
+  input_series:
+  - series: berth_guard_on{job="berth", pod="a"}
+    values: 0x20
+  - series: berth_reservation_booked{job="berth", namespace="ml", resource="cpu"}
+    values: 0x9 8x10
+  alert_rule_test:
+  - {eval_time: 9m, alertname: BerthGuardIsOff, exp_alerts: []}
+  - {eval_time: 16m, alertname: BerthGuardIsOff, exp_alerts: *guard-is-off}
 
 - name: Refusals are the guard at work, but unsure reviews are not
   interval: 1m
