@@ -19,6 +19,14 @@ class CalendarCommands : public SchedulingTest {
  protected:
   CalendarCommands() : SchedulingTest({.simulated_nodes = true, .processes = true}) {}
 
+  // The fixture cleans only the test's own namespace, and a firm Reservation would book the nodes
+  // of later tests.
+  void TearDown() override {
+    if (!IsSkipped())
+      Kubectl({"delete", "rsv/secret", "--namespace=default", "--ignore-not-found"});
+    SchedulingTest::TearDown();
+  }
+
   lab::Arguments Command(lab::Arguments arguments) const {
     arguments.insert(arguments.begin(), {"/usr/bin/env", "TZ=UTC", lab::BerthBinary()});
     arguments.push_back("--kubeconfig=" + cluster().kubeconfig().string());

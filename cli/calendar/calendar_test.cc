@@ -139,7 +139,7 @@ TEST_F(Calendar, UsersTextStaysText) {
   out.str("");
   DrawAsSvg(Chart::Of(agenda, 30), out);
   EXPECT_THAT(out.str(), AllOf(HasSubstr("&lt;b&gt;&amp;/"), Not(HasSubstr("<script"))));
-  EXPECT_EQ(out.str().find_first_of("\x1b"), std::string::npos);
+  EXPECT_EQ(out.str().find('\x1b'), std::string::npos);
 }
 
 TEST_F(Calendar, ARowThatReservationsShareShowsHowMuchTheyHave) {
@@ -152,6 +152,7 @@ TEST_F(Calendar, ARowThatReservationsShareShowsHowMuchTheyHave) {
 
 TEST_F(Calendar, TenThousandBookingsFitOnAScreen) {
   std::vector<Window> windows;
+  windows.reserve(10'000);
   for (int i = 0; i < 10'000; ++i) {
     windows.push_back(Booking(fmt::format("a-team-with-a-very-long-name-{}", i % 200),
                               std::to_string(i), i * 1min, 1min + i % 7 * 1min));
