@@ -59,7 +59,7 @@ spec:
     - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
   matchConditions:
   - name: changes-the-terms-of-a-bound-pod
-    expression: >-
+    expression: |-
       oldObject.spec.?nodeName.orValue('') != '' &&
       ['berth.dev/ends-at', 'berth.dev/borrowed', 'berth.dev/claimed'].exists(key,
         object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
