@@ -66,10 +66,12 @@ test-node: configure
 	$(COMPILE) --target install_test
 	e2e/install/run.sh $(BUILD)
 
-# SEEDS is a range, or one seed to trace.
+# SEEDS is a range, or one seed to trace. PLAYS is holds, calendar or both.
 test-simulation: configure
 	$(COMPILE) --target berth-simulation
-	$(BUILD)/berth-simulation $(or $(SEEDS),1-10000)
+	status=0; for play in $(or $(PLAYS),holds calendar); do \
+	  $(BUILD)/berth-simulation $$play $(or $(SEEDS),1-10000) || status=1; \
+	done; exit $$status
 
 test-chaos: configure
 	$(COMPILE) --target berth-chaos

@@ -43,11 +43,11 @@ struct UsableSlots {
     // Slots beside it that the pod may top up from, and what each keeps in any case.
     std::vector<std::pair<SlotKey, Amounts>> lenders;
 
-    // What other pods have on the node beyond the slots, and will give up for this one.
-    std::pair<NodeIndex, Amounts> recallable;
+    // What it may top up from beyond the node's free room.
+    std::pair<NodeIndex, Amounts> extra;
 
     void SupposeTaken(WhatIf& what_if) const {
-      what_if.Surcharge(recallable.first, recallable.second, -1);
+      what_if.Surcharge(extra.first, extra.second, -1);
       what_if.Release(slot);
       for (const auto& [lender, kept] : lenders) what_if.Hold(lender, kept);
     }

@@ -19,6 +19,15 @@ void WhatIf::Hold(const SlotKey& slot, Amounts held) {
   ledger_.SetHeld(slot, std::move(held), goal);
 }
 
+void WhatIf::StopGathering(const SlotKey& slot) {
+  const Room room = *ledger_.FindRoom(slot);
+  undo_.emplace_back([this, slot, room] {
+    ledger_.SetHeld(slot, room.held, room.goal);
+    ledger_.SetPriority(slot, room.priority);
+  });
+  ledger_.SetHeld(slot, room.held);
+}
+
 void WhatIf::Surcharge(NodeIndex node, const Amounts& amounts, int64_t sign) {
   if (amounts.empty()) return;
   surcharges_.emplace_back(node, Amounts()).second.Add(amounts, sign);

@@ -20,6 +20,7 @@ class WhatIf {
   // Pods that have claimed the slot stay in it.
   void Hold(const SlotKey& slot, Amounts held);
   void Release(const SlotKey& slot) { Hold(slot, {}); }
+  void StopGathering(const SlotKey& slot);  // It keeps what it has.
 
   // On top of the node's own surcharge.
   void Surcharge(NodeIndex node, const Amounts& amounts, int64_t sign = +1);

@@ -162,6 +162,16 @@ std::vector<Hold::Slot> Hold::UnspentSlots() const {
   return slots;
 }
 
+bool Hold::IsMovable(const Slot& slot) const {
+  if (IsSpent(slot) || !IsIdle(slot)) return false;
+  const auto is_outgrown = [&](const SlotKey* key) {
+    return key->holder_uid == meta().uid &&
+           !spec().size.Contains(RequestsOf(ledger_.FindRoom(*key)->claimed, ledger_.resources()));
+  };
+  return !slot.undersized || slot.unsuitable_since ||
+         std::ranges::none_of(ledger_.SlotsOn(RoomOf(slot).node), is_outgrown);
+}
+
 bool Hold::IsWhollyIdle() const {
   return spent_.empty() && std::ranges::all_of(slots_ | std::views::values,
                                                [&](const Slot& it) { return IsIdle(it); });

@@ -104,7 +104,8 @@ class Hold {
   bool IsPool() const { return spec().reuse == api::Reservation::Reuse::kPool; }
   bool IsSpent(const Slot& slot) const { return spent_.contains(slot.id); }
   bool IsIdle(const Slot& slot) const { return slot.pod_uid.empty() && RoomOf(slot).pods.empty(); }
-  bool IsWhollyIdle() const;  // No slot is in use, or spent.
+  bool IsMovable(const Slot& slot) const;  // Idle, and none of it has gone to an outsized owner.
+  bool IsWhollyIdle() const;               // No slot is in use, or spent.
   int64_t spent() const { return std::ssize(spent_); }
   int64_t CountGathering() const;
   int64_t CountHeld() const;

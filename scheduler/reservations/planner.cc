@@ -128,8 +128,10 @@ Probe Planner::ProbeFor(Draft& draft, const api::Placement& placement, int64_t p
 }
 
 void Planner::TakeOpenNodes(Draft& draft, const api::Placement& placement, Plan::Site how) {
+  int64_t priority = how.displaces ? hold_.terms.priority : kBelowAllPods;
+  if (hold_.terms.is_booked) priority = kAboveShields;  // A promise goes before pods that wait.
   while (draft.lacking > 0) {
-    Probe probe = ProbeFor(draft, placement, how.displaces ? hold_.terms.priority : kBelowAllPods);
+    Probe probe = ProbeFor(draft, placement, priority);
     Probe::Survey survey = probe.Look();
     if (survey.open.empty()) {
       if (draft.plan.rejections.empty()) draft.plan.rejections = std::move(survey.rejections);

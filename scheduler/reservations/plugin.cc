@@ -60,19 +60,17 @@ bool WouldRecall(const Cycle& cycle, const Hold& hold, NodeIndex node) {
 UsableSlots::Free Offer(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
   const Room& room = hold.RoomOf(slot);
   const Amounts idle = room.Idle();
-  const Amounts recallable =
-      hold.spec().lend ? CalendarOf(cycle.cluster()).RecallableOn(room.node) : Amounts();
+  const Amounts extra = CalendarOf(cycle.cluster()).ExtraForOwnersOn(room.node, hold);
   Amounts top_up = cycle.amounts().Without(idle);
-  UsableSlots::Free offer{
-      hold.KeyOf(slot),
-      {.is_last_resort = hold.IsLauncher(cycle.pod()),
-       .lacks_room = !cycle.ledger().HasRoom(room.node, top_up.Without(recallable)),
-       .evicts = WouldRecall(cycle, hold, room.node),
-       .promised_to_none = slot.pod_uid.empty(),
-       .top_up = Thousandths(top_up, cycle.amounts()),
-       .waste = Thousandths(idle.Without(cycle.amounts()), idle),
-       .turn = TurnOf(hold, slot, cycle.pod())}};
-  offer.recallable = {room.node, recallable};
+  UsableSlots::Free offer{hold.KeyOf(slot),
+                          {.is_last_resort = hold.IsLauncher(cycle.pod()),
+                           .lacks_room = !cycle.ledger().HasRoom(room.node, top_up.Without(extra)),
+                           .evicts = WouldRecall(cycle, hold, room.node),
+                           .promised_to_none = slot.pod_uid.empty(),
+                           .top_up = Thousandths(top_up, cycle.amounts()),
+                           .waste = Thousandths(idle.Without(cycle.amounts()), idle),
+                           .turn = TurnOf(hold, slot, cycle.pod())}};
+  offer.extra = {room.node, extra};
   if (!offer.fit.lacks_room || offer.fit.is_last_resort) return offer;
 
   // A hold never keeps out its own owners: one that has outgrown its slot tops up from the others.
@@ -86,7 +84,7 @@ UsableSlots::Free Offer(const Cycle& cycle, const Hold& hold, const Hold::Slot& 
     offer.lenders.emplace_back(hold.KeyOf(*lender), std::move(kept));
   }
   offer.fit.borrows = true;
-  offer.fit.lacks_room = !cycle.ledger().HasRoom(room.node, top_up.Without(recallable));
+  offer.fit.lacks_room = !cycle.ledger().HasRoom(room.node, top_up.Without(extra));
   return offer;
 }
 

@@ -112,10 +112,11 @@ NodeIndex Probe::Best(Nodes nodes, std::minstd_rand& random) {
   return Cycle(cluster_, profile(), pod_, amounts_).Best(nodes, random);
 }
 
-std::optional<Preempt> Probe::FindVictims(const Hold& hold, Time now, std::minstd_rand& random) {
+std::optional<Preempt> Probe::FindVictims(const Hold& hold, Time now, std::minstd_rand& random,
+                                          const std::function<bool(const api::Pod&)>& spared) {
   Cycle cycle(cluster_, profile(), pod_, amounts_, {.started = now});
   cycle.state.Get<VictimRules>().spared.emplace_back([&](const api::Pod& pod) {
-    return hold.IsOwner(ControllerChain(pod.meta, cluster_.catalog));
+    return hold.IsOwner(ControllerChain(pod.meta, cluster_.catalog)) || (spared && spared(pod));
   });
   std::optional<Preempt>& preemption = cycle.state.Get<Preemption>().decision;
   if (cycle.Run(random) || !preemption) return std::nullopt;

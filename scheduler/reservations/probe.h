@@ -58,8 +58,9 @@ class Probe {
   bool Fits(NodeIndex node) { return !Look(node).open.empty(); }
   NodeIndex Best(Nodes nodes, std::minstd_rand& random);
 
-  // None of them is an owner of the hold.
-  std::optional<Preempt> FindVictims(const Hold& hold, Time now, std::minstd_rand& random);
+  // None of them is an owner of the hold, or is `spared`.
+  std::optional<Preempt> FindVictims(const Hold& hold, Time now, std::minstd_rand& random,
+                                     const std::function<bool(const api::Pod&)>& spared = {});
 
   const Amounts& amounts() const { return amounts_; }
 

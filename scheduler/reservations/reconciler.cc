@@ -380,9 +380,12 @@ void ReservationReconciler::VerifyBookings(const std::string& node, Time now,
   for (const Hold* hold : verdict.late) to_review_.insert(HoldRank::Of(*hold));
   if (verdict.broken == nullptr) return;
 
-  // Before another booking on the node is judged beside it. If it leaves, that is a change there.
+  // Before another booking on the node is judged beside it.
+  const auto count_booked = [&] { return CalendarOf(cluster_).PageOf(node).bookings.size(); };
+  const size_t before = count_booked();
   verdict.broken->is_doubted = true;
   ReviewAndStore(HoldRank::Of(*verdict.broken), now, decisions);
+  if (count_booked() < before) suspect_nodes_.insert(node);
 }
 
 // Before any review, in which another hold could place a slot in that room.

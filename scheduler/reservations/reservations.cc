@@ -246,8 +246,9 @@ Status Reservations::PreBind(const Assignment& assignment) const {
   const Resident& resident = *cluster_.ledger.FindPod(assignment.pod->meta.uid);
   const std::optional<SlotKey>& slot = assignment.slot;
   const Hold* claimed = slot ? FindHold(cluster_, slot->ns, slot->holder_uid) : nullptr;
-  if (Status status = evictor_.PreBind(resident); status.Stops()) return status;
-  if (!ShieldPodsOf(cluster_).IsInTheWayOf(resident, claimed, evictor_.AssumedAfter(resident)))
+  if (Status status = evictor_.PreBind(resident, assignment.attempt.started); status.Stops())
+    return status;
+  if (!ShieldPodsOf(cluster_).IsInTheWayOf(resident, claimed, evictor_.WaitingBeside(resident)))
     return Status::Pass();
   const Duration for_borrowers = claimed != nullptr && claimed->spec().lend
                                      ? std::chrono::seconds(claimed->spec().lend->grace_seconds)

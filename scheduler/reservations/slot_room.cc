@@ -69,7 +69,7 @@ std::vector<const Hold::Slot*> LendersBeside(const Ledger& ledger, const Hold& h
   return lenders;
 }
 
-bool LendToOwnPods(const Ledger& ledger, Hold& hold, NodeIndex node) {
+bool LendToOwnPods(const Ledger& ledger, Hold& hold, NodeIndex node, Amounts for_bookings) {
   Amounts excess;
   for (const SlotKey* key : ledger.SlotsOn(node)) {
     const Hold::Slot* slot = hold.Find(*key);
@@ -86,10 +86,12 @@ bool LendToOwnPods(const Ledger& ledger, Hold& hold, NodeIndex node) {
   for (const Hold::Slot* lender : lenders) {
     api::Resources loan;
     for (const auto [id, idle] : hold.RoomOf(*lender).Idle()) {
-      const int64_t amount = std::min({idle, excess[id], -ledger.Free(id, node)});
+      const int64_t amount =
+          std::min({idle, excess[id], std::max(-ledger.Free(id, node), for_bookings[id])});
       if (id <= resource::kPods || amount <= 0) continue;
       loan.Set(ledger.resources().Name(id), amount);
       excess.Add(id, -amount);
+      for_bookings.Add(id, -amount);
     }
     if (loan.empty()) continue;
     hold.Resize(lender->id, lender->size.Without(loan), /*undersized=*/true);

@@ -26,9 +26,9 @@ std::optional<api::Resources> PartThatFits(Cluster& cluster, const Profile& prof
                                            const Hold& hold, const Hold::Slot& slot,
                                            const api::Resources& size);
 
-// If the node is overfull because the hold's pods take more than their slots, its other slots there
-// give up the difference. Returns whether any did.
-bool LendToOwnPods(const Ledger& ledger, Hold& hold, NodeIndex node);
+// If the node is overfull, or short of `for_bookings`, because the hold's pods take more than their
+// slots, its other slots there give up the difference. Returns whether any did.
+bool LendToOwnPods(const Ledger& ledger, Hold& hold, NodeIndex node, Amounts for_bookings);
 
 // The hold's other slots on the node that have idle room, and that no pod is about to spend.
 std::vector<const Hold::Slot*> LendersBeside(const Ledger& ledger, const Hold& hold, NodeIndex node,

@@ -216,7 +216,9 @@ std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Prece
   for (size_t i = 0; i < whole.size(); ++i) {
     Hold* hold = whole[i].first;
     const bool is_its_first = i == 0 || whole[i - 1].first != hold;
-    if (is_its_first && LendToOwnPods(cluster.ledger, *hold, node)) changed.push_back(hold);
+    if (is_its_first &&
+        LendToOwnPods(cluster.ledger, *hold, node, CalendarOf(cluster).ShortfallOn(node, now)))
+      changed.push_back(hold);
   }
   for (const auto& [hold, key] : whole | std::views::reverse) {
     const Hold::Slot before = *hold->Find(key);

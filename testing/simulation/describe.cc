@@ -1,6 +1,7 @@
 #include "testing/simulation/describe.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 
@@ -22,6 +23,11 @@ std::string Fields(const api::StringMap& map) {
 std::string Fields(const api::Placement& placement) {
   return Field("node", placement.node_name) + Fields(placement.node_selector) +
          If(!placement.tolerations.empty(), "tolerant");
+}
+
+std::string Span(Time from, std::optional<Time> until) {
+  return fmt::format(" {}..{}", Seconds(from.time_since_epoch()),
+                     until ? fmt::to_string(Seconds(until->time_since_epoch())) : "");
 }
 
 struct DecisionDescriber {
@@ -71,7 +77,8 @@ std::string Describe(const api::Pod& pod) {
          If(pod.meta.controller.has_value(), "replica") + If(!pod.spec.ports.empty(), "port") +
          If(!pod.spec.affinity.empty(), "affinity") + If(!pod.spec.spread.empty(), "spread") +
          If(!pod.spec.gates.empty(), "gated") + If(pod.meta.deleted.has_value(), "terminating") +
-         If(pod.preempted, "preempted");
+         If(pod.preempted, "preempted") +
+         Field("limit", pod.spec.time_limit ? fmt::to_string(Seconds(*pod.spec.time_limit)) : "");
 }
 
 std::string Describe(const api::ShieldPod& shield_pod) {
@@ -87,8 +94,10 @@ std::string Describe(const api::Reservation& reservation) {
                      api::Reservation::kReuseNames.at(static_cast<size_t>(spec.reuse))) +
          Fields(spec.placement) + Field("spread", spec.spread_by) + Field("pack", spec.pack_by) +
          Field("class", spec.priority_class) + If(spec.may_preempt, "preempts") +
-         If(spec.adopt, "adopts") + If(spec.lead_time.has_value(), "gathers") + ": " +
-         Describe(reservation.status);
+         If(spec.adopt, "adopts") + If(spec.lead_time.has_value(), "gathers") +
+         If(spec.firm, "firm") + If(spec.lend.has_value(), "lends") +
+         If(spec.at_end == api::Reservation::AtEnd::kEvict, "evicts") +
+         Span(reservation.Start(), reservation.Expiry()) + ": " + Describe(reservation.status);
 }
 
 std::string Describe(const api::Reservation::Slot& slot) {
@@ -107,6 +116,10 @@ std::string Describe(const api::Reservation::Status& status) {
   if (const api::Condition* ready = api::FindCondition(status.conditions, "Ready")) {
     text += Field("ready", ready->status);
   }
+  if (const api::Condition* booked = api::FindCondition(status.conditions, api::kBooked))
+    text += Field("booked", booked->status);
+  if (const auto& it = status.booking)
+    text += Span(it->terms.start, it->terms.end) + Field("on", Join(it->nodes, ","));
   for (size_t i = 0; i < status.slots.size(); ++i) {
     text += " " + Describe(status.slots[i]) + Field("used", status.usage[i].claimed.ToString());
   }

@@ -74,7 +74,7 @@ class Executor {
 
   void Call(std::string what, Request request, ReplyHandler on_reply);
   void After(Duration pause, std::function<void()> resume);
-  Time now() const { return world_.timeline.now(); }
+  Time now() const { return world_.BerthsNow(); }
 
   World& world_;
   Engine& engine_;

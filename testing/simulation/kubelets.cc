@@ -26,7 +26,8 @@ std::vector<Ptr<T>> AllOn(const Store& store, const std::string& node) {
   return found;
 }
 
-void AdmitOrFail(Store& store, const api::Node& node, api::Pod pod) {
+void AdmitOrFail(World& world, const api::Node& node, api::Pod pod) {
+  Store& store = world.store;
   api::Resources load = pod.spec.requests;
   for (const PodPtr& it : AllOn<api::Pod>(store, node.meta.name)) {
     if (it->started) load += it->spec.requests;
@@ -36,10 +37,17 @@ void AdmitOrFail(Store& store, const api::Node& node, api::Pod pod) {
   }
   if (!node.allocatable.Contains(load)) return store.Erase<api::Pod>(pod.meta);
   pod.started = pod.meta.created;
+  if (pod.spec.time_limit) {
+    pod.deadline = world.timeline.now() + *pod.spec.time_limit;
+    const Duration longest = *pod.spec.time_limit + pod.spec.grace;
+    world.timeline.After(longest - world.dice.Lag(longest) + Duration(1),
+                         [&store, meta = pod.meta] { store.Erase<api::Pod>(meta); });
+  }
   store.Put(std::move(pod));
 }
 
-void Tend(Store& store, const std::string& name) {
+void Tend(World& world, const std::string& name) {
+  Store& store = world.store;
   const Ptr<api::Node> node = store.Find<api::Node>(name);
   if (!node) {
     for (const auto& pod : AllOn<api::Pod>(store, name)) store.Erase<api::Pod>(pod->meta);
@@ -48,7 +56,7 @@ void Tend(Store& store, const std::string& name) {
     return;
   }
   for (const PodPtr& pod : AllOn<api::Pod>(store, name)) {
-    if (!pod->started) AdmitOrFail(store, *node, *pod);
+    if (!pod->started) AdmitOrFail(world, *node, *pod);
   }
   for (const Ptr<api::ShieldPod>& shield : AllOn<api::ShieldPod>(store, name)) {
     if (shield->stands || shield->finished) continue;
@@ -60,13 +68,16 @@ void Tend(Store& store, const std::string& name) {
 }
 
 void TendSoon(World& world, const std::string& node, Duration longest) {
-  world.timeline.After(world.dice.Lag(longest), [&world, node] { Tend(world.store, node); });
+  world.timeline.After(world.dice.Lag(longest), [&world, node] { Tend(world, node); });
 }
 
 template <typename T>
 void StopIfTerminating(World& world, const Ptr<T>& old, const Ptr<T>& now, Duration grace) {
   if (!old || !now || old->meta.deleted || !now->meta.deleted) return;
-  world.timeline.After(world.dice.Lag(grace), [&world, now] { world.store.Erase<T>(now->meta); });
+  // One with an end uses all of its grace, more often than not.
+  const bool takes_all = now->meta.annotations.contains(api::kEndsAtKey) && world.dice.Percent(70);
+  world.timeline.After(takes_all ? grace : world.dice.Lag(grace),
+                       [&world, now] { world.store.Erase<T>(now->meta); });
 }
 
 }  // namespace
@@ -76,7 +87,7 @@ void StartKubelets(World& world) {
     if (!now) TendSoon(world, old->meta.name, 40s);
   });
   world.store.OnChange<api::Pod>([&world](const auto& old, const auto& now) {
-    StopIfTerminating(world, old, now, 30s);
+    if (now) StopIfTerminating(world, old, now, now->spec.grace);
     if (!now || now->node_name().empty() || (old && !old->node_name().empty())) return;
     TendSoon(world, now->node_name(), world.store.Find<api::Node>(now->node_name()) ? 5s : 40s);
   });

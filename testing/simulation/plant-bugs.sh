@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Shows that the simulation's checks can fail. Each patch in bugs/ goes into a temporary copy of the
-# core, and some seed must then fail the check that the patch names on its "Check:" line.
+# core, and some seed must then fail the check that the patch names on its "Check:" line,
+# in the play that its "Play:" line names, if that is not holds.
 #
 # Usage: plant-bugs.sh [BUILD_FOLDER [PATCH...]]
 set -euo pipefail
@@ -21,7 +22,7 @@ build_with() {
   rm -rf "$copy/scheduler"
   cp -r scheduler "$copy"
   patch --quiet --directory="$copy" --strip=1 <"$1"
-  for source in "$copy"/scheduler/{.,framework,ledger,queue,reservations,reservations/shields,reservations/guard}/*.cc; do
+  for source in "$copy"/scheduler/{.,framework,ledger,queue,reservations,reservations/{calendar,guard,shields}}/*.cc; do
     [[ $source == *_test.cc ]] || echo "#include \"$source\""
   done >"$copy/core.cc"
   c++ -std=c++20 -I "$copy" -I . -c "$copy/core.cc" -o "$copy/core.o"
@@ -31,8 +32,9 @@ build_with() {
 status=0
 for patch in "${patches[@]}"; do
   check=$(sed -n 's/^Check: //p' "$patch")
+  play=$(sed -n 's/^Play: //p' "$patch")
   build_with "$patch"
-  caught=$("$copy/simulation" 1-2000 | grep -m 1 "^seed [0-9]*: $check:" || true)
+  caught=$("$copy/simulation" "${play:-holds}" 1-2000 | grep -m 1 "^seed [0-9]*: $check:" || true)
   if [[ -z $caught ]]; then
     caught="NOT CAUGHT by \"$check\""
     status=1

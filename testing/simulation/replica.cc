@@ -29,7 +29,7 @@ Replica::Replica(World& world)
         });
       }
       last_event_ = world_.timeline.now();
-      Feed(*engine_, old, now, last_event_);
+      Feed(*engine_, old, now, world_.BerthsNow());
     });
     first_lists.emplace_back([this] { watches_.Of<T>().Relist(); });
   });

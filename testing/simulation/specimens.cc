@@ -81,6 +81,7 @@ void ChangeNode(Dice& dice, api::Node& node) {
 api::Pod PlainPod(Dice& dice, std::string name) {
   api::Pod pod{.meta = {.ns = kShop, .name = std::move(name)}};
   pod.spec.scheduler_name = kBuiltInProfile;
+  pod.spec.grace = 30s;
   pod.spec.requests = AnySize(dice, 1, 3);
   pod.spec.padded_cpu = pod.spec.requests[api::kCpu];
   pod.spec.padded_memory = pod.spec.requests[api::kMemory];

@@ -56,6 +56,7 @@ Result<> CheckAllocatable(const Store& store, Replica& leader, const std::string
 }
 
 Result<> CheckHeldRoomIsLeft(const Store& store, Replica& leader, const Bind& bind) {
+  if (CalendarOf(leader.engine().cluster()).PageOf(bind.node).HasBorrowers()) return {};
   api::Resources idle;
   for (const auto& holds : AllHolds(leader.engine().cluster()) | std::views::values) {
     for (const Hold& hold : holds | std::views::values) {
@@ -101,9 +102,24 @@ Result<> CheckClaim(const Store& store, const Replica& leader, const Bind& bind)
   return Fail("claim not stored: {} is bound to {}", pod.Key(), claim->ToString());
 }
 
+// A pod that borrows nothing has until the end that it was told, or that its Reservation has now.
+Result<> CheckEviction(const Replica& leader, const api::Pod& pod, Time now) {
+  if (!api::Get(pod.meta.annotations, api::kBorrowedKey).empty()) return {};
+  Time end = api::ParseTime(api::Get(pod.meta.annotations, api::kEndsAtKey)).value_or(Time::max());
+  if (const auto claim = api::Claim::Of(pod.meta.annotations)) {
+    const api::ObjectMeta meta{
+        .ns = pod.meta.ns, .name = claim->reservation_name, .uid = claim->reservation_uid};
+    if (const ReservationPtr its = leader.watches().Find<api::Reservation>(meta))
+      end = std::min({end, its->Expiry().value_or(end), its->status.ends_at.value_or(end)});
+  }
+  if (now + pod.spec.grace + std::chrono::seconds(10) >= end) return {};
+  return Fail("evicted early: {} has until {}", pod.meta.Key(), Seconds(end.time_since_epoch()));
+}
+
 }  // namespace
 
-Result<> CheckDecisions(const Store& store, Replica& leader, const Decisions& decisions) {
+Result<> CheckDecisions(const World& world, Replica& leader, const Decisions& decisions) {
+  const Store& store = world.store;
   // A pod that is turned back opens its slot again, which the next step has yet to judge.
   const bool may_have_reopened = std::ranges::any_of(
       decisions, [](const Decision& it) { return it.As<ReportUnscheduled>() != nullptr; });
@@ -113,6 +129,8 @@ Result<> CheckDecisions(const Store& store, Replica& leader, const Decisions& de
       verdict = CheckAllocatable(store, leader, bind->node, bind->pod->spec.requests);
       if (verdict) verdict = CheckClaim(store, leader, *bind);
       if (verdict && !may_have_reopened) verdict = CheckHeldRoomIsLeft(store, leader, *bind);
+    } else if (const auto* eviction = decision.As<EvictPod>()) {
+      verdict = CheckEviction(leader, *eviction->pod, world.BerthsNow());
     } else if (const auto* raise = decision.As<CreateShieldPod>();
                raise != nullptr && raise->shield_pod.role == api::ShieldPod::Role::kShield) {
       verdict = CheckAllocatable(store, leader, raise->shield_pod.node, raise->shield_pod.size);

@@ -14,7 +14,7 @@ namespace berth::scheduler::simulation {
 //
 // A leader answers for all that its watches have shown it and all that it has sent, whether that
 // has landed or not. It doesn't answer for what others did that has yet to reach it.
-Result<> CheckDecisions(const Store& store, Replica& leader, const Decisions& decisions);
+Result<> CheckDecisions(const World& world, Replica& leader, const Decisions& decisions);
 
 // Sees every Binding land, under whichever leader, and checks that no Once slot gets two.
 class ClaimRegister {

@@ -13,6 +13,7 @@
 #include "api/node.h"
 #include "api/pod.h"
 #include "api/reservation.h"
+#include "api/reservation_policy.h"
 #include "api/shield_pod.h"
 #include "scheduler/ledger/catalog.h"
 #include "testing/simulation/timeline.h"

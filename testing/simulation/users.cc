@@ -23,12 +23,6 @@ Ptr<api::ReplicaSet> TheReplicaSet(const Store& store) {
 
 }  // namespace
 
-template <typename T>
-Ptr<T> Users::Pick() {
-  const Table<T>& table = store_.table<T>();
-  return table.empty() ? nullptr : std::next(table.begin(), dice_.Below(std::ssize(table)))->second;
-}
-
 Users::Users(World& world) : world_(world), store_(world.store), dice_(world.dice) {
   for (int i = 0; i < 4; ++i) store_.Create(AnyNode(dice_, AnyNodeName(dice_)));
   store_.Create(HighClass());
@@ -71,7 +65,7 @@ void Users::DoSomething() {
 void Users::AddPod() {
   api::Pod pod = AnyPod(dice_, NewName("pod"));
   // As when a pod is made from another's manifest.
-  if (const PodPtr model = Pick<api::Pod>(); model && dice_.Percent(10)) {
+  if (const PodPtr model = world_.Pick<api::Pod>(); model && dice_.Percent(10)) {
     pod.meta.annotations = model->meta.annotations;
   }
   store_.Create(std::move(pod));
@@ -116,7 +110,7 @@ void Users::AddForeignPod() {
 }
 
 void Users::EditPod() {
-  const PodPtr picked = Pick<api::Pod>();
+  const PodPtr picked = world_.Pick<api::Pod>();
   if (!picked || picked->meta.labels.contains(api::kGangNameKey)) return;
   api::Pod pod = *picked;
   if (pod.spec.gates.empty()) pod.meta.labels[kApp] = AnyApp(dice_);
@@ -125,7 +119,7 @@ void Users::EditPod() {
 }
 
 void Users::TerminatePod() {
-  const PodPtr pod = Pick<api::Pod>();
+  const PodPtr pod = world_.Pick<api::Pod>();
   if (!pod) return;
   (void)DeletePod(world_, pod->meta, false);
   if (pod->meta.controller && dice_.Percent(70)) {
@@ -135,7 +129,7 @@ void Users::TerminatePod() {
 
 // To the scheduler's watch, that is a deletion without warning.
 void Users::FinishPod() {
-  if (const PodPtr pod = Pick<api::Pod>()) store_.Erase<api::Pod>(pod->meta);
+  if (const PodPtr pod = world_.Pick<api::Pod>()) store_.Erase<api::Pod>(pod->meta);
 }
 
 void Users::SetReservation() {
@@ -152,7 +146,7 @@ void Users::SetReservation() {
 }
 
 void Users::DeleteReservation() {
-  const auto reservation = Pick<api::Reservation>();
+  const auto reservation = world_.Pick<api::Reservation>();
   if (reservation && !reservation->spec.replaces) store_.Erase<api::Reservation>(reservation->meta);
 }
 
@@ -165,11 +159,11 @@ void Users::SetNode() {
 }
 
 void Users::DeleteNode() {
-  if (const auto node = Pick<api::Node>()) store_.Erase<api::Node>(node->meta);
+  if (const auto node = world_.Pick<api::Node>()) store_.Erase<api::Node>(node->meta);
 }
 
 void Users::EvictShieldPod() {
-  if (const auto shield_pod = Pick<api::ShieldPod>())
+  if (const auto shield_pod = world_.Pick<api::ShieldPod>())
     (void)EraseShieldPod(world_, {shield_pod->meta});
 }
 
@@ -181,11 +175,11 @@ void Users::ScaleReplicaSet() {
 }
 
 void Users::ChangeTerms() {
-  if (const auto policy = Pick<api::ReservationPolicy>()) {
+  if (const auto policy = world_.Pick<api::ReservationPolicy>()) {
     store_.Erase<api::ReservationPolicy>(policy->meta);
   } else if (!store_.Create(HighClass())) {
     dice_.Percent(70) ? (void)store_.Create(AnyPolicy(dice_))
-                      : store_.Erase<api::PriorityClass>(Pick<api::PriorityClass>()->meta);
+                      : store_.Erase<api::PriorityClass>(world_.Pick<api::PriorityClass>()->meta);
   }
 }
 

@@ -31,9 +31,6 @@ class Users {
   void ChangeTerms();
   void ChangeQuota();
 
-  // Null if there is none.
-  template <typename T>
-  Ptr<T> Pick();
   std::string NewName(std::string_view stem) { return fmt::format("{}-{}", stem, ++names_); }
 
   World& world_;

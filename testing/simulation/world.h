@@ -33,10 +33,21 @@ struct World {
     if (is_traced) fmt::print("{:11.6f} {}\n", Seconds(timeline.now().time_since_epoch()), line());
   }
 
+  Time BerthsNow() const { return timeline.now() + skew; }
+
+  // Null if there is none.
+  template <typename T>
+  Ptr<T> Pick() {
+    const Table<T>& table = store.table<T>();
+    return table.empty() ? nullptr
+                         : std::next(table.begin(), dice.Below(std::ssize(table)))->second;
+  }
+
   Dice dice;
   Timeline timeline;
   Store store{timeline};
   Faults faults;
+  Duration skew{};  // Of Berth's clock.
   bool is_traced;
   bool has_shields;
 };

@@ -23,11 +23,11 @@ Result<> WithObject(const Store& store, const api::ObjectMeta& meta, const auto&
 
 // A pod that runs is left for its kubelet to remove.
 template <typename T>
-Result<> Terminate(World& world, T pod, bool runs) {
+Result<> Terminate(World& world, T pod, bool runs, Duration grace = std::chrono::seconds(30)) {
   if (!runs) {
     world.store.Erase<T>(pod.meta);
   } else if (!pod.meta.deleted) {
-    pod.meta.deleted = world.timeline.now() + std::chrono::seconds(30);
+    pod.meta.deleted = world.timeline.now() + grace;
     world.store.Put(std::move(pod));
   }
   return {};
@@ -55,7 +55,7 @@ Result<> DeletePod(World& world, const api::ObjectMeta& pod, bool preempted) {
       world.store.Put(dying);
     }
     dying.preempted |= preempted;
-    return Terminate(world, dying, !dying.node_name().empty());
+    return Terminate(world, dying, !dying.node_name().empty(), dying.spec.grace);
   });
 }
 

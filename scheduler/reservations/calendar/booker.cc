@@ -73,7 +73,7 @@ std::optional<Hold::Problem> Booker::TryToBook(const Terms& wish) {
   if (auto why = WindowLimits::For(cluster_, hold_, /*is_new=*/true, now_).WhyNot(hold_, wish))
     return why;
 
-  WindowPlan plan = PlanGently(OutlookOn(wish, Outlook::Trust::kAnswer));
+  WindowPlan plan = PlanGently(OutlookOn(wish));
   if (plan.IsWhole()) {
     Commit(wish, std::move(plan.nodes));
     return std::nullopt;
@@ -89,7 +89,7 @@ void Booker::Repair() {
     return GiveUp(std::move(*why));
   if (!hold_.MayPlace()) return GiveUp(NoWorkload(hold_));
 
-  WindowPlan plan = PlanGently(OutlookOn(terms, Outlook::Trust::kPromise));
+  WindowPlan plan = PlanGently(OutlookOn(terms));
   plan.clash.clear();  // A slot with pods in it stays with them.
   std::optional<Hold::Problem>& refusal = hold_.answer.refusal = std::nullopt;
   if (!plan.IsWhole()) {
@@ -102,8 +102,7 @@ void Booker::Repair() {
 
 void Booker::MoveLateSlots() {
   const Terms terms = hold_.booking()->terms;
-  Outlook outlook = OutlookOn(terms, Outlook::Trust::kAnswer);
-  WindowPlan plan = PlanWindow(cluster_, profile_, outlook, random_);
+  WindowPlan plan = PlanWindow(cluster_, profile_, OutlookOn(terms), random_);
   if (plan.lacking == 0) Commit(terms, std::move(plan.nodes));
 }
 
@@ -120,11 +119,12 @@ void Booker::GiveUp(Hold::Problem why) {
   hold_.needs_answer = true;
 }
 
-Outlook Booker::OutlookOn(const Terms& terms, Outlook::Trust trust) const {
+Outlook Booker::OutlookOn(const Terms& terms) const {
   return {.window = {std::max(terms.start, now_), RoomEnds(terms)},
-          .trust = trust,
+          .trust = Outlook::Trust::kAnswer,
           .now = now_,
           .evictions_from = now_,
+          .victims_gone_by = terms.start,
           .planned = &hold_,
           .with_gatherers = !hold_.booking()};
 }
@@ -149,7 +149,7 @@ Hold::Problem Booker::WhyNoRoom(const Terms& terms, const WindowPlan& plan) cons
 }
 
 std::string Booker::WhatKeepDoes(const Terms& wish) {
-  Outlook outlook = OutlookOn(wish, Outlook::Trust::kAnswer);
+  Outlook outlook = OutlookOn(wish);
   if (outlook.window.until == kNever && wish.end) {
     outlook.window.until = *wish.end;
     if (PlanGently(outlook).IsWhole())
@@ -164,8 +164,8 @@ std::string Booker::WhatKeepDoes(const Terms& wish) {
 std::optional<Time> Booker::EarliestStart(const Terms& wish) {
   std::optional<Duration> length;
   if (wish.end) length = *wish.end - wish.start;
-  Outlook ahead = OutlookOn(wish, Outlook::Trust::kAnswer);
-  ahead.window.until = kNever;
+  Outlook ahead = OutlookOn(wish);
+  ahead.window.until = ahead.victims_gone_by = kNever;
   ahead.evictions_from = std::chrono::ceil<std::chrono::minutes>(now_ + kTimeToAsk);
   if (hold_.terms.may_preempt) ahead.preemptors = {&hold_};
 
@@ -176,9 +176,7 @@ std::optional<Time> Booker::EarliestStart(const Terms& wish) {
     Terms later = wish;
     later.start = start;
     if (length) later.end = start + *length;
-    if (!limits.WhyNot(hold_, later) &&
-        PlanGently(OutlookOn(later, Outlook::Trust::kAnswer)).IsWhole())
-      return start;
+    if (!limits.WhyNot(hold_, later) && PlanGently(OutlookOn(later)).IsWhole()) return start;
   }
   return std::nullopt;
 }
@@ -193,7 +191,7 @@ void Booker::Commit(const Terms& terms, std::vector<std::string> nodes) {
 
   for (const Hold::Slot& slot : hold_.UnspentSlots()) {
     const auto planned = std::ranges::find(nodes, slot.node);
-    if (!hold_.IsIdle(slot)) {
+    if (!hold_.IsMovable(slot)) {
       if (slot.pod_uid.empty() && !slot.undersized) hold_.Resize(slot.id, terms.size);
     } else if (planned != nodes.end() && is_open && slot.IsHeld() &&
                slot.size.Contains(terms.size)) {
@@ -207,6 +205,7 @@ void Booker::Commit(const Terms& terms, std::vector<std::string> nodes) {
   for (const Hold::Slot& slot : kept | std::views::reverse) {
     if (std::ssize(hold_.slots()) > terms.count && slot.pod_uid.empty()) hold_.Drop(slot.id);
   }
+  std::ranges::sort(nodes);
   hold_.Book({{terms, std::move(nodes)}});
 }
 

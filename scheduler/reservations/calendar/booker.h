@@ -26,7 +26,7 @@ class Booker {
  private:
   using Terms = api::Reservation::Booking::Terms;
 
-  Outlook OutlookOn(const Terms& terms, Outlook::Trust trust) const;
+  Outlook OutlookOn(const Terms& terms) const;
   WindowPlan PlanGently(Outlook outlook);
   std::optional<Hold::Problem> TryToBook(const Terms& wish);
   Hold::Problem WhyNoRoom(const Terms& terms, const WindowPlan& plan) const;

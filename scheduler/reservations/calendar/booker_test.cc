@@ -99,6 +99,16 @@ TEST_F(Bookings, AHoldThatEvictsInTimeMayUseBookedRoom) {
   EXPECT_EQ(Says("red", "Ready"), "True Held");
 }
 
+TEST_F(Bookings, AnOwnerTopsUpFromWhatIsBookedOnlyAfterItsEnd) {
+  AddNode("a");
+  Book("red", 4, 0h, 1h);
+  Book("blue", 8, 1h, 2h);
+  AddOwner("large", "red", 8);
+  EXPECT_EQ(rig.ClaimOf("large"), "red");
+  RunUntil(1h);
+  EXPECT_EQ(Says("blue", "Ready"), "True Held");
+}
+
 TEST_F(Bookings, AYesWaitsUntilItIsStoredAndShielded) {
   AddNode("a");
   rig.hold_shield_pods = true;

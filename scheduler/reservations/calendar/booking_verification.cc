@@ -24,22 +24,11 @@ std::vector<Hold*> BookedOn(Cluster& cluster, const Page& page) {
   return holds;
 }
 
-Outlook PromiseTo(const Hold& hold, Time now) {
-  Window window = BookedWindowOf(hold);
-  window.from = std::max(window.from, now);
-  return {.window = window, .trust = Outlook::Trust::kPromise, .now = now};
-}
-
 bool StillFits(Cluster& cluster, const Profile& profile, const Hold& hold, NodeIndex node,
                Time now) {
   const Page& page = CalendarOf(cluster).PageOf(node);
-  Outlook outlook = PromiseTo(hold, now);
-  for (const Page::Booking& it : page.bookings | std::views::values) {
-    if (it.hold->terms.may_preempt && BookedWindowOf(*it.hold).Overlaps(outlook.window))
-      outlook.preemptors.push_back(it.hold);
-  }
   Calendar::View view(CalendarOf(cluster));
-  view.Set(std::move(outlook), node);
+  view.Set(PromisedOutlook(page, BookedWindowOf(hold), now), node);
   WhatIf what_if(cluster.ledger);
   what_if.Surcharge(node, page.bookings.at(hold.meta().uid).each, -1);
   return Probe(cluster, ProfileFor(hold, profile), hold.spec().size, PlacementOf(hold),
@@ -47,25 +36,39 @@ bool StillFits(Cluster& cluster, const Profile& profile, const Hold& hold, NodeI
       .Fits(node);
 }
 
+// If it can, among the pods whose grace still fits before the start.
 std::optional<Preempt> FindVictimsFor(Cluster& cluster, const Profile& profile, const Hold& hold,
                                       NodeIndex node, std::minstd_rand& random, Time now) {
+  const Page& page = CalendarOf(cluster).PageOf(node);
+  Outlook outlook = PromisedOutlook(page, BookedWindowOf(hold), now);
+  outlook.preemptors.clear();
   Calendar::View view(CalendarOf(cluster));
-  view.Set(PromiseTo(hold, now), node);
+  view.Set(std::move(outlook), node);
+
   WhatIf what_if(cluster.ledger);
-  what_if.Surcharge(node, CalendarOf(cluster).PageOf(node).bookings.at(hold.meta().uid).each, -1);
+  what_if.Surcharge(node, page.bookings.at(hold.meta().uid).each, -1);
+  // Preemption takes it that a slot which gathers gets the victims' room. Here none will.
+  for (const auto& [key, slot] : page.slots) {
+    if (!slot.goal.empty()) what_if.StopGathering(key);
+  }
   api::Placement placement = PlacementOf(hold);
   placement.node_name = cluster.nodes().Name(node);
-  return Probe(cluster, ProfileFor(hold, profile), hold.spec().size, std::move(placement),
-               hold.terms.priority)
-      .FindVictims(hold, now, random);
+  Probe probe(cluster, ProfileFor(hold, profile), hold.spec().size, std::move(placement),
+              hold.terms.priority);
+
+  const auto is_too_slow = [&](const api::Pod& it) {
+    return !it.meta.deleted && EvictionFor(hold.booking()->terms.start, it) + kOpening < now;
+  };
+  std::optional<Preempt> in_time = probe.FindVictims(hold, now, random, is_too_slow);
+  return in_time ? in_time : probe.FindVictims(hold, now, random);
 }
 
 // When the next pod that is counted on turns overdue.
 std::optional<Time> NextOverdue(const Page& page, const Catalog& catalog, Time now) {
   std::optional<Time> next;
   for (const Transient& pod : page.pods) {
-    const std::optional<Time> end = pod.KnownEnd(catalog);
-    if (end && *end + kOverdue > now) next = Earliest(next, *end + kOverdue);
+    if (const std::optional<Time> overdue = pod.OverdueAt(catalog); overdue > now)
+      next = Earliest(next, overdue);
   }
   return next;
 }

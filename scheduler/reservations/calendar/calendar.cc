@@ -160,7 +160,8 @@ Amounts Calendar::SurchargeOn(NodeIndex node) {
 }
 
 // A booking may count on a deadline that this outlook doesn't, and borrowers go when they are in
-// the way. Neither may make the node look overfull, or its slots would be cut down.
+// the way. Neither may make the node look overfull, or its slots would be cut down. Those that
+// gather may be.
 Amounts Calendar::SurchargeFor(NodeIndex node, const Summary& summary) const {
   const Forecast& forecast = summary.forecast;
   Amounts surcharge = summary.peak;
@@ -213,12 +214,33 @@ Calendar::Gap Calendar::GapOn(NodeIndex node) const {
   return gap;
 }
 
-Amounts Calendar::RecallableOn(NodeIndex node) const {
-  if (!PageOf(node).HasBorrowers()) return {};
-  const Summary summary = Summarize(node, PageOf(node), {});
-  Amounts counted_on = summary.peak;
-  counted_on.Add(SurchargeFor(node, summary), -1);
-  return summary.forecast.uncredited.Without(counted_on);
+Amounts Calendar::ShortfallOn(NodeIndex node, Time now) const {
+  const Page& page = PageOf(node);
+  Amounts shortfall;
+  for (const Page::Booking& it : page.bookings | std::views::values) {
+    const Forecast forecast =
+        ForecastOf(node, PromisedOutlook(page, BookedWindowOf(*it.hold), now));
+    for (const auto [id, peak] : forecast.timeline.Peak()) {
+      const int64_t lack = peak - SpareOn(node, forecast, id);
+      if (resource::IsAllocatable(id) && lack > shortfall[id])
+        shortfall.Add(id, lack - shortfall[id]);
+    }
+  }
+  return shortfall;
+}
+
+Amounts Calendar::ExtraForOwnersOn(NodeIndex node, const Hold& hold) const {
+  const Page& page = PageOf(node);
+  std::set<std::string> borrowers;
+  for (const Transient& it : page.pods) {
+    if (it.stay.IsBorrowed() && hold.spec().lend) borrowers.insert(it.resident->pod->meta.uid);
+  }
+  if (borrowers.empty() && !hold.HasASuccessorBooked(cluster_.nodes().Name(node))) return {};
+
+  const Outlook outlook{.window = {.until = hold.ends_at().value_or(kNever)}, .gone = &borrowers};
+  Amounts extra = SurchargeFor(node, Summarize(node, page, {}));
+  extra.Add(ForecastOf(node, outlook).timeline.Peak(), -1);
+  return extra.Without({});
 }
 
 }  // namespace berth::scheduler

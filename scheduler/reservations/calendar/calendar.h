@@ -78,8 +78,12 @@ class Calendar : public PodObserver {
 
   Gap GapOn(NodeIndex node) const;
 
-  // What recalling the node's borrowers would free beside their lenders' room.
-  Amounts RecallableOn(NodeIndex node) const;
+  // What the node lacks to keep its bookings, by all that they count on.
+  Amounts ShortfallOn(NodeIndex node, Time now) const;
+
+  // What an owner may top up from beyond what is free for ever: room that is booked only after its
+  // hold's end, and, if that lends, what borrowers have.
+  Amounts ExtraForOwnersOn(NodeIndex node, const Hold& hold) const;
 
  private:
   // The default outlook's forecast, which changes far less often than the node's pods.

@@ -28,17 +28,9 @@ std::string WhyItEnds(const Transient& pod) {
 
 }  // namespace
 
-void Evictor::OnAssumed(const Resident& pod) {
-  if (CalendarOf(cluster_).PageOf(pod.node).HasBorrowers())
-    assumed_[cluster_.nodes().Name(pod.node)].push_back(pod.pod->meta.uid);
-  Plan(pod);
-}
-
 void Evictor::OnNoLongerAssumed(const Assignment& assignment) {
   pods_.Set(assignment.pod->meta.uid, std::nullopt);
-  std::vector<std::string>* uids = api::Find(assumed_, assignment.node);
-  if (uids != nullptr && std::erase(*uids, assignment.pod->meta.uid) != 0 && uids->empty())
-    assumed_.erase(assignment.node);
+  StopWaiting(assignment.node, assignment.pod->meta.uid);
 }
 
 void Evictor::OnGone(const api::Pod& pod) {
@@ -54,39 +46,36 @@ void Evictor::OnReview(const Hold& hold) {
 
 void Evictor::OnNodeChanged(NodeIndex node) {
   const std::string& name = cluster_.nodes().Name(node);
-  if (CalendarOf(cluster_).PageOf(name).HasBorrowers() || assumed_.contains(name))
+  if (CalendarOf(cluster_).PageOf(name).HasBorrowers() || waiting_.contains(name))
     nodes_.Set(name, Time());
 }
 
-Amounts Evictor::AssumedAfter(const Resident& pod) const {
-  const std::vector<std::string>* uids = api::Find(assumed_, cluster_.nodes().Name(pod.node));
+Amounts Evictor::WaitingBeside(const Resident& pod) const {
+  const std::set<std::string>* uids = api::Find(waiting_, cluster_.nodes().Name(pod.node));
   if (uids == nullptr) return {};
-  Amounts later;
-  for (const std::string& uid : *uids | std::views::reverse) {
-    if (uid == pod.pod->meta.uid) break;
-    later.Add(cluster_.ledger.FindPod(uid)->amounts);
+  Amounts waiting;
+  for (const std::string& uid : *uids) {
+    if (uid != pod.pod->meta.uid) waiting.Add(cluster_.ledger.FindPod(uid)->amounts);
   }
-  return later;
+  return waiting;
 }
 
-Status Evictor::PreBind(const Resident& pod) const {
-  std::optional<Duration> grace;
-  for (const Transient& it : CalendarOf(cluster_).PageOf(pod.node).pods) {
-    if (it.stay.IsBorrowed())
-      grace = std::max(grace.value_or(Duration()), it.resident->pod->spec.grace);
+Status Evictor::PreBind(const Resident& pod, Time assumed) const {
+  const std::string& node = cluster_.nodes().Name(pod.node);
+  const std::optional<Duration> grace =
+      LongestWaitForBorrowers(cluster_, pod, WaitingBeside(pod), assumed);
+  if (!grace) {
+    StopWaiting(node, pod.pod->meta.uid);
+    return Status::Pass();
   }
-  if (!grace) return Status::Pass();
-
-  const Ledger& ledger = cluster_.ledger;
-  const Amounts later = AssumedAfter(pod);
-  const bool has_room = std::ranges::all_of(pod.amounts, [&](Amounts::Entry it) {
-    return ledger.Allocatable(it.id)[pod.node] == 0 ||
-           ledger.Vacant(it.id, pod.node) + later[it.id] >= 0;
-  });
-  if (has_room) return Status::Pass();
+  waiting_[node].insert(pod.pod->meta.uid);
   return Status::Wait(*grace + kOverdue,
-                      fmt::format("a pod that borrowed its room on node {} has not left",
-                                  cluster_.nodes().Name(pod.node)));
+                      fmt::format("a pod that borrowed its room on node {} has not left", node));
+}
+
+void Evictor::StopWaiting(const std::string& node, const std::string& pod_uid) const {
+  std::set<std::string>* uids = api::Find(waiting_, node);
+  if (uids != nullptr && uids->erase(pod_uid) != 0 && uids->empty()) waiting_.erase(node);
 }
 
 Evictor::Duties Evictor::DutiesTo(const Resident& resident) const {

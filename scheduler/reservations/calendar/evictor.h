@@ -18,19 +18,18 @@ class Evictor {
  public:
   explicit Evictor(ComponentHost& host) : host_(host), cluster_(host.cluster()) {}
 
-  void OnAssumed(const Resident& pod);
+  void OnAssumed(const Resident& pod) { Plan(pod); }
   void OnNoLongerAssumed(const Assignment& assignment);
   void OnBound(const Resident& pod) { Plan(pod); }
   void OnGone(const api::Pod& pod);
   void OnReview(const Hold& hold);
   void OnNodeChanged(NodeIndex node);  // Or its pods, its slots or its bookings.
 
-  // What the pods that were assumed on this one's node after it take, if that has borrowers. They
-  // must not keep it waiting for their recalls.
-  Amounts AssumedAfter(const Resident& pod) const;
-
   // Waits until the borrowers in the pod's room have gone.
-  Status PreBind(const Resident& pod) const;
+  Status PreBind(const Resident& pod, Time assumed) const;
+
+  // What the other pods take that wait so on the pod's node. They are not in its way yet.
+  Amounts WaitingBeside(const Resident& pod) const;
 
   std::optional<Time> NextDue() const { return Earliest(pods_.NextDue(), nodes_.NextDue()); }
   void Step(Time now, Decisions& decisions);
@@ -50,6 +49,7 @@ class Evictor {
   };
 
   Duties DutiesTo(const Resident& pod) const;
+  void StopWaiting(const std::string& node, const std::string& pod_uid) const;
   void Plan(const Resident& pod);
   void SeeTo(const Resident& pod, Time now, Decisions& decisions);
   void RecallOn(const std::string& node, Time now, Decisions& decisions);
@@ -61,7 +61,8 @@ class Evictor {
   Alarms<std::string> pods_;  // By UID.
   Alarms<std::string> nodes_;
   std::unordered_map<std::string, Asked> asked_;
-  std::map<std::string, std::vector<std::string>> assumed_;  // By node with borrowers, in order.
+  mutable std::map<std::string, std::set<std::string>>
+      waiting_;  // By node: whom PreBind has stopped.
 };
 
 }  // namespace berth::scheduler

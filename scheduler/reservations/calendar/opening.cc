@@ -17,10 +17,9 @@ namespace {
 constexpr Duration kPausePerSlot = std::chrono::milliseconds(10);
 
 bool IsShortOfNodes(const Hold& booked) {
-  const int64_t sound =
-      std::ranges::count_if(booked.slots() | std::views::values, [&](const Hold::Slot& it) {
-        return booked.IsSpent(it) || it.IsHeld() || !booked.IsIdle(it);
-      });
+  const int64_t sound = std::ranges::count_if(
+      booked.slots() | std::views::values,
+      [&](const Hold::Slot& it) { return it.IsHeld() || !booked.IsMovable(it); });
   return sound + std::ssize(booked.booking()->nodes) < booked.spec().count;
 }
 

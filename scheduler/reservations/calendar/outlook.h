@@ -27,7 +27,9 @@ struct Outlook {
   Window window;
   Trust trust = Trust::kEvictions;
   Time now;
-  Time evictions_from;  // For kAnswer: when one could begin.
+  Time evictions_from;  // For kAnswer: when one could begin…
+  Time victims_gone_by =
+      kNever;  // …and when a preemption must be over, as none follows the opening.
 
   // Its booked and idle room is up for planning again, and its pods stay.
   const Hold* planned = nullptr;

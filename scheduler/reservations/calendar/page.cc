@@ -122,6 +122,7 @@ class Forecaster {
 
   void AddLoan(const Transient& borrower, Time end) {
     Amounts owed = borrower.resident->amounts;
+    forecast_.uncredited.Add(owed);
     for (Credit& credit : credits_) {
       if (credit.hold->meta().uid != borrower.stay.lender) continue;
       const Amounts lent = Min(owed, credit.left);
@@ -129,10 +130,10 @@ class Forecaster {
       (credit.slot != nullptr ? forecast_.lent_of_slots[*credit.slot]
                               : forecast_.lent_of_bookings[borrower.stay.lender])
           .Add(lent);
+      if (credit.slot != nullptr) forecast_.uncredited.Add(lent, -1);
       credit.left.Add(lent, -1);
       owed.Add(lent, -1);
     }
-    forecast_.uncredited.Add(owed);
   }
 
   void AddLastingPods(NodeIndex node) {
@@ -166,6 +167,15 @@ std::optional<Time> Transient::KnownEnd(const Catalog& catalog) const {
   return Earliest(EnforcedEnd(), OwnEndOf(*resident->pod, catalog));
 }
 
+// An edit may put a pod's end in the past, but Berth then evicts it.
+std::optional<Time> Transient::OverdueAt(const Catalog& catalog) const {
+  const api::Pod& pod = *resident->pod;
+  if (pod.meta.deleted) return *pod.meta.deleted + kOverdue;
+  const std::optional<Time> end = OwnEndOf(pod, catalog);
+  return end && !EnforcedEnd() && !stay.IsBorrowed() ? std::optional(*end + kOverdue)
+                                                     : std::nullopt;
+}
+
 bool Page::HasBorrowers() const {
   return std::ranges::any_of(pods, &Stay::IsBorrowed, &Transient::stay);
 }
@@ -185,6 +195,16 @@ Window BookedWindowOf(const Hold& hold) {
   return {hold.booking()->terms.start, hold.ends_at().value_or(kNever)};
 }
 
+Outlook PromisedOutlook(const Page& page, Window window, Time now) {
+  Outlook outlook{
+      .window = {std::max(window.from, now), window.until}, .trust = Trust::kPromise, .now = now};
+  for (const Page::Booking& it : page.bookings | std::views::values) {
+    if (it.hold->terms.may_preempt && BookedWindowOf(*it.hold).Overlaps(outlook.window))
+      outlook.preemptors.push_back(it.hold);
+  }
+  return outlook;
+}
+
 Time EndOf(const Transient& transient, const Catalog& catalog, const Outlook& outlook) {
   const api::Pod& pod = *transient.resident->pod;
   const bool is_planned = transient.hold != nullptr && transient.hold == outlook.planned;
@@ -194,11 +214,14 @@ Time EndOf(const Transient& transient, const Catalog& catalog, const Outlook& ou
   Time end = (is_planned ? OwnEndOf(pod, catalog) : transient.KnownEnd(catalog)).value_or(kNever);
   const bool is_answer = outlook.trust == Trust::kAnswer;
   // A window that has begun waits for such a pod, and doesn't give up its node.
-  if (end <= outlook.now - kOverdue && (is_answer || outlook.window.from > outlook.now))
+  if (end <= outlook.now && transient.OverdueAt(catalog).value_or(kNever) <= outlook.now &&
+      (is_answer || outlook.window.from > outlook.now))
     return kNever;
 
-  if (transient.stay.IsBorrowed() || MayBePreempted(pod, catalog, outlook))
-    end = std::min(end, is_answer ? EndAfter(outlook.evictions_from, pod) : outlook.now);
+  const Time if_evicted = is_answer ? EndAfter(outlook.evictions_from, pod) : outlook.now;
+  if (transient.stay.IsBorrowed() ||
+      (if_evicted <= outlook.victims_gone_by && MayBePreempted(pod, catalog, outlook)))
+    end = std::min(end, if_evicted);
   if (!is_answer) return end;
   const Time grace_ends = pod.meta.deleted.value_or(outlook.now + pod.spec.grace);
   return std::max(end, std::max(grace_ends, outlook.now) + kOpening);

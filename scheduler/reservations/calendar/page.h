@@ -22,6 +22,9 @@ struct Transient {
 
   // That, or what its deadline or its deletion says if that is sooner.
   std::optional<Time> KnownEnd(const Catalog& catalog) const;
+
+  // From when nobody counts on that any more.
+  std::optional<Time> OverdueAt(const Catalog& catalog) const;
 };
 
 // All on one node that comes or goes at a known time. Slots are here as their holds have them,
@@ -59,13 +62,16 @@ struct Forecast {
 
   Timeline timeline;
   Amounts idle;        // Of the slots.
-  Amounts uncredited;  // What borrowers take beyond the room of their lenders.
+  Amounts uncredited;  // What borrowers take today beyond the slots of their lenders.
   std::map<SlotKey, Amounts> lent_of_slots;
   std::map<std::string, Amounts> lent_of_bookings;
 };
 
 // The window that the hold's booking has its room for.
 Window BookedWindowOf(const Hold& hold);
+
+// With all that the page's bookings in that window count on.
+Outlook PromisedOutlook(const Page& page, Window window, Time now);
 
 // When the pod is gone. kNever if it stays.
 Time EndOf(const Transient& pod, const Catalog& catalog, const Outlook& outlook);

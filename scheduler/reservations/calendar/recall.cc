@@ -10,14 +10,14 @@ namespace {
 
 // How far the node's peak is above what it has, as a share of that, summed over resources.
 double OverflowOn(const Cluster& cluster, NodeIndex node, const Outlook& outlook,
-                  const Amounts& among) {
+                  const Amounts& among, const Amounts& absent = {}) {
   const Calendar& calendar = CalendarOf(cluster);
   const Forecast forecast = calendar.ForecastOf(node, outlook);
   const Amounts peak = forecast.timeline.Peak();
   double overflow = 0;
   for (const auto [id, amount] : among) {
     const int64_t allocatable = cluster.ledger.Allocatable(id)[node];
-    const int64_t excess = peak[id] - calendar.SpareOn(node, forecast, id);
+    const int64_t excess = peak[id] - absent[id] - calendar.SpareOn(node, forecast, id);
     if (allocatable > 0 && excess > 0)
       overflow += static_cast<double>(excess) / static_cast<double>(allocatable);
   }
@@ -85,14 +85,51 @@ Recall Recall::On(const Cluster& cluster, NodeIndex node, std::set<std::string> 
                       std::string_view(pod.meta.uid));
   });
 
-  const Outlook outlook{.window = {.until = horizon + Duration(1)}, .gone = &leaving};
-  Recall recall{Choose(std::move(borrowers), leaving,
-                       [&] { return OverflowOn(cluster, node, outlook, taken); })};
+  Recall recall;
+  Time next_start = kNever;
   for (const Page::Booking& it : page.bookings | std::views::values) {
     const Time start = BookedWindowOf(*it.hold).from;
+    if (start > now) next_start = std::min(next_start, start);
     if (start > horizon) recall.again = Earliest(recall.again, start - (horizon - now));
   }
+
+  // Those that can be gone before the next window opens are asked first.
+  const Outlook outlook{.window = {.until = horizon + Duration(1)}, .gone = &leaving};
+  for (const bool in_time : {true, false}) {
+    std::vector<const Transient*> some;
+    std::ranges::copy_if(borrowers, std::back_inserter(some), [&](const Transient* it) {
+      return (now + it->resident->pod->spec.grace + kOpening <= next_start) == in_time;
+    });
+    std::ranges::copy(
+        Choose(std::move(some), leaving, [&] { return OverflowOn(cluster, node, outlook, taken); }),
+        std::back_inserter(recall.borrowers));
+  }
   return recall;
+}
+
+std::optional<Duration> LongestWaitForBorrowers(const Cluster& cluster, const Resident& pod,
+                                                const Amounts& waiting, Time assumed) {
+  std::optional<Duration> grace;
+  std::set<std::string> of_its_hold;
+  for (const Transient& it : CalendarOf(cluster).PageOf(pod.node).pods) {
+    if (!it.stay.IsBorrowed()) continue;
+    grace = std::max(grace.value_or(Duration()), it.resident->pod->spec.grace);
+    if (pod.slot && it.stay.lender == pod.slot->holder_uid)
+      of_its_hold.insert(it.resident->pod->meta.uid);
+  }
+  if (!grace) return std::nullopt;
+  for (const auto [id, amount] : pod.amounts) {
+    if (cluster.ledger.Allocatable(id)[pod.node] > 0 &&
+        cluster.ledger.Vacant(id, pod.node) + waiting[id] < 0)
+      return grace;
+  }
+  if (of_its_hold.empty()) return std::nullopt;
+
+  Outlook outlook{.window = {.until = assumed + *grace + kHandover}};
+  const double with_them = OverflowOn(cluster, pod.node, outlook, pod.amounts, waiting);
+  outlook.gone = &of_its_hold;
+  return with_them > OverflowOn(cluster, pod.node, outlook, pod.amounts, waiting) ? grace
+                                                                                  : std::nullopt;
 }
 
 }  // namespace berth::scheduler

@@ -18,4 +18,9 @@ struct Recall {
   std::optional<Time> again;      // When the next window could need some to go.
 };
 
+// Nothing if an assumed pod can be bound beside the borrowers on its node, while other pods that
+// take `waiting` there can't. An owner doesn't make do with vacant room that is another hold's.
+std::optional<Duration> LongestWaitForBorrowers(const Cluster& cluster, const Resident& pod,
+                                                const Amounts& waiting, Time assumed);
+
 }  // namespace berth::scheduler

@@ -61,10 +61,11 @@ std::optional<std::string> PutBackSlots(Cluster& cluster, const Hold& hold, What
   for (const SlotKey& key : cluster.ledger.RoomsOf(hold.meta().uid)) {
     const Room& room = *cluster.ledger.FindRoom(key);
     const Hold::Slot* slot = hold.Find(key);
-    if (slot != nullptr && hold.IsIdle(*slot) && !idle_too) continue;
+    if (slot != nullptr && hold.IsMovable(*slot) && !idle_too) continue;
 
     Amounts whole = room.claimed;
-    if (slot != nullptr && !hold.IsSpent(*slot)) whole = Max(whole, idle_too ? room.held : each);
+    if (slot != nullptr && !hold.IsSpent(*slot))
+      whole = Max(whole, idle_too || slot->undersized ? room.held : each);
     what_if.Surcharge(room.node, whole.Without(room.claimed));
     const bool is_short = std::ranges::any_of(whole, [&](Amounts::Entry it) {
       return cluster.ledger.Allocatable(it.id)[room.node] > 0 &&
@@ -81,7 +82,7 @@ std::optional<std::string> PutBackSlots(Cluster& cluster, const Hold& hold, What
 std::vector<std::string> MovableNodesOf(const Hold& hold) {
   std::vector<std::string> nodes;
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
-    if (!hold.IsSpent(slot) && hold.IsIdle(slot)) nodes.push_back(slot.node);
+    if (hold.IsMovable(slot)) nodes.push_back(slot.node);
   }
   if (hold.booking()) std::ranges::copy(hold.booking()->nodes, std::back_inserter(nodes));
   return nodes;
@@ -89,8 +90,7 @@ std::vector<std::string> MovableNodesOf(const Hold& hold) {
 
 int64_t CountMovable(const Hold& hold, int64_t count) {
   const int64_t fixed = std::ranges::count_if(
-      hold.slots() | std::views::values,
-      [&](const Hold::Slot& it) { return hold.IsSpent(it) || !hold.IsIdle(it); });
+      hold.slots() | std::views::values, [&](const Hold::Slot& it) { return !hold.IsMovable(it); });
   return std::max<int64_t>(count - fixed, 0);
 }
 
@@ -105,7 +105,7 @@ WindowPlan PlanWindow(Cluster& cluster, const Profile& profile, const Outlook& o
 
   std::set<int64_t> idle;
   for (const Hold::Slot& slot : hold.UnspentSlots()) {
-    if (hold.IsIdle(slot)) idle.insert(slot.id);
+    if (hold.IsMovable(slot)) idle.insert(slot.id);
   }
   const int64_t wanted = CountMovable(hold, hold.spec().count);
   const auto means = idle.size() == hold.slots().size() ? Planner::Means::kFreeRoomAfresh

@@ -63,7 +63,7 @@ class ShieldPodSet {
   bool LeavesRoom(NodeIndex node, const Amounts& more) const;
 
   // Whether an assumed pod must wait for a shield to stop. `claimed` has its slot, if any, and
-  // `later` is taken by pods that are to be bound after it.
+  // `later` is taken by assumed pods that wait for something else.
   bool IsInTheWayOf(const Resident& pod, const Hold* claimed, const Amounts& later) const;
 
   // One that takes all of its idle room.
