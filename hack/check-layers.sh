@@ -10,7 +10,7 @@ status=0
 forbid() {
   local why=$1 pattern=$2
   shift 2
-  if git grep --untracked -nE "^#include [<\"]($pattern)" -- "$@" ':!*_test.cc' ':!testing'; then
+  if git grep --untracked -nE "^#include [<\"]($pattern)" -- "$@" ':!*_test.cc' ':!*/testing.h' ':!testing'; then
     echo "^ $why" >&2
     status=1
   fi

@@ -6,7 +6,6 @@
 #include "api/codec/runtime_class.h"
 #include "api/codec/storage.h"
 #include "api/codec/workload.h"
-#include "api/time.h"
 #include "scheduler/framework/registry.h"
 #include "scheduler/framework/watch.h"
 #include "scheduler/plugins/victims.h"
@@ -253,8 +252,6 @@ class Reservation : public Plugin {
     if (WouldSpend(*hold, assignment)) hold->Promise(assignment.slot->id, assignment.pod->meta);
     const api::Claim claim{hold->meta().name, hold->meta().uid, assignment.slot->id};
     assignment.annotations[std::string(api::kClaimedKey)] = claim.ToString();
-    if (hold->ends_at())
-      assignment.annotations[std::string(api::kEndsAtKey)] = api::FormatTime(*hold->ends_at());
   }
 
   void Unreserve(Cluster& cluster, const Assignment& assignment) const override {

@@ -30,6 +30,11 @@ class Narrowing : public Plugin {
   api::Placement placement_;
 };
 
+bool IsInABookedWindow(const Cluster& cluster, const api::Pod& pod) {
+  const Transient* it = CalendarOf(cluster).Find(*cluster.ledger.FindPod(pod.meta.uid));
+  return it != nullptr && it->hold != nullptr && it->hold->booking();
+}
+
 }  // namespace
 
 const Profile& ProfileFor(const Hold& hold, const Profile& built_in) {
@@ -116,7 +121,8 @@ std::optional<Preempt> Probe::FindVictims(const Hold& hold, Time now, std::minst
                                           const std::function<bool(const api::Pod&)>& spared) {
   Cycle cycle(cluster_, profile(), pod_, amounts_, {.started = now});
   cycle.state.Get<VictimRules>().spared.emplace_back([&](const api::Pod& pod) {
-    return hold.IsOwner(ControllerChain(pod.meta, cluster_.catalog)) || (spared && spared(pod));
+    return hold.IsOwner(ControllerChain(pod.meta, cluster_.catalog)) ||
+           IsInABookedWindow(cluster_, pod) || (spared && spared(pod));
   });
   std::optional<Preempt>& preemption = cycle.state.Get<Preemption>().decision;
   if (cycle.Run(random) || !preemption) return std::nullopt;

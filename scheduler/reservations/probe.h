@@ -58,7 +58,7 @@ class Probe {
   bool Fits(NodeIndex node) { return !Look(node).open.empty(); }
   NodeIndex Best(Nodes nodes, std::minstd_rand& random);
 
-  // None of them is an owner of the hold, or is `spared`.
+  // None of them is an owner of the hold, has claimed a booked slot, or is `spared`.
   std::optional<Preempt> FindVictims(const Hold& hold, Time now, std::minstd_rand& random,
                                      const std::function<bool(const api::Pod&)>& spared = {});
 

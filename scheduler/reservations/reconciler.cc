@@ -24,6 +24,11 @@ bool IsPastACap(const Cluster& cluster, const Hold& hold) {
                                                        WithOnePod(hold.spec().size));
 }
 
+// Room that is booked only after that will do for its slots.
+Outlook UntilTheEndOf(const Hold& hold) {
+  return {.window = {.until = hold.ends_at().value_or(kNever)}};
+}
+
 // A check passes over all pods of the namespace, so changes that come together share one.
 constexpr Duration kQuotaCheckPause = std::chrono::milliseconds(100);
 
@@ -362,10 +367,12 @@ void ReservationReconciler::Verify(const std::string& node, Time now) {
   // Spent slots must stop counting before any other is judged.
   for (const auto& [hold, key] : TenantsOf(cluster_, *row))
     SettleClaim(*hold, *hold->Find(key), now);
+  // What a window was promised comes before any slot that gathers.
+  if (cluster_.nodes().Find(node)) Regrow(*row, now, /*only_booked=*/true);
   for (const Hold* hold : VerifySlotsOn(cluster_, *profile_, precedence_, *row, now)) {
     to_review_.insert(HoldRank::Of(*hold));
   }
-  if (cluster_.nodes().Find(node)) Regrow(*row, now);
+  if (cluster_.nodes().Find(node)) Regrow(*row, now, /*only_booked=*/false);
   const auto is_gathering = [&](const SlotKey* it) {
     return !cluster_.ledger.FindRoom(*it)->goal.empty();
   };
@@ -389,7 +396,7 @@ void ReservationReconciler::VerifyBookings(const std::string& node, Time now,
 }
 
 // Before any review, in which another hold could place a slot in that room.
-void ReservationReconciler::Regrow(NodeIndex node, Time now) {
+void ReservationReconciler::Regrow(NodeIndex node, Time now, bool only_booked) {
   const auto has_undersized = [&](const SlotKey* it) {
     const Hold::Slot* slot = FindSlot(cluster_, *it);
     return slot != nullptr && slot->undersized;
@@ -399,8 +406,11 @@ void ReservationReconciler::Regrow(NodeIndex node, Time now) {
   for (const auto& [hold, key] : TenantsOf(cluster_, node)) {
     if (!hold->Find(key)->undersized || !hold->reservation().errors.empty() || hold == last)
       continue;
+    if (only_booked && !hold->booking()) continue;
     last = hold;
     precedence_.GiveTurns(*hold, *profile_, now);
+    Calendar::View view(CalendarOf(cluster_));
+    view.Set(UntilTheEndOf(*hold), node);
     SlotAllocator(cluster_, ProfileFor(*hold, *profile_), *hold, random_, now).RegrowOn(node);
     to_review_.insert(HoldRank::Of(*hold));
   }
@@ -455,10 +465,9 @@ void ReservationReconciler::Review(Hold& hold, Time now) {
 void ReservationReconciler::AllocateSlots(Hold& hold, Time now) {
   const Profile& profile = ProfileFor(hold, *profile_);
   if (WantsRoom(hold)) precedence_.GiveTurns(hold, *profile_, now);
-  // Room that is booked only after its end will do.
   std::optional<Calendar::View> until_its_end;
   if (hold.ends_at() && WantsRoom(hold) && CalendarOf(cluster_).HasBookings())
-    until_its_end.emplace(CalendarOf(cluster_), Outlook{.window = {.until = *hold.ends_at()}});
+    until_its_end.emplace(CalendarOf(cluster_), UntilTheEndOf(hold));
   TakeInRunningOwners(cluster_, profile, hold);
   JudgeByRehearsal(cluster_, profile, hold, now);
   Allocation outcome = SlotAllocator(cluster_, profile, hold, random_, now).Run();

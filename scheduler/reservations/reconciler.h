@@ -75,7 +75,7 @@ class ReservationReconciler {
   void Survey(Hold& hold);
   void Verify(const std::string& node, Time now);
   void VerifyBookings(const std::string& node, Time now, Decisions& decisions);
-  void Regrow(NodeIndex node, Time now);
+  void Regrow(NodeIndex node, Time now, bool only_booked);
   void ReviewAndStore(const HoldRank& rank, Time now, Decisions& decisions);
   void Review(Hold& hold, Time now);
   void AllocateSlots(Hold& hold, Time now);

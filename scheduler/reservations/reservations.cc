@@ -75,6 +75,11 @@ void Reservations::OnNoLongerPending(const api::Pod& pod) {
 void Reservations::OnAssumed(Assignment& assignment) {
   demands_.OnPodChanged(*assignment.pod);
   const Resident& resident = *cluster_.ledger.FindPod(assignment.pod->meta.uid);
+  const Hold* claimed = assignment.slot
+                            ? FindHold(cluster_, assignment.slot->ns, assignment.slot->holder_uid)
+                            : nullptr;
+  if (claimed != nullptr && claimed->ends_at())
+    assignment.annotations[std::string(api::kEndsAtKey)] = api::FormatTime(*claimed->ends_at());
   CalendarOf(cluster_).Assume(resident, Stay::Of(assignment.annotations));
   evictor_.OnAssumed(resident);
   // A slot that gathers makes do with less while a guest is there.

@@ -31,16 +31,6 @@ std::vector<std::string> NodesOf(const api::Reservation::Status& status) {
   return nodes;
 }
 
-// It takes the room of other slots too, which then aren't whole.
-bool HasAnOutsizedOwner(const Store& store, const api::Reservation& reservation) {
-  return std::ranges::any_of(store.All<api::Pod>(),
-                             [&](const Ptr<api::Pod>& it) {
-                               return Owns(it->meta, reservation) &&
-                                      !reservation.status.size.Contains(it->spec.requests);
-                             }) &&
-         api::FindCondition(reservation.status.conditions, "Ready")->reason == "Gathering";
-}
-
 }  // namespace
 
 PromiseRegister::PromiseRegister(World& world, Result<>& verdict, Totals& totals)
@@ -59,11 +49,17 @@ void PromiseRegister::ExcuseUntil(Time end) {
 void PromiseRegister::OnReservation(const Ptr<api::Reservation>& old,
                                     const Ptr<api::Reservation>& now) {
   if (!old || !now) return;
+  for (const Ptr<api::Pod>& pod : world_.store.All<api::Pod>()) {
+    if (Owns(pod->meta, *now) && !now->status.size.Contains(pod->spec.requests))
+      outgrown_.insert(now->meta.uid);
+  }
   const Time time = world_.timeline.now();
   if (Is(*old, api::kBooked) && !Is(*now, api::kBooked) && !api::IsFinal(now->status.phase)) {
     ++totals_.promises_taken_back;
-    const bool was_over = api::IsFinal(old->status.phase);
-    if (!HasLostANode(*old) && !was_over)
+    const bool gave_it_to_an_owner =
+        outgrown_.contains(old->meta.uid) &&
+        std::ranges::any_of(old->status.slots, &api::Reservation::Slot::undersized);
+    if (!HasLostANode(*old) && !api::IsFinal(old->status.phase) && !gave_it_to_an_owner)
       Note(Fail("promise broken: {} lost no node, and is no longer booked", now->meta.Key()));
   }
   if (!Is(*now, api::kBooked) || (Is(*old, api::kBooked) && old->status.booking->terms.start ==
@@ -93,7 +89,9 @@ void PromiseRegister::Judge(const api::Reservation& promised) {
     for (const api::Reservation::Slot& slot : it->status.slots) Note(CheckRoomIsThere(slot.node));
     return;
   }
-  if (HasAnOutsizedOwner(world_.store, *it)) return;
+  const bool lacks_a_part =
+      std::ranges::any_of(it->status.slots, &api::Reservation::Slot::undersized);
+  if (lacks_a_part && outgrown_.contains(it->meta.uid)) return;
 
   Time patience_ends = excused_until_;
   for (const std::string& node : NodesOf(promised.status)) {

@@ -33,6 +33,8 @@ class PromiseRegister {
   Result<>& verdict_;
   Totals& totals_;
   std::map<std::string, Time> lost_nodes_;
+  std::set<std::string>
+      outgrown_;  // UIDs. An owner that is larger than a slot takes from the others.
   Time excused_until_;
 };
 

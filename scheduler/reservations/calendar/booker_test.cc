@@ -263,6 +263,18 @@ TEST_F(Bookings, PreemptOnlyInTimeForTheirStart) {
   EXPECT_EQ(Says("red", "Ready"), "True Held");
 }
 
+TEST_F(Bookings, PreemptNoPodOfAnotherWindow) {
+  AddNode("a");
+  rig.Set(MakeObject<api::PriorityClass>("high", "value: 1000"));
+  Book("red", 8, 0h, 2h);
+  AddOwner("worker", "red", 8);
+  Book("blue", 8, 1h, 2h, "priorityClassName: high, preemptionPolicy: PreemptLowerPriority");
+  Reserve("plain", 8, 0h, 2h, "priorityClassName: high, preemptionPolicy: PreemptLowerPriority");
+  RunUntil(90min);
+  EXPECT_EQ(Says("blue"), "False NoRoom");
+  EXPECT_THAT(rig.Victims(), IsEmpty());
+}
+
 TEST_F(Bookings, AnEditThatDoesNotFitKeepsWhatWasBooked) {
   AddNode("a");
   Book("red", 4, 1h, 2h);

@@ -24,11 +24,15 @@ std::vector<Hold*> BookedOn(Cluster& cluster, const Page& page) {
   return holds;
 }
 
+Outlook WithoutPreemption(const Hold& hold, Time now) {
+  return PromisedOutlook({}, BookedWindowOf(hold), now);
+}
+
 bool StillFits(Cluster& cluster, const Profile& profile, const Hold& hold, NodeIndex node,
-               Time now) {
+               Outlook outlook) {
   const Page& page = CalendarOf(cluster).PageOf(node);
   Calendar::View view(CalendarOf(cluster));
-  view.Set(PromisedOutlook(page, BookedWindowOf(hold), now), node);
+  view.Set(std::move(outlook), node);
   WhatIf what_if(cluster.ledger);
   what_if.Surcharge(node, page.bookings.at(hold.meta().uid).each, -1);
   return Probe(cluster, ProfileFor(hold, profile), hold.spec().size, PlacementOf(hold),
@@ -40,10 +44,8 @@ bool StillFits(Cluster& cluster, const Profile& profile, const Hold& hold, NodeI
 std::optional<Preempt> FindVictimsFor(Cluster& cluster, const Profile& profile, const Hold& hold,
                                       NodeIndex node, std::minstd_rand& random, Time now) {
   const Page& page = CalendarOf(cluster).PageOf(node);
-  Outlook outlook = PromisedOutlook(page, BookedWindowOf(hold), now);
-  outlook.preemptors.clear();
   Calendar::View view(CalendarOf(cluster));
-  view.Set(std::move(outlook), node);
+  view.Set(WithoutPreemption(hold, now), node);
 
   WhatIf what_if(cluster.ledger);
   what_if.Surcharge(node, page.bookings.at(hold.meta().uid).each, -1);
@@ -75,6 +77,12 @@ std::optional<Time> NextOverdue(const Page& page, const Catalog& catalog, Time n
 
 }  // namespace
 
+bool HasYetToPreempt(Cluster& cluster, const Profile& profile, const Hold& hold, NodeIndex node,
+                     Time now) {
+  std::minstd_rand any;
+  return hold.terms.may_preempt && FindVictimsFor(cluster, profile, hold, node, any, now);
+}
+
 BookingsVerdict VerifyBookingsOn(Cluster& cluster, const Profile& profile, const std::string& name,
                                  std::minstd_rand& random, Time now) {
   const Page& page = CalendarOf(cluster).PageOf(name);
@@ -85,7 +93,8 @@ BookingsVerdict VerifyBookingsOn(Cluster& cluster, const Profile& profile, const
   const std::vector<Hold*> holds = BookedOn(cluster, page);
   for (Hold* hold : holds) {
     const bool is_over = BookedWindowOf(*hold).until <= now;
-    if (!is_over && (!node || !StillFits(cluster, profile, *hold, *node, now)))
+    if (!is_over && (!node || !StillFits(cluster, profile, *hold, *node,
+                                         PromisedOutlook(page, BookedWindowOf(*hold), now))))
       return {.broken = hold};
   }
   for (Hold* hold : holds) {

@@ -24,4 +24,8 @@ struct BookingsVerdict {
 BookingsVerdict VerifyBookingsOn(Cluster& cluster, const Profile& profile, const std::string& node,
                                  std::minstd_rand& random, Time now);
 
+// Its slots on the node open only afterwards, as the victims may be in the way of a later window.
+bool HasYetToPreempt(Cluster& cluster, const Profile& profile, const Hold& hold, NodeIndex node,
+                     Time now);
+
 }  // namespace berth::scheduler

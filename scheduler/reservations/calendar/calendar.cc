@@ -160,8 +160,7 @@ Amounts Calendar::SurchargeOn(NodeIndex node) {
 }
 
 // A booking may count on a deadline that this outlook doesn't, and borrowers go when they are in
-// the way. Neither may make the node look overfull, or its slots would be cut down. Those that
-// gather may be.
+// the way. Neither may make the node look overfull, or its slots would be cut down.
 Amounts Calendar::SurchargeFor(NodeIndex node, const Summary& summary) const {
   const Forecast& forecast = summary.forecast;
   Amounts surcharge = summary.peak;
@@ -220,8 +219,9 @@ Amounts Calendar::ShortfallOn(NodeIndex node, Time now) const {
   for (const Page::Booking& it : page.bookings | std::views::values) {
     const Forecast forecast =
         ForecastOf(node, PromisedOutlook(page, BookedWindowOf(*it.hold), now));
-    for (const auto [id, peak] : forecast.timeline.Peak()) {
-      const int64_t lack = peak - SpareOn(node, forecast, id);
+    const Amounts peak = forecast.timeline.Peak();
+    for (const auto [id, booked] : it.each) {
+      const int64_t lack = peak[id] - SpareOn(node, forecast, id);
       if (resource::IsAllocatable(id) && lack > shortfall[id])
         shortfall.Add(id, lack - shortfall[id]);
     }

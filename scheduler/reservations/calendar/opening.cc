@@ -6,6 +6,7 @@
 
 #include "api/time.h"
 #include "scheduler/reservations/calendar/booker.h"
+#include "scheduler/reservations/calendar/booking_verification.h"
 #include "scheduler/reservations/rehearsal.h"
 #include "scheduler/reservations/slot_size.h"
 
@@ -39,12 +40,17 @@ bool HasRoomToOpen(const Cluster& cluster, NodeIndex node, const Amounts& slot) 
   });
 }
 
-void OpenSlots(Cluster& cluster, Hold& hold) {
+void OpenSlots(Cluster& cluster, const Profile& profile, Hold& hold, Time now) {
   api::Reservation::Booking booking = *hold.booking();
   const Amounts each = cluster.ledger.Measure(PodOfSize(booking.terms.size));
-  std::erase_if(booking.nodes, [&](const std::string& name) {
+  std::set<std::string> cleared(booking.nodes.begin(), booking.nodes.end());
+  std::erase_if(cleared, [&](const std::string& name) {
     const std::optional<NodeIndex> node = cluster.nodes().Find(name);
-    if (!node || !HasRoomToOpen(cluster, *node, each)) return false;
+    return !node || HasYetToPreempt(cluster, profile, hold, *node, now);
+  });
+  std::erase_if(booking.nodes, [&](const std::string& name) {
+    if (!cleared.contains(name) || !HasRoomToOpen(cluster, *cluster.nodes().Find(name), each))
+      return false;
     hold.Place(name, /*gathering=*/false);
     return true;
   });
@@ -103,11 +109,11 @@ std::optional<Time> KeepBooking(Cluster& cluster, const Profile& profile, Hold& 
   const bool is_open = hold.booking() && (now >= hold.Start() || !hold.slots().empty());
   std::optional<Time> again;
   if (is_open && !hold.booking()->nodes.empty()) {
-    OpenSlots(cluster, hold);
+    OpenSlots(cluster, profile, hold, now);
     hold.next_move = std::max(hold.next_move, hold.booking()->terms.start);
     if (IsLate(hold, now) && hold.next_move <= now) {
       booker.MoveLateSlots();
-      OpenSlots(cluster, hold);
+      OpenSlots(cluster, profile, hold, now);
       hold.next_move = now + hold.spec().count * kPausePerSlot;
     } else if (!hold.booking()->nodes.empty()) {
       again = hold.next_move;

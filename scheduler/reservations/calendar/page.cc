@@ -25,11 +25,25 @@ std::optional<Time> OwnEndOf(const api::Pod& pod, const Catalog& catalog) {
   return pod.meta.deleted ? Earliest(end, *pod.meta.deleted + kOpening) : end;
 }
 
-bool MayBePreempted(const api::Pod& pod, const Catalog& catalog, const Outlook& outlook) {
-  return std::ranges::any_of(outlook.preemptors, [&](const Hold* it) {
-    return pod.spec.priority < it->terms.priority && !IsADaemon(pod) &&
-           !it->IsOwner(ControllerChain(pod.meta, catalog));
-  });
+bool MayPreempt(const Hold& hold, const Transient& it, const Catalog& catalog) {
+  const api::Pod& pod = *it.resident->pod;
+  const bool is_in_a_window = it.hold != nullptr && it.hold->booking();
+  return pod.spec.priority < hold.terms.priority && !IsADaemon(pod) && !is_in_a_window &&
+         !hold.IsOwner(ControllerChain(pod.meta, catalog));
+}
+
+// By when it would be gone, if it may be evicted to make room.
+Time EndIfEvicted(const Transient& it, const Catalog& catalog, const Outlook& outlook) {
+  const api::Pod& pod = *it.resident->pod;
+  const bool is_answer = outlook.trust == Trust::kAnswer;
+  const Time soonest = is_answer ? EndAfter(outlook.evictions_from, pod) : outlook.now;
+  if (it.stay.IsBorrowed() || (pod.preempted && !is_answer)) return soonest;
+  Time end = kNever;
+  for (const Hold* hold : outlook.preemptors) {
+    if (soonest > outlook.victims_gone_by || !MayPreempt(*hold, it, catalog)) continue;
+    end = std::min(end, is_answer ? soonest : BookedWindowOf(*hold).from);
+  }
+  return end;
 }
 
 class Forecaster {
@@ -71,7 +85,10 @@ class Forecaster {
     forecast_.idle.Add(idle);
     if (IsLeftOut(slot.hold)) return forecast_.timeline.Add(kAlways, idle, -1);
 
-    const Window window{.until = EndOfRoom(*slot.hold)};
+    // One that outlives its hold waits for a Binding that an earlier leader may have sent.
+    const bool lingers = slot.hold->HasEnded() && outlook_.trust == Trust::kAnswer;
+    const Window window{
+        .until = std::max(EndOfRoom(*slot.hold), lingers ? outlook_.now + kOverdue : Time::min())};
     forecast_.timeline.Add({.from = window.until}, idle, -1);
     if (slot.goal.empty()) return Lend({slot.hold, window, std::move(idle), &key});
     if (outlook_.with_gatherers) forecast_.timeline.Add(window, slot.goal.Without(slot.held));
@@ -218,10 +235,7 @@ Time EndOf(const Transient& transient, const Catalog& catalog, const Outlook& ou
       (is_answer || outlook.window.from > outlook.now))
     return kNever;
 
-  const Time if_evicted = is_answer ? EndAfter(outlook.evictions_from, pod) : outlook.now;
-  if (transient.stay.IsBorrowed() ||
-      (if_evicted <= outlook.victims_gone_by && MayBePreempted(pod, catalog, outlook)))
-    end = std::min(end, if_evicted);
+  end = std::min(end, EndIfEvicted(transient, catalog, outlook));
   if (!is_answer) return end;
   const Time grace_ends = pod.meta.deleted.value_or(outlook.now + pod.spec.grace);
   return std::max(end, std::max(grace_ends, outlook.now) + kOpening);

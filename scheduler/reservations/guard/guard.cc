@@ -47,6 +47,21 @@ bool LacksAnyOf(const Ledger& ledger, NodeIndex node, const Amounts& wanted, con
   });
 }
 
+// Room that a slot would give up today may be booked for after its end.
+bool TakesBookedRoom(const Cluster& cluster, NodeIndex node, const Amounts& wanted) {
+  const Calendar& calendar = CalendarOf(cluster);
+  return std::ranges::any_of(
+      calendar.PageOf(node).bookings | std::views::values, [&](const Page::Booking& booking) {
+        const Forecast forecast =
+            calendar.ForecastOf(node, {.window = BookedWindowOf(*booking.hold)});
+        const Amounts peak = forecast.timeline.Peak();
+        return std::ranges::any_of(wanted, [&](Amounts::Entry it) {
+          return resource::IsAllocatable(it.id) && booking.each[it.id] > 0 &&
+                 peak[it.id] + it.amount > calendar.SpareOn(node, forecast, it.id);
+        });
+      });
+}
+
 void SupposeGone(const Ledger& ledger, NodeIndex node, WhatIf& what_if, auto is_gone) {
   std::vector<Resident> gone;
   for (const Resident* it : ledger.PodsOn(node)) {
@@ -98,7 +113,9 @@ std::optional<std::string> Guard::WhyNotBind(const api::Pod& pod, NodeIndex node
   WhatIf what_if(cluster_.ledger);
   const Stake stake = SupposeHolds(what_if, node, pod, now);
   const Amounts wanted = cluster_.ledger.Measure(pod.spec);
-  if (!LacksAnyOf(cluster_.ledger, node, wanted, stake.kept)) return std::nullopt;
+  if (!LacksAnyOf(cluster_.ledger, node, wanted, stake.kept) &&
+      !TakesBookedRoom(cluster_, node, wanted))
+    return std::nullopt;
   return fmt::format(
       "the room that the pod needs on node {} is held by {}", cluster_.nodes().Name(node),
       stake.own != nullptr ? "Reservation " + stake.own->meta().Key() : "a Reservation");
