@@ -2,6 +2,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - advertisement.yaml
+- borrower.yaml
 - capacityshare.yaml
 - database.yaml
 - offerpolicy.yaml

@@ -1,5 +1,4 @@
-# Two whole nodes of GPUs in one zone for the Job below, or none at all. From six hours before the
-# start, Berth keeps whatever frees up on the nodes whose pods will end soonest.
+# Books two whole nodes of GPUs in one zone for the Job below, for a day.
 apiVersion: berth.dev/v1alpha1
 kind: Reservation
 metadata:
@@ -7,12 +6,12 @@ metadata:
 spec:
   like: {kind: Job, name: train}
   count: 2
-  minCount: 2
   placement:
     packBy: topology.kubernetes.io/zone
   startAt: "2099-01-05T08:00:00Z"
-  leadTime: 6h
   ttl: 1d
+  firm: true
+  atEnd: Evict
 ---
 apiVersion: batch/v1
 kind: Job
