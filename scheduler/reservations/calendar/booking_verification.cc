@@ -24,8 +24,12 @@ std::vector<Hold*> BookedOn(Cluster& cluster, const Page& page) {
   return holds;
 }
 
-Outlook WithoutPreemption(const Hold& hold, Time now) {
-  return PromisedOutlook({}, BookedWindowOf(hold), now);
+// A window that starts later sees to its own victims.
+Outlook BeforeItPreempts(const Page& page, const Hold& hold, Time now) {
+  Outlook outlook = PromisedOutlook(page, BookedWindowOf(hold), now);
+  std::erase_if(outlook.preemptors,
+                [&](const Hold* it) { return BookedWindowOf(*it).from <= outlook.window.from; });
+  return outlook;
 }
 
 bool StillFits(Cluster& cluster, const Profile& profile, const Hold& hold, NodeIndex node,
@@ -45,7 +49,7 @@ std::optional<Preempt> FindVictimsFor(Cluster& cluster, const Profile& profile, 
                                       NodeIndex node, std::minstd_rand& random, Time now) {
   const Page& page = CalendarOf(cluster).PageOf(node);
   Calendar::View view(CalendarOf(cluster));
-  view.Set(WithoutPreemption(hold, now), node);
+  view.Set(BeforeItPreempts(page, hold, now), node);
 
   WhatIf what_if(cluster.ledger);
   what_if.Surcharge(node, page.bookings.at(hold.meta().uid).each, -1);
