@@ -70,6 +70,22 @@ spec:
   ttl: 7d
 ---
 apiVersion: berth.dev/v1alpha1
+kind: Reservation
+metadata: {name: training}
+spec:
+  resources: {example.com/gpu: 8}
+  owners: [{placeholder: training}]
+  startAt: "2098-01-01T08:00:00Z"
+  ttl: 12h
+  firm: true
+  atEnd: Evict
+  lend:
+    graceSeconds: 60
+    namespaceSelector:
+      matchLabels: {tier: batch}
+      matchExpressions: [{key: trial, operator: DoesNotExist}]
+---
+apiVersion: berth.dev/v1alpha1
 kind: ReservationSchedule
 metadata: {name: office}
 spec:
