@@ -75,6 +75,7 @@ std::optional<std::string> WhyNoNodeHas(const Ledger& ledger, const std::string&
 
 // Before its start a Reservation tries nothing, and a mistake would show only when it is too late.
 std::optional<api::Condition> NodeAdvice(Cluster& cluster, const Hold& hold, Time now) {
+  if (hold.booking()) return std::nullopt;  // It has its nodes, and a look at all takes time.
   if (hold.reservation().Start() <= now || !hold.MayPlace() || !hold.reservation().errors.empty())
     return std::nullopt;
   const Profile& built_in =
