@@ -32,7 +32,7 @@ std::vector<Holding> HoldingsOn(const Cluster& cluster, NodeIndex node, Resource
 
 std::vector<Holding> BookingsOn(const Cluster& cluster, NodeIndex node, ResourceId id) {
   std::vector<Holding> bookings;
-  for (const auto& [hold, each, count] :
+  for (const auto& [hold, window, each, count] :
        CalendarOf(cluster).PageOf(node).bookings | std::views::values) {
     const Hold::Booking::Terms& terms = hold->booking()->terms;
     if (each[id] > 0)

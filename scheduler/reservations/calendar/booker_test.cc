@@ -218,6 +218,20 @@ TEST_F(Bookings, AnOpenWindowThatLosesANodeKeepsTheRestAndRecovers) {
   EXPECT_EQ(Says("red", "Ready"), "True Held");
 }
 
+TEST_F(Bookings, OneWithPodsOnARelabelledNodeIsExtendedUpToTheNextThere) {
+  const std::string in_pool = "placement: {nodeSelector: {pool: gpu}}";
+  AddNode("a", "metadata: {labels: {pool: gpu}}");
+  Book("red", 8, 0h, 1h, in_pool);
+  Book("blue", 8, 2h, 3h);
+  AddOwner("worker", "red", 8);
+  AddNode("a");
+
+  Book("red", 8, 0h, 2h, in_pool);
+  EXPECT_EQ(EndOf("worker"), At(2h));
+  Book("red", 8, 0h, 150min, in_pool);
+  EXPECT_EQ(Says("red", api::kEditRefused), "True NoRoom");
+}
+
 TEST_F(Bookings, CountOnADeadlineUntilThatIsRaised) {
   AddNode("a");
   const auto set_job = [&](int generation, std::string_view limit) {

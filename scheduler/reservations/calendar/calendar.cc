@@ -58,7 +58,8 @@ void Calendar::Unbook(const Hold& hold) {
 
 void Calendar::Book(const Hold& hold) {
   const Hold::Booking& booking = *hold.booking();
-  const Page::Booking none{&hold, cluster_.ledger.Measure(PodOfSize(booking.terms.size))};
+  const Page::Booking none{&hold, BookedWindowOf(hold),
+                           cluster_.ledger.Measure(PodOfSize(booking.terms.size))};
   booked_slots_ += std::ssize(booking.nodes);
   for (const std::string& node : booking.nodes) {
     ++entries_[node].page.bookings.try_emplace(hold.meta().uid, none).first->second.count;

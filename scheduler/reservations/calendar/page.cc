@@ -95,7 +95,9 @@ class Forecaster {
   }
 
   void AddBooking(const Page::Booking& booking) {
-    if (IsLeftOut(booking.hold)) return;
+    const bool matters = booking.window.Overlaps(outlook_.window) || has_borrowers_ ||
+                         outlook_.is_in_way_of_later_bookings;
+    if (!matters || IsLeftOut(booking.hold)) return;
     const Window window{booking.hold->booking()->terms.start, EndOfRoom(*booking.hold)};
     forecast_.timeline.Add(window, booking.each, booking.count);
     if (outlook_.is_in_way_of_later_bookings && window.from >= outlook_.window.until)

@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <boost/container/flat_map.hpp>
+
 #include "scheduler/framework/cluster.h"
 #include "scheduler/reservations/calendar/ends.h"
 #include "scheduler/reservations/calendar/outlook.h"
@@ -39,6 +41,7 @@ struct Page {
   // The slots of one hold that have yet to open.
   struct Booking {
     const Hold* hold = nullptr;
+    Window window;  // The hold's, so that a question about another time needn't visit that.
     Amounts each;
     int64_t count = 0;
   };
@@ -48,7 +51,7 @@ struct Page {
   const Hold* FindHold(const std::string& uid) const;  // Null unless it has room here.
 
   std::map<SlotKey, Slot> slots;
-  std::map<std::string, Booking> bookings;  // By the UID of the hold.
+  boost::container::flat_map<std::string, Booking> bookings;  // By the UID of the hold.
   std::vector<Transient> pods;
 };
 

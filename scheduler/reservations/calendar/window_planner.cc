@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "scheduler/framework/feasible_nodes.h"
+#include "scheduler/ledger/node_matcher.h"
 #include "scheduler/reservations/planner.h"
 #include "scheduler/reservations/slot_size.h"
 
@@ -52,6 +54,16 @@ class NodePreference {
   std::vector<NodeIndex> taken_;
 };
 
+// A forecast for each node is most of a plan's cost, so those that the hold can't use get none. A
+// rehearsal also seats other holds' pods, which may go anywhere.
+std::vector<NodeIndex> NodesThatMatterTo(const Cluster& cluster, const Hold& hold) {
+  std::vector<NodeIndex> nodes = FeasibleNodes(cluster.nodes()).Survivors();
+  if (hold.spec().like || !cluster.ledger.RoomsOf(hold.meta().uid).empty()) return nodes;
+  const NodeMatcher selected(cluster.nodes(), hold.spec().placement);
+  std::erase_if(nodes, [&](NodeIndex it) { return !selected.Matches(it); });
+  return nodes;
+}
+
 // Under a view in which the hold is `planned`, puts back the room of its slots that stay. Returns
 // the first node that this leaves short.
 std::optional<std::string> PutBackSlots(Cluster& cluster, const Hold& hold, WhatIf& what_if,
@@ -99,7 +111,8 @@ WindowPlan PlanWindow(Cluster& cluster, const Profile& profile, const Outlook& o
   const Hold& hold = *outlook.planned;
   const NodePreference preference(cluster, hold,
                                   cluster.ledger.Measure(PodOfSize(hold.spec().size)));
-  const Calendar::View view(CalendarOf(cluster), outlook);
+  Calendar::View view(CalendarOf(cluster));
+  view.Set(outlook, NodesThatMatterTo(cluster, hold));
   WhatIf what_if(cluster.ledger);
   WindowPlan plan{.clash = PutBackSlots(cluster, hold, what_if, /*idle_too=*/false).value_or("")};
 
