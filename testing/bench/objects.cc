@@ -5,13 +5,10 @@
 #include "scheduler/framework/profile.h"
 
 namespace berth::scheduler::bench {
-namespace {
 
 api::ObjectMeta NamespacedMeta(const std::string& name) {
   return {.ns = "bench", .name = name, .uid = fmt::format("{:0>36}", name), .generation = 1};
 }
-
-}  // namespace
 
 std::string NodeName(int64_t number) { return fmt::format("node-{}", number); }
 

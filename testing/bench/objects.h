@@ -16,6 +16,7 @@ inline constexpr const char* kHostLabel = "kubernetes.io/hostname";
 inline constexpr const char* kZoneLabel = "topology.kubernetes.io/zone";
 inline constexpr int64_t kNodeMillicores = 32'000;
 
+api::ObjectMeta NamespacedMeta(const std::string& name);
 std::string NodeName(int64_t number);
 
 // With 128 GiB and 110 pods, in one of three zones.
