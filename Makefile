@@ -18,6 +18,7 @@ FUZZ_SECONDS ?= 300
 .PHONY: build configure generate demo up down lint format clean install deb image deploy undeploy
 .PHONY: test test-autoscaler test-node test-clone test-chaos test-simulation e2e-kind fuzz
 .PHONY: bench bench-core bench-handover bench-offers bench-simulate
+.PHONY: bench-answers bench-recall bench-week
 
 build: configure
 	$(COMPILE) --target berth
@@ -101,6 +102,18 @@ bench-core: configure
 bench-handover: configure
 	$(COMPILE) --target berth-lab berth-bench
 	e2e/bench/handovers.sh $(BUILD)
+
+bench-answers: configure
+	$(COMPILE) --target berth-bench-calendar
+	$(BUILD)/berth-bench-calendar answers $(BENCH_FLAGS)
+
+bench-week: configure
+	$(COMPILE) --target berth-bench-calendar
+	$(BUILD)/berth-bench-calendar week $(BENCH_FLAGS)
+
+bench-recall: configure
+	$(COMPILE) --target berth-lab berth-bench
+	e2e/bench/recalls.sh $(BUILD)
 
 bench-offers: configure
 	$(COMPILE) --target berth-bench-offers

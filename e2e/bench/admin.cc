@@ -6,10 +6,13 @@
 namespace berth::bench {
 
 Result<std::unique_ptr<Admin>> Admin::For(const lab::ControlPlane& plane) {
+  return kube::LoadConfig({.kubeconfig = plane.kubeconfig()})
+      .and_then([](const kube::ClientConfig& it) { return For(it); });
+}
+
+Result<std::unique_ptr<Admin>> Admin::For(const kube::ClientConfig& cluster) {
   std::unique_ptr<Admin> admin(new Admin);
-  const Result<> made =
-      lab::Keep(kube::LoadConfig({.kubeconfig = plane.kubeconfig()}).and_then(kube::Client::For),
-                admin->client_);
+  const Result<> made = lab::Keep(kube::Client::For(cluster), admin->client_);
   if (!made) return Fail(made.error());
   return admin;
 }

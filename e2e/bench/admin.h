@@ -13,10 +13,13 @@ namespace berth::bench {
 class Admin {
  public:
   static Result<std::unique_ptr<Admin>> For(const lab::ControlPlane& plane);
+  static Result<std::unique_ptr<Admin>> For(const kube::ClientConfig& cluster);
 
   Result<std::vector<Receipt>> Create(std::vector<Creation> creations, Duration interval = {}) {
     return CreateAll(loop_, *client_, std::move(creations), interval);
   }
+
+  Result<std::string> Get(const kube::Target& object) { return loop_.Run(client_->Get(object)); }
 
   Result<> ForEach(const kube::Target& collection, const kube::Client::ItemHandler& on_item);
 

@@ -4,6 +4,7 @@
 
 #include "e2e/bench/binding_log.h"
 #include "e2e/bench/creation.h"
+#include "e2e/bench/rival.h"
 #include "e2e/lab/process.h"
 #include "e2e/lab/wait.h"
 #include "kube/client/kubeconfig.h"
@@ -12,8 +13,8 @@ namespace berth::bench {
 namespace {
 
 constexpr std::string_view kSleeper = R"({{
-  "apiVersion": "v1", "kind": "Pod", "metadata": {{"name": "{}", "labels": {{"app": "{}"}}}},
-  "spec": {{"schedulerName": "{}", "containers": [{{
+  "apiVersion": "v1", "kind": "Pod", "metadata": {{"name": "{}", "labels": {{"app": "web"}}}},
+  "spec": {{"schedulerName": "berth", "containers": [{{
     "name": "app", "image": "localhost/busybox:lab", "resources": {{"requests": {{"cpu": "{}"}}}}}}]}}}})";
 
 constexpr std::string_view kSlots = R"(
@@ -22,18 +23,13 @@ kind: Reservation
 metadata: {{name: launch}}
 spec: {{resources: {{cpu: {}}}, count: {}, owners: [{{selector: {{matchLabels: {{app: web}}}}}}]}})";
 
-Result<std::string> HoldAgainstARival(const Handovers& handovers) {
+Result<> HoldAgainstARival(const Handovers& handovers) {
   const lab::Arguments apply = {"kubectl", "apply", "--filename=-"};
-  const std::string rival =
-      fmt::format(kSleeper, "rival", "rival", "default-scheduler", handovers.cpu);
   auto done = lab::OutputOf(apply, fmt::format(kSlots, handovers.cpu, handovers.owners));
   if (done)
     done =
         lab::OutputOf({"kubectl", "wait", "rsv/launch", "--for=condition=Ready", "--timeout=90s"});
-  if (done) done = lab::OutputOf(apply, rival);
-  if (done)
-    done = lab::OutputOf({"kubectl", "wait", "pod/rival", "--for=condition=PodScheduled=false"});
-  return done;
+  return done.and_then([&](const std::string& /*output*/) { return AddRival(handovers.cpu); });
 }
 
 // The seconds from the start of each batch of owners to the last of its bindings.
@@ -53,8 +49,7 @@ Result<std::vector<double>> TimeBatches(const kube::ClientConfig& cluster,
     std::vector<Creation> owners;
     for (int i = 0; i < batch; ++i) {
       const std::string name = fmt::format("web-{}", made++);
-      owners.push_back({{api::Pod::kKind, "default"},
-                        fmt::format(kSleeper, name, "web", "berth", handovers.cpu)});
+      owners.push_back({{api::Pod::kKind, "default"}, fmt::format(kSleeper, name, handovers.cpu)});
     }
     const auto created = CreateAll(loop, **client, std::move(owners));
     if (!created) return Fail(created.error());
@@ -74,9 +69,7 @@ Result<> TimeHandovers(const Handovers& handovers) {
   if (const auto held = HoldAgainstARival(handovers); !held) return Fail(held.error());
   Result<std::vector<double>> seconds = TimeBatches(*cluster, handovers);
   if (!seconds) return Fail(seconds.error());
-  if (lab::OutputOf({"kubectl", "get", "pod/rival", "--output=jsonpath={.spec.nodeName}"}) != "") {
-    return Fail("the rival got in");
-  }
+  if (Result<> waits = CheckThatTheRivalWaits(); !waits) return waits;
 
   std::ranges::sort(*seconds);
   if (handovers.at_once) {

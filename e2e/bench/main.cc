@@ -1,7 +1,9 @@
 #include <CLI/CLI.hpp>
 
+#include "e2e/bench/answers.h"
 #include "e2e/bench/comparison.h"
 #include "e2e/bench/handover.h"
+#include "e2e/bench/recalls.h"
 
 int main(int argc, char** argv) {
   using berth::bench::Comparison;
@@ -34,9 +36,24 @@ int main(int argc, char** argv) {
   handover->add_option("--owners", handovers.owners)->check(CLI::Range(1, 1000));
   handover->add_option("--cpu", handovers.cpu, "Of each; together they must fill the cluster");
   handover->add_flag("--at-once", handovers.at_once, "Rather than each after the last is bound");
+
+  int pairs = 30;
+  CLI::App* answer = app.add_subcommand("answer", "Instead, time answers to firm Reservations");
+  answer->add_option("--pairs", pairs, "Of a yes and a no")->check(CLI::Range(1, 1000));
+
+  berth::bench::Recalls recalls;
+  CLI::App* recall = app.add_subcommand("recall", "Instead, time owners whose room is lent");
+  recall->add_option("--owners", recalls.owners)->check(CLI::Range(1, 1000));
+  recall->add_option("--grace", recalls.grace_seconds, "Of borrowers")->check(CLI::Range(1, 60));
+
+  std::string cpu = "1";
+  for (CLI::App* it : {answer, recall})
+    it->add_option("--cpu", cpu, "Of the slot; the cluster must have no room for two");
   CLI11_PARSE(app, argc, argv);
 
   const berth::Result<> done = handover->parsed() ? berth::bench::TimeHandovers(handovers)
+                               : answer->parsed() ? berth::bench::TimeAnswers(pairs, cpu)
+                               : recall->parsed() ? berth::bench::TimeRecalls(recalls, cpu)
                                                   : berth::bench::Compare(comparison);
   if (!done) fmt::print(stderr, "berth-bench: {}\n", done.error().message);
   return done ? 0 : 1;

@@ -105,6 +105,11 @@ json RealisticNode(int number) {
   return node;
 }
 
+json GpuNode(int number) {
+  return json::parse(lab::NodeManifest(
+      NodeName(number), {.cpu = "32", .memory = "128Gi", .resources = {{"nvidia.com/gpu", "8"}}}));
+}
+
 json PlainPod(std::string_view name, std::string_view cpu, std::string_view memory) {
   const json container = {{"name", "app"},
                           {"image", "app"},

@@ -23,6 +23,9 @@ nlohmann::json PlainNode(int number);
 // With all that a cloud's node has besides: 50 images, conditions, labels and managedFields.
 nlohmann::json RealisticNode(int number);
 
+// With 32 cores, 128 GiB and eight GPUs.
+nlohmann::json GpuNode(int number);
+
 nlohmann::json PlainPod(std::string_view name, std::string_view cpu = "100m",
                         std::string_view memory = "500Mi");
 

@@ -89,6 +89,10 @@ std::vector<Goal> GoalsOf(const Results& results) {
     goals.push_back(
         {"slots", "pods/s, to plain", rates["slots"] / rates["plain"], Bound::kAtLeast, 0.9});
   }
+  if (rates.contains("booked") && rates.contains("unbooked")) {
+    goals.push_back({"booked", "pods/s, to unbooked", rates["booked"] / rates["unbooked"],
+                     Bound::kAtLeast, 0.9});
+  }
   if (rates.empty()) return goals;
   goals.push_back({"all", "Events to pods, in the worst run", fewest_events, Bound::kAtLeast, 1});
   return goals;

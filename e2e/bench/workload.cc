@@ -5,6 +5,7 @@
 #include "api/node.h"
 #include "api/reservation.h"
 #include "api/workload.h"
+#include "e2e/bench/bookings.h"
 #include "e2e/bench/manifests.h"
 #include "e2e/lab/berth.h"
 #include "e2e/lab/steps.h"
@@ -152,6 +153,22 @@ Result<> PrepareSlots(const lab::ControlPlane& plane, Admin& admin, Size size) {
   });
 }
 
+// Each node runs an ordinary pod already.
+template <int kBookingsPerNode>
+Result<> PrepareCalendar(const lab::ControlPlane& plane, Admin& admin, Size size) {
+  const auto resident = [](int number) {
+    json pod = PlainPod(fmt::format("resident-{}", number), "8", "16Gi");
+    pod["spec"]["nodeName"] = NodeName(number);
+    return pod;
+  };
+  Result<> done = lab::Succeeded(plane.kubectl()({"create", "namespace", "residents"}));
+  if (done) done = Store(admin, Many(size.nodes, api::Node::kKind, GpuNode));
+  if (done) done = Store(admin, Many(size.nodes, {api::Pod::kKind, "residents"}, resident));
+  if (done) done = BookTheComingWeek(plane, admin, kBookingsPerNode * size.nodes);
+  if (done) done = Store(admin, TimedPods(size.pods, NumberedPod));
+  return done;
+}
+
 Result<> PrepareStock(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
   return StoreNodesAndPods(admin, size, StockPod);
 }
@@ -204,6 +221,8 @@ std::span<const Workload> Workloads() {
       {"realistic", PrepareRealistic},
       {"steady", PrepareEmpty, Question::kLatency, SteadyArrivals, kSchedulers},
       {"preemption", PrepareFull, Question::kBurst, Preemptors, kSchedulers},
+      {.name = "booked", .prepare = PrepareCalendar<2>, .contenders = {Contender::kBerth}},
+      {.name = "unbooked", .prepare = PrepareCalendar<0>, .contenders = {Contender::kBerth}},
       {.name = "guard-held",
        .prepare = PrepareSlots<StockPod>,
        .contenders = kBesideBerth,

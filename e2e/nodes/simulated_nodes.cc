@@ -28,7 +28,8 @@ Result<kube::Requeue> RequeueAfter(const Result<std::string>& reply, kube::Reque
 
 class Kubelets final : public SimulatedNodes {
  public:
-  explicit Kubelets(std::unique_ptr<kube::Client> client) : client_(std::move(client)) {
+  Kubelets(std::unique_ptr<kube::Client> client, Duties duties)
+      : duties_(duties), client_(std::move(client)) {
     nodes_.OnChange([this](const auto& old, const auto& now) { OnNode(old, now); });
     pods_.OnChange([this](const auto& old, const auto& now) { OnPod(old, now); });
     thread_.emplace(loop_, Run());
@@ -46,7 +47,7 @@ class Kubelets final : public SimulatedNodes {
   void OnNode(const kube::Informer<SimulatedNode>::Ptr& old,
               const kube::Informer<SimulatedNode>::Ptr& now) {
     if (!now) return;
-    node_work_.Enqueue(now->meta.name);
+    if (duties_ == Duties::kAll) node_work_.Enqueue(now->meta.name);
     if (old) return;
     for (const auto& [key, pod] : pods_.objects()) {
       if (pod->node == now->meta.name) pod_work_.Enqueue(key);
@@ -107,6 +108,7 @@ class Kubelets final : public SimulatedNodes {
     co_return RequeueAfter(reply, kube::kDone);
   }
 
+  Duties duties_;
   kube::Loop loop_;
   kube::Metrics metrics_;
   std::unique_ptr<kube::Client> client_;
@@ -124,10 +126,10 @@ class Kubelets final : public SimulatedNodes {
 }  // namespace
 
 Result<std::unique_ptr<SimulatedNodes>> SimulatedNodes::Start(
-    const std::filesystem::path& kubeconfig) {
+    const std::filesystem::path& kubeconfig, Duties duties) {
   auto client = kube::LoadConfig({.kubeconfig = kubeconfig}).and_then(kube::Client::For);
   if (!client) return Fail(client.error());
-  return std::make_unique<Kubelets>(std::move(*client));
+  return std::make_unique<Kubelets>(std::move(*client), duties);
 }
 
 }  // namespace berth::lab

@@ -11,7 +11,11 @@ namespace berth::lab {
 // Lease, keeps it Ready, and takes its pods through their lives. No container runs.
 class SimulatedNodes {
  public:
-  static Result<std::unique_ptr<SimulatedNodes>> Start(const std::filesystem::path& kubeconfig);
+  // Only a controller manager reads Leases, and those of thousands of nodes would fill the machine.
+  enum class Duties { kAll, kPodsOnly };
+
+  static Result<std::unique_ptr<SimulatedNodes>> Start(const std::filesystem::path& kubeconfig,
+                                                       Duties duties = Duties::kAll);
   virtual ~SimulatedNodes() = default;
 };
 
