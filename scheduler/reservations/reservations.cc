@@ -120,7 +120,10 @@ void Reservations::OnBound(const BoundPod& bound, Time now) {
   }
   const bool has_new_stay =
       before && Stay::Of(before->meta.annotations) != Stay::Of(pod->meta.annotations);
-  if (!bound.counts_alike || has_new_stay || before->started != pod->started ||
+  // A slot's shield defends it only from pods that have yet to start. Bookings don't care.
+  const bool has_started_beside_a_slot = before && before->started != pod->started &&
+                                         !cluster_.ledger.SlotsOn(bound.after.node).empty();
+  if (!bound.counts_alike || has_new_stay || has_started_beside_a_slot ||
       before->deadline != pod->deadline)
     reconciler_.Suspect(bound.after.node);
   if (has_new_stay && !bound.was_assumed)

@@ -71,6 +71,17 @@ TEST_F(Bookings, BookedRoomAdmitsNothingThatMayStay) {
   EXPECT_EQ(rig.NodeOf("large"), "a");
 }
 
+TEST_F(Bookings, AreNotJudgedAgainWhenAPodBesideThemStarts) {
+  AddNode("a");
+  Book("red", 6, 1h, 2h);
+  AddPod("neighbour", 2, "", "namespace: other");
+  RunUntil(1min);
+  api::Pod started = rig.pods.at("neighbour");
+  started.started = rig.now;
+  rig.engine->Apply(std::make_shared<const api::Pod>(started), rig.now);
+  EXPECT_GT(rig.engine->NextDue(), rig.now);
+}
+
 TEST_F(Bookings, NoPriorityTakesBookedRoom) {
   AddNode("a");
   rig.Set(MakeObject<api::PriorityClass>("high", "value: 1000"));
