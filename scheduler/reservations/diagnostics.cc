@@ -12,6 +12,8 @@
 namespace berth::scheduler {
 namespace {
 
+constexpr int64_t kPodsDiagnosedPerSecond = 5000;
+
 enum class Topic {
   kNoOwner,
   kOutsider,
@@ -137,10 +139,11 @@ std::optional<Time> HoldDiagnostics::NextDue() const {
 }
 
 void HoldDiagnostics::Step(Time now, Decisions& decisions) {
-  not_before_ = now + std::chrono::seconds(1);
+  int64_t pods = 0;
   for (const std::string& ns : std::exchange(touched_, {})) {
     Pods unhelped;
     for (const Roster::Entry& entry : cluster_.roster.In(ns)) {
+      ++pods;
       const bool helped = cluster_.IsOurs(*entry.pod) && entry.misfits.empty();
       if (!helped && !entry.pod->meta.deleted) unhelped.push_back(&entry);
     }
@@ -155,6 +158,7 @@ void HoldDiagnostics::Step(Time now, Decisions& decisions) {
       decisions.emplace_back(StoreReservation{hold.meta().Key()});
     }
   }
+  not_before_ = now + std::chrono::seconds(std::max<int64_t>(pods / kPodsDiagnosedPerSecond, 1));
 }
 
 api::Conditions HoldDiagnostics::AdviceFor(const Hold& hold, const Pods& unhelped,

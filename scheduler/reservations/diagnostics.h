@@ -9,7 +9,7 @@
 namespace berth::scheduler {
 
 // Works out why a hold might not help its owners. That takes a pass over the pods of its namespace,
-// so it is done at most once a second.
+// so it is done at most once a second, and less often after very many pods.
 class HoldDiagnostics {
  public:
   explicit HoldDiagnostics(Cluster& cluster) : cluster_(cluster) {}

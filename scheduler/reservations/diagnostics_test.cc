@@ -32,6 +32,18 @@ TEST_F(Advising, AnOwnerOfAnotherSchedulerIsNamedUntilItGoes) {
   EXPECT_EQ(Advice("OwnerNotScheduledByBerth"), "");
 }
 
+TEST_F(Advising, ComesLessOftenInAVeryLargeNamespace) {
+  api::Pod pod = MakePod("stranger", "cpu: 1", "spec: {schedulerName: default-scheduler}");
+  for (int i = 0; i < 10'000; ++i) {
+    pod.meta.uid = pod.meta.name = std::to_string(i);
+    engine->Apply(std::make_shared<const api::Pod>(pod), now);
+  }
+  Advance(std::chrono::seconds(1));
+  Set(MakeOwner("web", "cpu: 1", "spec: {schedulerName: default-scheduler, nodeName: a}"));
+  EXPECT_EQ(Advice("OwnerNotScheduledByBerth"), "");
+  EXPECT_THAT(Advice("OwnerNotScheduledByBerth"), HasSubstr("pod web"));
+}
+
 TEST_F(Advising, AnOwnerThatFitsNoSlotIsNamedWhetherItWaitsOrGoesElsewhere) {
   Set(MakeOwner("web", "cpu: 12"));
   EXPECT_THAT(Advice("OwnerDoesNotFit"), HasSubstr("pod web fitted no free slot"));
