@@ -15,6 +15,12 @@ bool MayHaveAnEnd(const api::Pod& pod) {
          (pod.meta.controller && pod.meta.controller->kind == api::Job::kKind.name);
 }
 
+Amounts RiseOf(const Timeline& timeline) {
+  Amounts rise = timeline.Peak();
+  rise.Add(timeline.first(), -1);
+  return rise;
+}
+
 }  // namespace
 
 Calendar::View::View(Calendar& calendar, Outlook of_all_nodes) : calendar_(calendar) {
@@ -147,6 +153,11 @@ Calendar::Summary Calendar::Summarize(NodeIndex node, const Page& page,
   return summary;
 }
 
+Calendar::Summary& Calendar::UsualSummaryOf(NodeIndex node, const Entry& entry) const {
+  if (!entry.summary) entry.summary = Summarize(node, entry.page, {});
+  return *entry.summary;
+}
+
 Amounts Calendar::SurchargeOn(NodeIndex node) {
   if (cluster_.nodes().At(node) == nullptr) return {};
   if (const Outlook* outlook = node < outlooks_.size() ? outlooks_[node] : nullptr) {
@@ -156,8 +167,7 @@ Amounts Calendar::SurchargeOn(NodeIndex node) {
   }
   Entry* entry = api::Find(entries_, cluster_.nodes().Name(node));
   if (entry == nullptr || (entry->page.bookings.empty() && !entry->page.HasBorrowers())) return {};
-  if (!entry->summary) entry->summary = Summarize(node, entry->page, {});
-  return SurchargeFor(node, *entry->summary);
+  return SurchargeFor(node, UsualSummaryOf(node, *entry));
 }
 
 // A booking may count on a deadline that this outlook doesn't, and borrowers go when they are in
@@ -194,22 +204,20 @@ int64_t Calendar::SpareOn(NodeIndex node, const Forecast& forecast, ResourceId i
 }
 
 Calendar::Gap Calendar::GapOn(NodeIndex node) const {
-  if (PageOf(node).bookings.empty()) return {};
+  const Entry* entry = api::Find(entries_, cluster_.nodes().Name(node));
+  if (entry == nullptr || entry->page.bookings.empty()) return {};
+  Summary& all = UsualSummaryOf(node, *entry);
+  if (!all.settled_rise)
+    all.settled_rise = RiseOf(ForecastOf(node, {.without_unsettled = true}).timeline);
+
   Gap gap;
-  const Forecast all = ForecastOf(node);
-  const Forecast settled = ForecastOf(node, {.without_unsettled = true});
-  for (const Forecast* forecast : {&all, &settled}) {
-    Amounts rise = forecast->timeline.Peak();
-    rise.Add(forecast->timeline.first(), -1);
-    for (const auto [id, amount] : rise) {
-      if (!resource::IsAllocatable(id)) continue;
-      if (forecast == &settled) {
-        gap.whole.Add(id, std::min(amount, cluster_.ledger.Allocatable(id)[node]));
-      } else {
-        gap.free.Add(
-            id, std::clamp<int64_t>(SpareOn(node, all, id) - all.timeline.first()[id], 0, amount));
-      }
-    }
+  for (const auto [id, rise] : *all.settled_rise)
+    gap.whole.Add(id, std::min(rise, cluster_.ledger.Allocatable(id)[node]));
+  Amounts rises = all.peak;
+  rises.Add(all.forecast.timeline.first(), -1);
+  for (const auto [id, rise] : rises) {
+    const int64_t vacant = SpareOn(node, all.forecast, id) - all.forecast.timeline.first()[id];
+    if (resource::IsAllocatable(id)) gap.free.Add(id, std::clamp<int64_t>(vacant, 0, rise));
   }
   return gap;
 }

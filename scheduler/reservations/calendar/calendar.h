@@ -86,17 +86,18 @@ class Calendar : public PodObserver {
   Amounts ExtraForOwnersOn(NodeIndex node, const Hold& hold) const;
 
  private:
-  // The default outlook's forecast, which changes far less often than the node's pods.
   struct Summary {
     Forecast forecast;
     Amounts peak;
+    std::optional<Amounts> settled_rise;  // For a Gap.
   };
 
   struct Entry {
     Page page;
-    std::optional<Summary> summary;
+    mutable std::optional<Summary> summary;  // By the default outlook. Most pods don't change it.
   };
 
+  Summary& UsualSummaryOf(NodeIndex node, const Entry& entry) const;
   Summary Summarize(NodeIndex node, const Page& page, const Outlook& outlook) const;
   Amounts SurchargeFor(NodeIndex node, const Summary& summary) const;
   Amounts SurchargeOn(NodeIndex node);
