@@ -93,6 +93,7 @@ struct Pod {
   Spec spec;
   bool finished = false;   // Succeeded or Failed: it takes no room.
   bool preempted = false;  // It is terminating because a scheduler evicted it.
+  bool lingers = false;    // It was deleted with a longer grace than its spec has.
   std::optional<Time> started;
   std::optional<Time> deadline;  // By activeDeadlineSeconds, once it has started.
   std::string nominated_node;

@@ -8,6 +8,10 @@
 
 namespace berth::api {
 
+// The last that RFC 3339 can write.
+inline constexpr Time kLastTime =
+    std::chrono::sys_days(std::chrono::year(10000) / 1 / 1) - Duration(1);
+
 // RFC 3339, with any offset and fraction.
 Result<Time> ParseTime(std::string_view text);
 

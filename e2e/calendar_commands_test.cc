@@ -135,6 +135,22 @@ TEST_F(CalendarCommands, APodThatBookedRoomKeepsOutIsToldHowToGetIn) {
               ContainsRegex("USED LENT HELD BOOKED FREE TOTAL a cpu [^ ]+ 3 3 0 1 0 4"));
 }
 
+TEST_F(CalendarCommands, AnOwnerThatWaitsForABorrowerIsToldSo) {
+  AddNode("a");
+  Apply(Reservation(
+      "pool", "resources: {cpu: 4}, owners: [{pod: web}], reuse: Pool, lend: {graceSeconds: 600}"));
+  ASSERT_EVENTUALLY(Get("rsv/pool", "{.status.phase}"), "Held");
+  Apply(Pod("batch", {.requests = "cpu: 3",
+                      .annotations = "berth.dev/borrow: 'true', mockPod.netflix.com/killTime: 1h",
+                      .spec = "terminationGracePeriodSeconds: 600"}));
+  ASSERT_EVENTUALLY(PhaseOf("pod/batch"), "Running");
+  Apply(Pod("web", {.requests = "cpu: 3"}));
+  EXPECT_EVENTUALLY(Call({"explain", "pod/web"}),
+                    HasSubstr("waits for a pod that borrowed that room"));
+  Kubectl({"delete", "pod/batch", "--force"});
+  EXPECT_EVENTUALLY(NodeOf("web"), "a");
+}
+
 TEST_F(CalendarCommands, ATenantSeesOnlyItsOwnNamespace) {
   AddNode("a");
   Kubectl({"create", "--namespace=default", "--filename=-"},

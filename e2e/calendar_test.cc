@@ -187,6 +187,23 @@ TEST_F(BookedRoom, IsLentUntilItsOwnerComesAndThenGoesToNobodyElse) {
   EXPECT_EQ(NodeOf("next"), "");
 }
 
+TEST_F(BookedRoom, ComesBackFromABorrowerThatWasDeletedWithALongerGrace) {
+  AddGpuNode("a");
+  Book("red", 8, 0h, 1h, "lend: {graceSeconds: 1}");
+  AddGpuRival(1);
+  Apply(Pod("guest", {.limits = Gpus(8),
+                      .annotations = "berth.dev/borrow: 'true', mockPod.netflix.com/killTime: 1h",
+                      .spec = "terminationGracePeriodSeconds: 1"}));
+  ASSERT_EVENTUALLY(PhaseOf("pod/guest"), "Running");
+  Kubectl({"delete", "pod/guest", "--grace-period=3600", "--wait=false"});
+
+  Apply(Pod("worker", {.limits = Gpus(8), .labels = "team: red"}));
+  EXPECT_EVENTUALLY(Get("pod/guest", "{.metadata.deletionGracePeriodSeconds}"),
+                    testing::Ne("3600"));
+  Kubectl({"delete", "pod/guest", "--force", "--ignore-not-found"});
+  EXPECT_EVENTUALLY(NodeOf("worker"), "a");
+}
+
 TEST_F(BookedRoom, IsGuardedAgainstASchedulerThatIgnoresShields) {
   const auto binding = [](std::string_view pod) {
     return fmt::format(R"({{"apiVersion": "v1", "kind": "Binding", "metadata": {{"name": "{}"}},

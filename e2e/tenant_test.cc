@@ -134,6 +134,11 @@ TEST_F(Tenant, CannotChangeTheTermsOnWhichItsPodGotItsNode) {
     Kubectl(annotate("tenant", "note=" + key));
     Kubectl(annotate(berth, key + "-"));
   }
+  EXPECT_THAT(
+      Refusal(
+          R"({apiVersion: v1, kind: Pod, metadata: {name: forged, annotations: {berth.dev/borrowed: x}},
+                          spec: {nodeName: a, containers: [{name: app, image: app}]}})"),
+      HasSubstr("only Berth changes"));
 }
 
 }  // namespace

@@ -206,6 +206,8 @@ api::Pod Decode(Value object) {
     pod.spec.images.push_back(api::PodImageId(container["image"].View()));
   });
   DecodePodStatus(status, pod);
+  pod.lingers = pod.meta.deleted && object["metadata"]["deletionGracePeriodSeconds"].Integer() >
+                                        pod.spec.grace / std::chrono::seconds(1);
   if (pod.started && pod.spec.time_limit) pod.deadline = *pod.started + *pod.spec.time_limit;
   return pod;
 }

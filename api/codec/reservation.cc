@@ -6,6 +6,7 @@
 #include "api/codec/common_fields.h"
 #include "api/codec/placement.h"
 #include "api/codec/reservation_schedule.h"
+#include "api/time.h"
 #include "base/text.h"
 
 namespace berth::codec {
@@ -223,6 +224,14 @@ void DescribeWhen(Fields& fields, Reservation::Spec& spec) {
     fields["ttl"].Invalid("must not be set beside expiresAt");
   if (spec.at_end == Reservation::AtEnd::kEvict && spec.ttl == Duration::zero())
     fields["ttl"].Invalid("means never, but atEnd: Evict needs an end");
+  if (spec.at_end == Reservation::AtEnd::kEvict && spec.ttl > Duration::zero() &&
+      spec.ttl <= std::chrono::seconds(10))
+    fields["ttl"].Warn(
+        "leaves no pod time to run: with atEnd: Evict, the last 10s and its grace go to the "
+        "handover");
+  if (spec.start_at && !spec.expires_at &&
+      *spec.start_at + spec.ttl.value_or(std::chrono::hours(24)) > api::kLastTime)
+    fields["startAt"].Invalid("is too late: the window must end before the year 10000");
   if (spec.start_at && spec.expires_at && *spec.expires_at <= *spec.start_at) {
     fields["expiresAt"].Invalid("must be after startAt");
   }
@@ -500,10 +509,8 @@ void Describe(Fields& fields, Reservation& reservation) {
                            {"Claimed", ".status.claimed", "integer"},
                            {"Reuse", ".status.reuse"},
                            {"Expires", ".status.expiresAt"},
+                           {"Booked", R"(.status.conditions[?(@.type=="Booked")].status)"},
                            {.name = "Starts", .path = ".spec.startAt", .wide = true},
-                           {.name = "Booked",
-                            .path = R"(.status.conditions[?(@.type=="Booked")].status)",
-                            .wide = true},
                            {.name = kReasonColumn.name, .path = kReasonColumn.path, .wide = true},
                            kMessageColumn,
                            kAgeColumn},

@@ -25,6 +25,11 @@ struct TimeAxis {
   // With strftime's `format`.
   std::string Show(Time time, std::string_view format = "%a %F %H:%M") const;
 
+  // For an earliest start, which must never look earlier than it is.
+  std::string ShowRoundedUp(Time time, std::string_view format = "%a %F %H:%M") const {
+    return Show(std::chrono::ceil<std::chrono::minutes>(time), format);
+  }
+
   Time from;
   Time until;
   absl::TimeZone zone;

@@ -49,7 +49,8 @@ void ListWindows(const Agenda& agenda, const Console& console) {
     const auto nodes = it.slots_by_node | std::views::keys;
     table.Add({cell(it.ns), cell(it.name), std::string(it.StateName()), time(it.start),
                time(it.end), it.evicts ? "Evict" : "Keep", std::to_string(it.slots),
-               cell(it.amounts.ToString()), cell(it.lent.ToString()), time(it.earliest_start),
+               cell(it.amounts.ToString()), cell(it.lent.ToString()),
+               it.earliest_start ? agenda.axis.ShowRoundedUp(*it.earliest_start, "%F %H:%M") : "-",
                cell(ShowList({nodes.begin(), nodes.end()}))});
   }
   table.Print(console.out);

@@ -142,7 +142,8 @@ class Picture {
     if (bar.look == Chart::Look::kLent) return {Amount(lent) + " lent"};
     const std::string amount = Amount(it.amounts[agenda_.resource]);
     if (it.earliest_start) {
-      return {amount + " · fits from " + agenda_.axis.Show(*it.earliest_start, "%a %H:%M"), amount};
+      return {amount + " · fits from " + agenda_.axis.ShowRoundedUp(*it.earliest_start, "%a %H:%M"),
+              amount};
     }
     if (lent > 0 && it.start <= agenda_.now)
       return {amount + " · " + Amount(lent) + " lent", amount};

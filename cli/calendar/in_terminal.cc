@@ -127,8 +127,9 @@ void PrintRefusals(const Chart& chart, const Console& console) {
         fmt::format(
             "{}/{} {}: {}", it->ns, it->name,
             it->state == Window::State::kOverbooked ? "is overbooked" : "is not booked as it asks",
-            it->earliest_start ? "it could start " + chart.agenda.axis.Show(*it->earliest_start)
-                               : it->why_refused),
+            it->earliest_start
+                ? "it could start " + chart.agenda.axis.ShowRoundedUp(*it->earliest_start)
+                : it->why_refused),
         "- ");
   }
   if (refusals > kRefusalsShown) {

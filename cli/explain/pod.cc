@@ -62,6 +62,33 @@ bool SeemsToBeBerths(const api::Pod& pod, const Snapshot& visible) {
   });
 }
 
+// Null unless a Reservation that lends counts a pod in its slots which has no node yet, and this
+// could be that pod. Those who can see borrowers must see one leaving.
+const api::Reservation* LenderThatRecallsFor(const api::Pod& pod, const Snapshot& visible,
+                                             const SimulationInput* input) {
+  for (const api::Reservation* it : ReservationsOwnedBy({pod.meta}, visible)) {
+    if (!it->spec.lend || api::IsFinal(it->status.phase)) continue;
+    int64_t unbound = 0;
+    for (const api::Reservation::SlotUsage& usage : it->status.usage) unbound += usage.pods;
+    for (const auto& other : visible.In<api::Pod>(pod.meta.ns)) {
+      const auto claim = api::Claim::Of(other->meta.annotations);
+      unbound -= claim && claim->reservation_uid == it->meta.uid && !other->finished ? 1 : 0;
+    }
+    const bool has_a_slot =
+        (unbound > 0 && !pod.not_scheduled) ||
+        std::ranges::count(it->status.slots, pod.meta.uid, &api::Reservation::Slot::pod_uid) != 0;
+    const auto is_recalled = [&](const scheduler::PodPtr& other) {
+      return other->meta.deleted &&
+             api::Get(other->meta.annotations, api::kBorrowedKey) == it->meta.uid;
+    };
+    if (has_a_slot &&
+        (input == nullptr ||
+         std::ranges::any_of(input->snapshot.Of<api::Pod>() | std::views::values, is_recalled)))
+      return it;
+  }
+  return nullptr;
+}
+
 void DescribeByStatus(Explanation& it, const api::Pod& pod, const Snapshot& visible) {
   if (!pod.not_scheduled) {
     Conclude(
@@ -300,6 +327,12 @@ Explanation ExplainPod(codec::Value object, const Snapshot& visible, const Simul
     Conclude(it, "Gated", Style::kCaution,
              fmt::format("waits for whoever set {} in its spec.schedulingGates to remove that",
                          ShowList(pod.spec.gates)));
+  } else if (const api::Reservation* lender = LenderThatRecallsFor(pod, visible, input)) {
+    Conclude(it, "WaitingForBorrower", Style::kCaution,
+             fmt::format("has a slot of Reservation {}, and waits for a pod that borrowed that "
+                         "room. This takes up to {}",
+                         lender->meta.name,
+                         ShowSpan(std::chrono::seconds(lender->spec.lend->grace_seconds))));
   } else if (input == nullptr) {
     DescribeByStatus(it, pod, visible);
   } else {

@@ -107,10 +107,12 @@ std::string DescribeRefusal(const api::Reservation& reservation, Time now) {
   const api::Reservation::Status& status = reservation.status;
   const api::Condition& booked = *api::FindCondition(status.conditions, api::kBooked);
   const std::string way_out =
-      status.earliest_start ? fmt::format("The earliest start is {}. To book that: --start {}",
-                                          ShowMoment(*status.earliest_start, now),
-                                          api::FormatTime(*status.earliest_start))
-                            : "No later start would do either.";
+      status.earliest_start
+          ? fmt::format(
+                "The earliest start is {}. To book that: --start {}",
+                ShowMoment(std::chrono::ceil<std::chrono::minutes>(*status.earliest_start), now),
+                api::FormatTime(*status.earliest_start))
+          : "No later start would do either.";
   return fmt::format("not booked ({}): {}\n{}\nNothing is left in the cluster.", booked.reason,
                      booked.message, way_out);
 }

@@ -165,7 +165,7 @@ void PrintTrouble(const Forecast& forecast, Time now, const Console& console) {
     console.Say(
         fmt::format("Reservation/{}{}: {}{}", it->meta.name,
                     is_later ? ", at " + ShowMoment(it->Start(), now) : "", MessageOf(*it),
-                    earliest ? " The earliest start is " + ShowMoment(*earliest, now) + "." : ""),
+                    earliest ? " The earliest start is " + api::FormatTime(*earliest) + "." : ""),
         "  - ");
   }
   for (const PodRun run : ByWorkload(forecast.pods)) {

@@ -44,7 +44,9 @@ kube::Client::Reply Disrupt(kube::Client* client, PodPtr victim, std::string mes
       co_await client->Patch({api::Pod::kKind, pod, "status"}, kube::PatchType::kStrategic,
                              codec::EncodeConditionPatch(pod, condition));
   if (!marked) co_return marked;
-  co_return co_await client->Delete({api::Pod::kKind, pod}, kube::DeleteOnly(pod.uid));
+  std::optional<int> grace;
+  if (victim->lingers) grace = victim->spec.grace / std::chrono::seconds(1);
+  co_return co_await client->Delete({api::Pod::kKind, pod}, kube::DeleteOnly(pod.uid, grace));
 }
 
 kube::Task<Result<>> EvictVictims(kube::Client* client, kube::EventRecorder* events,

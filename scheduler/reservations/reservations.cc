@@ -220,6 +220,16 @@ void Reservations::OnCataloged(const AnyObject& object, bool has_new_spec) {
 
 void Reservations::OnProfile(const std::string& name, const ProfilePtr& profile) {
   auto& profiles = cluster_.State<ReservationState>().profiles;
+  if (profile && !profiles.contains(name)) {
+    CalendarOf(cluster_).OnProfileAdded(name);
+    for (NodeIndex node = 0; node < cluster_.nodes().rows(); ++node) {
+      for (const Transient& it : CalendarOf(cluster_).PageOf(node).pods)
+        evictor_.OnBound(*it.resident);
+      evictor_.OnNodeChanged(node);
+      reconciler_.Suspect(node);
+      shielder_.OnNodeChanged(node);
+    }
+  }
   profile ? (void)profiles.insert_or_assign(name, profile) : (void)profiles.erase(name);
   if (name == kBuiltInProfile) reconciler_.SetProfile(profile);
   reconciler_.OnLookupChanged();

@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "scheduler/reservations/allowance.h"
-#include "scheduler/reservations/calendar/ends.h"
+#include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/probe.h"
 #include "scheduler/reservations/slot_size.h"
 
@@ -72,7 +72,19 @@ class Intake {
 
   bool IsARunningOwner(const api::Pod& pod) const {
     return !pod.node_name().empty() && !pod.meta.deleted && WouldClaim(cluster_, hold_, pod) &&
-           !hold_.IsLauncher(pod);
+           !hold_.IsLauncher(pod) && !IsDueToLeaveSooner(pod);
+  }
+
+  // A slot would keep its room for longer than the pod was given, or than a booking counts on.
+  bool IsDueToLeaveSooner(const api::Pod& pod) const {
+    const Resident& resident = *cluster_.ledger.FindPod(pod.meta.uid);
+    const Calendar& calendar = CalendarOf(cluster_);
+    const Transient* it = calendar.Find(resident);
+    if (it == nullptr) return false;
+    const std::optional<Time> end = calendar.PageOf(resident.node).bookings.empty()
+                                        ? it->EnforcedEnd()
+                                        : it->KnownEnd(cluster_.catalog);
+    return it->stay.IsBorrowed() || end.value_or(kNever) < hold_.ends_at().value_or(kNever);
   }
 
   // Running owners that no slot holds room for, the oldest first.
@@ -83,9 +95,7 @@ class Intake {
       if (resident == nullptr) continue;
       const Room* room = resident->slot ? cluster_.ledger.FindRoom(*resident->slot) : nullptr;
       const bool has_a_slot = room != nullptr && !(room->held.empty() && room->goal.empty());
-      // A guest has its room only for a while, and a slot would keep it for longer.
-      const bool is_a_guest = !resident->slot && Stay::Of(it.pod->meta.annotations) != Stay();
-      if (!has_a_slot && !is_a_guest && IsARunningOwner(*it.pod)) strays.push_back(it.pod);
+      if (!has_a_slot && IsARunningOwner(*it.pod)) strays.push_back(it.pod);
     }
     std::ranges::sort(strays, {},
                       [](const PodPtr& it) { return std::tie(it->meta.created, it->meta.name); });

@@ -120,6 +120,7 @@ void Rig::FinishBind() {
   engine->BindSucceeded(pod->meta.uid);
   pod->spec.placement.node_name = bind.node;
   pod->not_scheduled.reset();
+  if (pods_start) pod->started = now;
   for (const auto& [key, value] : bind.annotations) pod->meta.annotations[key] = value;
   Publish(*pod);
 }
@@ -241,6 +242,7 @@ void Rig::Carry(const EvictPod& eviction) {
   if (hold_evictions) return;
   api::Pod& pod = pods.at(eviction.pod->meta.name);
   pod.meta.deleted = now + pod.spec.grace;
+  pod.lingers = false;
   pod.preempted = true;
   Publish(pod);
 }

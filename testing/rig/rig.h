@@ -53,6 +53,8 @@ class Rig {
   // Steps the engine until it has nothing to do now.
   void Settle();
 
+  bool pods_start = false;  // As soon as they are bound.
+
   // While these are set, decisions wait in `binds`, and statuses are not written.
   bool hold_binds = false;
   bool hold_writes = false;

@@ -70,11 +70,12 @@ void Booker::Answer() {
 
 std::optional<Hold::Problem> Booker::TryToBook(const Terms& wish) {
   if (!hold_.MayPlace() && CountMovable(hold_, wish.count) > 0) return NoWorkload(hold_);
-  if (auto why = WindowLimits::For(cluster_, hold_, /*is_new=*/true, now_).WhyNot(hold_, wish))
-    return why;
+  const WindowLimits limits = WindowLimits::For(cluster_, hold_, /*is_new=*/true, now_);
+  if (auto why = limits.WhyNot(hold_, wish)) return why;
 
   WindowPlan plan = PlanGently(OutlookOn(wish));
   if (plan.IsWhole()) {
+    if (auto why = limits.WhyNotOn(plan.nodes, hold_, {wish.start, RoomEnds(wish)})) return why;
     Commit(wish, std::move(plan.nodes));
     return std::nullopt;
   }
@@ -176,7 +177,10 @@ std::optional<Time> Booker::EarliestStart(const Terms& wish) {
     Terms later = wish;
     later.start = start;
     if (length) later.end = start + *length;
-    if (!limits.WhyNot(hold_, later) && PlanGently(OutlookOn(later)).IsWhole()) return start;
+    if (later.end.value_or(start) > api::kLastTime || limits.WhyNot(hold_, later)) continue;
+    const WindowPlan plan = PlanGently(OutlookOn(later));
+    if (plan.IsWhole() && !limits.WhyNotOn(plan.nodes, hold_, {start, RoomEnds(later)}))
+      return start;
   }
   return std::nullopt;
 }
@@ -218,6 +222,8 @@ void ReviseWindow(Cluster& cluster, const Profile& profile, Hold& hold, std::min
       hold.answer = {.refusal = {{"InvalidSpec", "its spec has errors"}}};
     return;
   }
+  // Pods that were let stay are not evicted for an end that has passed.
+  if (hold.HasEnded() && !hold.ends_at() && RoomEnds(hold.Wish()) <= now) return;
   // An edit that was refused while it lasted doesn't bring it back afterwards.
   const bool is_over = hold.HasEnded() && hold.end() != Hold::Phase::kClaimed;
   if (is_over && !hold.IsEdited()) return;

@@ -77,7 +77,7 @@ TEST_F(Bookings, AreNotJudgedAgainWhenAPodBesideThemStarts) {
   AddPod("neighbour", 2, "", "namespace: other");
   RunUntil(1min);
   api::Pod started = rig.pods.at("neighbour");
-  started.started = rig.now;
+  started.started = rig.now + 1s;
   rig.engine->Apply(std::make_shared<const api::Pod>(started), rig.now);
   EXPECT_GT(rig.engine->NextDue(), rig.now);
 }
@@ -378,6 +378,74 @@ TEST_F(Bookings, OtherPodsThatFillTheQuotaTakeTheYesBackButOwnersDoNot) {
   rig.Advance(1s);
   EXPECT_EQ(rig.ClaimOf("worker"), "red");
   EXPECT_EQ(Says("red"), "True Booked");
+}
+
+TEST_F(Bookings, WindowsThatShareNoNodeCannotKeepMoreThanTheQuotaFromOthers) {
+  AddNode("a");
+  AddNode("b");
+  rig.Set(MakeObject<api::ResourceQuota>("gpus", "spec: {hard: {requests.nvidia.com/gpu: 8}}"));
+  Book("red", 8, 100h, 101h, "placement: {nodeName: a}");
+  Book("blue", 8, 200h, 201h, "placement: {nodeName: b}");
+  EXPECT_EQ(Says("blue"), "False QuotaLimit");
+  EXPECT_EQ(rig.StatusOf("blue").earliest_start, std::nullopt);
+
+  api::Reservation foreign = rig.reservations.at("blue");
+  foreign.meta = {.ns = "lab", .name = "foreign", .uid = "foreign", .generation = 1};
+  foreign.status = {};
+  foreign.spec.start_at = kMonday + 199h;
+  foreign.spec.expires_at = kMonday + 200h;
+  rig.Set(foreign);
+  rig.Advance(2s);
+  EXPECT_EQ(Says("blue"), "True Booked");
+}
+
+TEST_F(Bookings, TheirOwnNamespacesBorrowersDoNotUseUpTheirQuota) {
+  AddNode("a");
+  rig.Set(MakeObject<api::ResourceQuota>("gpus", "spec: {hard: {requests.nvidia.com/gpu: 8}}"));
+  Book("red", 8, 24h, 26h, "lend: {}");
+  AddBorrower("guest", 1);
+  EXPECT_EQ(rig.NodeOf("guest"), "a");
+  EXPECT_EQ(Says("red"), "True Booked");
+}
+
+TEST_F(Bookings, GiveWayToAPodThatBypassedEverySchedulerOnlyOnceItRuns) {
+  AddNode("a");
+  Book("red", 8, 1h, 2h);
+  AddPod("intruder", 1, "nodeName: a");
+  RunUntil(1min);
+  EXPECT_EQ(Says("red"), "True Booked");
+  api::Pod running = rig.pods.at("intruder");
+  running.started = rig.now;
+  rig.Set(running);
+  RunUntil(62s);
+  EXPECT_EQ(Says("red"), "False NoRoom");
+}
+
+TEST_F(Bookings, NoPoolAdoptsAPodThatTheyCountOnToLeave) {
+  AddNode("a");
+  AddNode("b");
+  api::Pod timed =
+      MakePod("timed", Gpus(8), "metadata: {labels: {team: red}}, spec: {nodeName: b}");
+  timed.started = rig.now;
+  timed.deadline = kMonday + 30min;
+  rig.Set(timed);
+  Book("red", 8, 0h, 1h);
+  Book("blue", 8, 1h, 2h, "count: 2");
+  AddOwner("worker", "red", 8);
+  rig.Set(MakeReservation(
+      "keep", Gpus(8), "owners: [{selector: {matchLabels: {team: red}}}], adopt: true, count: 2"));
+  RunUntil(30min);
+  rig.Delete("timed");
+  RunUntil(1h);
+  EXPECT_EQ(Says("blue", "Ready"), "True Held");
+}
+
+TEST_F(Bookings, OneThatIsOnlyAQuestionBuysNoNode) {
+  Book("red", 8, 0h, 2h);
+  RunUntil(9s);
+  EXPECT_THAT(rig.ShieldPods(), IsEmpty());
+  RunUntil(11s);
+  EXPECT_THAT(rig.ShieldPods(), ElementsAre("pending - nvidia.com/gpu=8"));
 }
 
 using Overbooked = CalendarTest;

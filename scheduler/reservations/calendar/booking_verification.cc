@@ -10,6 +10,7 @@
 namespace berth::scheduler {
 namespace {
 
+constexpr Duration kPauseForAKubelet = std::chrono::seconds(1);
 constexpr Duration kPauseBetweenClearings = std::chrono::seconds(10);
 
 // In the order in which they lose their room. An edit that waits may be one that gave room up,
@@ -69,6 +70,18 @@ std::optional<Preempt> FindVictimsFor(Cluster& cluster, const Profile& profile, 
   return in_time ? in_time : probe.FindVictims(hold, now, random);
 }
 
+// The UIDs of pods that the kubelet has yet to admit. It refuses one that came past every scheduler
+// for room that a shield has.
+std::set<std::string> YetToPassTheShield(const Cluster& cluster, NodeIndex node) {
+  std::set<std::string> uids;
+  for (const Resident* it : cluster.ledger.PodsOn(node)) {
+    if (ShieldPodsOf(cluster).enabled && !it->pod->node_name().empty() && !it->pod->started &&
+        !it->slot)
+      uids.insert(it->pod->meta.uid);
+  }
+  return uids;
+}
+
 // When the next pod that is counted on turns overdue.
 std::optional<Time> NextOverdue(const Page& page, const Catalog& catalog, Time now) {
   std::optional<Time> next;
@@ -96,10 +109,16 @@ BookingsVerdict VerifyBookingsOn(Cluster& cluster, const Profile& profile, const
 
   const std::vector<Hold*> holds = BookedOn(cluster, page);
   for (Hold* hold : holds) {
-    const bool is_over = BookedWindowOf(*hold).until <= now;
-    if (!is_over && (!node || !StillFits(cluster, profile, *hold, *node,
-                                         PromisedOutlook(page, BookedWindowOf(*hold), now))))
+    if (BookedWindowOf(*hold).until <= now) continue;
+    if (!node) return {.broken = hold};
+    Outlook outlook = PromisedOutlook(page, BookedWindowOf(*hold), now);
+    if (StillFits(cluster, profile, *hold, *node, outlook)) continue;
+
+    const std::set<std::string> newcomers = YetToPassTheShield(cluster, *node);
+    outlook.gone = &newcomers;
+    if (newcomers.empty() || !StillFits(cluster, profile, *hold, *node, outlook))
       return {.broken = hold};
+    verdict.holds_until = Earliest(verdict.holds_until, now + kPauseForAKubelet);
   }
   for (Hold* hold : holds) {
     if (hold->Start() <= now) verdict.late.push_back(hold);

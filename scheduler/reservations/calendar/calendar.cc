@@ -96,6 +96,18 @@ void Calendar::Relink(const Hold& hold, const Hold* link) {
 void Calendar::Assume(const Resident& pod, Stay stay) {
   if (stay == Stay()) return;
   assumed_[pod.pod->meta.uid] = std::move(stay);
+  Reread(pod);
+}
+
+void Calendar::OnProfileAdded(const std::string& name) {
+  for (NodeIndex node = 0; node < cluster_.nodes().rows(); ++node) {
+    for (const Resident* pod : cluster_.ledger.PodsOn(node)) {
+      if (pod->pod->spec.scheduler_name == name) Reread(*pod);
+    }
+  }
+}
+
+void Calendar::Reread(const Resident& pod) {
   OnRemoved(pod);
   OnAdded(pod);
   OnCounted(pod.node);
@@ -106,7 +118,7 @@ void Calendar::OnAdded(const Resident& resident) {
   Transient transient{&resident};
   if (pod.node_name().empty()) {
     if (const Stay* stay = api::Find(assumed_, pod.meta.uid)) transient.stay = *stay;
-  } else if (!api::IsStockScheduler(pod.spec.scheduler_name)) {
+  } else if (cluster_.IsOurs(pod)) {
     transient.stay = Stay::Of(pod.meta.annotations);
   }
   if (!resident.slot && transient.stay == Stay() && !MayHaveAnEnd(pod)) return;

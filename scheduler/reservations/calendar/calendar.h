@@ -58,6 +58,9 @@ class Calendar : public PodObserver {
   void Assume(const Resident& pod, Stay stay);
   void Unassume(const std::string& pod_uid) { assumed_.erase(pod_uid); }
 
+  // Only the annotations of Berth's own pods count, and a profile may come after its pods.
+  void OnProfileAdded(const std::string& name);
+
   void OnNodeChanged(const std::string& node) { Refresh(node); }
   void OnAdded(const Resident& pod) override;
   void OnRemoved(const Resident& pod) override;
@@ -101,6 +104,7 @@ class Calendar : public PodObserver {
   Summary Summarize(NodeIndex node, const Page& page, const Outlook& outlook) const;
   Amounts SurchargeFor(NodeIndex node, const Summary& summary) const;
   Amounts SurchargeOn(NodeIndex node);
+  void Reread(const Resident& pod);
   void Refresh(const std::string& node);
   void Relink(const Hold& hold, const Hold* link);
 

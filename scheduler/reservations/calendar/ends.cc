@@ -31,6 +31,10 @@ std::optional<Time> DeadlineIfBound(const api::Pod& pod, const Catalog& catalog,
   return Earliest(own, job->deadline.value_or(now + kBindingToStart + *job->time_limit));
 }
 
+bool AsksToBorrow(const api::Pod& pod) {
+  return api::Get(pod.meta.annotations, api::kBorrowKey) == "true";
+}
+
 Stay Stay::Of(const api::StringMap& annotations) {
   Stay stay{.lender = std::string(api::Get(annotations, api::kBorrowedKey))};
   if (const std::string_view end = api::Get(annotations, api::kEndsAtKey); !end.empty()) {

@@ -24,11 +24,16 @@ inline constexpr Duration kOverdue = std::chrono::minutes(1);
 inline Time EndAfter(Time stop, const api::Pod& pod) { return stop + pod.spec.grace + kHandover; }
 inline Time EvictionFor(Time end, const api::Pod& pod) { return end - pod.spec.grace - kHandover; }
 
+// Whoever deletes a pod may give it any grace, and Berth then cuts that back to the pod's own.
+inline bool IsLeaving(const api::Pod& pod) { return pod.meta.deleted && !pod.lingers; }
+
 // By its own activeDeadlineSeconds or its Job's, once those run.
 std::optional<Time> DeadlineOf(const api::Pod& pod, const Catalog& catalog);
 
 // The same, of a pod that is bound now.
 std::optional<Time> DeadlineIfBound(const api::Pod& pod, const Catalog& catalog, Time now);
+
+bool AsksToBorrow(const api::Pod& pod);
 
 // On what terms Berth let a pod onto its node, as its Binding says.
 struct Stay {

@@ -81,7 +81,7 @@ void Evictor::StopWaiting(const std::string& node, const std::string& pod_uid) c
 Evictor::Duties Evictor::DutiesTo(const Resident& resident) const {
   const Transient* it = CalendarOf(cluster_).Find(resident);
   const api::Pod& pod = *resident.pod;
-  if (it == nullptr || pod.meta.deleted) return {};
+  if (it == nullptr || IsLeaving(pod)) return {};
   const Asked* known = api::Find(asked_, pod.meta.uid);
   const Asked asked = known != nullptr ? *known : Asked();
   const std::optional<Time> end = it->EnforcedEnd();
@@ -131,7 +131,7 @@ void Evictor::RecallOn(const std::string& name, Time now, Decisions& decisions) 
   for (const Transient& it : CalendarOf(cluster_).PageOf(name).pods) {
     const api::ObjectMeta& pod = it.resident->pod->meta;
     const Asked* asked = api::Find(asked_, pod.uid);
-    if (asked != nullptr && !pod.deleted && it.stay.IsBorrowed() &&
+    if (asked != nullptr && !IsLeaving(*it.resident->pod) && it.stay.IsBorrowed() &&
         now < AgainAfter(asked->eviction))
       leaving.insert(pod.uid);
   }

@@ -82,6 +82,26 @@ TEST_F(Handovers, AreAskedForAgainUntilTheyHappen) {
   EXPECT_TRUE(rig.pods.at("worker").meta.deleted);
 }
 
+TEST_F(Handovers, AreNotPutOffByDeletingAPodWithALongerGrace) {
+  AddNode("a");
+  Book("red", 8, 0h, 1h, "reuse: Pool, lend: {graceSeconds: 30}");
+  Book("blue", 8, 1h, 2h);
+  const auto linger = [&](const std::string& name) {
+    api::Pod pod = rig.pods.at(name);
+    pod.meta.deleted = rig.now + 24h;
+    pod.lingers = true;
+    rig.Set(pod);
+  };
+  AddBorrower("guest", 8);
+  linger("guest");
+  AddOwner("worker", "red", 8);
+  RunUntil(1min);
+  ASSERT_EQ(rig.NodeOf("worker"), "a");
+  linger("worker");
+  RunUntil(1h);
+  EXPECT_EQ(Says("blue", "Ready"), "True Held");
+}
+
 TEST_F(Handovers, OutliveTheirReservation) {
   AddNode("a");
   Book("red", 8, 0h, 1h);
@@ -105,12 +125,35 @@ TEST_F(Handovers, FollowAnEditOfAtEnd) {
   EXPECT_THAT(rig.evicted, IsEmpty());
 }
 
+TEST_F(Handovers, AreNotBroughtOnByAnEditAfterTheEnd) {
+  AddNode("a");
+  Reserve("red", 4, 0h, 1h, "reuse: Pool");
+  Reserve("blue", 4, 0h, 1h, "firm: true");
+  for (const char* team : {"red", "blue"}) AddOwner(std::string(team) + "-worker", team, 4);
+  RunUntil(2h);
+  Reserve("red", 4, 0h, 1h, "reuse: Pool, atEnd: Evict");
+  Book("blue", 4, 0h, 1h);
+  RunUntil(3h);
+  EXPECT_THAT(rig.evicted, IsEmpty());
+}
+
+TEST_F(Handovers, CoverThePodsOfAProfileThatComesAfterThem) {
+  AddNode("a");
+  rig.SetProfile("batch", "");
+  Book("red", 8, 1h, 2h);
+  AddPod("short", 8, "schedulerName: batch, activeDeadlineSeconds: 60");
+  rig.Restart();
+  RunUntil(1h);
+  EXPECT_THAT(rig.evicted, ElementsAre(Key("short")));
+}
+
 TEST_F(Handovers, IgnoreAnEndThatWasCopiedFromAnotherPod) {
   AddNode("a");
   const std::string copied =
       fmt::format("annotations: {{berth.dev/ends-at: '{}', berth.dev/borrowed: red}}", At(1min));
   AddPod("copy", 1, "", copied);
   AddPod("stock", 1, "schedulerName: default-scheduler, nodeName: a", copied);
+  AddPod("foreign", 1, "schedulerName: volcano, nodeName: a", copied);
   RunUntil(1h);
   EXPECT_THAT(rig.evicted, IsEmpty());
 }

@@ -81,10 +81,6 @@ class Backfill : public Plugin {
   }
 };
 
-bool AsksToBorrow(const api::Pod& pod) {
-  return api::Get(pod.meta.annotations, api::kBorrowKey) == "true";
-}
-
 // An owner recalls borrowers for their room alone, so they may be in its way in no other manner.
 bool CouldKeepAnOwnerOut(const api::Pod& pod) {
   return !pod.spec.ports.empty() ||

@@ -84,11 +84,16 @@ std::optional<Hold::Problem> WhyNotReady(const Cluster& cluster, const Hold& hol
   return hold.workload_problem;
 }
 
+// Somebody who only wanted the answer has withdrawn it by then.
+Time WhenItAsksForNodes(const Hold& hold) {
+  return std::max(hold.reservation().Start(), hold.meta().created + std::chrono::seconds(10));
+}
+
 // All slots are booked at once, so a node for only those that lack one would not be bought.
 int64_t CountToAskFor(const Hold& hold, Time now) {
   const bool nodes_would_help = hold.answer.refusal && hold.answer.refusal->reason == "NoRoom" &&
                                 hold.spec().placement.node_name.empty();
-  if (!nodes_would_help || now < hold.reservation().Start()) return 0;
+  if (!nodes_would_help || now < WhenItAsksForNodes(hold)) return 0;
   return std::max<int64_t>(hold.spec().count - hold.spent() - hold.CountHeld(), 0);
 }
 
@@ -124,6 +129,8 @@ std::optional<Time> KeepBooking(Cluster& cluster, const Profile& profile, Hold& 
 
   hold.remarks.problem = WhyNotReady(cluster, hold, is_open);
   hold.remarks.fit_nowhere = CountToAskFor(hold, now);
+  if (hold.answer.refusal && now < WhenItAsksForNodes(hold))
+    again = Earliest(again, WhenItAsksForNodes(hold));
   return again;
 }
 

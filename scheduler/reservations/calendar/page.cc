@@ -55,7 +55,8 @@ class Forecaster {
     for (const auto& [key, slot] : page_.slots) AddSlot(key, slot);
     for (const Page::Booking& booking : page_.bookings | std::views::values) AddBooking(booking);
     for (const Transient& pod : page_.pods) AddPod(pod);
-    if (outlook_.without_other_pods || !outlook_.preemptors.empty()) AddLastingPods(node);
+    if (outlook_.without_other_pods || outlook_.gone != nullptr || !outlook_.preemptors.empty())
+      AddLastingPods(node);
     if (outlook_.pencilled != nullptr && !outlook_.without_reservations) AddPencilled(node);
     if (outlook_.is_in_way_of_later_bookings)
       forecast_.timeline.Add({.from = outlook_.window.until - Duration(1)}, later_bookings_.Peak());

@@ -72,7 +72,7 @@ Recall Recall::On(const Cluster& cluster, NodeIndex node, std::set<std::string> 
   for (const Transient& it : page.pods) {
     const api::Pod& pod = *it.resident->pod;
     if (!it.stay.IsBorrowed()) continue;
-    if (pod.meta.deleted) leaving.insert(pod.meta.uid);
+    if (IsLeaving(pod)) leaving.insert(pod.meta.uid);
     if (leaving.contains(pod.meta.uid)) continue;
     borrowers.push_back(&it);
     taken.Add(it.resident->amounts);

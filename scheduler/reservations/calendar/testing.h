@@ -16,7 +16,10 @@ inline constexpr Time kMonday = std::chrono::sys_days(std::chrono::year(2027) / 
 // A shielded cluster of nodes with eight GPUs each. Times are given from kMonday.
 class CalendarTest : public ::testing::Test {
  protected:
-  CalendarTest() { rig.now = kMonday; }
+  CalendarTest() {
+    rig.now = kMonday;
+    rig.pods_start = true;
+  }
 
   static std::string Gpus(int count) { return fmt::format("nvidia.com/gpu: {}", count); }
   static std::string At(Duration time) { return api::FormatTime(kMonday + time); }

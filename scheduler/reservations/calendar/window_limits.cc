@@ -66,12 +66,15 @@ std::vector<Hold*> WindowLimits::Offenders(Cluster& cluster, const std::string& 
   return offenders;
 }
 
-// A pod and the booked slot that it has, or waits for, are one use.
+// A pod and the booked slot that it has, waits for or may borrow are one use.
 void WindowLimits::AddPods(const std::string& ns) {
   const Calendar& calendar = CalendarOf(cluster_);
+  const bool any_lends = std::ranges::any_of(HoldsIn(cluster_, ns), [](const Hold& it) {
+    return it.spec().firm && it.spec().lend && !it.HasEnded();
+  });
   for (const Roster::Entry& entry : cluster_.roster.In(ns)) {
     const api::Pod& pod = *entry.pod;
-    if (IsAWaitingOwner(cluster_, pod)) continue;
+    if (IsAWaitingOwner(cluster_, pod) || (any_lends && AsksToBorrow(pod))) continue;
     const Resident* resident = cluster_.ledger.FindPod(pod.meta.uid);
     const Transient* it = resident != nullptr ? calendar.Find(*resident) : nullptr;
     if (it != nullptr && it->hold != nullptr && it->hold->booking() &&
@@ -137,6 +140,46 @@ std::optional<Hold::Problem> WindowLimits::WhyNot(const Hold& hold, const Terms&
   const Amounts peak = use_.Peak(window);
   for (const auto [i, cost] : CostOf(hold, slots)) {
     if (cost > limits_[i].most - peak[i]) return limits_[i].why;
+  }
+  return std::nullopt;
+}
+
+std::optional<Hold::Problem> WindowLimits::WhyNotOn(const std::vector<std::string>& nodes,
+                                                    const Hold& hold, Window window) const {
+  if (limits_.empty()) return std::nullopt;
+  std::map<std::string, int64_t> new_slots;
+  for (const Hold& other : HoldsIn(cluster_, hold.meta().ns)) {
+    if (&other == &hold || !other.booking()) continue;
+    for (const std::string& node : other.booking()->nodes) new_slots.try_emplace(node);
+  }
+  for (const std::string& node : nodes) ++new_slots[node];
+
+  // By limit, and without its place for a pod, which is not worth a refusal.
+  const auto use_of = [&](const Hold& it, bool if_own) {
+    Amounts use;
+    for (ResourceId i = 0; i < limits_.size(); ++i) {
+      const bool is_own = it.meta().ns == hold.meta().ns && Counts(limits_[i], it);
+      if (if_own || !is_own) use.Add(i, it.spec().size[limits_[i].resource]);
+    }
+    return use;
+  };
+  Amounts kept;
+  for (const auto& [node, slots] : new_slots) {
+    for (const bool with_own : {true, false}) {
+      Timeline booked;
+      booked.Add(window, use_of(hold, with_own), slots);
+      for (const Page::Booking& it :
+           CalendarOf(cluster_).PageOf(node).bookings | std::views::values) {
+        if (it.hold != &hold) booked.Add(it.window, use_of(*it.hold, with_own), it.count);
+      }
+      kept.Add(booked.Peak(), with_own ? +1 : -1);
+    }
+  }
+  for (const auto [i, cost] : use_of(hold, true)) {
+    if (kept[i] <= limits_[i].most || !Counts(limits_[i], hold)) continue;
+    return {{limits_[i].why.reason, limits_[i].why.message +
+                                        ", and its windows would keep more than that from other "
+                                        "pods, as they can't share their nodes"}};
   }
   return std::nullopt;
 }

@@ -24,6 +24,11 @@ class WindowLimits {
   // `terms` must be those of the hold's spec().
   std::optional<Hold::Problem> WhyNot(const Hold& hold, const Terms& terms) const;
 
+  // Booked room is kept from lasting pods from today on. So windows that don't overlap must still
+  // share their nodes, with each other or with other namespaces' bookings, to stay within a limit.
+  std::optional<Hold::Problem> WhyNotOn(const std::vector<std::string>& nodes, const Hold& hold,
+                                        Window window) const;
+
   // When a window of this length could start.
   std::vector<Window> Openings(const Hold& hold, std::optional<Duration> length) const;
 
@@ -39,6 +44,9 @@ class WindowLimits {
   WindowLimits(const Cluster& cluster, const Hold& any, Time now);
 
   void AddPods(const std::string& ns);
+  static bool Counts(const Limit& limit, const Hold& hold) {
+    return !limit.budget || limit.budget->Counts(hold);
+  }
   void AddSlots(const Hold& hold);
   void AddBooking(const Hold& hold);
   Amounts CostOf(const Hold& hold, int64_t slots) const;

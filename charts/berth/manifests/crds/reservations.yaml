@@ -45,13 +45,12 @@ spec:
     - name: Expires
       type: string
       jsonPath: ".status.expiresAt"
-    - name: Starts
-      type: string
-      jsonPath: ".spec.startAt"
-      priority: 1
     - name: Booked
       type: string
       jsonPath: ".status.conditions[?(@.type==\"Booked\")].status"
+    - name: Starts
+      type: string
+      jsonPath: ".spec.startAt"
       priority: 1
     - name: Reason
       type: string

@@ -56,10 +56,13 @@ metadata:
 spec:
   matchConstraints:
     resourceRules:
-    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
+    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}
   matchConditions:
   - name: changes-the-terms-of-a-bound-pod
     expression: |-
+      oldObject == null ?
+      object.spec.?nodeName.orValue('') != '' &&
+      object.metadata.?annotations[?'berth.dev/borrowed'].orValue('') != '' :
       oldObject.spec.?nodeName.orValue('') != '' &&
       ['berth.dev/ends-at', 'berth.dev/borrowed', 'berth.dev/claimed'].exists(key,
         object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
