@@ -69,6 +69,7 @@ Result<> BookForATeam(Admin& admin, int team, int bookings) {
   }
   const kube::Target reservations{api::Reservation::kKind, ns};
   std::vector<Creation> requests;
+  requests.reserve(bookings);
   for (int i = 0; i < bookings; ++i)
     requests.push_back({reservations, NumberedBooking(team * kBookingsPerTeam + i).dump()});
   if (done) done = lab::Succeeded(admin.Create(std::move(requests)));

@@ -497,7 +497,9 @@ std::optional<Time> ReservationReconciler::SettleClaim(Hold& hold, const Hold::S
   if (slot.pod_uid.empty() || !pods.empty()) return std::nullopt;  // Open, or being bound.
 
   const bool is_pending = HoldsRoom(cluster_, hold, slot);
-  if (is_pending && hold.IsInherited(slot) && now < hold.InheritedUntil(slot, now)) {
+  // After such a close the room is the next window's, and its shield keeps a late Binding out.
+  const bool has_closed = hold.ends_at() && hold.Close() <= now;
+  if (is_pending && hold.IsInherited(slot) && !has_closed && now < hold.InheritedUntil(slot, now)) {
     inherited_promises_[slot.pod_uid].insert(hold.KeyOf(slot));
     return hold.InheritedUntil(slot, now);
   }

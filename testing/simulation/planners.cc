@@ -64,7 +64,7 @@ Reservation Planners::AnyWindow() {
     spec.start_at =
         std::chrono::ceil<std::chrono::minutes>(world_.timeline.now()) + dice_.Below(8) * 1min;
   if (dice_.Percent(93)) spec.at_end = Reservation::AtEnd::kEvict;
-  if (dice_.Percent(40)) spec.lend.emplace();
+  if (dice_.Percent(40)) spec.lend = Reservation::Lend();
   if (dice_.Percent(10)) (dice_.Percent(50) ? spec.spread_by : spec.pack_by) = "zone";
   if (dice_.Percent(15)) {
     spec.priority_class = kHighClass;

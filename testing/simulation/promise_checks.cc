@@ -53,6 +53,9 @@ void PromiseRegister::OnReservation(const Ptr<api::Reservation>& old,
     if (Owns(pod->meta, *now) && !now->status.size.Contains(pod->spec.requests))
       outgrown_.insert(now->meta.uid);
   }
+  for (const api::Reservation::SlotUsage& usage : now->status.usage) {
+    if (!now->status.size.Contains(usage.claimed)) outgrown_.insert(now->meta.uid);
+  }
   const Time time = world_.timeline.now();
   if (Is(*old, api::kBooked) && !Is(*now, api::kBooked) && !api::IsFinal(now->status.phase)) {
     ++totals_.promises_taken_back;

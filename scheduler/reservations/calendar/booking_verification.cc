@@ -25,12 +25,13 @@ std::vector<Hold*> BookedOn(Cluster& cluster, const Page& page) {
   return holds;
 }
 
-// A window that starts later sees to its own victims.
-Outlook BeforeItPreempts(const Page& page, const Hold& hold, Time now) {
-  Outlook outlook = PromisedOutlook(page, BookedWindowOf(hold), now);
-  std::erase_if(outlook.preemptors,
-                [&](const Hold* it) { return BookedWindowOf(*it).from <= outlook.window.from; });
-  return outlook;
+// A pod that can't be gone by the start counts, whoever has told it to go. What is a little late
+// still has the handover's time to spare.
+Outlook BeforeItPreempts(const Hold& hold, Time now) {
+  return {.window = {std::max(BookedWindowOf(hold).from, now), BookedWindowOf(hold).until},
+          .trust = Outlook::Trust::kAnswer,
+          .now = now - kOpening,
+          .evictions_from = now - kOpening};
 }
 
 bool StillFits(Cluster& cluster, const Profile& profile, const Hold& hold, NodeIndex node,
@@ -50,7 +51,7 @@ std::optional<Preempt> FindVictimsFor(Cluster& cluster, const Profile& profile, 
                                       NodeIndex node, std::minstd_rand& random, Time now) {
   const Page& page = CalendarOf(cluster).PageOf(node);
   Calendar::View view(CalendarOf(cluster));
-  view.Set(BeforeItPreempts(page, hold, now), node);
+  view.Set(BeforeItPreempts(hold, now), node);
 
   WhatIf what_if(cluster.ledger);
   what_if.Surcharge(node, page.bookings.at(hold.meta().uid).each, -1);

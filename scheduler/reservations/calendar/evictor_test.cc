@@ -102,6 +102,19 @@ TEST_F(Handovers, AreNotPutOffByDeletingAPodWithALongerGrace) {
   EXPECT_EQ(Says("blue", "Ready"), "True Held");
 }
 
+TEST_F(Handovers, DoNotWaitForABindingOfAnEarlierLeader) {
+  AddNode("a");
+  Book("red", 8, 0h, 1h);
+  Book("blue", 8, 1h, 2h);
+  RunUntil(1h - 20s);
+  rig.hold_binds = true;
+  AddOwner("late", "red", 8, "terminationGracePeriodSeconds: 1");
+  rig.Advance(10s);
+  rig.Restart();
+  RunUntil(1h);
+  EXPECT_EQ(Says("blue", "Ready"), "True Held");
+}
+
 TEST_F(Handovers, OutliveTheirReservation) {
   AddNode("a");
   Book("red", 8, 0h, 1h);

@@ -86,10 +86,7 @@ class Forecaster {
     forecast_.idle.Add(idle);
     if (IsLeftOut(slot.hold)) return forecast_.timeline.Add(kAlways, idle, -1);
 
-    // One that outlives its hold waits for a Binding that an earlier leader may have sent.
-    const bool lingers = slot.hold->HasEnded() && outlook_.trust == Trust::kAnswer;
-    const Window window{
-        .until = std::max(EndOfRoom(*slot.hold), lingers ? outlook_.now + kOverdue : Time::min())};
+    const Window window{.until = EndOfRoom(*slot.hold)};
     forecast_.timeline.Add({.from = window.until}, idle, -1);
     if (slot.goal.empty()) return Lend({slot.hold, window, std::move(idle), &key});
     if (outlook_.with_gatherers) forecast_.timeline.Add(window, slot.goal.Without(slot.held));

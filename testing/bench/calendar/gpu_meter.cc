@@ -34,7 +34,8 @@ void GpuMeter::Count(const api::Pod& pod, int64_t sign) {
   const int64_t gpus = pod.spec.requests[kGpu];
   const bool is_job = api::Get(pod.meta.labels, "app") == kJobApp;
   if (pod.node_name().empty()) {
-    if (is_job && (waiting_jobs_[gpus] += sign) == 0) waiting_jobs_.erase(gpus);
+    if (is_job) waiting_jobs_[gpus] += sign;
+    if (is_job && waiting_jobs_[gpus] == 0) waiting_jobs_.erase(gpus);
     return;
   }
   (is_job ? of_jobs_ : of_owners_) += sign * gpus;

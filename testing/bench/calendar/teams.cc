@@ -22,7 +22,7 @@ void Teams::Ask(const std::string& name, const Arrivals::Booking& booking) {
   api::Reservation request =
       GpuBooking(name, booking.nodes, kGpusPerNode, kFirstMidnight + booking.start,
                  booking.end - booking.start);
-  if (lend_) request.spec.lend.emplace();
+  if (lend_) request.spec.lend = api::Reservation::Lend();
   cluster_.Create(std::move(request));
 }
 
