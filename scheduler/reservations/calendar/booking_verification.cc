@@ -65,10 +65,15 @@ std::optional<Preempt> FindVictimsFor(Cluster& cluster, const Profile& profile, 
               hold.terms.priority);
 
   const auto is_too_slow = [&](const api::Pod& it) {
-    return !it.meta.deleted && EvictionFor(hold.booking()->terms.start, it) + kOpening < now;
+    return it.meta.deleted || EvictionFor(hold.booking()->terms.start, it) + kOpening < now;
   };
-  std::optional<Preempt> in_time = probe.FindVictims(hold, now, random, is_too_slow);
-  return in_time ? in_time : probe.FindVictims(hold, now, random);
+  if (std::optional<Preempt> in_time = probe.FindVictims(hold, now, random, is_too_slow))
+    return in_time;
+  std::optional<Preempt> late = probe.FindVictims(hold, now, random);
+  if (late)
+    std::erase_if(late->victims,
+                  [](const Preempt::Victim& it) { return it.pod->meta.deleted.has_value(); });
+  return late && !late->victims.empty() ? late : std::nullopt;
 }
 
 // The UIDs of pods that the kubelet has yet to admit. It refuses one that came past every scheduler
