@@ -31,7 +31,7 @@ class Bookings : public GpuCalendarTest {
   // The GPUs of each shield and marker in Berth's namespace, as "shield a 8;".
   std::string Shielded() const {
     const std::string output =
-        R"(--output=jsonpath={range .items[*]}{.metadata.labels.berth\.dev/shield} )"
+        R"(--output=jsonpath={range .items[?(@.spec.containers[0].resources.requests.nvidia\.com/gpu)]}{.metadata.labels.berth\.dev/shield} )"
         R"({.spec.nodeName} {.spec.containers[0].resources.requests.nvidia\.com/gpu};{end})";
     return Kubectl(
         {"get", "pods", "--namespace=berth-system", "--selector=berth.dev/shield", output});

@@ -138,6 +138,13 @@ class HelmTakingOver : public WithHelm {
       ASSERT_TRUE(Worked(Execute({"kubectl", "apply", "--filename",
                                   lab::SourcePath("config/default/rbac-" + role + ".yaml")})));
     }
+    if (!image.ends_with("old")) {
+      Apply(
+          R"({apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: list-schedules},
+                rules: [{apiGroups: [berth.dev], resources: [reservationschedules], verbs: [list, watch]}]})");
+      Kubectl({"create", "clusterrolebinding", "list-schedules", "--clusterrole=list-schedules",
+               "--serviceaccount=berth-system:berth"});
+    }
     AtHome({"rollout", "status", "deployment/berth", "--timeout=90s"});
   }
 

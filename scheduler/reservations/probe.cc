@@ -30,9 +30,9 @@ class Narrowing : public Plugin {
   api::Placement placement_;
 };
 
-bool IsInABookedWindow(const Cluster& cluster, const api::Pod& pod) {
+bool IsInABookedWindow(const Cluster& cluster, const api::Pod& pod, Time now) {
   const Transient* it = CalendarOf(cluster).Find(*cluster.ledger.FindPod(pod.meta.uid));
-  return it != nullptr && it->hold != nullptr && it->hold->booking();
+  return it != nullptr && it->IsBookedAt(now);
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ api::Placement PlacementOf(const Hold& hold) {
 
 bool IsBeingClearedForAnother(const Cluster& cluster, const std::string& node, const Hold& hold) {
   return std::ranges::any_of(cluster.nominations.On(node), [&](const Nomination* it) {
-    return it->pod->spec.priority >= hold.terms.priority;
+    return it->pod->spec.priority >= hold.terms.priority && !hold.terms.is_booked;
   });
 }
 
@@ -122,7 +122,7 @@ std::optional<Preempt> Probe::FindVictims(const Hold& hold, Time now, std::minst
   Cycle cycle(cluster_, profile(), pod_, amounts_, {.started = now});
   cycle.state.Get<VictimRules>().spared.emplace_back([&](const api::Pod& pod) {
     return hold.IsOwner(ControllerChain(pod.meta, cluster_.catalog)) ||
-           IsInABookedWindow(cluster_, pod) || (spared && spared(pod));
+           IsInABookedWindow(cluster_, pod, now) || (spared && spared(pod));
   });
   std::optional<Preempt>& preemption = cycle.state.Get<Preemption>().decision;
   if (cycle.Run(random) || !preemption) return std::nullopt;

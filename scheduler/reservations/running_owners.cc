@@ -79,6 +79,14 @@ class Intake {
   bool IsDueToLeaveSooner(const api::Pod& pod) const {
     const Resident& resident = *cluster_.ledger.FindPod(pod.meta.uid);
     const Calendar& calendar = CalendarOf(cluster_);
+    const auto may_preempt_it = [&](const Page::Booking& booking) {
+      const Terms& terms = booking.hold->terms;
+      return terms.may_preempt && pod.spec.priority < terms.priority &&
+             booking.window.from < hold_.ends_at().value_or(kNever);
+    };
+    if (std::ranges::any_of(calendar.PageOf(resident.node).bookings | std::views::values,
+                            may_preempt_it))
+      return true;
     const Transient* it = calendar.Find(resident);
     if (it == nullptr) return false;
     const std::optional<Time> end = calendar.PageOf(resident.node).bookings.empty()

@@ -440,6 +440,17 @@ TEST_F(Bookings, NoPoolAdoptsAPodThatTheyCountOnToLeave) {
   EXPECT_EQ(Says("blue", "Ready"), "True Held");
 }
 
+TEST_F(Bookings, NoPoolAdoptsAPodThatTheyWillPreempt) {
+  AddNode("a");
+  rig.Set(MakeObject<api::PriorityClass>("high", "value: 1000"));
+  AddOwner("worker", "red", 8);
+  Book("blue", 8, 1h, 2h, "priorityClassName: high, preemptionPolicy: PreemptLowerPriority");
+  rig.Set(MakeReservation("keep", Gpus(8),
+                          "owners: [{selector: {matchLabels: {team: red}}}], adopt: true"));
+  RunUntil(1h);
+  EXPECT_EQ(Says("blue", "Ready"), "True Held");
+}
+
 TEST_F(Bookings, OneThatIsOnlyAQuestionBuysNoNode) {
   Book("red", 8, 0h, 2h);
   RunUntil(9s);

@@ -25,11 +25,11 @@ std::optional<Time> OwnEndOf(const api::Pod& pod, const Catalog& catalog) {
   return pod.meta.deleted ? Earliest(end, *pod.meta.deleted + kOpening) : end;
 }
 
-bool MayPreempt(const Hold& hold, const Transient& it, const Catalog& catalog) {
+bool MayPreempt(const Hold& hold, const Transient& it, const Catalog& catalog,
+                const Outlook& outlook) {
   const api::Pod& pod = *it.resident->pod;
-  const bool is_in_a_window = it.hold != nullptr && it.hold->booking();
-  return pod.spec.priority < hold.terms.priority && !IsADaemon(pod) && !is_in_a_window &&
-         !hold.IsOwner(ControllerChain(pod.meta, catalog));
+  return pod.spec.priority < hold.terms.priority && !IsADaemon(pod) &&
+         !it.IsBookedAt(outlook.now) && !hold.IsOwner(ControllerChain(pod.meta, catalog));
 }
 
 // By when it would be gone, if it may be evicted to make room.
@@ -40,7 +40,7 @@ Time EndIfEvicted(const Transient& it, const Catalog& catalog, const Outlook& ou
   if (it.stay.IsBorrowed() || (pod.preempted && !is_answer)) return soonest;
   Time end = kNever;
   for (const Hold* hold : outlook.preemptors) {
-    if (soonest > outlook.victims_gone_by || !MayPreempt(*hold, it, catalog)) continue;
+    if (soonest > outlook.victims_gone_by || !MayPreempt(*hold, it, catalog, outlook)) continue;
     end = std::min(end, is_answer ? soonest : BookedWindowOf(*hold).from);
   }
   return end;
@@ -182,6 +182,10 @@ std::optional<Time> Transient::EnforcedEnd() const {
 
 std::optional<Time> Transient::KnownEnd(const Catalog& catalog) const {
   return Earliest(EnforcedEnd(), OwnEndOf(*resident->pod, catalog));
+}
+
+bool Transient::IsBookedAt(Time time) const {
+  return hold != nullptr && hold->booking() && hold->Expiry().value_or(kNever) > time;
 }
 
 // An edit may put a pod's end in the past, but Berth then evicts it.

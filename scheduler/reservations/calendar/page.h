@@ -25,6 +25,9 @@ struct Transient {
   // That, or what its deadline or its deletion says if that is sooner.
   std::optional<Time> KnownEnd(const Catalog& catalog) const;
 
+  // Whether it has claimed a slot of a booked window that lasts beyond that time.
+  bool IsBookedAt(Time time) const;
+
   // From when nobody counts on that any more.
   std::optional<Time> OverdueAt(const Catalog& catalog) const;
 };
