@@ -48,9 +48,7 @@ extenders: {})",
     for (const std::string scheduler : kSchedulers) {
       pod.scheduler = scheduler;
       pod.labels = "by: " + scheduler;
-      std::string text = Pod(fmt::format("{}-{}", scheduler, name), pod);
-      // An extended resource needs a limit, which also makes the request.
-      both += text.replace(text.find("requests:"), 8, "limits");
+      both += Pod(fmt::format("{}-{}", scheduler, name), pod);
     }
     return both;
   }
@@ -90,7 +88,7 @@ TEST_F(Extenders, RandomPodsLandWhereKubeSchedulerPutsThem) {
   std::string pods;
   for (int i = 0; i < kPods; ++i) {
     PodOptions pod{.annotations = fmt::format("seed: '{}'", dice())};
-    if (dice() % 3 == 0) pod.requests = "example.com/gadget: 1";
+    if (dice() % 3 == 0) pod.limits = "example.com/gadget: 1";
     if (dice() % 4 == 0) pod.spec = fmt::format("nodeSelector: {{third: '{}'}}, ", dice() % 3);
     if (dice() % 2 == 0) {
       pod.spec += fmt::format(
@@ -125,7 +123,7 @@ TEST_F(Extenders, ErrorsTimeoutsAndIgnorableMeanWhatTheyDoToKubeScheduler) {
     for (const std::string extender : {"strict", "ignorable", "scoring"}) {
       const std::string name = fmt::format("{}-{}", extender, fault);
       pods += Twice(
-          name, {.requests = "example.com/" + extender + ": 1", .annotations = "fault: " + fault});
+          name, {.limits = "example.com/" + extender + ": 1", .annotations = "fault: " + fault});
       fates[name] = extender == "strict" ? "SchedulerError" : "bound";
     }
   }
@@ -148,9 +146,9 @@ TEST_F(Extenders, OneThatHangsDelaysOnlyItsOwnPods) {
    managedResources: [{{name: example.com/slow, ignoredByScheduler: true}}]}}
 - {{urlPrefix: '{0}', filterVerb: filter,
    managedResources: [{{name: example.com/quick, ignoredByScheduler: true}}]}})"));
-  Apply(Twice("stuck", {.requests = "example.com/slow: 1", .annotations = "fault: hang"}) +
-        Twice("behind", {.requests = "example.com/slow: 1"}) +
-        Twice("quick", {.requests = "example.com/quick: 1"}) + Twice("plain", {}));
+  Apply(Twice("stuck", {.limits = "example.com/slow: 1", .annotations = "fault: hang"}) +
+        Twice("behind", {.limits = "example.com/slow: 1"}) +
+        Twice("quick", {.limits = "example.com/quick: 1"}) + Twice("plain", {}));
   EXPECT_EVENTUALLY(NodeOf("berth-quick") + NodeOf("berth-plain"), "n1n1");
   EXPECT_EQ(NodeOf("berth-stuck") + NodeOf("berth-behind"), "");
 }

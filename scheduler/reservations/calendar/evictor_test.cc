@@ -115,6 +115,18 @@ TEST_F(Handovers, DoNotWaitForABindingOfAnEarlierLeader) {
   EXPECT_EQ(Says("blue", "Ready"), "True Held");
 }
 
+TEST_F(Handovers, CountOnNoEndThatAnEditPutsWithinAPodsGrace) {
+  AddNode("a");
+  Book("red", 4, 0h, 2h);
+  Book("blue", 4, 1h, 2h);
+  AddOwner("worker", "red", 4, "terminationGracePeriodSeconds: 600");
+  RunUntil(59min);
+  Book("red", 4, 0h, 1h);
+  AddPod("stranger", 4);
+  RunUntil(1h);
+  EXPECT_EQ(Says("blue", "Ready"), "True Held");
+}
+
 TEST_F(Handovers, OutliveTheirReservation) {
   AddNode("a");
   Book("red", 8, 0h, 1h);

@@ -229,8 +229,11 @@ Outlook PromisedOutlook(const Page& page, Window window, Time now) {
 Time EndOf(const Transient& transient, const Catalog& catalog, const Outlook& outlook) {
   const api::Pod& pod = *transient.resident->pod;
   const bool is_planned = transient.hold != nullptr && transient.hold == outlook.planned;
-  if (outlook.trust == Trust::kEvictions)
-    return is_planned ? kNever : transient.EnforcedEnd().value_or(kNever);
+  if (outlook.trust == Trust::kEvictions) {
+    // An edit may have put its end before that of its grace.
+    const Time gone = pod.meta.deleted ? *pod.meta.deleted + kOpening : Time::min();
+    return is_planned ? kNever : std::max(transient.EnforcedEnd().value_or(kNever), gone);
+  }
 
   Time end = (is_planned ? OwnEndOf(pod, catalog) : transient.KnownEnd(catalog)).value_or(kNever);
   const bool is_answer = outlook.trust == Trust::kAnswer;
