@@ -14,35 +14,6 @@ namespace {
 
 using api::Reservation;
 
-// The rules of a container's requests.
-void CheckSlotResource(std::string_view name, Value value) {
-  const bool extended = name.find('/') != std::string_view::npos;
-  const bool native = name == api::kCpu || name == api::kMemory || name == api::kEphemeralStorage ||
-                      name.starts_with("hugepages-");
-  if (const auto rule = api::CheckQualifiedName(name)) {
-    value.Reject(fmt::format("Invalid resource name: {}", *rule));
-  } else if (name == api::kSlotEgress || name == api::kSlotIngress) {
-    value.Reject("Invalid resource name: use spec.bandwidth");
-  } else if (name == "gpu") {
-    value.Reject("Invalid resource name: a device has its maker's prefix, as in nvidia.com/gpu");
-  } else if (!native && !extended) {
-    value.Reject("Invalid resource name: " +
-                 Suggest(name, {api::kCpu, api::kMemory, api::kEphemeralStorage, "hugepages-SIZE",
-                                "DOMAIN/NAME"}));
-  }
-  const api::Quantity quantity = value.Quantity().value_or(api::Quantity());
-  if (quantity < api::Quantity()) value.Invalid("must not be negative");
-  if (extended && quantity != api::Quantity::FromUnits(quantity.Units())) {
-    value.Invalid("must be a whole number");
-  } else if (name != api::kCpu && value.IsString() && value.View().ends_with('m')) {
-    value.Warn("m means thousandths of a byte; Mi or M was probably meant");
-  }
-}
-
-void CheckHeldResource(std::string_view name, Value value) {
-  CheckSlotResource(name == api::kPods ? api::kMemory : name, value);
-}
-
 void CheckNotEmpty(Value text) {
   if (text.View().empty()) text.Reject("Required value");
 }
@@ -287,6 +258,30 @@ void DescribeSlot(Fields& fields, Reservation::Status& status, Reservation::Slot
 
 }  // namespace
 
+void CheckSlotResource(std::string_view name, Value value) {
+  const bool extended = name.find('/') != std::string_view::npos;
+  const bool native = name == api::kCpu || name == api::kMemory || name == api::kEphemeralStorage ||
+                      name.starts_with("hugepages-");
+  if (const auto rule = api::CheckQualifiedName(name)) {
+    value.Reject(fmt::format("Invalid resource name: {}", *rule));
+  } else if (name == api::kSlotEgress || name == api::kSlotIngress) {
+    value.Reject("Invalid resource name: use spec.bandwidth");
+  } else if (name == "gpu") {
+    value.Reject("Invalid resource name: a device has its maker's prefix, as in nvidia.com/gpu");
+  } else if (!native && !extended) {
+    value.Reject("Invalid resource name: " +
+                 Suggest(name, {api::kCpu, api::kMemory, api::kEphemeralStorage, "hugepages-SIZE",
+                                "DOMAIN/NAME"}));
+  }
+  const api::Quantity quantity = value.Quantity().value_or(api::Quantity());
+  if (quantity < api::Quantity()) value.Invalid("must not be negative");
+  if (extended && quantity != api::Quantity::FromUnits(quantity.Units())) {
+    value.Invalid("must be a whole number");
+  } else if (name != api::kCpu && value.IsString() && value.View().ends_with('m')) {
+    value.Warn("m means thousandths of a byte; Mi or M was probably meant");
+  }
+}
+
 void Describe(Fields& fields, api::Additions& added) {
   fields.Optional("resources", "Requests, such as an injected sidecar's.", added.requests,
                   {.max = 64, .each = &kQuantity, .entry = CheckSlotResource});
@@ -520,44 +515,6 @@ void Describe(Fields& fields, Reservation& reservation) {
   reservation.errors = fields.input().errors();
   fields.Optional("status", "What is held now. Berth writes it, and reads it back after a restart.",
                   reservation.status);
-}
-
-void Describe(Fields& fields, api::ReservationPolicy& policy) {
-  fields.Kind(
-      {.doc = "A ReservationPolicy caps the Reservations of each namespace that it selects, holds "
-              "on delete included. Where several select a namespace, all apply.",
-       .short_names = {"rsvpolicy"},
-       .columns = {{"Max held", ".spec.maxHeld"},
-                   {"Max lifetime", ".spec.maxLifetime"},
-                   {"Max priority", ".spec.maxPriority", "integer"},
-                   kAgeColumn}});
-  fields.Required("spec", "Which namespaces, and their caps.", [&] {
-    api::Resources most;
-    fields.Optional("namespaceSelector", "Namespaces with these labels. Without it, all.",
-                    policy.namespaces, {.atomic = true});
-    fields.Optional(
-        "maxHeld",
-        "The most that one namespace's slots may hold together, by resource; each slot is one of "
-        "its pods. 0 forbids. For these resources, holds don't count against ResourceQuotas.",
-        most, {.max = 64, .entry = CheckHeldResource});
-    fields.Optional("maxLifetime",
-                    "A Reservation expires at the latest this long after it began to hold.",
-                    policy.max_lifetime,
-                    {.max = 64,
-                     .pattern = "^(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h|d))+$",
-                     .mismatch = kSpan.mismatch,
-                     .check = CheckNotNegative});
-    fields.Optional("maxPriority",
-                    "A Reservation whose PriorityClass is higher has this priority instead. Up to "
-                    "it, a Reservation may have a class that the namespace's pods may not.",
-                    policy.max_priority);
-    for (const auto& [name, value] : fields["maxHeld"].Fields()) {
-      if (value) policy.max_held.emplace(name, most[name]);
-    }
-    if (policy.max_lifetime == Duration::zero()) {
-      fields["maxLifetime"].Invalid("must be more than 0s; leave it out for no limit");
-    }
-  });
 }
 
 std::string EncodeStatusUpdate(const api::ObjectMeta& meta, const Reservation::Status& status) {

@@ -6,6 +6,9 @@
 
 namespace berth::codec {
 
+// The rules of a container's requests.
+void CheckSlotResource(std::string_view name, Value value);
+
 void Describe(Fields& fields, api::Additions& added);
 void Describe(Fields& fields, api::Reservation& reservation);
 void Describe(Fields& fields, api::ReservationPolicy& policy);
