@@ -33,7 +33,7 @@ std::optional<std::string> WhyItWouldDifferAbroad(const Pod& pod) {
   if (std::ranges::any_of(pod.spec.spread, &SpreadConstraint::required)) {
     return "it has a required topology spread constraint";
   }
-  if (!Get(pod.meta.labels, kGangNameKey).empty()) return "it is in a gang";
+  if (GangName::Of(pod.meta)) return "it is in a gang";
   return std::nullopt;
 }
 

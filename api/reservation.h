@@ -26,7 +26,7 @@ inline constexpr std::string_view kEndsAtKey = "berth.dev/ends-at";
 inline constexpr std::string_view kBorrowKey = "berth.dev/borrow";
 inline constexpr std::string_view kBorrowedKey = "berth.dev/borrowed";  // The lender's UID.
 
-// Labels the Reservations that Berth made for a deleted pod. Only these does it ever delete.
+// Labels the Reservations that Berth made for a deleted pod, and deletes when they are over.
 inline constexpr std::string_view kHoldOnDeleteLabel = "berth.dev/hold-on-delete";
 
 // How a slot's size names its bandwidth, beside its resources.
@@ -63,7 +63,24 @@ struct Reservation {
 
     bool operator==(const PodName&) const = default;
   };
-  using Owner = std::variant<LabelSelector, Controller, Placeholder, PodName>;
+  struct Annotations {
+    static constexpr size_t kLongestValue = 253;
+
+    StringMap all;
+
+    bool operator==(const Annotations&) const = default;
+  };
+  using Owner = std::variant<LabelSelector, Controller, Placeholder, PodName, Annotations>;
+
+  // Reservations of one namespace that get their room together or not at all.
+  struct Group {
+    static constexpr int64_t kMaxSize = 100;
+
+    std::string name;
+    int64_t size = 1;
+
+    bool operator==(const Group&) const = default;
+  };
 
   // The deleted pod whose room a hold on delete keeps.
   struct Predecessor {
@@ -96,6 +113,7 @@ struct Reservation {
     Resources size;  // Of one slot: spec.resources and spec.bandwidth.
     int64_t count = 1;
     int64_t min_count = 1;
+    std::optional<Group> group;
     Placement placement;
     std::string spread_by;  // Label keys of nodes; at most one is set.
     std::string pack_by;

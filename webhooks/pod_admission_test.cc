@@ -46,11 +46,11 @@ TEST_F(PodAdmission, ABadBandwidthIsRefusedWithItsUnitsExplained) {
                     HasSubstr("10M is 10 Mbit/s, 1.25 MB/s")));
 }
 
-TEST_F(PodAdmission, AGangNeedsItsSizeAndOtherWaysToNameOneGetAWarning) {
+TEST_F(PodAdmission, AGangNeedsItsSizeUnlessItHasAPodGroup) {
   const std::string nameless = "labels: {pod-group.scheduling.sigs.k8s.io/name: train}";
   EXPECT_THAT(Answer(Pod(nameless)), HasSubstr("must be how many pods the gang needs"));
   EXPECT_THAT(Answer(Pod(nameless, "")), Passes());
-  EXPECT_THAT(Answer(Pod("labels: {scheduling.x-k8s.io/pod-group: train}")), Warns("no PodGroup"));
+  EXPECT_THAT(Answer(Pod("labels: {scheduling.x-k8s.io/pod-group: train}")), Passes());
 }
 
 TEST_F(PodAdmission, AllErrorsComeAtOnce) {

@@ -85,13 +85,9 @@ void CheckHoldOnDelete(const CheckedPod& pod) {
 void CheckGang(const CheckedPod& pod) {
   const codec::Value labels = pod.json["metadata"]["labels"];
   if (!pod.scheduled_by_berth) return;  // Other schedulers read these labels too.
-  if (labels[api::kGangNameKey]) {
-    const auto gang = api::GangOf(labels.StringMap());
-    if (!gang) labels[api::kGangSizeKey].Reject(gang.error().message);
-  } else if (const codec::Value group = labels["scheduling.x-k8s.io/pod-group"]) {
-    group.Warn(fmt::format("Berth reads no PodGroup: label the pods {} and {}", api::kGangNameKey,
-                           api::kGangSizeKey));
-  }
+  if (labels[api::kGangNameKey].View().empty()) return;
+  if (const Result<int64_t> size = api::GangSizeOf(labels.StringMap()); !size)
+    labels[api::kGangSizeKey].Reject(size.error().message);
 }
 
 void CheckBerthCanPlace(const CheckedPod& pod) {

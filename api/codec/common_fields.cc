@@ -36,4 +36,9 @@ void DescribeObservedGeneration(Fields& fields, int64_t& generation) {
                   generation, {.int64 = true});
 }
 
+void CheckAnnotationKey(std::string_view key, Value value) {
+  if (const auto rule = api::CheckQualifiedName(key))
+    value.Reject(fmt::format("Invalid key: {}", *rule));
+}
+
 }  // namespace berth::codec

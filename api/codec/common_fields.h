@@ -15,6 +15,7 @@ inline constexpr Fields::Column kMessageColumn{
     "Message", R"(.status.conditions[?(@.type=="Ready")].message)", "string", true};
 
 void CheckLabel(std::string_view key, Value value);
+void CheckAnnotationKey(std::string_view key, Value value);
 void CheckNotNegative(Value duration);
 
 inline constexpr Rules kObjectName{.min = 1, .max = 253, .name = api::CheckDnsSubdomain};

@@ -224,36 +224,20 @@ void DescribePriority(Fields& fields, Reservation::Spec& spec) {
   }
 }
 
-void DescribeSlot(Fields& fields, Reservation::Status& status, Reservation::Slot& slot) {
-  const size_t index = &slot - status.slots.data();
-  Reservation::SlotUsage& usage =
-      index < status.usage.size() ? status.usage[index] : status.usage.emplace_back();
-  const auto pod = [&] {
-    fields.Required("name", "The pod's name.", slot.pod_name);
-    fields.Required("uid", "The pod's UID.", slot.pod_uid);
-  };
-  fields.Required("id", "Names the slot within this Reservation.", slot.id);
-  fields.Required("node", "The node that the slot is on.", slot.node);
-  fields.Optional("resources", "The size of this slot, where it differs from status.resources.",
-                  slot.size, {.each = &kAsString, .written = slot.size != status.size});
-  fields.Optional("gathering", "The slot is not held yet, but keeps what frees up on its node.",
-                  slot.gathering);
-  fields.Optional("undersized",
-                  "The slot has only part of its room, and takes the rest as that frees up.",
-                  slot.undersized);
-  fields.Optional("unsuitableSince",
-                  "Since when its owners could not go to the node. The slot keeps its room there "
-                  "while it looks for another.",
-                  slot.unsuitable_since);
-  fields.Optional("adopted",
-                  "The UIDs of the pods that this slot took in when they were running already.",
-                  slot.adopted);
-  fields.Optional("pod", "The pod that spent this Once slot.", pod,
-                  {.written = !slot.pod_uid.empty()});
-  fields.Optional("pods", "The number of pods that share this Pool slot.", usage.pods);
-  fields.Optional("claimed", "What the pods in this Pool slot request in total.", usage.claimed,
-                  {.each = &kAsString, .written = usage.pods > 0});
-  if (!fields["resources"]) slot.size = status.size;
+void DescribeGroup(Fields& fields, Reservation::Spec& spec) {
+  fields.Optional("group",
+                  "Reservations of this namespace with the same group are held, or booked, all "
+                  "together or not at all. Immutable.",
+                  spec.group);
+  fields.Rule(
+      "has(self.group) ? has(oldSelf.group) && self.group == oldSelf.group : !has(oldSelf.group)",
+      "group is immutable", ".group");
+  fields.Rule("!(has(self.group) && (has(self.replaces) || has(self.adopt) && self.adopt))",
+              "a member of a group takes no adopt or replaces", ".group");
+  if (spec.group && (spec.adopt || fields["replaces"]))
+    fields["group"].Reject("Forbidden: a member of a group takes no adopt or replaces");
+  if (spec.group && fields["minCount"] && spec.min_count < spec.count)
+    fields["minCount"].Warn("has no effect in a group: all slots are held, or none");
 }
 
 }  // namespace
@@ -294,8 +278,8 @@ void Describe(Fields& fields, api::Additions& added) {
 
 void Describe(Fields& fields, Reservation::Like& like) {
   static constexpr std::string_view kKinds[] = {
-      "Deployment", "StatefulSet",          "Job", "CronJob", "PodTemplate",
-      "ReplicaSet", "ReplicationController"};
+      "Deployment", "StatefulSet",           "Job", "CronJob", "PodTemplate",
+      "ReplicaSet", "ReplicationController", "Pod"};
   fields.Required("kind", "The workload's kind.", like.workload.kind, {.choices = kKinds});
   fields.Required("name", "Its name, in this namespace.", like.workload.name, kObjectName);
   fields.Optional("additions",
@@ -314,6 +298,8 @@ void Describe(Fields& fields, Reservation::Owner& owner) {
   auto controller = OwnerAs<Reservation::Controller>(owner);
   auto placeholder = OwnerAs<Reservation::Placeholder>(owner).value_or(Reservation::Placeholder());
   auto pod = OwnerAs<Reservation::PodName>(owner).value_or(Reservation::PodName());
+  auto annotated = OwnerAs<Reservation::Annotations>(owner).value_or(Reservation::Annotations());
+  static constexpr Rules kAnnotationValue{.max = Reservation::Annotations::kLongestValue};
   fields.Optional("selector", "Pods with these labels. An empty selector matches every pod.",
                   selector, {.atomic = true});
   fields.Optional("controller",
@@ -323,18 +309,29 @@ void Describe(Fields& fields, Reservation::Owner& owner) {
   fields.Optional("placeholder", "Pods whose annotation berth.dev/placeholder has this value.",
                   placeholder.key, {.min = 1, .max = 253});
   fields.Optional("pod", "The pod of this name.", pod.name, kObjectName);
+  fields.Optional(
+      "annotations", "Pods that have all of these annotations.", annotated.all,
+      {.min = 1, .max = 8, .each = &kAnnotationValue, .entry = CheckAnnotationKey, .atomic = true});
   fields.Rule(
-      "[has(self.selector), has(self.controller), has(self.placeholder), "
-      "has(self.pod)].exists_one(set, set)",
-      "set exactly one of selector, controller, placeholder and pod");
-  const std::array ways = {"selector", "controller", "placeholder", "pod"};
+      "[has(self.selector), has(self.controller), has(self.placeholder), has(self.pod), "
+      "has(self.annotations)].exists_one(set, set)",
+      "set exactly one of selector, controller, placeholder, pod and annotations");
+  const std::array ways = {"selector", "controller", "placeholder", "pod", "annotations"};
   if (std::ranges::count_if(ways, [&](auto way) { return static_cast<bool>(fields[way]); }) != 1) {
-    fields.input().Invalid("must have exactly one of selector, controller, placeholder and pod");
+    fields.input().Invalid(
+        "must have exactly one of selector, controller, placeholder, pod and annotations");
   }
   owner = pod;
+  if (fields["annotations"]) owner = annotated;
   if (fields["placeholder"]) owner = placeholder;
   if (fields["controller"]) owner = *controller;
   if (fields["selector"]) owner = *selector;
+}
+
+void Describe(Fields& fields, Reservation::Group& group) {
+  fields.Required("name", "The same in each Reservation of the group.", group.name, kObjectName);
+  fields.Required("size", "How many Reservations the group has. None holds room until all exist.",
+                  group.size, {.min = 1, .max = Reservation::Group::kMaxSize});
 }
 
 void Describe(Fields& fields, Reservation::Lend& lend) {
@@ -429,6 +426,7 @@ void Describe(Fields& fields, Reservation::Spec& spec) {
               ".reuse");
   DescribeWhen(fields, spec);
   DescribePriority(fields, spec);
+  DescribeGroup(fields, spec);
   fields.Optional("replaces",
                   "Set by Berth in a hold on delete: the pod whose room this keeps. The ttl counts "
                   "from when that pod is gone.",
@@ -443,55 +441,6 @@ void Describe(Fields& fields, Reservation::Spec& spec) {
     fields["replaces"].Reject(
         "Forbidden: needs placement.nodeName, a ttl, a count of 1 and no startAt");
   }
-}
-
-void Describe(Fields& fields, Reservation::Status& status) {
-  const auto slot = [&](Reservation::Slot& it) { DescribeSlot(fields, status, it); };
-  DescribeObservedGeneration(fields, status.observed_generation);
-  fields.Optional("revision",
-                  "Raised to shut out an earlier write of the status that may yet land.",
-                  status.revision, {.int64 = true});
-  fields.Optional("phase",
-                  "Upcoming until it starts, Pending until every slot is held, then Held. Claimed "
-                  "(every slot is spent), Expired and Failed hold nothing.",
-                  status.phase, {.choices = Reservation::kPhaseNames});
-  fields.Optional("held", "The number of slots that hold their room on a node that suits.",
-                  status.held, {.written = true});
-  fields.Optional("claimed", "The number of slots that pods have claimed.", status.claimed,
-                  {.written = true});
-  fields.Optional("expiresAt", "When the Reservation expires. Absent if it never does.",
-                  status.expires_at);
-  fields.Optional("endsAt", "With atEnd: Evict, by when the pods that claimed slots are gone.",
-                  status.ends_at);
-  fields.Optional(
-      "booking",
-      "With firm, what is promised. It differs from the spec after an edit that didn't fit.",
-      status.booking);
-  fields.Optional("earliestStart",
-                  "With firm, if the spec can't be booked: the first startAt at which a window of "
-                  "its length could be.",
-                  status.earliest_start);
-  fields.Optional("lent", "How much of its room borrowers use.", status.lent, {.each = &kAsString});
-  fields.Optional("resources", "The size of a slot.", status.size,
-                  {.each = &kAsString, .written = true});
-  fields.Optional("reuse", "spec.reuse, or its default.", status.reuse,
-                  {.choices = Reservation::kReuseNames});
-  fields.Optional("priorityClassName", "With like, the class that the Reservation goes by.",
-                  status.priority_class);
-  fields.Optional("additions", "With like, what admission added to the workload's newest pod.",
-                  status.additions);
-  fields.Optional("podLabels",
-                  "If it is like a PodTemplate, the labels by which its pods are known.",
-                  status.pod_labels);
-  fields.Optional("slots", "The slots that have a node.", Each{status.slots, slot},
-                  {.unique_by = "id", .written = true});
-  DescribeConditions(
-      fields,
-      "Ready is True while every slot is held and shielded, and otherwise says why not. Booked is "
-      "the answer to a firm Reservation. Overbooked, EditRefused, Degraded, OwnerNotFound, "
-      "OwnerNotScheduledByBerth, OwnerDoesNotFit, NoNodeFits, QuotaShort, PriorityClassMissing, "
-      "PriorityClassRefused and ShieldRefused appear when they apply.",
-      status.conditions);
 }
 
 void Describe(Fields& fields, Reservation& reservation) {
@@ -517,16 +466,22 @@ void Describe(Fields& fields, Reservation& reservation) {
                   reservation.status);
 }
 
-std::string EncodeStatusUpdate(const api::ObjectMeta& meta, const Reservation::Status& status) {
-  return EncodeStatusUpdate<Reservation>(meta, status);
-}
-
-std::string EncodeHoldOnDelete(Reservation hold) {
+std::string EncodeNew(Reservation made, const api::Kind* kind_of_controller) {
   nlohmann::json object =
-      WritePart(Reservation::kKind, {.name = hold.meta.name}, "spec", DeclarationOf(hold));
-  object["metadata"]["labels"][api::kHoldOnDeleteLabel] = "true";
+      WritePart(Reservation::kKind, {.name = made.meta.name}, "spec", DeclarationOf(made));
+  nlohmann::json& meta = object["metadata"];
+  for (const auto& [key, value] : made.meta.labels) meta["labels"][key] = value;
+  for (const auto& [key, value] : made.meta.annotations) meta["annotations"][key] = value;
+  if (kind_of_controller != nullptr) {
+    meta["ownerReferences"].push_back({{"apiVersion", kind_of_controller->api_version},
+                                       {"kind", kind_of_controller->name},
+                                       {"name", made.meta.controller->name},
+                                       {"uid", made.meta.controller->uid},
+                                       {"controller", true}});
+  }
   Reservation::Spec blank;
-  const nlohmann::json defaults = Write(DeclarationOf(blank));
+  nlohmann::json defaults = Write(DeclarationOf(blank));
+  if (made.spec.like) defaults["reuse"] = "Pool";
   for (const auto& [name, value] : defaults.items()) {
     if (object["spec"].value(name, value) == value) object["spec"].erase(name);
   }

@@ -10,10 +10,14 @@ namespace berth::codec {
 void CheckSlotResource(std::string_view name, Value value);
 
 void Describe(Fields& fields, api::Additions& added);
+void Describe(Fields& fields, api::Reservation::Booking& booking);
+void Describe(Fields& fields, api::Reservation::Status& status);
 void Describe(Fields& fields, api::Reservation& reservation);
 void Describe(Fields& fields, api::ReservationPolicy& policy);
 
 std::string EncodeStatusUpdate(const api::ObjectMeta& meta, const api::Reservation::Status& status);
-std::string EncodeHoldOnDelete(api::Reservation hold);
+
+// The body that creates a Reservation of Berth's own making. With a kind, its controller owns it.
+std::string EncodeNew(api::Reservation made, const api::Kind* kind_of_controller = nullptr);
 
 }  // namespace berth::codec

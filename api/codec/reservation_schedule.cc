@@ -11,11 +11,6 @@ namespace {
 
 using api::ReservationSchedule;
 
-void CheckAnnotationKey(std::string_view key, Value value) {
-  if (const auto rule = api::CheckQualifiedName(key))
-    value.Reject(fmt::format("Invalid key: {}", *rule));
-}
-
 void DescribeTimes(Fields& fields, ReservationSchedule::Spec& spec) {
   std::string cron;
   std::string zone = "UTC";

@@ -93,7 +93,7 @@ spec:
     nodeAffinity:
       requiredDuringSchedulingIgnoredDuringExecution:
         nodeSelectorTerms: [{matchExpressions: [{key: f, operator: Gt, values: ["1"]}]}])");
-  const auto read = DecodeYaml<api::Reservation>(EncodeHoldOnDelete(written));
+  const auto read = DecodeYaml<api::Reservation>(EncodeNew(written));
   EXPECT_EQ(ToString(read.errors), "");
   EXPECT_TRUE(read.spec == written.spec);
 }

@@ -66,7 +66,7 @@ kube::Task<> ReservationController::CreateHold(scheduler::StartHold hold) {
   const api::Reservation& reservation = *hold.reservation;
   const Result<std::string> outcome =
       co_await EnsureCreated(&manager_.client(), {api::Reservation::kKind, reservation.meta.ns},
-                             codec::EncodeHoldOnDelete(reservation), kube::Priority::kBind);
+                             codec::EncodeNew(reservation), kube::Priority::kBind);
   if (outcome) co_return;
   ReportNoHold({hold.pod, outcome.error().message});
   engine_.Remove(reservation);

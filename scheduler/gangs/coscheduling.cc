@@ -6,6 +6,16 @@
 namespace berth::scheduler {
 namespace {
 
+struct Gang {
+  std::string name;
+  int64_t min_available;
+};
+Result<std::optional<Gang>> GangOf(const api::StringMap& labels) {
+  const std::string name(api::Get(labels, api::kGangNameKey));
+  if (name.empty()) return std::nullopt;
+  return api::GangSizeOf(labels).map([&](int64_t size) { return std::optional(Gang{name, size}); });
+}
+
 // Finished pods are out of sight, but their Job has counted them.
 int64_t SucceededBefore(const api::ObjectMeta& pod, const Catalog& catalog) {
   const auto job = pod.controller ? catalog.Find<api::Job>(pod.ns, pod.controller->name) : nullptr;
@@ -13,7 +23,7 @@ int64_t SucceededBefore(const api::ObjectMeta& pod, const Catalog& catalog) {
 }
 
 // How many more of the gang's pods must be placed. Those that are assumed or done count.
-int64_t Lacking(const api::Gang& gang, const api::ObjectMeta& pod, const Cluster& cluster) {
+int64_t Lacking(const Gang& gang, const api::ObjectMeta& pod, const Cluster& cluster) {
   const PodQuery members{std::set{pod.ns},
                          api::LabelSelector::Exactly({{std::string(api::kGangNameKey), gang.name}}),
                          true};
@@ -38,7 +48,7 @@ class Coscheduling : public Plugin {
   explicit Coscheduling(Args args) : wait_(std::chrono::seconds(args.wait_seconds)) {}
 
   Status PreFilter(Cycle& cycle) const override {
-    const auto gang = api::GangOf(cycle.pod().meta.labels);
+    const auto gang = GangOf(cycle.pod().meta.labels);
     if (!gang)
       return Status::Reject(fmt::format("label {}: {}", api::kGangSizeKey, gang.error().message));
     if (!*gang) return Status::Pass();
@@ -61,7 +71,7 @@ class Coscheduling : public Plugin {
 
   Status Permit(const Cluster& cluster, const Assignment& assignment) const override {
     const api::ObjectMeta& pod = assignment.pod->meta;
-    const std::optional<api::Gang> gang = api::GangOf(pod.labels).value_or(std::nullopt);
+    const std::optional<Gang> gang = GangOf(pod.labels).value_or(std::nullopt);
     if (!gang || Lacking(*gang, pod, cluster) <= 0) return Status::Pass();
     return Status::Wait(wait_, fmt::format("its gang {} did not get {} pods placed in time",
                                            gang->name, gang->min_available));

@@ -27,6 +27,9 @@ struct OwnerMatcher {
   bool operator()(const api::Reservation::PodName& wanted) const {
     return chain.pod.name == wanted.name;
   }
+  bool operator()(const api::Reservation::Annotations& wanted) const {
+    return std::ranges::includes(chain.pod.annotations, wanted.all);
+  }
   bool operator()(const api::Reservation::Controller& wanted) const {
     return chain.Has(wanted.kind, wanted.name);
   }

@@ -325,7 +325,7 @@ TEST_F(HoldingOnDelete, ABarePodsHoldIsForItsNamesakeAndKeepsNothingOfItButItsSi
   const std::string held = "metadata: {annotations: {godel.bytedance.com/reservation: 'true'}}";
   Set(MakePod("solo", "cpu: 3", held + ", spec: {overhead: {cpu: 1}}"));
   Remove("solo");
-  EXPECT_EQ(codec::EncodeHoldOnDelete(*HoldFor("solo")),
+  EXPECT_EQ(codec::EncodeNew(*HoldFor("solo")),
             ToJson(fmt::format(
                 "apiVersion: berth.dev/v1alpha1, kind: Reservation, "
                 "metadata: {{labels: {{berth.dev/hold-on-delete: 'true'}}, name: {}}}, "

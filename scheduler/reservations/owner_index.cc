@@ -7,8 +7,8 @@
 namespace berth::scheduler {
 namespace {
 
-// A label, or else one of these. Were two traits to be spelt alike, there would only be more
-// candidates.
+// A label, an annotation, or else one of these. Were two traits to be spelt alike, there would only
+// be more candidates.
 constexpr std::string_view kEveryPod = "*";
 constexpr std::string_view kPodName = "*pod";
 constexpr std::string_view kControllerName = "*controller";
@@ -56,6 +56,9 @@ std::set<std::string> OwnerIndex::Candidates(const ControllerChain& chain) const
   if (pod.controller) look_under(kControllerName, pod.controller->name);
   if (chain.above) look_under(kControllerName, chain.above->name);
   for (const auto& [key, value] : pod.labels) look_under(key, value);
+  for (const auto& [key, value] : pod.annotations) {
+    if (value.size() <= api::Reservation::Annotations::kLongestValue) look_under(key, value);
+  }
   return found;
 }
 
@@ -69,6 +72,8 @@ OwnerIndex::Traits OwnerIndex::TraitsOf(const std::string& ns,
   if (const auto* it = std::get_if<R::Placeholder>(&owner)) {
     return {Trait(ns, kPlaceholder, it->key)};
   }
+  if (const auto* it = std::get_if<R::Annotations>(&owner))
+    return RarestOf(ns, api::LabelSelector::Exactly(it->all));
   return RarestOf(ns, std::get<api::LabelSelector>(owner));
 }
 

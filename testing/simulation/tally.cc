@@ -65,6 +65,8 @@ bool Owns(const api::ObjectMeta& pod, const api::Reservation& reservation) {
     if (const auto* it = std::get_if<api::LabelSelector>(&owner)) return it->Matches(pod.labels);
     if (const auto* it = std::get_if<api::Reservation::PodName>(&owner))
       return it->name == pod.name;
+    if (const auto* it = std::get_if<api::Reservation::Annotations>(&owner))
+      return std::ranges::includes(pod.annotations, it->all);
     return pod.controller &&
            pod.controller->name == std::get<api::Reservation::Controller>(owner).name;
   };

@@ -69,7 +69,6 @@ Result<> AnnotatePod(World& world, const api::ObjectMeta& pod, const api::String
 }
 
 Result<std::string> CreateHold(World& world, api::Reservation hold) {
-  hold.meta.labels.emplace(api::kHoldOnDeleteLabel, "true");
   return UidOrConflict(world.store.Create(std::move(hold)));
 }
 
