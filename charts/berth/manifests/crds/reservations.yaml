@@ -109,6 +109,12 @@ spec:
               fieldPath: ".reuse"
             - rule: "!(has(self.ttl) && has(self.expiresAt))"
               message: set ttl or expiresAt, not both
+            - rule: "has(self.group) ? has(oldSelf.group) && self.group == oldSelf.group : !has(oldSelf.group)"
+              message: group is immutable
+              fieldPath: ".group"
+            - rule: "!(has(self.group) && (has(self.replaces) || has(self.adopt) && self.adopt))"
+              message: a member of a group takes no adopt or replaces
+              fieldPath: ".group"
             - rule: has(self.replaces) == has(oldSelf.replaces)
               message: replaces is immutable
               fieldPath: ".replaces"
@@ -133,6 +139,7 @@ spec:
                     - PodTemplate
                     - ReplicaSet
                     - ReplicationController
+                    - Pod
                   name:
                     description: Its name, in this namespace.
                     type: string
@@ -433,8 +440,8 @@ spec:
                 items:
                   type: object
                   x-kubernetes-validations:
-                  - rule: "[has(self.selector), has(self.controller), has(self.placeholder), has(self.pod)].exists_one(set, set)"
-                    message: set exactly one of selector, controller, placeholder and pod
+                  - rule: "[has(self.selector), has(self.controller), has(self.placeholder), has(self.pod), has(self.annotations)].exists_one(set, set)"
+                    message: set exactly one of selector, controller, placeholder, pod and annotations
                   properties:
                     selector:
                       description: Pods with these labels. An empty selector matches every pod.
@@ -498,6 +505,15 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 253
+                    annotations:
+                      description: Pods that have all of these annotations.
+                      type: object
+                      minProperties: 1
+                      maxProperties: 8
+                      additionalProperties:
+                        type: string
+                        maxLength: 253
+                      x-kubernetes-map-type: atomic
               adopt:
                 description: Owners that run already fill the slots of this Pool where they are, so that count is their total.
                 type: boolean
@@ -595,6 +611,24 @@ spec:
                 enum:
                 - Never
                 - PreemptLowerPriority
+              group:
+                description: Reservations of this namespace with the same group are held, or booked, all together or not at all. Immutable.
+                type: object
+                required:
+                - name
+                - size
+                properties:
+                  name:
+                    description: The same in each Reservation of the group.
+                    type: string
+                    minLength: 1
+                    maxLength: 253
+                  size:
+                    description: How many Reservations the group has. None holds room until all exist.
+                    type: integer
+                    minimum: 1
+                    maximum: 100
+                    format: int32
               replaces:
                 description: "Set by Berth in a hold on delete: the pod whose room this keeps. The ttl counts from when that pod is gone. Immutable."
                 type: object

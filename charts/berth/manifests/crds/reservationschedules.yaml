@@ -142,6 +142,7 @@ spec:
                             - PodTemplate
                             - ReplicaSet
                             - ReplicationController
+                            - Pod
                           name:
                             description: Its name, in this namespace.
                             type: string
@@ -442,8 +443,8 @@ spec:
                         items:
                           type: object
                           x-kubernetes-validations:
-                          - rule: "[has(self.selector), has(self.controller), has(self.placeholder), has(self.pod)].exists_one(set, set)"
-                            message: set exactly one of selector, controller, placeholder and pod
+                          - rule: "[has(self.selector), has(self.controller), has(self.placeholder), has(self.pod), has(self.annotations)].exists_one(set, set)"
+                            message: set exactly one of selector, controller, placeholder, pod and annotations
                           properties:
                             selector:
                               description: Pods with these labels. An empty selector matches every pod.
@@ -507,6 +508,15 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 253
+                            annotations:
+                              description: Pods that have all of these annotations.
+                              type: object
+                              minProperties: 1
+                              maxProperties: 8
+                              additionalProperties:
+                                type: string
+                                maxLength: 253
+                              x-kubernetes-map-type: atomic
                       adopt:
                         description: Owners that run already fill the slots of this Pool where they are, so that count is their total.
                         type: boolean

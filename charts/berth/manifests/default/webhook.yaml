@@ -60,8 +60,8 @@ webhooks:
       [object.metadata.?annotations.orValue({}), object.metadata.?labels.orValue({})].exists(keys,
         keys.exists(key, key.matches(
           r'^(kubernetes\.io|berth\.dev|etri\.io)/(e|in)gress-(bandwidth|request|bw-)'))) ||
-      object.metadata.?labels.orValue({}).exists(key, key.matches(
-        r'^(pod-group\.scheduling\.sigs\.k8s\.io/|scheduling\.x-k8s\.io/pod-group$)'))
+      object.metadata.?labels.orValue({}).exists(key,
+        key.startsWith('pod-group.scheduling.sigs.k8s.io/'))
   - name: new-or-changed-keys
     expression: |-
       oldObject == null ||
