@@ -102,4 +102,11 @@ struct Pod {
   const std::string& node_name() const { return spec.placement.node_name; }
 };
 
+// Whether it must be beside pods that are not its like, and so can't be the first to be placed.
+inline bool SeeksOtherPods(const Pod& pod) {
+  return std::ranges::any_of(pod.spec.affinity, [&](const AffinityTerm& it) {
+    return it.IsRequired() && !it.anti && !it.Seeks(pod.meta);
+  });
+}
+
 }  // namespace berth::api

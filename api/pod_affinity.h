@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "api/meta.h"
 #include "api/selector.h"
 
 namespace berth::api {
@@ -19,6 +21,12 @@ struct AffinityTerm {
   std::optional<LabelSelector> namespace_selector;
 
   bool IsRequired() const { return weight == 0; }
+
+  // Whether it is a required affinity that this pod may satisfy, whatever its namespace's labels.
+  bool Seeks(const ObjectMeta& pod) const {
+    return IsRequired() && !anti && selector && selector->Matches(pod.labels) &&
+           (namespace_selector || std::ranges::count(namespaces, pod.ns) != 0);
+  }
   auto operator<=>(const AffinityTerm&) const = default;
 };
 

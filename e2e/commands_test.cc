@@ -94,7 +94,7 @@ TEST_F(CommandsForPeople, ExplainNoticesWhatNoNodeIsToBlameFor) {
   EXPECT_THAT(Explain("pod/typo"),
               HasSubstr(R"("brth", which nobody serves: did you mean "berth"?)"));
   EXPECT_THAT(Explain("pod/gated"), HasSubstr("quota in its spec.schedulingGates"));
-  EXPECT_THAT(Explain("pod/lonely"), HasSubstr("waiting for its gang g to have 2 pods"));
+  EXPECT_THAT(Explain("pod/lonely"), HasSubstr("waiting for its gang g, which has 1 of 2 pods"));
   const lab::Output elsewhere = RunBerth(cluster().kubeconfig(), {"explain", "pod/typo"});
   EXPECT_EQ(elsewhere.exit_code, 1);
   EXPECT_THAT(elsewhere.err, HasSubstr("try -n " + ns()));

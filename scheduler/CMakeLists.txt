@@ -1,15 +1,18 @@
 berth_library(scheduler FOLDERS . framework ledger queue
               PUBLIC berth_api
               TEST_LIBRARIES berth_rig)
-berth_library(plugins FOLDERS plugins gangs offers volumes
+berth_library(plugins FOLDERS plugins offers volumes
               PUBLIC berth_scheduler berth_codec
               TEST_LIBRARIES berth_rig)
-berth_library(reservations FOLDERS reservations reservations/calendar reservations/guard
-                                  reservations/shields
+berth_library(reservations FOLDERS reservations reservations/calendar reservations/groups
+                                  reservations/guard reservations/shields
               PUBLIC berth_plugins
               TEST_LIBRARIES berth_rig)
-berth_library(scheduler_config FOLDERS config
+berth_library(gangs FOLDERS gangs
               PUBLIC berth_reservations
+              TEST_LIBRARIES berth_rig)
+berth_library(scheduler_config FOLDERS config
+              PUBLIC berth_gangs
               PRIVATE berth_http
               TEST_LIBRARIES berth_rig)
 berth_library(insight FOLDERS insight

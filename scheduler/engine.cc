@@ -131,8 +131,9 @@ void Engine::ForgetPending(const api::Pod& pod) {
 }
 
 void Engine::Store(const AnyObject& object, bool exists) {
-  const auto takes_it = [&](const auto& component) { return component->Take(object, exists); };
-  if (std::ranges::none_of(components_, takes_it)) {
+  bool is_taken = false;
+  for (const auto& component : components_) is_taken |= component->Take(object, exists);
+  if (!is_taken) {
     const bool has_new_spec = object.StoreIn(cluster_.catalog, exists);
     for (const auto& component : components_) component->OnCataloged(object, has_new_spec);
     cluster_.changes.push_back({.kind = Change::Kind::kLookupChanged, .lookup = object.kind.name});
@@ -238,13 +239,17 @@ void Engine::PassOnChanges() {
   for (const Change& change : std::exchange(cluster_.changes, {})) {
     binder_.RecheckPermits();
     for (const auto& component : components_) component->OnChange(change);
-    queue_.WakeIf([&](const QueuedPod& queued) {
+    const auto may_help = [&](const QueuedPod& queued) {
       if (change.pod && change.pod->meta.uid == queued.pod->meta.uid) return false;
       const Cycle cycle(cluster_, *queued.profile, *queued.pod, queued.amounts);
       return std::ranges::any_of(queued.rejectors, [&](const Profile::Entry& plugin) {
         return plugin->QueueingHint(cycle, change);
       });
-    });
+    };
+    queue_.WakeIf(may_help);
+    // Pods come and go too often to ask every member of a group.
+    if (change.kind != Change::Kind::kPodPlaced && change.kind != Change::Kind::kRoomFreed)
+      queue_.WakeFollowersIf(may_help);
   }
 }
 

@@ -79,6 +79,7 @@ class Engine final : public ComponentHost {
  private:
   void Evict(Preempt preemption, Time now) override { placer_.Evict(std::move(preemption), now); }
   void Retry(const std::string& pod_uid) override;
+  void Expedite(const std::string& pod_uid) override { queue_.Expedite(pod_uid); }
   void Publish() override;
 
   void ApplyBound(const PodPtr& pod, Time now);

@@ -6,18 +6,19 @@
 namespace berth::scheduler {
 
 void Placer::Place(QueuedPod& pod, Time now) {
-  Trial trial = Try(pod, now);
-  if (trial.state.Find<PodGroup>() != nullptr) {
-    PlaceGroup(std::move(trial), now);
-  } else if (!AskIfNeeded({&trial, 1}, now)) {
-    Commit(trial, now);
+  if (!pod.group.empty()) {
+    if (const std::optional<PodGroup> group = GroupOf(pod)) return PlaceGroup(pod, *group, now);
+    queue_.WakeFollowers(pod.group);
   }
+  Trial trial = Try(pod, *pod.profile, now);
+  if (trial.state.Find<ExtenderQuestion>() == nullptr) return Commit(trial, now);
+  Ask({&trial, 1}, {&pod}, now);
 }
 
 // Changes only memory, so that the next pod of a group sees this one, and Undo can take it back.
-Placer::Trial Placer::Try(QueuedPod& pod, Time now) {
+Placer::Trial Placer::Try(QueuedPod& pod, const Profile& profile, Time now) {
   const std::string& uid = pod.pod->meta.uid;
-  Cycle cycle(cluster_, *pod.profile, *pod.pod, pod.amounts, pod.attempt);
+  Cycle cycle(cluster_, profile, *pod.pod, pod.amounts, pod.attempt);
   if (cluster_.extenders.Judge(*pod.pod)) cycle.state.Get<ExtenderAnswer>(pod.answer);
   auto choice = cycle.Run(random_);
   Trial trial{.pod = &pod, .state = std::move(cycle.state)};
@@ -72,98 +73,32 @@ void Placer::Commit(Trial& trial, Time now) {
   // No plugin hears when a slot that was coming is out of sight, or an extender changes its mind.
   const bool briefly = trial.state.Read<UsableSlots>().is_one_coming ||
                        !trial.pod->answer.nodes.empty() || !trial.pod->answer.victims.empty();
-  queue_.Park(*trial.pod, now, briefly);
-  if (const SpokenFor* it = api::Find(cluster_.spoken_for, trial.pod->pod->meta.uid)) {
-    Report(*trial.pod, it->reason, trial.refusal->Message() + " " + it->remark);
-  } else {
-    Report(*trial.pod, "Unschedulable", trial.refusal->Message());
-  }
+  queue_.Park(*trial.pod, now, briefly ? std::optional(queue_.longest_backoff()) : std::nullopt);
+  ReportRefusal(*trial.pod, trial.refusal->Message());
   if (auto& preemption = trial.state.Get<Preemption>().decision) Evict(std::move(*preemption), now);
 }
 
-void Placer::PlaceGroup(Trial first, Time now) {
-  const PodGroup group = first.state.Read<PodGroup>();
-  std::vector<QueuedPod*> others = queue_.Waiting(group.has_member);
-  std::vector<Trial> trials;
-  trials.push_back(std::move(first));
-
-  // A group that was turned back sits out its back-off whole, so that others get a turn.
-  Time backoff_ends = now;
-  for (const QueuedPod* it : others) {
-    if (it->state == QueuedPod::State::kDelayed) backoff_ends = std::max(backoff_ends, it->due);
-  }
-  if (backoff_ends > now) {
-    Undo(trials);
-    queue_.Delay(*trials[0].pod, now, backoff_ends);
-    return;
-  }
-
-  const bool all_exist = 1 + std::ssize(others) >= group.lacking;
-  if (!all_exist) others.clear();  // The last to arrive will fetch them.
-  for (QueuedPod* pod : others) {
-    queue_.Take(*pod, now);
-    trials.push_back(Try(*pod, now));
-  }
-  if (all_exist && AskIfNeeded(trials, now)) return;
-  if (std::ranges::count_if(trials, &Trial::HasNodeInSight) >= group.lacking) {
-    for (Trial& trial : trials) Commit(trial, now);
-    binder_.Recheck();
-    return;
-  }
-
-  Refusal refusal{group.while_too_few_exist};
-  if (all_exist) {
-    refusal = *std::ranges::find_if_not(trials, &Trial::HasNodeInSight)->refusal;
-    refusal.rejections = fmt::format("{}, and one more doesn't fit: {}", group.while_too_few_fit,
-                                     refusal.rejections);
-  }
-  refusal.rejectors = RejectorsOf(trials);
-  Undo(trials);
-  for (Trial& trial : trials) {
-    trial.refusal = refusal;
-    trial.state.Get<Preemption>() = {};
-    Commit(trial, now);
-  }
-}
-
-bool Placer::AskIfNeeded(std::span<Trial> trials, Time now) {
+// `pods` have all been taken from the queue, whether or not they were tried.
+void Placer::Ask(std::span<Trial> trials, const std::vector<QueuedPod*>& pods, Time now) {
   AskExtenders ask;
   for (Trial& trial : trials) {
     if (auto* question = trial.state.Find<ExtenderQuestion>())
       ask.questions.push_back(std::move(*question));
   }
-  if (ask.questions.empty()) return false;
-  Undo(trials, /*keep_nominations=*/true);
-  std::vector<QueuedPod*> pods;
-  for (const Trial& trial : trials) pods.push_back(trial.pod);
+  Undo(trials);
   extenders_.Ask(pods, std::move(ask), now);
-  return true;
-}
-
-// Whatever helps any of a group's pods may help the group, as may what its Permit plugins wait for.
-std::vector<Profile::Entry> Placer::RejectorsOf(const std::vector<Trial>& trials) {
-  std::vector<Profile::Entry> all = trials[0].pod->profile->At(Point::kPermit);
-  for (const Trial& trial : trials) {
-    if (!trial.refusal) continue;
-    for (const Profile::Entry& plugin : trial.refusal->rejectors) {
-      if (std::ranges::count(all, plugin.name, &Profile::Entry::name) == 0) all.push_back(plugin);
-    }
-  }
-  return all;
 }
 
 // Nobody saw the pods come, so their leaving must wake nobody, or two groups would take turns for
-// ever. Only room that they were nominated to before is a change.
-void Placer::Undo(std::span<const Trial> trials, bool keep_nominations) {
+// ever.
+void Placer::Undo(std::span<const Trial> trials) {
   for (const Trial& trial : trials | std::views::reverse) {
     binder_.Withdraw(trial.pod->pod->meta.uid);
     cluster_.nominations.Remove(trial.pod->pod->meta.uid);
   }
   cluster_.changes.clear();
   for (const Trial& trial : trials) {
-    if (!trial.earlier_nomination) continue;
-    cluster_.nominations.Set(*trial.earlier_nomination);
-    if (!keep_nominations) Denominate(trial.pod->pod->meta.uid);
+    if (trial.earlier_nomination) cluster_.nominations.Set(*trial.earlier_nomination);
   }
 }
 
@@ -174,7 +109,7 @@ void Placer::Evict(Preempt preemption, Time now) {
     const std::string uid = other->pod->meta.uid;
     if (queue_.Find(uid) == nullptr) continue;
     Denominate(uid);
-    queue_.WakeIf([&](const QueuedPod& pod) { return pod.pod->meta.uid == uid; });
+    queue_.Wake(uid);
   }
 
   // A victim that isn't bound yet only goes back to the queue.
@@ -212,6 +147,12 @@ void Placer::Denominate(const std::string& uid) {
     cluster_.changes.push_back({Change::Kind::kRoomFreed, *node, nomination->pod});
   }
   cluster_.nominations.Remove(uid);
+}
+
+void Placer::ReportRefusal(const QueuedPod& pod, const std::string& message) {
+  if (const SpokenFor* it = api::Find(cluster_.spoken_for, pod.pod->meta.uid))
+    return Report(pod, it->reason, message + " " + it->remark);
+  Report(pod, "Unschedulable", message);
 }
 
 void Placer::Report(const QueuedPod& pod, std::string_view reason, std::string message) {

@@ -55,13 +55,20 @@ class Placer {
     }
   };
 
-  Trial Try(QueuedPod& pod, Time now);
+  // By `profile`, which is the pod's own or a narrower one.
+  Trial Try(QueuedPod& pod, const Profile& profile, Time now);
   void Commit(Trial& trial, Time now);
-  static std::vector<Profile::Entry> RejectorsOf(const std::vector<Trial>& trials);
-  void Undo(std::span<const Trial> trials, bool keep_nominations = false);
-  bool AskIfNeeded(std::span<Trial> trials, Time now);
-  void PlaceGroup(Trial first, Time now);
+  void Undo(std::span<const Trial> trials);
+  void Ask(std::span<Trial> trials, const std::vector<QueuedPod*>& pods, Time now);
+  void ReportRefusal(const QueuedPod& pod, const std::string& message);
   void Report(const QueuedPod& pod, std::string_view reason, std::string message);
+
+  // In placer_groups.cc.
+  std::optional<PodGroup> GroupOf(const QueuedPod& pod);
+  void PlaceGroup(QueuedPod& first, const PodGroup& group, Time now);
+  void AwaitMembers(QueuedPod& first, std::vector<QueuedPod*> others, const Refusal& why, Time now);
+  void SearchFor(const std::vector<QueuedPod*>& pods, const PodGroup& group, Time now);
+  void ParkGroup(const std::vector<QueuedPod*>& pods, const Refusal& why, int64_t cycles, Time now);
 
   Cluster& cluster_;
   Queue& queue_;

@@ -3,6 +3,7 @@
 #include "base/check.h"
 #include "scheduler/framework/decision.h"
 #include "scheduler/framework/extender.h"
+#include "scheduler/gangs/gangs.h"
 #include "scheduler/reservations/decisions.h"
 
 namespace berth::scheduler {
@@ -12,7 +13,8 @@ void VisitBuiltIn(const Decision& decision, auto visit) {
   const bool is_known =
       decision.Visit<Bind, AskExtenders, PatchObjects, Preempt, ReportUnscheduled, StoreReservation,
                      StartHold, ReportNoHold, CreateShieldPod, FindShieldPod, DeleteShieldPod,
-                     EvictPod, WarnOfEviction, AnnotateEnd>(visit);
+                     EvictPod, WarnOfEviction, AnnotateEnd, StartGathering, DeleteReservation>(
+          visit);
   Check(is_known, "every decision has a handler");
 }
 

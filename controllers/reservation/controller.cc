@@ -17,6 +17,7 @@ ReservationController::ReservationController(kube::Manager& manager, scheduler::
       journal_(sink),
       shield_pods_(manager, driver, shields),
       pod_ends_(manager, driver, sink),
+      gang_holds_(manager, driver),
       reservations_(manager.Shared<api::Reservation>()),
       gauges_(manager.metrics()),
       controller_(manager.loop(), manager.metrics(), "reservation", 8,

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "api/codec/reservation.h"
+#include "controllers/reservation/gang_hold_writer.h"
 #include "controllers/reservation/gauges.h"
 #include "controllers/reservation/pod_end_writer.h"
 #include "controllers/reservation/shield_pod_writer.h"
@@ -14,7 +15,7 @@ namespace berth::reservation {
 
 // Gives Reservations to the engine, which places their slots, and is the one writer of their
 // status. A write carries all that changed since the last, so claims are stored in batches.
-// It creates holds on delete, and deletes those that are over.
+// It creates holds on delete and those for gangs, and deletes them when they are over.
 class ReservationController {
  public:
   // Registers with `manager` and `driver`, and must outlive the manager's Run.
@@ -32,6 +33,7 @@ class ReservationController {
   journal::Sink& journal_;
   ShieldPodWriter shield_pods_;
   PodEndWriter pod_ends_;
+  GangHoldWriter gang_holds_;
   kube::Informer<api::Reservation>& reservations_;
   Gauges gauges_;
   kube::Controller controller_;

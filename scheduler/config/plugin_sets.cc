@@ -19,6 +19,10 @@ bool Lists(const PluginList& list, const PluginType* type) {
   return FindIn(list, type) != list.end();
 }
 
+bool IsOnRequestAt(Point point, const PluginType& type) {
+  return std::ranges::count(type.points_on_request, point) != 0;
+}
+
 // What the user wrote for one extension point, or for multiPoint.
 struct PluginSet {
   PluginList enabled;
@@ -38,7 +42,7 @@ PluginSet DecodePluginSet(codec::Value json, std::optional<Point> point, Unknown
       ReportUnknownPlugin(name, UnknownPlugins::kRefuse);
     } else if (Lists(set.enabled, type)) {
       name.Invalid("is enabled twice");
-    } else if (point && !type->Extends(*point)) {
+    } else if (point && !type->Extends(*point) && !IsOnRequestAt(*point, *type)) {
       name.Invalid(fmt::format("is not a {} plugin", kPointNames[static_cast<size_t>(*point)]));
     } else {
       set.enabled.push_back({type, weight});
@@ -146,8 +150,8 @@ PluginsByPoint MergePlugins(codec::Value plugins, UnknownPlugins policy) {
   keys.emplace_back("multiPoint");
   plugins.AllowOnly(keys);
 
-  const PluginList multi_point =
-      MergeMultiPoint(DecodePluginSet(plugins["multiPoint"], {}, policy));
+  const PluginSet custom = DecodePluginSet(plugins["multiPoint"], {}, policy);
+  const PluginList multi_point = MergeMultiPoint(custom);
   PluginsByPoint merged;
   for (size_t i = 0; i < merged.size(); ++i) {
     const auto point = static_cast<Point>(i);
@@ -158,7 +162,12 @@ PluginsByPoint MergePlugins(codec::Value plugins, UnknownPlugins policy) {
     if (type.indivisible) CompleteIndivisible(type, merged, plugins);
   }
 
-  if (merged[static_cast<size_t>(Point::kQueueSort)].size() != 1) {
+  // Upstream, multiPoint is enough for a plugin to take the place of PrioritySort.
+  PluginList& sorters = merged[static_cast<size_t>(Point::kQueueSort)];
+  for (const EnabledPlugin& it : custom.enabled) {
+    if (sorters.empty() && IsOnRequestAt(Point::kQueueSort, *it.type)) sorters.push_back(it);
+  }
+  if (sorters.size() != 1) {
     plugins["queueSort"].Reject("Required value: exactly one plugin, such as PrioritySort");
   }
   if (merged[static_cast<size_t>(Point::kBind)].empty()) {

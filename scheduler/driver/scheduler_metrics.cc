@@ -63,7 +63,7 @@ void SchedulerMetrics::Show(const Engine& engine) {
   };
   active_.Set(count(State::kActive) + count(State::kInLine));
   backoff_.Set(count(State::kBackoff) + count(State::kDelayed));
-  unschedulable_.Set(count(State::kParked));
+  unschedulable_.Set(count(State::kParked) + count(State::kFollowing));
   gated_.Set(count(State::kGated));
   nodes_.Set(static_cast<double>(engine.cluster().nodes().count()));
   pods_.Set(static_cast<double>(engine.cluster().ledger.pod_count()));

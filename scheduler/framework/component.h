@@ -13,6 +13,9 @@ class ComponentHost {
   virtual void Evict(Preempt preemption, Time now) = 0;
   virtual void Retry(const std::string& pod_uid) = 0;  // If it fitted nowhere.
 
+  // Has the pod tried before all others, once.
+  virtual void Expedite(const std::string& pod_uid) = 0;
+
   // Sends a pod that waits on its node back to the queue, unless its Binding is on its way.
   virtual void Abandon(const std::string& pod_uid, std::string why, Time now) = 0;
 
@@ -49,8 +52,8 @@ class Component {
   // It was deleted or has finished. Unless that is null, `resident` is about to leave the ledger.
   virtual void OnGone(const api::Pod& /*pod*/, const Resident* /*resident*/) {}
 
-  // An object other than a pod or a node has come, changed or gone. One that a component takes goes
-  // no further; the others reach the catalog, and then OnCataloged.
+  // An object other than a pod or a node has come, changed or gone. Every component is offered it,
+  // and unless one takes it, it reaches the catalog, and then OnCataloged.
   virtual bool Take(const AnyObject& /*object*/, bool /*exists*/) { return false; }
   virtual void OnCataloged(const AnyObject& /*object*/, bool /*has_new_spec*/) {}
 

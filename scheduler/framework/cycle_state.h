@@ -72,12 +72,21 @@ struct UsableSlots {
 // needs. So only the last pod in it tops up.
 bool IsFull(const Ledger& ledger, const SlotKey& slot, const Amounts& held, const Amounts& wanted);
 
-// From PreFilter: the pod is placed only if `lacking` pods of its group are, itself included.
+// From PreFilter: the pod is placed only together with enough others of its QueueEntry::group.
 struct PodGroup {
-  std::function<bool(const api::Pod&)> has_member;
-  int64_t lacking = 0;
-  std::string while_too_few_exist;  // Messages.
-  std::string while_too_few_fit;
+  // So many of the pods that `counts` must have a node.
+  struct Quorum {
+    int64_t Lacking() const { return needs - has; }
+
+    std::string of;  // Such as "its gang red".
+    int64_t has = 0;
+    int64_t needs = 0;
+    std::function<bool(const api::Pod&)> counts = [](const api::Pod&) { return true; };
+  };
+
+  std::vector<Quorum> quorums;  // Only those that are not met.
+  std::string obstacle;         // If there is one, no pod is tried…
+  bool awaits_room = false;     // …until a Permit plugin's hint, or with this also freed room.
 };
 
 // From PostFilter. With neither, the pod loses its nomination.

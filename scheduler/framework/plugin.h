@@ -36,6 +36,7 @@ struct Status {
 struct QueueEntry {
   bool is_gated = false;
   Duration head_start{};  // How much longer the pod counts as having waited. It may be negative.
+  std::string group;  // Pods that have the same are tried together, if PreFilter gives a PodGroup.
 };
 
 // A pod's place in the queue; the lowest goes first.

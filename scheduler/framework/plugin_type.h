@@ -61,7 +61,8 @@ struct PluginType {
   std::string_view name;
   std::string_view doc;
   std::vector<Point> points;
-  int64_t weight = 0;         // Of its scores, unless a profile gives another.
+  std::vector<Point> points_on_request;  // At these it runs only if a profile lists it there.
+  int64_t weight = 0;                    // Of its scores, unless a profile gives another.
   bool indivisible = false;   // It would break a promise if it ran at only some of its points.
   bool on_by_default = true;  // Otherwise a profile must enable it.
   std::unique_ptr<Plugin> (*make)(ArgsVisitor& args) = Make<Plugin>;  // Gives null for bad args.

@@ -33,7 +33,7 @@ TEST_F(Gangs, NothingIsHeldUntilEnoughPodsExist) {
   Join("red", 0);
   Join("red", 1);
   EXPECT_EQ(Used("a"), 0);
-  EXPECT_EQ(MessageOf("red-1"), "waiting for its gang red to have 3 pods");
+  EXPECT_EQ(MessageOf("red-1"), "waiting for its gang red, which has 2 of 3 pods");
   Join("red", 2);
   EXPECT_EQ(NodesOf("red"), "aaa");
 }

@@ -1,6 +1,8 @@
 #include "scheduler/queue/queue.h"
 
 #include <algorithm>
+#include <limits>
+#include <ranges>
 #include <tuple>
 
 namespace berth::scheduler {
@@ -35,23 +37,47 @@ void Queue::Add(PodPtr pod, ProfilePtr profile, Amounts amounts, Time now) {
   queued.profile = std::move(profile);
   queued.amounts = std::move(amounts);
   queued.answer = {};
+
+  bool is_gated = false;
+  std::string group;
+  for (const Profile::Entry& plugin : queued.profile->At(Point::kPreEnqueue)) {
+    QueueEntry it = plugin->PreEnqueue(*queued.pod);
+    is_gated |= it.is_gated;
+    if (group.empty()) group = std::move(it.group);
+  }
+  if (group != queued.group) {
+    LeaveGroup(queued, before);
+    queued.group = std::move(group);
+    if (!queued.group.empty()) groups_[queued.group].members[queued.pod->meta.uid] = &queued;
+  }
   if (before == State::kTaken) return;
 
   if (before == State::kGated) {
     queued.attempt.first_queued = now;
     queued.rank = RankOf(queued, now);
   }
-  const bool admitted = std::ranges::all_of(
-      queued.profile->At(Point::kPreEnqueue),
-      [&](const auto& plugin) { return !plugin->PreEnqueue(*queued.pod).is_gated; });
-  Move(queued, admitted ? State::kActive : State::kGated);
+  Move(queued, is_gated ? State::kGated : State::kActive);
 }
 
 void Queue::Remove(const std::string& uid) {
   const auto found = pods_.find(uid);
   if (found == pods_.end()) return;
+  const State was = found->second.state;
   Move(found->second, State::kTaken);
+  LeaveGroup(found->second, was);
   pods_.erase(found);
+}
+
+// The others may have been following it, and now wait for something else.
+void Queue::LeaveGroup(QueuedPod& pod, State was) {
+  if (pod.group.empty()) return;
+  Group& group = groups_.at(pod.group);
+  group.members.erase(pod.pod->meta.uid);
+  if (group.members.empty()) return (void)groups_.erase(pod.group);
+  if (was == State::kTaken && group.followers == 0) return;
+  for (QueuedPod* other : group.members | std::views::values) {
+    if (other->state == State::kParked || other->state == State::kFollowing) return Wake(*other);
+  }
 }
 
 QueuedPod* Queue::Take(Time now) {
@@ -70,21 +96,25 @@ void Queue::Take(QueuedPod& pod, Time now) {
   Move(pod, State::kTaken);
   ++pod.attempt.number;
   pod.attempt.started = now;
+  pod.pause = {};
 }
 
-std::vector<QueuedPod*> Queue::Waiting(const std::function<bool(const api::Pod&)>& wanted) {
+std::vector<QueuedPod*> Queue::Waiting(const std::string& group) const {
   std::vector<QueuedPod*> pods;
-  for (const State state :
-       {State::kActive, State::kBackoff, State::kDelayed, State::kParked, State::kInLine}) {
-    std::ranges::copy_if(In(state), std::back_inserter(pods),
-                         [&](const QueuedPod* it) { return wanted(*it->pod); });
+  for (QueuedPod* it : groups_.at(group).members | std::views::values) {
+    if (it->state != State::kGated && it->state != State::kTaken) pods.push_back(it);
   }
   return pods;
 }
 
-void Queue::Park(QueuedPod& pod, Time now, bool briefly) {
+void Queue::Park(QueuedPod& pod, Time now, std::optional<Duration> at_most) {
   Return(pod, now);
-  Move(pod, State::kParked, now + (briefly ? backoff_.max : backoff_.longest_parked));
+  Move(pod, State::kParked, now + at_most.value_or(backoff_.longest_parked));
+}
+
+void Queue::Follow(QueuedPod& pod, Time now) {
+  Return(pod, now);
+  Move(pod, State::kFollowing);
 }
 
 void Queue::Delay(QueuedPod& pod, Time now, std::optional<Time> until) {
@@ -108,16 +138,44 @@ bool Queue::CallFromLine(const std::function<bool(const api::Pod&)>& may_ask) {
 
 void Queue::Wake(const std::string& uid) {
   QueuedPod* pod = Find(uid);
-  if (pod != nullptr && pod->state == State::kParked)
-    Move(*pod, State::kBackoff, pod->backoff_ends);
+  if (pod != nullptr && (pod->state == State::kParked || pod->state == State::kFollowing))
+    Wake(*pod);
+}
+
+void Queue::Wake(QueuedPod& pod) {
+  if (pod.pause > Duration()) return Move(pod, State::kDelayed, pod.attempt.started + pod.pause);
+  Move(pod, State::kBackoff, pod.backoff_ends);
 }
 
 void Queue::WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now) {
-  Line& parked = In(State::kParked);
-  for (auto next = parked.begin(); next != parked.end();) {
+  WakeIf(State::kParked, may_fit_now);
+}
+
+void Queue::WakeFollowersIf(const std::function<bool(const QueuedPod&)>& may_fit_now) {
+  WakeIf(State::kFollowing, may_fit_now);
+}
+
+void Queue::WakeIf(State state, const std::function<bool(const QueuedPod&)>& may_fit_now) {
+  Line& line = In(state);
+  for (auto next = line.begin(); next != line.end();) {
     QueuedPod& pod = **next++;
-    if (may_fit_now(pod)) Move(pod, State::kBackoff, pod.backoff_ends);
+    if (may_fit_now(pod)) Wake(pod);
   }
+}
+
+void Queue::WakeFollowers(const std::string& group) {
+  if (groups_.at(group).followers == 0) return;
+  for (QueuedPod* it : groups_.at(group).members | std::views::values) {
+    if (it->state == State::kFollowing) Move(*it, State::kBackoff, it->backoff_ends);
+  }
+}
+
+void Queue::Expedite(const std::string& uid) {
+  QueuedPod* pod = Find(uid);
+  if (pod == nullptr || pod->state == State::kGated || pod->state == State::kTaken) return;
+  Move(*pod, State::kTaken);
+  pod->rank.negated_priority = std::numeric_limits<int64_t>::min();
+  Move(*pod, State::kActive);
 }
 
 std::optional<Time> Queue::NextDue() const {
@@ -131,6 +189,8 @@ std::optional<Time> Queue::NextDue() const {
 
 void Queue::Move(QueuedPod& pod, State state, Time due) {
   if (pod.state != State::kTaken) In(pod.state).erase(&pod);
+  if (pod.state == State::kFollowing) --groups_.at(pod.group).followers;
+  if (state == State::kFollowing) ++groups_.at(pod.group).followers;
   pod.state = state;
   pod.due = due;
   if (state != State::kTaken) In(state).insert(&pod);

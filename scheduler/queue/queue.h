@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -15,13 +16,14 @@ namespace berth::scheduler {
 // A pod that is ours to schedule.
 struct QueuedPod {
   enum class State {
-    kActive,   // Waits its turn.
-    kBackoff,  // Failed before, but something has changed. Goes early if no pod is active.
-    kDelayed,  // Met an error, and sits out its back-off in full.
-    kParked,   // Fitted nowhere, and waits for a change that may help.
-    kGated,    // Kept out by a PreEnqueue plugin.
-    kInLine,   // Waits for an extender that is busy with another pod.
-    kTaken,    // Being scheduled or bound.
+    kActive,     // Waits its turn.
+    kBackoff,    // Failed before, but something has changed. Goes early if no pod is active.
+    kDelayed,    // Met an error, and sits out its back-off in full.
+    kParked,     // Fitted nowhere, and waits for a change that may help.
+    kFollowing,  // The same, with its group, for which a pod like it is parked.
+    kGated,      // Kept out by a PreEnqueue plugin.
+    kInLine,     // Waits for an extender that is busy with another pod.
+    kTaken,      // Being scheduled or bound.
   };
 
   PodPtr pod;
@@ -31,8 +33,10 @@ struct QueuedPod {
   std::vector<Profile::Entry> rejectors;
   ExtenderAnswer answer;  // So far in this attempt.
   bool awaits_answer = false;
+  Duration pause{};  // After its latest attempt, in which no change gets it another.
 
   // The queue's own.
+  std::string group;
   State state = State::kTaken;
   Rank rank;
   Time due;
@@ -66,11 +70,12 @@ class Queue {
   // Out of turn.
   void Take(QueuedPod& pod, Time now);
 
-  // Those of the pods that are neither gated nor taken.
-  std::vector<QueuedPod*> Waiting(const std::function<bool(const api::Pod&)>& wanted);
+  // The group's pods that are neither gated nor taken.
+  std::vector<QueuedPod*> Waiting(const std::string& group) const;
 
-  // The two ways in which a taken pod's attempt ends.
-  void Park(QueuedPod& pod, Time now, bool briefly = false);  // For the longest back-off at most.
+  // The ways in which a taken pod's attempt ends.
+  void Park(QueuedPod& pod, Time now, std::optional<Duration> at_most = {});
+  void Follow(QueuedPod& pod, Time now);
   void Delay(QueuedPod& pod, Time now, std::optional<Time> until = {});  // Or for its back-off.
 
   // The attempt of a taken pod goes on: at its next turn, or once it is called from the line.
@@ -79,9 +84,13 @@ class Queue {
 
   void Wake(const std::string& uid);  // If that pod is parked.
   void WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now);
+  void WakeFollowersIf(const std::function<bool(const QueuedPod&)>& may_fit_now);
+  void WakeFollowers(const std::string& group);  // For when they are to go one by one.
+  void Expedite(const std::string& uid);
 
   // From when Take has something; nothing if that needs a change first.
   std::optional<Time> NextDue() const;
+  Duration longest_backoff() const { return backoff_.max; }
   size_t CountIn(QueuedPod::State state) const { return In(state).size(); }
 
  private:
@@ -91,14 +100,23 @@ class Queue {
   };
   using Line = std::set<QueuedPod*, Sooner>;
 
+  struct Group {
+    std::map<std::string, QueuedPod*> members;  // By UID.
+    int64_t followers = 0;
+  };
+
   Line& In(State state) { return lines_[static_cast<size_t>(state)]; }
   const Line& In(State state) const { return lines_[static_cast<size_t>(state)]; }
   void Move(QueuedPod& pod, State state, Time due = {});
   void Return(QueuedPod& pod, Time now);
+  void Wake(QueuedPod& pod);
+  void WakeIf(State state, const std::function<bool(const QueuedPod&)>& may_fit_now);
+  void LeaveGroup(QueuedPod& pod, State was);
 
   Backoff backoff_;
   std::unordered_map<std::string, QueuedPod> pods_;
-  std::array<Line, 6> lines_;  // By State. Taken pods stand in none.
+  std::unordered_map<std::string, Group> groups_;
+  std::array<Line, 7> lines_;  // By State. Taken pods stand in none.
 };
 
 }  // namespace berth::scheduler

@@ -32,14 +32,18 @@ api::Resources HeldIn(const Cluster& cluster, const std::string& ns, const Hold*
   return total;
 }
 
-Allowance::Allowance(const Cluster& cluster, const Hold& hold, const QuotaUse& quotas)
+Allowance::Allowance(const Cluster& cluster, const Hold& hold, const QuotaUse& quotas,
+                     std::span<Hold* const> ahead)
     : cluster_(cluster), hold_(hold) {
-  if (!hold.terms.caps.empty()) AddPolicies();
-  AddQuotas(quotas);
+  if (!hold.terms.caps.empty()) AddPolicies(ahead);
+  AddQuotas(quotas, ahead);
 }
 
-void Allowance::AddPolicies() {
-  const api::Resources held = HeldIn(cluster_, hold_.meta().ns);
+void Allowance::AddPolicies(std::span<Hold* const> ahead) {
+  api::Resources held = HeldIn(cluster_, hold_.meta().ns);
+  for (const Hold* other : ahead) {
+    for (int64_t i = 0; i < other->spec().count; ++i) held += WithOnePod(other->spec().size);
+  }
   for (const auto& policy : hold_.terms.caps) {
     for (const auto& [name, most] : policy->max_held) {
       limits_.push_back({.why = PolicyLimit(*policy, name),
@@ -50,7 +54,7 @@ void Allowance::AddPolicies() {
   }
 }
 
-void Allowance::AddQuotas(const QuotaUse& quotas) {
+void Allowance::AddQuotas(const QuotaUse& quotas, std::span<Hold* const> ahead) {
   for (const QuotaUse::Budget& budget : quotas.budgets()) {
     if (!budget.Binds(hold_)) continue;
     Limit limit{.why = QuotaLimit(*budget.quota, *budget.entry),
@@ -58,6 +62,10 @@ void Allowance::AddQuotas(const QuotaUse& quotas) {
                 .quota = budget.quota,
                 .each = CostOfASlot(cluster_, hold_, *budget.entry),
                 .left = budget.most - budget.held};
+    for (const Hold* other : ahead) {
+      if (!budget.Counts(*other) || limit.left < 0) continue;
+      limit.left -= other->spec().count * CostOfASlot(cluster_, *other, *budget.entry);
+    }
     for (const Hold& other : HoldsIn(cluster_, hold_.meta().ns)) {
       const int64_t slots = other.remarks.headroom.to_ask_for;
       if (slots == 0 || !budget.Counts(other) || HoldRank::Of(other) >= HoldRank::Of(hold_))

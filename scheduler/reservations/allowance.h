@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "scheduler/reservations/quota_use.h"
@@ -10,7 +11,9 @@ namespace berth::scheduler {
 // How much more one Reservation may hold, by its namespace's policies and quotas.
 class Allowance {
  public:
-  Allowance(const Cluster& cluster, const Hold& hold, const QuotaUse& quotas);
+  // Those `ahead` have no slots yet, and count as if they had them all.
+  Allowance(const Cluster& cluster, const Hold& hold, const QuotaUse& quotas,
+            std::span<Hold* const> ahead = {});
 
   // Whether it may hold `more`, around `pods` that run already. If so, that is counted as held.
   bool Take(const api::Resources& more, const std::vector<PodPtr>& pods = {});
@@ -31,8 +34,8 @@ class Allowance {
     int64_t asked = 0;  // Of autoscalers, by the Reservations that rank before this one.
   };
 
-  void AddPolicies();
-  void AddQuotas(const QuotaUse& quotas);
+  void AddPolicies(std::span<Hold* const> ahead);
+  void AddQuotas(const QuotaUse& quotas, std::span<Hold* const> ahead);
 
   const Cluster& cluster_;
   const Hold& hold_;

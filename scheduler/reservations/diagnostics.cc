@@ -80,8 +80,7 @@ std::optional<api::Condition> NodeAdvice(Cluster& cluster, const Hold& hold, Tim
   if (hold.booking()) return std::nullopt;  // It has its nodes, and a look at all takes time.
   if (hold.reservation().Start() <= now || !hold.MayPlace() || !hold.reservation().errors.empty())
     return std::nullopt;
-  const Profile& built_in =
-      *cluster.State<ReservationState>().profiles.at(std::string(kBuiltInProfile));
+  const Profile& built_in = BuiltInProfileOf(cluster);
   const Probe::Survey survey =
       Probe(cluster, ProfileFor(hold, built_in), hold.spec().size, PlacementOf(hold), kBelowAllPods)
           .Look();

@@ -308,6 +308,17 @@ void Hold::Gather(int64_t id, const Amounts& so_far) {
   SetHeld(slot, so_far, RoomOf(slot).goal);
 }
 
+void Hold::Ripen(int64_t id) {
+  Gather(id, Amounts(RoomOf(slots_.at(id)).goal));
+  ripe_.insert(id);
+}
+
+void Hold::SetInGroup(InGroup in_group) {
+  // Pods that end before then may be backfilled now.
+  if (in_group.room_expected > in_group_.room_expected) AnnounceAllOpen();
+  in_group_ = std::move(in_group);
+}
+
 void Hold::Complete(int64_t id) {
   Slot& slot = slots_.at(id);
   slot.gathering = false;
@@ -392,6 +403,11 @@ void Hold::End(Phase phase, Problem why) {
   remarks = {.problem = std::move(why), .advice = api::Conditions(), .overbooked = ""};
 }
 
+void Hold::Resume() {
+  end_.reset();
+  AnnounceAllOpen();  // Those that were promised, and so outlasted the end.
+}
+
 void Hold::Charge(const Slot& slot) {
   was_ever_placed_ = true;
   const Amounts whole = ledger_.Measure(PodOfSize(slot.size));
@@ -400,6 +416,7 @@ void Hold::Charge(const Slot& slot) {
 }
 
 void Hold::SetHeld(const Slot& slot, Amounts held, Amounts goal) {
+  ripe_.erase(slot.id);
   ledger_.SetHeld(KeyOf(slot), held, goal);
   calendar_.SetSlot(*this, KeyOf(slot), std::move(held), std::move(goal));
 }

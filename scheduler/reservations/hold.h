@@ -32,7 +32,7 @@ using ReservationPtr = std::shared_ptr<const api::Reservation>;
 // holds nothing, and stays in the status so that it is never given out again. A slot of either
 // kind may begin by gathering: it has its node, but only as much room there as has come free.
 // A slot that loses some of its room, or whose node stops suiting, stays until it has a better
-// place.
+// place. While a group forms, a slot that has gathered all is only ripe, until all of them are.
 //
 // A firm Reservation has a booking, which names the nodes of its slots until they open.
 class Hold {
@@ -45,6 +45,8 @@ class Hold {
   struct Problem {
     std::string reason;
     std::string message;
+
+    bool operator==(const Problem&) const = default;
   };
 
   // How many of the slots that it lacks its namespace's limits allow.
@@ -71,6 +73,19 @@ class Hold {
     std::optional<Problem> refusal;  // It has no booking, or only a part of one.
     std::optional<Problem> edit_refusal;
     std::optional<Time> earliest_start;
+
+    bool operator==(const Answer&) const = default;
+  };
+
+  // How its group stands, which is the same for every member.
+  struct InGroup {
+    std::optional<Problem> problem;
+    bool is_refused = false;            // It has tried for its room, and holds nothing.
+    bool lacks_nodes = false;           // More of them would help with that.
+    bool is_stored = true;              // Every booking that its members have.
+    std::optional<Time> room_expected;  // By when the pods in its way stop, if all have an end.
+
+    bool operator==(const InGroup&) const = default;
   };
 
   // The reason of a pinned Reservation that has had its node, and so fails if that is deleted.
@@ -108,6 +123,8 @@ class Hold {
   bool IsWhollyIdle() const;               // No slot is in use, or spent.
   int64_t spent() const { return std::ssize(spent_); }
   int64_t CountGathering() const;
+  bool IsRipe(const Slot& slot) const { return ripe_.contains(slot.id); }
+  int64_t CountRipe() const { return std::ssize(ripe_); }
   int64_t CountHeld() const;
   int64_t CountSpare() const { return std::max<int64_t>(std::ssize(slots_) - spec().count, 0); }
   int64_t NeededAtOnce() const {
@@ -123,10 +140,13 @@ class Hold {
   bool IsLauncher(const api::Pod& owner) const;
 
   Terms TermsIn(const Catalog& catalog) const;
+  const InGroup& in_group() const { return in_group_; }
+  bool IsRefused() const { return answer.refusal || answer.edit_refusal || in_group_.is_refused; }
 
   const std::optional<Booking>& booking() const { return booking_; }
   std::optional<Time> ends_at() const { return ends_at_; }  // By when its pods are gone.
   bool IsPromised() const;  // Its user has been told that it is booked.
+  bool IsBookingStored() const { return booking_ == reservation_->status.booking; }
   bool IsEdited() const { return reservation_->status.observed_generation < meta().generation; }
 
   // What the spec asks for. While that is being weighed, spec() leaves the booking aside.
@@ -165,9 +185,11 @@ class Hold {
   void SetTerms(Terms new_terms);
   void Book(std::optional<Booking> booking);
   void SetEnd(std::optional<Time> ends_at);
+  void SetInGroup(InGroup in_group);
   int64_t Place(const std::string& node, bool gathering, std::optional<int64_t> wanted_id = {});
   void Gather(int64_t id, const Amounts& so_far);
-  void Complete(int64_t id);  // It has gathered all.
+  void Ripen(int64_t id);     // It has gathered all…
+  void Complete(int64_t id);  // …and is now held.
   void Resize(int64_t id, api::Resources size, bool undersized = false);
   void SetSuitable(int64_t id, bool suits, Time now);
   void Adopt(int64_t id, const std::string& pod_uid);
@@ -181,7 +203,7 @@ class Hold {
   void DropUnpromised();
 
   void End(Phase phase, Problem why);
-  void Resume() { end_.reset(); }
+  void Resume();
   void RunClock(bool runs, Time now);  // Only a hold on delete has one that can stop.
 
   // The status to write over reservation()'s, if it differs. `exposure` says why other schedulers
@@ -253,6 +275,8 @@ class Hold {
   std::optional<Time> ends_at_;
   std::map<int64_t, Slot> slots_;
   std::set<int64_t> spent_;
+  std::set<int64_t> ripe_;
+  InGroup in_group_;
   std::map<int64_t, std::optional<Time>> inherited_;
   bool is_fenced_ = false;  // No status from an earlier leader can land any more.
   bool was_ever_placed_ = false;

@@ -48,7 +48,7 @@ api::Condition BookedCondition(const Hold& hold, const std::optional<Hold::Probl
     return {type, "False", refusal->reason, refusal->message};
   if (!hold.IsPromised() && exposure) return {type, "Unknown", exposure->reason, exposure->message};
   if (!hold.IsPromised() &&
-      (!hold.booking() || hold.booking() != hold.reservation().status.booking))
+      !(hold.booking() && hold.IsBookingStored() && hold.in_group().is_stored))
     return {type, "Unknown", "Shielding", "its booking is being stored"};
 
   const Hold::Booking::Terms& terms = hold.booking()->terms;
@@ -123,7 +123,7 @@ api::Reservation::Status StatusOf(const Hold& hold, const std::optional<Hold::Pr
     const api::Reservation::Status& stored = hold.reservation().status;
     status.priority_class = hold.spec().priority_class;
     status.additions = like != nullptr ? like->additions : stored.additions;
-    if (hold.spec().like->workload.kind == api::PodTemplate::kKind.name) {
+    if (KnowsItsPodsByLabels(*hold.spec().like)) {
       status.pod_labels = like != nullptr ? like->pod.meta.labels : stored.pod_labels;
     }
   }

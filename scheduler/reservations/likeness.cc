@@ -19,6 +19,35 @@ api::Placement NarrowedBy(api::Placement pods, const api::Placement& stated) {
 
 }  // namespace
 
+bool KeepToVolumesOf(const api::Pod& pod, const Catalog& catalog, api::Placement& placement) {
+  const api::Placement before = placement;
+  for (const api::PodVolumes::Claim& it : pod.spec.volumes.claims) {
+    const auto claim = catalog.Find<api::PersistentVolumeClaim>(pod.meta.ns, it.name);
+    const auto volume = claim ? catalog.Find<api::PersistentVolume>(claim->volume_name) : nullptr;
+    if (volume && volume->node_affinity) placement.Require(*volume->node_affinity);
+  }
+  return placement != before;
+}
+
+api::Pod AnotherLike(const api::Pod& pod, const Catalog& catalog) {
+  api::Pod another{.meta = {.ns = pod.meta.ns,
+                            .labels = pod.meta.labels,
+                            .annotations = pod.meta.annotations,
+                            .controller = pod.meta.controller},
+                   .spec = pod.spec};
+  for (const std::string_view key : {api::kClaimedKey, api::kEndsAtKey, api::kBorrowedKey})
+    another.meta.annotations.erase(std::string(key));
+  another.spec.gates.clear();
+  another.spec.placement.node_name.clear();
+  another.spec.volumes = {};
+  KeepToVolumesOf(pod, catalog, another.spec.placement);
+  return another;
+}
+
+bool KnowsItsPodsByLabels(const api::Reservation::Like& like) {
+  return KindList<api::PodTemplate, api::Pod>::Has({.name = like.workload.kind});
+}
+
 api::Reservation::Spec SpecWithDefaults(api::Reservation::Spec spec,
                                         const api::Reservation::Status& status,
                                         const Likeness* likeness) {
@@ -34,7 +63,7 @@ api::Reservation::Spec SpecWithDefaults(api::Reservation::Spec spec,
   spec.placement = NarrowedBy(pod.spec.placement, spec.placement);
   if (spec.priority_class.empty()) spec.priority_class = pod.spec.quota_traits.priority_class;
   if (!spec.owners.empty()) return spec;
-  if (spec.like->workload.kind != api::PodTemplate::kKind.name) {
+  if (!KnowsItsPodsByLabels(*spec.like)) {
     spec.owners = {spec.like->workload};
   } else if (!pod.meta.labels.empty()) {
     spec.owners = {api::LabelSelector::Exactly(pod.meta.labels)};

@@ -124,16 +124,27 @@ Result<Likeness> LikenessFrom(const std::string& pod_template, const Cluster& cl
   std::string& scheduler = next.pod.spec.scheduler_name;
   if (api::IsStockScheduler(scheduler) && IsSentToBerth(next.pod, catalog))
     scheduler = kBuiltInProfile;
-  if (const ProfilePtr* profile =
-          api::Find(cluster.State<ReservationState>().profiles, scheduler)) {
-    next.profile = *profile;
-  }
   if (workload.kind == api::StatefulSet::kKind.name) {
     const auto set = catalog.Find<api::StatefulSet>(ns, workload.name);
     next.first_ordinal = set->first_ordinal;
     std::ranges::copy(set->claim_templates, std::back_inserter(next.claims));
   }
   return next;
+}
+
+// Nothing if there is no such workload.
+std::optional<Result<Likeness>> FindLikeness(const Cluster& cluster, const Hold& hold) {
+  const Workload& workload = hold.spec().like->workload;
+  if (const std::string* pod_template = TemplateOf(workload, hold.meta().ns, cluster.catalog))
+    return LikenessFrom(*pod_template, cluster, hold);
+  if (workload.kind != api::Pod::kKind.name) return std::nullopt;
+  for (const Roster::Entry& it : cluster.roster.In(hold.meta().ns)) {
+    if (it.pod->meta.name != workload.name) continue;
+    Likeness next{.pod = AnotherLike(*it.pod, cluster.catalog)};
+    if (it.pod->node_name().empty()) next.waiting_since = it.pod->meta.created;
+    return next;
+  }
+  return std::nullopt;
 }
 
 // Why the workload's pods would not take the slots, however well those were held.
@@ -198,11 +209,10 @@ Result<api::Pod> PodOfTemplate(const std::string& json, const std::string& ns,
 void FollowWorkload(const Cluster& cluster, Hold& hold) {
   const Workload workload = hold.spec().like->workload;
   const std::string name = workload.kind + " " + workload.name;
-  const std::string* pod_template = TemplateOf(workload, hold.meta().ns, cluster.catalog);
-  if (pod_template == nullptr)
-    return hold.LoseWorkload({"WorkloadNotFound", "there is no " + name});
+  std::optional<Result<Likeness>> found = FindLikeness(cluster, hold);
+  if (!found) return hold.LoseWorkload({"WorkloadNotFound", "there is no " + name});
 
-  Result<Likeness> next = LikenessFrom(*pod_template, cluster, hold);
+  Result<Likeness>& next = *found;
   if (next && !next->pod.node_name().empty())
     next = Fail("its pods have a nodeName, and so pass no scheduler");
   if (next && !next->pod.spec.unsupported.empty())
@@ -215,6 +225,9 @@ void FollowWorkload(const Cluster& cluster, Hold& hold) {
     return hold.LoseWorkload({"WorkloadUnusable", fmt::format("no slot can be like {}: {}", name,
                                                               next.error().message)});
   }
+  const auto& profiles = cluster.State<ReservationState>().profiles;
+  if (const ProfilePtr* profile = api::Find(profiles, next->pod.spec.scheduler_name))
+    next->profile = *profile;
   hold.Follow(std::move(*next));
   hold.workload_problem = WhyNotClaimed(cluster, hold, name);
   if (!hold.workload_problem) hold.workload_problem = WhyStranded(cluster, hold, name);

@@ -4,7 +4,7 @@
 
 namespace berth::scheduler {
 
-// Those that a Reservation can be `like`.
+// Those that a Reservation can be `like`, beside a single pod.
 using WorkloadKinds = KindList<api::Deployment, api::StatefulSet, api::Job, api::CronJob,
                                api::PodTemplate, api::ReplicaSet, api::ReplicationController>;
 

@@ -45,12 +45,12 @@ std::optional<std::string> DomainOfSlots(const Cluster& cluster, const Hold& hol
 }
 
 std::map<std::string, int64_t> RoomByDomain(Cluster& cluster, const Profile& profile,
-                                            const Hold& hold) {
+                                            const Hold& hold, const std::string& key) {
   Probe probe(cluster, profile, hold.spec().size, AwaitingNodes(cluster, PlacementOf(hold)),
               kBelowAllPods);
   const Probe::Survey survey = probe.Look();
   const auto domain_of = [&](NodeIndex node) {
-    return std::string(api::Get(cluster.nodes().At(node)->meta.labels, hold.spec().pack_by));
+    return std::string(api::Get(cluster.nodes().At(node)->meta.labels, key));
   };
   std::map<std::string, int64_t> room;
   for (const NodeIndex node : survey.crowded) room.emplace(domain_of(node), 0);
@@ -60,38 +60,43 @@ std::map<std::string, int64_t> RoomByDomain(Cluster& cluster, const Profile& pro
   return room;
 }
 
+std::vector<std::string> BestDomains(const std::map<std::string, int64_t>& room, int64_t count) {
+  const auto names = room | std::views::keys;
+  std::vector<std::string> domains(names.begin(), names.end());
+  std::ranges::stable_sort(domains, {}, [&](const std::string& it) {
+    return std::pair(room.at(it) < count, std::abs(room.at(it) - count));
+  });
+  domains.resize(std::min(domains.size(), kMostDomainsTried));
+  return domains;
+}
+
 Plan Planner::Find(int64_t count, Means means, std::set<int64_t> leaving) {
   if (!hold_.MayPlace()) return {};
   leaving_ = std::move(leaving);
-  const std::string& key = hold_.spec().pack_by;
+  api::Placement anywhere = PlacementOf(hold_);
+  if (confined_)
+    anywhere.Require(api::Requirement{.key = confined_->first, .values = {confined_->second}});
   std::optional<Plan> best;
   const auto merit = [](const Plan& plan) {
     return std::pair(plan.sites.size(), plan.in_free_room);
   };
   for (const std::string& domain : DomainsToPackInto(count, means)) {
-    api::Placement placement = PlacementOf(hold_);
-    placement.Require(api::Requirement{.key = key, .values = {domain}});
+    api::Placement placement = anywhere;
+    placement.Require(api::Requirement{.key = hold_.spec().pack_by, .values = {domain}});
     Plan plan = FindWithin(std::move(placement), count, means);
     if (!best || merit(plan) > merit(*best)) best = std::move(plan);
     if (best->in_free_room == count) break;
   }
-  return best ? *best : FindWithin(PlacementOf(hold_), count, means);
+  return best ? *best : FindWithin(std::move(anywhere), count, means);
 }
 
-// The one that it has slots in. Else the smallest with room for all, and then the largest others.
+// The one that it has slots in, if it has any.
 std::vector<std::string> Planner::DomainsToPackInto(int64_t count, Means means) {
-  if (hold_.spec().pack_by.empty()) return {};
+  const std::string& key = hold_.spec().pack_by;
+  if (key.empty() || (confined_ && confined_->first == key)) return {};
   if (const auto own = DomainOfSlots(cluster_, hold_); own && means != Means::kFreeRoomAfresh)
     return {*own};
-
-  std::map<std::string, int64_t> room = RoomByDomain(cluster_, profile_, hold_);
-  const auto names = room | std::views::keys;
-  std::vector<std::string> domains(names.begin(), names.end());
-  std::ranges::stable_sort(domains, {}, [&](const std::string& it) {
-    return std::pair(room[it] < count, std::abs(room[it] - count));
-  });
-  domains.resize(std::min(domains.size(), kMostDomainsTried));
-  return domains;
+  return BestDomains(RoomByDomain(cluster_, profile_, hold_, key), count);
 }
 
 Plan Planner::FindWithin(api::Placement placement, int64_t count, Means means) {
@@ -174,14 +179,15 @@ void Planner::Evict(Draft& draft) {
 
 void Planner::GatherOnClosest(Draft& draft, const Plan::Site& how) {
   const Amounts amounts = cluster_.ledger.Measure(PodOfSize(hold_.spec().size));
-  std::map<NodeIndex, std::optional<Prospect>> prospects;  // Nothing for a hopeless node.
+  std::vector<bool> is_judged(cluster_.nodes().rows());
+  std::vector<std::optional<Prospect>> prospects(is_judged.size());  // Nothing for a hopeless node.
   const auto is_hopeless = [&](NodeIndex node) {
-    const auto [it, is_new] = prospects.try_emplace(node);
-    if (is_new && CouldEverFit(node, amounts) &&
-        !IsBeingClearedForAnother(cluster_, cluster_.nodes().Name(node), hold_)) {
-      it->second = ProspectOn(node);
-    }
-    return !it->second;
+    if (is_judged[node]) return !prospects[node];
+    is_judged[node] = true;
+    const bool has_hope = CouldEverFit(node, amounts) && !DoesAnotherGroupGatherOn(node) &&
+                          !IsBeingClearedForAnother(cluster_, cluster_.nodes().Name(node), hold_);
+    prospects[node] = has_hope ? std::optional(ProspectOn(node)) : std::nullopt;
+    return !has_hope;
   };
   while (draft.lacking > 0) {
     std::vector<NodeIndex> nodes = NodesToGatherOn(draft);
@@ -190,10 +196,10 @@ void Planner::GatherOnClosest(Draft& draft, const Plan::Site& how) {
     KeepEmptiestDomains(draft, nodes);
     const NodeIndex closest = std::ranges::min(nodes, {}, [&](NodeIndex node) {
       // By name among equals, so that trying again or restarting moves nothing.
-      return std::pair(*prospects.at(node), std::string_view(cluster_.nodes().Name(node)));
+      return std::pair(*prospects[node], std::string_view(cluster_.nodes().Name(node)));
     });
     if (!daemons_.SupposeOn(closest, draft.what_if)) Add(draft, closest, amounts, how);
-    prospects.erase(closest);
+    is_judged[closest] = false;
   }
 }
 
@@ -204,7 +210,7 @@ std::vector<NodeIndex> Planner::NodesToGatherOn(Draft& draft) {
   Probe without_size(cluster_, profile_, {}, draft.placement, kBelowAllPods,
                      &draft.rehearsal->FirstWithoutASlot());
   without_size.NeedNoPodPlace();
-  return without_size.Look({crowded.begin(), crowded.end()}).open;
+  return without_size.Look(crowded).open;
 }
 
 Prospect Planner::ProspectOn(NodeIndex node, const Room* own) const {
@@ -212,6 +218,16 @@ Prospect Planner::ProspectOn(NodeIndex node, const Room* own) const {
   const Time horizon =
       std::max(spec.start_at.value_or(Time()), now_ + spec.lead_time.value_or(Duration()));
   return Prospect::On(cluster_, node, cluster_.ledger.Measure(PodOfSize(spec.size)), horizon, own);
+}
+
+// Two groups on one node could each keep a part of what the other waits for.
+bool Planner::DoesAnotherGroupGatherOn(NodeIndex node) const {
+  return hold_.spec().group &&
+         std::ranges::any_of(cluster_.ledger.SlotsOn(node), [&](const SlotKey* it) {
+           if (cluster_.ledger.FindRoom(*it)->goal.empty()) return false;
+           const Hold& other = *FindHold(cluster_, it->ns, it->holder_uid);
+           return other.spec().group && !AreInOneGroup(other, hold_);
+         });
 }
 
 bool Planner::CouldEverFit(NodeIndex node, const Amounts& amounts) const {

@@ -35,9 +35,12 @@ bool MayDisplace(const Hold& hold, const Hold& other, const Hold::Slot& slot);
 // With packBy: its value on the nodes of the hold's slots. Nothing if it has none.
 std::optional<std::string> DomainOfSlots(const Cluster& cluster, const Hold& hold);
 
-// With packBy: for each value that a suitable node has, how many more slots there is free room for.
+// For each value of the label that a suitable node has, how many more slots there is free room for.
 std::map<std::string, int64_t> RoomByDomain(Cluster& cluster, const Profile& profile,
-                                            const Hold& hold);
+                                            const Hold& hold, const std::string& key);
+
+// The few of those that are worth a plan: the smallest with room for all, then the largest others.
+std::vector<std::string> BestDomains(const std::map<std::string, int64_t>& room, int64_t count);
 
 // Finds nodes for slots, trying the gentlest way first. It leaves the cluster as it found it.
 class Planner {
@@ -60,6 +63,11 @@ class Planner {
 
   // The new slots may be in place of those in `leaving`.
   Plan Find(int64_t count, Means means, std::set<int64_t> leaving = {});
+
+  // Keeps its plans to the nodes with this label.
+  void Confine(std::string key, std::string value) {
+    confined_ = {std::move(key), std::move(value)};
+  }
 
   // For the slot that has `own` there, or else for one more.
   Prospect ProspectOn(NodeIndex node, const Room* own = nullptr) const;
@@ -88,6 +96,7 @@ class Planner {
   void Evict(Draft& draft);
   void GatherOnClosest(Draft& draft, const Plan::Site& how);
   std::vector<NodeIndex> NodesToGatherOn(Draft& draft);
+  bool DoesAnotherGroupGatherOn(NodeIndex node) const;
   bool CouldEverFit(NodeIndex node, const Amounts& amounts) const;
   void KeepEmptiestDomains(const Draft& draft, std::vector<NodeIndex>& nodes) const;
   void Add(Draft& draft, NodeIndex node, const Amounts& amounts, Plan::Site how);
@@ -99,6 +108,7 @@ class Planner {
   std::minstd_rand& random_;
   Time now_;
   Preference prefer_;
+  std::optional<std::pair<std::string, std::string>> confined_;
   std::set<int64_t> leaving_;
   ExpectedDaemons daemons_{cluster_, now_};
 };

@@ -37,6 +37,10 @@ bool IsInABookedWindow(const Cluster& cluster, const api::Pod& pod, Time now) {
 
 }  // namespace
 
+const Profile& BuiltInProfileOf(const Cluster& cluster) {
+  return *cluster.State<ReservationState>().profiles.at(std::string(kBuiltInProfile));
+}
+
 const Profile& ProfileFor(const Hold& hold, const Profile& built_in) {
   const Likeness* like = hold.likeness();
   return like != nullptr && like->profile ? *like->profile : built_in;
@@ -92,11 +96,6 @@ Probe::Probe(Cluster& cluster, const Profile& profile, const api::Resources& siz
   if (own == placement) return;
   std::vector<Profile::Entry>& filters = narrowed_.emplace(profile).At(Point::kFilter);
   filters.insert(filters.begin(), {"placement", std::make_shared<Narrowing>(std::move(placement))});
-}
-
-Probe::Survey Probe::Look(const std::set<NodeIndex>& among) {
-  const std::vector<NodeIndex> nodes(among.begin(), among.end());
-  return Look(FeasibleNodes(cluster_.nodes(), nodes));
 }
 
 Probe::Survey Probe::Look(FeasibleNodes feasible_nodes) {

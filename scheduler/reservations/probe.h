@@ -24,6 +24,8 @@ bool IsStartupTaint(const Cluster& cluster, const api::Taint& taint);
 // Whether preemption is making room on the node for a pod that the hold doesn't outrank.
 bool IsBeingClearedForAnother(const Cluster& cluster, const std::string& node, const Hold& hold);
 
+const Profile& BuiltInProfileOf(const Cluster& cluster);
+
 // The profile that judges the hold's slots: that of the pod which they are like, or else
 // `built_in`.
 const Profile& ProfileFor(const Hold& hold, const Profile& built_in);
@@ -54,7 +56,7 @@ class Probe {
 
   Survey Look() { return Look(FeasibleNodes(cluster_.nodes())); }
   Survey Look(NodeIndex only) { return Look(FeasibleNodes(cluster_.nodes(), only)); }
-  Survey Look(const std::set<NodeIndex>& among);
+  Survey Look(Nodes among) { return Look(FeasibleNodes(cluster_.nodes(), among)); }
   bool Fits(NodeIndex node) { return !Look(node).open.empty(); }
   NodeIndex Best(Nodes nodes, std::minstd_rand& random);
 

@@ -2,17 +2,20 @@
 
 #include <algorithm>
 
-#include "scheduler/reservations/calendar/ends.h"
+#include "scheduler/reservations/calendar/calendar.h"
 
 namespace berth::scheduler {
 namespace {
 
 using Ending = Prospect::Ending;
 
-std::pair<Ending, Time> EndingOf(const api::Pod& pod, const Catalog& catalog, Time horizon) {
+std::pair<Ending, Time> EndingOf(const Cluster& cluster, const Resident& resident, Time horizon) {
+  const api::Pod& pod = *resident.pod;
   using Services = KindList<api::ReplicaSet, api::StatefulSet, api::ReplicationController>;
   const api::OwnerReference controller = pod.meta.controller.value_or(api::OwnerReference());
-  const std::optional<Time> end = Earliest(pod.meta.deleted, DeadlineOf(pod, catalog));
+  std::optional<Time> end = Earliest(pod.meta.deleted, DeadlineOf(pod, cluster.catalog));
+  if (const Transient* it = CalendarOf(cluster).Find(resident))
+    end = Earliest(end, it->EnforcedEnd());
   if (end && *end <= horizon) return {Ending::kInTime, *end};
   const bool serves = Services::Has({.name = controller.kind}) || controller.kind == "DaemonSet" ||
                       controller.kind == "Node";
@@ -42,7 +45,7 @@ Prospect Prospect::On(const Cluster& cluster, NodeIndex node, const Amounts& wan
   std::vector<std::pair<std::pair<Ending, Time>, const Resident*>> by_end;
   for (const Resident* it : ledger.PodsOn(node)) {
     const bool leaves_it_to_a_slot = it->slot && !ledger.FindRoom(*it->slot)->held.empty();
-    if (!leaves_it_to_a_slot) by_end.emplace_back(EndingOf(*it->pod, cluster.catalog, horizon), it);
+    if (!leaves_it_to_a_slot) by_end.emplace_back(EndingOf(cluster, *it, horizon), it);
   }
   std::ranges::stable_sort(by_end, {}, [](const auto& it) { return it.first; });
   for (const auto& [end, pod] : by_end) {

@@ -4,17 +4,11 @@
 #include <ranges>
 #include <utility>
 
-#include "api/time.h"
 #include "scheduler/reservations/allowance.h"
-#include "scheduler/reservations/calendar/booker.h"
-#include "scheduler/reservations/calendar/booking_verification.h"
-#include "scheduler/reservations/calendar/opening.h"
 #include "scheduler/reservations/calendar/window_limits.h"
+#include "scheduler/reservations/groups/hold_group.h"
 #include "scheduler/reservations/hold_on_delete.h"
-#include "scheduler/reservations/lifetime.h"
 #include "scheduler/reservations/next_pod.h"
-#include "scheduler/reservations/running_owners.h"
-#include "scheduler/reservations/slot_allocator.h"
 
 namespace berth::scheduler {
 namespace {
@@ -22,11 +16,6 @@ namespace {
 bool IsPastACap(const Cluster& cluster, const Hold& hold) {
   return hold.CountHeld() > 0 && hold.terms.PassesACap(HeldIn(cluster, hold.meta().ns, &hold),
                                                        WithOnePod(hold.spec().size));
-}
-
-// Room that is booked only after that will do for its slots.
-Outlook UntilTheEndOf(const Hold& hold) {
-  return {.window = {.until = hold.ends_at().value_or(kNever)}};
 }
 
 // A check passes over all pods of the namespace, so changes that come together share one.
@@ -43,13 +32,18 @@ void ReservationReconciler::Set(ReservationPtr reservation) {
   const auto [entry, is_new] = AllHolds(cluster_)[meta.ns].try_emplace(
       meta.uid, cluster_.ledger, cluster_.changes, AdoptionsOf(cluster_), CalendarOf(cluster_));
   Hold& hold = entry->second;
-  if (!is_new) Forget(hold);
+  if (!is_new) {
+    Forget(hold);
+    StrikeFromGroup(cluster_, hold);
+  }
   const bool is_edited = is_new || hold.meta().generation != meta.generation;
   if (hold.Observe(reservation) || is_edited) SuspectSlotsOf(hold);
   if (is_new) CalendarOf(cluster_).Enter(hold);
   if (is_edited && !is_new) surveys_.Hurry();
   OwnersOf(cluster_).Set(meta, hold.spec().owners);
+  EnlistInGroup(cluster_, hold);
   Admit(hold);
+  if (is_edited) ReviewGroupOf(hold);
 }
 
 void ReservationReconciler::SuspectSlotsOf(Hold& hold) {
@@ -71,10 +65,16 @@ void ReservationReconciler::Remove(const api::ObjectMeta& reservation) {
   surveys_.Hurry();
   hooks_.on_review(*hold);
   OnQuotaUseChanged(reservation.ns);
-  OwnersOf(cluster_).Remove(reservation.uid);
-  const auto in_namespace = AllHolds(cluster_).find(reservation.ns);
-  in_namespace->second.erase(in_namespace->second.find(reservation.uid));
-  if (in_namespace->second.empty()) AllHolds(cluster_).erase(in_namespace);
+  ReviewGroupOf(*hold);
+  EraseHold(cluster_, *hold);
+}
+
+void ReservationReconciler::ReviewGroupOf(const Hold& hold) {
+  if (!hold.spec().group) return;
+  for (Hold* member : HoldGroup::Of(cluster_, hold).members) {
+    member->needs_answer = true;
+    to_review_.insert(HoldRank::Of(*member));
+  }
 }
 
 // A hold's terms are part of its rank, so they change only between Forget and Admit.
@@ -87,8 +87,7 @@ void ReservationReconciler::Admit(Hold& hold) {
   if (hold.booking() && has_a_policy) quotas_to_check_.insert(hold.meta().ns);
 }
 
-void ReservationReconciler::Forget(const Hold& hold) {
-  const HoldRank rank = HoldRank::Of(hold);
+void ReservationReconciler::Forget(const HoldRank& rank) {
   to_review_.erase(rank);
   wanting_.erase(rank);
   alarms_.Set(rank, std::nullopt);
@@ -292,21 +291,6 @@ void ReservationReconciler::Step(Time now, Decisions& decisions) {
   }
 }
 
-void ReservationReconciler::ReviewAndStore(const HoldRank& rank, Time now, Decisions& decisions) {
-  Hold* hold = FindHold(cluster_, rank.ns, rank.uid);
-  if (hold == nullptr) return;  // Its rank changed with its booking while it waited for a review.
-  const int64_t asked_for = hold->remarks.headroom.to_ask_for;
-  const bool had_ended = hold->HasEnded();
-  Review(*hold, now);
-  // Later Reservations ask autoscalers only for the quota that this one leaves.
-  if (hold->remarks.headroom.to_ask_for != asked_for) OnQuotaUseChanged(rank.ns);
-  if (hold->HasEnded() && !had_ended) surveys_.Hurry();
-  surveys_.Follow(*hold);
-  hooks_.on_review(*hold);
-  decisions.emplace_back(StoreReservation{hold->meta().Key()});
-  if (hold->HasEnded() && hold->IsProvisional()) Remove(hold->meta());
-}
-
 void ReservationReconciler::RefreshTerms() {
   for (HoldsByUid& holds : AllHolds(cluster_) | std::views::values) {
     for (Hold& hold : holds | std::views::values) {
@@ -359,163 +343,6 @@ void ReservationReconciler::Survey(Hold& hold) {
   }
   hold.may_have_strays = hold.needs_rehearsal = hold.needs_answer = true;
   Admit(hold);
-}
-
-void ReservationReconciler::Verify(const std::string& node, Time now) {
-  const std::optional<NodeIndex> row = cluster_.nodes().FindRow(node);
-  if (!row) return;
-  // Spent slots must stop counting before any other is judged.
-  for (const auto& [hold, key] : TenantsOf(cluster_, *row))
-    SettleClaim(*hold, *hold->Find(key), now);
-  // What a window was promised comes before any slot that gathers.
-  if (cluster_.nodes().Find(node)) Regrow(*row, now, /*only_booked=*/true);
-  for (const Hold* hold : VerifySlotsOn(cluster_, *profile_, precedence_, *row, now)) {
-    to_review_.insert(HoldRank::Of(*hold));
-  }
-  if (cluster_.nodes().Find(node)) Regrow(*row, now, /*only_booked=*/false);
-  const auto is_gathering = [&](const SlotKey* it) {
-    return !cluster_.ledger.FindRoom(*it)->goal.empty();
-  };
-  if (std::ranges::any_of(cluster_.ledger.SlotsOn(*row), is_gathering)) hooks_.on_gathered(*row);
-}
-
-void ReservationReconciler::VerifyBookings(const std::string& node, Time now,
-                                           Decisions& decisions) {
-  BookingsVerdict verdict = VerifyBookingsOn(cluster_, *profile_, node, random_, now);
-  node_alarms_.Set(node, verdict.holds_until);
-  for (Preempt& preemption : verdict.preemptions) hooks_.evict(std::move(preemption), now);
-  for (const Hold* hold : verdict.late) to_review_.insert(HoldRank::Of(*hold));
-  if (verdict.broken == nullptr) return;
-
-  // Before another booking on the node is judged beside it.
-  const auto count_booked = [&] { return CalendarOf(cluster_).PageOf(node).bookings.size(); };
-  const size_t before = count_booked();
-  verdict.broken->is_doubted = true;
-  ReviewAndStore(HoldRank::Of(*verdict.broken), now, decisions);
-  if (count_booked() < before) suspect_nodes_.insert(node);
-}
-
-// Before any review, in which another hold could place a slot in that room.
-void ReservationReconciler::Regrow(NodeIndex node, Time now, bool only_booked) {
-  const auto has_undersized = [&](const SlotKey* it) {
-    const Hold::Slot* slot = FindSlot(cluster_, *it);
-    return slot != nullptr && slot->undersized;
-  };
-  if (std::ranges::none_of(cluster_.ledger.SlotsOn(node), has_undersized)) return;
-  const Hold* last = nullptr;
-  for (const auto& [hold, key] : TenantsOf(cluster_, node)) {
-    if (!hold->Find(key)->undersized || !hold->reservation().errors.empty() || hold == last)
-      continue;
-    if (only_booked && !hold->booking()) continue;
-    last = hold;
-    precedence_.GiveTurns(*hold, *profile_, now);
-    Calendar::View view(CalendarOf(cluster_));
-    view.Set(UntilTheEndOf(*hold), node);
-    SlotAllocator(cluster_, ProfileFor(*hold, *profile_), *hold, random_, now).RegrowOn(node);
-    to_review_.insert(HoldRank::Of(*hold));
-  }
-}
-
-void ReservationReconciler::Review(Hold& hold, Time now) {
-  Forget(hold);
-  std::optional<Time> alarm;
-  for (const Hold::Slot& slot : hold.slots() | std::views::values) {
-    alarm = Earliest(alarm, SettleClaim(hold, slot, now));
-  }
-  ReviseWindow(cluster_, ProfileFor(hold, *profile_), hold, random_, now);
-  if (hold.HasEnded() && IsWantedAgain(cluster_, hold, now)) {
-    hold.Resume();
-    hold.needs_answer = true;
-    surveys_.Request(hold);
-    return Admit(hold);
-  }
-  if (hold.spec().replaces && !hold.HasEnded()) hold.RunClock(IsClockRunning(cluster_, hold), now);
-  if (hold.HasEnded() || EndIfOver(cluster_, *profile_, hold, now)) {
-    hold.DropUnpromised();
-    return WakeAt(hold, alarm);
-  }
-
-  hold.remarks.headroom = {};
-  hold.remarks.fit_nowhere = 0;
-  hold.remarks.daemons_awaited_until.reset();
-  if (hold.spec().firm || hold.booking())
-    alarm = Earliest(alarm, KeepBooking(cluster_, ProfileFor(hold, *profile_), hold, random_, now));
-  if (!hold.reservation().errors.empty()) {
-    hold.remarks.problem = {"InvalidSpec", api::ToString(hold.reservation().errors)};
-  } else if (hold.spec().firm) {
-    if (hold.needs_answer) to_review_.insert(HoldRank::Of(hold));
-    if (IsLate(hold, now)) wanting_[HoldRank::Of(hold)] = {};
-  } else if (const Time start = hold.Start(); hold.spec().start_at && now < start) {
-    hold.remarks.problem = {"Upcoming", "it holds nothing until " + api::FormatTime(start)};
-    alarm = Earliest(alarm, start);
-    hold.DropUnpromised();  // It may have been put off just as it began.
-  } else {
-    AllocateSlots(hold, now);
-    for (const std::optional<Time> due : {{hold.next_eviction},
-                                          {hold.next_move},
-                                          hold.next_regathering,
-                                          hold.remarks.daemons_awaited_until,
-                                          EndOfPatience(cluster_, hold)}) {
-      if (due > now) alarm = Earliest(alarm, due);
-    }
-  }
-  WakeAt(hold, Earliest(alarm, hold.Close()));
-}
-
-void ReservationReconciler::AllocateSlots(Hold& hold, Time now) {
-  const Profile& profile = ProfileFor(hold, *profile_);
-  if (WantsRoom(hold)) precedence_.GiveTurns(hold, *profile_, now);
-  std::optional<Calendar::View> until_its_end;
-  if (hold.ends_at() && WantsRoom(hold) && CalendarOf(cluster_).HasBookings())
-    until_its_end.emplace(CalendarOf(cluster_), UntilTheEndOf(hold));
-  TakeInRunningOwners(cluster_, profile, hold);
-  JudgeByRehearsal(cluster_, profile, hold, now);
-  Allocation outcome = SlotAllocator(cluster_, profile, hold, random_, now).Run();
-  for (Preempt& preemption : outcome.preemptions) hooks_.evict(std::move(preemption), now);
-  for (const Hold* displaced : outcome.displaced) to_review_.insert(HoldRank::Of(*displaced));
-  suspect_nodes_.merge(outcome.gathering_on);
-  if (outcome.wants && until_its_end) outcome.wants = Amounts();
-  if (outcome.wants) wanting_[HoldRank::Of(hold)] = std::move(*outcome.wants);
-}
-
-// Spends a Once slot whose pod is bound, and judges a promise that an earlier leader made. Returns
-// when to judge that again.
-std::optional<Time> ReservationReconciler::SettleClaim(Hold& hold, const Hold::Slot& slot,
-                                                       Time now) {
-  if (hold.IsPool() || hold.IsSpent(slot)) return std::nullopt;
-  std::vector<const Resident*> pods = hold.RoomOf(slot).pods;
-  std::erase_if(pods, [&](const Resident* it) {
-    return it->pod->meta.uid != slot.pod_uid && hold.IsLauncher(*it->pod);
-  });
-  const auto bound =
-      std::ranges::find_if(pods, [](const Resident* it) { return !it->pod->node_name().empty(); });
-  if (bound != pods.end()) {
-    hold.Promise(slot.id, (*bound)->pod->meta);
-    hold.Spend(slot.id);
-    return std::nullopt;
-  }
-  if (slot.pod_uid.empty() || !pods.empty()) return std::nullopt;  // Open, or being bound.
-
-  const bool is_pending = HoldsRoom(cluster_, hold, slot);
-  // After such a close the room is the next window's, and its shield keeps a late Binding out.
-  const bool has_closed = hold.ends_at() && hold.Close() <= now;
-  if (is_pending && hold.IsInherited(slot) && !has_closed && now < hold.InheritedUntil(slot, now)) {
-    inherited_promises_[slot.pod_uid].insert(hold.KeyOf(slot));
-    return hold.InheritedUntil(slot, now);
-  }
-  const Resident* resident = cluster_.ledger.FindPod(slot.pod_uid);
-  const bool went_elsewhere =
-      resident != nullptr &&
-      (resident->pod->node_name() != slot.node ||
-       SlotClaimedBy(*resident->pod).value_or(hold.KeyOf(slot)) != hold.KeyOf(slot));
-  if (is_pending || went_elsewhere) {
-    hold.Reopen(slot.id);
-    suspect_nodes_.insert(slot.node);
-    to_review_.insert(HoldRank::Of(hold));
-  } else {
-    hold.Spend(slot.id);  // For all we know, the pod ran here.
-  }
-  return std::nullopt;
 }
 
 }  // namespace berth::scheduler

@@ -65,7 +65,9 @@ class ReservationReconciler {
  private:
   void SuspectSlotsOf(Hold& hold);
   void Admit(Hold& hold);
-  void Forget(const Hold& hold);
+  void Forget(const Hold& hold) { Forget(HoldRank::Of(hold)); }
+  void Forget(const HoldRank& rank);
+  void ReviewGroupOf(const Hold& hold);
   void WakeAt(const Hold& hold, std::optional<Time> time) { alarms_.Set(HoldRank::Of(hold), time); }
   void RefreshTerms();
   void ReviewAllThatWant();
@@ -77,6 +79,7 @@ class ReservationReconciler {
   void VerifyBookings(const std::string& node, Time now, Decisions& decisions);
   void Regrow(NodeIndex node, Time now, bool only_booked);
   void ReviewAndStore(const HoldRank& rank, Time now, Decisions& decisions);
+  void ReviewInFirmGroup(Hold& hold, Time now);
   void Review(Hold& hold, Time now);
   void AllocateSlots(Hold& hold, Time now);
   std::optional<Time> SettleClaim(Hold& hold, const Hold::Slot& slot, Time now);

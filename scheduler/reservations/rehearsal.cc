@@ -40,6 +40,11 @@ bool MayClash(const Likeness& a, const Likeness& b, bool are_volumes_scarce) {
          (are_volumes_scarce && !b.claims.empty());
 }
 
+bool HeedsOtherPods(const Likeness& like) {
+  const api::Pod::Spec& pod = like.pod.spec;
+  return !pod.affinity.empty() || !pod.spread.empty() || !pod.ports.empty() || !like.claims.empty();
+}
+
 bool DrawsOnExistingVolumes(const Likeness& like, const Catalog& catalog) {
   return std::ranges::any_of(like.claims, [&](const api::ClaimTemplate& it) {
     const auto its_class = catalog.Find<api::StorageClass>(
@@ -65,11 +70,13 @@ void Rehearsal::SeatRivals(bool lesser) {
   const bool are_volumes_scarce = DrawsOnExistingVolumes(own, cluster_.catalog);
   for (const Hold& other :
        AllHolds(cluster_) | std::views::values | std::views::join | std::views::values) {
-    if (other.likeness() == nullptr || &other == &hold_ ||
-        !MayClash(own, *other.likeness(), are_volumes_scarce) ||
-        (HoldRank::Of(other) > HoldRank::Of(hold_)) != lesser) {
-      continue;
-    }
+    if (other.likeness() == nullptr || &other == &hold_) continue;
+    // The pods of a group may also seek each other.
+    const bool matters = AreInOneGroup(other, hold_)
+                             ? !lesser && (HeedsOtherPods(own) || HeedsOtherPods(*other.likeness()))
+                             : MayClash(own, *other.likeness(), are_volumes_scarce) &&
+                                   (HoldRank::Of(other) > HoldRank::Of(hold_)) == lesser;
+    if (!matters) continue;
     SupposedPods& theirs = rivals_.emplace_back(cluster_, ProfileFor(other, profile_), other);
     for (const Hold::Slot* slot : IdleSlotsOf(cluster_, other)) {
       if (!slot->unsuitable_since) theirs.Seat(theirs.Next(), other.KeyOf(*slot), slot->size);
@@ -105,8 +112,9 @@ const Hold::Slot* Rehearsal::FirstThatSuits(const api::Pod& pod,
   probe.NeedNoPodPlace();
   if (slots.front()->gathering || probe.Fits(node_of(slots.front()))) return slots.front();
 
-  const auto nodes = slots | std::views::transform(node_of);
-  const std::vector<NodeIndex> open = probe.Look({nodes.begin(), nodes.end()}).open;
+  std::set<NodeIndex> nodes;
+  for (const Hold::Slot* it : slots) nodes.insert(node_of(it));
+  const std::vector<NodeIndex> open = probe.Look(std::vector(nodes.begin(), nodes.end())).open;
   const auto found = std::ranges::find_if(slots, [&](const Hold::Slot* it) {
     return it->gathering || std::ranges::binary_search(open, node_of(it));
   });

@@ -9,9 +9,6 @@
 namespace berth::scheduler {
 namespace {
 
-// How long victims may take to show as terminating, and how often stubborn ones are looked at.
-constexpr Duration kEvictionPatience = std::chrono::seconds(10);
-
 // How long a slot that has nowhere to go keeps room that its owners can't use.
 constexpr Duration kPatienceWithANode = std::chrono::minutes(10);
 
@@ -112,7 +109,7 @@ Allocation SlotAllocator::Run() {
 int64_t SlotAllocator::CountHelpedByNodes() const {
   if (!hold_.spec().placement.node_name.empty() || !hold_.MayPlace()) return 0;
   const int64_t unheld = std::ranges::count_if(hold_.UnspentSlots(), [&](const Hold::Slot& it) {
-    return it.gathering || (!it.IsHeld() && hold_.IsIdle(it));
+    return it.gathering ? !hold_.IsRipe(it) : !it.IsHeld() && hold_.IsIdle(it);
   });
   return hold_.remarks.headroom.to_ask_for + std::max<int64_t>(unheld - hold_.CountSpare(), 0);
 }
@@ -154,7 +151,9 @@ void SlotAllocator::RetryEviction() {
   if (!hold_.terms.may_preempt || now_ < hold_.next_eviction) return;
   for (const Hold::Slot& slot : hold_.UnspentSlots()) {
     const NodeIndex node = hold_.RoomOf(slot).node;
-    if (!slot.gathering || IsClosedTo(cluster_.nodes().At(node), hold_.spec().placement)) continue;
+    if (!slot.gathering || hold_.IsRipe(slot) ||
+        IsClosedTo(cluster_.nodes().At(node), hold_.spec().placement))
+      continue;
     const auto pods = cluster_.ledger.PodsOn(node);
     if (std::ranges::any_of(pods, [](const Resident* it) { return it->pod->preempted; })) continue;
     const bool has_lesser_pods = std::ranges::any_of(

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "api/autoscaling.h"
+#include "scheduler/reservations/groups/hold_group.h"
 #include "scheduler/reservations/slot_room.h"
 #include "scheduler/reservations/slot_size.h"
 #include "scheduler/reservations/slot_verification.h"
@@ -24,9 +25,15 @@ bool PlainlyLacksRoom(const Ledger& ledger, NodeIndex node, const api::Resources
   });
 }
 
+// That of a group's member is the whole group's.
+bool MayChangeItsDomain(const Hold& hold) {
+  return !hold.spec().pack_by.empty() && !hold.spec().group;
+}
+
 }  // namespace
 
 void Carry(const Plan& plan, Cluster& cluster, Hold& hold, Allocation& allocation) {
+  const bool is_forming = IsForming(cluster, hold);
   for (const Plan::Site& site : plan.sites) {
     if (site.displaces) {
       for (const auto& [other, key] : TenantsOf(cluster, *cluster.nodes().Find(site.node))) {
@@ -34,10 +41,11 @@ void Carry(const Plan& plan, Cluster& cluster, Hold& hold, Allocation& allocatio
         // Of two that gather, the higher is served first anyway.
         if (!MayDisplace(hold, *other, slot) || (site.gathering && slot.gathering)) continue;
         other->Drop(key.id);
-        allocation.displaced.insert(other);
+        allocation.to_review.insert(other);
       }
     }
-    hold.Place(site.node, site.gathering);
+    const int64_t id = hold.Place(site.node, site.gathering || is_forming);
+    if (is_forming && !site.gathering) hold.Ripen(id);
     if (site.gathering) allocation.gathering_on.insert(site.node);
   }
   std::ranges::copy(plan.preemptions, std::back_inserter(allocation.preemptions));
@@ -137,7 +145,7 @@ SlotMover::Ids SlotMover::Movable(const Ids& among, bool in_trouble) const {
 
 Plan SlotMover::PlanMove(const Ids& leaving, Means means) {
   // Packed slots can change their domain, but only all together.
-  if (!hold_.spec().pack_by.empty() && leaving.size() == hold_.slots().size()) {
+  if (MayChangeItsDomain(hold_) && leaving.size() == hold_.slots().size()) {
     Plan afresh = planner_.Find(std::ssize(leaving), Means::kFreeRoomAfresh, leaving);
     if (afresh.sites.size() == leaving.size()) return afresh;
   }
@@ -157,7 +165,7 @@ bool SlotMover::Move(const Ids& leaving, const Plan& plan) {
   if (plan.sites.empty()) return false;
   const auto count_sound = [&] {
     return std::ranges::count_if(hold_.UnspentSlots(), [&](const Hold::Slot& it) {
-      return it.IsHeld() && it.size == hold_.spec().size;
+      return (it.IsHeld() || hold_.IsRipe(it)) && it.size == hold_.spec().size;
     });
   };
   const int64_t sound_before = count_sound();
@@ -182,7 +190,7 @@ bool SlotMover::Move(const Ids& leaving, const Plan& plan) {
 void SlotMover::MoveGatherers() {
   Ids gathering;
   for (const Hold::Slot& slot : hold_.slots() | std::views::values) {
-    if (slot.gathering) gathering.insert(slot.id);
+    if (slot.gathering && !hold_.IsRipe(slot)) gathering.insert(slot.id);
   }
   if (gathering.empty() || !hold_.spec().placement.node_name.empty())
     return hold_.next_regathering.reset();
@@ -197,7 +205,7 @@ void SlotMover::MoveGatherers() {
 void SlotMover::Regather() {
   std::vector<std::pair<Prospect, int64_t>> doubtful;
   for (const Hold::Slot& slot : hold_.UnspentSlots()) {
-    if (!slot.gathering || !hold_.IsIdle(slot)) continue;
+    if (!slot.gathering || hold_.IsRipe(slot) || !hold_.IsIdle(slot)) continue;
     const Room& room = hold_.RoomOf(slot);
     const Prospect prospect = planner_.ProspectOn(room.node, &room);
     if (prospect.ending != Prospect::Ending::kInTime) doubtful.emplace_back(prospect, slot.id);
@@ -242,7 +250,7 @@ void SlotMover::Relieve(Allowance& allowance) {
 }
 
 bool SlotMover::Repack(int64_t count) {
-  if (hold_.spec().pack_by.empty() || hold_.slots().empty() || !hold_.IsWhollyIdle() ||
+  if (!MayChangeItsDomain(hold_) || hold_.slots().empty() || !hold_.IsWhollyIdle() ||
       now_ < hold_.next_move)
     return false;
   const auto ids = hold_.slots() | std::views::keys;

@@ -10,10 +10,13 @@
 
 namespace berth::scheduler {
 
+// How long victims may take to show as terminating, and how often stubborn ones are looked at.
+inline constexpr Duration kEvictionPatience = std::chrono::seconds(10);
+
 // What the placing of slots means for the rest of the cluster.
 struct Allocation {
   std::vector<Preempt> preemptions;
-  std::set<const Hold*> displaced;
+  std::set<const Hold*> to_review;
   std::set<std::string> gathering_on;  // Nodes whose free room has yet to be shared out.
   std::optional<Amounts> wants;        // What a node must have free to be worth another try.
 };

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "api/autoscaling.h"
+#include "scheduler/reservations/groups/hold_group.h"
 #include "scheduler/reservations/probe.h"
 #include "scheduler/reservations/slot_room.h"
 #include "scheduler/reservations/slot_size.h"
@@ -133,13 +134,13 @@ bool MayGoOnGathering(Cluster& cluster, const Profile& profile, const Hold& hold
          StandingOf(cluster, profile, hold, slot) != Standing::kBarred;
 }
 
-// Returns whether the slot is now whole.
+// Returns whether the slot now has all its room.
 bool GatherFreeRoom(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::Slot& slot) {
   // Its room is counted as that pod's.
   if (DyingPredecessorOf(cluster, hold) != nullptr) return false;
   const Standing standing = StandingOf(cluster, profile, hold, slot);
   if (standing == Standing::kFits) {
-    hold.Complete(slot.id);
+    IsForming(cluster, hold) ? hold.Ripen(slot.id) : hold.Complete(slot.id);
     return true;
   }
   if (standing == Standing::kCrowded && hold.spec().replaces) NoteIntrusion(hold, slot);
@@ -155,8 +156,8 @@ bool GatherFreeRoom(Cluster& cluster, const Profile& profile, Hold& hold, const 
   return false;
 }
 
-// Has the slot gather what the pods that outrank it leave, and says whether it is now whole.
-bool GatherInTurn(Cluster& cluster, const Profile& profile, Precedence& precedence, Hold& hold,
+// Has the slot gather what the pods that outrank it leave.
+void GatherInTurn(Cluster& cluster, const Profile& profile, Precedence& precedence, Hold& hold,
                   const Hold::Slot& slot, Time now) {
   const NodeIndex node = hold.RoomOf(slot).node;
   precedence.GiveTurns(hold, profile, now, node);
@@ -171,7 +172,6 @@ bool GatherInTurn(Cluster& cluster, const Profile& profile, Precedence& preceden
   const bool has_changed = leaves_room && !is_whole ? hold.giving_way.insert(slot.id).second
                                                     : hold.giving_way.erase(slot.id) != 0;
   if (has_changed) cluster.changes.push_back({Change::Kind::kRoomFreed, node});
-  return is_whole;
 }
 
 Amounts IdleOn(const Ledger& ledger, NodeIndex node) {
@@ -209,7 +209,11 @@ std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Prece
   const auto is_gathering = [](const auto& it) { return it.first->Find(it.second)->gathering; };
   std::erase_if(whole, is_gathering);
   std::erase_if(gathering, std::not_fn(is_gathering));
-  for (const auto& [hold, key] : gathering) hold->Gather(key.id, {});
+  std::set<SlotKey> were_ripe;
+  for (const auto& [hold, key] : gathering) {
+    if (hold->IsRipe(*hold->Find(key))) were_ripe.insert(key);
+    hold->Gather(key.id, {});
+  }
   DaemonsOf(cluster).NominateOn(cluster, profile, node);
 
   std::vector<Hold*> changed;
@@ -238,8 +242,10 @@ std::vector<Hold*> VerifySlotsOn(Cluster& cluster, const Profile& profile, Prece
     return true;
   });
   for (const auto& [hold, key] : gathering) {
-    const bool is_whole = GatherInTurn(cluster, profile, precedence, *hold, *hold->Find(key), now);
-    if (is_whole || hold->spec().replaces) changed.push_back(hold);
+    const Hold::Slot& slot = *hold->Find(key);
+    GatherInTurn(cluster, profile, precedence, *hold, slot, now);
+    if (!slot.gathering || hold->IsRipe(slot) != were_ripe.contains(key) || hold->spec().replaces)
+      changed.push_back(hold);
   }
   const bool gives_way =
       std::ranges::any_of(gathering, [](const auto& it) { return !it.first->giving_way.empty(); });

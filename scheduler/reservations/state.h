@@ -25,8 +25,9 @@ struct ReservationState {
       : adoptions(cluster.ledger), shield_pods(cluster.ledger, CalendarOf(cluster)) {}
 
   Adoptions adoptions;
-  std::map<std::string, HoldsByUid> holds;  // By namespace.
-  OwnerIndex owners;                        // Of `holds`.
+  std::map<std::string, HoldsByUid> holds;              // By namespace.
+  OwnerIndex owners;                                    // Of `holds`.
+  std::map<std::string, std::set<std::string>> groups;  // UIDs of `holds`, by GroupKeyOf.
   ShieldPodSet shield_pods;
   WaitingDaemons daemons;
   std::vector<std::string> startup_taints;     // An admin's, beside the well-known ones.
@@ -40,6 +41,16 @@ auto& OwnersOf(auto& cluster) { return cluster.template State<ReservationState>(
 auto& ShieldPodsOf(auto& cluster) { return cluster.template State<ReservationState>().shield_pods; }
 auto& AdoptionsOf(auto& cluster) { return cluster.template State<ReservationState>().adoptions; }
 auto& DaemonsOf(auto& cluster) { return cluster.template State<ReservationState>().daemons; }
+
+// Empty unless it is in a group.
+inline std::string GroupKeyOf(const Hold& hold) {
+  return hold.spec().group ? hold.meta().ns + "/" + hold.spec().group->name : "";
+}
+
+inline bool AreInOneGroup(const Hold& a, const Hold& b) {
+  return a.spec().group && b.spec().group && a.spec().group->name == b.spec().group->name &&
+         a.meta().ns == b.meta().ns;
+}
 
 auto HoldsIn(auto& cluster, const std::string& ns) {
   auto* holds = api::Find(AllHolds(cluster), ns);

@@ -28,7 +28,7 @@ void Surveys::Remove(const Hold& hold) {
 void Surveys::Follow(const Hold& hold) {
   const Key key(hold.meta().ns, hold.meta().uid);
   const bool is_over = hold.HasEnded() && hold.end() != Hold::Phase::kClaimed;
-  if (!is_over && (hold.answer.refusal || hold.answer.edit_refusal)) {
+  if (!is_over && hold.IsRefused()) {
     all_.insert(key);
     refused_.insert(key);
   } else if (refused_.erase(key) != 0 && !hold.spec().like && !hold.spec().adopt) {

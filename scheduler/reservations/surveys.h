@@ -9,10 +9,10 @@
 
 namespace berth::scheduler {
 
-// Says when to look afresh at the holds that have `like` or `adopt`, or that the calendar has
-// refused. Almost any change in the cluster may bear on them, so instead of telling which does, all
-// are surveyed in a round soon after any. The pause after a round grows with the time that it took,
-// so they starve no other work.
+// Says when to look afresh at the holds that have `like` or `adopt`, or that were refused a booking
+// or their group's room. Almost any change in the cluster may bear on them, so instead of telling
+// which does, all are surveyed in a round soon after any. The pause after a round grows with the
+// time that it took, so they starve no other work.
 class Surveys {
  public:
   // Has the hold surveyed at once, and in every round, if it is of that sort.

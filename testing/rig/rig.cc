@@ -75,6 +75,7 @@ void Rig::Restart() {
   shield_pod_writes.clear();
   unwritten_.clear();
   unmade_.clear();
+  undeleted_.clear();
   engine = std::make_unique<Engine>(ProgramPlugins(),
                                     profiles_.try_emplace("berth", BuiltInProfile()).first->second);
   engine->Get<Reservations>().UseShields("berth-system", shields_);
@@ -99,7 +100,7 @@ void Rig::Settle() {
       }
     } else if (!hold_shield_pods && !shield_pod_writes.empty()) {
       FinishShieldPodWrite();
-    } else if (!hold_writes && !(unwritten_.empty() && unmade_.empty())) {
+    } else if (!hold_writes && !(unwritten_.empty() && unmade_.empty() && undeleted_.empty())) {
       WriteStatuses();
     } else if (!hold_binds && !binds.empty()) {
       FinishBind();
@@ -264,6 +265,10 @@ void Rig::Carry(const StoreReservation& store) {
   unwritten_.insert(store.key.substr(store.key.find('/') + 1));
 }
 
+void Rig::Carry(const StartGathering& gathering) {
+  std::ranges::copy(gathering.group, std::back_inserter(unmade_));
+}
+
 void Rig::Carry(const FindShieldPod& seek) {
   if (!shield_pods.contains(seek.shield_pod.meta.name))
     engine->Get<Reservations>().ShieldPodMissing(seek.shield_pod);
@@ -283,6 +288,9 @@ void Rig::Publish(api::Reservation& reservation) {
 }
 
 void Rig::WriteStatuses() {
+  for (const std::string& name : std::exchange(undeleted_, {})) {
+    if (const auto gone = reservations.extract(name)) engine->Remove(gone.mapped());
+  }
   for (api::Reservation& made : std::exchange(unmade_, {})) {
     made.meta.uid = made.meta.name;
     made.meta.generation = 1;

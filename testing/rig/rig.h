@@ -114,6 +114,8 @@ class Rig {
   void Carry(const ReportUnscheduled& report);
   void Carry(const StoreReservation& store);
   void Carry(const StartHold& hold) { unmade_.push_back(*hold.reservation); }
+  void Carry(const StartGathering& gathering);
+  void Carry(const DeleteReservation& deletion) { undeleted_.push_back(deletion.reservation.name); }
   void Carry(const ReportNoHold& report) { why_not_held.push_back(report.why); }
   void Carry(const CreateShieldPod& raise) { shield_pod_writes.emplace_back(raise); }
   void Carry(const EvictPod& eviction);
@@ -130,6 +132,7 @@ class Rig {
   std::map<std::string, std::function<void()>> lookups_;  // Each applies one object.
   std::set<std::string> unwritten_;
   std::vector<api::Reservation> unmade_;
+  std::vector<std::string> undeleted_;
   int version_ = 0;
   bool shields_;
 };

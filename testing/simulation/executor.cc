@@ -133,6 +133,27 @@ void Executor::Start(const StartHold& hold) {
                 {});
 }
 
+void Executor::Start(const StartGathering& gathering) {
+  if (gathering.group.empty()) return;
+  StartGathering rest = gathering;
+  rest.group.erase(rest.group.begin());
+  EnsureCreated([this, it = gathering.group[0]] { return CreateHold(world_, it); },
+                [this, rest](const Result<std::string>& uid) {
+                  if (uid) Start(rest);
+                },
+                {});
+}
+
+void Executor::Start(const DeleteReservation& deletion) {
+  const auto erase = [this, deletion] {
+    world_.store.Erase<api::Reservation>(deletion.reservation);
+    return Result<>();
+  };
+  Call("delete " + deletion.reservation.name, erase, [this, deletion](const Result<>& reply) {
+    if (HasFailed(reply)) After(std::chrono::seconds(2), [this, deletion] { Start(deletion); });
+  });
+}
+
 void Executor::Start(const CreateShieldPod& raise) {
   const auto raising = std::make_shared<Raising>(Raising{raise.shield_pod});
   raisings_.push_back(raising);

@@ -54,6 +54,8 @@ class Executor {
   void Start(const ReportUnscheduled& report);
   void Start(const StoreReservation& store) { reservations_.Enqueue(store.key); }
   void Start(const StartHold& hold);
+  void Start(const StartGathering& gathering);
+  void Start(const DeleteReservation& deletion);
   void Start(const CreateShieldPod& raise);
   void Start(const FindShieldPod& seek);
   void Start(const DeleteShieldPod& drop);

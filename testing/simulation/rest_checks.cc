@@ -184,7 +184,8 @@ Facts FactsOf(const Engine& engine) {
     }
   }
   facts.insert(fmt::format("{} pods are parked and {} gated",
-                           engine.queue().CountIn(QueuedPod::State::kParked),
+                           engine.queue().CountIn(QueuedPod::State::kParked) +
+                               engine.queue().CountIn(QueuedPod::State::kFollowing),
                            engine.queue().CountIn(QueuedPod::State::kGated)));
   AddFactsOfHolds(cluster, facts);
   return facts;

@@ -7,6 +7,7 @@
 #include "api/time.h"
 #include "scheduler/reservations/calendar/earliest_start.h"
 #include "scheduler/reservations/calendar/window_limits.h"
+#include "scheduler/reservations/groups/group_booking.h"
 
 namespace berth::scheduler {
 namespace {
@@ -43,6 +44,12 @@ void ReviseEnd(Cluster& cluster, Hold& hold, Time now) {
   hold.SetEnd(wished == kNever ? std::nullopt : std::optional(wished));
 }
 
+BookingTerms Delayed(BookingTerms terms, Duration delay) {
+  terms.start += delay;
+  if (terms.end) *terms.end += delay;
+  return terms;
+}
+
 Hold::Problem NoWorkload(const Hold& hold) {
   return hold.workload_problem.value_or(
       Hold::Problem{"WorkloadNotFound", "its workload is unknown"});
@@ -66,6 +73,12 @@ void Booker::Answer() {
 
   if (!refusal) hold_.answer.refusal.reset();
   (is_edit ? hold_.answer.edit_refusal : hold_.answer.refusal) = refusal;
+}
+
+std::optional<Hold::Problem> Booker::Propose(Duration delay) {
+  const Terms terms = Delayed(hold_.Wish(), delay);
+  if (terms.end.value_or(terms.start) > api::kLastTime) return {{"NoRoom", "that is too late"}};
+  return TryToBook(terms);
 }
 
 std::optional<Hold::Problem> Booker::TryToBook(const Terms& wish) {
@@ -162,7 +175,7 @@ std::string Booker::WhatKeepDoes(const Terms& wish) {
   return " An earlier Reservation has atEnd: Keep, so its pods may stay in that room for ever.";
 }
 
-std::optional<Time> Booker::EarliestStart(const Terms& wish) {
+std::vector<Duration> Booker::LikelyDelays(const Terms& wish) {
   std::optional<Duration> length;
   if (wish.end) length = *wish.end - wish.start;
   Outlook ahead = OutlookOn(wish);
@@ -171,12 +184,20 @@ std::optional<Time> Booker::EarliestStart(const Terms& wish) {
   if (hold_.terms.may_preempt) ahead.preemptors = {&hold_};
 
   const WindowLimits limits = WindowLimits::For(cluster_, hold_, /*is_new=*/true, now_);
+  std::vector<Duration> delays;
   for (const Time start :
        LikelyStarts(cluster_, profile_, ahead, RoomEnds(wish) == kNever ? std::nullopt : length,
                     limits.Openings(hold_, length))) {
-    Terms later = wish;
-    later.start = start;
-    if (length) later.end = start + *length;
+    delays.push_back(start - wish.start);
+  }
+  return delays;
+}
+
+std::optional<Time> Booker::EarliestStart(const Terms& wish) {
+  const WindowLimits limits = WindowLimits::For(cluster_, hold_, /*is_new=*/true, now_);
+  for (const Duration delay : LikelyDelays(wish)) {
+    const Terms later = Delayed(wish, delay);
+    const Time start = later.start;
     if (later.end.value_or(start) > api::kLastTime || limits.WhyNot(hold_, later)) continue;
     const WindowPlan plan = PlanGently(OutlookOn(later));
     if (plan.IsWhole() && !limits.WhyNotOn(plan.nodes, hold_, {start, RoomEnds(later)}))
@@ -233,8 +254,10 @@ void ReviseWindow(Cluster& cluster, const Profile& profile, Hold& hold, std::min
   if (!hold.booking() && cluster.ledger.RoomsOf(hold.meta().uid).empty()) hold.SetEnd(std::nullopt);
   if (!std::exchange(hold.needs_answer, false) || is_over) return;
   hold.is_doubted |= hold.booking() && hold.answer.refusal;
-  if (hold.booking() || hold.Expiry().value_or(kNever) > now)
-    Booker(cluster, profile, hold, random, now).Answer();
+  if (!hold.booking() && hold.Expiry().value_or(kNever) <= now) return;
+  if (!hold.booking() && hold.spec().group && !HoldGroup::Of(cluster, hold).IsFormed())
+    return BookGroup(cluster, HoldGroup::Of(cluster, hold), random, now);
+  Booker(cluster, profile, hold, random, now).Answer();
 }
 
 }  // namespace berth::scheduler

@@ -17,6 +17,13 @@ class Booker {
   // Books what the spec asks for, if that differs from what is booked and there is room.
   void Answer();
 
+  // For a hold without a booking: books what the spec asks for, but that much later, or says why
+  // not.
+  std::optional<Hold::Problem> Propose(Duration delay);
+
+  // The first few delays after which there may be room.
+  std::vector<Duration> LikelyDelays(const api::Reservation::Booking::Terms& wish);
+
   // Finds other nodes for the slots that have lost theirs, or takes the promise back.
   void Repair();
 

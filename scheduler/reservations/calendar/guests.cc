@@ -34,8 +34,9 @@ std::optional<NodeIndex> BestOf(Cycle& cycle, Nodes nodes) {
 }
 
 bool IsGatheringForLater(const Page::Slot& slot, Time end) {
-  const api::Reservation::Spec& spec = slot.hold->spec();
-  return !slot.goal.empty() && spec.start_at && end <= *spec.start_at;
+  const std::optional<Time> needed =
+      std::max(slot.hold->spec().start_at, slot.hold->in_group().room_expected);
+  return !slot.goal.empty() && needed && end <= *needed;
 }
 
 class Backfill : public Plugin {

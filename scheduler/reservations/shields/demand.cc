@@ -24,17 +24,6 @@ bool SelectsItsLike(const api::AffinityTerm& term, const api::Pod& pod) {
   return may_see_it && term.selector && term.selector->Matches(pod.meta.labels);
 }
 
-// Returns whether that narrowed anything.
-bool KeepToVolumesOf(const api::Pod& pod, const Catalog& catalog, api::Placement& placement) {
-  const api::Placement before = placement;
-  for (const api::PodVolumes::Claim& it : pod.spec.volumes.claims) {
-    const auto claim = catalog.Find<api::PersistentVolumeClaim>(pod.meta.ns, it.name);
-    const auto volume = claim ? catalog.Find<api::PersistentVolume>(claim->volume_name) : nullptr;
-    if (volume && volume->node_affinity) placement.Require(*volume->node_affinity);
-  }
-  return placement != before;
-}
-
 // Slots are invisible, so where the pods avoid each other, the shields of `group` do. Pod Security
 // allows a shield no host port, and avoiding the pods that have it comes to the same.
 std::vector<api::AffinityTerm> AffinityLike(const api::Pod& pod, const std::string& group) {
@@ -125,8 +114,7 @@ bool FitsAVirtualNode(Cluster& cluster, const Profile& profile, const api::Pod& 
 
 DemandOfHold DemandOfHold::For(Cluster& cluster, const Hold& hold, Time now) {
   const api::Reservation::Spec& spec = hold.spec();
-  const Profile& profile = ProfileFor(
-      hold, *cluster.State<ReservationState>().profiles.at(std::string(kBuiltInProfile)));
+  const Profile& profile = ProfileFor(hold, BuiltInProfileOf(cluster));
   DemandOfHold it{
       {.first = {.reservation = hold.meta().Key(), .size = api::WithoutBandwidth(spec.size)},
        .wants = {spec.placement},

@@ -21,6 +21,9 @@ bool IsAnyRefused(const ShieldPodSet::ByName& pending) {
   return std::ranges::any_of(pending, [](const auto& it) { return !it.second.refusal.empty(); });
 }
 
+// A ripe slot needs no node, and nor does the owner that will have it.
+int64_t CountAwaited(const Hold& hold) { return hold.remarks.fit_nowhere + hold.CountRipe(); }
+
 Time ShortSince(const Hold& hold, Time now) {
   const api::Condition* ready = api::FindCondition(hold.reservation().status.conditions, "Ready");
   if (ready == nullptr || ready->IsTrue()) return now;
@@ -30,12 +33,12 @@ Time ShortSince(const Hold& hold, Time now) {
 }  // namespace
 
 void Demands::OnReview(const Hold& hold) {
-  if (!ShieldPodsOf(cluster_).enabled || (hold.remarks.fit_nowhere == 0 && holds_.empty())) return;
+  if (!ShieldPodsOf(cluster_).enabled || (CountAwaited(hold) == 0 && holds_.empty())) return;
   std::string key = hold.meta().Key();
-  if (hold.remarks.fit_nowhere == 0 && !holds_.contains(key)) return;
+  if (CountAwaited(hold) == 0 && !holds_.contains(key)) return;
   Asker& asker = holds_[key];
   asker.ns = hold.meta().ns;
-  if (hold.remarks.fit_nowhere > 0) asker.uid = hold.meta().uid;  // Not a namesake's that has gone.
+  if (CountAwaited(hold) > 0) asker.uid = hold.meta().uid;  // Not a namesake's that has gone.
   asker.demand.reset();
   holds_to_update_.insert(std::move(key));
 }
@@ -119,7 +122,7 @@ int64_t Demands::SlotsToSeat(const Hold& hold) const {
   const int64_t lingering = std::ranges::count_if(pending | std::views::values, [](const auto& it) {
     return it.seen && !it.shield_pod.meta.deleted;
   });
-  return std::min(std::max(hold.remarks.fit_nowhere, lingering), hold.spec().count);
+  return std::min(std::max(CountAwaited(hold), lingering), hold.spec().count);
 }
 
 void Demands::Silence(const std::set<std::string>& before, const std::set<std::string>& owners,

@@ -65,7 +65,7 @@ PackDomain PackDomain::Choose(Cluster& cluster, const Profile& profile, const Ho
   const std::optional<std::string> own = DomainOfSlots(cluster, hold);
   if (own && !hold.IsWhollyIdle()) return {*own, {key, Operator::kIn, {*own}}};
 
-  RoomInDomains room = RoomByDomain(cluster, profile, hold);
+  RoomInDomains room = RoomByDomain(cluster, profile, hold, hold.spec().pack_by);
   if (own) room[*own] += hold.CountHeld();
   DomainSince chosen{RoomiestOf(room, own), now};
   if (const auto last = LastAskedFor(cluster, hold, now);

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "scheduler/gangs/gang.h"
+#include "scheduler/reservations/groups/formation.h"
+
+// The Reservations that gather room for a gang.
+namespace berth::scheduler {
+
+// Those of the gang's waiting pods that it needs in order to start, the smallest that will do.
+// None if too few exist, or its minResources counts on pods that are yet to be made.
+std::vector<PodPtr> PodsNeeded(const Gang& gang, std::vector<PodPtr> waiting);
+
+// One group, with a member for each shape of the pods. Empty if they have too many shapes.
+std::vector<api::Reservation> DraftGangHold(const std::vector<PodPtr>& pods, const Catalog& catalog,
+                                            Duration ttl, Time now);
+
+// Whether these have as many slots as those, and of the same sizes.
+bool HaveTheSlotsOf(const std::vector<Hold*>& holds, const std::vector<PodPtr>& pods);
+
+// Whether all that the slots still wait for is the room of pods below this priority.
+bool AwaitOnlyLesserPods(const Cluster& cluster, const std::vector<Hold*>& holds, int64_t priority);
+
+}  // namespace berth::scheduler

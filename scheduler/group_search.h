@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "scheduler/framework/cycle.h"
+#include "scheduler/queue/queue.h"
+
+namespace berth::scheduler {
+
+// The ways in which a PodGroup is tried, one after another. Each is greedy.
+//
+// The largest pods go first. If the pods must share a topology domain, the first to be placed
+// decides which, so each failure rules out the domain that it was in. Last, if not all pods are
+// needed, the smallest go first.
+class GroupSearch {
+ public:
+  GroupSearch(const Cluster& cluster, std::vector<QueuedPod*> pods, const PodGroup& group);
+
+  const std::vector<QueuedPod*>& order() const { return pods_; }
+  const Profile& ProfileOf(const QueuedPod& pod) const;
+
+  // To be called while the pods of a try that failed are still assumed. False if no way is left.
+  bool Advance();
+
+ private:
+  bool MustShareTheDomain(const api::Pod& pod) const;
+  bool RuleOutTheDomain();
+  void Sort(bool largest_first);
+
+  const Cluster& cluster_;
+  std::vector<QueuedPod*> pods_;
+  std::vector<api::AffinityTerm> terms_;  // By which they seek each other, all with one key.
+  std::set<std::string> ruled_out_;
+  std::map<const Profile*, Profile> narrowed_;
+  bool may_try_the_smallest_ = false;
+};
+
+}  // namespace berth::scheduler

@@ -1,0 +1,182 @@
+// How the Placer tries a PodGroup.
+
+#include <algorithm>
+#include <ranges>
+
+#include "scheduler/group_search.h"
+#include "scheduler/placer.h"
+
+namespace berth::scheduler {
+namespace {
+
+// A group that keeps failing is tried no more often than this, so that hundreds of them cost
+// little.
+constexpr int kAttemptsWithoutAPause = 2;
+Duration PauseAfter(int64_t cycles) {
+  return std::clamp<Duration>(cycles * std::chrono::milliseconds(10), std::chrono::seconds(1),
+                              std::chrono::seconds(10));
+}
+
+class AnyRoomHint : public Plugin {
+ public:
+  bool QueueingHint(const Cycle& /*cycle*/, const Change& change) const override {
+    return change.MayMakeRoom();
+  }
+};
+
+int64_t CountIn(const PodGroup::Quorum& quorum, const std::vector<QueuedPod*>& pods) {
+  return std::ranges::count_if(pods, [&](const QueuedPod* it) { return quorum.counts(*it->pod); });
+}
+
+void AddRejectors(const std::vector<Profile::Entry>& more, std::vector<Profile::Entry>& all) {
+  for (const Profile::Entry& plugin : more) {
+    if (std::ranges::count(all, plugin.name, &Profile::Entry::name) == 0) all.push_back(plugin);
+  }
+}
+
+// How many more of a group's pods may fail before one of its quorums is out of reach.
+class Slack {
+ public:
+  Slack(const PodGroup& group, const std::vector<QueuedPod*>& pods) : group_(group) {
+    for (const PodGroup::Quorum& it : group.quorums)
+      spare_.push_back(CountIn(it, pods) - it.Lacking());
+  }
+
+  // Returns the quorum that this pod's failure puts out of reach, or null.
+  const PodGroup::Quorum* Lose(const api::Pod& pod) {
+    for (size_t i = 0; i < spare_.size(); ++i) {
+      if (group_.quorums[i].counts(pod) && --spare_[i] < 0) return &group_.quorums[i];
+    }
+    return nullptr;
+  }
+
+ private:
+  const PodGroup& group_;
+  std::vector<int64_t> spare_;
+};
+
+}  // namespace
+
+std::optional<PodGroup> Placer::GroupOf(const QueuedPod& pod) {
+  Cycle cycle(cluster_, *pod.profile, *pod.pod, pod.amounts, pod.attempt);
+  cycle.PreFilter();
+  PodGroup* group = cycle.state.Find<PodGroup>();
+  return group != nullptr ? std::optional(std::move(*group)) : std::nullopt;
+}
+
+void Placer::PlaceGroup(QueuedPod& first, const PodGroup& group, Time now) {
+  std::vector<QueuedPod*> others = queue_.Waiting(first.group);
+
+  // A group that was turned back sits out its back-off whole, so that others get a turn.
+  Time backoff_ends = now;
+  for (const QueuedPod* it : others) {
+    if (it->state == QueuedPod::State::kDelayed) backoff_ends = std::max(backoff_ends, it->due);
+  }
+  if (backoff_ends > now) return queue_.Delay(first, now, backoff_ends);
+
+  Refusal why{.rejections = group.obstacle, .rejectors = first.profile->At(Point::kPermit)};
+  static const Profile::Entry kAnyRoom{"group", std::make_shared<AnyRoomHint>()};
+  if (group.awaits_room) why.rejectors.push_back(kAnyRoom);
+  for (const PodGroup::Quorum& it : group.quorums) {
+    const int64_t existing = it.has + CountIn(it, others) + (it.counts(*first.pod) ? 1 : 0);
+    if (existing >= it.needs) continue;
+    why.rejections =
+        fmt::format("waiting for {}, which has {} of {} pods", it.of, existing, it.needs);
+    return AwaitMembers(first, std::move(others), why, now);
+  }
+
+  for (QueuedPod* it : others) queue_.Take(*it, now);
+  others.push_back(&first);
+  group.obstacle.empty() ? SearchFor(others, group, now)
+                         : ParkGroup(others, why, std::ssize(others), now);
+}
+
+// While members keep arriving, only the new ones are told. The others hear the count once it rests.
+void Placer::AwaitMembers(QueuedPod& first, std::vector<QueuedPod*> others, const Refusal& why,
+                          Time now) {
+  const bool has_just_come = first.attempt.number == 1;
+  const Duration pause = PauseAfter(std::ssize(others));
+  bool are_all_told = true;
+  for (QueuedPod* it : others) {
+    const bool is_told = !has_just_come || it->attempt.number == 0;
+    are_all_told &= is_told;
+    if (!is_told && it->state == QueuedPod::State::kFollowing) continue;
+    queue_.Take(*it, now);
+    Denominate(it->pod->meta.uid);
+    it->rejectors.clear();
+    it->pause = it->attempt.number > kAttemptsWithoutAPause && is_told ? pause : Duration();
+    queue_.Follow(*it, now);
+    if (is_told) ReportRefusal(*it, why.rejections);
+  }
+  Denominate(first.pod->meta.uid);
+  first.rejectors = why.rejectors;
+  if (first.attempt.number > kAttemptsWithoutAPause) first.pause = pause;
+  queue_.Park(first, now, are_all_told ? std::nullopt : std::optional(pause));
+  ReportRefusal(first, why.rejections);
+}
+
+void Placer::SearchFor(const std::vector<QueuedPod*>& pods, const PodGroup& group, Time now) {
+  // Whatever helps any of the pods may help the group, as may what its Permit plugins wait for.
+  Refusal why{.rejectors = pods.back()->profile->At(Point::kPermit)};
+  int64_t cycles = 0;
+  GroupSearch search(cluster_, pods, group);
+  for (bool goes_on = true; goes_on;) {
+    std::vector<Trial> trials;
+    Slack slack(group, pods);
+    const PodGroup::Quorum* missed = nullptr;
+    bool has_questions = false;
+    for (QueuedPod* pod : search.order()) {
+      const Trial& trial = trials.emplace_back(Try(*pod, search.ProfileOf(*pod), now));
+      if (trial.refusal) AddRejectors(trial.refusal->rejectors, why.rejectors);
+      if (trial.state.Find<ExtenderQuestion>() != nullptr) {
+        has_questions = true;
+      } else if (!trial.HasNodeInSight() && (missed = slack.Lose(*pod->pod)) != nullptr) {
+        break;
+      }
+    }
+    if (has_questions) return Ask(trials, pods, now);
+    if (missed == nullptr) {
+      for (Trial& trial : trials) Commit(trial, now);
+      return binder_.Recheck();
+    }
+
+    why.is_transient |= trials.back().refusal->is_transient;
+    if (why.rejections.empty()) {
+      why.rejections = fmt::format("{} needs {} pods placed together, and one more doesn't fit: {}",
+                                   missed->of, missed->needs, trials.back().refusal->Message());
+    }
+    cycles += std::ssize(trials);
+    goes_on = search.Advance();
+    Undo(trials);
+  }
+  ParkGroup(pods, why, cycles, now);
+}
+
+// One pod of each kind is parked, and hears of changes for those like it.
+void Placer::ParkGroup(const std::vector<QueuedPod*>& pods, const Refusal& why, int64_t cycles,
+                       Time now) {
+  constexpr size_t kMostKindsCompared = 8;
+  std::vector<const api::Pod::Spec*> kinds;
+  const bool keeps_failing = std::ranges::any_of(
+      pods, [](const QueuedPod* it) { return it->attempt.number > kAttemptsWithoutAPause; });
+  for (QueuedPod* it : pods) {
+    Denominate(it->pod->meta.uid);
+    if (why.is_transient) {
+      queue_.Delay(*it, now);
+      continue;
+    }
+    it->rejectors = why.rejectors;
+    if (keeps_failing) it->pause = PauseAfter(cycles);
+    const bool asked_extenders = !it->answer.nodes.empty() || !it->answer.victims.empty();
+    if (std::ranges::any_of(kinds, [&](const auto* kind) { return *kind == it->pod->spec; })) {
+      queue_.Follow(*it, now);
+    } else {
+      if (kinds.size() < kMostKindsCompared) kinds.push_back(&it->pod->spec);
+      queue_.Park(*it, now,
+                  asked_extenders ? std::optional(queue_.longest_backoff()) : std::nullopt);
+    }
+    ReportRefusal(*it, why.rejections);
+  }
+}
+
+}  // namespace berth::scheduler
