@@ -59,22 +59,23 @@ GroupSearch::GroupSearch(const Cluster& cluster, std::vector<QueuedPod*> pods,
   Sort(/*largest_first=*/true);
 }
 
-// A pod's size is the sum of its shares of what the group's largest ask for.
+// A pod's size is the sum of its shares of what the group's largest ask for. Priority comes before
+// that, since a higher pod would count on the room that a lower one is clearing.
 void GroupSearch::Sort(bool largest_first) {
   Amounts most;
   for (const QueuedPod* it : pods_) most = Max(std::move(most), it->amounts);
-  std::vector<std::tuple<bool, double, Time, std::string_view, QueuedPod*>> keyed;
+  std::vector<std::tuple<bool, int64_t, double, Time, std::string_view, QueuedPod*>> keyed;
   for (QueuedPod* it : pods_) {
     double size = 0;
     for (const auto [id, amount] : it->amounts) {
       if (resource::IsSized(id))
         size += static_cast<double>(amount) / static_cast<double>(most[id]);
     }
-    keyed.emplace_back(api::SeeksOtherPods(*it->pod), largest_first ? -size : size,
-                       it->pod->meta.created, it->pod->meta.uid, it);
+    keyed.emplace_back(api::SeeksOtherPods(*it->pod), -it->pod->spec.priority,
+                       largest_first ? -size : size, it->pod->meta.created, it->pod->meta.uid, it);
   }
   std::ranges::sort(keyed);
-  std::ranges::copy(keyed | std::views::elements<4>, pods_.begin());
+  std::ranges::copy(keyed | std::views::elements<5>, pods_.begin());
 }
 
 const Profile& GroupSearch::ProfileOf(const QueuedPod& pod) const {

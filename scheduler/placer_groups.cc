@@ -157,8 +157,9 @@ void Placer::ParkGroup(const std::vector<QueuedPod*>& pods, const Refusal& why, 
                        Time now) {
   constexpr size_t kMostKindsCompared = 8;
   std::vector<const api::Pod::Spec*> kinds;
-  const bool keeps_failing = std::ranges::any_of(
-      pods, [](const QueuedPod* it) { return it->attempt.number > kAttemptsWithoutAPause; });
+  bool keeps_failing = false;
+  for (QueuedPod* it : pods)
+    keeps_failing |= ++it->failures_with_its_group > kAttemptsWithoutAPause;
   for (QueuedPod* it : pods) {
     Denominate(it->pod->meta.uid);
     if (why.is_transient) {

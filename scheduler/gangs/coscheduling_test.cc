@@ -11,9 +11,9 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-class Gangs : public ::testing::Test, public Rig {
+class LabelledGangs : public ::testing::Test, public Rig {
  protected:
-  Gangs() { Set(MakeNode("a", "cpu: 4")); }
+  LabelledGangs() { Set(MakeNode("a", "cpu: 4")); }
 
   // Pods of one CPU, named such as red-0.
   void Join(std::string_view gang, int index, std::string_view spec = "") {
@@ -29,7 +29,7 @@ class Gangs : public ::testing::Test, public Rig {
   }
 };
 
-TEST_F(Gangs, NothingIsHeldUntilEnoughPodsExist) {
+TEST_F(LabelledGangs, NothingIsHeldUntilEnoughPodsExist) {
   Join("red", 0);
   Join("red", 1);
   EXPECT_EQ(Used("a"), 0);
@@ -38,7 +38,7 @@ TEST_F(Gangs, NothingIsHeldUntilEnoughPodsExist) {
   EXPECT_EQ(NodesOf("red"), "aaa");
 }
 
-TEST_F(Gangs, OfTwoThatCannotBothFitOneRunsAndTheOtherHoldsNothingUntilItsTurn) {
+TEST_F(LabelledGangs, OfTwoThatCannotBothFitOneRunsAndTheOtherHoldsNothingUntilItsTurn) {
   for (int i = 0; i < 3; ++i) {
     Join("red", i);
     Join("blue", i);
@@ -52,7 +52,7 @@ TEST_F(Gangs, OfTwoThatCannotBothFitOneRunsAndTheOtherHoldsNothingUntilItsTurn) 
   EXPECT_EQ(NodesOf("blue"), "aaa");
 }
 
-TEST_F(Gangs, AMemberNeverCountsOnEvictingAnother) {
+TEST_F(LabelledGangs, AMemberNeverCountsOnEvictingAnother) {
   Set(MakeNode("a", "cpu: 2"));
   Set(MakePod("bystander", "cpu: 1"));
   Join("red", 0);
@@ -61,7 +61,7 @@ TEST_F(Gangs, AMemberNeverCountsOnEvictingAnother) {
   EXPECT_THAT(Victims(), IsEmpty());
 }
 
-TEST_F(Gangs, AMemberThatAnotherSchedulerBindsWakesTheRest) {
+TEST_F(LabelledGangs, AMemberThatAnotherSchedulerBindsWakesTheRest) {
   Join("red", 0);
   Join("red", 1);
   Join("red", 2, "schedulerName: other, nodeName: a");
@@ -69,7 +69,7 @@ TEST_F(Gangs, AMemberThatAnotherSchedulerBindsWakesTheRest) {
   EXPECT_EQ(NodesOf("red"), "aaa");
 }
 
-TEST_F(Gangs, WhatHelpsAnyMemberWakesTheGang) {
+TEST_F(LabelledGangs, WhatHelpsAnyMemberWakesTheGang) {
   Set(MakePod("filler", "cpu: 4"));
   JoinAll("red");
   Join("red", 3, "nodeSelector: {disk: ssd}");
@@ -78,7 +78,7 @@ TEST_F(Gangs, WhatHelpsAnyMemberWakesTheGang) {
   EXPECT_EQ(NodesOf("red"), "aaa");
 }
 
-TEST_F(Gangs, TheLastPodOfAJobCountsThoseThatHaveSucceeded) {
+TEST_F(LabelledGangs, TheLastPodOfAJobCountsThoseThatHaveSucceeded) {
   Join("red", 0);
   pods.at("red-0").meta.controller = {"Job", "train", "train"};
   Set(pods.at("red-0"));
@@ -87,7 +87,7 @@ TEST_F(Gangs, TheLastPodOfAJobCountsThoseThatHaveSucceeded) {
   EXPECT_EQ(NodeOf("red-0"), "a");
 }
 
-TEST_F(Gangs, TwoThatFitNowhereDoNotKeepWakingEachOther) {
+TEST_F(LabelledGangs, TwoThatFitNowhereDoNotKeepWakingEachOther) {
   Set(MakeNode("a", "cpu: 2"));
   JoinAll("red");
   JoinAll("blue");
@@ -96,21 +96,21 @@ TEST_F(Gangs, TwoThatFitNowhereDoNotKeepWakingEachOther) {
   EXPECT_EQ(AttemptsOf("red-0"), attempts);
 }
 
-TEST_F(Gangs, PodsBeyondTheMinimumGoOneByOne) {
+TEST_F(LabelledGangs, PodsBeyondTheMinimumGoOneByOne) {
   JoinAll("red");
   Join("red", 3);
   Join("red", 4);
   EXPECT_EQ(NodeOf("red-3") + "/" + NodeOf("red-4"), "a/");
 }
 
-TEST_F(Gangs, OneThatCouldNotRunAnywayEvictsNobody) {
+TEST_F(LabelledGangs, OneThatCouldNotRunAnywayEvictsNobody) {
   Set(MakePod("low", "cpu: 2"));
   Set(MakePod("peer", "cpu: 2", "spec: {priority: 9}"));
   JoinAll("red", "priority: 9");
   EXPECT_THAT(Victims(), IsEmpty());
 }
 
-TEST_F(Gangs, TheOthersWaitAtPermitWhileOnePreempts) {
+TEST_F(LabelledGangs, TheOthersWaitAtPermitWhileOnePreempts) {
   Set(MakePod("low", "cpu: 2"));
   JoinAll("red", "priority: 9");
   ASSERT_THAT(Victims(), ElementsAre("low"));
@@ -120,15 +120,15 @@ TEST_F(Gangs, TheOthersWaitAtPermitWhileOnePreempts) {
   EXPECT_EQ(NodesOf("red"), "aaa");
 }
 
-TEST_F(Gangs, TheWaitEndsOnTime) {
+TEST_F(LabelledGangs, TheWaitEndsOnTime) {
   Set(MakePod("low", "cpu: 2"));
   JoinAll("red", "priority: 9");
   Advance(60s);
   EXPECT_EQ(Used("a"), 2000);
-  EXPECT_THAT(MessageOf("red-2"), HasSubstr("did not get 3 pods placed in time"));
+  EXPECT_THAT(MessageOf("red-0"), HasSubstr("did not get 3 pods placed in time"));
 }
 
-TEST_F(Gangs, TheyClaimSlotsTogetherOrNotAtAll) {
+TEST_F(LabelledGangs, TheyClaimSlotsTogetherOrNotAtAll) {
   Set(MakeNode("a", "cpu: 2"));
   Set(MakeReservation("launch", "cpu: 1", "count: 3"));
   JoinAll("red");
@@ -137,12 +137,12 @@ TEST_F(Gangs, TheyClaimSlotsTogetherOrNotAtAll) {
   EXPECT_EQ(StatusOf("launch").phase, api::Reservation::Phase::kClaimed);
 }
 
-TEST_F(Gangs, ABadSizeIsNamed) {
+TEST_F(LabelledGangs, ABadSizeIsNamed) {
   Set(MakePod("web", "", fmt::format("metadata: {{labels: {{{}: red}}}}", api::kGangNameKey)));
   EXPECT_THAT(MessageOf("web"), HasSubstr("min-available: Invalid value"));
 }
 
-TEST_F(Gangs, OneGoesOnThoughThePodWhoseBackOffItWaitedForIsDeleted) {
+TEST_F(LabelledGangs, OneGoesOnThoughThePodWhoseBackOffItWaitedForIsDeleted) {
   hold_binds = true;
   JoinAll("red");
   while (!binds.empty()) FailBind();

@@ -33,6 +33,7 @@ struct QueuedPod {
   std::vector<Profile::Entry> rejectors;
   ExtenderAnswer answer;  // So far in this attempt.
   bool awaits_answer = false;
+  int failures_with_its_group = 0;
   Duration pause{};  // After its latest attempt, in which no change gets it another.
 
   // The queue's own.

@@ -42,11 +42,20 @@ bool MayPreemptIn(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) 
          });
 }
 
+// The members of a group share their owners, and may differ only in the nodes that they can use.
+bool IsPlacedLike(const Hold& hold, const api::Pod& pod) {
+  const api::Placement& slots = hold.spec().placement;
+  const api::Placement& own = pod.spec.placement;
+  return slots.node_selector == own.node_selector &&
+         slots.node_affinity.required == own.node_affinity.required;
+}
+
 // Owners take the slots in the order that a Rehearsal has shown to work.
 std::pair<int, int64_t> TurnOf(const Hold& hold, const Hold::Slot& slot, const api::Pod& pod) {
   enum : int { kItsOwn, kAnybodys, kAnothers, kUnsuitable };
   const std::string* meant_for = api::Find(hold.meant_for, slot.id);
   int claim = meant_for == nullptr ? kAnybodys : *meant_for == pod.meta.name ? kItsOwn : kAnothers;
+  if (hold.spec().group && !IsPlacedLike(hold, pod)) claim = kAnothers;
   if (slot.unsuitable_since && !hold.spec().like) claim = kUnsuitable;
   return {claim, hold.spec().like ? slot.id : 0};
 }

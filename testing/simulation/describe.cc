@@ -47,6 +47,12 @@ struct DecisionDescriber {
   }
   std::string operator()(const StoreReservation& it) const { return "store " + it.key; }
   std::string operator()(const StartHold& it) const { return "hold for " + it.pod->meta.Key(); }
+  std::string operator()(const StartGathering& it) const {
+    return "gather for " + it.pod->meta.Key();
+  }
+  std::string operator()(const DeleteReservation& it) const {
+    return "delete " + it.reservation.Key();
+  }
   std::string operator()(const ReportNoHold& it) const { return "hold nothing: " + it.why; }
   std::string operator()(const CreateShieldPod& it) const {
     return fmt::format("raise {} {}", it.shield_pod.meta.name, Describe(it.shield_pod));

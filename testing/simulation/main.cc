@@ -12,9 +12,11 @@ constexpr int kMostFailures = 20;
 
 std::string TotalsOfHolds(const Totals& it) {
   return fmt::format(
-      "{} top-ups from another slot, {} adoptions, {} holds on delete, {} lulls, {} rests, {} of "
+      "{} top-ups from another slot, {} adoptions, {} holds on delete, {} for gangs, {} lulls, {} "
+      "rests, {} of "
       "them with a Reservation at its quota",
-      it.top_ups, it.adoptions, it.holds_on_delete, it.lulls, it.rests, it.rests_at_quota);
+      it.top_ups, it.adoptions, it.holds_on_delete, it.gatherings, it.lulls, it.rests,
+      it.rests_at_quota);
 }
 
 std::string TotalsOfTheCalendar(const Totals& it) {
@@ -37,9 +39,9 @@ int RunSeeds(Play play, int64_t first, int64_t last, bool traced) {
   }
   fmt::print(
       "{} of {} seeds failed. {} steps, {} Bindings, {} of them claims, {} preemptions, {} shield "
-      "pods, {} refusals by the guard, {} failovers, ",
+      "pods, {} refusals by the guard, {} groups formed, {} failovers, ",
       failures, seed - first, totals.steps, totals.bindings, totals.claims, totals.preemptions,
-      totals.shield_pods, totals.guard_refusals, totals.failovers);
+      totals.shield_pods, totals.guard_refusals, totals.groups_formed, totals.failovers);
   fmt::print("{}.\n", play == Play::kHolds ? TotalsOfHolds(totals) : TotalsOfTheCalendar(totals));
   return failures == 0 ? 0 : 1;
 }

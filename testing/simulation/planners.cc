@@ -76,6 +76,14 @@ Reservation Planners::AnyWindow() {
 void Planners::Book() {
   Reservation window = AnyWindow();
   window.spec.firm = true;
+  if (dice_.Percent(20)) {
+    window.spec.group = {window.meta.name, 2};
+    Reservation mate = AnyWindow();
+    mate.spec.firm = true;
+    mate.spec.group = window.spec.group;
+    mate.spec.start_at = window.spec.start_at;
+    store_.Create(std::move(mate));
+  }
   store_.Create(std::move(window));
 }
 

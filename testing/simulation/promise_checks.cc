@@ -49,6 +49,8 @@ void PromiseRegister::ExcuseUntil(Time end) {
 void PromiseRegister::OnReservation(const Ptr<api::Reservation>& old,
                                     const Ptr<api::Reservation>& now) {
   if (!old || !now) return;
+  for (std::string& node : now->spec.group ? NodesOf(now->status) : std::vector<std::string>())
+    nodes_of_groups_[now->spec.group->name].insert(std::move(node));
   for (const Ptr<api::Pod>& pod : world_.store.All<api::Pod>()) {
     if (Owns(pod->meta, *now) && !now->status.size.Contains(pod->spec.requests))
       outgrown_.insert(now->meta.uid);
@@ -62,7 +64,8 @@ void PromiseRegister::OnReservation(const Ptr<api::Reservation>& old,
     const bool gave_it_to_an_owner =
         outgrown_.contains(old->meta.uid) &&
         std::ranges::any_of(old->status.slots, &api::Reservation::Slot::undersized);
-    if (!HasLostANode(*old) && !api::IsFinal(old->status.phase) && !gave_it_to_an_owner)
+    if (!HasLostANode(*old) && !HasItsGroupLostANode(*old) && !api::IsFinal(old->status.phase) &&
+        !gave_it_to_an_owner)
       Note(Fail("promise broken: {} lost no node, and is no longer booked", now->meta.Key()));
   }
   if (!Is(*now, api::kBooked) || (Is(*old, api::kBooked) && old->status.booking->terms.start ==
@@ -139,6 +142,14 @@ Result<> PromiseRegister::CheckRoomIsThere(const std::string& name) const {
 bool PromiseRegister::HasLostANode(const api::Reservation& reservation) const {
   return std::ranges::any_of(NodesOf(reservation.status),
                              [&](const std::string& it) { return lost_nodes_.contains(it); });
+}
+
+bool PromiseRegister::HasItsGroupLostANode(const api::Reservation& member) const {
+  if (!member.spec.group) return false;
+  const std::set<std::string>* nodes = api::Find(nodes_of_groups_, member.spec.group->name);
+  return nodes != nullptr && std::ranges::any_of(*nodes, [&](const std::string& it) {
+           return lost_nodes_.contains(it);
+         });
 }
 
 void PromiseRegister::Note(Result<> outcome) {

@@ -26,6 +26,7 @@ class PromiseRegister {
   void JudgeAt(Time time, const api::Reservation& promised);
   void Judge(const api::Reservation& promised);
   Result<> CheckRoomIsThere(const std::string& node) const;
+  bool HasItsGroupLostANode(const api::Reservation& member) const;
   bool HasLostANode(const api::Reservation& reservation) const;
   void Note(Result<> outcome);
 
@@ -33,6 +34,7 @@ class PromiseRegister {
   Result<>& verdict_;
   Totals& totals_;
   std::map<std::string, Time> lost_nodes_;
+  std::map<std::string, std::set<std::string>> nodes_of_groups_;  // That they have ever had.
   std::set<std::string>
       outgrown_;  // UIDs. An owner that is larger than a slot takes from the others.
   Time excused_until_;

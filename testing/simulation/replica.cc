@@ -6,7 +6,10 @@
 namespace berth::scheduler::simulation {
 
 std::unique_ptr<Engine> NewEngine(const World& world) {
-  static const ProfilePtr kProfile = BuiltInProfile();
+  static const ProfilePtr kProfile =
+      ParseProfile(std::string(kBuiltInProfile), R"({"pluginConfig": [{"name": "Coscheduling",
+      "args": {"holdAfterSeconds": 5, "holdForSeconds": 240}}]})")
+          .value();
   // The safety net would hide a lost wake-up.
   auto engine = std::make_unique<Engine>(ProgramPlugins(), kProfile,
                                          Queue::Backoff{.longest_parked = std::chrono::years(1)});

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "testing/simulation/describe.h"
+#include "testing/simulation/group_checks.h"
 #include "testing/simulation/replica.h"
 #include "testing/simulation/tally.h"
 
@@ -273,6 +274,7 @@ bool HasLooseEnds(const Store& store, const Engine& engine) {
 
 Result<> CheckRest(const World& world, const Engine& engine) {
   return CheckQuotas(world.store)
+      .and_then([&] { return CheckGroups(world.store); })
       .and_then([&] { return CheckRebuild(world, engine); })
       .and_then([&] { return CheckNodes(world, engine); });
 }

@@ -23,6 +23,8 @@ struct Totals {
   int64_t adoptions = 0;
   int64_t preemptions = 0;
   int64_t holds_on_delete = 0;
+  int64_t gatherings = 0;  // Reservations that were made for gangs.
+  int64_t groups_formed = 0;
   int64_t shield_pods = 0;
   int64_t guard_refusals = 0;
   int64_t rests_at_quota = 0;

@@ -11,9 +11,10 @@ TEST(Simulation, TheFirstSeedsPassAndReachEveryKindOfDecision) {
     const Result<> verdict = RunSeed(Play::kHolds, seed, /*traced=*/false, totals);
     ASSERT_TRUE(verdict) << verdict.error().message;
   }
-  for (const int64_t count : {totals.claims, totals.top_ups, totals.adoptions, totals.preemptions,
-                              totals.holds_on_delete, totals.shield_pods, totals.guard_refusals,
-                              totals.rests_at_quota, totals.failovers, totals.lulls}) {
+  for (const int64_t count :
+       {totals.claims, totals.top_ups, totals.adoptions, totals.preemptions, totals.holds_on_delete,
+        totals.gatherings, totals.groups_formed, totals.shield_pods, totals.guard_refusals,
+        totals.rests_at_quota, totals.failovers, totals.lulls}) {
     EXPECT_GT(count, 0);
   }
 }
@@ -24,9 +25,9 @@ TEST(Simulation, TheFirstCalendarsKeepTheirPromises) {
     const Result<> verdict = RunSeed(Play::kCalendar, seed, /*traced=*/false, totals);
     ASSERT_TRUE(verdict) << verdict.error().message;
   }
-  for (const int64_t count :
-       {totals.windows_on_time, totals.promises_taken_back, totals.backfilled, totals.borrowers,
-        totals.evictions, totals.preemptions, totals.clock_steps, totals.failovers}) {
+  for (const int64_t count : {totals.windows_on_time, totals.promises_taken_back, totals.backfilled,
+                              totals.groups_formed, totals.borrowers, totals.evictions,
+                              totals.preemptions, totals.clock_steps, totals.failovers}) {
     EXPECT_GT(count, 0);
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "testing/simulation/describe.h"
+#include "testing/simulation/group_checks.h"
 
 namespace berth::scheduler::simulation {
 namespace {
@@ -28,6 +29,7 @@ Stage::Stage(World& world, Totals& totals)
   leader_ = &replicas_.emplace_back(world);
   standby_ = &replicas_.emplace_back(world);
   leader_->Lead();
+  WatchGroups(world, verdict, totals);
 }
 
 void Stage::FailOver(Duration without_a_leader) {

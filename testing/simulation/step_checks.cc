@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "testing/simulation/group_checks.h"
 #include "testing/simulation/tally.h"
 
 namespace berth::scheduler::simulation {
@@ -128,6 +129,7 @@ Result<> CheckDecisions(const World& world, Replica& leader, const Decisions& de
     if (const auto* bind = decision.As<Bind>()) {
       verdict = CheckAllocatable(store, leader, bind->node, bind->pod->spec.requests);
       if (verdict) verdict = CheckClaim(store, leader, *bind);
+      if (verdict) verdict = CheckGangIsWhole(leader, *bind, world.BerthsNow());
       if (verdict && !may_have_reopened) verdict = CheckHeldRoomIsLeft(store, leader, *bind);
     } else if (const auto* eviction = decision.As<EvictPod>()) {
       verdict = CheckEviction(leader, *eviction->pod, world.BerthsNow());

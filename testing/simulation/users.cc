@@ -37,21 +37,14 @@ void Users::DoSomething() {
     void (Users::*act)();
   };
   static constexpr std::array kDeeds = {
-      Deed{27, &Users::AddPod},
-      Deed{4, &Users::AddGang},
-      Deed{4, &Users::AddPodThatAsksForAHold},
-      Deed{4, &Users::AddReplica},
-      Deed{6, &Users::AddForeignPod},
-      Deed{3, &Users::EditPod},
-      Deed{15, &Users::TerminatePod},
-      Deed{8, &Users::FinishPod},
-      Deed{14, &Users::SetReservation},
-      Deed{3, &Users::DeleteReservation},
-      Deed{6, &Users::SetNode},
-      Deed{1, &Users::DeleteNode},
-      Deed{1, &Users::EvictShieldPod},
-      Deed{1, &Users::ScaleReplicaSet},
-      Deed{1, &Users::ChangeTerms},
+      Deed{23, &Users::AddPod},           Deed{5, &Users::AddGang},
+      Deed{3, &Users::AddGroup},          Deed{4, &Users::AddPodThatAsksForAHold},
+      Deed{4, &Users::AddReplica},        Deed{6, &Users::AddForeignPod},
+      Deed{3, &Users::EditPod},           Deed{15, &Users::TerminatePod},
+      Deed{8, &Users::FinishPod},         Deed{14, &Users::SetReservation},
+      Deed{3, &Users::DeleteReservation}, Deed{6, &Users::SetNode},
+      Deed{1, &Users::DeleteNode},        Deed{1, &Users::EvictShieldPod},
+      Deed{1, &Users::ScaleReplicaSet},   Deed{1, &Users::ChangeTerms},
       Deed{2, &Users::ChangeQuota},
   };
   if (store_.table<api::Pod>().size() > kMostPods) return TerminatePod();
@@ -74,6 +67,9 @@ void Users::AddPod() {
 // Its pods are alike: a gang of unequal pods may wait although some order of them would fit.
 void Users::AddGang() {
   api::Pod member = PlainPod(dice_, "");
+  if (dice_.Percent(40)) member.spec.requests += member.spec.requests;
+  member.spec.padded_cpu = member.spec.requests[api::kCpu];
+  member.spec.padded_memory = member.spec.requests[api::kMemory];
   const int64_t size = dice_.Between(2, 3);
   const std::string gang = NewName("gang");
   member.meta.labels.emplace(api::kGangNameKey, gang);
@@ -82,6 +78,23 @@ void Users::AddGang() {
     member.meta.name = fmt::format("{}-{}", gang, left);
     world_.timeline.After(dice_.Lag(std::chrono::seconds(2)),
                           [this, member] { store_.Create(member); });
+  }
+}
+
+// It takes the place of the group of its name.
+void Users::AddGroup() {
+  const std::string stem = dice_.OneOf({"red", "blue"});
+  const api::Reservation::Group group{NewName(stem), 2};
+  const bool gathers = dice_.Percent(70);
+  for (const char* member : {"-1", "-2"}) {
+    api::Reservation it = AnyReservation(dice_, stem + member, world_.timeline.now());
+    it.spec.group = group;
+    it.spec.adopt = false;
+    it.spec.count = dice_.Between(1, 2);
+    if (gathers) it.spec.lead_time = std::chrono::seconds(30);
+    if (const auto old = store_.Find<api::Reservation>(it.meta.Key()))
+      store_.Erase<api::Reservation>(old->meta);
+    world_.timeline.After(dice_.Lag(std::chrono::seconds(2)), [this, it] { store_.Create(it); });
   }
 }
 

@@ -16,6 +16,7 @@ class Users {
  private:
   void AddPod();
   void AddGang();
+  void AddGroup();
   void AddPodThatAsksForAHold();
   void AddReplica();
   void AddForeignPod();

@@ -84,7 +84,9 @@ std::vector<Hold*> HoldGroup::LargestFirst() const {
     for (const auto& [name, amount] : api::WithoutBandwidth(spec.size)) {
       if (name.find('/') != std::string::npos) devices += amount;
     }
-    return std::tuple(!spec.placement.node_name.empty(), devices, spec.size[api::kCpu],
+    const bool is_choosy =
+        !spec.placement.node_selector.empty() || spec.placement.node_affinity.required;
+    return std::tuple(!spec.placement.node_name.empty(), devices, is_choosy, spec.size[api::kCpu],
                       spec.size[api::kMemory]);
   });
   // Pods that seek others of the group can be placed only once those are.
