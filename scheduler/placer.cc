@@ -151,7 +151,8 @@ void Placer::Denominate(const std::string& uid) {
 
 void Placer::ReportRefusal(const QueuedPod& pod, const std::string& message) {
   if (const SpokenFor* it = api::Find(cluster_.spoken_for, pod.pod->meta.uid))
-    return Report(pod, it->reason, message + " " + it->remark);
+    return Report(pod, it->reason,
+                  fmt::format("{}{} {}", message, message.ends_with('.') ? "" : ".", it->remark));
   Report(pod, "Unschedulable", message);
 }
 

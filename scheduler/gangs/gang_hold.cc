@@ -104,10 +104,17 @@ std::vector<Reservation> DraftGangHold(const std::vector<PodPtr>& pods, const Ca
   return draft;
 }
 
-bool HaveTheSlotsOf(const std::vector<Hold*>& holds, const std::vector<PodPtr>& pods) {
+bool AreStillFor(const std::vector<Hold*>& holds, const std::vector<PodPtr>& needed,
+                 const std::map<std::string, PodPtr>& waiting) {
   std::map<std::string, int64_t> surplus;
-  for (const Hold* it : holds) surplus[it->spec().size.ToString()] += it->spec().count;
-  for (const PodPtr& it : pods) {
+  for (const Hold* hold : holds) {
+    const auto is_its_model = [&](const PodPtr& it) {
+      return hold->spec().like && it->meta.name == hold->spec().like->workload.name;
+    };
+    if (std::ranges::none_of(waiting | std::views::values, is_its_model)) return false;
+    surplus[hold->spec().size.ToString()] += hold->spec().count;
+  }
+  for (const PodPtr& it : needed) {
     if (const api::Resources size = SizeOf(it->spec); !size.empty()) --surplus[size.ToString()];
   }
   return std::ranges::none_of(surplus | std::views::values, std::identity());

@@ -17,8 +17,10 @@ std::vector<PodPtr> PodsNeeded(const Gang& gang, std::vector<PodPtr> waiting);
 std::vector<api::Reservation> DraftGangHold(const std::vector<PodPtr>& pods, const Catalog& catalog,
                                             Duration ttl, Time now);
 
-// Whether these have as many slots as those, and of the same sizes.
-bool HaveTheSlotsOf(const std::vector<Hold*>& holds, const std::vector<PodPtr>& pods);
+// Whether the holds have a slot of the right size for each of the `needed` pods and no more, and
+// are like pods that still wait.
+bool AreStillFor(const std::vector<Hold*>& holds, const std::vector<PodPtr>& needed,
+                 const std::map<std::string, PodPtr>& waiting);
 
 // Whether all that the slots still wait for is the room of pods below this priority.
 bool AwaitOnlyLesserPods(const Cluster& cluster, const std::vector<Hold*>& holds, int64_t priority);

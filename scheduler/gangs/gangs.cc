@@ -64,8 +64,12 @@ void Gangs::OnNoLongerPending(const api::Pod& pod) {
   to_review_.insert(std::move(known.mapped()));
 }
 
-void Gangs::OnNoLongerAssumed(const Assignment& assignment) {
-  if (const std::string* key = api::Find(keys_, assignment.pod->meta.uid)) to_review_.insert(*key);
+void Gangs::OnNoLongerAssumed(const Assignment& assignment) { ReviewGangOf(*assignment.pod); }
+
+void Gangs::ReviewGangOf(const api::Pod& pod) {
+  if (gangs_.empty()) return;
+  if (std::string key = api::GangKeyOf(pod.meta); gangs_.contains(key))
+    to_review_.insert(std::move(key));
 }
 
 bool Gangs::Take(const AnyObject& object, bool exists) {
@@ -109,9 +113,7 @@ void Gangs::OnProfile(const std::string& /*name*/, const ProfilePtr& /*profile*/
 void Gangs::OnChange(const Change& change) {
   const bool is_of_a_quota = change.lookup == api::ResourceQuota::kKind.name;
   wants_a_round_ |= is_of_a_quota || (!change.pod && change.kind != Change::Kind::kLookupChanged);
-  if (!change.pod || change.pod->node_name().empty() || gangs_.empty()) return;
-  if (std::string key = api::GangKeyOf(change.pod->meta); gangs_.contains(key))
-    to_review_.insert(std::move(key));
+  if (change.pod && !change.pod->node_name().empty()) ReviewGangOf(*change.pod);
 }
 
 std::optional<Time> Gangs::NextDue() const {
@@ -240,8 +242,9 @@ std::optional<Time> Gangs::Oversee(const std::string& key, const Need& need, Tim
   });
   const bool are_untouched = std::ranges::all_of(holds, &Hold::IsWhollyIdle);
   const bool are_spent = std::ranges::all_of(holds, &Hold::HasEnded);
-  if (!are_whole || are_spent || (are_untouched && !HaveTheSlotsOf(holds, need.pods))) {
-    if (!are_whole) gang.rests_until = now + kBetweenRounds;
+  if (!are_whole || are_spent || (are_untouched && !AreStillFor(holds, need.pods, gang.pending))) {
+    gang.rests_until =
+        now + std::min(kBetweenRounds * (1 << std::min(gang.false_starts++, 12)), need.ttl);
     Retire(key, decisions);
     return std::nullopt;
   }

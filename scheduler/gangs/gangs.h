@@ -62,6 +62,7 @@ class Gangs final : public Component {
     std::set<std::string> holds;            // UIDs.
     std::optional<Place> place;             // While it stands in line.
     std::optional<Time> gave_up;
+    int false_starts = 0;  // Reservations that came to nothing. Each doubles the next rest.
     Time rests_until;
   };
 
@@ -78,6 +79,7 @@ class Gangs final : public Component {
     Duration ttl;    // holdForSeconds
   };
 
+  void ReviewGangOf(const api::Pod& pod);
   void FinishHalfBoundGangs();
   void Review(const std::string& key, Time now, Decisions& decisions);
   std::optional<Need> NeedOf(const Entry& gang) const;

@@ -113,6 +113,8 @@ class Hold {
   const std::map<int64_t, Slot>& slots() const { return slots_; }
   SlotKey KeyOf(const Slot& slot) const { return {meta().uid, slot.id, meta().ns, slot.node}; }
   const Room& RoomOf(const Slot& slot) const { return *ledger_.FindRoom(KeyOf(slot)); }
+  // Unless it is spent, or a WhatIf supposes it gone.
+  bool HasRoom(const Slot& slot) const { return ledger_.FindRoom(KeyOf(slot)) != nullptr; }
   const Slot* Find(const SlotKey& key) const;
   std::vector<Slot> UnspentSlots() const;  // Copies, so that the hold can be changed on the way.
 

@@ -27,9 +27,11 @@ bool LivesAsLongAsItsNode(const api::Pod& pod) {
 }  // namespace
 
 bool MayDisplace(const Hold& hold, const Hold& other, const Hold::Slot& slot) {
+  // Among groups that gather, the rank of the whole decides. Two orders would go round in circles.
+  if (hold.spec().group && other.spec().group && slot.gathering) return false;
   return hold.terms.may_preempt && other.terms.priority < hold.terms.priority &&
-         !other.terms.NeverYields() && !other.IsSpent(slot) && other.IsIdle(slot) &&
-         !other.HasASuccessorBooked(slot.node);
+         !other.terms.NeverYields() && !AreInOneGroup(hold, other) && other.HasRoom(slot) &&
+         !other.IsSpent(slot) && other.IsIdle(slot) && !other.HasASuccessorBooked(slot.node);
 }
 
 std::optional<std::string> DomainOfSlots(const Cluster& cluster, const Hold& hold) {

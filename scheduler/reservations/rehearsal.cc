@@ -13,7 +13,8 @@ namespace {
 std::vector<const Hold::Slot*> IdleSlotsOf(const Cluster& cluster, const Hold& hold) {
   std::vector<const Hold::Slot*> slots;
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
-    if (!hold.IsSpent(slot) && hold.IsIdle(slot) && cluster.nodes().Find(slot.node))
+    if (!hold.IsSpent(slot) && hold.HasRoom(slot) && hold.IsIdle(slot) &&
+        cluster.nodes().Find(slot.node))
       slots.push_back(&slot);
   }
   std::ranges::stable_sort(slots, {}, [&](const Hold::Slot* it) {

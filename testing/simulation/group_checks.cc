@@ -58,11 +58,11 @@ Result<> CheckGangIsWhole(Replica& leader, const Bind& bind, Time now) {
   const Cluster& cluster = leader.engine().cluster();
   const bool may_have_waited_since_permit = bind.attempt.started < now;
   if (!api::GangName::Of(bind.pod->meta) || may_have_waited_since_permit) return {};
-  const auto placed =
-      std::ranges::count_if(cluster.roster.In(bind.pod->meta.ns), [&](const Roster::Entry& it) {
-        return api::AreInOneGang(it.pod->meta, bind.pod->meta) &&
-               cluster.ledger.FindPod(it.pod->meta.uid) != nullptr;
-      });
+  int64_t placed = 0;
+  for (NodeIndex node = 0; node < cluster.nodes().rows(); ++node) {
+    for (const Resident* it : cluster.ledger.PodsOn(node))
+      placed += api::AreInOneGang(it->pod->meta, bind.pod->meta) ? 1 : 0;
+  }
   if (placed >= api::GangSizeOf(bind.pod->meta.labels).value()) return {};
   return Fail("half a gang: {} is bound while {} of its gang have a node", bind.pod->meta.Key(),
               placed);
