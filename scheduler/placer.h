@@ -67,7 +67,8 @@ class Placer {
   std::optional<PodGroup> GroupOf(const QueuedPod& pod);
   void PlaceGroup(QueuedPod& first, const PodGroup& group, Time now);
   void AwaitMembers(QueuedPod& first, std::vector<QueuedPod*> others, const Refusal& why, Time now);
-  void SearchFor(const std::vector<QueuedPod*>& pods, const PodGroup& group, Time now);
+  bool SearchFor(const std::vector<QueuedPod*>& pods, const PodGroup& group, Refusal& why,
+                 int64_t& cycles, Time now);
   void ParkGroup(const std::vector<QueuedPod*>& pods, const Refusal& why, int64_t cycles, Time now);
 
   Cluster& cluster_;

@@ -24,6 +24,31 @@ class AnyRoomHint : public Plugin {
   }
 };
 
+class GatheredRoomHint : public Plugin {
+ public:
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
+    if (!change.MayMakeRoom() && change.kind != Change::Kind::kSlotOpened) return false;
+    const auto is_lesser = [&](const SlotKey* it) {
+      return cycle.ledger().FindRoom(*it)->IsGatheringBelow(cycle.pod().spec.priority);
+    };
+    return std::ranges::any_of(cycle.ledger().SlotsOn(change.node), is_lesser) &&
+           cycle.ledger().IsVacant(change.node, cycle.amounts());
+  }
+};
+
+// A single pod gets such room by a nomination, which a group's pods would each get at another time.
+std::vector<SlotKey> GatheringBelow(const Ledger& ledger, const std::vector<QueuedPod*>& pods) {
+  const int64_t priority = std::ranges::min(
+      pods | std::views::transform([](const QueuedPod* it) { return it->pod->spec.priority; }));
+  std::vector<SlotKey> slots;
+  for (NodeIndex node = 0; ledger.HasRooms() && node < ledger.nodes().rows(); ++node) {
+    for (const SlotKey* it : ledger.SlotsOn(node)) {
+      if (ledger.FindRoom(*it)->IsGatheringBelow(priority)) slots.push_back(*it);
+    }
+  }
+  return slots;
+}
+
 int64_t CountIn(const PodGroup::Quorum& quorum, const std::vector<QueuedPod*>& pods) {
   return std::ranges::count_if(pods, [&](const QueuedPod* it) { return quorum.counts(*it->pod); });
 }
@@ -87,8 +112,20 @@ void Placer::PlaceGroup(QueuedPod& first, const PodGroup& group, Time now) {
 
   for (QueuedPod* it : others) queue_.Take(*it, now);
   others.push_back(&first);
-  group.obstacle.empty() ? SearchFor(others, group, now)
-                         : ParkGroup(others, why, std::ssize(others), now);
+  if (!group.obstacle.empty()) return ParkGroup(others, why, std::ssize(others), now);
+
+  // Whatever helps any of the pods may help the group, as may what its Permit plugins wait for.
+  static const Profile::Entry kGatheredRoom{"gathered room", std::make_shared<GatheredRoomHint>()};
+  why.rejectors.push_back(kGatheredRoom);
+  int64_t cycles = 0;
+  if (SearchFor(others, group, why, cycles, now)) return;
+  if (const std::vector<SlotKey> lesser = GatheringBelow(cluster_.ledger, others);
+      !lesser.empty()) {
+    WhatIf what_if(cluster_.ledger);
+    for (const SlotKey& slot : lesser) what_if.Release(slot);
+    if (SearchFor(others, group, why, cycles, now)) return;
+  }
+  ParkGroup(others, why, cycles, now);
 }
 
 // While members keep arriving, only the new ones are told. The others hear the count once it rests.
@@ -115,10 +152,9 @@ void Placer::AwaitMembers(QueuedPod& first, std::vector<QueuedPod*> others, cons
   ReportRefusal(first, why.rejections);
 }
 
-void Placer::SearchFor(const std::vector<QueuedPod*>& pods, const PodGroup& group, Time now) {
-  // Whatever helps any of the pods may help the group, as may what its Permit plugins wait for.
-  Refusal why{.rejectors = pods.back()->profile->At(Point::kPermit)};
-  int64_t cycles = 0;
+// Returns whether the pods are seen to. Otherwise it has added to `why` and `cycles`.
+bool Placer::SearchFor(const std::vector<QueuedPod*>& pods, const PodGroup& group, Refusal& why,
+                       int64_t& cycles, Time now) {
   GroupSearch search(cluster_, pods, group);
   for (bool goes_on = true; goes_on;) {
     std::vector<Trial> trials;
@@ -134,10 +170,14 @@ void Placer::SearchFor(const std::vector<QueuedPod*>& pods, const PodGroup& grou
         break;
       }
     }
-    if (has_questions) return Ask(trials, pods, now);
+    if (has_questions) {
+      Ask(trials, pods, now);
+      return true;
+    }
     if (missed == nullptr) {
       for (Trial& trial : trials) Commit(trial, now);
-      return binder_.Recheck();
+      binder_.Recheck();
+      return true;
     }
 
     why.is_transient |= trials.back().refusal->is_transient;
@@ -149,7 +189,7 @@ void Placer::SearchFor(const std::vector<QueuedPod*>& pods, const PodGroup& grou
     goes_on = search.Advance();
     Undo(trials);
   }
-  ParkGroup(pods, why, cycles, now);
+  return false;
 }
 
 // One pod of each kind is parked, and hears of changes for those like it.

@@ -127,6 +127,7 @@ bool AwaitOnlyLesserPods(const Cluster& cluster, const std::vector<Hold*>& holds
     for (const Hold::Slot& slot : hold->slots() | std::views::values) {
       if (!slot.gathering || hold->IsRipe(slot)) continue;
       const Room& room = hold->RoomOf(slot);
+      if (IsClosedTo(cluster.nodes().At(room.node), hold->spec().placement)) return false;
       missing[room.node].Add(room.goal.Without(room.held));
     }
   }

@@ -237,14 +237,17 @@ std::optional<Time> Gangs::Oversee(const std::string& key, const Need& need, Tim
     return std::nullopt;
   }
 
+  const auto rest = [&] {
+    gang.rests_until =
+        now + std::min(kBetweenRounds * (1 << std::min(gang.false_starts++, 12)), need.ttl);
+  };
   const bool are_whole = std::ranges::all_of(holds, [&](const Hold* it) {
     return !it->slots().empty() && it->spec().group == holds[0]->spec().group;
   });
   const bool are_untouched = std::ranges::all_of(holds, &Hold::IsWhollyIdle);
   const bool are_spent = std::ranges::all_of(holds, &Hold::HasEnded);
   if (!are_whole || are_spent || (are_untouched && !AreStillFor(holds, need.pods, gang.pending))) {
-    gang.rests_until =
-        now + std::min(kBetweenRounds * (1 << std::min(gang.false_starts++, 12)), need.ttl);
+    rest();
     Retire(key, decisions);
     return std::nullopt;
   }
@@ -264,7 +267,7 @@ std::optional<Time> Gangs::Oversee(const std::string& key, const Need& need, Tim
   if (!priority || !cluster_.ledger.pods().HasPriorityBelow(*priority)) return again;
   if (!AwaitOnlyLesserPods(cluster_, holds, *priority))
     return std::min(again, now + kBetweenLooksForVictims);
-  gang.rests_until = now + need.after;
+  rest();
   Retire(key, decisions);
   for (const std::string& uid : gang.pending | std::views::keys) host_.Expedite(uid);
   return std::nullopt;

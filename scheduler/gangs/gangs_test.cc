@@ -153,6 +153,18 @@ TEST_F(WaitingGangs, AnOlderOneTakesTheNodesOfAYoungerThatBeganWhileItCouldNot) 
   EXPECT_EQ(SlotsOf("large") + "/" + SlotsOf("small"), "abc/");
 }
 
+TEST_F(WaitingGangs, AHigherOneStartsAtOnceInTheRoomThatALowerHasGathered) {
+  AddGang("low", 2, 8);
+  Pass(70s);
+  SetPodGroup("high", "minMember: 2");
+  Join("high", 0, 6, "priority: 10, preemptionPolicy: Never");
+  Pass(40s);
+  Join("high", 1, 6, "priority: 10, preemptionPolicy: Never");
+  Pass(1s);
+  EXPECT_EQ(NodesOf("high") + "/" + SlotsOf("low"), "ab/ab");
+  EXPECT_EQ(rig.Used("a", *rig.engine->cluster().ledger.resources().Find("nvidia.com/gpu")), 8);
+}
+
 TEST_F(WaitingGangs, EachShapeOfPodGetsItsOwnSlots) {
   SetPodGroup("red", "minMember: 3");
   Join("red", 0, 1);

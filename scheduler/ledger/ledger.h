@@ -25,6 +25,7 @@ struct Room {
   std::vector<const Resident*> pods;
 
   Amounts Idle() const { return held.Without(claimed); }
+  bool IsGatheringBelow(int64_t other) const { return !goal.empty() && priority < other; }
 };
 
 // Follows the pods of a ledger. It is told of every one that comes or goes, those that a WhatIf

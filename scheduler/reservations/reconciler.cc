@@ -322,7 +322,7 @@ void ReservationReconciler::KeepWithinQuota(const std::string& ns, Time now) {
     // A window that has opened may have taken its share of a cap.
     if (!hold.spec().firm && !hold.terms.caps.empty() && IsPastACap(cluster_, hold))
       to_review_.insert(HoldRank::Of(hold));
-    if (!wanting_.contains(HoldRank::Of(hold))) continue;
+    if (!wanting_.contains(HoldRank::Of(hold)) && !hold.in_group().lacks_nodes) continue;
     const bool may_want_to_grow = std::ranges::any_of(
         hold.UnspentSlots(), [&](const Hold::Slot& it) { return it.size != hold.spec().size; });
     if (may_want_to_grow || hold.may_have_strays ||

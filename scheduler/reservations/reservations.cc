@@ -82,8 +82,13 @@ void Reservations::OnAssumed(Assignment& assignment) {
     assignment.annotations[std::string(api::kEndsAtKey)] = api::FormatTime(*claimed->ends_at());
   CalendarOf(cluster_).Assume(resident, Stay::Of(assignment.annotations));
   evictor_.OnAssumed(resident);
-  // A slot that gathers makes do with less while a guest is there.
-  if (assignment.annotations.contains(api::kEndsAtKey)) reconciler_.Suspect(resident.node);
+  // A slot that gathers makes do with less while a guest is there, or a gang that outranks it.
+  const auto gathers_below = [&](const SlotKey* it) {
+    return cluster_.ledger.FindRoom(*it)->IsGatheringBelow(assignment.pod->spec.priority);
+  };
+  if (assignment.annotations.contains(api::kEndsAtKey) ||
+      std::ranges::any_of(cluster_.ledger.SlotsOn(resident.node), gathers_below))
+    reconciler_.Suspect(resident.node);
 
   // What came with the pod, copied from another, must not count once it is bound.
   for (const std::string_view key : {api::kClaimedKey, api::kEndsAtKey, api::kBorrowedKey}) {

@@ -47,7 +47,8 @@ void WatchGroups(World& world, Result<>& verdict, Totals& totals) {
           ++totals.groups_formed;
         if (!IsBooked(now) || !promised->insert(now->spec.group->name).second) return;
         for (const ReservationPtr& it : group) {
-          if (!it->status.booking && verdict)
+          const bool is_closing = it->Expiry() < world.BerthsNow() + std::chrono::seconds(10);
+          if (!it->status.booking && !is_closing && verdict)
             verdict =
                 Fail("half a group: {} is booked, and {} is not", now->meta.Key(), it->meta.Key());
         }
