@@ -8,6 +8,7 @@
 #include "cli/definitions.h"
 #include "controllers/offer/controller.h"
 #include "controllers/profile/controller.h"
+#include "controllers/provisioning/controller.h"
 #include "controllers/reservation/controller.h"
 #include "controllers/schedule/controller.h"
 #include "controllers/share/controller.h"
@@ -64,6 +65,7 @@ Result<> Operate(const RunOptions& options) {
       manager, driver, journal.sink(),
       {options.shields, options.shield_image, options.startup_taints});
   schedule::ScheduleController schedules(manager);
+  provisioning::ProvisioningController requests(manager);
 
   auto& holds = engine.Get<scheduler::Reservations>();
   webhooks::GuardHook guard(manager.loop(), manager.metrics(), [&](const api::GuardReview& review) {

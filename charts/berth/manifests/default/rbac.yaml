@@ -39,7 +39,7 @@ rules:
 - apiGroups: [berth.dev]
   resources: [reservations, reservationschedules, schedulerprofiles]
   verbs: [get, list, watch]
-# Keep a deleted pod's room, make a schedule's windows, and tidy up afterwards.
+# Keep a deleted pod's room, make a schedule's windows and a request's group, and tidy up afterwards.
 - apiGroups: [berth.dev]
   resources: [reservations]
   verbs: [create, patch, delete]
@@ -47,6 +47,13 @@ rules:
 - apiGroups: [berth.dev]
   resources: [reservations/status, reservationschedules/status, schedulerprofiles/status]
   verbs: [update, patch]
+# Serve ProvisioningRequests, if the cluster has that kind.
+- apiGroups: [autoscaling.x-k8s.io]
+  resources: [provisioningrequests]
+  verbs: [list, watch]
+- apiGroups: [autoscaling.x-k8s.io]
+  resources: [provisioningrequests/status]
+  verbs: [patch]
 # Record Events, and count their repeats.
 - apiGroups: [events.k8s.io]
   resources: [events]

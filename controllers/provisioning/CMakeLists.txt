@@ -1,0 +1,1 @@
+berth_library(provisioning PUBLIC berth_codec berth_kube)
