@@ -113,6 +113,22 @@ TEST_F(PodAdmission, APodThatNamesBerthIsWarnedOfWhatWillKeepItPending) {
   EXPECT_THAT(Answer(Pod("", "schedulingGroup: {podGroupName: train}")), Passes());
 }
 
+TEST_F(PodAdmission, AConsumerOfARequestOfBerthsClassGoesToBerth) {
+  const auto answer = [](std::string_view annotations, std::string_view spec = "") {
+    return AnswerMutation(Review(Pod(fmt::format("annotations: {{{}}}", annotations), spec)),
+                          FindPodMutation("provisioning"), {})
+        .value();
+  };
+  for (const char* prefix : {"autoscaling.x-k8s.io", "cluster-autoscaler.kubernetes.io"}) {
+    const std::string consumes = fmt::format("{}/consume-provisioning-request: train, ", prefix);
+    const std::string of_class = fmt::format("{}/provisioning-class-name: ", prefix);
+    EXPECT_EQ(answer(consumes + of_class + "hold.berth.dev"), OptedIn(""));
+    EXPECT_THAT(answer(consumes + of_class + "hold.berth.dev", "schedulerName: other"), Passes());
+    EXPECT_THAT(answer(consumes + of_class + "other.example.com"), Passes());
+    EXPECT_THAT(answer(of_class + "hold.berth.dev"), Passes());
+  }
+}
+
 TEST_F(PodAdmission, BorrowIsTrueOrFalse) {
   EXPECT_THAT(Answer(Pod("annotations: {berth.dev/borrow: 'true'}")), Passes());
   EXPECT_THAT(Answer(Pod("annotations: {berth.dev/borrow: 'false'}", "")), Passes());

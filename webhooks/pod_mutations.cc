@@ -8,6 +8,7 @@
 #include "api/codec/offloading.h"
 #include "api/codec/pod.h"
 #include "api/offloading.h"
+#include "api/provisioning_request.h"
 #include "scheduler/framework/profile.h"
 #include "webhooks/pod_checks.h"
 
@@ -30,6 +31,13 @@ void ScheduleWithBerth(codec::Value pod, const api::DeviceClasses& classes, nloh
   }
   patch.push_back(
       {{"op", "add"}, {"path", "/spec/schedulerName"}, {"value", scheduler::kBuiltInProfile}});
+}
+
+// Only a pod of Berth's can claim the room that its ProvisioningRequest holds.
+void ScheduleConsumerWithBerth(codec::Value pod, const api::DeviceClasses& classes,
+                               nlohmann::json& patch) {
+  if (api::ConsumesAHoldRequest(pod["metadata"]["annotations"].StringMap()))
+    ScheduleWithBerth(pod, classes, patch);
 }
 
 bool IsTheTolerationThatWeAdd(codec::Value it) {
@@ -90,6 +98,7 @@ struct MutatingHook {
 // in config/default/webhook.yaml, named NAME.….berth.dev and served at /NAME.
 constexpr std::array kMutatingHooks = {
     MutatingHook{"offload", PermitOffloading},
+    MutatingHook{"provisioning", ScheduleConsumerWithBerth},
     MutatingHook{"schedule", ScheduleWithBerth},
 };
 

@@ -120,6 +120,24 @@ webhooks:
     matchLabels: {berth.dev/schedule: "true"}
     matchExpressions:
     - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, berth-system]}
+- name: provisioning.berth.dev
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Ignore
+  timeoutSeconds: 3
+  clientConfig:
+    service: {name: berth-webhook, namespace: berth-system, path: /provisioning}
+    url: null
+  rules:
+  - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+  namespaceSelector:
+    matchExpressions:
+    - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, berth-system]}
+  matchConditions:
+  - name: names-the-provisioning-class-of-berth
+    expression: |-
+      ['autoscaling.x-k8s.io', 'cluster-autoscaler.kubernetes.io'].exists(prefix,
+        object.metadata.?annotations[?(prefix + '/provisioning-class-name')].orValue('') == 'hold.berth.dev')
 - name: offload.berth.dev
   admissionReviewVersions: [v1]
   sideEffects: None
