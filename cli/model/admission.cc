@@ -104,8 +104,6 @@ class PodAdmitter {
   }
 
   void CallWebhooks() {
-    const auto ns = snapshot_.Find<api::Namespace>(ns_);
-    if (!ns) return;
     const auto classes =
         api::CollectDeviceClasses(snapshot_.Of<api::DeviceClass>() | std::views::values);
     const auto mutate = [&](std::string_view hook) {
@@ -113,6 +111,9 @@ class PodAdmitter {
       webhooks::FindPodMutation(hook)(Read(), classes, patch);
       pod_.patch_inplace(patch);
     };
+    mutate("provisioning");
+    const auto ns = snapshot_.Find<api::Namespace>(ns_);
+    if (!ns) return;
     if (api::Get(ns->meta.labels, api::kScheduleLabel) == "true") mutate("schedule");
     if (api::NamespaceOffloads(ns->meta.labels)) mutate("offload");
   }

@@ -11,6 +11,7 @@
 #include "api/codec/reservation.h"
 #include "api/codec/reservation_schedule.h"
 #include "api/codec/storage.h"
+#include "api/provisioning_request.h"
 #include "api/time.h"
 #include "cli/model/admission.h"
 #include "cli/model/claims.h"
@@ -90,6 +91,7 @@ void FillInNode(nlohmann::json& node) {
 // Pods come before workloads, whose replicas then take other names.
 int Applier::TurnOf(std::string_view kind) {
   if (kind == api::PersistentVolumeClaim::kKind.name) return 1;
+  if (kind == api::ProvisioningRequest::kKind.name) return 1;
   if (kind == api::Pod::kKind.name) return 2;
   return IsWorkload(kind) ? 3 : 0;
 }
@@ -132,6 +134,7 @@ Result<> Applier::Apply(std::string_view manifest) {
     schedule.meta.name = metadata["name"];
     return Apply(codec::EncodeWindow(schedule, schedule.WindowAfter(now_)));
   }
+  if (is(api::ProvisioningRequest::kKind)) return Provision(object);
   if (is(api::Pod::kKind)) {
     std::string refusal = Admit(object, object);
     StorePod(std::move(object), std::move(refusal));

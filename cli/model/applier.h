@@ -30,7 +30,8 @@ class Applier {
   Applier(Snapshot& snapshot, std::string ns, Time now)
       : snapshot_(snapshot), ns_(std::move(ns)), now_(now) {}
 
-  // Pods and workloads come after what admission looks up, and claims after what they bind to.
+  // Pods and workloads come after what admission looks up, claims after what they bind to, and
+  // ProvisioningRequests after their templates.
   static int TurnOf(std::string_view kind);
   static bool IsWorkload(std::string_view kind);
   // Of a kind whose pods Berth can't tell.
@@ -62,6 +63,7 @@ class Applier {
   void Store(const Json& object);
   void NoteIfLeftOut(codec::Value object, const std::string& ns);
   void StoreReservation(const Json& object);
+  Result<> Provision(const Json& object);
   Result<> StoreClaim(const Json& object);
   void StoreClaimOfAPod(Json claim, std::string& refusal);
   std::string Admit(Json& pod, const Json& subject);  // Gives the refusal, if any.

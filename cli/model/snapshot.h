@@ -87,7 +87,7 @@ class Snapshot {
   // Plugins watch these, and the commands read them too.
   using SharedKinds =
       scheduler::KindList<api::PersistentVolumeClaim, api::PersistentVolume, api::StorageClass,
-                          api::DeviceClass, LimitRange, RuntimeClass>;
+                          api::DeviceClass, api::PodTemplate, LimitRange, RuntimeClass>;
   using OtherKinds =
       scheduler::KindList<api::Node, api::Pod, api::Reservation, api::SchedulerProfile,
                           api::Advertisement, api::ResourceOffer, ClaimQuota, ServiceAccount>;

@@ -86,6 +86,41 @@ Would not fit
 )");
 }
 
+TEST_F(OnFiles, AProvisioningRequestIsHeldWholeOrNotAtAll) {
+  const auto request = [](std::string_view class_name, std::string_view more = "") {
+    return Object("autoscaling.x-k8s.io/v1/ProvisioningRequest", "train",
+                  fmt::format("spec: {{provisioningClassName: {}, podSets: [{{podTemplateRef: "
+                              "{{name: driver}}, count: 1}}, {{podTemplateRef: {{name: worker}}, "
+                              "count: 2}}], {}}}",
+                              class_name, more));
+  };
+  const std::string ours = request("hold.berth.dev");
+  const std::string templates =
+      Object("v1/PodTemplate", "driver", "template: {" + Spec("1") + "}") +
+      Object("v1/PodTemplate", "worker", "template: {" + Spec("2") + "}");
+  EXPECT_EQ(Try(ours + ours + templates + Node("a", 5)), ExitCode::kSuccess) << err.str();
+  EXPECT_THAT(out.str(), AllOf(HasSubstr("2 of 2 Reservations"), HasSubstr("Reservation/train-")));
+  EXPECT_EQ(Try(ours + templates + Node("a", 4)), ExitCode::kFailure);
+  EXPECT_THAT(out.str(), HasSubstr("0 of 2 Reservations"));
+
+  const std::string consumer =
+      Object("v1/Pod", "worker", Spec("2"),
+             "annotations: {autoscaling.x-k8s.io/consume-provisioning-request: train, "
+             "autoscaling.x-k8s.io/provisioning-class-name: hold.berth.dev}");
+  EXPECT_EQ(
+      Placements(ours + templates + Node("a", 5) + Object("v1/Pod", "rival", Spec("2")) + consumer),
+      "rival=- worker=a");
+
+  EXPECT_EQ(Try(ours + Node("a", 5)), ExitCode::kWrongCall);
+  EXPECT_THAT(err.str(), HasSubstr("there is no PodTemplate driver"));
+  EXPECT_EQ(Try(request("hold.berth.dev", "parameters: {ValidUntilSeconds: soon}") + templates +
+                Node("a", 5)),
+            ExitCode::kFailure);
+  EXPECT_THAT(err.str(), HasSubstr("spec.parameters[ValidUntilSeconds]"));
+  Try(request("other.example.com") + templates + Node("a", 5));
+  EXPECT_THAT(err.str(), HasSubstr("ProvisioningRequest train is left out"));
+}
+
 TEST_F(OnFiles, OnlyBerthsOwnersGetIntoASlot) {
   const std::string cluster = Node("a", 2) + hold;
   EXPECT_EQ(Placements(cluster + Workload("apps/v1/Deployment", "", Spec("2"))), "web-0=-");
