@@ -7,6 +7,7 @@
 #include "api/capacity_share.h"
 #include "api/codec/meta.h"
 #include "api/codec/offer.h"
+#include "api/codec/provisioning_request.h"
 #include "api/offer.h"
 #include "api/offloading.h"
 #include "api/pod.h"
@@ -45,6 +46,12 @@ Selections Webhooks() {
       Installed({kAdmissionVersion, "ValidatingWebhookConfiguration",
                  "validatingwebhookconfigurations", false}),
   };
+}
+
+Selections KueuesCheck() {
+  constexpr std::string_view kKueue = "kueue.x-k8s.io/v1beta2";
+  return {Installed({kKueue, "ProvisioningRequestConfig", "provisioningrequestconfigs", false}),
+          Installed({kKueue, "AdmissionCheck", "admissionchecks", false})};
 }
 
 // A tenant's pod may have the label too.
@@ -204,6 +211,7 @@ class Uninstaller {
     if (done) done = FindOwnOfferKinds();
     if (options_.stop_only) return done ? StopTheOperator() : done;
     if (done) done = WithdrawOffers();
+    if (done) done = EndRequests();
     if (done) done = EndHolds();
     if (done) done = StopTheOperator();
     if (done) done = Remove(RestOfTheInstall());
@@ -246,6 +254,30 @@ class Uninstaller {
     return remover_.AwaitGone(offers_, Patience()).map([&](const std::vector<std::string>& left) {
       Warn("these were not withdrawn in time, so their nodes go without a drain", left);
     });
+  }
+
+  // Or the operator would make their Reservations again. Without its check, Kueue makes no more.
+  Result<> EndRequests() {
+    using Request = api::ProvisioningRequest;
+    std::vector<api::ObjectMeta> ours;
+    Result<> done = remover_.Delete(KueuesCheck());
+    if (done) {
+      done = remover_.ForEach({Request::kKind}, [&](codec::Value object) {
+        const auto request = codec::Decode<Request>(object);
+        if (request.class_name == api::kHoldClass) ours.push_back(request.meta);
+      });
+    }
+    for (const api::ObjectMeta& it : ours) {
+      if (done) done = remover_.Delete({{.kind = Request::kKind, .ns = it.ns, .name = it.name}});
+    }
+    if (!done) return done;
+    // Kueue's finalizer stays for as long as a queue names the check, which must not stop us.
+    return remover_
+        .AwaitGone(KueuesCheck(), std::min<Duration>(Patience(), std::chrono::seconds(5)))
+        .map([&](const std::vector<std::string>& left) {
+          Warn("a ClusterQueue that still names this check admits nothing until you take it out",
+               left);
+        });
   }
 
   Result<> EndHolds() {

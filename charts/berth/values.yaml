@@ -36,3 +36,7 @@ prometheus:
   enabled: false
   # For the ServiceMonitor, the alerts and the dashboard, such as {release: kube-prometheus-stack}.
   labels: {}
+
+kueue:
+  # With true, this is config/kueue: the AdmissionCheck `berth`. It needs Kueue's CRDs.
+  enabled: false

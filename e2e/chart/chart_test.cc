@@ -65,8 +65,10 @@ class Chart : public testing::Test {
     for (json& object : of_kustomize) {
       // Kustomize doesn't know that these have no namespace, and the API server drops it.
       const std::string kind = object["kind"];
-      if (kind == "FlowSchema" || kind.starts_with("ValidatingAdmissionPolicy"))
+      if (kind == "FlowSchema" || kind.starts_with("ValidatingAdmissionPolicy") ||
+          object.value("apiVersion", "").starts_with("kueue.")) {
         object["metadata"].erase("namespace");
+      }
       if (kind == "CustomResourceDefinition" || kind == "PersistentVolumeClaim") {
         object["metadata"]["annotations"]["helm.sh/resource-policy"] = "keep";
       }
@@ -85,6 +87,7 @@ TEST_F(Chart, EqualsEachOverlayInAnyNamespace) {
     ExpectAgreement("offers: {enabled: false}", "reservations-only", ns);
     ExpectAgreement("journal: {persistent: true}", "persistent-journal", ns);
     ExpectAgreement("prometheus: {enabled: true}", "prometheus", ns);
+    ExpectAgreement("kueue: {enabled: true}", "kueue", ns);
   }
 }
 
