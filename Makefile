@@ -16,7 +16,7 @@ FUZZ ?=
 FUZZ_SECONDS ?= 300
 
 .PHONY: build configure generate demo up down lint format clean install deb image deploy undeploy
-.PHONY: test test-autoscaler test-node test-clone test-chaos test-simulation e2e-kind fuzz
+.PHONY: test test-autoscaler test-kueue test-node test-clone test-chaos test-simulation e2e-kind fuzz
 .PHONY: bench bench-core bench-handover bench-offers bench-simulate
 .PHONY: bench-answers bench-recall bench-week
 
@@ -82,6 +82,11 @@ test-chaos: configure
 test-autoscaler: configure
 	$(COMPILE) --target autoscaler_test
 	AUTOSCALER='$(AUTOSCALER)' $(BUILD)/autoscaler_test
+
+# KUEUE is Kueue's program, and KUEUE_CONFIG the folder config/components of its sources.
+test-kueue: configure
+	$(COMPILE) --target kueue_test
+	KUEUE='$(KUEUE)' KUEUE_CONFIG='$(KUEUE_CONFIG)' $(BUILD)/kueue_test
 
 test-clone: configure
 	$(COMPILE) --target berth-lab
