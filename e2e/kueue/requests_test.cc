@@ -119,9 +119,7 @@ TEST_F(Requests, EachOfSeveralShapesGetsItsOwnSlots) {
   EXPECT_EQ(NodeOf("rival"), "");
 }
 
-// Disabled while the scheduler measures waste only in shares of a slot, by which all slots tie
-// here.
-TEST_F(Requests, DISABLED_APodThatRequestsNothingSpendsOnlyItsOwnSlot) {
+TEST_F(Requests, APodThatRequestsNothingSpendsOnlyItsOwnSlot) {
   AddNode("n1", {.cpu = "8"});
   Sets sets(7, {"worker", 1});
   sets.emplace_back("watcher", 1);

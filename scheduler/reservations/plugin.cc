@@ -24,6 +24,14 @@ int64_t Thousandths(const Amounts& part, const Amounts& whole) {
   return sum;
 }
 
+// A pod that requests nothing wastes all of any slot, so for it the smallest is best.
+int64_t WasteOf(const Cycle& cycle, const Amounts& idle) {
+  if (!cycle.pod().spec.requests.empty()) return Thousandths(idle.Without(cycle.amounts()), idle);
+  int64_t sum = 0;
+  for (const auto [id, amount] : idle) sum += resource::IsSized(id) ? amount : 0;
+  return sum;
+}
+
 bool IsWhole(const Hold& hold, const Hold::Slot& slot) {
   return !hold.IsSpent(slot) && !slot.gathering && !hold.IsProvisional() && !hold.HasEnded();
 }
@@ -76,7 +84,7 @@ UsableSlots::Free Offer(const Cycle& cycle, const Hold& hold, const Hold::Slot& 
                            .evicts = WouldRecall(cycle, hold, room.node),
                            .promised_to_none = slot.pod_uid.empty(),
                            .top_up = Thousandths(top_up, cycle.amounts()),
-                           .waste = Thousandths(idle.Without(cycle.amounts()), idle),
+                           .waste = WasteOf(cycle, idle),
                            .turn = TurnOf(hold, slot, cycle.pod())}};
   offer.extra = {room.node, extra};
   if (!offer.fit.lacks_room || offer.fit.is_last_resort) return offer;

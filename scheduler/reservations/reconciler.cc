@@ -204,6 +204,7 @@ void ReservationReconciler::OnGone(const PodPtr& pod) {
 
 void ReservationReconciler::OnNoLongerPending(const api::Pod& pod) {
   precedence_.Remove(pod);
+  surveys_.OnAnyChange();
   DaemonsOf(cluster_).Remove(cluster_, pod);
   const auto promises = inherited_promises_.extract(pod.meta.uid);
   if (!promises) return;

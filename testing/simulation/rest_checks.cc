@@ -215,6 +215,12 @@ Result<> CheckStoredStatuses(const World& world, Engine& rebuilt) {
   return {};
 }
 
+bool HasARipeSlotThatPreempts(const Engine& engine) {
+  return std::ranges::any_of(
+      AllHolds(engine.cluster()) | std::views::values | std::views::join | std::views::values,
+      [](const Hold& it) { return it.terms.may_preempt && it.CountRipe() > 0; });
+}
+
 Result<> CheckRebuild(const World& world, const Engine& engine) {
   const Time now = world.timeline.now();
   const std::unique_ptr<Engine> rebuilt = NewEngine(world);
@@ -230,6 +236,8 @@ Result<> CheckRebuild(const World& world, const Engine& engine) {
       }
     }
     gave_a_turn |= IsGivingATurn(*rebuilt);
+    // A ripe slot gives way for a turn that the live engine has long given, and may preempt anew.
+    if (gave_a_turn && HasARipeSlotThatPreempts(engine)) return {};
   }
   if (IsGivingATurn(*rebuilt)) return {};  // The pod has had its turn with the live one.
   Result<> verdict = CheckSameFacts(FactsOf(engine), FactsOf(*rebuilt));

@@ -130,7 +130,8 @@ Guard::Stake Guard::SupposeHolds(WhatIf& what_if, NodeIndex node, const api::Pod
   for (const auto& [hold, key] : TenantsOf(cluster_, node)) {
     const Hold::Slot& slot = *hold->Find(key);
     Amounts whole;
-    if (HoldsRoom(cluster_, *hold, slot) && !IsOver(*hold, now) &&
+    // A promised slot outlasts its Reservation's end, as the pod's Binding may be on its way.
+    if (HoldsRoom(cluster_, *hold, slot) && (!IsOver(*hold, now) || !slot.pod_uid.empty()) &&
         !(slot.gathering && Outranks(pod, *hold, cluster_.catalog))) {
       whole = slot.gathering ? hold->RoomOf(slot).goal : hold->RoomOf(slot).held;
       if (slot.undersized && IsLargeEnough(cluster_, node, hold->spec().size) &&

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "scheduler/config/built_in.h"
+#include "scheduler/config/profile_decoder.h"
 #include "testing/rig/rig.h"
 
 namespace berth::scheduler::testing {
@@ -49,6 +51,21 @@ TEST_F(Guarding, HeldRoomIsRefusedAndTheRestOfTheNodeIsNot) {
   EXPECT_EQ(Bind("large"),
             "the room that the pod needs on node a is held by Reservation shop/launch");
   EXPECT_EQ(Bind("small"), "admit");
+}
+
+TEST_F(Guarding, ASlotWhosePodsBindingIsOnItsWayOutlastsItsReservation) {
+  Set(MakeReservation("launch", "cpu: 3", "ttl: 10s"));
+  hold_binds = true;
+  Set(MakeOwner("web", "cpu: 3"));
+  AddStockPod("rival", "cpu: 2");
+  Advance(11s);
+  // A standby, which has assumed nothing.
+  engine = std::make_unique<Engine>(ProgramPlugins(), BuiltInProfile());
+  engine->Apply(std::make_shared<const api::Node>(nodes.at("a")));
+  engine->Apply(std::make_shared<const api::Reservation>(reservations.at("launch")));
+  Publish("web");
+  Publish("rival");
+  EXPECT_THAT(Bind("rival"), HasSubstr("is held by"));
 }
 
 TEST_F(Guarding, ARefusalNamesNoOtherNamespacesReservation) {
