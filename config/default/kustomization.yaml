@@ -10,6 +10,7 @@ resources:
 - namespace.yaml
 - quota.yaml
 - rbac.yaml
+- rbac-definitions.yaml
 - rbac-journal.yaml
 - rbac-offers.yaml
 - rbac-plugins.yaml

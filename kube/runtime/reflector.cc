@@ -21,8 +21,21 @@ constexpr Duration kHealthyWatch = std::chrono::seconds(10);
 
 constexpr Duration kAbsencePoll = std::chrono::seconds(3);
 constexpr Duration kOptionalKindPoll = std::chrono::minutes(1);
+constexpr Duration kDefinitionTakesEffect = std::chrono::milliseconds(250);
+
+constexpr api::Kind kDefinitionKind{"apiextensions.k8s.io/v1", "CustomResourceDefinition",
+                                    "customresourcedefinitions", /*namespaced=*/false};
 
 constexpr std::string_view kOverflow = "they take more memory than is allowed for them";
+
+std::string DefinitionNameOf(const api::Kind& kind) {
+  return fmt::format("{}.{}", kind.plural, kind.api_version.substr(0, kind.api_version.find('/')));
+}
+
+// Other projects' kinds may have the same plural.
+std::string NameInLogs(const api::Kind& kind) {
+  return kind.is_optional ? DefinitionNameOf(kind) : std::string(kind.plural);
+}
 
 // Our version is too old for the server, or, after a restore from backup, too new.
 bool NeedsList(const Error& error) {
@@ -56,7 +69,11 @@ Task<> Reflector::Run() {
     if (version_.empty()) outcome = co_await List();
     if (outcome && absent_) {
       failures = 0;
-      co_await Sleep(Jittered(kind_.is_optional ? kOptionalKindPoll : kAbsencePoll));
+      if (kind_.is_optional) {
+        co_await AwaitDefinition();
+      } else {
+        co_await Sleep(Jittered(kAbsencePoll));
+      }
       continue;
     }
     if (outcome) {
@@ -105,12 +122,35 @@ Task<> Reflector::CatchUp() {
   }
 }
 
+// Returns when the kind is worth another list. Most clusters never get it, so it is listed seldom,
+// and a watch of its definition tells when sooner would help. Without the right to that watch, or
+// for a kind that is built in, only the slow poll is left.
+Task<> Reflector::AwaitDefinition() {
+  // An API server may serve the kind a little later than it shows the definition.
+  const Duration pause =
+      Jittered(std::exchange(has_new_definition_, false) ? kAbsencePoll : kOptionalKindPoll);
+  const Time until = Now() + pause;
+  const LineHandler look = [this](std::string_view event) {
+    const Result<codec::Value> root = document_.Parse(event);
+    const std::string_view type = root ? (*root)["type"].View() : "";
+    if (type != "ADDED" && type != "MODIFIED") return true;
+    const std::string version = (*root)["object"]["metadata"]["resourceVersion"].String();
+    has_new_definition_ |= std::exchange(definition_version_, version) != version;
+    return !has_new_definition_;
+  };
+  const Target definition =
+      Target(kDefinitionKind).With("fieldSelector", "metadata.name=" + DefinitionNameOf(kind_));
+  (void)co_await client_.Watch(definition, "", std::chrono::ceil<std::chrono::seconds>(pause),
+                               look);
+  co_await Sleep(has_new_definition_ ? kDefinitionTakesEffect : until - Now());
+}
+
 Task<> Reflector::Recover(Result<> outcome, int failures) {
   if (!outcome && (NeedsList(outcome.error()) || IsNotInstalled(outcome.error()))) {
-    spdlog::debug("listing {} again: {}", kind_.plural, outcome.error().message);
+    spdlog::debug("listing {} again: {}", NameInLogs(kind_), outcome.error().message);
     version_.clear();
   } else if (!outcome) {
-    spdlog::warn("cannot follow {}: {}", kind_.plural, outcome.error().message);
+    spdlog::warn("cannot follow {}: {}", NameInLogs(kind_), outcome.error().message);
   }
   co_await Sleep(Jittered(kWatchBackoff.After(failures)));
 }

@@ -54,6 +54,7 @@ class Reflector {
   Task<Result<>> List();
   bool IsNotInstalled(const Error& error) const;
   Task<Result<>> Watch(std::chrono::seconds length);
+  Task<> AwaitDefinition();
   Task<> Recover(Result<> outcome, int failures);
   Result<> Apply(std::string_view event);
 
@@ -64,6 +65,8 @@ class Reflector {
   std::string version_;  // Where to watch from. Empty while a list is needed.
   bool synced_ = false;
   bool absent_ = false;
+  std::string definition_version_;  // The last that was seen while the kind was absent.
+  bool has_new_definition_ = false;
 };
 
 }  // namespace berth::kube
