@@ -1,6 +1,7 @@
 berth_library(cli PUBLIC berth_codec berth_kube berth_output
-              PRIVATE berth_driver berth_journal berth_offer berth_profile berth_reservation
-                      berth_schedule berth_validation berth_webhooks spdlog::spdlog)
+              PRIVATE berth_driver berth_journal berth_offer berth_pod_group berth_profile
+                      berth_reservation berth_schedule berth_validation berth_webhooks
+                      spdlog::spdlog)
 
 # berth::Main, which others link as Berth::berth.
 berth_library(main FOLDERS flags PUBLIC berth_scheduler berth_codec PRIVATE berth_cli CLI11::CLI11)

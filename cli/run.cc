@@ -7,6 +7,7 @@
 #include "cli/configuration_file.h"
 #include "cli/definitions.h"
 #include "controllers/offer/controller.h"
+#include "controllers/pod_group/controller.h"
 #include "controllers/profile/controller.h"
 #include "controllers/reservation/controller.h"
 #include "controllers/schedule/controller.h"
@@ -60,6 +61,7 @@ Result<> Operate(const RunOptions& options) {
   journal::Journal journal(manager, options.journal);
   scheduler::Driver driver(manager, engine, plugins.Watches(), **extenders, journal.sink());
   profile::ProfileController profiles(manager, driver, scheduling->ProfileNames());
+  pod_group::PodGroupController pod_groups(manager, engine.cluster().scheduler_names);
   reservation::ReservationController reservations(
       manager, driver, journal.sink(),
       {options.shields, options.shield_image, options.startup_taints});

@@ -11,6 +11,7 @@ resources:
 - quota.yaml
 - rbac.yaml
 - rbac-definitions.yaml
+- rbac-gangs.yaml
 - rbac-journal.yaml
 - rbac-offers.yaml
 - rbac-plugins.yaml

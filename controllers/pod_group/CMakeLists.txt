@@ -1,0 +1,1 @@
+berth_library(pod_group PUBLIC berth_codec berth_kube)
