@@ -130,18 +130,24 @@ Task<> Reflector::AwaitDefinition() {
   const Duration pause =
       Jittered(std::exchange(has_new_definition_, false) ? kAbsencePoll : kOptionalKindPoll);
   const Time until = Now() + pause;
-  const LineHandler look = [this](std::string_view event) {
+  const Client::ItemHandler note = [this](codec::Value definition) {
+    const std::string version = definition["metadata"]["resourceVersion"].String();
+    has_new_definition_ |= std::exchange(definition_version_, version) != version;
+  };
+  const LineHandler until_a_change = [this, &note](std::string_view event) {
     const Result<codec::Value> root = document_.Parse(event);
     const std::string_view type = root ? (*root)["type"].View() : "";
-    if (type != "ADDED" && type != "MODIFIED") return true;
-    const std::string version = (*root)["object"]["metadata"]["resourceVersion"].String();
-    has_new_definition_ |= std::exchange(definition_version_, version) != version;
+    if (type == "ADDED" || type == "MODIFIED") note((*root)["object"]);
     return !has_new_definition_;
   };
   const Target definition =
       Target(kDefinitionKind).With("fieldSelector", "metadata.name=" + DefinitionNameOf(kind_));
-  (void)co_await client_.Watch(definition, "", std::chrono::ceil<std::chrono::seconds>(pause),
-                               look);
+  // With an older etcd, the server refuses a watch that is to begin with the present state.
+  const Result<std::string> listed = co_await client_.List(definition, note);
+  if (listed && !has_new_definition_) {
+    const auto length = std::chrono::ceil<std::chrono::seconds>(pause);
+    (void)co_await client_.Watch(definition, *listed, length, until_a_change);
+  }
   co_await Sleep(has_new_definition_ ? kDefinitionTakesEffect : until - Now());
 }
 

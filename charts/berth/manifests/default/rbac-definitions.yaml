@@ -6,7 +6,7 @@ rules:
 # Notice at once when another project's kind is installed. Plugins may watch any kind.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
-  verbs: [watch]
+  verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
