@@ -84,9 +84,11 @@ std::string StandingOf(const api::Reservation& it, Time now) {
 }
 
 std::string DescribeOwned(const api::Reservation& it, Time now) {
-  std::string text = fmt::format(
-      "Reservation {}{}, which {}.", it.meta.name,
-      it.spec.replaces ? ", in place of pod " + it.spec.replaces->name : "", StandingOf(it, now));
+  const std::string origin = it.spec.replaces ? ", in place of pod " + it.spec.replaces->name
+                             : IsForAGang(it) ? ", made by Berth for the gang"
+                                              : "";
+  std::string text =
+      fmt::format("Reservation {}{}, which {}.", it.meta.name, origin, StandingOf(it, now));
   const api::Condition* ready = api::FindCondition(it.status.conditions, "Ready");
   if (ready == nullptr) return text + " Berth has not looked at that yet.";
   if (ready->IsTrue()) return text + " That is Ready.";

@@ -160,7 +160,8 @@ Hindrance Ineligibility(const Claimant& claimant, const Snapshot& visible) {
 
 void AdviseMoreSlots(Explanation& it, const std::vector<const api::Reservation*>& owned) {
   for (const api::Reservation* reservation : owned) {
-    if (reservation->spec.replaces || reservation->status.phase != api::Reservation::Phase::kHeld)
+    if (reservation->spec.replaces || IsForAGang(*reservation) ||
+        reservation->status.phase != api::Reservation::Phase::kHeld)
       continue;
     it.notes.push_back(fmt::format("Every slot of {} is taken.", reservation->meta.name));
     it.advice.push_back(

@@ -4,6 +4,7 @@
 #include "api/gang.h"
 #include "base/text.h"
 #include "cli/explain/daemon.h"
+#include "cli/explain/gang.h"
 #include "cli/explain/holds.h"
 #include "cli/explain/owner.h"
 #include "cli/explain/phrases.h"
@@ -116,19 +117,7 @@ void DescribeByStatus(Explanation& it, const api::Pod& pod, const Snapshot& visi
   } else if (it.reservations.empty()) {
     it.notes.emplace_back("It owns no Reservation.");
   }
-}
-
-// A gang's pod may fit alone and still have to wait.
-std::string WhyItsGangWaits(Simulation& simulation, const SimulationInput& input,
-                            const api::Pod& pod) {
-  std::vector<scheduler::PodPtr> gang;
-  for (const scheduler::PodPtr& other : input.snapshot.Of<api::Pod>() | std::views::values) {
-    if (other->node_name().empty() && api::AreInOneGang(other->meta, pod.meta))
-      gang.push_back(other);
-  }
-  simulation.Schedule(gang);
-  const Simulation::Fate* fate = api::Find(simulation.fates(), pod.meta.uid);
-  return fate != nullptr ? fate->why_pending : "";
+  if (api::GangName::Of(pod.meta)) ExplainGathering(it, pod, visible);
 }
 
 void DescribeByDiagnosis(Explanation& it, const api::Pod& pod, Time now) {
@@ -261,15 +250,7 @@ void DescribePending(Explanation& it, const api::Pod& pod, codec::Value spec,
         fmt::format("This goes by kube-scheduler's default rules. Its own scheduler, {}, says: {}",
                     scheduler, pod.not_scheduled->message));
   }
-  if (is_ours && pod.meta.labels.contains(api::kGangNameKey)) {
-    if (std::string why = WhyItsGangWaits(simulation, input, pod); !why.empty()) {
-      if (it.verdict != "Unschedulable") {
-        Conclude(it, "WaitingForGang", Style::kBad,
-                 "fits alone, but is pending: " + why.substr(0, why.find(" preemption: ")));
-      }
-      it.diagnosis->message = std::move(why);
-    }
-  }
+  if (is_ours && api::GangName::Of(pod.meta)) ExplainGang(it, pod, simulation, input);
   const Duration age = input.now - pod.meta.created;
   if (is_ours && input.berth.is_down()) {
     it.mood = it.mood == Style::kGood ? Style::kCaution : it.mood;

@@ -2,6 +2,7 @@
 
 #include "api/time.h"
 #include "cli/explain/explanation.h"
+#include "cli/explain/gang.h"
 #include "cli/explain/holds.h"
 #include "cli/explain/phrases.h"
 #include "cli/model/simulation.h"
@@ -137,19 +138,22 @@ Explanation ExplainReservation(const api::Reservation& reservation, const Snapsh
   const Time now = input != nullptr ? input->now : Now();
   it.summary = fmt::format("{} {}.", subject, StandingOf(reservation, now));
   it.mood = MoodOf(status);
+  NoteGroup(it, reservation, visible);
   NoteSlots(it, status);
   NoteCalendar(it, reservation, now);
   // What a firm one lacks is room for a whole window, of which the nodes of today tell nothing.
   const bool lacking = status.phase == ReservationPhase::kPending && !reservation.spec.firm;
   const bool is_capped = ready->reason == "PolicyLimit" || ready->reason == "QuotaLimit";
-  if (lacking && input != nullptr && !is_capped) {
+  const bool awaits_its_group = reservation.spec.group && ready->reason != "Unschedulable";
+  if (lacking && input != nullptr && !is_capped && !awaits_its_group) {
     it.diagnosis = DiagnoseSlot(reservation.meta, *input);
   }
   if (it.diagnosis && !it.diagnosis->rejected.empty()) {
     it.summary += fmt::format(" One more fits on no node: {}.", DescribeRejections(*it.diagnosis));
   }
   for (const api::Condition& condition : status.conditions) {
-    const bool is_told = &condition == ready && it.diagnosis && ready->reason == "Unschedulable";
+    const bool is_told = &condition == ready && it.diagnosis && ready->reason == "Unschedulable" &&
+                         !reservation.spec.group;
     if (!IsWorthANote(condition) || is_told) continue;
     const bool is_of_an_edit = condition.type == api::kEditRefused;
     it.notes.push_back((is_of_an_edit ? condition.type : condition.reason) + ": " +

@@ -1,5 +1,6 @@
 #include "cli/model/simulation.h"
 
+#include "api/gang.h"
 #include "controllers/profile/plan.h"
 #include "scheduler/config/built_in.h"
 #include "scheduler/config/profile_decoder.h"
@@ -38,6 +39,18 @@ scheduler::PodPtr InPlaceOfShieldPod(api::Pod pod, const SimulationInput& input,
   return std::make_shared<const api::Pod>(std::move(pod));
 }
 
+// The engine would end a gang's Reservations at once, as it sees no pod wait for them until
+// Schedule. Without their label they keep the room, as any group does.
+Snapshot::Shelf<api::Reservation> WithoutGangLabels(Snapshot::Shelf<api::Reservation> all) {
+  for (scheduler::ReservationPtr& it : all | std::views::values) {
+    if (!IsForAGang(*it)) continue;
+    const auto plain = std::make_shared<api::Reservation>(*it);
+    plain->meta.labels.erase(std::string(api::kGathersForKey));
+    it = plain;
+  }
+  return all;
+}
+
 }  // namespace
 
 Simulation::Simulation(const SimulationInput& input, Evictions evictions, Holds holds)
@@ -45,18 +58,18 @@ Simulation::Simulation(const SimulationInput& input, Evictions evictions, Holds 
       now_(input.now),
       engine_(scheduler::ProgramPlugins(), scheduler::BuiltInProfile()),
       stock_{StockProfile(api::kStockScheduler), StockProfile(api::kGkePackingScheduler)},
-      reservations_(input.snapshot.Of<api::Reservation>()) {
+      reservations_(WithoutGangLabels(input.snapshot.Of<api::Reservation>())) {
   engine_.Get<scheduler::Reservations>().UseShields("", false);  // LoadPods sees to shield pods.
   scheduler::ShieldPodsOf(engine_.cluster()).are_assumed = true;
   engine_.Apply(input.snapshot.server_version);
   LoadProfiles(input);
-  const auto feed = [&]<typename T>() {
-    for (const auto& object : input.snapshot.Of<T>() | std::views::values) engine_.Apply(object);
+  const auto feed = [&](const auto& shelf) {
+    for (const auto& object : shelf | std::views::values) engine_.Apply(object);
   };
   for (const scheduler::AnyObject& object : input.snapshot.Lookups()) engine_.Apply(object);
-  feed.operator()<api::Node>();
+  feed(input.snapshot.Of<api::Node>());
   LoadPods(input, holds);
-  if (holds == Holds::kAsBerthKeepsThem) feed.operator()<api::Reservation>();
+  if (holds == Holds::kAsBerthKeepsThem) feed(reservations_);
   RunUntil(now_);
 }
 

@@ -8,10 +8,20 @@
 #include "api/codec/server_version.h"
 #include "api/codec/storage.h"
 #include "api/codec/workload.h"
+#include "api/gang.h"
 #include "scheduler/config/built_in.h"
 #include "scheduler/framework/watch.h"
 
 namespace berth::cli {
+namespace {
+
+// Two projects have podgroups.
+std::string UnambiguousPluralOf(const api::Kind& kind) {
+  if (kind.plural != api::PodGroup::kKind.plural) return std::string(kind.plural);
+  return fmt::format("{}.{}", kind.plural, kind.api_version.substr(0, kind.api_version.find('/')));
+}
+
+}  // namespace
 
 const std::vector<scheduler::Watch>& Snapshot::KindsOnlyForPlugins() {
   static const std::vector<scheduler::Watch> kKinds = [] {
@@ -34,7 +44,7 @@ Result<> Snapshot::AfterList(const api::Kind& kind, Result<> listed, bool essent
   is_live_ = true;
   if (listed || listed.error().code == kube::kNotFound) return {};  // Berth may not be installed.
   if (listed.error().code != kube::kForbidden || essential) return listed;
-  if (HasAll(kind)) forbidden.emplace_back(kind.plural);
+  if (HasAll(kind)) forbidden.push_back(UnambiguousPluralOf(kind));
   return {};
 }
 
@@ -94,8 +104,10 @@ Result<Snapshot> Snapshot::ReadForAdmission(Cluster& cluster, const std::string&
   return snapshot;
 }
 
-bool Snapshot::HasAll(const api::Kind& kind) const {
-  return is_live_ && std::ranges::count(forbidden, kind.plural) == 0;
+bool Snapshot::HasAll(const api::Kind& kind) const { return is_live_ && MayList(kind); }
+
+bool Snapshot::MayList(const api::Kind& kind) const {
+  return std::ranges::count(forbidden, UnambiguousPluralOf(kind)) == 0;
 }
 
 bool Snapshot::Holds(std::string_view api_version, std::string_view kind) {
@@ -150,6 +162,10 @@ api::OwnerReference Snapshot::WorkloadOf(const api::ObjectMeta& pod) const {
     }
   }
   return top;
+}
+
+bool IsForAGang(const api::Reservation& reservation) {
+  return reservation.meta.labels.contains(api::kGathersForKey);
 }
 
 bool IsOfKind(std::string_view api_version, std::string_view name, const api::Kind& kind) {

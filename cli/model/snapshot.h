@@ -39,6 +39,7 @@ class Snapshot {
 
   // Whether an object of the kind that is not here is not in the cluster either.
   bool HasAll(const api::Kind& kind) const;
+  bool MayList(const api::Kind& kind) const;
 
   static bool Holds(std::string_view api_version, std::string_view kind);
 
@@ -110,6 +111,9 @@ class Snapshot {
                           scheduler::CommonKinds::Shelves())) shelves_;
   std::map<std::pair<const scheduler::Watch*, std::string>, scheduler::AnyObject> for_plugins_;
 };
+
+// Whether Berth made it to gather room for a gang.
+bool IsForAGang(const api::Reservation& reservation);
 
 // In any version. Other groups have kinds named Node or Job too.
 bool IsOfKind(std::string_view api_version, std::string_view name, const api::Kind& kind);

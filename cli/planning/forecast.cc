@@ -142,6 +142,7 @@ Forecast Forecast::Of(const SimulationInput& input,
     if (is_subject(*it) && !it->spec.firm) horizon = std::max(horizon, it->Start());
   }
   for (const auto& [key, after] : RunThroughEachStart(simulation, horizon)) {
+    if (IsForAGang(*given.at(key))) continue;  // Its gang's pods tell whether that fits.
     if (const api::Reservation& before = *given.at(key); !is_subject(before)) {
       const bool lost_room =
           after->status.held < before.status.held || (IsBooked(before) && !IsBooked(*after));

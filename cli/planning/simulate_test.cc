@@ -98,6 +98,46 @@ TEST_F(OnFiles, OnlyBerthsOwnersGetIntoASlot) {
       "web-0=a");
 }
 
+TEST_F(OnFiles, EachKindOfPodGroupSpeaksOnlyForItsOwnGang) {
+  const std::string spec = Spec("1", "schedulerName: berth");
+  const std::string pods =
+      Node("a", 4) + Object("v1/Pod", "p", spec, "labels: {scheduling.x-k8s.io/pod-group: g}") +
+      Object("v1/Pod", "v", spec, "annotations: {scheduling.k8s.io/group-name: g}");
+  const auto plugins = [](std::string_view terms) {
+    return Object("scheduling.x-k8s.io/v1alpha1/PodGroup", "g", fmt::format("spec: {{{}}}", terms));
+  };
+  const auto volcano = [](std::string_view terms) {
+    return Object("scheduling.volcano.sh/v1beta1/PodGroup", "g",
+                  fmt::format("spec: {{{}}}", terms));
+  };
+  EXPECT_EQ(Placements(pods + plugins("minMember: 1")), "p=a v=-");
+  EXPECT_THAT(out.str(), HasSubstr("(scheduling.volcano.sh/v1beta1) to be created"));
+  EXPECT_EQ(Placements(pods + plugins("minMember: 2") + volcano("minMember: 1")), "p=- v=a");
+  EXPECT_THAT(out.str(), HasSubstr("has 1 of 2 pods"));
+  EXPECT_EQ(Placements(pods + plugins("minMember: 1") + volcano("minResources: {cpu: 9}")),
+            "p=a v=-");
+  EXPECT_THAT(out.str(), HasSubstr("minResources"));
+  EXPECT_EQ(Try(pods + plugins("minMember: 1") + volcano("minMember: 1")), ExitCode::kSuccess)
+      << err.str();
+}
+
+TEST_F(OnFiles, AGroupFitsWholeOrNotAtAllAndAGangsOwnIsNotReported) {
+  const auto member = [](std::string_view name, std::string_view metadata = "") {
+    return Object("berth.dev/v1alpha1/Reservation", name,
+                  "spec: {resources: {cpu: 2}, owners: [{pod: x}], group: {name: g, size: 2}}",
+                  metadata);
+  };
+  EXPECT_EQ(Try(Node("a", 4) + member("one") + member("two")), ExitCode::kSuccess);
+  EXPECT_EQ(Try(Node("a", 3) + member("one") + member("two")), ExitCode::kFailure);
+  EXPECT_THAT(out.str(), HasSubstr("0 of 2 Reservations"));
+
+  const std::string of_a_gang =
+      "labels: {berth.dev/gang: 'true'}, annotations: {berth.dev/gang: default/labels/g}";
+  Try(Node("a", 4) + member("one", of_a_gang) + member("two", of_a_gang) +
+      Object("v1/Pod", "p", Spec("1")));
+  EXPECT_THAT(out.str(), testing::StartsWith("0 of 1 pod would fit"));
+}
+
 TEST_F(OnFiles, GkesSecondSchedulerIsTheStockOne) {
   const auto web = [](std::string_view cpu) {
     return Workload("apps/v1/Deployment", "",
