@@ -26,7 +26,7 @@ int main(int argc, char** argv) {
   app.add_option("--nodes", comparison.size.nodes, "Each of 4 cores and 16 GiB")
       ->check(CLI::Range(1, 100'000));
   app.add_option("--pods", comparison.size.pods,
-                 "Half as many arrive steadily, and a sixth preempt")
+                 "Half as many arrive steadily, a third form a gang, and a sixth preempt")
       ->check(CLI::Range(12, 1'000'000));
   app.add_option("--json", comparison.json_file, "Write every run's figures to this file");
   app.add_option("--chart", comparison.chart_file, "Draw pods per second in this SVG file");

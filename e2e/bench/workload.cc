@@ -6,6 +6,7 @@
 #include "api/reservation.h"
 #include "api/workload.h"
 #include "e2e/bench/bookings.h"
+#include "e2e/bench/gangs.h"
 #include "e2e/bench/manifests.h"
 #include "e2e/lab/berth.h"
 #include "e2e/lab/steps.h"
@@ -202,6 +203,21 @@ Creations Preemptors(Size size) {
   });
 }
 
+// A gang is planned before its first pod is bound, so it is timed from its first pod's creation.
+Creations OneGang(Size size) {
+  const int count = size.pods / 3;
+  return TimedPods(count, [&](int number) { return InGang(NumberedPod(number), "gang", count); });
+}
+
+Creations AsManyPlainPods(Size size) { return TimedPods(size.pods / 3, NumberedPod); }
+
+Result<> PrepareWaitingGangs(const lab::ControlPlane& plane, Admin& admin, Size size) {
+  Result<> done = Store(admin, Many(size.nodes, api::Node::kKind, PlainNode));
+  if (done) done = StoreWaitingGangs(plane, admin, size.nodes);
+  if (done) done = Store(admin, TimedPods(size.pods, NumberedPod));
+  return done;
+}
+
 }  // namespace
 
 std::span<const Workload> Workloads() {
@@ -221,6 +237,9 @@ std::span<const Workload> Workloads() {
       {"realistic", PrepareRealistic},
       {"steady", PrepareEmpty, Question::kLatency, SteadyArrivals, kSchedulers},
       {"preemption", PrepareFull, Question::kBurst, Preemptors, kSchedulers},
+      {"gang", PrepareEmpty, Question::kBurst, OneGang, {Contender::kBerth}},
+      {"no-gang", PrepareEmpty, Question::kBurst, AsManyPlainPods, {Contender::kBerth}},
+      {.name = "gangs-waiting", .prepare = PrepareWaitingGangs, .contenders = {Contender::kBerth}},
       {.name = "booked", .prepare = PrepareCalendar<2>, .contenders = {Contender::kBerth}},
       {.name = "unbooked", .prepare = PrepareCalendar<0>, .contenders = {Contender::kBerth}},
       {.name = "guard-held",

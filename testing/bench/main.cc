@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
+#include "api/gang.h"
 #include "base/check.h"
 #include "testing/bench/objects.h"
 #include "testing/bench/testbed.h"
@@ -128,6 +129,42 @@ void BesideSlots(benchmark::State& state) {
   Check(testbed.CountSlots() == kSlots, "every slot is held");
 }
 
+api::Pod GangMember(const std::string& gang, int64_t size, int64_t number, int64_t millicores) {
+  api::Pod pod = PendingPod(gang, number, millicores);
+  pod.meta.labels[std::string(api::kGangNameKey)] = gang;
+  pod.meta.labels[std::string(api::kGangSizeKey)] = std::to_string(size);
+  return pod;
+}
+
+void OneGang(benchmark::State& state) {
+  TimeOnEmptyNodes(state,
+                   [&](int64_t i) { return GangMember("web", state.max_iterations, i, 100); });
+}
+
+// Of a third of the gangs no pod fits, and of a third all but one. The rest would fit if a pod on
+// their node ended, and gather room there.
+void GangsWaiting(benchmark::State& state) {
+  constexpr int64_t kGangs = 100;
+  constexpr int64_t kSize = 8;
+  Testbed testbed;
+  AddNodes(testbed);
+  AddResidents(testbed, kGangs, 1, kNodeMillicores / 4);
+  for (int64_t gang = 0; gang < kGangs; ++gang) {
+    for (int64_t i = 0; i < kSize; ++i) {
+      const bool fits_nowhere = gang % 3 == 0 || (gang % 3 == 1 && i == kSize - 1);
+      api::Pod pod = GangMember(fmt::format("gang{}", gang), kSize, i,
+                                fits_nowhere ? 2 * kNodeMillicores : kNodeMillicores / kSize);
+      if (gang % 3 == 2) pod.spec.placement.node_selector = {{kHostLabel, NodeName(gang)}};
+      pod.not_scheduled = {"PodScheduled", "False", "Unschedulable"};  // No report is stored here.
+      testbed.Add(std::move(pod));
+    }
+  }
+  testbed.Settle();
+  testbed.Wait(std::chrono::seconds(CoschedulingArgs().hold_after_seconds));
+  Check(testbed.CountSlots() == kGangs / 3 * kSize, "a third of the gangs gather");
+  TimePods(state, testbed, PlainPod);
+}
+
 double HeapBytes() {
   const struct mallinfo2 heap = mallinfo2();
   return static_cast<double>(heap.uordblks + heap.hblkhd);
@@ -158,6 +195,9 @@ BENCHMARK(AntiAffinity)->Apply(PerPod);
 BENCHMARK(Images)->Apply(PerPod);
 BENCHMARK(Preemption)->Apply(PerPod<500>);
 BENCHMARK(BesideSlots)->Apply(PerPod)->ArgName("reservations")->Arg(10)->Arg(1'000)->Arg(10'000);
+BENCHMARK(OneGang)->Apply(PerPod<1'000>);
+BENCHMARK(Plain)->Name("NoGang")->Apply(PerPod<1'000>);
+BENCHMARK(GangsWaiting)->Apply(PerPod);
 BENCHMARK(Scale)->Apply(PerPod)->ArgName("nodes")->Arg(5'000)->Arg(50'000);
 
 }  // namespace

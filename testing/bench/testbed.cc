@@ -36,6 +36,11 @@ void Testbed::Schedule(api::Pod pod) {
   Settle();
 }
 
+void Testbed::Wait(Duration time) {
+  now_ += time;
+  Settle();
+}
+
 int64_t Testbed::CountSlots() const {
   const Ledger& ledger = engine_.cluster().ledger;
   int64_t slots = 0;
@@ -60,6 +65,15 @@ void Testbed::Carry(const Preempt& preemption) {
     pod.preempted = true;
     Add(std::move(pod));
     victims_.push_back(victim.pod);
+  }
+}
+
+void Testbed::Carry(const StartGathering& gathering) {
+  for (api::Reservation it : gathering.group) {
+    it.meta.uid = it.meta.name;
+    it.meta.resource_version = "1";
+    it.meta.generation = 1;
+    Add(std::move(it));
   }
 }
 

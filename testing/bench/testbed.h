@@ -27,12 +27,16 @@ class Testbed {
   // Each call moves the clock as a cluster that takes 1,000 pods a second would.
   void Schedule(api::Pod pod);
 
+  // Moves the clock, and settles.
+  void Wait(Duration time);
+
   int64_t bound() const { return bound_; }
   int64_t CountSlots() const;
 
  private:
   void Carry(const Bind& bind);
   void Carry(const Preempt& preemption);
+  void Carry(const StartGathering& gathering);
   void Carry(const auto& /*report*/) {}
 
   Engine engine_;
