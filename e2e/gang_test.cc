@@ -179,7 +179,8 @@ TEST_F(GangsInAFailover, TheNextLeaderBindsTheRestOfAGangBeforeHigherAndOlderPod
   for (const char* pod : {"older", "higher"})
     Kubectl({"patch", "pod", pod, "--type=merge", R"(--patch={"spec": {"schedulingGates": []}})"});
   ASSERT_EQ(NodeOf("train-1"), "");
-  ReviveBerth();
+  Kubectl({"delete", "lease/berth", "--namespace=berth-system"});  // It would take 15 seconds.
+  RestartBerth();
 
   EXPECT_EVENTUALLY(Bound("gang=train"), SizeIs(2));
   for (const char* pod : {"older", "higher"})

@@ -22,7 +22,7 @@ struct PodGroupKind {
   std::string Named(const std::string& name) const { return "podgroups." + group + "/" + name; }
   std::string Manifest(std::string_view name, int min_member) const {
     return fmt::format(
-        "---\n{{apiVersion: {}/{}, kind: PodGroup, metadata: {{name: {}}}, "
+        "\n---\n{{apiVersion: {}/{}, kind: PodGroup, metadata: {{name: {}}}, "
         "spec: {{minMember: {}}}}}",
         group, version, name, min_member);
   }
