@@ -7,5 +7,5 @@ target_compile_options(berth-chaos PRIVATE -O0)
 add_dependencies(berth-chaos berth)
 
 # One fault of each kind.
-add_test(NAME chaos COMMAND berth-chaos --minutes=1 --faults=11)
-set_tests_properties(chaos PROPERTIES LABELS e2e TIMEOUT 900)
+add_test(NAME chaos_run COMMAND berth-chaos --minutes=1 --faults=11)
+set_tests_properties(chaos_run PROPERTIES LABELS e2e TIMEOUT 900)

@@ -4,9 +4,12 @@
 #include <map>
 #include <ranges>
 
+#include "api/codec/gang.h"
 #include "api/codec/pod.h"
 #include "api/codec/reservation.h"
 #include "api/shield_pod.h"
+#include "e2e/chaos/batch.h"
+#include "e2e/chaos/batch_checks.h"
 #include "e2e/chaos/manifests.h"
 #include "e2e/lab/steps.h"
 #include "e2e/lab/wait.h"
@@ -33,24 +36,36 @@ MillicoresByNode IdleInSlots(const std::vector<api::Reservation>& reservations) 
     const api::Reservation::Status& status = reservation.status;
     for (size_t i = 0; i < status.slots.size(); ++i) {
       const api::Reservation::Slot& slot = status.slots[i];
-      if (!slot.pod_uid.empty()) continue;
+      if (!slot.pod_uid.empty() || slot.gathering) continue;
       idle[slot.node] += slot.size.Without(status.usage[i].claimed)[api::kCpu];
     }
   }
   return idle;
 }
 
-Result<> CheckRoom(const Pods& pods, const MillicoresByNode& idle) {
+// What is neither used, held nor being gathered. It may be below zero.
+Result<MillicoresByNode> FreeRoom(const Pods& pods,
+                                  const std::vector<api::Reservation>& reservations) {
   MillicoresByNode free;
   for (int i = 0; i < kNodeCount; ++i) free[fmt::format("node-{}", i)] = kNodeMillicores;
   for (const api::Pod& pod : pods) {
     if (int64_t* left = api::Find(free, pod.node_name())) *left -= pod.spec.requests[api::kCpu];
   }
-  for (const auto& [node, held] : idle) {
+  for (const auto& [node, held] : IdleInSlots(reservations)) {
     if (node == kPooled) continue;
     free.at(node) -= held;
     if (free.at(node) < 0 && held > 0) return Fail("a slot on {} lacks its room", node);
   }
+  for (const api::Reservation& reservation : reservations) {
+    for (const api::Reservation::Slot& slot : reservation.status.slots) {
+      int64_t* left = api::Find(free, slot.node);
+      if (slot.gathering && left != nullptr) *left -= slot.size[api::kCpu];
+    }
+  }
+  return free;
+}
+
+Result<> CheckRoom(const Pods& pods, const MillicoresByNode& free) {
   const int64_t most = std::ranges::max(free | std::views::values);
   for (const api::Pod& pod : pods) {
     // A delete that the churn's end cut short leaves a pod that no scheduler may bind.
@@ -103,6 +118,27 @@ Result<> CheckBooks(Arena& arena, const Pods& pods) {
   return {};
 }
 
+template <typename T>
+Result<> AddGangKeys(Arena& arena, const auto& joining, std::set<std::string>& keys) {
+  return arena.List<T>().map([&](const std::vector<T>& groups) {
+    for (const T& it : groups) keys.insert(api::GangKeyOf(joining(it.meta)));
+  });
+}
+
+Result<std::set<std::string>> GangsWithAPodGroup(Arena& arena) {
+  using Meta = api::ObjectMeta;
+  const auto by_label = [](const Meta& it) {
+    return Meta{.ns = it.ns, .labels = {{std::string(api::kPodGroupKey), it.name}}};
+  };
+  const auto by_annotation = [](const Meta& it) {
+    return Meta{.ns = it.ns, .annotations = {{std::string(api::kVolcanoGroupKey), it.name}}};
+  };
+  std::set<std::string> keys;
+  return AddGangKeys<api::PodGroup>(arena, by_label, keys)
+      .and_then([&] { return AddGangKeys<api::VolcanoPodGroup>(arena, by_annotation, keys); })
+      .map([&] { return keys; });
+}
+
 Result<> CheckRest(Arena& arena) {
   Result<Pods> pods = arena.List<api::Pod>();
   if (!pods) return Fail(pods.error());
@@ -111,8 +147,14 @@ Result<> CheckRest(Arena& arena) {
   std::erase_if(*pods, [](const api::Pod& pod) {
     return pod.finished || pod.meta.labels.contains(api::ShieldPod::kShieldLabel);
   });
+  const Result<std::set<std::string>> pod_groups = GangsWithAPodGroup(arena);
+  if (!pod_groups) return Fail(pod_groups.error());
+  const Result<MillicoresByNode> free = FreeRoom(*pods, *reservations);
+  if (!free) return Fail(free.error());
   return CheckShielded(*reservations)
-      .and_then([&] { return CheckRoom(*pods, IdleInSlots(*reservations)); })
+      .and_then([&] { return CheckRoom(*pods, *free); })
+      .and_then([&] { return CheckGangs(*pods, *reservations, *pod_groups, *free); })
+      .and_then([&] { return CheckGroups(*reservations); })
       .and_then([&] { return CheckQuota(*pods, *reservations); })
       .and_then([&] { return CheckBooks(arena, *pods); });
 }
@@ -146,12 +188,12 @@ Result<> AwaitRest(Arena& arena) {
 
 Result<> AwaitNoLeaks(Arena& arena) {
   const lab::Kubectl kubectl = arena.home().kubectl();
-  Result<> done =
-      lab::Succeeded(kubectl({"delete", "reservations,resourceoffers", "--all-namespaces",
-                              "--selector=!berth.dev/hold-on-delete", "--wait=false"}));
+  Result<> done = lab::Succeeded(
+      kubectl({"delete", "reservations,resourceoffers", "--all-namespaces",
+               "--selector=!berth.dev/hold-on-delete,!berth.dev/gang", "--wait=false"}));
   // At once, since no garbage collector here removes the pods of a node that has gone.
   for (const std::string_view ns :
-       {kLocalNamespace, kOffloadingNamespace, kLimitedNamespace, kPooled}) {
+       {kLocalNamespace, kOffloadingNamespace, kLimitedNamespace, kPooled, kBatchNamespace}) {
     const std::string all = fmt::format("/api/v1/namespaces/{}/pods?gracePeriodSeconds=0", ns);
     if (done) done = lab::Succeeded(kubectl({"delete", "--raw", all}));
   }

@@ -3,7 +3,9 @@
 #include <future>
 
 #include "api/pod.h"
+#include "e2e/chaos/batch.h"
 #include "e2e/chaos/manifests.h"
+#include "e2e/lab/paths.h"
 #include "e2e/lab/steps.h"
 #include "e2e/lab/wait.h"
 #include "kube/client/kubeconfig.h"
@@ -16,6 +18,11 @@ Result<std::unique_ptr<Arena>> Arena::Start() {
   if (started) started = lab::Keep(Replica::Start(arena->home(), "a"), arena->replicas_[0]);
   if (started) started = lab::Keep(Replica::Start(arena->home(), "b"), arena->replicas_[1]);
   if (started) started = arena->AwaitScheduling();
+  // The API server may have yet to reach the webhook.
+  const auto stores_the_profile = [&] {
+    return arena->home().kubectl()({"apply", "--filename=-"}, ImpatientProfile()).has_value();
+  };
+  if (started && !lab::WaitUntil(stores_the_profile)) return Fail("the profile is refused");
   return started.map([&] { return std::move(arena); });
 }
 
@@ -26,6 +33,10 @@ Result<> Arena::StartClusters() {
   auto starting_peer = std::async(std::launch::async, lab::Site::Start, provider);
   Result<> started = lab::Keep(lab::Site::Start({.control_plane = {.scheduler = true}}), home_);
   if (started) started = lab::InstallBerth(home());
+  for (const std::string project : {"scheduler-plugins", "volcano"}) {
+    const std::string file = lab::SourcePath("e2e/testdata/podgroups-" + project + ".yaml");
+    if (started) started = lab::Succeeded(home().kubectl()({"create", "--filename=" + file}));
+  }
   if (started) started = lab::Keep(starting_peer.get(), peer_);
   if (started) started = lab::Keep(FaultProxy::Start(peer()), way_to_peer_);
   if (!started) return started;

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "api/gang.h"
 #include "api/shield_pod.h"
 #include "api/time.h"
 #include "base/text.h"
@@ -23,6 +24,12 @@ bool Owns(const api::Pod& pod, const api::Reservation::Spec& spec) {
   if (const auto* selector = std::get_if<api::LabelSelector>(&owner)) {
     return selector->Matches(pod.meta.labels);
   }
+  if (const auto* wanted = std::get_if<api::Reservation::Annotations>(&owner)) {
+    const auto& [entries] = *wanted;
+    return std::ranges::all_of(entries, [&](const auto& it) {
+      return api::Get(pod.meta.annotations, it.first) == it.second;
+    });
+  }
   return owner == api::Reservation::Owner(api::Reservation::PodName{pod.meta.name});
 }
 
@@ -35,6 +42,15 @@ Auditor::Auditor(std::unique_ptr<kube::Client> client) : client_(std::move(clien
   });
   reservations_.OnChange([this](const auto& old, const auto& now) {
     if (!old) specs_[now->meta.uid] = now->spec;
+    if (!now || !now->spec.group) return;
+    const auto is_held = [](const auto& it) {
+      return it && it->status.phase == api::Reservation::Phase::kHeld;
+    };
+    if (now->meta.labels.contains(api::kGathersForKey)) {
+      report_.gatherings += old ? 0 : 1;
+    } else if (is_held(now) && !is_held(old)) {
+      ++report_.held_members;
+    }
   });
   thread_.emplace(loop_, Run());
 }
@@ -58,6 +74,7 @@ void Auditor::OnBound(const PodPtr& pod) {
     stock_pods_[pod->meta.uid] = Now();
   } else {
     ++(IsShield(*pod) ? report_.shields : report_.bindings);
+    if (api::GangName::Of(pod->meta)) ++report_.gang_bindings;
     if (api::Claim::Of(pod->meta.annotations)) claimants_.push_back(pod);
     CheckRoomOf(*pod);
   }

@@ -22,6 +22,9 @@ class Auditor {
     int64_t offloaded = 0;
     int64_t claims = 0;
     int64_t shields = 0;
+    int64_t gang_bindings = 0;
+    int64_t gatherings = 0;    // Reservations that Berth made for gangs.
+    int64_t held_members = 0;  // Reservations of the churn's groups.
   };
 
   explicit Auditor(std::unique_ptr<kube::Client> client);

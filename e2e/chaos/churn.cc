@@ -1,6 +1,14 @@
 #include "e2e/chaos/churn.h"
 
 namespace berth::chaos {
+namespace {
+
+std::vector<Piece> PiecesOf(const Sort& sort, const std::string& name, std::minstd_rand& random) {
+  if (sort.make_several != nullptr) return sort.make_several(name, random);
+  return {{sort.kind, name, sort.make(name, random)}};
+}
+
+}  // namespace
 
 Churn::Churn(std::unique_ptr<kube::Client> client, unsigned seed)
     : random_(seed), client_(std::move(client)) {
@@ -26,16 +34,20 @@ kube::Task<> Churn::PickSeats() {
 kube::Task<> Churn::Toggle(Seat* seat) {
   if (std::exchange(seat->busy, true)) co_return;
   const Sort& sort = *seat->sort;
-  if (seat->taken) {
-    const Result<std::string> reply = co_await client_->Delete({sort.kind, sort.ns, seat->name});
-    seat->taken = !reply && reply.error().code != kube::kNotFound;
+  if (std::vector<Piece>& pieces = seat->pieces; !pieces.empty()) {
+    while (!pieces.empty()) {
+      const Result<std::string> reply =
+          co_await client_->Delete({pieces.back().kind, sort.ns, pieces.back().name});
+      if (!reply && reply.error().code != kube::kNotFound) break;
+      pieces.pop_back();
+    }
   } else {
     if (seat->name.empty() || !sort.keeps_name) {
       seat->name = fmt::format("{}-{}", sort.name, ++names_);
     }
-    std::string manifest = sort.make(seat->name, random_);
-    (void)co_await client_->Create({sort.kind, sort.ns}, std::move(manifest));
-    seat->taken = true;  // A create that failed may have landed.
+    pieces = PiecesOf(sort, seat->name, random_);
+    // A create that failed may have landed.
+    for (const Piece& it : pieces) (void)co_await client_->Create({it.kind, sort.ns}, it.manifest);
   }
   seat->busy = false;
 }

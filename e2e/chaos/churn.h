@@ -12,8 +12,8 @@
 
 namespace berth::chaos {
 
-// Creates and deletes pods, Reservations and offers, ten a second, for as long as it lives. What
-// the API server refuses meanwhile is let go.
+// Creates and deletes pods, gangs, Reservations, groups and offers, ten a second, for as long as it
+// lives. What the API server refuses meanwhile is let go.
 class Churn {
  public:
   Churn(std::unique_ptr<kube::Client> client, unsigned seed);
@@ -22,7 +22,7 @@ class Churn {
   struct Seat {
     const Sort* sort = nullptr;
     std::string name;
-    bool taken = false;
+    std::vector<Piece> pieces;  // Those that may exist.
     bool busy = false;
   };
 

@@ -6,6 +6,7 @@
 #include "api/pod.h"
 #include "api/reservation.h"
 #include "api/time.h"
+#include "e2e/chaos/batch.h"
 #include "e2e/nodes/node_manifest.h"
 #include "kube/http/base64.h"
 
@@ -120,6 +121,7 @@ std::string Scenery(std::string_view peer_kubeconfig) {
   pooled["spec"]["taints"] = {{{"key", kPooled}, {"effect", "NoSchedule"}}};
   all += Object({"v1", "Namespace"}, kLimitedNamespace).dump() + quota.dump() +
          Object({"v1", "Namespace"}, kPooled).dump() + pooled.dump();
+  all += Object({"v1", "Namespace"}, kBatchNamespace).dump();
   for (int i = 0; i < kNodeCount; ++i) {
     all += lab::NodeManifest(fmt::format("node-{}", i),
                              {.cpu = Cpu(kNodeMillicores),
@@ -170,6 +172,8 @@ const std::vector<Sort>& Sorts() {
       {"limited-kept", 2, kPod, kLimitedNamespace, KeptOnDelete, true},
       {"limited-hold", 6, api::Reservation::kKind, kLimitedNamespace, SomeReservation},
       {"peer", 4, api::ResourceOffer::kKind, kLocalNamespace, SomeOffer},
+      {.name = "gang", .seats = 8, .ns = kBatchNamespace, .make_several = SomeGang},
+      {.name = "group", .seats = 8, .ns = kBatchNamespace, .make_several = SomeGroup},
   };
   return kAll;
 }

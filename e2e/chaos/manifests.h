@@ -33,6 +33,13 @@ std::string Scenery(std::string_view peer_kubeconfig);
 // For Berth, and nothing special.
 std::string PlainPod(std::string_view name, int64_t millicores);
 
+// One of the objects that come and go together.
+struct Piece {
+  api::Kind kind;
+  std::string name;
+  std::string manifest;
+};
+
 // A sort of object that comes and goes.
 struct Sort {
   std::string_view name;
@@ -41,6 +48,8 @@ struct Sort {
   std::string_view ns;
   std::string (*make)(std::string_view name, std::minstd_rand& random) = nullptr;
   bool keeps_name = false;  // Each takes the name of the last in its seat, as in a StatefulSet.
+  // In place of `kind` and `make`, for several objects to a seat.
+  std::vector<Piece> (*make_several)(std::string_view name, std::minstd_rand& random) = nullptr;
 };
 
 // With half of the seats taken, they want a little more than the nodes have.

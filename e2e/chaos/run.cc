@@ -82,8 +82,13 @@ Result<> FollowMemory(Arena& arena, int minutes) {
 Result<> Judge(const Auditor::Report& report) {
   fmt::print("\nJudged {} bindings, {} shields and {} claims; {} pods were offloaded\n",
              report.bindings, report.shields, report.claims, report.offloaded);
+  fmt::print(
+      "{} pods of gangs were bound, Berth made {} Reservations for gangs, and {} members of groups "
+      "were held\n",
+      report.gang_bindings, report.gatherings, report.held_members);
   if (!report.violations.empty()) return Fail("{}", Join(report.violations, "\n"));
-  if (std::min({report.bindings, report.shields, report.claims, report.offloaded}) == 0) {
+  if (std::min({report.bindings, report.shields, report.claims, report.offloaded,
+                report.gang_bindings, report.gatherings, report.held_members}) == 0) {
     return Fail("the churn left something untried");
   }
   return {};
