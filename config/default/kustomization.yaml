@@ -10,6 +10,8 @@ resources:
 - namespace.yaml
 - quota.yaml
 - rbac.yaml
+- rbac-definitions.yaml
+- rbac-gangs.yaml
 - rbac-journal.yaml
 - rbac-offers.yaml
 - rbac-plugins.yaml
