@@ -167,7 +167,8 @@ void Placer::Report(const QueuedPod& pod, std::string_view reason, std::string m
                                       .message = std::move(message),
                                       .observed_generation = pod.pod->meta.generation},
                         .nominated_node = preempts ? nomination->node : "",
-                        .attempt = pod.attempt});
+                        .attempt = pod.attempt,
+                        .follows = pod.state == QueuedPod::State::kFollowing});
 }
 
 }  // namespace berth::scheduler

@@ -17,6 +17,9 @@ Duration PauseAfter(int64_t cycles) {
                               std::chrono::seconds(10));
 }
 
+// Each report is two writes, which the Bindings of a large gang would have to wait behind.
+constexpr size_t kMostToldOnArrival = 8;
+
 class AnyRoomHint : public Plugin {
  public:
   bool QueueingHint(const Cycle& /*cycle*/, const Change& change) const override {
@@ -128,14 +131,15 @@ void Placer::PlaceGroup(QueuedPod& first, const PodGroup& group, Time now) {
   ParkGroup(others, why, cycles, now);
 }
 
-// While members keep arriving, only the new ones are told. The others hear the count once it rests.
+// While members keep arriving, only the first few are told. All hear the count once it rests.
 void Placer::AwaitMembers(QueuedPod& first, std::vector<QueuedPod*> others, const Refusal& why,
                           Time now) {
   const bool has_just_come = first.attempt.number == 1;
   const Duration pause = PauseAfter(std::ssize(others));
-  bool are_all_told = true;
+  const bool is_first_told = !has_just_come || others.size() < kMostToldOnArrival;
+  bool are_all_told = is_first_told;
   for (QueuedPod* it : others) {
-    const bool is_told = !has_just_come || it->attempt.number == 0;
+    const bool is_told = !has_just_come || (is_first_told && it->attempt.number == 0);
     are_all_told &= is_told;
     if (!is_told && it->state == QueuedPod::State::kFollowing) continue;
     queue_.Take(*it, now);
@@ -149,7 +153,7 @@ void Placer::AwaitMembers(QueuedPod& first, std::vector<QueuedPod*> others, cons
   first.rejectors = why.rejectors;
   if (first.attempt.number > kAttemptsWithoutAPause) first.pause = pause;
   queue_.Park(first, now, are_all_told ? std::nullopt : std::optional(pause));
-  ReportRefusal(first, why.rejections);
+  if (is_first_told) ReportRefusal(first, why.rejections);
 }
 
 // Returns whether the pods are seen to. Otherwise it has added to `why` and `cycles`.

@@ -73,4 +73,8 @@ ReportFate FateOf(const ReportUnscheduled& report, const api::Pod* as_watched) {
   return is_shown ? ReportFate::kKeep : ReportFate::kWrite;
 }
 
+bool DeservesAnEvent(const ReportUnscheduled& report) {
+  return !report.follows || FateOf(report, report.pod.get()) == ReportFate::kWrite;
+}
+
 }  // namespace berth::scheduler

@@ -69,4 +69,7 @@ class BindingRules {
 enum class ReportFate { kWrite, kKeep, kForget };
 ReportFate FateOf(const ReportUnscheduled& report, const api::Pod* as_watched);
 
+// Of a group's pods that are told nothing new, one is enough.
+bool DeservesAnEvent(const ReportUnscheduled& report);
+
 }  // namespace berth::scheduler

@@ -79,5 +79,16 @@ TEST(WriteRules, AReportIsKeptWhileItsPodIsPendingToUndoAnEarlierWrite) {
   EXPECT_EQ(FateOf(report, &pod), ReportFate::kForget);
 }
 
+TEST(WriteRules, AFollowerGetsAnEventOnlyForNews) {
+  api::Pod pod = MakePod("web", "cpu: 1");
+  pod.not_scheduled = {.message = "no room"};
+  ReportUnscheduled report{std::make_shared<const api::Pod>(pod), *pod.not_scheduled};
+  EXPECT_TRUE(DeservesAnEvent(report));
+  report.follows = true;
+  EXPECT_FALSE(DeservesAnEvent(report));
+  report.condition.message = "no zone";
+  EXPECT_TRUE(DeservesAnEvent(report));
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

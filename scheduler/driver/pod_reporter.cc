@@ -18,12 +18,14 @@ PodReporter::PodReporter(kube::Manager& manager, kube::Informer<api::Pod>& pods)
 
 void PodReporter::Report(ReportUnscheduled report) {
   const api::Pod& pod = *report.pod;
-  manager_.events().Record(api::Pod::kKind, pod.meta,
-                           {.type = kube::Event::Type::kWarning,
-                            .reason = "FailedScheduling",
-                            .action = "Scheduling",
-                            .note = report.condition.message,
-                            .controller = pod.spec.scheduler_name});
+  if (DeservesAnEvent(report)) {
+    manager_.events().Record(api::Pod::kKind, pod.meta,
+                             {.type = kube::Event::Type::kWarning,
+                              .reason = "FailedScheduling",
+                              .action = "Scheduling",
+                              .note = report.condition.message,
+                              .controller = pod.spec.scheduler_name});
+  }
   const std::string key = pod.meta.Key();
   latest_[key] = std::move(report);
   controller_.Enqueue(key);

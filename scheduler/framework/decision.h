@@ -68,6 +68,7 @@ struct ReportUnscheduled {
   api::Condition condition;  // PodScheduled=False
   std::string nominated_node;
   Attempt attempt;
+  bool follows = false;  // Another pod of its group is told the same.
 };
 
 // One of the structs above, or of a component's own. The driver must have a handler for its type.

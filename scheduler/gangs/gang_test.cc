@@ -136,6 +136,16 @@ TEST_F(PodGroups, TooFewPodsHoldNothingAllSayHowManyAndALowerMinimumBindsThem) {
   EXPECT_EQ(NodesOf("red"), "aaa");
 }
 
+TEST_F(PodGroups, ALargeOnesPodsAreToldOnceTheyStopArriving) {
+  AddNodes("a");
+  SetPodGroup("red", "minMember: 30");
+  for (int i = 0; i < 20; ++i) Join("red", i, 1);
+  EXPECT_EQ(rig.MessageOf("red-19"), "");
+  Pass(1s);
+  for (const char* pod : {"red-0", "red-12", "red-19"})
+    EXPECT_EQ(rig.MessageOf(pod), "waiting for its gang red, which has 20 of 30 pods");
+}
+
 TEST_F(PodGroups, PodsWaitForAMissingOneAndGoWhenItIsMade) {
   AddNodes("a");
   for (int i = 0; i < 3; ++i) Join("red", i, 1);
