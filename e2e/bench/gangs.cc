@@ -61,12 +61,16 @@ Result<> StoreWaitingGangs(const lab::ControlPlane& plane, Admin& admin, int nod
   if (done) done = admin.Create(std::move(all)).map([](const auto& /*receipts*/) {});
   if (done) done = lab::Keep(lab::Berth::Start(plane), berth);
   if (done) done = lab::Succeeded(kubectl({"create", "--filename=-"}, kProfileThatGathersAtOnce));
-  const auto are_all_tried_and_one_gathers = [&] {
+  const int gathering = std::max(crowded_nodes / 3, 1);
+  const auto are_all_waiting = [&] {
     const auto reasons = kubectl.Get("pods", "{.items[*].status.conditions[0].status}");
-    return reasons && std::ranges::count(*reasons, 'F') == kWaitingGangs * kPodsOfAWaitingGang &&
-           !kubectl.Get("reservations", "{.items[*].status.slots}").value_or("").empty();
+    const auto nodes =
+        kubectl.Get("reservations", "{range .items[*]}{.status.slots[0].node};{end}");
+    return reasons && nodes &&
+           std::ranges::count(*reasons, 'F') == kWaitingGangs * kPodsOfAWaitingGang &&
+           std::ranges::count(*nodes, '-') >= gathering;
   };
-  if (done && !lab::WaitUntil(are_all_tried_and_one_gathers))
+  if (done && !lab::WaitUntil(are_all_waiting))
     return Fail("Berth gathers no room for the gangs that wait");
   return done;
 }
