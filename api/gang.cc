@@ -21,9 +21,9 @@ std::string GangKeyOf(const ObjectMeta& pod) {
 }
 
 bool AreInOneGang(const ObjectMeta& a, const ObjectMeta& b) {
-  const std::optional<GangName> one = GangName::Of(a);
-  const std::optional<GangName> other = GangName::Of(b);
-  return one && other && a.ns == b.ns && one->api == other->api && one->name == other->name;
+  const std::optional<GangName> one = a.ns == b.ns ? GangName::Of(a) : std::nullopt;
+  const std::optional<GangName> other = one ? GangName::Of(b) : std::nullopt;
+  return one && other && one->api == other->api && one->name == other->name;
 }
 
 Result<int64_t> GangSizeOf(const StringMap& labels) {

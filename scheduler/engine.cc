@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 #include <utility>
 
 namespace berth::scheduler {
@@ -236,9 +237,13 @@ void Engine::Publish() {
 }
 
 void Engine::PassOnChanges() {
+  std::set<std::pair<Change::Kind, NodeIndex>> heard;
   for (const Change& change : std::exchange(cluster_.changes, {})) {
     binder_.RecheckPermits();
     for (const auto& component : components_) component->OnChange(change);
+    // Each of a node's slots may tell the same news.
+    if (!change.pod && change.lookup.empty() && !heard.emplace(change.kind, change.node).second)
+      continue;
     const auto may_help = [&](const QueuedPod& queued) {
       if (change.pod && change.pod->meta.uid == queued.pod->meta.uid) return false;
       const Cycle cycle(cluster_, *queued.profile, *queued.pod, queued.amounts);

@@ -67,9 +67,8 @@ class Backfill : public Plugin {
   }
 
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
-    if (!cycle.ledger().HasRooms() || !DeadlineIfBound(cycle.pod(), cycle.catalog(), Time()))
-      return false;
     return (change.MayMakeRoom() || change.kind == Change::Kind::kSlotOpened) &&
+           cycle.ledger().HasRooms() && DeadlineIfBound(cycle.pod(), cycle.catalog(), Time()) &&
            cycle.ledger().IsVacant(change.node, cycle.amounts()) &&
            IsNeededOnlyLater(CalendarOf(cycle.cluster()).PageOf(change.node), Time());
   }
@@ -147,7 +146,7 @@ class Lending : public Plugin {
   }
 
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
-    if (!AsksToBorrow(cycle.pod())) return false;
+    if (change.kind == Change::Kind::kPodPlaced || !AsksToBorrow(cycle.pod())) return false;
     if (change.kind == Change::Kind::kLookupChanged)
       return change.lookup == api::Namespace::kKind.name;
     return (change.MayMakeRoom() || change.kind == Change::Kind::kSlotOpened) &&
