@@ -170,8 +170,9 @@ bool Placer::SearchFor(const std::vector<QueuedPod*>& pods, const PodGroup& grou
       if (trial.refusal) AddRejectors(trial.refusal->rejectors, why.rejectors);
       if (trial.state.Find<ExtenderQuestion>() != nullptr) {
         has_questions = true;
-      } else if (!trial.HasNodeInSight() && (missed = slack.Lose(*pod->pod)) != nullptr) {
-        break;
+      } else if (!trial.HasNodeInSight()) {
+        missed = slack.Lose(*pod->pod);
+        if (missed != nullptr) break;
       }
     }
     if (has_questions) {

@@ -48,7 +48,8 @@ void GangCensus::Add(const api::Pod& pod, int64_t sign) {
   Count& count = entry->second;
   if (const std::string_view task = TaskOf(pod.meta); !task.empty())
     count.by_task[std::string(task)] += sign;
-  if ((count.all += sign) == 0) counts_.erase(entry);
+  count.all += sign;
+  if (count.all == 0) counts_.erase(entry);
 }
 
 int64_t SucceededBefore(const api::ObjectMeta& pod, const Catalog& catalog) {

@@ -84,7 +84,10 @@ void BookGroup(Cluster& cluster, const HoldGroup& group, std::minstd_rand& rando
   GroupBooker booker(cluster, group, random, now);
   std::optional<Hold::Problem> refusal = group.WhyIncomplete(now);
   std::optional<Duration> delay;
-  if (!refusal && (refusal = booker.BookAll({}))) delay = booker.ShortestDelay();
+  if (!refusal) {
+    refusal = booker.BookAll({});
+    if (refusal) delay = booker.ShortestDelay();
+  }
   for (Hold* member : group.members) {
     member->needs_answer = false;
     member->answer = {.refusal = refusal};
