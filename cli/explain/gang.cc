@@ -86,8 +86,8 @@ std::string WhyNothingGathers(const scheduler::Hold::Problem& problem,
            "for " +
            ShowList(ahead);
   }
-  return "Its gang can never fit the nodes and Reservations as they are, however many pods end, so "
-         "Berth gathers no room for it: " +
+  return "Its gang can never fit the nodes and Reservations as they are, however much room comes "
+         "free, so Berth gathers none for it: " +
          CauseAfter("fit nowhere: ", problem.message);
 }
 
@@ -99,7 +99,8 @@ std::string OutlookOfGang(const api::Pod& pod, std::vector<scheduler::PodPtr> wa
   const Result<scheduler::Gang> gang = scheduler::Gang::Of(pod.meta, cluster);
   if (args == nullptr || !gang || gang->HasStarted()) return "";
   std::erase_if(waiting, [](const scheduler::PodPtr& it) { return !it->spec.gates.empty(); });
-  const std::vector<scheduler::PodPtr> needed = PodsNeeded(*gang, std::move(waiting));
+  const std::vector<scheduler::PodPtr> needed =
+      WithoutThoseHeldFor(PodsNeeded(*gang, std::move(waiting)), cluster);
   if (needed.empty()) return "";
   const std::vector<api::Reservation> draft = DraftGangHold(
       needed, cluster.catalog, std::chrono::seconds(args->hold_for_seconds), input.now);

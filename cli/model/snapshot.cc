@@ -165,7 +165,9 @@ api::OwnerReference Snapshot::WorkloadOf(const api::ObjectMeta& pod) const {
 }
 
 bool IsForAGang(const api::Reservation& reservation) {
-  return reservation.meta.labels.contains(api::kGathersForKey);
+  const api::ObjectMeta& meta = reservation.meta;
+  return meta.labels.contains(api::kGathersForKey) &&
+         api::Get(meta.annotations, api::kGathersForKey).starts_with(meta.ns + "/");
 }
 
 bool IsOfKind(std::string_view api_version, std::string_view name, const api::Kind& kind) {

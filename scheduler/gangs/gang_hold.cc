@@ -9,8 +9,6 @@
 namespace berth::scheduler {
 namespace {
 
-using api::Reservation;
-
 struct Shape {
   api::Pod::Spec spec;
   PodPtr oldest;
@@ -25,9 +23,9 @@ std::optional<std::vector<Shape>> ShapesOf(const std::vector<PodPtr>& pods,
     if (SizeOf(pod->spec).empty()) continue;  // No slot can hold nothing.
     api::Pod::Spec spec = AnotherLike(*pod, catalog).spec;
     auto shape = std::ranges::find_if(shapes, [&](const Shape& it) {
-      return it.count < Reservation::kMaxCount && it.spec == spec;
+      return it.count < api::Reservation::kMaxCount && it.spec == spec;
     });
-    if (shape == shapes.end() && std::ssize(shapes) == Reservation::Group::kMaxSize)
+    if (shape == shapes.end() && std::ssize(shapes) == api::Reservation::Group::kMaxSize)
       return std::nullopt;
     if (shape == shapes.end()) shape = shapes.insert(shape, {std::move(spec), pod});
     if (pod->meta.created < shape->oldest->meta.created) shape->oldest = pod;
@@ -36,10 +34,10 @@ std::optional<std::vector<Shape>> ShapesOf(const std::vector<PodPtr>& pods,
   return shapes;
 }
 
-Reservation::Owner MembersOf(const api::GangName& gang) {
+api::Reservation::Owner MembersOf(const api::GangName& gang) {
   const std::string name(gang.name);
   if (gang.api == api::GangName::Api::kVolcano)
-    return Reservation::Annotations{{{std::string(api::kVolcanoGroupKey), name}}};
+    return api::Reservation::Annotations{{{std::string(api::kVolcanoGroupKey), name}}};
   const std::string key(gang.api == api::GangName::Api::kLabels ? api::kGangNameKey
                                                                 : api::kPodGroupKey);
   return api::LabelSelector::Exactly({{key, name}});
@@ -75,8 +73,25 @@ std::vector<PodPtr> PodsNeeded(const Gang& gang, std::vector<PodPtr> waiting) {
   return total.Contains(gang.terms.min_resources) ? needed : std::vector<PodPtr>();
 }
 
-std::vector<Reservation> DraftGangHold(const std::vector<PodPtr>& pods, const Catalog& catalog,
-                                       Duration ttl, Time now) {
+std::vector<PodPtr> WithoutThoseHeldFor(std::vector<PodPtr> pods, const Cluster& cluster) {
+  const auto* holds = pods.empty() ? nullptr : api::Find(AllHolds(cluster), pods[0]->meta.ns);
+  if (holds == nullptr) return pods;
+  std::vector<PodPtr> rest(pods.rbegin(), pods.rend());  // The largest come first.
+  for (const Hold& hold : *holds | std::views::values) {
+    if (hold.HasEnded() || hold.meta().labels.contains(api::kGathersForKey)) continue;
+    int64_t idle = std::ranges::count_if(hold.UnspentSlots(), [&](const Hold::Slot& it) {
+      return !it.gathering && hold.IsIdle(it);
+    });
+    std::erase_if(rest, [&](const PodPtr& it) {
+      return idle > 0 && hold.spec().size.Contains(SizeOf(it->spec)) &&
+             hold.IsOwner(ControllerChain(it->meta, cluster.catalog)) && idle-- > 0;
+    });
+  }
+  return rest.empty() ? pods : std::vector(rest.rbegin(), rest.rend());
+}
+
+std::vector<api::Reservation> DraftGangHold(const std::vector<PodPtr>& pods, const Catalog& catalog,
+                                            Duration ttl, Time now) {
   const std::vector<Shape> shapes = ShapesOf(pods, catalog).value_or(std::vector<Shape>());
   const api::ObjectMeta& member = pods[0]->meta;
   const api::GangName gang = *api::GangName::Of(member);
@@ -86,7 +101,7 @@ std::vector<Reservation> DraftGangHold(const std::vector<PodPtr>& pods, const Ca
       api::DerivedName(api::CheckDnsSubdomain(gang.name) ? "gang" : gang.name,
                        fmt::format("{} {}", key, now.time_since_epoch().count()));
 
-  std::vector<Reservation> draft;
+  std::vector<api::Reservation> draft;
   for (const Shape& shape : shapes) {
     draft.push_back({.meta = {.ns = member.ns,
                               .name = fmt::format("{}-{}", group, draft.size()),
@@ -105,13 +120,15 @@ std::vector<Reservation> DraftGangHold(const std::vector<PodPtr>& pods, const Ca
 }
 
 bool AreStillFor(const std::vector<Hold*>& holds, const std::vector<PodPtr>& needed,
-                 const std::map<std::string, PodPtr>& waiting) {
+                 const Catalog& catalog) {
   std::map<std::string, int64_t> surplus;
   for (const Hold* hold : holds) {
     const auto is_its_model = [&](const PodPtr& it) {
-      return hold->spec().like && it->meta.name == hold->spec().like->workload.name;
+      if (hold->spec().like && it->meta.name == hold->spec().like->workload.name) return true;
+      return hold->likeness() != nullptr &&
+             AnotherLike(*it, catalog).spec.placement == hold->likeness()->pod.spec.placement;
     };
-    if (std::ranges::none_of(waiting | std::views::values, is_its_model)) return false;
+    if (std::ranges::none_of(needed, is_its_model)) return false;
     surplus[hold->spec().size.ToString()] += hold->spec().count;
   }
   for (const PodPtr& it : needed) {

@@ -13,14 +13,18 @@ namespace berth::scheduler {
 // None if too few exist, or its minResources counts on pods that are yet to be made.
 std::vector<PodPtr> PodsNeeded(const Gang& gang, std::vector<PodPtr> waiting);
 
+// Leaves out a pod for each idle slot that it could claim in a user's Reservation. If that would be
+// all, those slots evidently don't suit, and none is left out.
+std::vector<PodPtr> WithoutThoseHeldFor(std::vector<PodPtr> pods, const Cluster& cluster);
+
 // One group, with a member for each shape of the pods. Empty if they have too many shapes.
 std::vector<api::Reservation> DraftGangHold(const std::vector<PodPtr>& pods, const Catalog& catalog,
                                             Duration ttl, Time now);
 
 // Whether the holds have a slot of the right size for each of the `needed` pods and no more, and
-// are like pods that still wait.
+// are like one of those, or like one that has since been replaced.
 bool AreStillFor(const std::vector<Hold*>& holds, const std::vector<PodPtr>& needed,
-                 const std::map<std::string, PodPtr>& waiting);
+                 const Catalog& catalog);
 
 // Whether all that the slots still wait for is the room of pods below this priority.
 bool AwaitOnlyLesserPods(const Cluster& cluster, const std::vector<Hold*>& holds, int64_t priority);

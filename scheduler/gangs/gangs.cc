@@ -16,6 +16,9 @@ constexpr Duration kPatienceWithACreation = 10s;
 // A gang that doesn't start in the room held for it has a reason that slots know nothing of.
 constexpr Duration kPatienceWithHeldRoom = 2min;
 
+// A Job replaces a lost pod only after a back-off.
+constexpr Duration kPatienceWithAMissingPod = 1min;
+
 constexpr Duration kBetweenLooksForVictims = 5s;
 constexpr Duration kBetweenRounds = 1s;
 constexpr int kPauseToWeighing = 30;
@@ -175,6 +178,13 @@ void Gangs::Review(const std::string& key, Time now, Decisions& decisions) {
   };
   if (std::ranges::any_of(gang->pending | std::views::keys, is_assumed)) return;
 
+  if (!LacksPods(*gang)) {
+    gang->short_since.reset();
+  } else if (!HoldsOf(key).empty()) {
+    gang->short_since = gang->short_since.value_or(now);
+    if (const Time end = *gang->short_since + kPatienceWithAMissingPod; now < end)
+      return alarms_.Set(key, end);
+  }
   const std::optional<Need> need = NeedOf(*gang);
   if (!need) {
     Retire(key, decisions);
@@ -196,6 +206,13 @@ void Gangs::Review(const std::string& key, Time now, Decisions& decisions) {
   wants_a_round_ |= !was_in_line;
 }
 
+// Whether some of its pods wait, but too few to start.
+bool Gangs::LacksPods(const Entry& entry) const {
+  if (entry.pending.empty()) return false;
+  const Result<Gang> gang = Gang::Of(entry.pending.begin()->second->meta, cluster_);
+  return gang && !gang->HasStarted() && gang->unmet.back().Lacking() > std::ssize(entry.pending);
+}
+
 // Nothing unless Berth is to gather for it.
 std::optional<Gangs::Need> Gangs::NeedOf(const Entry& entry) const {
   if (entry.pending.empty()) return std::nullopt;
@@ -208,8 +225,7 @@ std::optional<Gangs::Need> Gangs::NeedOf(const Entry& entry) const {
           0)
     return std::nullopt;
   const Result<Gang> gang = Gang::Of(first.meta, cluster_);
-  if (!gang || gang->HasStarted() || gang->unmet.back().Lacking() > std::ssize(entry.pending))
-    return std::nullopt;
+  if (!gang || gang->HasStarted() || LacksPods(entry)) return std::nullopt;
 
   std::vector<PodPtr> waiting;
   for (const PodPtr& pod : entry.pending | std::views::values) {
@@ -218,7 +234,8 @@ std::optional<Gangs::Need> Gangs::NeedOf(const Entry& entry) const {
         api::ClaimPolicy::kPrefer;
     if (pod->spec.gates.empty() && would_claim && cluster_.IsOurs(*pod)) waiting.push_back(pod);
   }
-  Need need{PodsNeeded(*gang, std::move(waiting)), std::chrono::seconds(args->hold_after_seconds),
+  Need need{WithoutThoseHeldFor(PodsNeeded(*gang, std::move(waiting)), cluster_),
+            std::chrono::seconds(args->hold_after_seconds),
             std::chrono::seconds(args->hold_for_seconds)};
   return need.pods.empty() ? std::nullopt : std::optional(std::move(need));
 }
@@ -246,7 +263,8 @@ std::optional<Time> Gangs::Oversee(const std::string& key, const Need& need, Tim
   });
   const bool are_untouched = std::ranges::all_of(holds, &Hold::IsWhollyIdle);
   const bool are_spent = std::ranges::all_of(holds, &Hold::HasEnded);
-  if (!are_whole || are_spent || (are_untouched && !AreStillFor(holds, need.pods, gang.pending))) {
+  if (!are_whole || are_spent ||
+      (are_untouched && !AreStillFor(holds, need.pods, cluster_.catalog))) {
     rest();
     Retire(key, decisions);
     return std::nullopt;

@@ -64,6 +64,7 @@ class Gangs final : public Component {
     std::optional<Time> gave_up;
     int false_starts = 0;  // Reservations that came to nothing. Each doubles the next rest.
     Time rests_until;
+    std::optional<Time> short_since;  // While it has Reservations, and too few pods.
   };
 
   // Reservations that have been asked for. No other gang is weighed until they have their nodes.
@@ -82,6 +83,7 @@ class Gangs final : public Component {
   void ReviewGangOf(const api::Pod& pod);
   void FinishHalfBoundGangs();
   void Review(const std::string& key, Time now, Decisions& decisions);
+  bool LacksPods(const Entry& gang) const;
   std::optional<Need> NeedOf(const Entry& gang) const;
   std::optional<Time> Oversee(const std::string& key, const Need& need, Time now,
                               Decisions& decisions);

@@ -84,6 +84,56 @@ TEST_F(WaitingGangs, TwoRunOneAfterTheOtherTheOlderFirst) {
   EXPECT_EQ(NodesOf("blue"), "ab");
 }
 
+TEST_F(WaitingGangs, WhatIsGatheredOutlastsTheReplacementOfAnyOfItsPods) {
+  AddGang("red", 2, 8);
+  Pass(70s);
+  const std::string name = rig.reservations.begin()->first;
+  for (int i = 0; i < 2; ++i) {
+    rig.Delete(fmt::format("red-{}", i));
+    EXPECT_EQ(StreamFor(20s), 0);
+    Join("red", 2 + i, 8);
+    EXPECT_EQ(StreamFor(20s), 0);
+  }
+  EXPECT_TRUE(rig.reservations.contains(name));
+  rig.Delete("on-a");
+  rig.Delete("on-b");
+  Pass(15s);
+  EXPECT_EQ(NodesOf("red"), "ab");
+}
+
+TEST_F(WaitingGangs, ItIsLetGoIfNoReplacementComes) {
+  AddGang("red", 2, 8);
+  Pass(70s);
+  rig.Delete("red-1");
+  Pass(61s);
+  EXPECT_THAT(rig.reservations, IsEmpty());
+}
+
+TEST_F(WaitingGangs, AReplacementNeverGathersBehindItsRunningMate) {
+  AddGang("red", 2, 6);
+  ASSERT_EQ(NodesOf("red"), "ab");
+  rig.Delete("on-a");
+  rig.Delete(rig.NodeOf("red-0") == "b" ? "red-0" : "red-1");
+  Occupy("more-on-b", "b", 6);
+  Join("red", 2, 6);
+  Pass(70s);
+  EXPECT_EQ(SlotsOf("red"), "b");
+}
+
+TEST_F(WaitingGangs, OnlyWhatItsOwnReservationsLackIsGathered) {
+  rig.Delete("on-a");
+  rig.Set(MakeObject<api::Reservation>(
+      "own", fmt::format("spec: {{resources: {{nvidia.com/gpu: 8}}, owners: [{{selector: "
+                         "{{matchLabels: {{{}: red}}}}}}]}}",
+                         api::kPodGroupKey)));
+  AddGang("red", 2, 8);
+  Pass(70s);
+  EXPECT_EQ(SlotsOf("red"), "b");
+  rig.Delete("on-b");
+  Pass(15s);
+  EXPECT_EQ(NodesOf("red"), "ab");
+}
+
 TEST_F(WaitingGangs, TwoGatherAtOnceOnDifferentNodes) {
   AddNodes("cd");
   Occupy("on-c", "c", 2);
@@ -196,7 +246,7 @@ TEST_F(WaitingGangs, AGangThatGoesFreesItsRoomAtOnce) {
   Pass(70s);
   AddPod("rival", 1);
   ASSERT_EQ(rig.NodeOf("rival"), "");
-  rig.Delete("red-1");
+  DeleteGang("red");
   EXPECT_NE(rig.NodeOf("rival"), "");
   EXPECT_THAT(rig.reservations, IsEmpty());
 }

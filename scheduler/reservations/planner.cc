@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "api/autoscaling.h"
+#include "api/gang.h"
 #include "scheduler/reservations/calendar/calendar.h"
 
 namespace berth::scheduler {
@@ -235,8 +236,14 @@ bool Planner::DoesAnotherGroupGatherOn(NodeIndex node) const {
 bool Planner::CouldEverFit(NodeIndex node, const Amounts& amounts) const {
   const Ledger& ledger = cluster_.ledger;
   Amounts lasting = amounts;
+  const bool is_for_a_gang = hold_.meta().labels.contains(api::kGathersForKey);
   for (const Resident* resident : ledger.PodsOn(node)) {
-    if (LivesAsLongAsItsNode(*resident->pod)) lasting.Add(resident->amounts);
+    // A gang's running pods wait for the very pods that the slots are for.
+    const api::Pod& pod = *resident->pod;
+    const bool is_in_held_room = resident->slot && !ledger.FindRoom(*resident->slot)->held.empty();
+    const bool is_a_mate = is_for_a_gang && !pod.meta.deleted && !is_in_held_room &&
+                           hold_.IsOwner(ControllerChain(pod.meta, cluster_.catalog));
+    if (is_a_mate || LivesAsLongAsItsNode(pod)) lasting.Add(resident->amounts);
   }
   if (!hold_.ends_at()) lasting.Add(CalendarOf(cluster_).GapOn(node).whole);
   for (const SlotKey* slot : ledger.SlotsOn(node)) {

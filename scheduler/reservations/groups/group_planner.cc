@@ -53,6 +53,21 @@ bool GathersOnANodeOf(const HoldGroup& other, const GroupPlan& plan) {
   });
 }
 
+bool IsOnANodeThatWouldSuit(const Cluster& cluster, const HoldGroup& other,
+                            const HoldGroup& group) {
+  for (const Hold* member : other.members) {
+    for (const Hold::Slot& slot : member->slots() | std::views::values) {
+      const api::Node* node = cluster.nodes().At(member->RoomOf(slot).node);
+      const auto suits = [&](const Hold* it) {
+        return it->spec().placement.Selects(node->meta) &&
+               node->allocatable.Contains(api::WithoutBandwidth(it->spec().size));
+      };
+      if (node != nullptr && std::ranges::any_of(group.members, suits)) return true;
+    }
+  }
+  return false;
+}
+
 class GroupPlanner {
  public:
   GroupPlanner(Cluster& cluster, const HoldGroup& group, std::minstd_rand& random, Time now)
@@ -177,7 +192,10 @@ GroupPlan PlanGroup(Cluster& cluster, const HoldGroup& group,
   if (!plan.problem) return plan;
 
   std::vector<HoldGroup> lesser = GatheringGroups(cluster);
-  const bool do_others_go_first = std::erase_if(lesser, std::not_fn(may_displace)) > 0;
+  const bool do_others_go_first = std::ranges::any_of(lesser, [&](const HoldGroup& it) {
+    return !may_displace(it) && IsOnANodeThatWouldSuit(cluster, it, group);
+  });
+  std::erase_if(lesser, std::not_fn(may_displace));
   if (!lesser.empty()) {
     WhatIf what_if(cluster.ledger);
     for (const HoldGroup& other : lesser) {
