@@ -119,18 +119,17 @@ std::vector<api::Reservation> DraftGangHold(const std::vector<PodPtr>& pods, con
   return draft;
 }
 
-bool AreStillFor(const std::vector<Hold*>& holds, const std::vector<PodPtr>& needed,
-                 const Catalog& catalog) {
+bool AreLikePodsOf(const std::vector<Hold*>& holds, const std::map<std::string, PodPtr>& waiting) {
+  return std::ranges::all_of(holds, [&](const Hold* hold) {
+    return std::ranges::any_of(waiting | std::views::values, [&](const PodPtr& it) {
+      return hold->spec().like && it->meta.name == hold->spec().like->workload.name;
+    });
+  });
+}
+
+bool HaveASlotForEach(const std::vector<Hold*>& holds, const std::vector<PodPtr>& needed) {
   std::map<std::string, int64_t> surplus;
-  for (const Hold* hold : holds) {
-    const auto is_its_model = [&](const PodPtr& it) {
-      if (hold->spec().like && it->meta.name == hold->spec().like->workload.name) return true;
-      return hold->likeness() != nullptr &&
-             AnotherLike(*it, catalog).spec.placement == hold->likeness()->pod.spec.placement;
-    };
-    if (std::ranges::none_of(needed, is_its_model)) return false;
-    surplus[hold->spec().size.ToString()] += hold->spec().count;
-  }
+  for (const Hold* hold : holds) surplus[hold->spec().size.ToString()] += hold->spec().count;
   for (const PodPtr& it : needed) {
     if (const api::Resources size = SizeOf(it->spec); !size.empty()) --surplus[size.ToString()];
   }

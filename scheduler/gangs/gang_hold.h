@@ -21,10 +21,11 @@ std::vector<PodPtr> WithoutThoseHeldFor(std::vector<PodPtr> pods, const Cluster&
 std::vector<api::Reservation> DraftGangHold(const std::vector<PodPtr>& pods, const Catalog& catalog,
                                             Duration ttl, Time now);
 
-// Whether the holds have a slot of the right size for each of the `needed` pods and no more, and
-// are like one of those, or like one that has since been replaced.
-bool AreStillFor(const std::vector<Hold*>& holds, const std::vector<PodPtr>& needed,
-                 const Catalog& catalog);
+// Whether the pod that each of the holds is like still waits.
+bool AreLikePodsOf(const std::vector<Hold*>& holds, const std::map<std::string, PodPtr>& waiting);
+
+// Whether the holds have a slot of the right size for each of the pods, and no more.
+bool HaveASlotForEach(const std::vector<Hold*>& holds, const std::vector<PodPtr>& needed);
 
 // Whether all that the slots still wait for is the room of pods below this priority.
 bool AwaitOnlyLesserPods(const Cluster& cluster, const std::vector<Hold*>& holds, int64_t priority);

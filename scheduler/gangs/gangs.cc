@@ -25,6 +25,11 @@ constexpr int kPauseToWeighing = 30;
 
 std::string NamespaceOf(const std::string& key) { return key.substr(0, key.find('/')); }
 
+// '0' is the character after '/'.
+auto InNamespace(const auto& by_key, const std::string& ns) {
+  return std::ranges::subrange(by_key.lower_bound(ns + "/"), by_key.lower_bound(ns + "0"));
+}
+
 // Empty unless Berth made it for a gang. Anybody can annotate, but only in their own namespace.
 std::string GangOf(const api::ObjectMeta& reservation) {
   const std::string key(api::Get(reservation.annotations, api::kGathersForKey));
@@ -87,6 +92,12 @@ bool Gangs::Take(const AnyObject& object, bool exists) {
     keys_[object.meta.uid] = key;
     to_review_.insert(std::move(key));
   }
+  if (!GangOf(object.meta).empty()) return false;
+  // A user's slots may now serve more of a gang's pods, or fewer.
+  for (const auto& [key, gang] : InNamespace(gangs_, object.meta.ns)) {
+    if (!gang.holds.empty()) to_review_.insert(key);
+    wants_a_round_ |= gang.place.has_value();
+  }
   return false;
 }
 
@@ -95,9 +106,7 @@ void Gangs::OnCataloged(const AnyObject& object, bool has_new_spec) {
   if (job ? job->succeeded == 0 : !has_new_spec) return;
   wants_a_round_ |= !job;
   if (!job && object.kind.name != api::PodGroup::kKind.name) return;
-  // '0' is the character after '/'.
-  for (const auto& [key, gang] : std::ranges::subrange(gangs_.lower_bound(object.meta.ns + "/"),
-                                                       gangs_.lower_bound(object.meta.ns + "0"))) {
+  for (const auto& [key, gang] : InNamespace(gangs_, object.meta.ns)) {
     const auto is_of_it = [&](const PodPtr& pod) {
       return job ? pod->meta.controller && pod->meta.controller->uid == job->meta.uid
                  : api::GangName::Of(pod->meta)->name == object.meta.name;
@@ -180,7 +189,8 @@ void Gangs::Review(const std::string& key, Time now, Decisions& decisions) {
 
   if (!LacksPods(*gang)) {
     gang->short_since.reset();
-  } else if (!HoldsOf(key).empty()) {
+  } else if (const std::vector<Hold*> holds = HoldsOf(key);
+             !holds.empty() && AreLikePodsOf(holds, gang->pending)) {
     gang->short_since = gang->short_since.value_or(now);
     if (const Time end = *gang->short_since + kPatienceWithAMissingPod; now < end)
       return alarms_.Set(key, end);
@@ -263,8 +273,8 @@ std::optional<Time> Gangs::Oversee(const std::string& key, const Need& need, Tim
   });
   const bool are_untouched = std::ranges::all_of(holds, &Hold::IsWhollyIdle);
   const bool are_spent = std::ranges::all_of(holds, &Hold::HasEnded);
-  if (!are_whole || are_spent ||
-      (are_untouched && !AreStillFor(holds, need.pods, cluster_.catalog))) {
+  const bool still_suit = AreLikePodsOf(holds, gang.pending) && HaveASlotForEach(holds, need.pods);
+  if (!are_whole || are_spent || (are_untouched && !still_suit)) {
     rest();
     Retire(key, decisions);
     return std::nullopt;

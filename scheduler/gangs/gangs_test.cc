@@ -84,16 +84,14 @@ TEST_F(WaitingGangs, TwoRunOneAfterTheOtherTheOlderFirst) {
   EXPECT_EQ(NodesOf("blue"), "ab");
 }
 
-TEST_F(WaitingGangs, WhatIsGatheredOutlastsTheReplacementOfAnyOfItsPods) {
+TEST_F(WaitingGangs, WhatIsGatheredOutlastsTheReplacementOfAPod) {
   AddGang("red", 2, 8);
   Pass(70s);
   const std::string name = rig.reservations.begin()->first;
-  for (int i = 0; i < 2; ++i) {
-    rig.Delete(fmt::format("red-{}", i));
-    EXPECT_EQ(StreamFor(20s), 0);
-    Join("red", 2 + i, 8);
-    EXPECT_EQ(StreamFor(20s), 0);
-  }
+  rig.Delete("red-1");
+  EXPECT_EQ(StreamFor(20s), 0);
+  Join("red", 2, 8);
+  EXPECT_EQ(StreamFor(60s), 0);
   EXPECT_TRUE(rig.reservations.contains(name));
   rig.Delete("on-a");
   rig.Delete("on-b");
