@@ -140,9 +140,10 @@ class HelmTakingOver : public WithHelm {
     }
     if (!image.ends_with("old")) {
       Apply(
-          R"({apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: list-schedules},
-                rules: [{apiGroups: [berth.dev], resources: [reservationschedules], verbs: [list, watch]}]})");
-      Kubectl({"create", "clusterrolebinding", "list-schedules", "--clusterrole=list-schedules",
+          R"({apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: newer-kinds},
+                rules: [{apiGroups: [berth.dev], resources: [reservationschedules], verbs: [list, watch]},
+                        {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [list, watch]}]})");
+      Kubectl({"create", "clusterrolebinding", "newer-kinds", "--clusterrole=newer-kinds",
                "--serviceaccount=berth-system:berth"});
     }
     AtHome({"rollout", "status", "deployment/berth", "--timeout=90s"});
