@@ -19,6 +19,7 @@ class OutsideDomains : public Plugin {
   void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     const LabelColumn& label = cycle.nodes().Label(key_);
     std::vector<uint8_t> is_out;
+    is_out.reserve(label.values.size());
     for (const std::string* value : label.values)
       is_out.push_back(value != nullptr && domains_.contains(*value) ? 1 : 0);
     feasible_nodes.Reject("node(s) were where the group did not fit", Cure::kNone,

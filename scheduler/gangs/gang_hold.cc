@@ -83,8 +83,10 @@ std::vector<PodPtr> WithoutThoseHeldFor(std::vector<PodPtr> pods, const Cluster&
       return !it.gathering && hold.IsIdle(it);
     });
     std::erase_if(rest, [&](const PodPtr& it) {
-      return idle > 0 && hold.spec().size.Contains(SizeOf(it->spec)) &&
-             hold.IsOwner(ControllerChain(it->meta, cluster.catalog)) && idle-- > 0;
+      const bool has_a_slot = idle > 0 && hold.spec().size.Contains(SizeOf(it->spec)) &&
+                              hold.IsOwner(ControllerChain(it->meta, cluster.catalog));
+      if (has_a_slot) --idle;
+      return has_a_slot;
     });
   }
   return rest.empty() ? pods : std::vector(rest.rbegin(), rest.rend());
@@ -102,6 +104,7 @@ std::vector<api::Reservation> DraftGangHold(const std::vector<PodPtr>& pods, con
                        fmt::format("{} {}", key, now.time_since_epoch().count()));
 
   std::vector<api::Reservation> draft;
+  draft.reserve(shapes.size());
   for (const Shape& shape : shapes) {
     draft.push_back({.meta = {.ns = member.ns,
                               .name = fmt::format("{}-{}", group, draft.size()),
