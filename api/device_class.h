@@ -6,17 +6,21 @@
 #include <string>
 #include <vector>
 
+#include "api/device_config.h"
 #include "api/pod.h"
 
 namespace berth::api {
 
-// Pods can ask for its devices as for an extended resource, with no claim of their own.
+// A kind of device that claims ask for by name.
 struct DeviceClass {
   static constexpr Kind kKind{"resource.k8s.io/v1", "DeviceClass", "deviceclasses",
                               /*namespaced=*/false, /*is_optional=*/true};
 
   ObjectMeta meta;
-  std::string extended_resource;  // May be empty.
+  // If not empty, pods can ask for its devices as for this resource, with no claim of their own.
+  std::string extended_resource;
+  std::vector<std::string> selectors;  // In CEL. All must hold.
+  std::vector<DeviceConfig> config;
 };
 
 using DeviceClasses = std::vector<std::shared_ptr<const DeviceClass>>;
