@@ -15,7 +15,7 @@ for group in "$@"; do
         libabsl-dev libbenchmark-dev libboost1.81-dev libboost-url1.81-dev libcli11-dev
         libexpected-dev libfmt-dev libgmock-dev libgtest-dev libmimalloc-dev libre2-dev
         libsimdjson-dev libspdlog-dev libsqlite3-dev libssl-dev libyaml-cpp-dev libyaml-dev
-        nlohmann-json3-dev prometheus-cpp-dev tzdata
+        nlohmann-json3-dev prometheus-cpp-dev tao-pegtl-dev tzdata
       )
       ;;
     lint) packages+=(clang-format-19 clang-tidy-19 shellcheck) ;;
