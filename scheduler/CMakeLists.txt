@@ -1,6 +1,13 @@
 berth_library(scheduler FOLDERS . framework ledger queue
               PUBLIC berth_api
               TEST_LIBRARIES berth_rig)
+berth_library(cel FOLDERS devices/cel
+              PUBLIC berth_api
+              PRIVATE absl::strings PkgConfig::re2 taocpp::pegtl
+              TEST_LIBRARIES berth_codec)
+berth_library(devices FOLDERS devices
+              PUBLIC berth_cel absl::flat_hash_map absl::function_ref
+              TEST_LIBRARIES berth_codec)
 berth_library(plugins FOLDERS plugins offers volumes
               PUBLIC berth_scheduler berth_codec
               TEST_LIBRARIES berth_rig)

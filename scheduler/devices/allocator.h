@@ -50,8 +50,8 @@ class Search;
 // it, and the inventory must get no Apply or Remove meanwhile. It is for one thread.
 class Allocator {
  public:
-  // How many devices and alternatives the search may try on one node.
-  static constexpr int kMaxSteps = 20'000;
+  // How often the search may look at a device or an alternative on one node.
+  static constexpr int kMaxSteps = 100'000;
 
   // Fails if no node could do: for a missing class, a selector that doesn't compile, a field that
   // Berth doesn't follow, or more devices than a claim can hold.
