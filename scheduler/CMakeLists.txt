@@ -4,7 +4,7 @@ berth_library(scheduler FOLDERS . framework ledger queue
 berth_library(cel FOLDERS devices/cel
               PUBLIC berth_api
               PRIVATE absl::strings PkgConfig::re2 taocpp::pegtl
-              TEST_LIBRARIES berth_codec)
+              TEST_LIBRARIES berth_codec absl::strings)
 berth_library(devices FOLDERS devices
               PUBLIC berth_cel absl::flat_hash_map absl::function_ref
               TEST_LIBRARIES berth_codec)
