@@ -24,9 +24,11 @@ bool Amount::is_saturated() const {
 }
 
 Amount Amount::operator+(const Amount& other) const {
-  api::Quantity sum = value_;
-  sum += other.value_;
-  return {sum, is_surely_integer_ && other.is_surely_integer_};
+  api::Quantity total = value_;
+  total += other.value_;
+  Amount sum(total, is_surely_integer_ && other.is_surely_integer_);
+  sum.is_sum_ = true;
+  return sum;
 }
 
 Amount Amount::operator-() const {

@@ -18,6 +18,7 @@ class Amount {
   api::Quantity value() const { return value_; }
   bool is_whole() const { return api::Quantity::FromUnits(value_.Units()) == value_; }
   bool is_surely_integer() const { return is_surely_integer_; }
+  bool is_sum() const { return is_sum_; }
   bool is_saturated() const;  // Kubernetes' value may be larger.
 
   Amount operator+(const Amount& other) const;
@@ -28,6 +29,7 @@ class Amount {
 
   api::Quantity value_;
   bool is_surely_integer_;
+  bool is_sum_ = false;
 };
 
 }  // namespace berth::cel

@@ -124,8 +124,31 @@ class Evaluator {
       values.push_back(it.kind == Kind::kSize ? RunAsList(operand) : Run(operand));
       if (values.back().failed()) return values.back();
     }
-    if (it.kind != Kind::kList) return Call(it.overloads, values);
-    return List{std::make_shared<const std::vector<Value>>(std::move(values))};
+    if (it.kind == Kind::kList)
+      return List{std::make_shared<const std::vector<Value>>(std::move(values))};
+    if (MayMeetAlteredQuantity(it, values)) {
+      return Refusal(fmt::format("quantity{}() beside a quantity that may not be an integer",
+                                 it.overloads[0]->name));
+    }
+    return Call(it.overloads, values);
+  }
+
+  // Kubernetes alters quantities in place. A comparison with a decimal makes both sides decimals,
+  // and add() and sub() overwrite a decimal that they are called on, which may be read again.
+  bool MayMeetAlteredQuantity(const Expression& call, std::span<const Value> values) {
+    const std::string_view name = call.overloads[0]->name;
+    if (!name.starts_with('.') || values[0].type() != Type::kQuantity) return false;
+    const auto may_be_decimal = [](const Value& it) {
+      return it.type() == Type::kQuantity && !it.As<Amount>().is_surely_integer();
+    };
+    if (name == ".compareTo" || name == ".isLessThan" || name == ".isGreaterThan") {
+      has_compared_decimal_ |= std::ranges::any_of(values, may_be_decimal);
+      return false;
+    }
+    const Expression& receiver = call.operands[0];
+    if (receiver.kind == Kind::kCall && receiver.overloads[0]->name != ".value") return false;
+    return has_compared_decimal_ ||
+           ((name == ".add" || name == ".sub") && may_be_decimal(values[0]));
   }
 
   Value Logical(const Expression& it) {
@@ -241,6 +264,7 @@ class Evaluator {
   DeviceView view_;
   std::vector<Value> variables_ = {TheDevice()};
   int64_t cost_ = 0;
+  bool has_compared_decimal_ = false;
   std::optional<Failure> fatal_;
 };
 

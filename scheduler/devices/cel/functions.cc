@@ -301,6 +301,9 @@ Value Call(std::span<const Overload* const> overloads, std::span<const Value> ar
 Value Equal(const Value& left, const Value& right) {
   const std::array types = {left.type(), right.type()};
   if (IsComposite(left.type())) return Refusal(Signature("==", types));
+  // Kubernetes 1.34 takes such a result for another type, but only on the right.
+  if (left.type() == kQuantity && right.type() == kQuantity && right.As<Amount>().is_sum())
+    return Refusal("add() or sub() on the right of == or !=");
   if (left.type() == right.type() || (IsNumber(left) && IsNumber(right)))
     return Order(left, right) == 0;
   if (left.type() == kQuantity || left.type() == kVersion) return NoOverload("==", types);

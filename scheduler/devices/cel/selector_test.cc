@@ -130,8 +130,11 @@ TEST(CelSelector, WhatIsOutsideTheSubsetIsRefusedByName) {
 }
 
 TEST(CelSelector, NothingAbsorbsARefusalThatOnlyADeviceBringsOut) {
-  for (const char* text : {"$A == $A || true", "quantity('1000m').isInteger() || true",
-                           "quantity('1e30') == quantity('1e31') || true"}) {
+  for (const char* text :
+       {"$A == $A || true", "quantity('2') == quantity('1').add(1) || true",
+        "$C.memory.isLessThan(quantity('1.5Gi')) || $C.memory.isInteger()",
+        "cel.bind(q, quantity('1.5Gi'), q.add(1) == q)", "quantity('1000m').isInteger() || true",
+        "quantity('1e30') == quantity('1e31') || true"}) {
     EXPECT_THAT(VerdictOf(text), AllOf(StartsWith("error: "), HasSubstr("outside"))) << text;
   }
 }
