@@ -3,7 +3,7 @@ if(NOT BUILD_TESTING AND NOT BERTH_FUZZ)
   return()
 endif()
 
-berth_library(fuzz PUBLIC berth_base PRIVATE berth_webhooks)
+berth_library(fuzz PUBLIC berth_base PRIVATE berth_cel berth_webhooks)
 
 if(BERTH_FUZZ)
   add_executable(berth-fuzz main.cc)

@@ -12,6 +12,7 @@
 namespace berth::fuzz {
 
 Result<> FuzzAdmission(std::string_view input);
+Result<> FuzzCel(std::string_view input);
 Result<> FuzzDuration(std::string_view input);
 Result<> FuzzKubeconfig(std::string_view input);
 Result<> FuzzQuantity(std::string_view input);
@@ -28,6 +29,7 @@ struct Target {
 
 inline constexpr auto kTargets = std::to_array<Target>({
     {"admission", FuzzAdmission},
+    {"cel", FuzzCel},
     {"duration", FuzzDuration},
     {"kubeconfig", FuzzKubeconfig},
     {"quantity", FuzzQuantity},
