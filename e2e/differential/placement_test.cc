@@ -2,7 +2,6 @@
 //
 // DIFFERENTIAL_PODS (360) and DIFFERENTIAL_SEED (1) pick a longer or another run.
 
-#include <cstdlib>
 #include <deque>
 
 #include <gmock/gmock.h>
@@ -13,6 +12,7 @@
 #include "api/codec/workload.h"
 #include "base/text.h"
 #include "e2e/differential/oracle.h"
+#include "e2e/differential/setting.h"
 #include "e2e/lab/version.h"
 #include "scheduler/config/built_in.h"
 #include "scheduler/config/profile_decoder.h"
@@ -22,11 +22,6 @@
 
 namespace berth::differential {
 namespace {
-
-int Setting(const char* name, int fallback) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? static_cast<int>(ParseInteger(text).value()) : fallback;
-}
 
 // Leaves out what kube-scheduler 1.34 says about resource claims to pods that have none. For a pod
 // that it refuses as a whole, that is a stray "not found" in place of the part on preemption.
