@@ -188,6 +188,7 @@ Result<Matcher> Inventory::MatcherFor(const std::string& device_class,
   const api::DeviceClass* found = FindClass(device_class);
   if (found == nullptr) return Fail("device class {} does not exist", Printable(device_class));
   std::vector<std::shared_ptr<CachedSelector>> all;
+  all.reserve(found->selectors.size() + selectors.size());
   for (const std::string& text : found->selectors) all.push_back(selector_cache_.Get(text));
   for (const std::string& text : selectors) all.push_back(selector_cache_.Get(text));
   for (size_t i = 0; i < all.size(); ++i) {

@@ -81,6 +81,7 @@ Result<Expression> Typed(Expression it, std::string_view name) {
   }
   if (is_valid) return it;
   std::vector<std::string> types;
+  types.reserve(it.operands.size());
   for (const Expression& operand : it.operands) types.emplace_back(NameOf(operand.type));
   return Fail("{}", Outside(fmt::format("{} on {}", name, Join(types, " and "))));
 }
