@@ -16,7 +16,8 @@ std::optional<std::string> DeviceClassFor(std::string_view resource, const Devic
 
 std::optional<std::string> WhatOnlyTheStockSchedulerFollows(const Pod::Spec& pod,
                                                             const DeviceClasses& classes) {
-  if (!pod.unsupported.empty()) return std::string(pod.unsupported);
+  if (!pod.unsupported.empty() && pod.unsupported != kResourceClaimsField)
+    return std::string(pod.unsupported);
   for (const auto& [resource, amount] : pod.requests) {
     if (const auto name = DeviceClassFor(resource, classes))
       return fmt::format("a request for {} from DeviceClass {}", resource, *name);

@@ -3,7 +3,9 @@
 #include <chrono>
 #include <string>
 #include <variant>
+#include <vector>
 
+#include "api/resource_slice.h"
 #include "base/clock.h"
 
 // What the guard's webhook asks the scheduler's core, and what that answers.
@@ -28,7 +30,15 @@ struct PreemptionReview {
   bool dry_run = false;
 };
 
-using GuardReview = std::variant<BindingReview, PreemptionReview>;
+// Another scheduler wants to give these devices to a ResourceClaim.
+struct AllocationReview {
+  std::string claim_uid;
+  std::vector<DeviceId> devices;
+  bool dry_run = false;
+  bool may_share = false;  // It uses a feature by which two claims can rightly have one device.
+};
+
+using GuardReview = std::variant<BindingReview, PreemptionReview, AllocationReview>;
 
 struct Ruling {
   enum class Kind {

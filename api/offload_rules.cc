@@ -15,6 +15,7 @@ std::optional<std::string> WhyItCannotRunAbroad(const Pod& pod) {
   if (pod.meta.labels.contains(kTwinLabel)) return "it is another cluster's twin";
   if (pod.meta.controller && pod.meta.controller->kind == "DaemonSet") return "it is a DaemonSet's";
   if (pod.spec.home_tie == HomeTie::kHostNamespace) return "it has hostNetwork, hostPID or hostIPC";
+  if (!pod.spec.resource_claims.empty()) return fmt::format("it has {}", kResourceClaimsField);
   if (!pod.spec.unsupported.empty()) return fmt::format("it has {}", pod.spec.unsupported);
   if (pod.spec.volumes != PodVolumes()) return "it has a persistent volume";
   if (pod.spec.home_tie == HomeTie::kVolume) return "it has a volume that cannot travel";

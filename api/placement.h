@@ -73,6 +73,9 @@ struct Placement {
   StringMap node_selector;
   NodeAffinity node_affinity;
   std::vector<Toleration> tolerations;
+  // Of a slot, by DeviceClass: CEL selectors that all of the node's devices of that class must
+  // match.
+  NameMap<std::vector<std::string>> device_selectors;
 
   bool Tolerates(const Taint& taint) const;
   bool IsRepelledBy(std::span<const Taint> taints) const;  // By NoSchedule or NoExecute.

@@ -44,6 +44,18 @@ struct HostPort {
   bool operator==(const HostPort&) const = default;
 };
 
+// The one part of Pod::Spec::unsupported that the plugin DynamicResources takes away.
+inline constexpr std::string_view kResourceClaimsField = "spec.resourceClaims";
+
+// An entry of spec.resourceClaims that needs a claim.
+struct PodClaim {
+  std::string name;
+  std::string claim;          // Empty until one has been made from the template.
+  std::string from_template;  // Empty if the pod names its claim.
+
+  bool operator==(const PodClaim&) const = default;
+};
+
 // What the scopes of a ResourceQuota go by.
 struct QuotaTraits {
   std::string priority_class;
@@ -81,8 +93,9 @@ struct Pod {
     std::vector<AffinityTerm> affinity;
     std::vector<SpreadConstraint> spread;
     PodVolumes volumes;
+    std::vector<PodClaim> resource_claims;
     NodeFeatures node_features;  // That its node must declare.
-    // What Kubernetes schedules it by and Berth can't, such as "spec.resourceClaims". A literal.
+    // What Kubernetes schedules it by and Berth can't, such as "spec.schedulingGroup". A literal.
     std::string_view unsupported;
     HomeTie home_tie = HomeTie::kNone;
 

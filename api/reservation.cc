@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/device_resource.h"
 #include "base/text.h"
 
 namespace berth::api {
@@ -11,6 +12,8 @@ Resources WithoutBandwidth(Resources size) {
   size.Set(kSlotIngress, 0);
   return size;
 }
+
+Resources ShieldablePartOf(const Resources& size) { return WithoutDevices(WithoutBandwidth(size)); }
 
 Time Reservation::Start() const {
   if (!spec.start_at) return meta.created;

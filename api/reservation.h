@@ -35,6 +35,9 @@ inline constexpr std::string_view kSlotIngress = "berth.dev/ingress-bandwidth";
 
 Resources WithoutBandwidth(Resources size);
 
+// Without its devices too: what a pod that stands for the slot can request.
+Resources ShieldablePartOf(const Resources& size);
+
 struct Reservation {
   static constexpr Kind kKind{"berth.dev/v1alpha1", "Reservation", "reservations"};
   static constexpr int64_t kMaxCount = 1000;
@@ -110,7 +113,7 @@ struct Reservation {
 
   struct Spec {
     std::optional<Like> like;
-    Resources size;  // Of one slot: spec.resources and spec.bandwidth.
+    Resources size;  // Of one slot: spec.resources, spec.bandwidth and the counts of spec.devices.
     int64_t count = 1;
     int64_t min_count = 1;
     std::optional<Group> group;

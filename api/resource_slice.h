@@ -85,4 +85,14 @@ struct ResourceSlice {
   std::vector<Device> devices;
 };
 
+// Of any device of these slices, or empty.
+std::string_view UnsupportedFieldAmong(auto&& slice_pointers) {
+  for (const auto& slice : slice_pointers) {
+    for (const Device& it : slice->devices) {
+      if (!it.unsupported_field.empty()) return it.unsupported_field;
+    }
+  }
+  return {};
+}
+
 }  // namespace berth::api

@@ -17,6 +17,7 @@
 #include "kube/client/kubeconfig.h"
 #include "scheduler/config/built_in.h"
 #include "scheduler/config/profile_decoder.h"
+#include "scheduler/devices/devices.h"
 #include "scheduler/driver/driver.h"
 #include "webhooks/guard_switch.h"
 #include "webhooks/server.h"
@@ -70,16 +71,18 @@ Result<> Operate(const RunOptions& options) {
   provisioning::ProvisioningController requests(manager);
 
   auto& holds = engine.Get<scheduler::Reservations>();
+  auto& devices = engine.Get<scheduler::devices::Devices>();
   webhooks::GuardHook guard(manager.loop(), manager.metrics(), [&](const api::GuardReview& review) {
     driver.Wake();  // What it admits takes room.
-    return holds.Judge(review, Now());
+    const auto* allocation = std::get_if<api::AllocationReview>(&review);
+    return allocation != nullptr ? devices.Judge(*allocation, Now()) : holds.Judge(review, Now());
   });
   std::optional<webhooks::Server> webhooks;
   std::optional<webhooks::GuardSwitch> guard_switch;
   if (!options.webhook_address.empty()) {
     manager.AddService(
         webhooks.emplace(*config, manager.metrics(), guard, WebhookOptions(options, *scheduling)));
-    guard_switch.emplace(manager, [&] { return holds.NeedsGuard(Now()); });
+    guard_switch.emplace(manager, [&] { return holds.NeedsGuard(Now()) || devices.NeedsGuard(); });
   }
 
   std::optional<offer::OfferController> offers;

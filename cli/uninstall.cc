@@ -14,6 +14,7 @@
 #include "api/quota.h"
 #include "api/reservation.h"
 #include "api/reservation_schedule.h"
+#include "api/resource_claim.h"
 #include "api/scheduler_profile.h"
 #include "api/shield_pod.h"
 #include "api/storage.h"
@@ -55,8 +56,9 @@ Selections KueuesCheck() {
 }
 
 // A tenant's pod may have the label too.
-Selections ShieldPods(std::string_view home) {
-  return {{.kind = api::ShieldPod::kKind, .labels = api::ShieldPod::kShieldLabel, .ns = home}};
+Selections Shields(std::string_view home) {
+  return {{.kind = api::ShieldPod::kKind, .labels = api::ShieldPod::kShieldLabel, .ns = home},
+          {.kind = api::ResourceClaim::kKind, .labels = api::ShieldPod::kShieldLabel, .ns = home}};
 }
 
 Selections LeaseAndKeys(std::string_view home) {
@@ -65,6 +67,7 @@ Selections LeaseAndKeys(std::string_view home) {
       {.kind = api::kSecretKind, .ns = home, .name = webhooks::CertificateSecret::kName},
       {.kind = api::kSecretKind, .ns = home, .name = journal::kAccessSecret},
       {.kind = api::kSecretKind, .ns = home, .name = "berth-journal-replicas"},
+      {.kind = api::kConfigMapKind, .ns = home, .name = "berth-held-devices"},
   };
 }
 
@@ -286,7 +289,7 @@ class Uninstaller {
         remover_.Delete({{api::ReservationSchedule::kKind}, {api::Reservation::kKind}});
     if (!deleted) return deleted;
     // Those that stay are deleted once the operator has gone.
-    return remover_.AwaitGone(ShieldPods(home_), Patience()).map([](const auto& /*left*/) {});
+    return remover_.AwaitGone(Shields(home_), Patience()).map([](const auto& /*left*/) {});
   }
 
   // Does what it left undone, as it will have if it was down or an offer came late.
@@ -301,8 +304,8 @@ class Uninstaller {
 
   // One on a node that is down must not stop the uninstall.
   Result<> RemoveShields() {
-    if (Result<> deleted = remover_.Delete(ShieldPods(home_)); !deleted) return deleted;
-    return remover_.AwaitGone(ShieldPods(home_), Patience())
+    if (Result<> deleted = remover_.Delete(Shields(home_)); !deleted) return deleted;
+    return remover_.AwaitGone(Shields(home_), Patience())
         .map([&](const std::vector<std::string>& left) {
           Warn("these shields are deleted, but have not stopped yet", left);
         });

@@ -109,8 +109,8 @@ spec:
                     description: A Reservation's spec, without startAt, ttl and expiresAt.
                     type: object
                     x-kubernetes-validations:
-                    - rule: has(dyn(self).resources) || has(dyn(self).bandwidth) || has(self.like)
-                      message: set resources, bandwidth or like
+                    - rule: has(dyn(self).resources) || has(dyn(self).bandwidth) || has(self.devices) || has(self.like)
+                      message: set resources, bandwidth, devices or like
                     - rule: has(self.owners) || has(self.like)
                       message: set owners or like
                       fieldPath: ".owners"
@@ -218,6 +218,50 @@ spec:
                           ingress:
                             description: What the slot's pods receive.
                             x-kubernetes-preserve-unknown-fields: true
+                      devices:
+                        description: The whole devices of one slot, from Dynamic Resource Allocation. Only those that belong to one node can be held.
+                        type: array
+                        maxItems: 8
+                        x-kubernetes-list-type: map
+                        x-kubernetes-list-map-keys:
+                        - deviceClassName
+                        items:
+                          type: object
+                          required:
+                          - deviceClassName
+                          properties:
+                            deviceClassName:
+                              description: The DeviceClass.
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                            count:
+                              description: How many of its devices.
+                              type: integer
+                              minimum: 1
+                              maximum: 128
+                              format: int32
+                              default: 1
+                            selectors:
+                              description: A slot goes only to a node on which every device of the class matches all of these.
+                              type: array
+                              maxItems: 32
+                              items:
+                                type: object
+                                required:
+                                - cel
+                                properties:
+                                  cel:
+                                    description: As in a ResourceClaim.
+                                    type: object
+                                    required:
+                                    - expression
+                                    properties:
+                                      expression:
+                                        description: True of a device that will do.
+                                        type: string
+                                        minLength: 1
+                                        maxLength: 10240
                       count:
                         description: The number of slots, adopted ones included. `kubectl scale` changes it.
                         type: integer

@@ -34,9 +34,7 @@ TEST_F(PodWebhooks, ALabelledNamespaceHandsBerthThePodsThatItCanPlace) {
   ASSERT_EVENTUALLY(SchedulerOf({.scheduler = kStock}), "berth");
   EXPECT_EQ(SchedulerOf({.scheduler = "gke.io/optimize-utilization-scheduler"}), "berth");
   EXPECT_EQ(SchedulerOf({.scheduler = "other"}), "other");
-  EXPECT_EQ(SchedulerOf({.spec = "resourceClaims: [{name: gpu, resourceClaimName: gpu}]",
-                         .scheduler = kStock}),
-            kStock);
+
   EXPECT_THAT(ComplaintAbout({.spec = "initContainers: [{name: init, image: app, resources: "
                                       "{limits: {deviceclass.resource.kubernetes.io/gpu: 1}}}]",
                               .scheduler = kStock}),

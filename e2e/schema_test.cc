@@ -44,7 +44,7 @@ TEST_F(Schema, KnowsOffersByTheNameInTheManual) {
 TEST_F(Schema, SaysWhatIsWrongWithAReservation) {
   const std::string valid = "resources: {cpu: 1}, owners: [{placeholder: web}], ";
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"owners: [{placeholder: web}]", "set resources, bandwidth or like"},
+      {"owners: [{placeholder: web}]", "set resources, bandwidth, devices or like"},
       {"resources: {cpu: lots}, owners: [{placeholder: web}]", "spec.resources.cpu"},
       {"resources: {cpu: 1}, owners: [{placeholder: web, selector: {}}]", "exactly one of"},
       {"resources: {}, owners: [{placeholder: web}]", "must hold some resource or bandwidth"},

@@ -5,9 +5,6 @@ berth_library(cel FOLDERS devices/cel
               PUBLIC berth_api
               PRIVATE absl::strings PkgConfig::re2 taocpp::pegtl
               TEST_LIBRARIES berth_codec absl::strings)
-berth_library(devices FOLDERS devices
-              PUBLIC berth_cel absl::flat_hash_map absl::function_ref
-              TEST_LIBRARIES berth_codec)
 berth_library(plugins FOLDERS plugins offers volumes
               PUBLIC berth_scheduler berth_codec
               TEST_LIBRARIES berth_rig)
@@ -18,8 +15,11 @@ berth_library(reservations FOLDERS reservations reservations/calendar reservatio
 berth_library(gangs FOLDERS gangs
               PUBLIC berth_reservations
               TEST_LIBRARIES berth_rig)
+berth_library(devices FOLDERS devices
+              PUBLIC berth_cel berth_reservations absl::flat_hash_map absl::function_ref
+              TEST_LIBRARIES berth_rig)
 berth_library(scheduler_config FOLDERS config
-              PUBLIC berth_gangs
+              PUBLIC berth_devices berth_gangs
               PRIVATE berth_http
               TEST_LIBRARIES berth_rig)
 berth_library(insight FOLDERS insight

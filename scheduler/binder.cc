@@ -34,12 +34,16 @@ void Binder::Assume(ProfilePtr profile, Assignment assignment, Time now) {
 }
 
 std::vector<Binder::Failure> Binder::Step(Time now, Decisions& decisions) {
+  if (pods_.empty()) in_pre_bind_.clear();
   std::vector<std::string> turn;
   const auto take = [&](std::vector<std::string>& uids) {
     std::ranges::move(std::exchange(uids, {}), std::back_inserter(turn));
   };
   const bool all = std::exchange(recheck_, false) || (next_deadline_ && *next_deadline_ <= now);
   if (all) {
+    for (const std::string& uid : in_pre_bind_) {
+      if (Assumed* pod = api::Find(pods_, uid)) pod->is_in_pre_bind_list = false;
+    }
     take(in_pre_bind_);
     next_deadline_.reset();
   }
@@ -54,7 +58,9 @@ std::vector<Binder::Failure> Binder::Step(Time now, Decisions& decisions) {
       failures.push_back({uid, std::move(*reason)});
       Withdraw(uid);
     } else if (pod->stage < Stage::kSent) {
-      (pod->stage == Stage::kPermit ? in_permit_ : in_pre_bind_).push_back(uid);
+      if (pod->stage == Stage::kPermit) in_permit_.push_back(uid);
+      if (pod->stage == Stage::kPreBind && !std::exchange(pod->is_in_pre_bind_list, true))
+        in_pre_bind_.push_back(uid);
       next_deadline_ = Earliest(next_deadline_, pod->deadline);
     }
   }

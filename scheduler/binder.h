@@ -27,6 +27,7 @@ class Binder {
 
   // The cluster has changed in a way that waiting pods may care about.
   void Recheck() { recheck_ = true; }
+  void Recheck(const std::string& uid) { fresh_.push_back(uid); }
 
   // A pod has come or gone. That is so frequent that only Permit is asked again.
   void RecheckPermits() { recheck_permits_ = true; }
@@ -61,6 +62,7 @@ class Binder {
     std::optional<Time> deadline;
     bool had_room = true;  // False if its profile ignores a resource that the node lacks.
     bool gone = false;
+    bool is_in_pre_bind_list = false;
   };
 
   // Returns why the pod must go back, if it must.

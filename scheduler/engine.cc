@@ -36,6 +36,7 @@ Engine::Engine(const Registry& plugins, ProfilePtr built_in, Queue::Backoff back
 }
 
 void Engine::Apply(NodePtr node) {
+  for (const auto& component : components_) component->Amend(node);
   const std::optional<NodeIndex> row = cluster_.nodes().Find(node->meta.name);
   const api::Node* known = row ? cluster_.nodes().At(*row) : nullptr;
   const bool fits_alike = known != nullptr && FitsAlike(*known, *node);
@@ -60,6 +61,8 @@ void Engine::Apply(PodPtr pod, Time now) {
     Remove(*pod);
     return;
   }
+  latest_ = now;
+  for (const auto& component : components_) component->Amend(pod);
   cluster_.roster.Set(pod);
   if (pod->node_name().empty()) {
     ApplyPending(pod, now);
@@ -134,11 +137,10 @@ void Engine::ForgetPending(const api::Pod& pod) {
 void Engine::Store(const AnyObject& object, bool exists) {
   bool is_taken = false;
   for (const auto& component : components_) is_taken |= component->Take(object, exists);
-  if (!is_taken) {
-    const bool has_new_spec = object.StoreIn(cluster_.catalog, exists);
-    for (const auto& component : components_) component->OnCataloged(object, has_new_spec);
-    cluster_.changes.push_back({.kind = Change::Kind::kLookupChanged, .lookup = object.kind.name});
-  }
+  if (is_taken) return PassOnChanges();
+  const bool has_new_spec = object.StoreIn(cluster_.catalog, exists);
+  for (const auto& component : components_) component->OnCataloged(object, has_new_spec);
+  cluster_.changes.push_back({.kind = Change::Kind::kLookupChanged, .lookup = object.kind.name});
   Publish();
 }
 
@@ -205,6 +207,7 @@ std::optional<Time> Engine::NextDue() const {
 }
 
 Decisions Engine::Step(Time now) {
+  latest_ = now;
   cluster_.ledger.TrimCaches();
   const auto due = std::ranges::find_if(
       components_, [&](const auto& it) { return it->NextDue().value_or(Time::max()) <= now; });

@@ -80,6 +80,9 @@ class Engine final : public ComponentHost {
   void Evict(Preempt preemption, Time now) override { placer_.Evict(std::move(preemption), now); }
   void Retry(const std::string& pod_uid) override;
   void Expedite(const std::string& pod_uid) override { queue_.Expedite(pod_uid); }
+  void Recheck(const std::string& pod_uid) override { binder_.Recheck(pod_uid); }
+  void Reapply(PodPtr pod) override { Apply(std::move(pod), latest_); }
+  void Reapply(NodePtr node) override { Apply(std::move(node)); }
   void Publish() override;
 
   void ApplyBound(const PodPtr& pod, Time now);
@@ -101,6 +104,7 @@ class Engine final : public ComponentHost {
   ProfilePtr built_in_;
   std::map<std::string, ProfilePtr, std::less<>> profiles_;
   std::unordered_map<std::string, PodPtr> pending_;  // Of every scheduler, by UID.
+  Time latest_;                                      // That it has been told.
 };
 
 }  // namespace berth::scheduler

@@ -113,7 +113,8 @@ TEST_F(Scheduling, ANewProfilePicksUpThePodsThatWaitedForIt) {
 }
 
 TEST_F(Scheduling, AConstraintThatBerthCannotEvaluateIsNeverIgnored) {
-  Set(MakePod("gpu", "cpu: 1", "spec: {resourceClaims: [{name: gpu}]}"));
+  SetProfile("bare", "plugins: {multiPoint: {disabled: [{name: DynamicResources}]}}");
+  Set(MakePod("gpu", "cpu: 1", "spec: {schedulerName: bare, resourceClaims: [{name: gpu}]}"));
   EXPECT_EQ(NodeOf("gpu"), "");
   EXPECT_THAT(MessageOf("gpu"), HasSubstr("cannot evaluate spec.resourceClaims"));
   for (const char* field : {"schedulingGroup", "workloadRef"}) {

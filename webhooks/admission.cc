@@ -6,6 +6,7 @@
 
 #include "api/codec/extent.h"
 #include "api/codec/meta.h"
+#include "api/codec/resource_claim.h"
 #include "base/text.h"
 #include "kube/client/client.h"
 #include "kube/http/base64.h"
@@ -110,13 +111,13 @@ Result<std::string> AnswerReview(std::string_view review, const IsOurScheduler& 
 }
 
 Result<std::string> AnswerMutation(std::string_view review, PodMutation mutate,
-                                   const api::DeviceClasses& classes) {
+                                   const DeviceLookups& devices) {
   codec::Document document;
   const Result<codec::Value> request = RequestIn(document, review);
   if (!request) return Fail(request.error());
 
   auto patch = nlohmann::json::array();
-  if (const codec::Value pod = (*request)["object"]) mutate(document.Focus(pod), classes, patch);
+  if (const codec::Value pod = (*request)["object"]) mutate(document.Focus(pod), devices, patch);
   nlohmann::json response = {{"allowed", true}};
   if (!patch.empty()) {
     response["patchType"] = "JSONPatch";
@@ -141,6 +142,15 @@ Result<GuardRequest> ReadGuardRequest(std::string_view review) {
                                      .dry_run = dry_run};
   } else if (object["kind"].View() == "Pod") {  // The hook's matchConditions pick victims.
     read.review = api::PreemptionReview{object["metadata"]["uid"].String(), dry_run};
+  } else if (object["kind"].View() == api::ResourceClaim::kKind.name) {
+    const auto claim = codec::Decode<api::ResourceClaim>(object);
+    api::AllocationReview allocation{.claim_uid = claim.meta.uid, .dry_run = dry_run};
+    const api::DeviceAllocation given = claim.allocation.value_or(api::DeviceAllocation());
+    for (const api::DeviceAllocation::Result& it : given.results) {
+      if (!it.admin_access) allocation.devices.push_back(it.id);
+    }
+    allocation.may_share = !given.unsupported_field.empty();
+    read.review = std::move(allocation);
   }
   return read;
 }

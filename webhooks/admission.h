@@ -22,7 +22,7 @@ Result<std::string> AnswerReview(std::string_view review,
 
 // Never refuses the pod.
 Result<std::string> AnswerMutation(std::string_view review, PodMutation mutate,
-                                   const api::DeviceClasses& classes = {});
+                                   const DeviceLookups& devices = {});
 
 struct GuardRequest {
   std::string uid;

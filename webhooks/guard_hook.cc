@@ -15,7 +15,7 @@ constexpr Duration kPatienceWithTheLedger = 800ms;
 constexpr Duration kPatienceWithTheWatches = 250ms;
 constexpr Duration kPauseBetweenLooks = 5ms;
 
-constexpr std::array kReviewNames = {"binding", "preemption"};
+constexpr std::array kReviewNames = {"binding", "preemption", "allocation"};
 constexpr std::array kRulingNames = {"admitted", "refused", "unsure"};
 
 // Only the asking loop touches these fields.

@@ -29,8 +29,14 @@ class PodAdmission : public testing::Test {
   }
   static std::string OptedIn(std::string_view spec) {
     const api::DeviceClass gpus{{.name = "gpu"}, "example.com/gpu"};
+    const auto find_template = [](const std::string& key) {
+      const api::ResourceClaimTemplate odd{{.name = "odd"},
+                                           {.requests = {{"r", {{.selectors = {"isURL('a')"}}}}}}};
+      return key.ends_with("/odd") ? std::make_shared<const api::ResourceClaimTemplate>(odd)
+                                   : nullptr;
+    };
     return AnswerMutation(Review(Pod("", spec)), FindPodMutation("schedule"),
-                          {std::make_shared<const api::DeviceClass>(gpus)})
+                          {{std::make_shared<const api::DeviceClass>(gpus)}, find_template})
         .value();
   }
   static auto Passes() { return HasSubstr(R"({"allowed":true,"uid":"u"})"); }
@@ -90,7 +96,8 @@ TEST_F(PodAdmission, OptingInReplacesOnlyTheStockScheduler) {
 
 TEST_F(PodAdmission, OptingInLeavesToTheStockSchedulerWhatBerthCannotFollow) {
   const std::pair<const char*, const char*> cases[] = {
-      {"resourceClaims: [{name: gpu}]", "spec.resourceClaims"},
+      {"resourceClaims: [{name: gpu, resourceClaimTemplateName: odd}]",
+       "a selector of ResourceClaimTemplate odd"},
       {"schedulingGroup: {podGroupName: train}", "spec.schedulingGroup"},
       {"workloadRef: {name: train, podGroup: workers}", "spec.workloadRef"},
       {"tolerations: [{key: a, operator: SemverGt}]", "an unknown operator in spec.tolerations"},
@@ -104,6 +111,7 @@ TEST_F(PodAdmission, OptingInLeavesToTheStockSchedulerWhatBerthCannotFollow) {
                       Not(HasSubstr("patch"))));
   }
   EXPECT_EQ(OptedIn("containers: [{resources: {limits: {example.com/fpga: 1}}}]"), OptedIn(""));
+  EXPECT_EQ(OptedIn("resourceClaims: [{name: gpu, resourceClaimName: gpu}]"), OptedIn(""));
   EXPECT_EQ(OptedIn("tolerations: [{key: a, operator: Gt, value: '1'}]"), OptedIn(""));
 }
 

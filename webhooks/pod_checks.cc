@@ -93,7 +93,8 @@ void CheckGang(const CheckedPod& pod) {
 void CheckBerthCanPlace(const CheckedPod& pod) {
   const codec::Value spec = pod.json["spec"];
   if (!pod.scheduled_by_berth) return;
-  if (const std::string_view what = codec::UnsupportedPartOf(spec); !what.empty())
+  if (const std::string_view what = codec::UnsupportedPartOf(spec);
+      !what.empty() && what != api::kResourceClaimsField)
     spec.Warn(fmt::format("Berth cannot evaluate {}, so the pod will stay pending", what));
 }
 

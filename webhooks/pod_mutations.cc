@@ -15,17 +15,12 @@
 namespace berth::webhooks {
 namespace {
 
-std::optional<std::string> WhatBerthCannotFollow(codec::Value pod,
-                                                 const api::DeviceClasses& classes) {
-  return api::WhatOnlyTheStockSchedulerFollows(codec::Decode<api::Pod>(pod).spec, classes);
-}
-
 // Any other name is somebody's choice, and a pod with a node needs no scheduler.
-void ScheduleWithBerth(codec::Value pod, const api::DeviceClasses& classes, nlohmann::json& patch) {
+void ScheduleWithBerth(codec::Value pod, const DeviceLookups& devices, nlohmann::json& patch) {
   const codec::Value spec = pod["spec"];
   const std::string scheduler = spec["schedulerName"].String(kStockScheduler);
   if (!api::IsStockScheduler(scheduler) || !spec["nodeName"].View().empty()) return;
-  if (const auto what = WhatBerthCannotFollow(pod, classes)) {
+  if (const auto what = WhatBerthCannotFollow(codec::Decode<api::Pod>(pod), devices)) {
     spec.Warn(fmt::format("Berth cannot evaluate {}, so {} keeps the pod", *what, scheduler));
     return;
   }
@@ -34,10 +29,10 @@ void ScheduleWithBerth(codec::Value pod, const api::DeviceClasses& classes, nloh
 }
 
 // Only a pod of Berth's can claim the room that its ProvisioningRequest holds.
-void ScheduleConsumerWithBerth(codec::Value pod, const api::DeviceClasses& classes,
+void ScheduleConsumerWithBerth(codec::Value pod, const DeviceLookups& devices,
                                nlohmann::json& patch) {
   if (api::ConsumesAHoldRequest(pod["metadata"]["annotations"].StringMap()))
-    ScheduleWithBerth(pod, classes, patch);
+    ScheduleWithBerth(pod, devices, patch);
 }
 
 bool IsTheTolerationThatWeAdd(codec::Value it) {
@@ -58,7 +53,7 @@ void TakeBackToleration(codec::Value pod, nlohmann::json& patch) {
 
 // For a pod of a namespace that opted in to offloading: lets it onto virtual nodes, or notes on it
 // why it cannot travel.
-void PermitOffloading(codec::Value pod, const api::DeviceClasses& classes, nlohmann::json& patch) {
+void PermitOffloading(codec::Value pod, const DeviceLookups& devices, nlohmann::json& patch) {
   using nlohmann::json;
   const auto add = [&](const char* path, const json& value) {
     patch.push_back({{"op", "add"}, {"path", path}, {"value", value}});
@@ -70,11 +65,12 @@ void PermitOffloading(codec::Value pod, const api::DeviceClasses& classes, nlohm
     return;
   }
   // Only Berth's scheduler fills local nodes first.
-  ScheduleWithBerth(pod, classes, patch);
+  ScheduleWithBerth(pod, devices, patch);
 
   std::optional<std::string> why = codec::WhyPodStaysHome(pod);
   if (!why && api::IsStockScheduler(pod["spec"]["schedulerName"].String(kStockScheduler))) {
-    if (const auto what = WhatBerthCannotFollow(pod, classes)) why = "it has " + *what;
+    if (const auto what = WhatBerthCannotFollow(codec::Decode<api::Pod>(pod), devices))
+      why = "it has " + *what;
   }
   if (why) {
     if (!annotations) add("/metadata/annotations", json::object());

@@ -5,13 +5,12 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "api/codec/value.h"
-#include "api/device_class.h"
+#include "webhooks/device_support.h"
 
 namespace berth::webhooks {
 
 // Appends the JSON Patch operations for a new pod to `patch`. Warnings go to the pod's Document.
-using PodMutation = void (*)(codec::Value pod, const api::DeviceClasses& classes,
-                             nlohmann::json& patch);
+using PodMutation = void (*)(codec::Value pod, const DeviceLookups& devices, nlohmann::json& patch);
 
 // Null if no mutating hook has this name.
 PodMutation FindPodMutation(std::string_view hook);

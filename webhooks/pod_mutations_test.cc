@@ -9,7 +9,7 @@ namespace {
 nlohmann::json AfterOffloadHook(const nlohmann::json& pod, const api::DeviceClasses& classes = {}) {
   codec::Document document;
   nlohmann::json patch = nlohmann::json::array();
-  FindPodMutation("offload")(document.Parse(pod.dump()).value(), classes, patch);
+  FindPodMutation("offload")(document.Parse(pod.dump()).value(), {classes}, patch);
   return pod.patch(patch);
 }
 

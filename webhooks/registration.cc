@@ -15,14 +15,17 @@ constexpr std::string_view kReplicaUrlKey = "berth.dev/webhook-url";
 
 // Null for any other hook.
 nlohmann::json GuardRules(const Registration::Hook& hook) {
-  const auto rules = [](const char* operation, const std::vector<std::string>& resources) {
-    return nlohmann::json::array({{{"apiGroups", {""}},
+  const auto rules = [](const char* operation, const std::vector<std::string>& resources,
+                        const char* group = "") {
+    return nlohmann::json::array({{{"apiGroups", {group}},
                                    {"apiVersions", {"v1"}},
                                    {"operations", {operation}},
                                    {"resources", resources}}});
   };
   if (hook.name == "guard.berth.dev") return rules("CREATE", {"bindings", "pods/binding"});
   if (hook.name == "guard.victims.berth.dev") return rules("UPDATE", {"pods/status"});
+  if (hook.name == "guard.devices.berth.dev")
+    return rules("UPDATE", {"resourceclaims/status"}, "resource.k8s.io");
   return nullptr;
 }
 

@@ -38,6 +38,8 @@ Result<> Server::Start() {
   if (url && url->address.port == 0) url->address.port = http_->address().port;
   profiles_.emplace(*client_);
   device_classes_.emplace(*client_);
+  claim_templates_.emplace(*client_);
+  slices_.emplace(*client_);
   rotator_.emplace(loop_, *client_, options_.certificates,
                    [this](const kube::KeyPair& certificate) { return Install(certificate); });
   thread_.emplace(loop_, Run());
@@ -54,6 +56,8 @@ kube::Task<> Server::Run() {
   tasks.Spawn(http_->Run());
   tasks.Spawn(profiles_->Run());
   tasks.Spawn(device_classes_->Run());
+  tasks.Spawn(claim_templates_->Run());
+  tasks.Spawn(slices_->Run());
   tasks.Spawn(rotator_->Run());
   co_await tasks.Join();
 }
@@ -73,8 +77,7 @@ kube::Task<kube::HttpResponse> Server::Answer(kube::HttpRequest request) {
   if (hook == "guard") {
     answer = co_await AnswerForTheGuard(std::move(request.body));
   } else if (mutation != nullptr) {
-    const auto classes = api::CollectDeviceClasses(device_classes_->objects() | std::views::values);
-    answer = AnswerMutation(request.body, mutation, classes);
+    answer = AnswerMutation(request.body, mutation, Devices());
   } else {
     answer = AnswerReview(request.body, is_ours);
   }
@@ -90,6 +93,12 @@ kube::Task<Result<std::string>> Server::AnswerForTheGuard(std::string review) {
   api::Ruling ruling;
   if (request->review) ruling = co_await guard_.Rule(&loop_, *request->review);
   co_return AnswerGuardRequest(*request, ruling);
+}
+
+DeviceLookups Server::Devices() const {
+  return {api::CollectDeviceClasses(device_classes_->objects() | std::views::values),
+          [this](const std::string& key) { return claim_templates_->Find(key); },
+          [this] { return api::UnsupportedFieldAmong(slices_->objects() | std::views::values); }};
 }
 
 bool Server::HasProfile(const std::string& name) const {

@@ -7,6 +7,8 @@
 #include <string>
 
 #include "api/codec/device_class.h"
+#include "api/codec/resource_claim.h"
+#include "api/codec/resource_slice.h"
 #include "api/codec/scheduler_profile.h"
 #include "kube/client/client.h"
 #include "kube/http/http_server.h"
@@ -14,6 +16,7 @@
 #include "kube/runtime/metrics.h"
 #include "kube/runtime/service.h"
 #include "webhooks/certificate_rotator.h"
+#include "webhooks/device_support.h"
 #include "webhooks/guard_hook.h"
 
 namespace berth::webhooks {
@@ -39,6 +42,7 @@ class Server final : public kube::Service {
   kube::Task<> Run();
   kube::Task<kube::HttpResponse> Answer(kube::HttpRequest request);
   kube::Task<Result<std::string>> AnswerForTheGuard(std::string review);
+  DeviceLookups Devices() const;
   bool HasProfile(const std::string& name) const;
   Result<> Install(const kube::KeyPair& certificate);
 
@@ -53,6 +57,8 @@ class Server final : public kube::Service {
   std::unique_ptr<kube::HttpServer> http_;
   std::optional<kube::Informer<api::SchedulerProfile>> profiles_;
   std::optional<kube::Informer<api::DeviceClass>> device_classes_;
+  std::optional<kube::Informer<api::ResourceClaimTemplate>> claim_templates_;
+  std::optional<kube::Informer<api::ResourceSlice>> slices_;
   std::optional<CertificateRotator> rotator_;
   std::optional<kube::LoopThread> thread_;
 };

@@ -171,6 +171,22 @@ void DecodePodStatus(Value status, api::Pod& pod) {
   }
 }
 
+// The status may say of a template's entry that it needs no claim.
+std::vector<api::PodClaim> DecodePodClaims(Value spec, Value status) {
+  std::vector<api::PodClaim> claims = spec["resourceClaims"].Map([](Value it) {
+    return api::PodClaim{it["name"].String(), it["resourceClaimName"].String(),
+                         it["resourceClaimTemplateName"].String()};
+  });
+  if (claims.empty()) return claims;
+  for (const Value made : status["resourceClaimStatuses"].Items()) {
+    const auto it = std::ranges::find(claims, made["name"].View(), &api::PodClaim::name);
+    if (it == claims.end() || it->from_template.empty()) continue;
+    it->claim = made["resourceClaimName"].String();
+    if (it->claim.empty()) claims.erase(it);
+  }
+  return claims;
+}
+
 }  // namespace
 
 template <>
@@ -195,6 +211,7 @@ api::Pod Decode(Value object) {
       .affinity = DecodeAffinityTerms(spec["affinity"], pod.meta),
       .spread = DecodeSpreadConstraints(spec["topologySpreadConstraints"], pod.meta),
       .volumes = DecodePodVolumes(spec["volumes"], pod.meta.name),
+      .resource_claims = DecodePodClaims(spec, status),
       .node_features = NodeFeaturesNeededBy(spec),
       .unsupported = UnsupportedPartOf(spec),
       .home_tie = DecodeHomeTie(spec),
@@ -213,11 +230,11 @@ api::Pod Decode(Value object) {
 }
 
 std::string_view UnsupportedPartOf(Value spec) {
-  if (!spec["resourceClaims"].Items().empty()) return "spec.resourceClaims";
   if (spec["schedulingGroup"]) return "spec.schedulingGroup";
   if (spec["workloadRef"]) return "spec.workloadRef";
   if (!std::ranges::all_of(spec["tolerations"].Items(), HasKnownOperator))
     return "an unknown operator in spec.tolerations";
+  if (!spec["resourceClaims"].Items().empty()) return api::kResourceClaimsField;
   return {};
 }
 

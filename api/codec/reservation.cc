@@ -6,6 +6,7 @@
 #include "api/codec/common_fields.h"
 #include "api/codec/placement.h"
 #include "api/codec/reservation_schedule.h"
+#include "api/device_resource.h"
 #include "api/time.h"
 #include "base/text.h"
 
@@ -36,12 +37,53 @@ int64_t DecodeRate(Value rate) {
   return parsed.value_or(0);
 }
 
-void DescribeSlotSize(Fields& fields, api::Resources& size) {
+struct SlotDevices {
+  std::string device_class;
+  int64_t count = 1;
+  std::vector<std::string> selectors;
+};
+
+void DescribeSlotDevices(Fields& fields, Reservation::Spec& spec, api::Resources& held) {
+  static constexpr Rules kExpression{.min = 1, .max = 10240};
+  auto& selectors = spec.placement.device_selectors;
+  std::vector<SlotDevices> all;
+  for (const auto& [resource, count] : api::DevicesAmong(spec.size)) {
+    const std::string name(api::DeviceClassOf(resource));
+    all.push_back(
+        {name, count, selectors.contains(name) ? selectors.at(name) : std::vector<std::string>()});
+  }
+  const auto one = [&](SlotDevices& it) {
+    const auto selector = [&](std::string& expression) {
+      fields.Required("cel", "As in a ResourceClaim.", [&] {
+        fields.Required("expression", "True of a device that will do.", expression, kExpression);
+      });
+    };
+    fields.Required("deviceClassName", "The DeviceClass.", it.device_class, kObjectName);
+    fields.Defaulted("count", "How many of its devices.", it.count,
+                     {.min = 1, .max = 128, .written = true});
+    fields.Optional(
+        "selectors",
+        "A slot goes only to a node on which every device of the class matches all of these.",
+        Each{it.selectors, selector}, {.max = 32});
+  };
+  fields.Optional("devices",
+                  "The whole devices of one slot, from Dynamic Resource Allocation. Only those "
+                  "that belong to one node can be held.",
+                  Each{all, one}, {.max = 8, .unique_by = "deviceClassName"});
+  for (SlotDevices& it : all) {
+    held.Set(api::DeviceResourceOf(it.device_class), it.count);
+    if (!it.selectors.empty()) selectors[it.device_class] = std::move(it.selectors);
+  }
+}
+
+void DescribeSlotSize(Fields& fields, Reservation::Spec& spec) {
+  api::Resources& size = spec.size;
   // dyn() because CEL's type checker cannot see fields whose values have no type.
-  fields.Rule("has(dyn(self).resources) || has(dyn(self).bandwidth) || has(self.like)",
-              "set resources, bandwidth or like");
+  fields.Rule(
+      "has(dyn(self).resources) || has(dyn(self).bandwidth) || has(self.devices) || has(self.like)",
+      "set resources, bandwidth, devices or like");
   const size_t earlier_errors = fields.input().errors().size();
-  api::Resources held = api::WithoutBandwidth(size);
+  api::Resources held = api::ShieldablePartOf(size);
   fields.Optional("resources",
                   "The size of one slot, in any resources that a container may request.", held,
                   {.max = 64, .each = &kQuantity, .entry = CheckSlotResource});
@@ -56,6 +98,7 @@ void DescribeSlotSize(Fields& fields, api::Resources& size) {
                     rate("egress", "What the slot's pods send.", api::kSlotEgress);
                     rate("ingress", "What the slot's pods receive.", api::kSlotIngress);
                   });
+  DescribeSlotDevices(fields, spec, held);
   size = std::move(held);
   const bool is_left_to_like = fields["like"] && !fields["resources"];
   if (size.empty() && !is_left_to_like && fields.input().errors().size() == earlier_errors) {
@@ -250,6 +293,8 @@ void CheckSlotResource(std::string_view name, Value value) {
     value.Reject(fmt::format("Invalid resource name: {}", *rule));
   } else if (name == api::kSlotEgress || name == api::kSlotIngress) {
     value.Reject("Invalid resource name: use spec.bandwidth");
+  } else if (api::IsADeviceResource(name)) {
+    value.Reject("Invalid resource name: use spec.devices");
   } else if (name == "gpu") {
     value.Reject("Invalid resource name: a device has its maker's prefix, as in nvidia.com/gpu");
   } else if (!native && !extended) {
@@ -352,6 +397,8 @@ void Describe(Fields& fields, Reservation::Booking& booking) {
   fields.Optional("resources", "The size of each.", terms.size, {.each = &kAsString});
   fields.Optional("placement", "spec.placement as it was booked.",
                   [&] { DescribeWhere(fields, terms); });
+  fields.Optional("deviceSelectors", "Those of spec.devices as they were booked, by class.",
+                  terms.placement.device_selectors);
   fields.Optional("nodes", "The node of each slot that has yet to open.", booking.nodes);
 }
 
@@ -383,7 +430,7 @@ void DescribeWhatIsHeld(Fields& fields, Reservation::Spec& spec) {
       "The workload whose next pod each slot is shaped and placed as. resources, bandwidth, "
       "placement, owners and priorityClassName default from that pod, and follow its edits.",
       spec.like);
-  DescribeSlotSize(fields, spec.size);
+  DescribeSlotSize(fields, spec);
   fields.Defaulted("count",
                    "The number of slots, adopted ones included. `kubectl scale` changes it.",
                    spec.count, {.min = 0, .max = Reservation::kMaxCount});

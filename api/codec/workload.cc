@@ -6,6 +6,7 @@
 #include "api/codec/placement.h"
 #include "api/codec/pod.h"
 #include "api/codec/storage.h"
+#include "api/device_resource.h"
 
 namespace berth::codec {
 namespace {
@@ -26,6 +27,7 @@ std::string TemplateOf(Value object) { return object["spec"]["template"].Json();
 // The resource of pods that a quota's entry counts; empty if it counts something else.
 std::string_view ResourceCountedBy(std::string_view entry) {
   if (entry == "count/pods") return api::kPods;
+  if (api::IsADeviceResource(entry)) return entry;
   if (entry == "requests.storage") return {};
   if (entry.starts_with("requests.") || entry.starts_with("limits.")) {
     return entry.substr(entry.find('.') + 1);
@@ -146,7 +148,8 @@ api::ResourceQuota Decode(Value object) {
   }
   for (const auto& [name, hard] : spec["hard"].ResourceList()) {
     const std::string resource(ResourceCountedBy(name));
-    if (resource.empty()) continue;
+    // A claim is in no scope.
+    if (resource.empty() || (api::IsADeviceResource(resource) && !quota.scopes.empty())) continue;
     quota.entries.push_back(
         {.name = name,
          .resource = resource,

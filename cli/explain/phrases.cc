@@ -11,7 +11,8 @@ namespace {
 
 // Empty for a reason that only repeats what the numbers show.
 std::string InPlainWords(std::string_view reason) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kPhrases = {{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kPhrases = {{
+      {"node(s) had devices reserved for other pods", "the devices that it needs are held"},
       {"Too many pods", "no place for another pod"},
       {"node(s) were unschedulable", "cordoned"},
       {"node(s) had untolerated taint(s)", "a taint that it doesn't tolerate"},

@@ -1,6 +1,7 @@
 #include "api/codec/pod.h"
 
 #include "api/codec/meta.h"
+#include "api/device_resource.h"
 #include "api/gang.h"
 #include "base/text.h"
 #include "cli/explain/daemon.h"
@@ -199,6 +200,7 @@ scheduler::Diagnosis DiagnoseWithinAdmission(Simulation& simulation, const api::
     if (edit.kind == Kind::kDropSelector)
       return !runtime || !runtime->node_selector.contains(edit.subject);
     if (edit.kind != Kind::kLowerRequest) return true;
+    if (api::IsADeviceResource(edit.subject)) return false;
     int64_t least = 1;
     for (const auto& range : input.snapshot.In<LimitRange>(pod.meta.ns)) {
       least = std::max({least, api::Resources(range->pod.min)[edit.subject],
@@ -207,8 +209,8 @@ scheduler::Diagnosis DiagnoseWithinAdmission(Simulation& simulation, const api::
     return edit.amount - overhead[edit.subject] >= least;
   };
   scheduler::Diagnosis found =
-      Diagnose(simulation.engine().cluster(), simulation.RulesOf(pod.spec.scheduler_name), pod,
-               input.now, is_possible);
+      Diagnose(simulation.engine().cluster(), simulation.RulesOf(pod.spec.scheduler_name),
+               simulation.WithItsDevices(pod), input.now, is_possible);
   for (scheduler::Remedy& remedy : found.remedies) {
     for (scheduler::Edit& edit : remedy.edits) {
       if (edit.kind == Kind::kLowerRequest) edit.amount -= overhead[edit.subject];

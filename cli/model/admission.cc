@@ -104,11 +104,16 @@ class PodAdmitter {
   }
 
   void CallWebhooks() {
-    const auto classes =
-        api::CollectDeviceClasses(snapshot_.Of<api::DeviceClass>() | std::views::values);
+    const webhooks::DeviceLookups devices{
+        api::CollectDeviceClasses(snapshot_.Of<api::DeviceClass>() | std::views::values),
+        [&](const std::string& key) { return snapshot_.Find<api::ResourceClaimTemplate>(key); },
+        [&] {
+          return api::UnsupportedFieldAmong(snapshot_.Of<api::ResourceSlice>() |
+                                            std::views::values);
+        }};
     const auto mutate = [&](std::string_view hook) {
       nlohmann::json patch = nlohmann::json::array();
-      webhooks::FindPodMutation(hook)(Read(), classes, patch);
+      webhooks::FindPodMutation(hook)(Read(), devices, patch);
       pod_.patch_inplace(patch);
     };
     mutate("provisioning");

@@ -263,9 +263,30 @@ std::string Applier::Admit(Json& pod, const Json& subject) {
   return admission.refusal;
 }
 
+// As kube-controller-manager does for each template that the pod names.
+void Applier::MakeResourceClaims(Json& pod) {
+  if (!pod["spec"].contains("resourceClaims")) return;
+  const auto its = codec::Decode<api::Pod>(document_.Parse(codec::Dump(pod)).value());
+  for (const api::PodClaim& it : its.spec.resource_claims) {
+    const auto made_from =
+        snapshot_.Find<api::ResourceClaimTemplate>(its.meta.ns + "/" + it.from_template);
+    if (!made_from) continue;
+    const std::string name = its.meta.name + "-" + it.name;
+    snapshot_.Set(
+        api::ResourceClaim{{.ns = its.meta.ns,
+                            .name = name,
+                            .uid = its.meta.uid + "/" + it.name,
+                            .controller = api::OwnerReference{"Pod", its.meta.name, its.meta.uid}},
+                           made_from->spec});
+    pod["status"]["resourceClaimStatuses"].push_back(
+        {{"name", it.name}, {"resourceClaimName", name}});
+  }
+}
+
 void Applier::StorePod(Json pod, std::string refusal) {
   pod.update({{"apiVersion", "v1"}, {"kind", "Pod"}, {"status", nullptr}});
   Stamp(pod);
+  MakeResourceClaims(pod);
   Store(pod);
 
   const Json& meta = pod["metadata"];

@@ -66,6 +66,7 @@ class Applier {
   Result<> Provision(const Json& object);
   Result<> StoreClaim(const Json& object);
   void StoreClaimOfAPod(Json claim, std::string& refusal);
+  void MakeResourceClaims(Json& pod);
   std::string Admit(Json& pod, const Json& subject);  // Gives the refusal, if any.
   void StorePod(Json pod, std::string refusal);
   Result<> RollOut(const Json& workload);

@@ -4,6 +4,7 @@
 #include "controllers/profile/plan.h"
 #include "scheduler/config/built_in.h"
 #include "scheduler/config/profile_decoder.h"
+#include "scheduler/devices/devices.h"
 #include "scheduler/framework/feasible_nodes.h"
 #include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/reservations.h"
@@ -39,6 +40,11 @@ scheduler::PodPtr InPlaceOfShieldPod(api::Pod pod, const SimulationInput& input,
   return std::make_shared<const api::Pod>(std::move(pod));
 }
 
+bool IsAShieldClaim(const scheduler::AnyObject& object, const SimulationInput& input) {
+  return object.As<api::ResourceClaim>() && object.meta.ns == input.berth.ns &&
+         object.meta.labels.contains(api::ShieldPod::kShieldLabel);
+}
+
 // The engine would end a gang's Reservations at once, as it sees no pod wait for them until
 // Schedule. Without their label they keep the room, as any group does.
 Snapshot::Shelf<api::Reservation> WithoutGangLabels(Snapshot::Shelf<api::Reservation> all) {
@@ -66,7 +72,9 @@ Simulation::Simulation(const SimulationInput& input, Evictions evictions, Holds 
   const auto feed = [&](const auto& shelf) {
     for (const auto& object : shelf | std::views::values) engine_.Apply(object);
   };
-  for (const scheduler::AnyObject& object : input.snapshot.Lookups()) engine_.Apply(object);
+  for (const scheduler::AnyObject& object : input.snapshot.Lookups()) {
+    if (holds == Holds::kAsShieldsStand || !IsAShieldClaim(object, input)) engine_.Apply(object);
+  }
   feed(input.snapshot.Of<api::Node>());
   LoadPods(input, holds);
   if (holds == Holds::kAsBerthKeepsThem) feed(reservations_);
@@ -123,6 +131,12 @@ void Simulation::LoadProfiles(const SimulationInput& input) {
     if (!Serves(it->name)) ours.erase(it->name);
   }
   ours.insert(kBystanderOfBerth);
+}
+
+api::Pod Simulation::WithItsDevices(const api::Pod& pod) {
+  auto counted = std::make_shared<const api::Pod>(pod);
+  engine_.Get<scheduler::devices::Devices>().Amend(counted);
+  return *counted;
 }
 
 bool Simulation::Serves(const std::string& scheduler_name) const {

@@ -47,6 +47,9 @@ class Simulation {
   // Skips to a later time, with every pod still running that Berth would not have evicted by then.
   void AdvanceTo(Time time);
 
+  // As the engine sees it: its requests count what its ResourceClaims take.
+  api::Pod WithItsDevices(const api::Pod& pod);
+
   // Whether Berth itself, as far as the SimulationInput tells, serves this schedulerName.
   bool Serves(const std::string& scheduler_name) const;
   // The rules for pods with this schedulerName: kube-scheduler's, if Berth has none.

@@ -6,6 +6,8 @@
 
 #include "api/codec/device_class.h"
 #include "api/codec/limit_range.h"
+#include "api/codec/resource_claim.h"
+#include "api/codec/resource_slice.h"
 #include "api/codec/runtime_class.h"
 #include "api/codec/value.h"
 #include "api/offer.h"
@@ -88,7 +90,8 @@ class Snapshot {
   // Plugins watch these, and the commands read them too.
   using SharedKinds =
       scheduler::KindList<api::PersistentVolumeClaim, api::PersistentVolume, api::StorageClass,
-                          api::DeviceClass, api::PodTemplate, LimitRange, RuntimeClass>;
+                          api::DeviceClass, api::ResourceSlice, api::ResourceClaim,
+                          api::ResourceClaimTemplate, api::PodTemplate, LimitRange, RuntimeClass>;
   using OtherKinds =
       scheduler::KindList<api::Node, api::Pod, api::Reservation, api::SchedulerProfile,
                           api::Advertisement, api::ResourceOffer, ClaimQuota, ServiceAccount>;

@@ -5,6 +5,7 @@
 
 #include <fmt/chrono.h>
 
+#include "api/device_resource.h"
 #include "api/reservation.h"
 #include "base/text.h"
 
@@ -44,7 +45,7 @@ std::string ShowAmountOf(std::string_view resource, int64_t amount) {
   const std::string number = ShowAmount(resource, amount);
   if (resource == api::kCpu) return number + (amount == 1000 ? " CPU" : " CPUs");
   if (resource == api::kPods) return Count(amount, "place") + " for a pod";
-  if (!IsBandwidth(resource)) return fmt::format("{} of {}", number, resource);
+  if (!IsBandwidth(resource)) return fmt::format("{} of {}", number, ShowResource(resource));
   return fmt::format("{}bit/s of {}", number, ShowResource(resource));
 }
 
@@ -55,6 +56,7 @@ std::string ShowSize(const api::Resources& size) {
 }
 
 std::string_view ShowResource(std::string_view resource) {
+  if (api::IsADeviceResource(resource)) return api::DeviceClassOf(resource);
   if (!IsBandwidth(resource)) return resource;
   return resource == api::kSlotEgress ? "egress" : "ingress";
 }

@@ -6,5 +6,6 @@ nameReference:
   fieldSpecs:
   - {kind: ValidatingWebhookConfiguration, path: webhooks/namespaceSelector/matchExpressions/values}
   - {kind: MutatingWebhookConfiguration, path: webhooks/namespaceSelector/matchExpressions/values}
+  - {kind: ValidatingAdmissionPolicyBinding, path: spec/paramRef/namespace}
   - {kind: FlowSchema, path: spec/rules/subjects/serviceAccount/namespace}
   - {kind: FlowSchema, path: spec/rules/resourceRules/namespaces}

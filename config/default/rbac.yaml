@@ -18,6 +18,10 @@ rules:
 - apiGroups: [""]
   resources: [pods/binding]
   verbs: [create]
+# Allocate devices.
+- apiGroups: [resource.k8s.io]
+  resources: [resourceclaims/status]
+  verbs: [patch]
 # Say why a pod is pending or preempted.
 - apiGroups: [""]
   resources: [pods/status]

@@ -299,7 +299,7 @@ TEST_F(Requested, ASpecThatCanNeverBeValidFailsAtOnceByField) {
 TEST_F(Requested, ItFailsIfItsPodsCouldNeverClaim) {
   for (const auto& [spec, annotations, why] :
        {std::tuple("nodeName: n1", "", "nodeName"),
-        {"resourceClaims: [{name: gpu}]", "", "cannot evaluate"},
+        {"schedulingGroup: {podGroupName: a}", "", "cannot evaluate"},
         {"", "berth.dev/claim: Never", "berth.dev/claim"}}) {
     SetTemplate("worker", spec, "cpu: 1", annotations);
     Ask();

@@ -16,6 +16,7 @@ ReservationController::ReservationController(kube::Manager& manager, scheduler::
       engine_(driver.engine()),
       journal_(sink),
       shield_pods_(manager, driver, shields),
+      shield_claims_(manager, driver, shields.enabled),
       pod_ends_(manager, driver, sink),
       gang_holds_(manager, driver),
       reservations_(manager.Shared<api::Reservation>()),

@@ -6,6 +6,7 @@
 #include "controllers/reservation/gang_hold_writer.h"
 #include "controllers/reservation/gauges.h"
 #include "controllers/reservation/pod_end_writer.h"
+#include "controllers/reservation/shield_claim_writer.h"
 #include "controllers/reservation/shield_pod_writer.h"
 #include "journal/sink.h"
 #include "kube/runtime/controller.h"
@@ -32,6 +33,7 @@ class ReservationController {
   scheduler::Engine& engine_;
   journal::Sink& journal_;
   ShieldPodWriter shield_pods_;
+  ShieldClaimWriter shield_claims_;
   PodEndWriter pod_ends_;
   GangHoldWriter gang_holds_;
   kube::Informer<api::Reservation>& reservations_;

@@ -142,7 +142,8 @@ class HelmTakingOver : public WithHelm {
       Apply(
           R"({apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: newer-kinds},
                 rules: [{apiGroups: [berth.dev], resources: [reservationschedules], verbs: [list, watch]},
-                        {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [list, watch]}]})");
+                        {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [list, watch]},
+                        {apiGroups: [""], resources: [configmaps], resourceNames: [berth-held-devices], verbs: [list, watch]}]})");
       Kubectl({"create", "clusterrolebinding", "newer-kinds", "--clusterrole=newer-kinds",
                "--serviceaccount=berth-system:berth"});
     }

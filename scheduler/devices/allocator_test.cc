@@ -93,11 +93,11 @@ TEST_F(DeviceAllocator, ACountTakesTheFirstFreeDevicesAndAllNeedsEveryOne) {
   EXPECT_EQ(Ask({Asking({Exactly("r", "count: 3")})}), kNoDevicesReason);
 }
 
-TEST_F(DeviceAllocator, AdminAccessGetsBusyDevicesAndTakesNone) {
-  AddDevices("n1", {0, 0});
+TEST_F(DeviceAllocator, AdminAccessGetsBusyDevicesButThePodsLaterClaimsGetOthers) {
+  AddDevices("n1", {0, 0, 0});
   busy_ = {"d0"};
   EXPECT_EQ(Ask({Asking({Exactly("a", "count: 2, adminAccess: true")}), Asking({Exactly("r")})}),
-            "a=d0 a=d1 | r=d1");
+            "a=d0 a=d1 | r=d2");
   EXPECT_TRUE(last_.at(0).results.at(0).admin_access);
 }
 

@@ -184,7 +184,7 @@ bool Search::IsUsable(size_t option, size_t candidate) {
   const Demand::Option& it = demand_.options[option];
   const Supply& supply = supplies_[option];
   const Use& use = uses_[supply.candidates[candidate]];
-  if (use.claim == it.claim || (use.is_taken && !it.asked->admin_access)) return false;
+  if (use.claim == it.claim || (use.claim != kNoClaim && !it.asked->admin_access)) return false;
   for (size_t i = 0; i < it.constraints.size(); ++i) {
     const Agreement& agreement = agreements_[it.constraints[i]];
     if (agreement.devices > 0 &&
@@ -199,7 +199,7 @@ void Search::Take(size_t option, size_t candidate) {
   const Supply& supply = supplies_[option];
   const Place place = supply.candidates[candidate];
   uses_[place].claim = it.claim;
-  uses_[place].is_taken |= !it.asked->admin_access;
+
   for (size_t i = 0; i < it.constraints.size(); ++i) {
     Agreement& agreement = agreements_[it.constraints[i]];
     agreement = {supply.values[candidate * it.constraints.size() + i], agreement.devices + 1};

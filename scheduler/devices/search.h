@@ -43,8 +43,8 @@ class Search {
   };
 
   struct Use {
-    size_t claim = kNoClaim;  // The latest to pick it. No claim gets a device twice.
-    bool is_taken = false;    // By a request without admin access.
+    // The latest to pick it. As in kube-scheduler, only a later claim with admin access may again.
+    size_t claim = kNoClaim;
     uint64_t counted_in = 0;
   };
 

@@ -129,8 +129,7 @@ class BruteForce {
       if (devices_[a.device].is_busy && !a.is_admin) return false;
       for (size_t j = 0; j < i; ++j) {
         const Gift& b = gifts_[j];
-        if (a.device == b.device && (a.claim == b.claim || !(a.is_admin || b.is_admin)))
-          return false;
+        if (a.device == b.device && (a.claim == b.claim || !a.is_admin)) return false;
       }
     }
     return true;

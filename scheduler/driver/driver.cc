@@ -96,9 +96,11 @@ kube::Task<> Driver::SendBinding(Bind bind) {
 }
 
 kube::Task<> Driver::SendPatches(PatchObjects request) {
-  for (const auto& [object, json] : request.patches) {
+  for (const auto& [object, json, subresource, is_strategic] : request.patches) {
     const Result<std::string> reply = co_await manager_.client().Patch(
-        {object.kind, object.meta}, kube::PatchType::kMerge, json, kube::Priority::kBind);
+        {object.kind, object.meta, subresource},
+        is_strategic ? kube::PatchType::kStrategic : kube::PatchType::kMerge, json,
+        kube::Priority::kBind);
     if (reply || !IsSetback(reply.error())) continue;
     engine_.Abandon(request.pod->meta.uid, request.purpose + ": " + reply.error().message, Now());
     co_return;

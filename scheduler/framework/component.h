@@ -16,6 +16,13 @@ class ComponentHost {
   // Has the pod tried before all others, once.
   virtual void Expedite(const std::string& pod_uid) = 0;
 
+  // Has PreBind asked again for a pod that waits on its node.
+  virtual void Recheck(const std::string& pod_uid) = 0;
+
+  // Takes in a pod or a node again, for when Component::Amend would now change it.
+  virtual void Reapply(PodPtr pod) = 0;
+  virtual void Reapply(NodePtr node) = 0;
+
   // Sends a pod that waits on its node back to the queue, unless its Binding is on its way.
   virtual void Abandon(const std::string& pod_uid, std::string why, Time now) = 0;
 
@@ -43,6 +50,11 @@ class Component {
  public:
   virtual ~Component() = default;
 
+  // May replace a pod or a node with a copy that says more, before anything else sees it. It must
+  // make the same of its own result.
+  virtual void Amend(PodPtr& /*pod*/) {}
+  virtual void Amend(NodePtr& /*node*/) {}
+
   virtual void OnPending(const PodPtr& /*pod*/) {}  // Of any scheduler. Again at each change.
   virtual void OnNoLongerPending(const api::Pod& /*pod*/) {}
   virtual void OnAssumed(Assignment& /*assignment*/) {}  // Before any plugin's Reserve.
@@ -53,7 +65,8 @@ class Component {
   virtual void OnGone(const api::Pod& /*pod*/, const Resident* /*resident*/) {}
 
   // An object other than a pod or a node has come, changed or gone. Every component is offered it,
-  // and unless one takes it, it reaches the catalog, and then OnCataloged.
+  // and unless one takes it, it reaches the catalog, and then OnCataloged. Whoever takes one calls
+  // Publish, if it must.
   virtual bool Take(const AnyObject& /*object*/, bool /*exists*/) { return false; }
   virtual void OnCataloged(const AnyObject& /*object*/, bool /*has_new_spec*/) {}
 

@@ -29,12 +29,14 @@ struct Bind {
   Attempt attempt;
 };
 
-// Send these JSON merge patches, in order, for a pod that waits on its node. If one fails, other
+// Send these merge patches, in order, for a pod that waits on its node. If one fails, other
 // than because its object has changed or gone, answer with Engine::Abandon.
 struct PatchObjects {
   struct Patch {
     AnyObject object;
     std::string json;
+    std::string_view subresource;
+    bool is_strategic = false;
   };
 
   PodPtr pod;

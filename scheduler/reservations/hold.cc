@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "api/autoscaling.h"
+#include "api/device_resource.h"
 #include "api/hold_on_delete.h"
 #include "base/ambiguous_write.h"
 #include "scheduler/reservations/calendar/calendar.h"
@@ -128,7 +129,7 @@ std::optional<api::Reservation::Spec> Hold::WithDefaults(
   if (stated.like) spec = SpecWithDefaults(stated, reservation_->status, likeness());
   if (!terms.tolerates_its_resources) return spec;
   for (api::Toleration& it :
-       api::TolerationsForResources(api::WithoutBandwidth((spec ? *spec : stated).size))) {
+       api::TolerationsForResources(api::ShieldablePartOf((spec ? *spec : stated).size))) {
     if (std::ranges::count((spec ? *spec : stated).placement.tolerations, it) != 0) continue;
     if (!spec) spec = stated;
     spec->placement.tolerations.push_back(std::move(it));
@@ -190,6 +191,7 @@ int64_t Hold::CountHeld() const {
 }
 
 bool Hold::IsLauncher(const api::Pod& owner) const {
+  if (!owner.spec.resource_claims.empty() && !api::DevicesAmong(spec().size).empty()) return false;
   bool holds_devices = false;
   for (const auto& [resource, amount] : spec().size) {
     if (!IsADevice(resource)) continue;

@@ -9,6 +9,8 @@ namespace {
 
 api::Placement NarrowedBy(api::Placement pods, const api::Placement& stated) {
   pods.node_name = stated.node_name;
+  for (const auto& [device_class, selectors] : stated.device_selectors)
+    std::ranges::copy(selectors, std::back_inserter(pods.device_selectors[device_class]));
   for (const auto& [key, value] : stated.node_selector)
     pods.Require(api::Requirement{.key = key, .values = {value}});
   if (stated.node_affinity.required) pods.Require(*stated.node_affinity.required);
@@ -40,6 +42,9 @@ api::Pod AnotherLike(const api::Pod& pod, const Catalog& catalog) {
   another.spec.gates.clear();
   another.spec.placement.node_name.clear();
   another.spec.volumes = {};
+  for (api::PodClaim& it : another.spec.resource_claims) {
+    if (!it.from_template.empty()) it.claim.clear();
+  }
   KeepToVolumesOf(pod, catalog, another.spec.placement);
   return another;
 }

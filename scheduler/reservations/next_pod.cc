@@ -2,7 +2,9 @@
 
 #include "api/codec/pod_template.h"
 #include "api/device_class.h"
+#include "api/device_resource.h"
 #include "api/offloading.h"
+#include "api/resource_claim.h"
 
 namespace berth::scheduler {
 namespace {
@@ -132,6 +134,31 @@ Result<Likeness> LikenessFrom(const std::string& pod_template, const Cluster& cl
   return next;
 }
 
+// Turns the pod's claims into the counts and selectors that a slot has for its devices.
+Result<> CountDevices(api::Pod& pod, const Catalog& catalog) {
+  api::Pod::Spec& spec = pod.spec;
+  spec.requests = api::WithoutDevices(spec.requests);
+  if (spec.unsupported == api::kResourceClaimsField) spec.unsupported = {};
+  for (const api::PodClaim& it : std::exchange(spec.resource_claims, {})) {
+    if (it.from_template.empty()) return Fail("its pods share the ResourceClaim {}", it.claim);
+    const auto made_from = catalog.Find<api::ResourceClaimTemplate>(pod.meta.ns, it.from_template);
+    if (!made_from) return Fail("there is no ResourceClaimTemplate {}", it.from_template);
+    const api::ResourceClaim::Spec& claim = made_from->spec;
+    for (const api::DeviceRequest& request : claim.requests) {
+      if (request.alternatives.size() != 1 || request.alternatives[0].all ||
+          request.alternatives[0].admin_access || !claim.constraints.empty() ||
+          !claim.unsupported_field.empty())
+        return Fail("ResourceClaimTemplate {} asks for more than a count of devices",
+                    it.from_template);
+      const api::DeviceRequest::Alternative& wanted = request.alternatives[0];
+      spec.requests += {{api::DeviceResourceOf(wanted.device_class), wanted.count}};
+      for (const std::string& selector : wanted.selectors)
+        spec.placement.device_selectors[wanted.device_class].push_back(selector);
+    }
+  }
+  return {};
+}
+
 // Nothing if there is no such workload.
 std::optional<Result<Likeness>> FindLikeness(const Cluster& cluster, const Hold& hold) {
   const Workload& workload = hold.spec().like->workload;
@@ -213,6 +240,9 @@ void FollowWorkload(const Cluster& cluster, Hold& hold) {
   if (!found) return hold.LoseWorkload({"WorkloadNotFound", "there is no " + name});
 
   Result<Likeness>& next = *found;
+  if (const Result<> counted = next ? CountDevices(next->pod, cluster.catalog) : Result<>();
+      !counted)
+    next = Fail(counted.error());
   if (next && !next->pod.node_name().empty())
     next = Fail("its pods have a nodeName, and so pass no scheduler");
   if (next && !next->pod.spec.unsupported.empty())

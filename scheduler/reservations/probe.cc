@@ -92,6 +92,7 @@ Probe::Probe(Cluster& cluster, const Profile& profile, const api::Resources& siz
   }
   pod_.meta.annotations[std::string(api::kStaysHomeKey)] = "it is a slot";
   own.tolerations = placement.tolerations;
+  own.device_selectors = placement.device_selectors;
   own.node_affinity.preferred = placement.node_affinity.preferred;
   if (own == placement) return;
   std::vector<Profile::Entry>& filters = narrowed_.emplace(profile).At(Point::kFilter);

@@ -55,7 +55,9 @@ std::optional<api::Reservation::Status> Reservations::StartStatusWrite(
 }
 
 api::Ruling Reservations::Judge(const api::GuardReview& review, Time now) {
-  api::Ruling ruling = std::visit([&](const auto& it) { return guard_.Judge(it, now); }, review);
+  api::Ruling ruling;
+  if (const auto* it = std::get_if<api::BindingReview>(&review)) ruling = guard_.Judge(*it, now);
+  if (const auto* it = std::get_if<api::PreemptionReview>(&review)) ruling = guard_.Judge(*it, now);
   host_.Publish();
   return ruling;
 }
@@ -182,6 +184,7 @@ void Reservations::OnPodsChanged(const std::string& ns) {
 bool Reservations::Take(const AnyObject& object, bool exists) {
   if (const auto shield_pod = object.As<api::ShieldPod>()) {
     TakeShieldPod(*shield_pod, exists);
+    host_.Publish();
     return true;
   }
   const ReservationPtr reservation = object.As<api::Reservation>();
@@ -191,6 +194,7 @@ bool Reservations::Take(const AnyObject& object, bool exists) {
   } else if (reservation) {
     reconciler_.Remove(reservation->meta);
   }
+  if (reservation) host_.Publish();
   return reservation != nullptr;
 }
 

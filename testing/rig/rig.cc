@@ -6,6 +6,7 @@
 #include "base/check.h"
 #include "scheduler/config/built_in.h"
 #include "scheduler/config/profile_decoder.h"
+#include "scheduler/devices/devices.h"
 
 namespace berth::scheduler::testing {
 
@@ -79,6 +80,8 @@ void Rig::Restart() {
   engine = std::make_unique<Engine>(ProgramPlugins(),
                                     profiles_.try_emplace("berth", BuiltInProfile()).first->second);
   engine->Get<Reservations>().UseShields("berth-system", shields_);
+  engine->Get<devices::Devices>().shields().Use("berth-system", shields_);
+  device_writes.clear();
   for (const api::ShieldPod& shield_pod : shield_pods | std::views::values) Publish(shield_pod);
   // The least convenient order: slots and pods come before their nodes.
   for (api::Reservation& reservation : reservations | std::views::values) Publish(reservation);

@@ -65,6 +65,7 @@ class Rig {
   // The rig only records these. Victims turn terminating, and go when a test deletes them.
   bool hold_evictions = false;  // Victims don't even turn terminating.
   std::vector<PatchObjects> volume_requests;
+  std::deque<Decision> device_writes;
   std::deque<AskExtenders> extender_calls;
   std::vector<Preempt> preemptions;
   std::vector<std::string> Victims() const;
@@ -116,6 +117,9 @@ class Rig {
   void Carry(const StartHold& hold) { unmade_.push_back(*hold.reservation); }
   void Carry(const StartGathering& gathering);
   void Carry(const DeleteReservation& deletion) { undeleted_.push_back(deletion.reservation.name); }
+  void Carry(const devices::CreateShieldClaim& it) { device_writes.emplace_back(it); }
+  void Carry(const devices::DeleteShieldClaim& it) { device_writes.emplace_back(it); }
+  void Carry(const devices::ListHeldDevices& it) { device_writes.emplace_back(it); }
   void Carry(const ReportNoHold& report) { why_not_held.push_back(report.why); }
   void Carry(const CreateShieldPod& raise) { shield_pod_writes.emplace_back(raise); }
   void Carry(const EvictPod& eviction);

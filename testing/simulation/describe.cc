@@ -53,6 +53,13 @@ struct DecisionDescriber {
   std::string operator()(const DeleteReservation& it) const {
     return "delete " + it.reservation.Key();
   }
+  std::string operator()(const devices::CreateShieldClaim& it) const {
+    return "shield " + it.device.ToString();
+  }
+  std::string operator()(const devices::DeleteShieldClaim& it) const {
+    return "release " + it.claim.name;
+  }
+  std::string operator()(const devices::ListHeldDevices& /*it*/) const { return "list devices"; }
   std::string operator()(const ReportNoHold& it) const { return "hold nothing: " + it.why; }
   std::string operator()(const CreateShieldPod& it) const {
     return fmt::format("raise {} {}", it.shield_pod.meta.name, Describe(it.shield_pod));

@@ -65,6 +65,9 @@ class Executor {
   void Start(const AskExtenders& /*there_are_none*/) {}
   void Start(const PatchObjects& /*no_pod_has_volumes*/) {}
   void Start(const ReportNoHold& /*only_an_event*/) {}
+  void Start(const devices::CreateShieldClaim& /*there_are_no_devices*/) {}
+  void Start(const devices::DeleteShieldClaim& /*there_are_no_devices*/) {}
+  void Start(const devices::ListHeldDevices& /*there_are_no_devices*/) {}
 
   void Follow(const std::shared_ptr<Binding>& binding, const NextMove& move);
   void Post(const std::shared_ptr<Binding>& binding);

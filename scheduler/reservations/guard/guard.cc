@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "api/device_resource.h"
 #include "api/hold_on_delete.h"
 #include "base/ambiguous_write.h"
 #include "scheduler/reservations/hold_on_delete.h"
@@ -112,7 +113,9 @@ std::optional<std::string> Guard::WhyNotBind(const api::Pod& pod, NodeIndex node
   if (IsAlwaysAdmitted(pod) || !HasAnythingAtStake(node)) return std::nullopt;
   WhatIf what_if(cluster_.ledger);
   const Stake stake = SupposeHolds(what_if, node, pod, now);
-  const Amounts wanted = cluster_.ledger.Measure(pod.spec);
+  api::Pod::Spec without_devices = pod.spec;  // Those were judged when they were allocated.
+  without_devices.requests = api::WithoutDevices(pod.spec.requests);
+  const Amounts wanted = cluster_.ledger.Measure(without_devices);
   if (!LacksAnyOf(cluster_.ledger, node, wanted, stake.kept) &&
       !TakesBookedRoom(cluster_, node, wanted))
     return std::nullopt;

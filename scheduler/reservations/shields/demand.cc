@@ -5,6 +5,7 @@
 
 #include "api/autoscaling.h"
 #include "api/codec/shield_pod.h"
+#include "api/device_resource.h"
 #include "api/offer_terms.h"
 #include "api/offloading.h"
 #include "scheduler/reservations/planner.h"
@@ -121,7 +122,9 @@ DemandOfHold DemandOfHold::For(Cluster& cluster, const Hold& hold, Time now) {
        .why = hold.remarks.problem ? hold.remarks.problem->message : "",
        .count = hold.remarks.fit_nowhere}};
   Demand& demand = it.demand;
-  if (demand.count == 0 || demand.first.size.empty()) return {};
+  // A pending shield has no claim, so a node that was bought for it might have no devices.
+  if (demand.count == 0 || demand.first.size.empty() || !api::DevicesAmong(spec.size).empty())
+    return {.most_seats = demand.count == 0 ? api::Reservation::kMaxCount : 0};
 
   // spreadBy is only a wish, and the label is all that a node needs for it.
   api::Placement& placement = demand.wants.placement;
@@ -150,7 +153,9 @@ DemandOfHold DemandOfHold::For(Cluster& cluster, const Hold& hold, Time now) {
 std::optional<Demand> DemandOfPod(Cluster& cluster, const api::Pod& pod) {
   const ProfilePtr* profile =
       api::Find(cluster.State<ReservationState>().profiles, pod.spec.scheduler_name);
-  if (profile == nullptr || pod.spec.priority < kLowestPriorityToBuyFor) return std::nullopt;
+  if (profile == nullptr || !pod.spec.resource_claims.empty() ||
+      pod.spec.priority < kLowestPriorityToBuyFor)
+    return std::nullopt;
   Profile as_autoscalers_judge = **profile;
   std::erase_if(as_autoscalers_judge.At(Point::kFilter),
                 [](const auto& it) { return it.name == "Offers"; });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "api/device_resource.h"
 #include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/slot_size.h"
 
@@ -71,8 +72,8 @@ bool ShieldPodSet::IsGuarded(const Hold& hold, const Hold::Slot& slot) const {
 // Other schedulers count a shield from when it exists.
 std::optional<Hold::Problem> ShieldPodSet::ExposureOfBookingsOn(const std::string& name) const {
   const std::optional<NodeIndex> node = ledger_.nodes().Find(name);
-  api::Resources bare =
-      RequestsOf(node ? calendar_.GapOn(*node).whole : Amounts(), ledger_.resources());
+  api::Resources bare = api::ShieldablePartOf(
+      RequestsOf(node ? calendar_.GapOn(*node).whole : Amounts(), ledger_.resources()));
   const std::string* refusal = nullptr;
   for (const Entry& it : At(name) | std::views::values) {
     if (it.shield_pod.reservation != api::ShieldPod::kCalendar) continue;
@@ -84,10 +85,18 @@ std::optional<Hold::Problem> ShieldPodSet::ExposureOfBookingsOn(const std::strin
   return {{"Shielding", fmt::format("the shield on node {} has yet to start", name)}};
 }
 
+std::optional<Hold::Problem> ShieldPodSet::ExposureOfDevices(const Hold& hold,
+                                                             const std::string& node) const {
+  if (api::DevicesAmong(hold.spec().size).empty() || !has_bare_devices || !has_bare_devices(node))
+    return std::nullopt;
+  return {{"Shielding", fmt::format("its devices on node {} have yet to get their claims", node)}};
+}
+
 std::optional<Hold::Problem> ShieldPodSet::ExposureOf(const Hold& hold) const {
   if (!enabled) return std::nullopt;
   if (hold.booking() && !hold.IsPromised()) {
     for (const std::string& node : hold.booking()->nodes) {
+      if (auto exposure = ExposureOfDevices(hold, node)) return exposure;
       if (auto exposure = ExposureOfBookingsOn(node)) return exposure;
     }
   }
@@ -98,7 +107,10 @@ std::optional<Hold::Problem> ShieldPodSet::ExposureOf(const Hold& hold) const {
   const std::string key = hold.meta().Key();
   std::vector<const Hold::Slot*> exposed;
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
-    if (hold.IsSpent(slot) || ShieldSize(hold, slot).empty()) continue;
+    if (hold.IsSpent(slot)) continue;
+    if (auto exposure = stays_ready ? std::nullopt : ExposureOfDevices(hold, slot.node))
+      return exposure;
+    if (ShieldSize(hold, slot).empty()) continue;
     for (const Entry& entry : At(slot.node) | std::views::values) {
       if (entry.IsOf(key, slot.id) && !entry.refusal.empty())
         return {{"ShieldRefused", entry.refusal}};
@@ -112,7 +124,7 @@ std::optional<Hold::Problem> ShieldPodSet::ExposureOf(const Hold& hold) const {
 }
 
 api::Resources ShieldSize(const Hold& hold, const Hold::Slot& slot) {
-  api::Resources idle = api::WithoutBandwidth(slot.size);
+  api::Resources idle = api::ShieldablePartOf(slot.size);
   for (const Resident* it : hold.RoomOf(slot).pods) idle = idle.Without(it->pod->spec.requests);
   return idle.Without(hold.LentOf(slot));
 }

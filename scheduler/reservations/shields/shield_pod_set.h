@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -76,11 +77,13 @@ class ShieldPodSet {
 
   bool enabled = false;
   bool are_assumed = false;  // By a model of the cluster, which has none.
+  std::function<bool(const std::string& node)> has_bare_devices;  // Held ones that no claim has.
   std::map<std::string, ByName> by_place;
   std::map<std::string, Demand> demands;  // By the place of their pending shields.
 
  private:
   Amounts TakenByShields(NodeIndex node) const;
+  std::optional<Hold::Problem> ExposureOfDevices(const Hold& hold, const std::string& node) const;
   std::optional<Hold::Problem> ExposureOfBookingsOn(const std::string& node) const;
 
   Ledger& ledger_;

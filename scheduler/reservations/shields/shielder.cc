@@ -43,8 +43,9 @@ bool MayHaveAShield(const Cluster& cluster, const Hold& hold, const Hold::Slot& 
 
 // Autoscalers don't count markers, so what a slot has gathered needs a shield too.
 api::Resources RoomToShield(const Ledger& ledger, const Hold& hold, const Hold::Slot& slot) {
-  return slot.gathering ? RequestsOf(hold.RoomOf(slot).Idle(), ledger.resources())
-                        : ShieldSize(hold, slot);
+  return slot.gathering
+             ? api::ShieldablePartOf(RequestsOf(hold.RoomOf(slot).Idle(), ledger.resources()))
+             : ShieldSize(hold, slot);
 }
 
 // An autoscaler that replaces the node goes by a shield's selector and affinity. But a kubelet
@@ -212,18 +213,18 @@ void Shielder::ShieldBookings(Visit& visit, NodeIndex node) {
          .shield = ShieldPodFor(
              Role::kShield,
              {.reservation = std::string(api::ShieldPod::kCalendar), .node = visit.place},
-             RequestsOf(gap.free, ledger.resources())),
-         .whole = RequestsOf(gap.whole, ledger.resources()),
+             api::ShieldablePartOf(RequestsOf(gap.free, ledger.resources()))),
+         .whole = api::ShieldablePartOf(RequestsOf(gap.whole, ledger.resources())),
          .may_run = has_a_place && !IsClosedTo(cluster_.nodes().At(node), any.spec().placement)});
 }
 
 void Shielder::ShieldSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot) {
-  if (hold.IsSpent(slot) || api::WithoutBandwidth(slot.size).empty()) return;
+  if (hold.IsSpent(slot) || api::ShieldablePartOf(slot.size).empty()) return;
   if (hold.giving_way.contains(slot.id)) return;  // A marker would outrank the pod.
 
   const Room& room = hold.RoomOf(slot);
   const api::Resources lent_for_now = hold.LentOf(slot, /*with_unsettled=*/false);
-  api::Resources whole = api::WithoutBandwidth(slot.size).Without(lent_for_now);
+  api::Resources whole = api::ShieldablePartOf(slot.size).Without(lent_for_now);
   for (const Resident* it : room.pods | std::views::filter(IsSettled)) {
     whole = whole.Without(it->pod->spec.requests);
   }

@@ -93,8 +93,8 @@ spec:
             description: What to hold, where, for whom and for how long.
             type: object
             x-kubernetes-validations:
-            - rule: has(dyn(self).resources) || has(dyn(self).bandwidth) || has(self.like)
-              message: set resources, bandwidth or like
+            - rule: has(dyn(self).resources) || has(dyn(self).bandwidth) || has(self.devices) || has(self.like)
+              message: set resources, bandwidth, devices or like
             - rule: has(self.owners) || has(self.like)
               message: set owners or like
               fieldPath: ".owners"
@@ -215,6 +215,50 @@ spec:
                   ingress:
                     description: What the slot's pods receive.
                     x-kubernetes-preserve-unknown-fields: true
+              devices:
+                description: The whole devices of one slot, from Dynamic Resource Allocation. Only those that belong to one node can be held.
+                type: array
+                maxItems: 8
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - deviceClassName
+                items:
+                  type: object
+                  required:
+                  - deviceClassName
+                  properties:
+                    deviceClassName:
+                      description: The DeviceClass.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    count:
+                      description: How many of its devices.
+                      type: integer
+                      minimum: 1
+                      maximum: 128
+                      format: int32
+                      default: 1
+                    selectors:
+                      description: A slot goes only to a node on which every device of the class matches all of these.
+                      type: array
+                      maxItems: 32
+                      items:
+                        type: object
+                        required:
+                        - cel
+                        properties:
+                          cel:
+                            description: As in a ResourceClaim.
+                            type: object
+                            required:
+                            - expression
+                            properties:
+                              expression:
+                                description: True of a device that will do.
+                                type: string
+                                minLength: 1
+                                maxLength: 10240
               count:
                 description: The number of slots, adopted ones included. `kubectl scale` changes it.
                 type: integer
@@ -939,6 +983,13 @@ spec:
                               description: Accepted so that a pod's tolerations can be pasted here. Unused.
                               type: integer
                               format: int64
+                  deviceSelectors:
+                    description: Those of spec.devices as they were booked, by class.
+                    type: object
+                    additionalProperties:
+                      type: array
+                      items:
+                        type: string
                   nodes:
                     description: The node of each slot that has yet to open.
                     type: array

@@ -18,6 +18,7 @@ resources:
 - rbac-users.yaml
 - shields.yaml
 - privileges.yaml
+- devices.yaml
 - flow-schemas.yaml
 - deployment.yaml
 - webhook.yaml

@@ -99,6 +99,20 @@ webhooks:
         it.?reason.orValue('') == 'PreemptionByScheduler' && it.status == 'True')) == [true, false] &&
       !(request.userInfo.username.matches('^system:serviceaccount:[^:]+:berth$') &&
         authorizer.group('berth.dev').resource('reservations').subresource('status').check('update').allowed())
+- name: guard.devices.berth.dev
+  admissionReviewVersions: [v1]
+  sideEffects: NoneOnDryRun
+  failurePolicy: Ignore
+  timeoutSeconds: 1
+  clientConfig:
+    service: {name: berth-webhook, namespace: berth-system, path: /guard}
+    url: null
+  matchConditions:
+  - name: newly-allocated-by-another-scheduler
+    expression: |-
+      object.?status.?allocation.hasValue() && !oldObject.?status.?allocation.hasValue() &&
+      !(request.userInfo.username.matches('^system:serviceaccount:[^:]+:berth$') &&
+        authorizer.group('berth.dev').resource('reservations').subresource('status').check('update').allowed())
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
