@@ -125,4 +125,32 @@ json RealisticPod(int number) {
   return pod;
 }
 
+nlohmann::json GpuClass() {
+  return R"({"metadata": {"name": "gpu"}, "spec": {"selectors": [{"cel": {"expression":
+      "device.driver == 'gpu.example.com' && device.attributes['gpu.example.com'].type == 'gpu'"}}]}})"_json;
+}
+
+nlohmann::json GpuSlice(int node) {
+  const std::string name = NodeName(node);
+  nlohmann::json device = R"({"capacity": {"memory": {"value": "80Gi"}}, "attributes": {
+      "type": {"string": "gpu"}, "model": {"string": "H100"}, "driverVersion": {"version": "570.86.15"}}})"_json;
+  nlohmann::json spec = {{"driver", "gpu.example.com"},
+                         {"nodeName", name},
+                         {"pool", {{"name", name}, {"generation", 1}, {"resourceSliceCount", 1}}}};
+  for (int i = 0; i < 8; ++i) {
+    device["name"] = fmt::format("gpu-{}", i);
+    device["attributes"]["uuid"]["string"] = fmt::format("GPU-{}-{}", name, i);
+    spec["devices"].push_back(device);
+  }
+  return {{"metadata", {{"name", name}}}, {"spec", spec}};
+}
+
+nlohmann::json GpuClaim(int number) {
+  nlohmann::json claim = R"({"spec": {"devices": {"requests": [{"name": "gpu", "exactly": {
+      "deviceClassName": "gpu", "selectors": [{"cel": {"expression":
+      "device.attributes['gpu.example.com'].model == 'H100'"}}]}}]}}})"_json;
+  claim["metadata"]["name"] = fmt::format("claim-{}", number);
+  return claim;
+}
+
 }  // namespace berth::bench

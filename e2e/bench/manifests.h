@@ -26,6 +26,11 @@ nlohmann::json RealisticNode(int number);
 // With 32 cores, 128 GiB and eight GPUs.
 nlohmann::json GpuNode(int number);
 
+// The DeviceClass of all GPUs, the eight of one node, and a claim for one of them by its model.
+nlohmann::json GpuClass();
+nlohmann::json GpuSlice(int node);
+nlohmann::json GpuClaim(int number);
+
 nlohmann::json PlainPod(std::string_view name, std::string_view cpu = "100m",
                         std::string_view memory = "500Mi");
 

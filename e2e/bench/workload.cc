@@ -2,8 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/device_class.h"
 #include "api/node.h"
 #include "api/reservation.h"
+#include "api/resource_claim.h"
 #include "api/workload.h"
 #include "e2e/bench/bookings.h"
 #include "e2e/bench/gangs.h"
@@ -218,6 +220,22 @@ Result<> PrepareWaitingGangs(const lab::ControlPlane& plane, Admin& admin, Size 
   return done;
 }
 
+// A fifth as many nodes, with eight GPUs each, and a claim of its own for each pod.
+Result<> PrepareDevices(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
+  const int nodes = std::max(size.nodes / 5, size.pods / 8 + 1);
+  Result<> done = Store(admin, Many(1, api::DeviceClass::kKind, [](int) { return GpuClass(); }));
+  if (done) done = Store(admin, Many(nodes, api::ResourceSlice::kKind, GpuSlice));
+  if (done) done = Store(admin, Many(size.pods, {api::ResourceClaim::kKind, "default"}, GpuClaim));
+  const auto with_its_claim = [](int number) {
+    json pod = NumberedPod(number);
+    pod["spec"]["resourceClaims"].push_back(
+        {{"name", "gpu"}, {"resourceClaimName", GpuClaim(number)["metadata"]["name"]}});
+    return pod;
+  };
+  return done.and_then(
+      [&] { return StoreNodesAndPods(admin, {nodes, size.pods}, with_its_claim); });
+}
+
 }  // namespace
 
 std::span<const Workload> Workloads() {
@@ -235,6 +253,7 @@ std::span<const Workload> Workloads() {
       {"spread", PrepareSpread},
       {.name = "anti-affinity", .prepare = PrepareAntiAffinity, .pods_per_node = 1},
       {"realistic", PrepareRealistic},
+      {.name = "devices", .prepare = PrepareDevices, .contenders = kSchedulers},
       {"steady", PrepareEmpty, Question::kLatency, SteadyArrivals, kSchedulers},
       {"preemption", PrepareFull, Question::kBurst, Preemptors, kSchedulers},
       {"gang", PrepareEmpty, Question::kBurst, OneGang, {Contender::kBerth}},

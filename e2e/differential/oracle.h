@@ -42,6 +42,13 @@ class Oracle {
     return all;
   }
 
+  template <typename T>
+  std::shared_ptr<const T> Get(std::string_view ns, std::string_view name) {
+    codec::Document document;
+    return std::make_shared<const T>(
+        codec::Decode<T>(document.Parse(Must(client_->Get({T::kKind, ns, name}))).value()));
+  }
+
   // Waits until the pod is bound, or refused and any `expected_victims` many are terminating.
   // `pod` becomes what is stored then.
   Outcome Await(api::Pod& pod, size_t expected_victims);
