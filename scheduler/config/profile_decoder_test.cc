@@ -103,11 +103,11 @@ TEST(ProfilePlugins, APluginCannotBeEnabledWhereItDoesNothing) {
 
 TEST(ProfilePlugins, ReservationIsOnEverywhereOrNowhere) {
   EXPECT_THAT(At(Point::kPreBind, "preBind: {disabled: [{name: '*'}]}"),
-              ElementsAre("Reservation*1"));
+              ElementsAre("DynamicResources*1", "Reservation*1"));
   EXPECT_THAT(
       At(Point::kPreBind,
          "preBind: {disabled: [{name: '*'}]}, multiPoint: {disabled: [{name: Reservation}]}"),
-      IsEmpty());
+      ElementsAre("DynamicResources*1"));
 }
 
 TEST(PluginRegistry, MergingKeepsTheOrderAndWatchesEachKindOnce) {
