@@ -108,7 +108,9 @@ void ReservationReconciler::ReviewInFirmGroup(Hold& hold, Time now) {
   };
   std::map<const Hold*, decltype(state_of(hold))> before;
   for (const Hold* it : HoldGroup::Of(cluster_, hold).members) before.emplace(it, state_of(*it));
-  const bool was_booked = hold.booking().has_value();
+  // One that has ended keeps only the terms, and may come back without costing the others their
+  // yes.
+  const bool was_booked = hold.booking() && !hold.HasEnded();
 
   Review(hold, now);
   const HoldGroup group = HoldGroup::Of(cluster_, hold);

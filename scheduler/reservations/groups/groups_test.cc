@@ -190,6 +190,15 @@ TEST_F(Groups, AFirmOneIsBookedWholeOrNotAtAllAndSaysWhenItCouldBe) {
   EXPECT_EQ(Says("red-1", "Ready") + ", " + Says("red-2", "Ready"), "True Held, True Held");
 }
 
+TEST_F(Groups, AMemberThatComesBackAfterItsEndCostsNoOtherItsYes) {
+  BookIn("red-1", 8, 1h, 2h);
+  BookIn("red-2", 8, 5h, 6h);
+  RunUntil(3h);
+  Book("other", 8, 3h, 5h, "count: 2");
+  BookIn("red-1", 8, 1h, 4h);
+  EXPECT_EQ(Says("red-1") + ", " + Says("red-2"), "False NoRoom, True Booked");
+}
+
 TEST_F(Groups, ARefusedFirmOneIsBookedWhenRoomComes) {
   Book("other", 8, 1h, 3h);
   BookIn("red-1", 8, 2h, 4h);
