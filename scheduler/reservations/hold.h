@@ -146,8 +146,9 @@ class Hold {
   bool IsRefused() const { return answer.refusal || answer.edit_refusal || in_group_.is_refused; }
 
   const std::optional<Booking>& booking() const { return booking_; }
-  std::optional<Time> ends_at() const { return ends_at_; }  // By when its pods are gone.
-  bool IsPromised() const;  // Its user has been told that it is booked.
+  std::optional<Time> ends_at() const { return ends_at_; }  // By when its pods are gone…
+  Time end_set_at() const { return end_set_at_; }  // …unless their grace from then lasts longer.
+  bool IsPromised() const;                         // Its user has been told that it is booked.
   bool IsBookingStored() const { return booking_ == reservation_->status.booking; }
   bool IsEdited() const { return reservation_->status.observed_generation < meta().generation; }
 
@@ -216,6 +217,7 @@ class Hold {
   Terms terms;
   Remarks remarks;
   Answer answer;
+  Time reviewed_at;
   bool needs_answer = true;
   bool is_doubted = false;  // Its booking may have lost a node, or its place within a quota.
   Time next_eviction;       // Until then it waits for the victims that it has chosen.
@@ -275,6 +277,7 @@ class Hold {
   bool is_weighing_ = false;
   std::optional<Booking> booking_;
   std::optional<Time> ends_at_;
+  Time end_set_at_;
   std::map<int64_t, Slot> slots_;
   std::set<int64_t> spent_;
   std::set<int64_t> ripe_;

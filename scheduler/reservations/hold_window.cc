@@ -107,6 +107,7 @@ void Hold::Book(std::optional<Booking> booking) {
 
 void Hold::SetEnd(std::optional<Time> ends_at) {
   if (std::exchange(ends_at_, ends_at) == ends_at) return;
+  end_set_at_ = reviewed_at;
   calendar_.Enter(*this);
   for (const SlotKey& key : ledger_.RoomsOf(meta().uid)) {
     Announce(Change::Kind::kRoomFreed, key.node);

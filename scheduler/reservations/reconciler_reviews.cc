@@ -125,6 +125,7 @@ void ReservationReconciler::ReviewInFirmGroup(Hold& hold, Time now) {
 
 void ReservationReconciler::Review(Hold& hold, Time now) {
   Forget(hold);
+  hold.reviewed_at = now;
   std::optional<Time> alarm;
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
     alarm = Earliest(alarm, SettleClaim(hold, slot, now));

@@ -127,6 +127,17 @@ TEST_F(Handovers, CountOnNoEndThatAnEditPutsWithinAPodsGrace) {
   EXPECT_EQ(Says("blue", "Ready"), "True Held");
 }
 
+TEST_F(Handovers, CountOnNoSuchEndBeforeTheWatchShowsTheEviction) {
+  AddNode("a");
+  Book("red", 4, 0h, 2h);
+  Book("blue", 4, 1h, 2h);
+  AddOwner("worker", "red", 4, "terminationGracePeriodSeconds: 600");
+  AddPod("stranger", 4);
+  RunUntil(59min);
+  Book("red", 4, 0h, 58min);
+  EXPECT_EQ(rig.NodeOf("stranger"), "");
+}
+
 TEST_F(Handovers, OutliveTheirReservation) {
   AddNode("a");
   Book("red", 8, 0h, 1h);

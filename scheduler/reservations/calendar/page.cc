@@ -25,6 +25,13 @@ std::optional<Time> OwnEndOf(const api::Pod& pod, const Catalog& catalog) {
   return pod.meta.deleted ? Earliest(end, *pod.meta.deleted + kOpening) : end;
 }
 
+// An edit may put a pod's end before this, and the watch shows its eviction only later.
+Time EndOfGrace(const Transient& it) {
+  const api::Pod& pod = *it.resident->pod;
+  if (pod.meta.deleted) return *pod.meta.deleted + kOpening;
+  return it.hold != nullptr ? it.hold->end_set_at() + pod.spec.grace + kOpening : Time::min();
+}
+
 bool MayPreempt(const Hold& hold, const Transient& it, const Catalog& catalog,
                 const Outlook& outlook) {
   const api::Pod& pod = *it.resident->pod;
@@ -230,9 +237,8 @@ Time EndOf(const Transient& transient, const Catalog& catalog, const Outlook& ou
   const api::Pod& pod = *transient.resident->pod;
   const bool is_planned = transient.hold != nullptr && transient.hold == outlook.planned;
   if (outlook.trust == Trust::kEvictions) {
-    // An edit may have put its end before that of its grace.
-    const Time gone = pod.meta.deleted ? *pod.meta.deleted + kOpening : Time::min();
-    return is_planned ? kNever : std::max(transient.EnforcedEnd().value_or(kNever), gone);
+    return is_planned ? kNever
+                      : std::max(transient.EnforcedEnd().value_or(kNever), EndOfGrace(transient));
   }
 
   Time end = (is_planned ? OwnEndOf(pod, catalog) : transient.KnownEnd(catalog)).value_or(kNever);
