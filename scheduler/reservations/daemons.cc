@@ -100,7 +100,7 @@ void WaitingDaemons::NominateOn(Cluster& cluster, const Profile& profile, NodeIn
       taken = with_it;
     } else if (is_nominated) {
       cluster.nominations.Remove(pod->meta.uid);
-      cluster.changes.push_back({Change::Kind::kRoomFreed, node});
+      cluster.changes.push_back({Change::Kind::kRoomFreed, node, pod});
     }
   }
 }

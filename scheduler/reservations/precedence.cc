@@ -127,7 +127,7 @@ void Precedence::EndTurn(Waiter& waiter) {
   if (nomination == nullptr || !nomination->IsATurn()) return;
   cluster_.nominations.Remove(waiter.pod->meta.uid);
   if (const auto node = cluster_.nodes().Find(turn->node)) {
-    cluster_.changes.push_back({Change::Kind::kRoomFreed, *node});
+    cluster_.changes.push_back({Change::Kind::kRoomFreed, *node, waiter.pod});
   }
 }
 
