@@ -14,10 +14,6 @@ using namespace std::chrono_literals;
 
 constexpr int kPlannersDeeds = 120;
 
-// Together they stay within the five seconds that a window opens early.
-constexpr Duration kQuickRestart = 2s;
-constexpr Duration kSmallSkew = 1500ms;
-
 constexpr Duration kLongOutage = 20s;
 constexpr Duration kLargeSkew = 30s;
 

@@ -12,6 +12,8 @@ using namespace std::chrono_literals;
 
 // As the docs give them.
 constexpr Duration kSpareOfAHandover = 10s;
+constexpr Duration kEarlyClose = 5s;
+
 constexpr Duration kLongestHandover = kLongestGrace + kSpareOfAHandover;
 
 // For a window that was asked for just as it began, or a node that went just then: a restart, and
@@ -22,6 +24,12 @@ bool Is(const api::Reservation& reservation, std::string_view type,
         std::string_view status = "True") {
   const api::Condition* it = api::FindCondition(reservation.status.conditions, type);
   return it != nullptr && it->status == status;
+}
+
+// By Berth's clock, which may be ahead. The status says so only one write later.
+bool MayHaveClosed(const api::Reservation& reservation, Time now) {
+  const std::optional<Time> end = reservation.status.ends_at;
+  return end && now >= *end - kEarlyClose - kSmallSkew;
 }
 
 std::vector<std::string> NodesOf(const api::Reservation::Status& status) {
@@ -65,7 +73,7 @@ void PromiseRegister::OnReservation(const Ptr<api::Reservation>& old,
         outgrown_.contains(old->meta.uid) &&
         std::ranges::any_of(old->status.slots, &api::Reservation::Slot::undersized);
     if (!HasLostANode(*old) && !HasItsGroupLostANode(*old) && !api::IsFinal(old->status.phase) &&
-        !gave_it_to_an_owner)
+        !gave_it_to_an_owner && !MayHaveClosed(*old, time))
       Note(Fail("promise broken: {} lost no node, and is no longer booked", now->meta.Key()));
   }
   if (!Is(*now, api::kBooked) || (Is(*old, api::kBooked) && old->status.booking->terms.start ==
@@ -119,6 +127,7 @@ Result<> PromiseRegister::CheckRoomIsThere(const std::string& name) const {
   api::Resources needed;
   std::map<std::string, api::Resources> idle;  // By claim.
   for (const Ptr<api::Reservation>& it : world_.store.All<api::Reservation>()) {
+    if (MayHaveClosed(*it, world_.timeline.now())) continue;
     for (const api::Reservation::Slot& slot : it->status.slots) {
       if (slot.node == name && slot.pod_uid.empty() && it->spec.firm && Is(*it, "Ready") &&
           it->status.observed_generation == it->meta.generation)

@@ -9,6 +9,10 @@
 
 namespace berth::scheduler::simulation {
 
+// Together they stay within the five seconds that a window opens early.
+inline constexpr Duration kQuickRestart = std::chrono::seconds(2);
+inline constexpr Duration kSmallSkew = std::chrono::milliseconds(1500);
+
 // Sees every change in the store, and holds Berth to each yes that it gave. It uses none of the
 // engine's code.
 class PromiseRegister {
