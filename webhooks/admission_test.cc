@@ -37,6 +37,22 @@ TEST(Admission, ARefusalNamesEveryField) {
                     HasSubstr(R"("field":"spec.count")")));
 }
 
+TEST(Admission, ADeviceSelectorMustBeOneThatBerthCanEvaluate) {
+  const auto answer_for = [](std::string_view expression) {
+    std::string object = ReservationOf("1");
+    object.insert(
+        object.find(R"("owners")"),
+        fmt::format(
+            R"("devices": [{{"deviceClassName": "gpu", "selectors": [{{"cel": {{"expression": "{}"}}}}]}}], )",
+            expression));
+    return AnswerFor(object);
+  };
+  EXPECT_THAT(answer_for("device.driver == 'a'"), IsAllowed());
+  for (const char* bad : {"device.driver = 'a'", "device.driver.split('.') == 1"})
+    EXPECT_THAT(answer_for(bad),
+                HasSubstr(R"("field":"spec.devices[0].selectors[0].cel.expression")"));
+}
+
 TEST(Admission, AnInvalidObjectIsCheckedOnlyIfItsSpecChanges) {
   EXPECT_THAT(AnswerFor(ReservationOf("lots"), ReservationOf("lots")), IsAllowed());
   EXPECT_THAT(AnswerFor(ReservationOf("lots", 2), ReservationOf("lots")), Not(IsAllowed()));

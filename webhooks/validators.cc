@@ -1,14 +1,26 @@
 #include "webhooks/validators.h"
 
 #include "api/codec/custom_kinds.h"
+#include "api/reservation.h"
 #include "api/scheduler_profile.h"
 #include "scheduler/config/profile_decoder.h"
+#include "scheduler/devices/cel/selector.h"
 
 namespace berth::webhooks {
 namespace {
 
 std::string_view GroupOf(std::string_view api_version) {
   return api_version.substr(0, api_version.find('/'));
+}
+
+void CheckDeviceSelectors(codec::Value reservation) {
+  for (const codec::Value devices : reservation["spec"]["devices"].Items()) {
+    for (const codec::Value selector : devices["selectors"].Items()) {
+      const codec::Value expression = selector["cel"]["expression"];
+      if (const auto compiled = cel::Selector::Compile(expression.View()); !compiled)
+        expression.Reject("Invalid value: " + compiled.error().message);
+    }
+  }
 }
 
 }  // namespace
@@ -38,6 +50,8 @@ bool Validate(codec::Value object, const IsOurScheduler& is_ours) {
   const bool is_profile = kind->name == api::SchedulerProfile::kKind.name;
   if (is_profile) scheduler::ValidateSchedulerProfile(object);
   if (!is_profile || object.errors().empty()) kind->check(object);
+  if (kind->name == api::Reservation::kKind.name && object.errors().empty())
+    CheckDeviceSelectors(object);
   return true;
 }
 

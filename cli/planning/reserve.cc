@@ -183,6 +183,7 @@ struct Draft {
   api::Resources size;
   int64_t asked_for = 0;
   Result<> quota_verdict;
+  bool has_claims = false;
 };
 
 // Whatever may keep the workload's pods out of its slots gets a warning.
@@ -213,6 +214,7 @@ Result<Draft> DraftFor(Cluster& cluster, codec::Value workload, const ReserveOpt
   }
   Draft draft{std::move(*json), scheduler::SizeOf(codec::Decode<api::Pod>(pod).spec),
               PodsAskedFor(workload, options)};
+  draft.has_claims = static_cast<bool>(pod["spec"]["resourceClaims"]);
   draft.quota_verdict = CheckQuotasAdmit(draft.asked_for, pod, *rules);
   if (!draft.quota_verdict) console.Warn(draft.quota_verdict.error().message);
   return draft;
@@ -260,7 +262,8 @@ Result<Draft> DraftAsAsked(Cluster& cluster, const ReserveOptions& options,
 std::string DescribeSlots(const Draft& draft, const api::Reservation& reservation) {
   const int64_t present = reservation.spec.count - draft.asked_for;
   return fmt::format(
-      "{} of {}{}", Count(reservation.spec.count, "slot"), ShowSize(draft.size),
+      "{} of {}{}{}", Count(reservation.spec.count, "slot"), ShowSize(draft.size),
+      draft.has_claims ? ", with the devices of a pod's claims" : "",
       present > 0 ? fmt::format(", {} of them for the pods that it has", present) : "");
 }
 

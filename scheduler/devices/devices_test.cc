@@ -398,6 +398,17 @@ TEST_F(WithDevices, ASlotGoesWhereEveryDeviceOfItsClassMatches) {
   EXPECT_THAT(MessageOf("launch", "Ready"), HasSubstr("didn't match the selectors"));
 }
 
+TEST_F(WithDevices, AHoldNamesAMistypedClassOrAttribute) {
+  Hold("launch", 1, "devices: [{deviceClassName: gpus}]");
+  EXPECT_THAT(MessageOf("launch", "Ready"), HasSubstr("there is no DeviceClass gpus"));
+  Hold(
+      "launch", 1,
+      R"(devices: [{deviceClassName: gpu, selectors: [{cel: {expression: "device.attributes['gpu.example.com'].modle == 'h100'"}}]}])");
+  EXPECT_THAT(MessageOf("launch", "Ready"), HasSubstr("no such key: modle"));
+  Hold("launch", 1);
+  EXPECT_EQ(Says("launch", "Ready"), "True Held");
+}
+
 TEST_F(WithDevices, TwoClassesOfTheSameDevicesAreNotBothHeld) {
   rig.Set(MakeObject<api::DeviceClass>("any", "spec: {}"));
   Hold("first", 4);
@@ -458,6 +469,16 @@ TEST_F(WithDevices, BookingsShareDevicesThatOnlyAShortPodMayUseBefore) {
   Pass(10min);
   Run("owner", 3, kOwner);
   EXPECT_EQ(rig.ClaimOf("owner"), "morning");
+}
+
+TEST_F(WithDevices, ARecallNeverForcesOutABorrowerThatIsSlowToStop) {
+  Hold("launch", 4, "lend: {graceSeconds: 30}, reuse: Pool");
+  Run("borrower", 4, fmt::format("{}, finalizers: [example.com/slow]", kBorrower));
+  Run("owner", 4, kOwner);
+  const Time end_of_its_grace = rig.now + 30s;
+  Pass(10min);
+  EXPECT_EQ(rig.pods.at("borrower").meta.deleted, end_of_its_grace);
+  EXPECT_EQ(DevicesOf("borrower") + "/" + DevicesOf("owner") + rig.NodeOf("owner"), "0123/");
 }
 
 TEST_F(WithDevices, AnOwnerWaitsForABorrowersClaimNotOnlyForItsPod) {

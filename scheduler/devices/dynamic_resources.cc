@@ -45,6 +45,36 @@ void FilterByExtendedResources(const Cycle& cycle, FeasibleNodes& feasible_nodes
   }
 }
 
+// Of a slot. Without this, a mistyped name would read as a lack of devices.
+std::optional<std::string_view> FindMissingClass(const Cycle& cycle) {
+  for (const auto& [name, amount] : cycle.pod().spec.requests) {
+    if (!api::IsADeviceResource(name)) continue;
+    const std::string_view device_class = api::DeviceClassOf(name);
+    if (!cycle.catalog().Find<api::DeviceClass>(std::string(device_class))) return device_class;
+  }
+  return std::nullopt;
+}
+
+void RejectMisfits(const Cycle& cycle, const ClaimBook::Class& own, const Matcher& matcher,
+                   FeasibleNodes& feasible_nodes) {
+  const Inventory& inventory = ClaimBookOf(cycle.cluster()).inventory();
+  std::vector<NodeIndex> misfits;
+  std::string error;
+  for (const NodeIndex node : feasible_nodes.Survivors()) {
+    const auto& devices = inventory.LocalTo(cycle.nodes().Name(node)).devices;
+    const auto misfit = std::ranges::find_if(
+        devices, [&](DeviceNumber it) { return own.matcher.Accepts(it) && !matcher.Accepts(it); });
+    if (misfit == devices.end()) continue;
+    misfits.push_back(node);
+    if (error.empty() && matcher.Judge(*misfit) == Verdict::kError)
+      error = fmt::format(" ({})", matcher.ErrorOn(*misfit));
+  }
+  feasible_nodes.RejectThese(
+      fmt::format("node(s) had devices of class {} that didn't match the selectors{}", own.name,
+                  error),
+      Cure::kNone, misfits);
+}
+
 // A slot holds a number of a class's devices, so any of them on its node must do. And two classes
 // that share devices there would each count them as their own.
 void FilterForASlot(const Cycle& cycle, FeasibleNodes& feasible_nodes) {
@@ -56,13 +86,7 @@ void FilterForASlot(const Cycle& cycle, FeasibleNodes& feasible_nodes) {
     if (const auto* selectors = api::Find(cycle.placement().device_selectors, own.name)) {
       const Result<Matcher> matcher = book.inventory().MatcherFor(own.name, *selectors);
       if (!matcher) return feasible_nodes.RejectAll(matcher.error().message, Cure::kNone);
-      feasible_nodes.RejectOneByOne(
-          fmt::format("node(s) had devices of class {} that didn't match the selectors", own.name),
-          Cure::kNone, [&](NodeIndex node) {
-            return std::ranges::any_of(local(node), [&](DeviceNumber it) {
-              return own.matcher.Accepts(it) && !matcher->Accepts(it);
-            });
-          });
+      RejectMisfits(cycle, own, *matcher, feasible_nodes);
     }
     if (cycle.amounts()[own.column] == 0) continue;
     for (const ClaimBook::Class& other : book.classes()) {
@@ -132,6 +156,8 @@ class DynamicResources : public Plugin {
   explicit DynamicResources(Args args) : patience_(args.binding_timeout) {}
 
   Status PreFilter(Cycle& cycle) const override {
+    if (const auto missing = cycle.pod().meta.uid.empty() ? FindMissingClass(cycle) : std::nullopt)
+      return Status::Reject(fmt::format("there is no DeviceClass {}", *missing));
     if (cycle.pod().spec.resource_claims.empty())
       return Status::SkipUnless(AsksForExtendedResources(cycle) ||
                                 !cycle.placement().device_selectors.empty());
@@ -230,10 +256,8 @@ PluginType DynamicResourcesType() {
   return {.name = devices::kPluginName,
           .doc =
               "Allocates the devices of a pod's ResourceClaims, and keeps it off those that are "
-              "held. It "
-              "rejects nodes that could have an extended resource only from a DeviceClass. Without "
-              "it, a "
-              "pod with resource claims stays pending and says why.",
+              "held. It rejects nodes that could have an extended resource only from a "
+              "DeviceClass. Without it, a pod with resource claims stays pending and says why.",
           .points = {Point::kPreEnqueue, Point::kPreFilter, Point::kFilter, Point::kPostFilter,
                      Point::kReserve, Point::kPreBind},
           .indivisible = true,
