@@ -27,6 +27,8 @@ void AddGoalsAgainstRivals(const Series& series, std::vector<Goal>& goals) {
     add("pods/s, to the limit", kRate, Contender::kLimit, Bound::kAtLeast, 0.75);
     add("CPU, to kube-scheduler", &Measurement::cpu_ms_per_pod, kStock, Bound::kAtMost, 1.0 / 8);
     add("memory, to kube-scheduler", &Measurement::peak_mib, kStock, Bound::kAtMost, 1.0 / 3);
+  } else if (workload.name == "devices") {
+    add("pods/s, to kube-scheduler", &Measurement::pods_per_second, kStock, Bound::kAtLeast, 3);
   } else if (workload.question == Workload::Question::kLatency) {
     add("p99, to kube-scheduler", &Measurement::p99_ms, kStock, Bound::kAtMost, 1);
   } else if (workload.question == Workload::Question::kBurst) {
