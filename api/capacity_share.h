@@ -31,6 +31,8 @@ struct CapacityShare {
     std::string reservation;  // In `ns`.
     StringMap node_selector;
     std::vector<std::string> tolerated_taints;
+    std::string priority_class;
+    bool allows_holds = false;
     ResourceList prices;
     StringMap labels;
     LimitRange limits;

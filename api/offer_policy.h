@@ -45,6 +45,7 @@ struct OfferPolicy {
     std::vector<OfferReference> approved;
     std::vector<OfferReference> refused;
     Duration unschedulable_timeout = std::chrono::minutes(5);  // Zero is for ever.
+    Duration drain_timeout = std::chrono::hours(1);
   };
 
   struct Status {

@@ -36,6 +36,14 @@ inline constexpr std::string_view kTwinLabel = "berth.dev/twin";
 inline constexpr std::string_view kOriginLabel = "berth.dev/origin";
 inline constexpr std::string_view kHomeNamespaceLabel = "berth.dev/home-namespace";
 
+// With "now", the annotation of an offer whose pods get no time to finish when it ends.
+inline constexpr std::string_view kDrainKey = "berth.dev/drain";
+
+// Where the one endpoint of all virtual nodes has the resource metrics of this one.
+inline std::string ResourceMetricsPathOf(const std::string& node) {
+  return "/nodes/" + node + "/metrics/resource";
+}
+
 // In the twins' namespace, the NetworkPolicy that lets nothing in.
 inline constexpr const char* kIsolationPolicy = "berth-isolation";
 

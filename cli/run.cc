@@ -94,7 +94,8 @@ Result<> Operate(const RunOptions& options) {
     shares.emplace(manager, loopback);
   }
   if (offers && !options.kubelet_address.empty()) {
-    Result<> serving = offers->ServeLogs(kube::HostPort::Parse(options.kubelet_address).value());
+    Result<> serving =
+        offers->kubelets().Listen(kube::HostPort::Parse(options.kubelet_address).value());
     if (!serving) return serving;
   }
   return manager.Run();

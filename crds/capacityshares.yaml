@@ -135,6 +135,14 @@ spec:
                   type: string
                   minLength: 1
                   maxLength: 317
+              priorityClassName:
+                description: The PriorityClass of the consumer's pods. The namespace's quota must allow it.
+                type: string
+                minLength: 1
+                maxLength: 253
+              allowHolds:
+                description: Tells the consumer that it may keep Reservations in the namespace, for which it needs the rights too. They end with the offer. It has no effect with reservation.
+                type: boolean
               prices:
                 description: The price of each resource, per hour of a core, a GiB or a device.
                 type: object

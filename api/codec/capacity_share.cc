@@ -41,6 +41,14 @@ void Describe(Fields& fields, api::CapacityShare::Spec& spec) {
       "toleratedTaints",
       "Keys of taints that the consumer's pods tolerate. Nodes with others don't count.",
       spec.tolerated_taints, {.max = 32, .unique_by = "", .each = &kLabelKey});
+  fields.Optional("priorityClassName",
+                  "The PriorityClass of the consumer's pods. The namespace's quota must allow it.",
+                  spec.priority_class, kObjectName);
+  fields.Optional(
+      "allowHolds",
+      "Tells the consumer that it may keep Reservations in the namespace, for which it needs the "
+      "rights too. They end with the offer. It has no effect with reservation.",
+      spec.allows_holds);
   fields.Optional("prices", "The price of each resource, per hour of a core, a GiB or a device.",
                   spec.prices, {.max = 64, .each = &kQuantity, .entry = CheckAmount});
   fields.Optional("labels", "Labels for the consumer's virtual node.", spec.labels,

@@ -80,6 +80,10 @@ void Describe(Fields& fields, OfferPolicy::Spec& spec) {
                   "room. A pod that has a controller is then failed, so that it is placed again. "
                   "5m if absent; 0s waits for ever.",
                   spec.unschedulable_timeout, kShortSpan);
+  fields.Optional("drainTimeout",
+                  "How long pods may run on once their offer has expired or was withdrawn, while "
+                  "the peer's API server answers. 1h if absent.",
+                  spec.drain_timeout, kShortSpan);
   fields.Optional(
       "approved",
       "The offers that may be accepted under Manual, or though no admin is behind their namespace.",

@@ -29,8 +29,7 @@ class OfferController {
   // Registers with `manager`, and must outlive its Run.
   OfferController(kube::Manager& manager, kube::Loopback loopback, journal::Sink& sink);
 
-  // Before the manager runs: where to answer `kubectl logs` for virtual nodes.
-  Result<> ServeLogs(const kube::HostPort& address) { return kubelets_.Listen(address); }
+  virtual_kubelet::Kubelets& kubelets() { return kubelets_; }
 
  private:
   using OfferPtr = std::shared_ptr<const api::Offer>;

@@ -86,6 +86,8 @@ VirtualNode Offered(VirtualNode node, const api::Offer& offer, const api::OfferP
                     const std::optional<PeerHealth>& health, Time now) {
   node.meta.name = api::VirtualNodeName(offer.spec.cluster_id);
   node.meta.annotations[std::string(kOfferUidKey)] = offer.meta.uid;
+  node.meta.annotations["metrics.k8s.io/resource-metrics-path"] =
+      api::ResourceMetricsPathOf(node.meta.name);
   SetOfferedLabels(node.meta, AllowedLabels(offer, policy));
   offer.spec.terms.WriteTo(node.meta);
   offer.spec.placement.WriteSelectorTo(node.meta);

@@ -93,6 +93,13 @@ std::optional<Whereabouts> Kubelet::Locate(const std::string& pod_key) const {
   return Whereabouts{api::VirtualNodeName(cluster_id_), TwinName(pod->meta), orders_.peer};
 }
 
+std::map<std::string, Kubelet::HomePtr> Kubelet::LivePods() const {
+  std::map<std::string, HomePtr> live = by_twin_name_;
+  std::erase_if(live,
+                [](const auto& it) { return !it.second->sent() || it.second->status.finished(); });
+  return live;
+}
+
 void Kubelet::Account(Time now) {
   copier_.DropOldReadings(now);
   const double hours = std::max(0.0, Seconds(now - std::exchange(accounted_, now))) / 3600;

@@ -55,6 +55,10 @@ class Kubelet {
   bool MayHaveTwins() const;
   std::optional<Whereabouts> Locate(const std::string& pod_key) const;
 
+  // The home pods that have been sent and have not ended, by the names of their twins.
+  std::map<std::string, std::shared_ptr<const HomePod>> LivePods() const;
+  const std::shared_ptr<kube::Client>& peer() const { return orders_.peer; }
+
   // Brings the metrics and the journal up to date, charging for the time since the last call.
   void Account(Time now);
 

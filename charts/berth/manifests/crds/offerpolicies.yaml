@@ -108,6 +108,11 @@ spec:
                 type: string
                 maxLength: 32
                 pattern: "^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$"
+              drainTimeout:
+                description: How long pods may run on once their offer has expired or was withdrawn, while the peer's API server answers. 1h if absent.
+                type: string
+                maxLength: 32
+                pattern: "^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$"
               approved:
                 description: The offers that may be accepted under Manual, or though no admin is behind their namespace.
                 type: array
