@@ -14,7 +14,7 @@ spec:
   - name: newly-allocated
     expression: object.?status.?allocation.hasValue() && !oldObject.?status.?allocation.hasValue()
   validations:
-  - expression: >-
+  - expression: |-
       !has(params.data) ||
       object.status.allocation.?devices.?results.orValue([]).all(it, it.?adminAccess.orValue(false) ||
         !((it.driver + '_' + it.pool.replace('/', '_') + '_' + it.device) in params.data)) ||

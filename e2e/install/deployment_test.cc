@@ -57,7 +57,7 @@ TEST_F(Deployed, TwoRestrictedReplicasServeTheWebhookThroughItsService) {
   EXPECT_THAT(Get("namespace/berth-system", "{.metadata.labels}"),
               HasSubstr(R"(enforce":"restricted")"));
   EXPECT_EQ(Get("validatingwebhookconfiguration/berth", "{..clientConfig.service.name}"),
-            "berth-webhook berth-webhook berth-webhook berth-webhook");
+            "berth-webhook berth-webhook berth-webhook berth-webhook berth-webhook");
   ExpectThePriorityLevelsOfKubeScheduler();
   // A rule that the CRD doesn't have.
   EXPECT_THAT(RefusalToApply(Offer("east", {.cpu_price = "-1"})),

@@ -60,6 +60,8 @@ rules:
 # Stop the operator, and remove its shields, its Lease and its keys.
 - {apiGroups: [apps], resources: [deployments], verbs: [delete]}
 - {apiGroups: [""], resources: [pods], verbs: [delete]}
+- {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [list, delete]}
+- {apiGroups: [""], resources: [configmaps], resourceNames: [berth-held-devices], verbs: [list, delete]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [berth], verbs: [list, delete]}
 - apiGroups: [""]
   resources: [secrets]
