@@ -54,6 +54,8 @@ struct CapacityShare {
   Status status;
   FieldErrors errors;  // Of a spec that got past the webhook.
 
+  bool TakesHolds() const { return spec.allows_holds && spec.reservation.empty(); }
+
   const Kind& offer_kind() const {
     return spec.offer_kind == OfferKind::kAdvertisement ? Advertisement::kKind
                                                         : ResourceOffer::kKind;

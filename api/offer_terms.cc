@@ -26,7 +26,26 @@ double PricedUnit(std::string_view resource) {
   return in_bytes ? 1 << 30 : 1;
 }
 
+constexpr std::string_view kPlatformKey = "berth.dev/platform";
+constexpr std::string_view kRefusedShapesKey = "berth.dev/refused-shapes";
+
 }  // namespace
+
+Platform Platform::Of(const StringMap& labels) {
+  return {std::string(Get(labels, kOsLabel)), std::string(Get(labels, kArchLabel))};
+}
+
+Platform Platform::Parse(std::string_view text) {
+  const std::vector<std::string_view> parts = Split(text, '/');
+  return parts.size() == 2 ? Platform{std::string(parts[0]), std::string(parts[1])} : Platform();
+}
+
+StringMap Platform::ToLabels() const {
+  StringMap labels;
+  if (!os.empty()) labels.emplace(kOsLabel, os);
+  if (!arch.empty()) labels.emplace(kArchLabel, arch);
+  return labels;
+}
 
 Result<ResourceList> ParseResourceList(std::string_view text) {
   ResourceList list;
@@ -55,15 +74,39 @@ Result<Rooms> ParseRooms(std::string_view text) {
   for (const std::string_view room : Split(text, ';')) {
     const Result<ResourceList> list = ParseResourceList(room);
     if (!list) return Fail(list.error());
-    if (!list->empty()) rooms.emplace_back(*list);
+    if (!list->empty()) rooms.push_back({Resources(*list)});
   }
   return rooms;
+}
+
+Result<Rooms> WithKinds(Rooms rooms, std::string_view kinds) {
+  if (kinds.empty()) return rooms;
+  const std::vector<std::string_view> entries = Split(kinds, ';');
+  if (entries.size() != rooms.size()) return Fail("must have an entry for each of {}", kRoomsKey);
+  for (size_t i = 0; i < rooms.size(); ++i) {
+    const std::vector<std::string_view> parts = Split(entries[i], '*');
+    RemoteRoom& room = rooms[i];
+    room.count = ParseInteger(parts[0]).value_or(0);
+    room.platform = Platform::Parse(parts.back());
+    if (parts.size() != 2 || room.count < 1 || room.platform.ToString() != parts[1] ||
+        CheckLabelValue(room.platform.os) || CheckLabelValue(room.platform.arch))
+      return Fail("{} must be COUNT*OS/ARCH, such as 3*linux/amd64", Quote(entries[i]));
+  }
+  return rooms;
+}
+
+std::string FormatKinds(const Rooms& rooms) {
+  std::vector<std::string> entries;
+  entries.reserve(rooms.size());
+  for (const RemoteRoom& it : rooms)
+    entries.push_back(fmt::format("{}*{}", it.count, it.platform.ToString()));
+  return Join(entries, ";");
 }
 
 std::string FormatRooms(const Rooms& rooms) {
   std::vector<std::string> entries;
   entries.reserve(rooms.size());
-  for (const Resources& room : rooms) entries.push_back(FormatResourceList(room.ToList()));
+  for (const RemoteRoom& it : rooms) entries.push_back(FormatResourceList(it.free.ToList()));
   return Join(entries, ";");
 }
 
@@ -88,14 +131,24 @@ OfferTerms OfferTerms::Of(const ObjectMeta& node) {
     *list = ParseResourceList(Get(node.annotations, key)).value_or(ResourceList());
   }
   if (const std::string* rooms = Find(node.annotations, kRoomsKey)) {
-    terms.rooms = ParseRooms(*rooms).value_or(Rooms());
+    terms.rooms =
+        WithKinds(ParseRooms(*rooms).value_or(Rooms()), Get(node.annotations, kRoomKindsKey))
+            .value_or(Rooms());
+  }
+  terms.security = PodSecurityNamed(Get(node.annotations, kSecurityKey));
+  terms.takes_holds = node.annotations.contains(kHoldsKey);
+  terms.platform = Platform::Parse(Get(node.annotations, kPlatformKey));
+  for (const std::string_view shape : Split(Get(node.annotations, kRefusedShapesKey), ',')) {
+    if (const std::optional<int64_t> number = ParseInteger(shape))
+      terms.refused_shapes.insert(static_cast<uint64_t>(*number));
   }
   return terms;
 }
 
 void OfferTerms::WriteTo(ObjectMeta& node) const {
   std::string all;
-  const auto write = [&](const std::string& key, bool present, const std::string& text) {
+  const auto write = [&](std::string_view name, bool present, const std::string& text) {
+    const std::string key(name);
     node.annotations.erase(key);
     if (!present) return;
     node.annotations[key] = text;
@@ -104,7 +157,16 @@ void OfferTerms::WriteTo(ObjectMeta& node) const {
   for (const auto& [key, list] : AnnotatedLists(*this)) {
     write(key, !list->empty(), FormatResourceList(*list));
   }
-  write(std::string(kRoomsKey), rooms.has_value(), FormatRooms(rooms.value_or(Rooms())));
+  write(kRoomsKey, rooms.has_value(), FormatRooms(rooms.value_or(Rooms())));
+  write(kRoomKindsKey, rooms && !rooms->empty(), FormatKinds(rooms.value_or(Rooms())));
+  write(kSecurityKey, security != PodSecurity::kPrivileged, std::string(NameOf(security)));
+  write(kHoldsKey, takes_holds, "true");
+  write(kPlatformKey, platform != Platform(), platform.ToString());
+  std::vector<std::string> shapes;
+  shapes.reserve(refused_shapes.size());
+  for (const uint64_t it : refused_shapes)
+    shapes.push_back(std::to_string(static_cast<int64_t>(it)));
+  write(kRefusedShapesKey, !shapes.empty(), Join(shapes, ","));
   node.labels[std::string(kTermsLabel)] = Digest(all);
 }
 
@@ -115,11 +177,6 @@ double OfferTerms::HourlyCost(const Resources& requests) const {
     cost += price.Approximate() * static_cast<double>(amount) / PricedUnit(name);
   }
   return cost;
-}
-
-bool OfferTerms::HasRoomFor(const Resources& requests) const {
-  return !rooms ||
-         std::ranges::any_of(*rooms, [&](const Resources& it) { return it.Contains(requests); });
 }
 
 StringMap TwinPlacement::SelectorOn(const ObjectMeta& node) {

@@ -4,8 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "api/gang.h"
-
 namespace berth::api {
 namespace {
 
@@ -34,7 +32,7 @@ std::optional<std::string> WhyItWouldDifferAbroad(const Pod& pod) {
   if (std::ranges::any_of(pod.spec.spread, &SpreadConstraint::required)) {
     return "it has a required topology spread constraint";
   }
-  if (GangName::Of(pod.meta)) return "it is in a gang";
+
   return std::nullopt;
 }
 
@@ -45,7 +43,7 @@ class OfferedNodes {
       : name_(virtual_node.name), labels_(std::move(offer_selector)) {
     for (const auto& [key, value] : virtual_node.labels) {
       // A virtual node has these two even if the peer's nodes are mixed.
-      if (key != "kubernetes.io/arch" && key != "kubernetes.io/os") labels_[key] = value;
+      if (key != kArchLabel && key != kOsLabel) labels_[key] = value;
     }
   }
 
@@ -71,6 +69,15 @@ class OfferedNodes {
   std::string name_;
   StringMap labels_;
 };
+
+bool SelectsBy(const Placement& placement, std::string_view key) {
+  const auto names_it = [&](const NodeSelectorTerm& term) {
+    return std::ranges::count(term.labels, key, &Requirement::key) != 0;
+  };
+  const std::optional<NodeSelector>& required = placement.node_affinity.required;
+  return placement.node_selector.contains(key) ||
+         (required && std::ranges::any_of(*required, names_it));
+}
 
 }  // namespace
 
@@ -106,6 +113,42 @@ std::optional<Placement> PlacementAtPeer(const Placement& home, const ObjectMeta
   if (terms.empty()) return std::nullopt;
   there.node_affinity.required = std::move(terms);
   return there;
+}
+
+bool ToleratesVirtualNodes(const Placement& placement) {
+  static const Taint kTaint{std::string(kVirtualNodeTaint), "true", TaintEffect::kNoExecute};
+  return placement.Tolerates(kTaint);
+}
+
+bool NamesAPlatform(const Placement& placement) {
+  return SelectsBy(placement, kArchLabel) || SelectsBy(placement, kOsLabel);
+}
+
+StringMap PlatformLeftOpenBy(const Placement& home, const Platform& offered) {
+  StringMap labels = offered.ToLabels();
+  for (const std::string_view key : {kArchLabel, kOsLabel}) {
+    if (SelectsBy(home, key)) labels.erase(std::string(key));
+  }
+  return labels;
+}
+
+bool AcceptsPlatform(const Placement& home, const ObjectMeta& virtual_node, const Platform& offered,
+                     const Platform& platform) {
+  const StringMap labels = platform.ToLabels();
+  for (const auto& [key, value] : PlatformLeftOpenBy(home, offered)) {
+    if (labels.contains(key) && labels.at(key) != value) return false;
+  }
+  if (!NamesAPlatform(home)) return true;
+  ObjectMeta remote{.name = virtual_node.name, .labels = virtual_node.labels};
+  for (const auto& [key, value] : labels) remote.labels[key] = value;
+  return home.Selects(remote);
+}
+
+bool AcceptsAnyPlatformOf(const Placement& home, const ObjectMeta& virtual_node) {
+  const OfferTerms terms = OfferTerms::Of(virtual_node);
+  return terms.rooms && std::ranges::any_of(*terms.rooms, [&](const RemoteRoom& it) {
+           return AcceptsPlatform(home, virtual_node, terms.platform, it.platform);
+         });
 }
 
 }  // namespace berth::api

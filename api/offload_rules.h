@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "api/offer_terms.h"
 #include "api/offloading.h"
 #include "api/pod.h"
 #include "api/workload.h"
@@ -48,6 +49,22 @@ std::vector<NetworkTie> NetworkTiesOf(const ObjectMeta& pod, auto&& services, au
 // nodes behind it.
 std::optional<Placement> PlacementAtPeer(const Placement& home, const ObjectMeta& virtual_node,
                                          const StringMap& offer_selector);
+
+bool ToleratesVirtualNodes(const Placement& placement);
+
+// Whether it selects by architecture or operating system.
+bool NamesAPlatform(const Placement& placement);
+
+// Whether the twin could go to the peer's nodes of that platform. In what the pod doesn't name, it
+// gets the offer's own.
+bool AcceptsPlatform(const Placement& home, const ObjectMeta& virtual_node, const Platform& offered,
+                     const Platform& platform);
+
+// Whether that is so of any room that the virtual node lists, whatever its own labels say.
+bool AcceptsAnyPlatformOf(const Placement& home, const ObjectMeta& virtual_node);
+
+// The labels of the offer's platform by which the pod doesn't select.
+StringMap PlatformLeftOpenBy(const Placement& home, const Platform& offered);
 
 inline constexpr std::string_view kNoPeerNodeMatches =
     "its node selector or affinity excludes the nodes on offer";

@@ -21,10 +21,12 @@ std::string Origin(std::string_view home_uid, std::string_view cluster_id) {
 }
 
 // FNV-1a.
-std::string Digest(std::string_view text) {
+uint64_t Checksum(std::string_view text) {
   uint64_t hash = 0xcbf29ce484222325;
   for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
+  return hash;
 }
+
+std::string Digest(std::string_view text) { return fmt::format("{:016x}", Checksum(text)); }
 
 }  // namespace berth::api

@@ -2,6 +2,7 @@
 
 // The names by which the parts of offloading know each other's work.
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -36,6 +37,12 @@ inline constexpr std::string_view kTwinLabel = "berth.dev/twin";
 inline constexpr std::string_view kOriginLabel = "berth.dev/origin";
 inline constexpr std::string_view kHomeNamespaceLabel = "berth.dev/home-namespace";
 
+// On a virtual node whose offer has ended while pods run: a taint, and an annotation with the time.
+inline constexpr std::string_view kOfferEndedKey = "berth.dev/offer-ended";
+
+// On a home pod. It is the same for those whose twins share a node.
+inline constexpr std::string_view kRemoteNodeKey = "berth.dev/remote-node";
+
 // With "now", the annotation of an offer whose pods get no time to finish when it ends.
 inline constexpr std::string_view kDrainKey = "berth.dev/drain";
 
@@ -58,7 +65,9 @@ bool NamespaceSendsPodsToBerth(const StringMap& labels);
 // The value of kOriginLabel. A cluster goes by the UID of its namespace kube-system.
 std::string Origin(std::string_view home_uid, std::string_view cluster_id);
 
-// Sixteen hexadecimal digits that are the same in every release. Not proof against forgery.
+// The same in every release, but not proof against forgery. Digest is its sixteen hexadecimal
+// digits.
+uint64_t Checksum(std::string_view text);
 std::string Digest(std::string_view text);
 
 }  // namespace berth::api

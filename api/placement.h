@@ -77,6 +77,8 @@ struct Placement {
   // match.
   NameMap<std::vector<std::string>> device_selectors;
 
+  bool may_offload = false;  // Of a slot: it may be held at a peer.
+
   bool Tolerates(const Taint& taint) const;
   bool IsRepelledBy(std::span<const Taint> taints) const;  // By NoSchedule or NoExecute.
   bool Selects(const ObjectMeta& node) const;              // By nodeSelector and required affinity.

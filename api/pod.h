@@ -13,6 +13,7 @@
 #include "api/node_features.h"
 #include "api/placement.h"
 #include "api/pod_affinity.h"
+#include "api/pod_security.h"
 #include "api/resources.h"
 #include "api/storage.h"
 
@@ -98,6 +99,8 @@ struct Pod {
     // What Kubernetes schedules it by and Berth can't, such as "spec.schedulingGroup". A literal.
     std::string_view unsupported;
     HomeTie home_tie = HomeTie::kNone;
+    PodSecurity security = PodSecurity::kRestricted;  // The strictest level that it meets.
+    uint64_t shape = 0;  // If it may leave: a checksum of what a peer's admission goes by.
 
     bool operator==(const Spec&) const = default;
   };

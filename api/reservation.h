@@ -181,6 +181,18 @@ struct Reservation {
     bool operator==(const Booking&) const = default;
   };
 
+  // What a peer has said to the slots on its virtual node. That node's kubelet writes it.
+  struct PeerAnswer {
+    std::string node;
+    std::string terms;    // api::DigestOfTerms of what it was asked.
+    int64_t granted = 0;  // Slots that it has booked, holds or has spent.
+    bool ready = false;
+    std::optional<Time> refused_at;  // For a while after, it is asked for no more than those.
+    std::string message;             // Why not more, or why it is not ready.
+
+    bool operator==(const PeerAnswer&) const = default;
+  };
+
   struct Status {
     int64_t observed_generation = 0;
     int64_t revision = 0;  // Raised to make a new version of a status that says the same.
@@ -199,6 +211,7 @@ struct Reservation {
     StringMap pod_labels;
     std::vector<Slot> slots;
     std::vector<SlotUsage> usage;  // One for each slot.
+    std::vector<PeerAnswer> peers;
     Conditions conditions;
 
     bool operator==(const Status&) const = default;

@@ -17,6 +17,7 @@ struct ShieldPod {
   static constexpr Kind kKind{"v1", "Pod", "pods"};
   static constexpr std::string_view kShieldLabel = "berth.dev/shield";
   static constexpr std::string_view kGroupLabel = "berth.dev/shield-group";
+  static constexpr std::string_view kReservationKey = "berth.dev/reservation";  // An annotation.
   static constexpr std::string_view kPriorityClass = "berth-shield";
   static constexpr std::string_view kCalendar =
       "calendar";  // As a reservation: all that is booked on its node.

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
+#include "api/offload_rules.h"
+#include "scheduler/framework/gang_sites.h"
+
 namespace berth::scheduler {
 namespace {
 
@@ -31,6 +34,20 @@ class OutsideDomains : public Plugin {
   std::set<std::string> domains_;
 };
 
+class OutsideSites : public Plugin {
+ public:
+  explicit OutsideSites(std::set<std::string> sites) : sites_(std::move(sites)) {}
+
+  void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
+    feasible_nodes.RejectOneByOne(
+        "node(s) were where the group did not fit", Cure::kNone,
+        [&](NodeIndex node) { return sites_.contains(SiteOf(cycle.nodes().Name(node))); });
+  }
+
+ private:
+  std::set<std::string> sites_;
+};
+
 std::vector<api::AffinityTerm> TermsWithin(const std::vector<QueuedPod*>& pods) {
   std::set<api::AffinityTerm> all;
   for (const QueuedPod* it : pods)
@@ -57,12 +74,18 @@ GroupSearch::GroupSearch(const Cluster& cluster, std::vector<QueuedPod*> pods,
   };
   may_try_the_smallest_ = std::ranges::none_of(group.quorums, needs_all) &&
                           !std::ranges::all_of(pods_, is_like_the_first);
+  may_leave_ =
+      cluster.nodes().Label(api::kTermsLabel).values.size() > 1 &&
+      std::ranges::any_of(pods_, [](const QueuedPod* it) {
+        return KeepsToItsGang(*it->pod) && api::ToleratesVirtualNodes(it->pod->spec.placement);
+      });
   Sort(/*largest_first=*/true);
 }
 
 // A pod's size is the sum of its shares of what the group's largest ask for. Priority comes before
 // that, since a higher pod would count on the room that a lower one is clearing.
 void GroupSearch::Sort(bool largest_first) {
+  is_largest_first_ = largest_first;
   Amounts most;
   for (const QueuedPod* it : pods_) most = Max(std::move(most), it->amounts);
   std::vector<std::tuple<bool, int64_t, double, Time, std::string_view, QueuedPod*>> keyed;
@@ -80,16 +103,57 @@ void GroupSearch::Sort(bool largest_first) {
 }
 
 const Profile& GroupSearch::ProfileOf(const QueuedPod& pod) const {
-  return !ruled_out_.empty() && MustShareTheDomain(*pod.pod) ? narrowed_.at(pod.profile.get())
-                                                             : *pod.profile;
+  if (!ruled_out_.empty() && MustShareTheDomain(*pod.pod)) return narrowed_.at(pod.profile.get());
+  return ruled_out_sites_.empty() ? *pod.profile : at_other_sites_.at(pod.profile.get());
 }
+
+bool GroupSearch::IsAtAPeer() const { return !Site().value_or("").empty(); }
 
 bool GroupSearch::Advance() {
   if (RuleOutTheDomain()) return true;
-  if (!std::exchange(may_try_the_smallest_, false)) return false;
+  const bool tries_the_smallest = may_try_the_smallest_ && is_largest_first_ && !IsAtAPeer();
+  if (!tries_the_smallest && !RuleOutTheSite()) return false;
   ruled_out_.clear();
-  Sort(/*largest_first=*/false);
+  Narrow();
+  Sort(/*largest_first=*/!tries_the_smallest);
   return true;
+}
+
+std::optional<std::string> GroupSearch::NodeOf(const QueuedPod& pod) const {
+  const std::string& uid = pod.pod->meta.uid;
+  if (const Resident* it = cluster_.ledger.FindPod(uid)) return cluster_.nodes().Name(it->node);
+  const Nomination* it = cluster_.nominations.Find(uid);
+  return it != nullptr && cluster_.nodes().Find(it->node) ? std::optional(it->node) : std::nullopt;
+}
+
+std::optional<std::string> GroupSearch::Site() const {
+  if (!may_leave_) return std::nullopt;
+  for (const QueuedPod* it : pods_) {
+    if (const auto node = KeepsToItsGang(*it->pod) ? NodeOf(*it) : std::nullopt)
+      return SiteOf(*node);
+  }
+  return std::nullopt;
+}
+
+bool GroupSearch::RuleOutTheSite() {
+  const std::optional<std::string> site = Site();
+  return site && ruled_out_sites_.insert(*site).second;
+}
+
+void GroupSearch::Narrow() {
+  at_other_sites_.clear();
+  narrowed_.clear();
+  for (const QueuedPod* it : pods_) {
+    const auto [profile, is_new] = at_other_sites_.try_emplace(it->profile.get(), *it->profile);
+    if (!is_new) continue;
+    if (!ruled_out_sites_.empty())
+      profile->second.At(Point::kFilter)
+          .push_back({"group", std::make_shared<OutsideSites>(ruled_out_sites_)});
+    if (ruled_out_.empty()) continue;
+    narrowed_.emplace(*profile)
+        .first->second.At(Point::kFilter)
+        .push_back({"group", std::make_shared<OutsideDomains>(terms_[0].topology_key, ruled_out_)});
+  }
 }
 
 bool GroupSearch::MustShareTheDomain(const api::Pod& pod) const {
@@ -106,20 +170,11 @@ bool GroupSearch::RuleOutTheDomain() {
   const std::string& key = terms_[0].topology_key;
   for (const QueuedPod* pod : pods_) {
     if (!MustShareTheDomain(*pod->pod)) continue;
-    std::optional<NodeIndex> node;
-    if (const Nomination* it = cluster_.nominations.Find(pod->pod->meta.uid))
-      node = cluster_.nodes().Find(it->node);
-    if (const Resident* it = cluster_.ledger.FindPod(pod->pod->meta.uid)) node = it->node;
-    if (!node) continue;
-    if (!ruled_out_.emplace(api::Get(cluster_.nodes().At(*node)->meta.labels, key)).second)
-      return false;
-
-    narrowed_.clear();
-    const Profile::Entry filter{"group", std::make_shared<OutsideDomains>(key, ruled_out_)};
-    for (const QueuedPod* it : pods_) {
-      const auto [narrowed, is_new] = narrowed_.try_emplace(it->profile.get(), *it->profile);
-      if (is_new) narrowed->second.At(Point::kFilter).push_back(filter);
-    }
+    const std::optional<std::string> name = NodeOf(*pod);
+    if (!name) continue;
+    const api::Node& node = *cluster_.nodes().At(*cluster_.nodes().Find(*name));
+    if (!ruled_out_.emplace(api::Get(node.meta.labels, key)).second) return false;
+    Narrow();
     return true;
   }
   return false;

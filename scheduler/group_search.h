@@ -14,7 +14,8 @@ namespace berth::scheduler {
 //
 // The largest pods go first. If the pods must share a topology domain, the first to be placed
 // decides which, so each failure rules out the domain that it was in. Last, if not all pods are
-// needed, the smallest go first.
+// needed, the smallest go first. A gang that may be offloaded is then tried in the same ways
+// without the site that it was at.
 class GroupSearch {
  public:
   GroupSearch(const Cluster& cluster, std::vector<QueuedPod*> pods, const PodGroup& group);
@@ -22,20 +23,31 @@ class GroupSearch {
   const std::vector<QueuedPod*>& order() const { return pods_; }
   const Profile& ProfileOf(const QueuedPod& pod) const;
 
+  // There all of the pods must fit, and not only a quorum.
+  bool IsAtAPeer() const;
+
   // To be called while the pods of a try that failed are still assumed. False if no way is left.
   bool Advance();
 
  private:
   bool MustShareTheDomain(const api::Pod& pod) const;
+  std::optional<std::string> NodeOf(const QueuedPod& pod) const;
+  std::optional<std::string> Site() const;
   bool RuleOutTheDomain();
+  bool RuleOutTheSite();
+  void Narrow();
   void Sort(bool largest_first);
 
   const Cluster& cluster_;
   std::vector<QueuedPod*> pods_;
   std::vector<api::AffinityTerm> terms_;  // By which they seek each other, all with one key.
   std::set<std::string> ruled_out_;
-  std::map<const Profile*, Profile> narrowed_;
+  std::set<std::string> ruled_out_sites_;
+  std::map<const Profile*, Profile> at_other_sites_;
+  std::map<const Profile*, Profile> narrowed_;  // To other domains too.
   bool may_try_the_smallest_ = false;
+  bool is_largest_first_ = true;
+  bool may_leave_ = false;
 };
 
 }  // namespace berth::scheduler

@@ -179,16 +179,22 @@ bool Placer::SearchFor(const std::vector<QueuedPod*>& pods, const PodGroup& grou
       Ask(trials, pods, now);
       return true;
     }
-    if (missed == nullptr) {
+    const auto misfit = std::ranges::find_if_not(trials, &Trial::HasNodeInSight);
+    if (missed == nullptr && (misfit == trials.end() || !search.IsAtAPeer())) {
       for (Trial& trial : trials) Commit(trial, now);
       binder_.Recheck();
       return true;
     }
 
-    why.is_transient |= trials.back().refusal->is_transient;
+    const Refusal& refusal = *(missed != nullptr ? trials.back() : *misfit).refusal;
+    why.is_transient |= refusal.is_transient;
     if (why.rejections.empty()) {
-      why.rejections = fmt::format("{} needs {} pods placed together, and one more doesn't fit: {}",
-                                   missed->of, missed->needs, trials.back().refusal->Message());
+      why.rejections =
+          missed != nullptr
+              ? fmt::format("{} needs {} pods placed together, and one more doesn't fit: {}",
+                            missed->of, missed->needs, refusal.Message())
+              : fmt::format("{} leaves whole or not at all, and one pod doesn't fit: {}",
+                            group.quorums.back().of, refusal.Message());
     }
     cycles += std::ssize(trials);
     goes_on = search.Advance();

@@ -12,10 +12,14 @@ using api::Offer;
 
 constexpr Rules kAmounts{.each = &kQuantity, .entry = CheckAmount};
 
-std::optional<api::Rooms> DecodeRooms(Value property) {
+std::optional<api::Rooms> DecodeRooms(Value property, Value kinds) {
   if (!property) return std::nullopt;
-  const Result<api::Rooms> rooms = api::ParseRooms(property.View());
-  if (!rooms) property.Invalid(rooms.error().message);
+  Result<api::Rooms> rooms = api::ParseRooms(property.View());
+  if (!rooms) {
+    property.Invalid(rooms.error().message);
+  } else if (rooms = api::WithKinds(std::move(*rooms), kinds.View()); !rooms) {
+    kinds.Invalid(rooms.error().message);
+  }
   return rooms.value_or(api::Rooms());
 }
 
@@ -39,13 +43,30 @@ api::TwinPlacement DecodeTwinPlacement(Value properties) {
       placement.tolerated_taints.emplace_back(key);
     }
   }
+  if (const Value name = properties[api::TwinPlacement::kPriorityKey]) {
+    name.Name(api::CheckDnsSubdomain);
+    placement.priority_class = name.String();
+  }
+  if (const Value ns = properties[api::TwinPlacement::kNamespaceKey]) {
+    const std::vector<std::string_view> parts = Split(ns.View(), '/');
+    if (parts.size() != 2) ns.Invalid("must be NAME/UID");
+    placement.ns = parts.front();
+    placement.ns_uid = parts.back();
+  }
   return placement;
 }
 
 api::StringMap PropertiesOf(const Offer::Spec& spec) {
   api::StringMap properties;
   if (spec.terms.rooms) properties.emplace(api::kRoomsKey, api::FormatRooms(*spec.terms.rooms));
-  const auto& [node_selector, taints, reserved] = spec.placement;
+  if (spec.terms.rooms && !spec.terms.rooms->empty())
+    properties.emplace(api::kRoomKindsKey, api::FormatKinds(*spec.terms.rooms));
+  if (spec.terms.security != api::PodSecurity::kPrivileged)
+    properties.emplace(api::OfferTerms::kSecurityKey, api::NameOf(spec.terms.security));
+  if (spec.terms.takes_holds) properties.emplace(api::OfferTerms::kHoldsKey, "true");
+  const auto& [node_selector, taints, reserved, priority_class, ns, ns_uid] = spec.placement;
+  if (!priority_class.empty()) properties.emplace(api::TwinPlacement::kPriorityKey, priority_class);
+  if (!ns.empty()) properties.emplace(api::TwinPlacement::kNamespaceKey, ns + "/" + ns_uid);
   std::vector<std::string> labels;
   for (const auto& [key, value] : node_selector) labels.push_back(key + "=" + value);
   if (!labels.empty()) properties.emplace(api::TwinPlacement::kSelectorKey, Join(labels, ","));
@@ -117,8 +138,12 @@ void DescribeOfferSpec(Fields& fields, Offer::Spec& spec) {
   fields.Optional("properties",
                   "Free-form facts about the offer. Berth reads those under berth.dev.",
                   PropertiesOf(spec));
-  spec.terms.rooms = DecodeRooms(fields["properties"][api::kRoomsKey]);
-  spec.placement = DecodeTwinPlacement(fields["properties"]);
+  const Value properties = fields["properties"];
+  spec.terms.rooms = DecodeRooms(properties[api::kRoomsKey], properties[api::kRoomKindsKey]);
+  spec.terms.security = api::PodSecurityNamed(properties[api::OfferTerms::kSecurityKey].View());
+  spec.terms.takes_holds = properties[api::OfferTerms::kHoldsKey].View() == "true";
+  spec.terms.platform = api::Platform::Of(spec.labels);
+  spec.placement = DecodeTwinPlacement(properties);
 
   // Liqo also prices images, by names that no resource could have.
   for (const auto& [name, price] : fields["prices"].Fields()) {

@@ -75,6 +75,19 @@ api::HomeTie DecodeHomeTie(Value spec) {
   return gets_token ? api::HomeTie::kNamedAccount : api::HomeTie::kNone;
 }
 
+uint64_t DecodeShape(Value spec) {
+  std::string shape;
+  const auto add = [&](Value object, std::initializer_list<const char*> fields) {
+    for (const char* field : fields) shape += object[field] ? object[field].Json() : "-";
+  };
+  add(spec, {"hostUsers", "resources", "runtimeClassName", "securityContext"});
+  for (const char* list : {"initContainers", "containers"}) {
+    for (const Value it : spec[list].Items())
+      add(it, {"image", "ports", "resources", "securityContext"});
+  }
+  return api::Checksum(shape);
+}
+
 std::optional<std::string> WhyPodStaysHome(Value pod) {
   if (std::optional<FirmTie> tie = FirmTieOf(pod["spec"])) return std::move(tie->why);
   return api::WhyPodStaysHome(Decode<api::Pod>(pod));

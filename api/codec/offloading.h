@@ -10,6 +10,9 @@ namespace berth::codec {
 
 api::HomeTie DecodeHomeTie(Value spec);
 
+// It is the same for the pods of one template.
+uint64_t DecodeShape(Value spec);
+
 // As api::WhyPodStaysHome, but it names the field: "its volume data is of type hostPath".
 std::optional<std::string> WhyPodStaysHome(Value pod);
 

@@ -8,7 +8,9 @@
 #include "api/codec/offloading.h"
 #include "api/codec/placement.h"
 #include "api/codec/pod_affinity.h"
+#include "api/codec/pod_security.h"
 #include "api/codec/storage.h"
+#include "api/offload_rules.h"
 #include "api/pod_requests.h"
 
 namespace berth::codec {
@@ -215,7 +217,9 @@ api::Pod Decode(Value object) {
       .node_features = NodeFeaturesNeededBy(spec),
       .unsupported = UnsupportedPartOf(spec),
       .home_tie = DecodeHomeTie(spec),
+      .security = DecodePodSecurity(spec),
   };
+  if (api::ToleratesVirtualNodes(pod.spec.placement)) pod.spec.shape = DecodeShape(spec);
   DecodeRequests(spec, status, pod.spec);
   pod.spec.limits = DecodeLimits(spec);
   pod.spec.quota_traits = DecodeQuotaTraits(spec, pod);

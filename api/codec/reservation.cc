@@ -127,6 +127,13 @@ void DescribeWhere(Fields& fields, auto& spec) {
   fields.Optional("nodeAffinity", "The same as a pod's affinity.nodeAffinity.", it.node_affinity);
   fields.Optional("tolerations", "Taints that do not keep a slot off a node.", it.tolerations,
                   {.written = true});
+  static constexpr std::string_view kOffload[] = {"Never", "Allow"};
+  std::string offload(it.may_offload ? kOffload[1] : "");
+  fields.Optional("offload",
+                  "Never, the default, or Allow: if the namespace opts in to offloading, slots "
+                  "that fit nowhere here are held at the cheapest peer that takes them.",
+                  offload, {.choices = kOffload});
+  it.may_offload = offload == kOffload[1];
   fields.Rule("!(has(self.spreadBy) && has(self.packBy))", "set spreadBy or packBy, not both");
   if (fields["spreadBy"] && fields["packBy"])
     fields["packBy"].Invalid("must not be set beside spreadBy");
@@ -279,6 +286,8 @@ void DescribeGroup(Fields& fields, Reservation::Spec& spec) {
               "a member of a group takes no adopt or replaces", ".group");
   if (spec.group && (spec.adopt || fields["replaces"]))
     fields["group"].Reject("Forbidden: a member of a group takes no adopt or replaces");
+  if (spec.group && spec.placement.may_offload)
+    fields["placement"]["offload"].Reject("Forbidden: a peer can't hold a part of a group");
   if (spec.group && fields["minCount"] && spec.min_count < spec.count)
     fields["minCount"].Warn("has no effect in a group: all slots are held, or none");
 }
@@ -450,6 +459,8 @@ void DescribeWhatIsHeld(Fields& fields, Reservation::Spec& spec) {
         "has no effect with like: slots tolerate what the pod does");
   }
   DescribeWho(fields, spec);
+  if (spec.adopt && spec.placement.may_offload)
+    fields["placement"]["offload"].Reject("Forbidden: a Pool that adopts has its slots at home");
   DescribePlaceInTheCalendar(fields, spec);
 }
 

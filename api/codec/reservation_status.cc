@@ -38,9 +38,22 @@ void DescribeSlot(Fields& fields, Reservation::Status& status, Reservation::Slot
   if (!fields["resources"]) slot.size = status.size;
 }
 
+void DescribePeerAnswer(Fields& fields, Reservation::PeerAnswer& answer) {
+  fields.Required("node", "The peer's virtual node.", answer.node);
+  fields.Required("terms", "A digest of the size and the window that it was asked for.",
+                  answer.terms);
+  fields.Optional("granted", "The slots that it has booked, holds or has spent.", answer.granted,
+                  {.written = true});
+  fields.Optional("ready", "Whether its own Reservation is Ready.", answer.ready);
+  fields.Optional("refusedAt", "When it refused more. It is asked again a minute later.",
+                  answer.refused_at);
+  fields.Optional("message", "Why it grants no more, or is not ready.", answer.message);
+}
+
 }  // namespace
 
 void Describe(Fields& fields, Reservation::Status& status) {
+  const auto peer = [&](Reservation::PeerAnswer& it) { DescribePeerAnswer(fields, it); };
   const auto slot = [&](Reservation::Slot& it) { DescribeSlot(fields, status, it); };
   DescribeObservedGeneration(fields, status.observed_generation);
   fields.Optional("revision",
@@ -80,6 +93,8 @@ void Describe(Fields& fields, Reservation::Status& status) {
                   status.pod_labels);
   fields.Optional("slots", "The slots that have a node.", Each{status.slots, slot},
                   {.unique_by = "id", .written = true});
+  fields.Optional("peers", "With placement.offload, what each peer has answered.",
+                  Each{status.peers, peer}, {.unique_by = "node"});
   DescribeConditions(
       fields,
       "Ready is True while every slot is held and shielded, and otherwise says why not. Booked is "

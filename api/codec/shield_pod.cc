@@ -13,7 +13,6 @@ namespace {
 using api::ShieldPod;
 
 constexpr std::array<std::string_view, 3> kRoleNames = {"shield", "marker", "pending"};
-constexpr std::string_view kReservationKey = "berth.dev/reservation";
 constexpr std::string_view kSlotKey = "berth.dev/slot";
 constexpr std::string_view kNodeKey = "berth.dev/node";
 constexpr std::string_view kForPodKey = "berth.dev/pod";
@@ -46,7 +45,7 @@ nlohmann::json EncodeShieldPodMeta(const ShieldPod& shield_pod, const api::OwnDe
         {kNodeKey, shield_pod.node},
         {"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"},
         {api::kDoNotDisruptKey, "true"}}}};
-  for (const auto& [key, value] : {std::pair(kReservationKey, shield_pod.reservation),
+  for (const auto& [key, value] : {std::pair(ShieldPod::kReservationKey, shield_pod.reservation),
                                    {kForPodKey, shield_pod.pod},
                                    {kDomainKey, shield_pod.domain}}) {
     if (!value.empty()) meta["annotations"][key] = value;
@@ -145,7 +144,7 @@ ShieldPod Decode(Value object) {
       .meta = DecodeMeta(object["metadata"]),
       .role =
           object["metadata"]["labels"][ShieldPod::kShieldLabel].OneOf<ShieldPod::Role>(kRoleNames)};
-  shield_pod.reservation = api::Get(shield_pod.meta.annotations, kReservationKey);
+  shield_pod.reservation = api::Get(shield_pod.meta.annotations, ShieldPod::kReservationKey);
   shield_pod.slot = ParseInteger(api::Get(shield_pod.meta.annotations, kSlotKey)).value_or(0);
   shield_pod.node = api::Get(shield_pod.meta.annotations, kNodeKey);
   shield_pod.pod = api::Get(shield_pod.meta.annotations, kForPodKey);

@@ -97,6 +97,10 @@ std::optional<Acceptance> Disqualify(const Offer& offer, const OfferPolicy& poli
 
 }  // namespace
 
+bool IsRevoked(const Offer& offer, const OfferPolicy& policy) {
+  return policy.errors.empty() && CheckAgainstRules(offer, policy.spec);
+}
+
 Acceptances Judge(std::vector<const Offer*> offers, const OfferPolicy& policy,
                   const Acceptances& previous, Time now,
                   const std::set<std::string>& trusted_namespaces) {

@@ -23,6 +23,9 @@ struct Acceptance {
 // By the offer's UID.
 using Acceptances = std::map<std::string, Acceptance>;
 
+// Whether the policy rules the offer out, be that over or not.
+bool IsRevoked(const api::Offer& offer, const api::OfferPolicy& policy);
+
 // Accepts or refuses every offer. Those that `previous` accepted are incumbents, and keep their
 // place for as long as they break no rule. Free places go to the cheapest offers, then the oldest.
 // A new ResourceOffer outside `trusted_namespaces` needs an approval, whatever the policy.

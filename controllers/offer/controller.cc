@@ -4,6 +4,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "api/offloading.h"
+#include "api/time.h"
 #include "controllers/offer/journal_entries.h"
 #include "controllers/offer/status.h"
 
@@ -28,6 +30,8 @@ OfferController::OfferController(kube::Manager& manager, kube::Loopback loopback
       policies_(manager.Shared<api::OfferPolicy>()),
       nodes_(manager.Shared<api::Node>()),
       namespaces_(manager.Shared<api::Namespace>()),
+      reservations_(manager.Shared<api::Reservation>()),
+      budgets_(manager.Shared<api::PodDisruptionBudget>()),
       trusted_namespaces_{manager.options().ns},
       offer_writer_(manager),
       peers_(manager, loopback, [this](const std::string& id) { clusters_.Enqueue(id); }),
@@ -66,7 +70,21 @@ void OfferController::FindIncumbents() {
   }
 }
 
+void OfferController::TellKubelets(const auto& tell) {
+  for (const auto& [cluster_id, writer] : node_writers_) {
+    if (virtual_kubelet::Kubelet* kubelet = kubelets_.Find(cluster_id)) tell(*kubelet);
+  }
+}
+
 void OfferController::Subscribe() {
+  reservations_.OnChange([this](const auto& old, const auto& now) {
+    if ((now ? now : old)->spec.placement.may_offload || (old && old->spec.placement.may_offload) ||
+        (old && !old->status.peers.empty()))
+      TellKubelets([&](virtual_kubelet::Kubelet& it) { it.OnReservationChange(old, now); });
+  });
+  budgets_.OnChange([this](const auto& /*old*/, const auto& /*now*/) {
+    TellKubelets([](virtual_kubelet::Kubelet& it) { it.OnBudgetChange(); });
+  });
   const auto on_offer = [this](const OfferPtr& old, const OfferPtr& now) {
     OnOfferChange(old, now);
   };
@@ -227,7 +245,9 @@ kube::Task<Result<>> OfferController::ReconcileNode(NodeWriter* writer, std::str
     const PolicyPtr policy = Policy();
     const std::optional<PeerHealth> health = peers_.Follow(*accepted, *policy);
     const std::optional<VirtualNode> start = node ? node : StartOfNewNode(*accepted);
-    VirtualNode wanted = Offered(start.value_or(VirtualNode()), *accepted, *policy, health, Now());
+    api::Offer offer = *accepted;
+    offer.spec.terms.refused_shapes = kubelets_.Start(cluster_id).RefusedShapes();
+    VirtualNode wanted = Offered(start.value_or(VirtualNode()), offer, *policy, health, Now());
     Direct(cluster_id, accepted.get(), wanted.meta, /*accepting=*/true);
     sweep_deadlines_.erase(cluster_id);
     if (!start) co_return Result<>();
@@ -248,6 +268,35 @@ std::optional<VirtualNode> OfferController::StartOfNewNode(const api::Offer& off
   return VirtualNode();
 }
 
+// Until when the node's pods may run on, if they may. An admin's refusal gives them no time.
+std::optional<Time> OfferController::TimeToFinish(const VirtualNode& node,
+                                                  const api::Offer& offer) {
+  const std::string& reason = acceptances_[offer.meta.uid].reason;
+  const std::optional<PeerHealth> health = peers_.HealthOf(offer.spec.cluster_id);
+  const Time until = node.OfferEnded().value_or(Now()) + Policy()->spec.drain_timeout;
+  const bool is_gentle = (reason == "Expired" || reason == "Withdrawn") &&
+                         !IsRevoked(offer, *Policy()) &&
+                         api::Get(offer.meta.annotations, api::kDrainKey) != "now";
+  if (!is_gentle || node.DrainStarted() || (health && !health->ready) || until <= Now())
+    return std::nullopt;
+  return until;
+}
+
+kube::Task<Result<>> OfferController::WindDown(NodeWriter* writer, std::string cluster_id,
+                                               Time until) {
+  const VirtualNode node = *writer->node();
+  clusters_.EnqueueAt(cluster_id, std::min(until, Now() + kHeartbeatInterval));
+  const Result<> written = co_await WriteNode(writer, WindingDown(node, Now()));
+  if (written && !node.OfferEnded()) {
+    manager_.events().Record(
+        VirtualNode::kKind, node.meta,
+        {kube::Event::Type::kWarning, "OfferEnded", "Draining",
+         "Its offer has ended, so it takes no new pods. Those that run may finish until " +
+             api::FormatTime(until)});
+  }
+  co_return written;
+}
+
 kube::Task<Result<>> OfferController::TearDown(NodeWriter* writer, std::string cluster_id) {
   const VirtualNode node = *writer->node();
   OfferPtr owner;
@@ -255,8 +304,11 @@ kube::Task<Result<>> OfferController::TearDown(NodeWriter* writer, std::string c
     if (offer->meta.uid == node.offer_uid()) owner = offer;
   }
   if (owner) peers_.Follow(*owner, *Policy());
-  const bool twins_remain =
-      Direct(cluster_id, owner.get(), node.meta, /*accepting=*/false).MayHaveTwins();
+  const virtual_kubelet::Kubelet& kubelet =
+      Direct(cluster_id, owner.get(), node.meta, /*accepting=*/false);
+  const std::optional<Time> until = owner ? TimeToFinish(node, *owner) : std::nullopt;
+  if (until && kubelet.MayHaveLivePods()) co_return co_await WindDown(writer, cluster_id, *until);
+  const bool twins_remain = kubelet.MayHaveTwins();
 
   Result<> outcome = co_await WriteNode(writer, Draining(node, Now()));
   if (outcome) outcome = co_await writer->RemoveWhatIsDue(twins_remain);
@@ -288,8 +340,10 @@ virtual_kubelet::Kubelet& OfferController::Direct(const std::string& cluster_id,
                                  .peer = link.client,
                                  .accepting = accepting,
                                  .node = node,
-                                 .patience = Policy()->spec.unschedulable_timeout};
+                                 .patience = Policy()->spec.unschedulable_timeout,
+                                 .on_news = [this, cluster_id] { clusters_.Enqueue(cluster_id); }};
   if (offer != nullptr) {
+    orders.offer_ends = offer->spec.expires_at;
     orders.terms = offer->spec.terms;
     orders.placement = offer->spec.placement;
   }

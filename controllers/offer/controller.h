@@ -39,6 +39,7 @@ class OfferController {
   void FindIncumbents();
   void Subscribe();
   void OnOfferChange(const OfferPtr& old, const OfferPtr& now);
+  void TellKubelets(const auto& tell);
   void JudgeAllAgain();
   void RefreshAcceptances();
   kube::Task<bool> PolicyIsKnown();
@@ -49,6 +50,8 @@ class OfferController {
   kube::Task<Result<kube::Requeue>> ReconcileCluster(std::string cluster_id);
   kube::Task<Result<>> ReconcileNode(NodeWriter* writer, std::string cluster_id, OfferPtr accepted);
   std::optional<VirtualNode> StartOfNewNode(const api::Offer& offer);
+  std::optional<Time> TimeToFinish(const VirtualNode& node, const api::Offer& offer);
+  kube::Task<Result<>> WindDown(NodeWriter* writer, std::string cluster_id, Time until);
   kube::Task<Result<>> TearDown(NodeWriter* writer, std::string cluster_id);
   kube::Task<Result<>> WriteNode(NodeWriter* writer, VirtualNode wanted);
   virtual_kubelet::Kubelet& Direct(const std::string& cluster_id, const api::Offer* offer,
@@ -62,6 +65,8 @@ class OfferController {
   kube::Informer<api::OfferPolicy>& policies_;
   kube::Informer<api::Node>& nodes_;
   kube::Informer<api::Namespace>& namespaces_;
+  kube::Informer<api::Reservation>& reservations_;
+  kube::Informer<api::PodDisruptionBudget>& budgets_;
 
   std::set<std::string> trusted_namespaces_;
   std::multimap<std::string, OfferPtr> offers_by_cluster_;

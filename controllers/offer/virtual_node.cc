@@ -75,11 +75,21 @@ void SetNodeConditions(api::Conditions& conditions, std::optional<PeerHealth> he
   }
 }
 
+std::optional<Time> TimeIn(const api::StringMap& annotations, std::string_view key) {
+  const Result<Time> time = api::ParseTime(api::Get(annotations, key));
+  return time ? std::optional(*time) : std::nullopt;
+}
+
+bool SaysTheOfferEnded(const VirtualNode::Taint& taint) { return taint.key == api::kOfferEndedKey; }
+
 }  // namespace
 
 std::optional<Time> VirtualNode::DrainStarted() const {
-  const Result<Time> started = api::ParseTime(api::Get(meta.annotations, kDrainStartedKey));
-  return started ? std::optional(*started) : std::nullopt;
+  return TimeIn(meta.annotations, kDrainStartedKey);
+}
+
+std::optional<Time> VirtualNode::OfferEnded() const {
+  return TimeIn(meta.annotations, api::kOfferEndedKey);
 }
 
 VirtualNode Offered(VirtualNode node, const api::Offer& offer, const api::OfferPolicy& policy,
@@ -92,9 +102,19 @@ VirtualNode Offered(VirtualNode node, const api::Offer& offer, const api::OfferP
   offer.spec.terms.WriteTo(node.meta);
   offer.spec.placement.WriteSelectorTo(node.meta);
   AddVirtualNodeTaint(node.spec.taints);
+  node.meta.annotations.erase(std::string(api::kOfferEndedKey));
+  std::erase_if(node.spec.taints, SaysTheOfferEnded);
   node.status.capacity = node.status.allocatable = CapacityOf(offer);
   node.status.images = ImagesOf(offer);
   SetNodeConditions(node.status.conditions, health, now);
+  return node;
+}
+
+VirtualNode WindingDown(VirtualNode node, Time now) {
+  if (!node.OfferEnded())
+    node.meta.annotations[std::string(api::kOfferEndedKey)] = api::FormatTime(now);
+  if (std::ranges::none_of(node.spec.taints, SaysTheOfferEnded))
+    node.spec.taints.push_back({std::string(api::kOfferEndedKey), "true", "NoSchedule"});
   return node;
 }
 

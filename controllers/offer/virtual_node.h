@@ -60,6 +60,7 @@ struct VirtualNode {
   // Empty if Berth did not create this Node.
   std::string_view offer_uid() const { return api::Get(meta.annotations, kOfferUidKey); }
   std::optional<Time> DrainStarted() const;
+  std::optional<Time> OfferEnded() const;
 };
 
 struct PeerHealth {
@@ -75,6 +76,9 @@ struct PeerHealth {
 // stays as it is.
 VirtualNode Offered(VirtualNode node, const api::Offer& offer, const api::OfferPolicy& policy,
                     const std::optional<PeerHealth>& health, Time now);
+
+// `node`, closed to new pods while those that run may finish. Offered opens it again.
+VirtualNode WindingDown(VirtualNode node, Time now);
 
 // `node`, cordoned and marked as draining. There is no way back, so Berth never lifts a cordon.
 VirtualNode Draining(VirtualNode node, Time now);

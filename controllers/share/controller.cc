@@ -5,8 +5,10 @@
 
 #include <spdlog/spdlog.h>
 
+#include "api/offloading.h"
 #include "base/text.h"
 #include "controllers/share/isolation.h"
+#include "controllers/share/peer_hold_ends.h"
 #include "kube/client/api.h"
 
 namespace berth::share {
@@ -37,11 +39,15 @@ ShareController::ShareController(kube::Manager& manager, kube::Loopback loopback
       shares_(manager.Shared<api::CapacityShare>()),
       reservations_(manager.Shared<api::Reservation>()),
       network_policies_(manager.Shared<api::NetworkPolicy>()),
+      namespaces_(manager.Shared<api::Namespace>()),
+      quotas_(manager.Shared<api::ResourceQuota>()),
       nodes_(manager.client()),
       pods_(manager.client(),
             {.fields = "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"}),
       work_(manager.loop(), manager.metrics(), "share", kSharesAtOnce,
             [this](std::string name) { return Reconcile(std::move(name)); }),
+      peer_holds_(manager.loop(), manager.metrics(), "peer_hold", kSharesAtOnce,
+                  [this](std::string key) { return EndIfOver(std::move(key)); }),
       tasks_(manager.loop()) {
   manager.WhileLeading(Lead());
 }
@@ -49,13 +55,21 @@ ShareController::ShareController(kube::Manager& manager, kube::Loopback loopback
 kube::Task<> ShareController::Lead() {
   const auto review = [this](const auto& /*old*/, const auto& /*now*/) { ReviewAllSoon(); };
   nodes_.OnChange(review);
-  reservations_.OnChange(review);
+  namespaces_.OnChange(review);
+  reservations_.OnChange([this](const auto& /*old*/, const auto& now) {
+    if (now && now->meta.labels.contains(api::kOriginLabel)) peer_holds_.Enqueue(now->meta.Key());
+    ReviewAllSoon();
+  });
+  quotas_.OnChange([this](const auto& old, const auto& now) {
+    if (!old || !now || !old->HasSpecOf(*now)) ReviewAllSoon();
+  });
   network_policies_.OnChange(review);
   pods_.OnChange([this](const auto& old, const auto& now) {
     if (!old || !now || old->spec.requests != now->spec.requests) ReviewAllSoon();
   });
   shares_.OnChange([this](const SharePtr& old, const SharePtr& now) { OnShareChange(old, now); });
   tasks_.Spawn(work_.Run());
+  tasks_.Spawn(peer_holds_.Run());
   co_await tasks_.Join();
 }
 
@@ -65,6 +79,14 @@ void ShareController::OnShareChange(const SharePtr& old, const SharePtr& now) {
     tasks_.Spawn(pods_.Run());
   }
   if (!now) publishers_.erase(old->meta.uid);
+  const auto terms_of_holds = [](const SharePtr& it) {
+    return std::tuple(it->meta.generation, it->status.verdict);
+  };
+  if (old && (!now || terms_of_holds(old) != terms_of_holds(now))) {
+    for (const auto& [key, reservation] : reservations_.objects()) {
+      if (reservation->meta.ns == old->spec.ns) peer_holds_.Enqueue(key);
+    }
+  }
   // Our own write of the status must not hurry the next.
   if (old && now && old->status != now->status && old->meta.generation == now->meta.generation) {
     return;
@@ -80,8 +102,24 @@ void ShareController::ReviewAllSoon() {
 }
 
 Inventory ShareController::InventoryFor(const api::CapacityShare& share) const {
-  return {AllOf(nodes_), AllOf(pods_), AllOf(shares_),
-          reservations_.Find(share.spec.ns + "/" + share.spec.reservation).get()};
+  const auto ns = namespaces_.Find(share.spec.ns);
+  return {AllOf(nodes_),
+          AllOf(pods_),
+          AllOf(shares_),
+          reservations_.Find(share.spec.ns + "/" + share.spec.reservation).get(),
+          ns ? &ns->meta : nullptr,
+          AllOf(quotas_)};
+}
+
+kube::Task<Result<kube::Requeue>> ShareController::EndIfOver(std::string reservation_key) {
+  const auto reservation = reservations_.Find(reservation_key);
+  const std::optional<Time> end =
+      reservation ? EndOfPeerHold(*reservation, AllOf(shares_)) : std::nullopt;
+  if (!end || *end > Now()) co_return end;
+  const kube::Target target(api::Reservation::kKind, reservation->meta);
+  const Result<> deleted = kube::DoneOrStale(
+      co_await manager_.client().Delete(target, kube::DeleteOnly(reservation->meta.uid)));
+  co_return deleted.map([] { return kube::kDone; });
 }
 
 kube::Task<Result<kube::Requeue>> ShareController::Reconcile(std::string name) {

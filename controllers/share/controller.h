@@ -31,6 +31,7 @@ class ShareController {
   Inventory InventoryFor(const api::CapacityShare& share) const;
 
   kube::Task<Result<kube::Requeue>> Reconcile(std::string name);
+  kube::Task<Result<kube::Requeue>> EndIfOver(std::string reservation_key);
   kube::Task<> Isolate(SharePtr share);
   kube::Task<Result<kube::Requeue>> Offer(SharePtr share, Publisher* publisher);
   kube::Task<Result<kube::Requeue>> Withdraw(SharePtr share, Publisher* publisher);
@@ -42,6 +43,8 @@ class ShareController {
   kube::Informer<api::CapacityShare>& shares_;
   kube::Informer<api::Reservation>& reservations_;
   kube::Informer<api::NetworkPolicy>& network_policies_;
+  kube::Informer<api::Namespace>& namespaces_;
+  kube::Informer<api::ResourceQuota>& quotas_;
 
   // These two run only from the first share on, so a cluster that shares nothing pays nothing.
   kube::Informer<Node> nodes_;
@@ -51,6 +54,7 @@ class ShareController {
   // By the share's UID, and shared with the reconcile in flight.
   std::map<std::string, std::shared_ptr<Publisher>> publishers_;
   kube::Controller work_;
+  kube::Controller peer_holds_;
   kube::TaskGroup tasks_;
 };
 

@@ -6,6 +6,9 @@
 #include <tuple>
 
 #include "api/offloading.h"
+#include "api/peer_hold.h"
+#include "api/shield_pod.h"
+#include "controllers/share/rooms.h"
 
 namespace berth::share {
 namespace {
@@ -13,7 +16,6 @@ namespace {
 using api::CapacityShare;
 using api::Resources;
 
-constexpr size_t kMostRooms = 32;
 constexpr size_t kMostOfferedImages = 50;
 
 bool IsVirtual(const Node& node) {
@@ -32,28 +34,9 @@ bool TakesTwins(const Node& node, const CapacityShare::Spec& spec) {
          api::LabelSelector::Exactly(spec.node_selector).Matches(node.meta.labels);
 }
 
-// Only a room that no other contains says anything. Beyond kMostRooms, the largest in each
-// resource in turn are kept, which errs on the side of not sending a pod.
-api::Rooms Largest(api::Rooms rooms) {
-  Resources all;
-  for (Resources& room : rooms) {
-    room.Set(api::kPods, 0);
-    all = Max(std::move(all), room);
-  }
-  std::erase_if(rooms, [](const Resources& room) { return room.empty(); });
-  api::Rooms kept;
-  while (!rooms.empty() && kept.size() < kMostRooms) {
-    const std::string& resource =
-        (all.begin() + std::ssize(kept) % (all.end() - all.begin()))->first;
-    kept.push_back(*std::ranges::max_element(rooms, [&](const Resources& a, const Resources& b) {
-      if (a[resource] != b[resource]) return a[resource] < b[resource];
-      const auto differs =
-          std::ranges::find_if(all, [&](const auto& it) { return a[it.first] != b[it.first]; });
-      return differs != all.end() && a[differs->first] < b[differs->first];
-    }));
-    std::erase_if(rooms, [&](const Resources& room) { return kept.back().Contains(room); });
-  }
-  return kept;
+bool IsAShieldIn(const api::Pod& pod, const std::string& ns) {
+  return pod.spec.priority == api::ShieldPod::kPriority &&
+         api::Get(pod.meta.annotations, api::ShieldPod::kReservationKey).starts_with(ns + "/");
 }
 
 // Amounts are rounded down, so never to a fraction of a device.
@@ -75,9 +58,14 @@ void OfferWhatIsFree(const CapacityShare::Spec& spec, const Inventory& inventory
     Resources by_others;
   };
   std::map<std::string_view, Use> uses;
+  Resources held;
   for (const api::Pod* pod : inventory.pods) {
+    const bool is_a_twin = pod->meta.ns == spec.ns;
+    const bool is_in_held_room =
+        is_a_twin ? pod->meta.labels.contains(api::kPeerHoldLabel) : IsAShieldIn(*pod, spec.ns);
+    if (is_in_held_room) held += pod->spec.requests;
     Use& use = uses[pod->node_name()];
-    Resources& sum = pod->meta.ns == spec.ns ? use.by_twins : use.by_others;
+    Resources& sum = is_a_twin || is_in_held_room ? use.by_twins : use.by_others;
     sum += pod->spec.requests;
     sum.Set(api::kPods, sum[api::kPods] + 1);
   }
@@ -89,15 +77,16 @@ void OfferWhatIsFree(const CapacityShare::Spec& spec, const Inventory& inventory
     const Resources left = Resources(node->status.allocatable).Without(use.by_others);
     spare += left;
     if (Resources room = left.Without(use.by_twins); room[api::kPods] > 0) {
-      rooms.push_back(std::move(room));
+      rooms.push_back({std::move(room), 1, api::Platform::Of(node->meta.labels)});
     }
   }
-  draft.spec.capacity = PartOf(spare, spec).ToList();
+  // The owners of a hold must fit the virtual node, however little else is free.
+  draft.spec.capacity = Max(PartOf(spare, spec), held).ToList();
   // An offer that is silent on pods has the usual number.
   if (spec.percentage || spec.resources.empty() || spec.resources.contains(api::kPods)) {
     draft.spec.capacity.try_emplace(std::string(api::kPods));
   }
-  draft.spec.terms.rooms = Largest(std::move(rooms));
+  draft.spec.terms.rooms = Summarize(rooms);
 }
 
 bool OwnsTwins(const api::Reservation::Owner& owner) {
@@ -138,41 +127,68 @@ void OfferWhatIsHeld(const CapacityShare& share, const Inventory& inventory, Dra
   }
   const api::Reservation::Status& status = inventory.reservation->status;
   Resources held;
+  std::map<std::string_view, api::Platform> platforms;
+  for (const Node* node : inventory.nodes)
+    platforms[node->meta.name] = api::Platform::Of(node->meta.labels);
   api::Rooms rooms;
   for (size_t i = 0; i < status.slots.size(); ++i) {
     if (status.slots[i].gathering || status.slots[i].unsuitable_since) continue;
     Resources size = api::WithoutBandwidth(status.slots[i].size);
     size.Set(api::kPods, 0);
     held += size;
-    rooms.push_back(i < status.usage.size() ? size.Without(status.usage[i].claimed) : size);
+    rooms.push_back({i < status.usage.size() ? size.Without(status.usage[i].claimed) : size, 1,
+                     platforms[status.slots[i].node]});
   }
   draft.spec.capacity = held.ToList();
-  draft.spec.terms.rooms = Largest(std::move(rooms));
+  draft.spec.terms.rooms = Summarize(rooms);
 }
 
-// Pods are built for an architecture, so the offer says what its nodes agree on.
+// A pod that names none is probably built for the usual one, so that is chosen if any node has it.
+api::Platform UsualAmong(const std::map<api::Platform, int64_t>& counts) {
+  if (counts.empty()) return {};
+  return std::ranges::max_element(counts, {},
+                          [](const auto& it) {
+                            return std::tuple(it.first.os == "linux", it.first.arch == "amd64",
+                                              it.second);
+                          })->first;
+}
 void DescribeNodes(const CapacityShare::Spec& spec, const Inventory& inventory, Draft& draft) {
   std::map<std::string, const api::Image*> images;  // By first name.
-  std::map<std::string, std::optional<std::string_view>> platform;
+  std::map<api::Platform, int64_t> platforms;
   for (const Node* node : inventory.nodes) {
     if (IsVirtual(*node)) draft.spec.neighbors[node->meta.name] = node->status.allocatable;
     if (!TakesTwins(*node, spec)) continue;
     for (const api::Image& image : node->status.images) {
       if (!image.names.empty()) images.emplace(image.names[0], &image);
     }
-    for (const char* key : {"kubernetes.io/arch", "kubernetes.io/os"}) {
-      const std::string_view value = api::Get(node->meta.labels, key);
-      auto& agreed = platform.emplace(key, value).first->second;
-      if (agreed != value) agreed.reset();
-    }
+    ++platforms[api::Platform::Of(node->meta.labels)];
   }
-  for (const auto& [key, value] : platform) {
-    if (value && !value->empty()) draft.spec.labels.emplace(key, *value);
-  }
+  draft.spec.labels.merge(UsualAmong(platforms).ToLabels());
   std::vector<api::Image>& offered = draft.spec.images;
   for (const api::Image* image : images | std::views::values) offered.push_back(*image);
   std::ranges::stable_sort(offered, std::greater(), &api::Image::size_bytes);
   offered.resize(std::min(offered.size(), kMostOfferedImages));
+}
+
+// Pods past the quota would be sent, and then refused.
+void KeepWithinQuotas(const CapacityShare::Spec& spec, const Inventory& inventory, Draft& draft) {
+  for (const api::ResourceQuota* quota : inventory.quotas) {
+    if (quota->meta.ns != spec.ns || !quota->Counts({.priority_class = spec.priority_class}))
+      continue;
+    for (const api::ResourceQuota::Entry& it : quota->entries) {
+      api::Quantity* offered = api::Find(draft.spec.capacity, it.resource);
+      const api::Quantity most = it.resource == api::kCpu ? api::Quantity::FromMillis(it.hard)
+                                                          : api::Quantity::FromUnits(it.hard);
+      if (offered != nullptr && !it.of_limits) *offered = std::min(*offered, most);
+    }
+  }
+}
+
+void DescribeNamespace(const api::ObjectMeta& ns, Draft& draft) {
+  draft.spec.terms.security =
+      api::PodSecurityNamed(api::Get(ns.labels, api::kEnforcedSecurityLabel));
+  draft.spec.placement.ns = ns.name;
+  draft.spec.placement.ns_uid = ns.uid;
 }
 
 }  // namespace
@@ -181,15 +197,21 @@ Draft DraftOffer(const CapacityShare& share, const Inventory& inventory) {
   const CapacityShare::Spec& spec = share.spec;
   Draft draft{.spec = {.cluster_id = spec.cluster_id,
                        .kubeconfig = {.name = spec.cluster_id},
-                       .terms = {.prices = spec.prices, .limits = spec.limits},
-                       .placement = {spec.node_selector, spec.tolerated_taints},
+                       .terms = {.prices = spec.prices,
+                                 .limits = spec.limits,
+                                 .takes_holds = share.TakesHolds()},
+                       .placement = {.node_selector = spec.node_selector,
+                                     .tolerated_taints = spec.tolerated_taints,
+                                     .priority_class = spec.priority_class},
                        .labels = spec.labels}};
   if (spec.reservation.empty()) {
     OfferWhatIsFree(spec, inventory, draft);
   } else {
     OfferWhatIsHeld(share, inventory, draft);
   }
+  KeepWithinQuotas(spec, inventory, draft);
   DescribeNodes(spec, inventory, draft);
+  if (inventory.ns != nullptr) DescribeNamespace(*inventory.ns, draft);
   return draft;
 }
 

@@ -7,20 +7,34 @@ void Bill::AddPod(const std::string& ns, api::Resources requests) {
   taken_[ns] += requests;
 }
 
+void Bill::AddIdleRoom(const api::ObjectMeta& reservation, const api::Resources& idle) {
+  idle_[{reservation.ns, reservation.name}] += idle;
+}
+
 journal::Levels Bill::Itemise(const std::string& peer, const api::ResourceList& prices) const {
+  const auto cost_of = [&](const std::string& resource, int64_t amount) {
+    api::OfferTerms item;
+    if (const api::Quantity* price = api::Find(prices, resource)) item.prices[resource] = *price;
+    // HourlyCost is that of one pod.
+    return item.HourlyCost({{resource, amount}}) *
+           (resource == api::kPods ? static_cast<double>(amount) : 1);
+  };
   journal::Levels levels;
   for (const auto& [ns, taken] : taken_) {
-    for (const auto& [resource, amount] : taken) {
-      api::OfferTerms item;
-      if (const api::Quantity* price = api::Find(prices, resource)) item.prices[resource] = *price;
-      // HourlyCost is that of one pod.
-      const double pods = resource == api::kPods ? static_cast<double>(amount) : 1;
+    for (const auto& [resource, amount] : taken)
       levels.push_back({.ns = ns,
                         .peer = peer,
                         .resource = resource,
                         .offloaded = amount,
-                        .hourly_cost = item.HourlyCost(taken) * pods});
-    }
+                        .hourly_cost = cost_of(resource, amount)});
+  }
+  for (const auto& [reservation, idle] : idle_) {
+    for (const auto& [resource, amount] : idle)
+      levels.push_back({.ns = reservation.first,
+                        .reservation = reservation.second,
+                        .peer = peer,
+                        .resource = resource,
+                        .hourly_cost = cost_of(resource, amount)});
   }
   return levels;
 }

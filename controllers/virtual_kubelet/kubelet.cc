@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <ranges>
 
+#include "api/gang.h"
 #include "api/offer.h"
 #include "api/offloading.h"
+#include "api/peer_hold.h"
 #include "controllers/virtual_kubelet/bill.h"
 
 namespace berth::virtual_kubelet {
@@ -13,7 +15,14 @@ namespace {
 constexpr int kPodsAtOnce = 8;
 constexpr Duration kSyncPoll = std::chrono::milliseconds(100);
 
-constexpr const char* kAllOrphans = "*";  // In the work queue, in place of a twin's name.
+constexpr Duration kMemoryOfARefusal = std::chrono::minutes(30);
+
+// In the work queue, in place of a twin's name.
+constexpr const char* kAllOrphans = "*";
+constexpr const char* kAllBudgets = "*budgets";
+constexpr std::string_view kHoldPrefix = "hold/";
+
+std::string KeyOfHold(std::string_view uid) { return fmt::format("{}{}", kHoldPrefix, uid); }
 
 }  // namespace
 
@@ -26,6 +35,7 @@ Kubelet::Kubelet(kube::Manager& manager, journal::Sink& sink, const scheduler::C
       cluster_id_(std::move(cluster_id)),
       origin_(std::move(origin)),
       pods_(manager.client(), {.fields = "spec.nodeName=" + api::VirtualNodeName(cluster_id_)}),
+      holds_(manager.client(), api::VirtualNodeName(cluster_id_)),
       copier_(manager.client()),
       tenancies_{manager.metrics().Let("peer", cluster_id_),
                  manager.metrics().Let("controller", "kubelet/" + cluster_id_)},
@@ -37,6 +47,8 @@ Kubelet::Kubelet(kube::Manager& manager, journal::Sink& sink, const scheduler::C
             [this](std::string name) { return Reconcile(std::move(name)); }),
       tasks_(manager.loop()) {
   pods_.OnChange([this](const HomePtr& old, const HomePtr& now) { OnHomePod(old, now); });
+  for (const auto& it : manager.Shared<api::Reservation>().objects() | std::views::values)
+    OnReservationChange(nullptr, it);
 }
 
 kube::Task<> Kubelet::Run(std::shared_ptr<Kubelet> self) {
@@ -56,25 +68,60 @@ void Kubelet::Stop() {
 }
 
 void Kubelet::Obey(Orders orders) {
-  if (orders.peer != orders_.peer) {
-    if (remote_) {
-      had_twins_ = remote_->KnowsOfTwins() || (had_twins_ && !remote_->twins().Synced());
-      std::exchange(remote_, nullptr)->Close();
-    }
-    if (orders.peer) {
-      remote_ = std::make_shared<Remote>(manager_.loop(), orders.peer, origin_);
-      remote_->twins().OnChange([this](const auto& old, const auto& now) { OnTwin(old, now); });
-      tasks_.Spawn(Remote::Run(remote_));
-    }
-  }
+  const bool is_relinked =
+      orders.peer != orders_.peer || orders.terms.takes_holds != orders_.terms.takes_holds;
+  if (is_relinked) Link(orders);
+  // An owner that is not the twins' own namespace would have them collected.
+  if (!orders.peer || orders.peer->config().ns != orders.placement.ns) orders.placement.ns.clear();
   const auto gist = [](const Orders& it) {
-    return std::tie(it.probed, it.peer, it.accepting, it.patience, it.terms.limits);
+    return std::tie(it.probed, it.accepting, it.patience, it.terms.limits, it.placement);
   };
-  if (gist(orders) != gist(orders_)) {
+  const bool is_news = is_relinked || gist(orders) != gist(orders_);
+  if (is_news) {
     for (const std::string& name : by_twin_name_ | std::views::keys) work_.Enqueue(name);
+    work_.Enqueue(kAllBudgets);
+  }
+  if (is_news || orders.offer_ends != orders_.offer_ends) {
+    for (const std::string& uid : holds_.Uids()) work_.Enqueue(KeyOfHold(uid));
   }
   orders_ = std::move(orders);
 }
+
+void Kubelet::Link(const Orders& orders) {
+  if (remote_) {
+    had_twins_ = remote_->KnowsOfTwins() || (had_twins_ && !remote_->twins().Synced());
+    std::exchange(remote_, nullptr)->Close();
+  }
+  if (!orders.peer) return;
+  remote_ =
+      std::make_shared<Remote>(manager_.loop(), orders.peer, origin_, orders.terms.takes_holds);
+  remote_->twins().OnChange([this](const auto& old, const auto& now) { OnTwin(old, now); });
+  // Those that the first list brings may have been passed on before.
+  remote_->events().OnChange(
+      [this, &events = remote_->events()](const auto& /*old*/, const auto& now) {
+        if (now && events.Synced()) OnTwinEvent(*now);
+      });
+  remote_->holds().OnChange([this](const auto& old, const auto& now) {
+    work_.Enqueue(KeyOfHold(api::Get((now ? now : old)->meta.labels, api::kPeerHoldLabel)));
+  });
+  tasks_.Spawn(Remote::Run(remote_));
+}
+
+void Kubelet::OnBudgetChange() { work_.EnqueueAt(kAllBudgets, Now() + kSyncPoll); }
+
+void Kubelet::OnReservationChange(const PeerHolds::ReservationPtr& old,
+                                  const PeerHolds::ReservationPtr& now) {
+  if (holds_.OnHomeChange(old, now)) work_.Enqueue(KeyOfHold((now ? now : old)->meta.uid));
+}
+
+std::set<uint64_t> Kubelet::RefusedShapes() {
+  std::erase_if(refused_shapes_,
+                [](const auto& it) { return it.second + kMemoryOfARefusal < Now(); });
+  const auto shapes = refused_shapes_ | std::views::keys;
+  return {shapes.begin(), shapes.end()};
+}
+
+bool Kubelet::MayHaveLivePods() const { return !pods_.Synced() || !LivePods().empty(); }
 
 void Kubelet::OnNetworkChange(const std::string& ns) {
   for (const auto& [name, pod] : by_twin_name_) {
@@ -107,11 +154,13 @@ void Kubelet::Account(Time now) {
   for (const HomePtr& pod : by_twin_name_ | std::views::values) {
     if (pod->sent() && pod->status.phase == "Running") bill.AddPod(pod->meta.ns, pod->requests);
   }
+  holds_.AddIdleRoomTo(bill);
   const journal::Levels levels = bill.Itemise(cluster_id_, orders_.terms.prices);
   journal_.Meter(api::VirtualNodeName(cluster_id_), levels);
   for (const journal::Level& level : levels) {
     manager_.metrics()
-        .Counter("berth_offload_cost_total", "What running pods have cost, at the offer's prices.",
+        .Counter("berth_offload_cost_total",
+                 "What running pods and idle holds have cost, at the offer's prices.",
                  {{"peer", cluster_id_}, {"namespace", level.ns}})
         .Increment(level.hourly_cost * hours);
   }
@@ -128,6 +177,31 @@ void Kubelet::OnHomePod(const HomePtr& old, const HomePtr& now) {
     by_twin_name_.erase(name);
   }
   work_.Enqueue(name);
+  TrackGang(name, old, now);
+  OnBudgetChange();
+  if (const std::string hold = (now ? now : old)->hold_uid(); !hold.empty())
+    work_.Enqueue(KeyOfHold(hold));
+  if (!orders_.accepting && (!now || now->status.finished())) orders_.on_news();
+}
+
+// No twin of a gang may start while the peer could yet refuse another.
+void Kubelet::TrackGang(const std::string& name, const HomePtr& old, const HomePtr& now) {
+  const std::string was = old ? api::GangKeyOf(old->meta) : "";
+  const bool is_unsent = now && !now->sent() && !now->status.finished() && !now->meta.deleted &&
+                         !api::PodAlwaysOffloads(now->meta.annotations);
+  const std::string is = is_unsent ? api::GangKeyOf(now->meta) : "";
+  if (!is.empty()) unsent_[is].insert(name);
+  std::set<std::string>* mates = was != is ? api::Find(unsent_, was) : nullptr;
+  if (mates == nullptr || mates->erase(name) == 0 || !mates->empty()) return;
+  unsent_.erase(was);
+  for (const auto& [mate, pod] : by_twin_name_) {
+    if (api::GangKeyOf(pod->meta) == was) work_.Enqueue(mate);
+  }
+}
+
+void Kubelet::OnTwinEvent(const TwinEvent& event) {
+  if (const HomePtr* pod = api::Find(by_twin_name_, event.twin_name))
+    manager_.events().Record(HomePod::kKind, (*pod)->meta, event.at_home);
 }
 
 void Kubelet::OnTwin(const TwinPtr& old, const TwinPtr& now) {
@@ -141,78 +215,54 @@ void Kubelet::OnTwin(const TwinPtr& old, const TwinPtr& now) {
   work_.Enqueue(name);
 }
 
-Circumstances Kubelet::CircumstancesOf(const HomePod& pod, bool reachable) const {
-  const auto ns = namespaces_.Find(pod.meta.ns);
-  std::optional<std::string> stays_home;
-  if (const auto ties = NetworkTiesOf(pod); !ties.empty()) {
-    stays_home = ties.front().Reason();
-  } else if (!api::PlacementAtPeer(pod.placement, orders_.node, orders_.placement.node_selector)) {
-    stays_home = api::kNoPeerNodeMatches;
-  }
-  return {.namespace_offloads = ns && api::NamespaceOffloads(ns->meta.labels),
-          .stays_home = std::move(stays_home),
-          .accepting = orders_.accepting,
-          .reachable = reachable,
-          .limits = orders_.terms.limits,
-          .patience = orders_.patience,
-          .now = Now()};
-}
-
-TwinSpec Kubelet::TwinSpecFor(const HomePod& pod) const {
-  return TwinSpecOf(pod, orders_.placement, origin_, orders_.node);
-}
-
-std::vector<api::NetworkTie> Kubelet::NetworkTiesOf(const HomePod& pod) const {
-  return api::NetworkTiesOf(pod.meta, network_.In<api::Service>(pod.meta.ns),
-                            network_.In<api::NetworkPolicy>(pod.meta.ns));
-}
-
-// Recalling a pod that runs would lose its work, so that is left to its owner.
-void Kubelet::WarnOfLateTies(const HomePod& pod, std::set<std::string>& warned) {
-  const auto warn = [&](const api::Kind& kind, const api::ObjectMeta& object, std::string note) {
-    manager_.events().Record(
-        kind, object,
-        {kube::Event::Type::kWarning, "SelectsOffloadedPod", "Offloading", std::move(note)});
-  };
-  for (const api::NetworkTie& tie : NetworkTiesOf(pod)) {
-    if (!warned.insert(tie.object->uid).second) continue;
-    warn(HomePod::kKind, pod.meta,
-         fmt::format("{}, to no effect while it runs in cluster {}. A new pod would stay at home",
-                     tie.Reason(), cluster_id_));
-    warn(*tie.kind, *tie.object,
-         fmt::format("It has no effect on the pods that it selects on node {}, which run in "
-                     "another cluster. New pods stay at home",
-                     api::VirtualNodeName(cluster_id_)));
-  }
-}
-
 kube::Task<Result<kube::Requeue>> Kubelet::Reconcile(std::string name) {
   // A list that is still on its way must never be taken for an empty one.
   if (!orders_.probed || !pods_.Synced()) co_return Now() + kSyncPoll;
   const std::shared_ptr<Remote> remote = remote_;
   if (name == kAllOrphans) co_return co_await SweepAll(remote.get());
+  if (name == kAllBudgets) co_return co_await ReconcileBudgets(remote.get());
+  if (name.starts_with(kHoldPrefix))
+    co_return co_await ReconcileHold(name.substr(kHoldPrefix.size()), remote.get());
   if (!by_twin_name_.contains(name)) co_return co_await Sweep(name, remote.get());
-  const HomePtr pod = by_twin_name_.at(name);
-  if (pod->sent() && !pod->status.finished()) WarnOfLateTies(*pod, warned_[name]);
+  co_return co_await ReconcilePod(name, remote.get());
+}
 
-  Result<TwinPtr> twin;
-  if (remote && pod->sent() && !pod->status.finished()) {
-    twin = co_await remote->Find(name);
-    if (!twin) co_return Fail("{}", PeerFailure("find the twin", twin.error()).message);
-  } else if (remote) {
-    twin = remote->Cached(name);
+kube::Task<Result<kube::Requeue>> Kubelet::ReconcileHold(std::string uid, Remote* remote) {
+  if (remote != nullptr && remote->MayKeepHolds() && !remote->holds().Synced())
+    co_return Now() + kSyncPoll;
+  const PeerHolds::ReservationPtr home = holds_.AtHome(uid);
+  const auto ns = home ? namespaces_.Find(home->meta.ns) : nullptr;
+  HoldCircumstances circumstances{.node = orders_.node,
+                                  .placement = orders_.placement,
+                                  .origin = origin_,
+                                  .reachable = remote != nullptr,
+                                  .offer_ends = orders_.offer_ends,
+                                  .now = Now()};
+  circumstances.node.name = api::VirtualNodeName(cluster_id_);
+  if (!ns || !api::NamespaceOffloads(ns->meta.labels))
+    circumstances.obstacle = "this namespace has not opted in.";
+  if (remote != nullptr && !remote->MayKeepHolds()) circumstances.obstacle = "it takes no holds.";
+  if (!orders_.accepting) circumstances.obstacle = "its offer has ended.";
+  circumstances.waiting_owners =
+      std::ranges::count_if(by_twin_name_ | std::views::values, [&](const HomePtr& it) {
+        return it->status.remote_node.empty() && !it->status.finished() && !it->meta.deleted &&
+               it->hold_uid() == uid;
+      });
+  co_return co_await holds_.Reconcile(uid, remote, circumstances);
+}
+
+kube::Task<Result<kube::Requeue>> Kubelet::ReconcileBudgets(Remote* remote) {
+  if (remote == nullptr) co_return kube::kDone;
+  std::vector<const api::PodDisruptionBudget*> budgets;
+  for (const auto& it : manager_.Shared<api::PodDisruptionBudget>().objects() | std::views::values)
+    budgets.push_back(it.get());
+  BudgetPlan plan = BudgetPlan::Of(LivePods(), budgets);
+  for (const std::string& name : by_twin_name_ | std::views::keys) {
+    if (api::Get(plan.budget_of_twin, name) != api::Get(budget_of_twin_, name)) work_.Enqueue(name);
   }
-  const TwinPtr* departed = api::Find(departed_, name);
-  const Step step = NextStep(*pod, twin->get(), departed != nullptr ? departed->get() : nullptr,
-                             CircumstancesOf(*pod, remote != nullptr));
-  // Neither an original nor the namespace is watched, so a live pod is looked at now and then.
-  if (!step.status.finished()) work_.EnqueueAt(name, Now() + kCopyInterval);
-  if (step.again) work_.EnqueueAt(name, *step.again);
-
-  Result<> outcome = co_await Report(pod, step.status);
-  if (outcome) outcome = co_await Act(step.action, pod, *twin, remote.get());
-  if (!outcome && !kube::IsStale(outcome.error())) co_return Fail(outcome.error());
-  co_return kube::kDone;
+  budget_of_twin_ = std::move(plan.budget_of_twin);
+  knows_budgets_ = true;
+  co_return co_await remote->budgets().Reconcile(std::move(plan.min_available));
 }
 
 // The home pod has gone, by force or while the peer was away.
@@ -240,107 +290,6 @@ kube::Task<Result<kube::Requeue>> Kubelet::SweepAll(Remote* remote) {
     if (!swept) outcome = swept;
   }
   co_return outcome;
-}
-
-kube::Task<Result<>> Kubelet::Act(Step::Action action, HomePtr pod, TwinPtr twin, Remote* remote) {
-  switch (action) {
-    case Step::Action::kNone:
-      break;
-    case Step::Action::kCreateTwin:
-      co_return co_await CreateTwin(pod, remote);
-    case Step::Action::kSend:
-      co_return co_await Send(pod, twin, remote);
-    case Step::Action::kUngate:
-      co_return kube::DoneOrStale(co_await remote->Ungate(*twin));
-    case Step::Action::kRefresh:
-      co_return co_await Refresh(pod, twin, remote);
-    case Step::Action::kDeleteCopies: {
-      const TwinSpec twin_spec = TwinSpecFor(*pod);
-      co_return co_await copier_.Remove(remote->client().get(), twin.get(), twin_spec.sources);
-    }
-    case Step::Action::kDeleteTwin: {
-      // The peer counts a second grace from the first delete, as our API server does.
-      std::optional<Duration> grace = pod->grace;
-      if (pod->meta.deleted && !twin->meta.deleted) grace = *pod->meta.deleted - Now();
-      co_return kube::DoneOrStale(co_await remote->Delete(*twin, grace));
-    }
-    case Step::Action::kRecallTwin:
-      co_return kube::DoneOrStale(co_await remote->DeleteIfUnchanged(*twin));
-    case Step::Action::kDeletePod:
-    case Step::Action::kRemovePod: {
-      const kube::Target target(HomePod::kKind, pod->meta);
-      const std::string options = action == Step::Action::kRemovePod
-                                      ? kube::DeleteOnly(pod->meta.uid, 0)
-                                      : kube::DeleteOnly(pod->meta.uid);
-      co_return kube::DoneOrStale(co_await manager_.client().Delete(target, options));
-    }
-  }
-  co_return Result<>();
-}
-
-kube::Task<Result<>> Kubelet::CreateTwin(HomePtr pod, Remote* remote) {
-  const TwinSpec twin_spec = TwinSpecFor(*pod);
-  Result<> made = co_await remote->CheckNothingIsDropped(twin_spec.pod);
-  if (made) {
-    const Result<std::string> reply = co_await remote->Create(TwinName(pod->meta), twin_spec.pod);
-    if (!reply) made = Fail(reply.error());
-  }
-  if (made || made.error().code == kube::kConflict) co_return Result<>();
-  const Cause cause = PeerFailure("create the twin", made.error());
-  co_return co_await Postpone(pod, cause);
-}
-
-kube::Task<Result<>> Kubelet::Send(HomePtr pod, TwinPtr twin, Remote* remote) {
-  const TwinSpec twin_spec = TwinSpecFor(*pod);
-  const std::optional<Cause> obstacle =
-      co_await copier_.Sync(remote->client().get(), pod.get(), twin.get(), twin_spec.sources);
-  if (obstacle) co_return co_await Postpone(pod, *obstacle);
-  const PodStatus sent = Mirrored(*pod, *twin, Now());
-  co_return co_await Report(pod, sent);
-}
-
-kube::Task<Result<>> Kubelet::Refresh(HomePtr pod, TwinPtr twin, Remote* remote) {
-  const TwinSpec twin_spec = TwinSpecFor(*pod);
-  const std::optional<Cause> obstacle =
-      co_await copier_.Sync(remote->client().get(), pod.get(), twin.get(), twin_spec.sources);
-  if (obstacle) {
-    manager_.events().Record(
-        HomePod::kKind, pod->meta,
-        {kube::Event::Type::kWarning, obstacle->reason, "Offloading", obstacle->message});
-  }
-  if (api::Get(twin->meta.annotations, kRevisionKey) == twin_spec.revision) co_return Result<>();
-  co_return kube::DoneOrStale(co_await remote->Patch(*twin, UpdateFor(twin_spec, *twin)));
-}
-
-// Says why on the pod, and fails, so that it is tried again.
-kube::Task<Result<>> Kubelet::Postpone(HomePtr pod, Cause cause) {
-  const PodStatus waiting = Waiting(*pod, cause, Now());
-  // Each write wakes the pod again, and a peer's words can differ every time.
-  Time& last_told = postponed_[TwinName(pod->meta)];
-  if (waiting.reason != pod->status.reason || last_told + kCopyInterval <= Now()) {
-    last_told = Now();
-    const Result<> reported = co_await Report(pod, waiting);
-    if (!reported) co_return reported;
-  }
-  co_return Fail("pod {}: {}", pod->meta.Key(), waiting.message);
-}
-
-kube::Task<Result<>> Kubelet::Report(HomePtr pod, PodStatus status) {
-  if (status == pod->status) co_return Result<>();
-  const kube::Target target(HomePod::kKind, pod->meta, "status");
-  const Result<std::string> reply = co_await manager_.client().Patch(
-      target, kube::PatchType::kStrategic, EncodeStatusPatch(*pod, status));
-  if (!reply) co_return Fail(reply.error());
-
-  const api::Condition* old = pod->status.Find(kOffloaded);
-  const api::Condition* now = status.Find(kOffloaded);
-  if (now != nullptr && (old == nullptr || old->reason != now->reason) && !pod->meta.deleted) {
-    const auto type =
-        now->reason == "Sent" ? kube::Event::Type::kNormal : kube::Event::Type::kWarning;
-    manager_.events().Record(HomePod::kKind, pod->meta,
-                             {type, now->reason, "Offloading", now->message});
-  }
-  co_return Result<>();
 }
 
 }  // namespace berth::virtual_kubelet

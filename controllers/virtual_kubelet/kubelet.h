@@ -9,6 +9,8 @@
 #include "api/offer_terms.h"
 #include "api/offload_rules.h"
 #include "controllers/virtual_kubelet/copier.h"
+#include "controllers/virtual_kubelet/orders.h"
+#include "controllers/virtual_kubelet/peer_holds.h"
 #include "controllers/virtual_kubelet/plan.h"
 #include "controllers/virtual_kubelet/remote.h"
 #include "journal/sink.h"
@@ -18,17 +20,6 @@
 
 namespace berth::virtual_kubelet {
 
-// What the reconciler of a virtual node tells its kubelet.
-struct Orders {
-  bool probed = false;                 // Until then, a pod is not told that its peer is away.
-  std::shared_ptr<kube::Client> peer;  // Null while it can't be used. Its namespace is the twins'.
-  bool accepting = false;
-  api::ObjectMeta node;
-  api::OfferTerms terms;
-  api::TwinPlacement placement;
-  Duration patience{};
-};
-
 // Where a home pod runs.
 struct Whereabouts {
   std::string node;
@@ -37,7 +28,8 @@ struct Whereabouts {
 };
 
 // Runs the pods of one virtual node as twins. It has its own watches, connections and queue, so a
-// slow peer holds up no other. The unit of work is a twin's name, whether or not it has a home pod.
+// slow peer holds up no other. The unit of work is a twin's name, whether or not it has a home pod,
+// or else one of the node's holds, or its budgets.
 class Kubelet {
  public:
   // `network` has the Services and NetworkPolicies.
@@ -50,6 +42,13 @@ class Kubelet {
 
   void Obey(Orders orders);
   void OnNetworkChange(const std::string& ns);
+  void OnBudgetChange();
+  void OnReservationChange(const PeerHolds::ReservationPtr& old,
+                           const PeerHolds::ReservationPtr& now);
+
+  // Of the pods that the peer has lately refused.
+  std::set<uint64_t> RefusedShapes();
+  bool MayHaveLivePods() const;
 
   // False only if there is no twin, as far as anyone can tell.
   bool MayHaveTwins() const;
@@ -67,18 +66,25 @@ class Kubelet {
 
   void OnHomePod(const HomePtr& old, const HomePtr& now);
   void OnTwin(const TwinPtr& old, const TwinPtr& now);
+  void OnTwinEvent(const TwinEvent& event);
+  void Link(const Orders& orders);
+  void TrackGang(const std::string& name, const HomePtr& old, const HomePtr& now);
   Circumstances CircumstancesOf(const HomePod& pod, bool reachable) const;
   TwinSpec TwinSpecFor(const HomePod& pod) const;
   std::vector<api::NetworkTie> NetworkTiesOf(const HomePod& pod) const;
   void WarnOfLateTies(const HomePod& pod, std::set<std::string>& warned);
 
   kube::Task<Result<kube::Requeue>> Reconcile(std::string name);
+  kube::Task<Result<kube::Requeue>> ReconcileHold(std::string uid, Remote* remote);
+  kube::Task<Result<kube::Requeue>> ReconcileBudgets(Remote* remote);
+  kube::Task<Result<kube::Requeue>> ReconcilePod(std::string name, Remote* remote);
   kube::Task<Result<kube::Requeue>> Sweep(std::string name, Remote* remote);
   kube::Task<Result<kube::Requeue>> SweepAll(Remote* remote);
   kube::Task<Result<>> Act(Step::Action action, HomePtr pod, TwinPtr twin, Remote* remote);
   kube::Task<Result<>> CreateTwin(HomePtr pod, Remote* remote);
   kube::Task<Result<>> Send(HomePtr pod, TwinPtr twin, Remote* remote);
   kube::Task<Result<>> Refresh(HomePtr pod, TwinPtr twin, Remote* remote);
+  kube::Task<Result<>> AddDebugContainers(HomePtr pod, TwinPtr twin, Remote* remote);
   kube::Task<Result<>> Postpone(HomePtr pod, Cause cause);
   kube::Task<Result<>> Report(HomePtr pod, PodStatus status);
 
@@ -97,6 +103,11 @@ class Kubelet {
   std::map<std::string, Time> postponed_;    // When each pod was last told why it waits.
   std::map<std::string, std::set<std::string>> warned_;  // The UIDs of each pod's late ties.
   bool had_twins_ = false;                               // When the peer was last in sight.
+  std::map<std::string, std::set<std::string>> unsent_;  // Names of twins, by gang.
+  std::map<uint64_t, Time> refused_shapes_;              // When each was last refused.
+  api::StringMap budget_of_twin_;
+  bool knows_budgets_ = false;
+  PeerHolds holds_;
   Copier copier_;
   Time accounted_ = Now();
   std::vector<kube::Metrics::Tenancy> tenancies_;

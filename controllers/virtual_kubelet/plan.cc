@@ -33,9 +33,10 @@ std::optional<std::string> WhyNotOffloadable(const HomePod& pod, const Circumsta
 std::optional<Time> WhenToGiveUp(const HomePod& pod, const PodStatus& status,
                                  const Circumstances& c) {
   const api::Condition* offloaded = status.Find(kOffloaded);
-  const bool stuck = offloaded != nullptr &&
-                     (offloaded->reason == kTwinUnschedulable ||
-                      offloaded->reason == kPeerRefused || offloaded->reason == kNotOffloadable);
+  const bool stuck =
+      offloaded != nullptr &&
+      (offloaded->reason == kTwinUnschedulable || offloaded->reason == kPeerRefused ||
+       offloaded->reason == kNotOffloadable || offloaded->reason == kOfferEnded);
   const bool replaceable = pod.meta.controller && pod.meta.controller->kind != "DaemonSet";
   if (!stuck || !replaceable || c.patience == Duration::zero()) return std::nullopt;
   return offloaded->last_transition + c.patience;
@@ -63,7 +64,7 @@ Step BeforeItIsSent(const HomePod& pod, const Twin* twin, const Circumstances& c
   if (const auto why = WhyNotOffloadable(pod, c)) {
     step.status = Waiting(pod, {kNotOffloadable, "The pod cannot leave, as " + *why}, c.now);
   } else if (!c.accepting) {
-    step.status = Waiting(pod, {"OfferEnded", "The node is being drained"}, c.now);
+    step.status = Waiting(pod, {kOfferEnded, "The node's offer has ended"}, c.now);
   } else if (!c.reachable) {
     step.status = Waiting(pod, {"PeerUnreachable", "The node's peer is not ready"}, c.now);
   } else if (twin == nullptr) {
@@ -117,7 +118,7 @@ Step BesideItsTwin(const HomePod& pod, const Twin& twin, const Circumstances& c)
   if (twin.status.finished()) return step;
   if (twin.meta.deleted && !GraceWasShortened(pod, twin)) return step;
   if (pod.meta.deleted) return {step.status, Action::kDeleteTwin};
-  if (twin.gated) return {step.status, Action::kUngate};
+  if (twin.gated) return {step.status, c.awaits_its_gang ? Action::kNone : Action::kUngate};
   step.again = WhenToGiveUp(pod, step.status, c);
   if (step.again && *step.again <= c.now) return {step.status, Action::kRecallTwin};
   // Once a namespace has opted out, its pods run on, but nothing more of it leaves.

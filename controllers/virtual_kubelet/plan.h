@@ -10,8 +10,9 @@ namespace berth::virtual_kubelet {
 struct Circumstances {
   bool namespace_offloads = true;
   std::optional<std::string> stays_home;  // A reason that lies outside the pod.
-  bool accepting = true;                  // False once the node is draining.
+  bool accepting = true;                  // False once its offer has ended.
   bool reachable = true;                  // If not, nothing is known of the twin.
+  bool awaits_its_gang = false;           // A mate on the node has yet to be sent.
   api::LimitRange limits;
   Duration patience{};  // With a pod that gets nowhere. Zero is for ever.
   Time now;

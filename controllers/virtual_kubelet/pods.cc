@@ -9,6 +9,7 @@
 #include "api/codec/offloading.h"
 #include "api/codec/pod.h"
 #include "api/offloading.h"
+#include "api/reservation.h"
 #include "api/time.h"
 
 namespace berth::virtual_kubelet {
@@ -35,7 +36,8 @@ PodStatus DecodeTravellingStatus(codec::Value status) {
           .started = status["startTime"].Time(),
           .conditions = codec::DecodeConditions(status["conditions"]),
           .init_containers = status["initContainerStatuses"].Map(DecodeContainerStatus),
-          .containers = status["containerStatuses"].Map(DecodeContainerStatus)};
+          .containers = status["containerStatuses"].Map(DecodeContainerStatus),
+          .debug_containers = status["ephemeralContainerStatuses"].Map(DecodeContainerStatus)};
 }
 
 nlohmann::json EncodeContainerStatuses(const std::vector<PodStatus::Container>& containers) {
@@ -60,6 +62,10 @@ nlohmann::json EncodeContainerStatuses(const std::vector<PodStatus::Container>& 
 
 }  // namespace
 
+std::string HomePod::hold_uid() const {
+  return api::Claim::Of(meta.annotations).value_or(api::Claim()).reservation_uid;
+}
+
 size_t MemoryOf(const Twin& twin) {
   size_t bytes = sizeof twin;
   const auto add = [&bytes](const auto&... texts) {
@@ -71,11 +77,13 @@ size_t MemoryOf(const Twin& twin) {
   for (const auto& [key, value] : meta.labels) add(key, value);
   for (const auto& [key, value] : meta.annotations) add(key, value);
   for (const std::string& finalizer : meta.finalizers) add(finalizer);
+  for (const std::string& name : twin.debug_containers) add(name);
 
   const PodStatus& status = twin.status;
   add(status.phase, status.reason, status.message);
   for (const api::Condition& it : status.conditions) add(it.type, it.status, it.reason, it.message);
-  for (const auto* containers : {&status.init_containers, &status.containers}) {
+  for (const auto* containers :
+       {&status.init_containers, &status.containers, &status.debug_containers}) {
     for (const PodStatus::Container& it : *containers) {
       add(it.name, it.image, it.image_id, it.id, it.state, it.last_state);
     }
@@ -102,15 +110,22 @@ std::string EncodeStatusPatch(const HomePod& pod, const PodStatus& status) {
       {"containerStatuses", EncodeContainerStatuses(status.containers)}};
   if (!changed.empty()) patch["conditions"] = codec::Encode(changed);
   if (status.started) patch["startTime"] = api::FormatTime(*status.started);
-  return codec::Dump(
-      {{"metadata", {{"uid", pod.meta.uid}, {"resourceVersion", pod.meta.resource_version}}},
-       {"status", patch}});
+  if (!status.debug_containers.empty())
+    patch["ephemeralContainerStatuses"] = EncodeContainerStatuses(status.debug_containers);
+  nlohmann::json metadata = {{"uid", pod.meta.uid}, {"resourceVersion", pod.meta.resource_version}};
+  if (status.remote_node != pod.status.remote_node)
+    metadata["annotations"][api::kRemoteNodeKey] = status.remote_node;
+  return codec::Dump({{"metadata", metadata}, {"status", patch}});
 }
 
 }  // namespace berth::virtual_kubelet
 
 namespace berth::codec {
 namespace {
+
+std::vector<std::string> DebugContainersOf(Value spec) {
+  return spec["ephemeralContainers"].Map([](Value it) { return it["name"].String(); });
+}
 
 std::optional<Duration> GraceOf(Value pod) {
   const Value seconds = pod["metadata"]["deletionGracePeriodSeconds"];
@@ -126,6 +141,9 @@ virtual_kubelet::HomePod Decode(Value object) {
   api::Pod scheduled = Decode<api::Pod>(object);
   virtual_kubelet::HomePod pod{.meta = std::move(scheduled.meta),
                                .spec = spec.Json(),
+                               .debug_containers = DebugContainersOf(spec),
+                               .node = scheduled.node_name(),
+                               .shape = scheduled.spec.shape,
                                .readiness_gates = spec["readinessGates"].Map(
                                    [](Value gate) { return gate["conditionType"].String(); }),
                                .requests = std::move(scheduled.spec.requests),
@@ -135,6 +153,7 @@ virtual_kubelet::HomePod Decode(Value object) {
                                .released = GraceOf(object) == Duration::zero() &&
                                            !object["metadata"]["finalizers"].Items().empty(),
                                .status = virtual_kubelet::DecodeTravellingStatus(object["status"])};
+  pod.status.remote_node = api::Get(pod.meta.annotations, api::kRemoteNodeKey);
   for (const char* list : {"initContainers", "containers"}) {
     for (const Value container : spec[list].Items()) {
       pod.containers.push_back({container["name"].String(),
@@ -156,10 +175,14 @@ virtual_kubelet::Twin Decode(Value object) {
                        .message = "The twin is too large to read: " + extent.error().message}};
   }
   const auto is_ours = [](Value gate) { return gate["name"].View() == virtual_kubelet::kTwinGate; };
-  return {.meta = DecodeMeta(object["metadata"]),
-          .gated = std::ranges::any_of(object["spec"]["schedulingGates"].Items(), is_ours),
-          .grace = GraceOf(object),
-          .status = virtual_kubelet::DecodeTravellingStatus(object["status"])};
+  const Value spec = object["spec"];
+  virtual_kubelet::Twin twin{.meta = DecodeMeta(object["metadata"]),
+                             .gated = std::ranges::any_of(spec["schedulingGates"].Items(), is_ours),
+                             .debug_containers = DebugContainersOf(spec),
+                             .grace = GraceOf(object),
+                             .status = virtual_kubelet::DecodeTravellingStatus(object["status"])};
+  if (spec["nodeName"]) twin.status.remote_node = api::Digest(spec["nodeName"].View());
+  return twin;
 }
 
 }  // namespace berth::codec

@@ -49,6 +49,8 @@ struct PodStatus {
   api::Conditions conditions;
   std::vector<Container> init_containers;
   std::vector<Container> containers;
+  std::vector<Container> debug_containers;  // Ephemeral ones.
+  std::string remote_node;                  // For the annotation api::kRemoteNodeKey.
 
   bool finished() const { return phase == "Succeeded" || phase == "Failed"; }
   const api::Condition* Find(std::string_view type) const {
@@ -70,6 +72,9 @@ struct HomePod {
   api::ObjectMeta meta;
   std::string spec;                   // JSON.
   std::vector<Container> containers;  // Init containers too.
+  std::vector<std::string> debug_containers;
+  std::string node;
+  uint64_t shape = 0;
   std::vector<std::string> readiness_gates;
   api::Resources requests;
   api::Placement placement;
@@ -79,6 +84,7 @@ struct HomePod {
   PodStatus status;
 
   bool sent() const { return status.Has(kOffloaded); }
+  std::string hold_uid() const;  // Of the Reservation whose slot it has claimed, if any.
 };
 
 struct Twin {
@@ -86,6 +92,7 @@ struct Twin {
 
   api::ObjectMeta meta;
   bool gated = false;
+  std::vector<std::string> debug_containers;
   std::optional<Duration> grace;  // Of its deletion.
   PodStatus status;
 };

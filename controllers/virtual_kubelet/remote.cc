@@ -14,16 +14,36 @@ namespace {
 constexpr Duration kLongestWatchLag = std::chrono::seconds(5);
 constexpr Duration kTimeToCatchUp = std::chrono::seconds(15);  // For a watch that is only slow.
 
+constexpr Duration kPauseForARight = std::chrono::seconds(30);
+
+kube::Selection OfOrigin(const kube::Client& client, const std::string& origin) {
+  return {.ns = client.config().ns, .labels = fmt::format("{}={}", api::kOriginLabel, origin)};
+}
+
+size_t MemoryOfHold(const api::Reservation& hold) {
+  size_t bytes = 4096 + 512 * hold.status.slots.size();
+  for (const auto& [key, value] : hold.meta.annotations) bytes += key.size() + value.size();
+  for (const api::Condition& it : hold.status.conditions) bytes += sizeof it + it.message.size();
+  return bytes;
+}
+
 }  // namespace
 
-Remote::Remote(kube::Loop& loop, std::shared_ptr<kube::Client> client, const std::string& origin)
+Remote::Remote(kube::Loop& loop, std::shared_ptr<kube::Client> client, const std::string& origin,
+               bool takes_holds)
     : client_(std::move(client)),
       origin_(origin),
-      twins_(*client_, {.ns = client_->config().ns,
-                        .labels = fmt::format("{}={}", api::kOriginLabel, origin)}),
+      twins_(*client_, OfOrigin(*client_, origin)),
+      events_(*client_,
+              {.ns = client_->config().ns, .fields = "involvedObject.kind=Pod,reason!=Scheduled"}),
+      holds_(*client_, OfOrigin(*client_, origin)),
+      budgets_(*client_, origin),
+      may_keep_holds_(takes_holds),
       tasks_(loop) {
   constexpr size_t kMemoryForTwins = 256 << 20;  // Enough for some 100,000.
   twins_.LimitMemory(kMemoryForTwins, MemoryOf);
+  events_.LimitMemory(kMemoryForTwins / 4, MemoryOf);
+  holds_.LimitMemory(kMemoryForTwins / 4, MemoryOfHold);
   twins_.OnChange([this](const TwinPtr& /*old*/, const TwinPtr& now) {
     if (now) pending_.Confirm(now->meta.name, Now());
   });
@@ -33,7 +53,22 @@ kube::Task<> Remote::Run(std::shared_ptr<Remote> self) {
   if (self->closed_) co_return;
   self->tasks_.Spawn(self->twins_.Run());
   self->tasks_.Spawn(self->FollowUpCreates());
+  self->tasks_.Spawn(self->FollowOnceAllowed(&self->events_, &self->may_read_events_));
+  if (self->may_keep_holds_)
+    self->tasks_.Spawn(self->FollowOnceAllowed(&self->holds_, &self->may_keep_holds_));
   co_await self->tasks_.Join();
+}
+
+// A provider need not grant more than the rights to twins, so a refusal is nothing to warn of.
+kube::Task<> Remote::FollowOnceAllowed(kube::Reflector* cache, bool* is_allowed) {
+  const kube::Target one = kube::Target(cache->kind(), client_->config().ns).With("limit", "1");
+  while (true) {
+    const Result<std::string> reply = co_await client_->Get(one);
+    *is_allowed = reply || reply.error().code != kube::kForbidden;
+    if (*is_allowed) break;
+    co_await kube::Sleep(kPauseForARight);
+  }
+  co_await cache->Run();
 }
 
 void Remote::Close() {
@@ -43,6 +78,10 @@ void Remote::Close() {
 
 TwinPtr Remote::Cached(const std::string& name) const {
   return twins_.Find(client_->config().ns + "/" + name);
+}
+
+std::shared_ptr<const api::Reservation> Remote::CachedHold(const std::string& name) const {
+  return holds_.Find(client_->config().ns + "/" + name);
 }
 
 bool Remote::KnowsOfTwins() const {
@@ -103,9 +142,10 @@ kube::Task<Result<>> Remote::CheckNothingIsDropped(std::string pod) {
   co_return whole;
 }
 
-Remote::Reply Remote::Patch(const Twin& twin, std::string strategic_patch) {
-  return client_->Patch(At(twin.meta.name), kube::PatchType::kStrategic,
-                        std::move(strategic_patch));
+Remote::Reply Remote::Patch(const Twin& twin, std::string strategic_patch,
+                            std::string_view subresource) {
+  return client_->Patch({Twin::kKind, client_->config().ns, twin.meta.name, subresource},
+                        kube::PatchType::kStrategic, std::move(strategic_patch));
 }
 
 // The peer's admission may have added gates of its own.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/codec/meta.h"
 #include "api/time.h"
 #include "base/text.h"
 
@@ -35,6 +36,17 @@ std::vector<PodStatus::Container> OwnContainers(const HomePod& pod,
   return statuses;
 }
 
+// One that the peer has refused keeps the status that says so.
+void MirrorDebugContainers(const HomePod& pod, const Twin& twin, PodStatus& status) {
+  for (const PodStatus::Container& it : twin.status.debug_containers) {
+    if (std::ranges::count(pod.debug_containers, it.name) == 0) continue;
+    const auto known =
+        std::ranges::find(status.debug_containers, it.name, &PodStatus::Container::name);
+    known != status.debug_containers.end() ? (void)(*known = it)
+                                           : status.debug_containers.push_back(it);
+  }
+}
+
 void MirrorConditions(const HomePod& pod, const Twin& twin, PodStatus& status, Time now) {
   const auto closed_gate = std::ranges::find_if_not(
       pod.readiness_gates, [&](const std::string& gate) { return status.Has(gate); });
@@ -60,6 +72,8 @@ PodStatus MirroredAs(const HomePod& pod, const Twin& twin, const Cause& cause, T
   if (!status.started) status.started = twin.status.started;
   status.init_containers = OwnContainers(pod, twin.status.init_containers);
   status.containers = OwnContainers(pod, twin.status.containers);
+  MirrorDebugContainers(pod, twin, status);
+  if (!twin.status.remote_node.empty()) status.remote_node = twin.status.remote_node;
   MirrorConditions(pod, twin, status, now);
   SetOffloaded(status, true, cause, now);
   return status;
@@ -92,9 +106,27 @@ PodStatus Mirrored(const HomePod& pod, const Twin& twin, Time now) {
 
 PodStatus CutShort(const HomePod& pod, const Twin& twin, Time now) {
   const Cause cause{kTwinLost, "The pod's twin was removed from the peer's cluster"};
+  // A disruption budget must not count on it while it stops.
+  Twin stopping = twin;
+  api::SetCondition(stopping.status.conditions, {"Ready", "False", cause.reason, cause.message},
+                    now);
   HomePod mirrored = pod;
-  mirrored.status = MirroredAs(pod, twin, cause, now);
+  mirrored.status = MirroredAs(pod, stopping, cause, now);
   return twin.status.finished() ? Ended(mirrored, cause, now) : mirrored.status;
+}
+
+PodStatus DebuggingRefused(const HomePod& pod, const std::vector<std::string>& containers,
+                           const Cause& cause) {
+  PodStatus status = pod.status;
+  for (const std::string& name : containers) {
+    status.debug_containers.push_back(
+        {.name = name,
+         .terminated = true,
+         .state = fmt::format(R"({{"terminated":{{"exitCode":1,"message":{},"reason":"{}"}}}})",
+                              codec::DumpString(Tamed(cause.message)), cause.reason),
+         .last_state = "{}"});
+  }
+  return status;
 }
 
 PodStatus OutOfTouch(const HomePod& pod, Time now) {
@@ -112,7 +144,7 @@ PodStatus Ended(const HomePod& pod, const Cause& cause, Time now) {
   SetNotReady(status, {"PodFailed", ""}, now);
   api::SetCondition(status.conditions, {"ContainersReady", "False", "PodFailed"}, now);
   if (!pod.meta.deleted) MarkDisrupted(status, cause, now);
-  for (auto* containers : {&status.init_containers, &status.containers}) {
+  for (auto* containers : {&status.init_containers, &status.containers, &status.debug_containers}) {
     for (PodStatus::Container& container : *containers) {
       container.ready = container.started = false;
       if (std::exchange(container.terminated, true)) continue;

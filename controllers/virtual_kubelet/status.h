@@ -13,6 +13,7 @@ namespace berth::virtual_kubelet {
 inline constexpr const char* kTwinUnschedulable = "TwinUnschedulable";
 inline constexpr const char* kTwinLost = "TwinLost";
 inline constexpr const char* kPeerRefused = "PeerRefused";
+inline constexpr const char* kOfferEnded = "OfferEnded";
 inline constexpr const char* kNotOffloadable = "NotOffloadable";
 
 // Why a pod has not been sent, or why it ended.
@@ -28,6 +29,10 @@ PodStatus Mirrored(const HomePod& pod, const Twin& twin, Time now);
 
 // For a twin that the peer has deleted while it ran. However it then exits, its work is not done.
 PodStatus CutShort(const HomePod& pod, const Twin& twin, Time now);
+
+// With these ephemeral containers ended, so that `kubectl debug` stops waiting for them.
+PodStatus DebuggingRefused(const HomePod& pod, const std::vector<std::string>& containers,
+                           const Cause& cause);
 
 // Not Ready, since nothing is known of the twin.
 PodStatus OutOfTouch(const HomePod& pod, Time now);

@@ -9,8 +9,10 @@
 #include "api/codec/offloading.h"
 #include "api/codec/placement.h"
 #include "api/offload_rules.h"
+#include "api/peer_hold.h"
 #include "api/reservation.h"
 #include "base/text.h"
+#include "controllers/virtual_kubelet/budget_mirror.h"
 
 namespace berth::virtual_kubelet {
 namespace {
@@ -79,6 +81,7 @@ class Rewriter {
     for (const char* list : kContainerLists) {
       Visit(spec, list, [&](json& container) { RewriteContainer(container); });
     }
+    Visit(spec, "ephemeralContainers", [&](json& container) { RewriteContainer(container); });
     Visit(spec, "imagePullSecrets", [&](json& it) { Redirect(it, api::kSecretKind, true); });
   }
 
@@ -157,13 +160,7 @@ class Rewriter {
   api::StringMap fields_;
 };
 
-json EncodeTwinAffinity(api::NodeAffinity affinity) {
-  if (!affinity.required) affinity.required.emplace(1);
-  for (api::NodeSelectorTerm& term : *affinity.required) {
-    term.labels.push_back({std::string(api::kNodeTypeLabel),
-                           api::Requirement::Operator::kNotIn,
-                           {std::string(api::kVirtualNodeType)}});
-  }
+json EncodeTwinAffinity(const api::NodeAffinity& affinity) {
   json encoded = {
       {"requiredDuringSchedulingIgnoredDuringExecution", codec::Encode(*affinity.required)}};
   for (const auto& [weight, term] : affinity.preferred) {
@@ -174,15 +171,23 @@ json EncodeTwinAffinity(api::NodeAffinity affinity) {
   return encoded;
 }
 
-void Place(json& spec, const api::TwinPlacement& offered, const api::Placement& wanted) {
+void Place(json& spec, const api::Placement& placement) {
   spec["schedulingGates"] = json::array({{{"name", kTwinGate}}});
-  spec["nodeSelector"] = offered.node_selector;
-  for (const auto& [key, value] : wanted.node_selector) spec["nodeSelector"].emplace(key, value);
-  spec["affinity"]["nodeAffinity"] = EncodeTwinAffinity(wanted.node_affinity);
-  for (const std::string& key : offered.tolerated_taints) {
-    spec["tolerations"].push_back({{"key", key}, {"operator", "Exists"}});
+  spec["nodeSelector"] = placement.node_selector;
+  spec["affinity"]["nodeAffinity"] = EncodeTwinAffinity(placement.node_affinity);
+  for (const api::Toleration& it : placement.tolerations) {
+    spec["tolerations"].push_back({{"key", it.key}, {"operator", "Exists"}});
   }
-  if (offered.reserved) spec["schedulerName"] = "berth";
+}
+
+// `kubectl drain` stops at a pod that has no controller. The namespace outlives every twin.
+json OwnersIn(const api::TwinPlacement& placement) {
+  const json owner = {{"apiVersion", "v1"},
+                      {"kind", "Namespace"},
+                      {"name", placement.ns},
+                      {"uid", placement.ns_uid},
+                      {"controller", true}};
+  return json::array({owner});
 }
 
 std::string ImageKeyOf(const json& container) {
@@ -203,18 +208,37 @@ json ChangeableParts(json& spec, const api::StringMap& annotations) {
 
 }  // namespace
 
+api::Placement PlacementOfTwins(const api::Placement& home, const api::TwinPlacement& offered,
+                                const api::ObjectMeta& virtual_node) {
+  api::Placement there =
+      api::PlacementAtPeer(home, virtual_node, offered.node_selector).value_or(api::Placement());
+  for (const auto& [key, value] : offered.node_selector) there.node_selector[key] = value;
+  there.node_selector.merge(
+      api::PlatformLeftOpenBy(home, api::OfferTerms::Of(virtual_node).platform));
+  there.Require(api::Requirement{std::string(api::kNodeTypeLabel),
+                                 api::Requirement::Operator::kNotIn,
+                                 {std::string(api::kVirtualNodeType)}});
+  for (const std::string& key : offered.tolerated_taints) there.tolerations.push_back({key});
+  return there;
+}
+
 TwinSpec TwinSpecOf(const HomePod& pod, const api::TwinPlacement& placement,
                     const std::string& origin, const api::ObjectMeta& virtual_node) {
   json spec = json::parse(pod.spec);
   Rewriter rewriter(pod, spec);
   rewriter.Rewrite(spec);
+  api::StringMap debug_containers;
+  Visit(spec, "ephemeralContainers",
+        [&](json& it) { debug_containers[it.value("name", "")] = codec::Dump(it); });
   for (const char* field : kFieldsThatStay) spec.erase(field);
   spec["automountServiceAccountToken"] = false;
   spec["enableServiceLinks"] = false;
   const std::string hostname = HostnameOf(pod.meta.name);
   if (!api::CheckDnsLabel(hostname)) spec.emplace("hostname", hostname);
-  const auto wanted = api::PlacementAtPeer(pod.placement, virtual_node, placement.node_selector);
-  Place(spec, placement, wanted.value_or(api::Placement()));
+  Place(spec, PlacementOfTwins(pod.placement, placement, virtual_node));
+  const std::string hold = pod.hold_uid();
+  if (placement.reserved || !hold.empty()) spec["schedulerName"] = "berth";
+  if (!placement.priority_class.empty()) spec["priorityClassName"] = placement.priority_class;
 
   api::StringMap& annotations = rewriter.annotations;
   for (const auto& entry : pod.meta.annotations) {
@@ -237,12 +261,35 @@ TwinSpec TwinSpecOf(const HomePod& pod, const api::TwinPlacement& placement,
   metadata["labels"] = {{api::kTwinLabel, "true"},
                         {api::kOriginLabel, origin},
                         {api::kHomeNamespaceLabel, pod.meta.ns}};
+  if (!hold.empty()) metadata["labels"][api::kPeerHoldLabel] = hold;
+  if (!placement.ns.empty()) metadata["ownerReferences"] = OwnersIn(placement);
   if (placement.reserved) metadata["annotations"][api::kClaimPolicyKey] = "Require";
   return {.pod = codec::Dump(
               {{"apiVersion", "v1"}, {"kind", "Pod"}, {"metadata", metadata}, {"spec", spec}}),
           .update = codec::Dump(update),
           .revision = revision,
-          .sources = std::move(rewriter.sources)};
+          .sources = std::move(rewriter.sources),
+          .debug_containers = std::move(debug_containers)};
+}
+
+std::optional<std::string> UpkeepFor(const Twin& twin, std::string_view budget,
+                                     const api::TwinPlacement& placement) {
+  json metadata;
+  if (api::Get(twin.meta.labels, kBudgetLabel) != budget)
+    metadata["labels"][kBudgetLabel] = budget.empty() ? json() : json(budget);
+  if (!twin.meta.controller && !placement.ns.empty())
+    metadata["ownerReferences"] = OwnersIn(placement);
+  if (metadata.is_null()) return std::nullopt;
+  metadata["uid"] = twin.meta.uid;
+  return codec::Dump({{"metadata", metadata}});
+}
+
+std::string DebugPatchFor(const TwinSpec& twin_spec, const std::vector<std::string>& names) {
+  json patch;
+  for (const std::string& name : names)
+    patch["spec"]["ephemeralContainers"].push_back(
+        json::parse(twin_spec.debug_containers.at(name)));
+  return codec::Dump(patch);
 }
 
 std::string UpdateFor(const TwinSpec& twin_spec, const Twin& twin) {

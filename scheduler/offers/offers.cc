@@ -1,16 +1,23 @@
 #include <algorithm>
 #include <limits>
 
+#include "api/gang.h"
 #include "api/offer_terms.h"
 #include "api/offload_rules.h"
 #include "scheduler/framework/cycle.h"
+#include "scheduler/framework/gang_sites.h"
 #include "scheduler/framework/registry.h"
+#include "scheduler/offers/remote_room.h"
 
 namespace berth::scheduler {
 namespace {
 
+bool IsASlot(const api::Pod& pod) { return pod.meta.uid.empty(); }
+
 std::optional<std::string> WhyItStaysHome(const Cycle& cycle) {
   const api::Pod& pod = cycle.pod();
+  if (IsASlot(pod) && !pod.spec.placement.may_offload) return "it is a slot that stays at home";
+  if (IsASlot(pod) && pod.meta.ns.empty()) return std::nullopt;  // It is like no pod.
   const auto ns = cycle.catalog().Find<api::Namespace>(pod.meta.ns);
   if (!ns || !api::NamespaceOffloads(ns->meta.labels)) {
     return fmt::format("its namespace is not labelled {}=true", api::kOffloadKey);
@@ -23,13 +30,25 @@ std::optional<std::string> WhyItStaysHome(const Cycle& cycle) {
   return ties.empty() ? std::nullopt : std::optional(ties.front().Reason());
 }
 
-std::optional<std::string> WhyOfferExcludes(const api::ObjectMeta& node, const api::Pod& pod) {
+std::optional<std::string> WhyOfferExcludes(const api::ObjectMeta& node,
+                                            const api::OfferTerms& terms, const api::Pod& pod) {
+  const api::Placement& placement = pod.spec.placement;
   // A pod that does not even select the virtual node is NodeAffinity's to turn away.
-  if (pod.spec.placement.Selects(node) &&
-      !api::PlacementAtPeer(pod.spec.placement, node, api::TwinPlacement::SelectorOn(node))) {
+  const bool is_excluded =
+      placement.Selects(node) &&
+      !api::PlacementAtPeer(placement, node, api::TwinPlacement::SelectorOn(node));
+  // The peer is asked for what a Reservation states, and not for what its workload does.
+  const bool needs_another_platform =
+      IsASlot(pod) && !pod.meta.ns.empty() &&
+      !api::AcceptsPlatform(placement, node, terms.platform, terms.platform);
+  if (is_excluded || needs_another_platform)
     return fmt::format("virtual node(s) can't take the pod as {}", api::kNoPeerNodeMatches);
-  }
-  const api::OfferTerms terms = api::OfferTerms::Of(node);
+  if (pod.spec.security < terms.security)
+    return fmt::format("virtual node(s) allow only pods that meet Pod Security {}",
+                       api::NameOf(terms.security));
+  if (IsASlot(pod)) return std::nullopt;
+  if (terms.refused_shapes.contains(pod.spec.shape))
+    return "virtual node(s) had a pod like this one refused by the peer";
   const api::Resources& requests = pod.spec.requests;
   if (const auto bound = terms.limits.pod.Check(requests)) {
     return fmt::format("virtual node(s) allow a pod {}", *bound);
@@ -38,29 +57,59 @@ std::optional<std::string> WhyOfferExcludes(const api::ObjectMeta& node, const a
   if (const auto bound = terms.limits.container.Check(requests, containers)) {
     return fmt::format("virtual node(s) allow a container {}", *bound);
   }
-  if (!terms.HasRoomFor(requests)) {
-    return "virtual node(s) had no single remote node with room for the pod";
-  }
   return std::nullopt;
+}
+
+// A slot's room is the peer's to find, and then it is kept for the slot's owners.
+bool HasRemoteRoom(const Cycle& cycle, NodeIndex node, const api::OfferTerms& terms) {
+  const bool has_a_slot = cycle.wants_slot() && (cycle.slots().free.contains(node) ||
+                                                 cycle.slots().contested.contains(node));
+  return IsASlot(cycle.pod()) || has_a_slot || FitsAListedRoom(cycle, node, terms) ||
+         FitsInPlaceOfVictims(cycle, node, terms);
+}
+
+void KeepToItsGang(const Cycle& cycle, FeasibleNodes& feasible_nodes) {
+  if (IsASlot(cycle.pod()) || !KeepsToItsGang(cycle.pod())) return;
+  const std::optional<std::string> site = cycle.cluster().State<GangSites>().OfMatesOf(cycle.pod());
+  if (!site) return;
+  const LabelColumn& terms = cycle.nodes().Label(api::kTermsLabel);
+  if (site->empty()) {
+    feasible_nodes.Reject("virtual node(s) can't take the pod as its gang runs at home",
+                          Cure::kNone, [&](NodeIndex node) { return terms.ids[node] != 0; });
+  } else if (const std::optional<NodeIndex> there = cycle.nodes().Find(*site)) {
+    feasible_nodes.Reject("node(s) were not " + *site + ", where its gang runs", Cure::kNone,
+                          [&](NodeIndex node) { return node != *there; });
+  }
+  feasible_nodes.DropRejected();
 }
 
 class Offers : public Plugin {
  public:
   Status PreFilter(Cycle& cycle) const override {
-    return Status::SkipUnless(AnyNodeIsVirtual(cycle));
+    if (!AnyNodeIsVirtual(cycle)) return Status::SkipUnless(false);
+    if (!IsASlot(cycle.pod()) && api::ToleratesVirtualNodes(cycle.placement()))
+      cycle.state.Get<LesserGuests>() = LesserGuests::Of(cycle);
+    return Status::Pass();
   }
 
   void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
-    const LabelColumn& terms = cycle.nodes().Label(api::kTermsLabel);
+    KeepToItsGang(cycle, feasible_nodes);
+    const LabelColumn& label = cycle.nodes().Label(api::kTermsLabel);
     if (const auto why = WhyItStaysHome(cycle)) {
       feasible_nodes.Reject("virtual node(s) can't take the pod as " + *why, Cure::kNone,
-                            [&](NodeIndex node) { return terms.ids[node] != 0; });
+                            [&](NodeIndex node) { return label.ids[node] != 0; });
       return;
     }
     for (const NodeIndex node : feasible_nodes.Survivors()) {
-      if (terms.ids[node] == 0) continue;
-      if (const auto why = WhyOfferExcludes(cycle.nodes().At(node)->meta, cycle.pod())) {
-        feasible_nodes.Reject(*why, Cure::kNone, [&](NodeIndex other) { return other == node; });
+      if (label.ids[node] == 0) continue;
+      const api::OfferTerms terms = TermsOf(cycle, node);
+      if (const auto why = WhyOfferExcludes(cycle.nodes().At(node)->meta, terms, cycle.pod())) {
+        feasible_nodes.RejectThese(*why, Cure::kNone, {&node, 1});
+      } else if (!HasRemoteRoom(cycle, node, terms)) {
+        const bool has_victims = cycle.state.Read<LesserGuests>().by_node.contains(node);
+        feasible_nodes.RejectThese(
+            "virtual node(s) had no single remote node with room for the pod",
+            has_victims ? Cure::kEviction : Cure::kNone, {&node, 1});
       }
     }
   }
@@ -85,7 +134,9 @@ class Offers : public Plugin {
     for (const auto& [i, cost] : costs) scores[i] = cost == lowest ? kMaxScore / 2 : 0;
   }
 
-  bool QueueingHint(const Cycle& /*cycle*/, const Change& change) const override {
+  bool QueueingHint(const Cycle& cycle, const Change& change) const override {
+    if (change.kind == Change::Kind::kRoomFreed && change.pod)
+      return api::AreInOneGang(change.pod->meta, cycle.pod().meta);
     return change.kind == Change::Kind::kNodeChanged ||
            change.lookup == api::Namespace::kKind.name ||
            change.lookup == api::Service::kKind.name ||
@@ -114,7 +165,8 @@ Registry OfferPlugins() {
   return {
       {.name = "Offers",
        .doc = "Keeps a pod off a virtual node unless it may travel and fits the offer's limits and "
-              "one remote node. Prefers any local node, and then the cheapest offer.",
+              "one remote node. Keeps a gang at home or at one peer. Prefers any local node, and "
+              "then the cheapest offer.",
        .points = {Point::kPreFilter, Point::kFilter, Point::kPreScore, Point::kScore},
        .weight = 100,
        .make = Make<Offers>}};

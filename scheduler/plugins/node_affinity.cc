@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "api/offload_rules.h"
 #include "scheduler/framework/cycle.h"
 #include "scheduler/ledger/node_matcher.h"
 
@@ -16,6 +17,19 @@ std::optional<std::set<std::string>> NamesAllowedBy(const api::NodeSelectorTerm&
     std::erase_if(*names, [&](const std::string& name) { return !field.Accepts(&name); });
   }
   return names;
+}
+
+// A virtual node is labelled with one platform, but its peer may have others.
+std::vector<NodeIndex> MatchingByAnotherPlatform(const Cycle& cycle) {
+  std::vector<NodeIndex> nodes;
+  if (!api::NamesAPlatform(cycle.placement())) return nodes;
+  const LabelColumn& terms = cycle.nodes().Label(api::kTermsLabel);
+  for (NodeIndex node = 0; terms.values.size() > 1 && node < terms.ids.size(); ++node) {
+    if (terms.ids[node] != 0 &&
+        api::AcceptsAnyPlatformOf(cycle.placement(), cycle.nodes().At(node)->meta))
+      nodes.push_back(node);
+  }
+  return nodes;
 }
 
 class NodeAffinity : public Plugin {
@@ -62,8 +76,11 @@ class NodeAffinity : public Plugin {
                             [&](NodeIndex node) { return !added.Matches(node); });
       feasible_nodes.DropRejected();
     }
+    const std::vector<NodeIndex> mixed = MatchingByAnotherPlatform(cycle);
     feasible_nodes.Reject("node(s) didn't match Pod's node affinity/selector", Cure::kNone,
-                          [&](NodeIndex node) { return !own.Matches(node); });
+                          [&](NodeIndex node) {
+                            return !own.Matches(node) && !std::ranges::binary_search(mixed, node);
+                          });
   }
 
   bool PreScore(const Cycle& cycle) const override {
@@ -82,8 +99,10 @@ class NodeAffinity : public Plugin {
   }
 
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
-    return change.kind == Change::Kind::kNodeChanged &&
-           cycle.placement().Selects(cycle.nodes().At(change.node)->meta);
+    if (change.kind != Change::Kind::kNodeChanged) return false;
+    const api::ObjectMeta& node = cycle.nodes().At(change.node)->meta;
+    return cycle.placement().Selects(node) ||
+           (api::IsVirtualNode(node) && api::AcceptsAnyPlatformOf(cycle.placement(), node));
   }
 
  private:

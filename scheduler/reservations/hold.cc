@@ -8,6 +8,7 @@
 #include "api/autoscaling.h"
 #include "api/device_resource.h"
 #include "api/hold_on_delete.h"
+#include "api/offer_terms.h"
 #include "base/ambiguous_write.h"
 #include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/hold_status.h"
@@ -73,6 +74,7 @@ bool Hold::Observe(ReservationPtr reservation) {
   const bool has_just_ended =
       api::IsFinal(status.phase) && !end_ &&
       !(reservation_ && api::IsFinal(reservation_->status.phase) && reservation_->status == status);
+  needs_answer |= reservation_ && reservation_->status.peers != status.peers;
   reservation_ = std::move(reservation);
   ApplyDefaults();
 
@@ -164,6 +166,11 @@ std::vector<Hold::Slot> Hold::UnspentSlots() const {
     if (!IsSpent(slot)) slots.push_back(slot);
   }
   return slots;
+}
+
+bool Hold::IsAtAPeer(const std::string& node) const {
+  const std::optional<NodeIndex> row = ledger_.nodes().Find(node);
+  return row && api::IsVirtualNode(ledger_.nodes().At(*row)->meta);
 }
 
 bool Hold::IsMovable(const Slot& slot) const {

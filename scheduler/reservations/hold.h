@@ -121,6 +121,7 @@ class Hold {
   bool IsPool() const { return spec().reuse == api::Reservation::Reuse::kPool; }
   bool IsSpent(const Slot& slot) const { return spent_.contains(slot.id); }
   bool IsIdle(const Slot& slot) const { return slot.pod_uid.empty() && RoomOf(slot).pods.empty(); }
+  bool IsAtAPeer(const std::string& node) const;
   bool IsMovable(const Slot& slot) const;  // Idle, and none of it has gone to an outsized owner.
   bool IsWhollyIdle() const;               // No slot is in use, or spent.
   int64_t spent() const { return std::ssize(spent_); }
@@ -238,6 +239,8 @@ class Hold {
   // The idle slots whose nodes an autoscaler is replacing. Each stays until a successor is held,
   // and meanwhile the hold has more slots than its count.
   std::set<int64_t> departing;
+
+  std::set<int64_t> awaiting_peers;  // Slots on virtual nodes that have yet to be granted.
 
  private:
   // What of a status is ours to decide, and the next leader's to keep.

@@ -151,7 +151,7 @@ Result<ReservationPtr> HoldForReplacement(const Cluster& cluster, const api::Pod
       !IsReplacementDue(cluster, pod.meta.ns, predecessor)) {
     return nullptr;
   }
-  if (cluster.nodes().At(*node)->meta.labels.contains(api::kTermsLabel)) {
+  if (api::IsVirtualNode(cluster.nodes().At(*node)->meta)) {
     return Fail("{} is a virtual node, whose room is not Berth's to hold", pod.node_name());
   }
   predecessor.has_deadline = pod.spec.quota_traits.has_deadline;

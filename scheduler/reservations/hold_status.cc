@@ -5,6 +5,7 @@
 
 #include "api/time.h"
 #include "scheduler/reservations/diagnostics.h"
+#include "scheduler/reservations/peers.h"
 #include "scheduler/reservations/slot_size.h"
 
 namespace berth::scheduler {
@@ -46,6 +47,7 @@ api::Condition BookedCondition(const Hold& hold, const std::optional<Hold::Probl
   const std::string type(api::kBooked);
   if (const auto& refusal = hold.answer.refusal)
     return {type, "False", refusal->reason, refusal->message};
+  if (const auto why = WhyNotGranted(hold)) return {type, "Unknown", why->reason, why->message};
   if (!hold.IsPromised() && exposure) return {type, "Unknown", exposure->reason, exposure->message};
   if (!hold.IsPromised() &&
       !(hold.booking() && hold.IsBookingStored() && hold.in_group().is_stored))
@@ -80,8 +82,9 @@ void AddCalendarConditions(const Hold& hold, const std::optional<Hold::Problem>&
 api::Conditions ConditionsOf(const Hold& hold, const std::optional<Hold::Problem>& exposure,
                              Time now) {
   const api::Conditions& stored = hold.reservation().status.conditions;
-  api::Conditions wanted = {
-      ReadyCondition(hold, hold.remarks.problem ? hold.remarks.problem : exposure)};
+  std::optional<Hold::Problem> problem = hold.remarks.problem ? hold.remarks.problem : exposure;
+  if (!problem) problem = WhyNotReadyAtPeers(hold);
+  api::Conditions wanted = {ReadyCondition(hold, problem)};
   if (auto degraded = DegradedCondition(hold, wanted[0].IsTrue())) wanted.push_back(*degraded);
   AddCalendarConditions(hold, exposure, wanted);
   for (const api::Condition& advice : hold.remarks.advice.value_or(stored)) {
@@ -116,6 +119,7 @@ api::Reservation::Status StatusOf(const Hold& hold, const std::optional<Hold::Pr
       .lent = hold.Lent(),
       .size = hold.spec().size,
       .reuse = hold.spec().reuse,
+      .peers = AnswersToKeep(hold),
       .conditions = ConditionsOf(hold, exposure, now),
   };
   if (hold.spec().like) {

@@ -9,6 +9,7 @@ namespace {
 
 api::Placement NarrowedBy(api::Placement pods, const api::Placement& stated) {
   pods.node_name = stated.node_name;
+  pods.may_offload = stated.may_offload;
   for (const auto& [device_class, selectors] : stated.device_selectors)
     std::ranges::copy(selectors, std::back_inserter(pods.device_selectors[device_class]));
   for (const auto& [key, value] : stated.node_selector)

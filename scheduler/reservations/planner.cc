@@ -6,6 +6,7 @@
 #include "api/autoscaling.h"
 #include "api/gang.h"
 #include "scheduler/reservations/calendar/calendar.h"
+#include "scheduler/reservations/peers.h"
 
 namespace berth::scheduler {
 namespace {
@@ -117,6 +118,7 @@ Plan Planner::FindWithin(api::Placement placement, int64_t count, Means means) {
   TakeOpenNodes(draft, draft.placement, {});
   draft.plan.in_free_room = std::ssize(draft.plan.sites);
   if (means < Means::kComingRoom || draft.lacking == 0) return draft.plan;
+  if (draft.placement.may_offload) KeepOffVirtualNodes(draft.placement);  // A peer has room or not.
 
   const bool preempts = hold_.terms.may_preempt && means >= Means::kAssuredRoom;
   if (preempts) {
@@ -141,6 +143,8 @@ void Planner::TakeOpenNodes(Draft& draft, const api::Placement& placement, Plan:
   while (draft.lacking > 0) {
     Probe probe = ProbeFor(draft, placement, priority);
     Probe::Survey survey = probe.Look();
+    if (placement.may_offload && !survey.open.empty())
+      KeepNearest(draft, placement, priority, survey);
     if (survey.open.empty()) {
       if (draft.plan.rejections.empty()) draft.plan.rejections = std::move(survey.rejections);
       return;
@@ -151,6 +155,16 @@ void Planner::TakeOpenNodes(Draft& draft, const api::Placement& placement, Plan:
     // Only the nodes that are chosen are asked about, and then the choice is made again.
     if (!daemons_.SupposeOn(best, draft.what_if)) Add(draft, best, probe.amounts(), how);
   }
+}
+
+void Planner::KeepNearest(Draft& draft, api::Placement placement, int64_t priority,
+                          Probe::Survey& survey) {
+  const auto nodes = draft.plan.sites | std::views::transform(&Plan::Site::node);
+  const std::string why =
+      scheduler::KeepNearest(cluster_, hold_, {nodes.begin(), nodes.end()}, survey.open);
+  if (!survey.open.empty()) return;
+  KeepOffVirtualNodes(placement);
+  survey.rejections = ProbeFor(draft, placement, priority).Look().rejections + why;
 }
 
 // The lesser slots stay out of the ledger for the rest of the draft, so every later site displaces.

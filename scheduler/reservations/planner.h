@@ -92,6 +92,7 @@ class Planner {
   std::vector<std::string> DomainsToPackInto(int64_t count, Means means);
   Probe ProbeFor(Draft& draft, const api::Placement& placement, int64_t priority);
   void TakeOpenNodes(Draft& draft, const api::Placement& placement, Plan::Site how);
+  void KeepNearest(Draft& draft, api::Placement placement, int64_t priority, Probe::Survey& survey);
   void Displace(Draft& draft);
   void Evict(Draft& draft);
   void GatherOnClosest(Draft& draft, const Plan::Site& how);

@@ -33,7 +33,8 @@ int64_t WasteOf(const Cycle& cycle, const Amounts& idle) {
 }
 
 bool IsWhole(const Hold& hold, const Hold::Slot& slot) {
-  return !hold.IsSpent(slot) && !slot.gathering && !hold.IsProvisional() && !hold.HasEnded();
+  return !hold.IsSpent(slot) && !slot.gathering && !hold.IsProvisional() && !hold.HasEnded() &&
+         !hold.awaiting_peers.contains(slot.id);
 }
 
 bool IsOpenTo(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {

@@ -51,7 +51,16 @@ api::Placement PlacementOf(const Hold& hold) {
   const std::string& key =
       hold.spec().pack_by.empty() ? hold.spec().spread_by : hold.spec().pack_by;
   if (!key.empty()) placement.Require(api::Requirement{key, api::Requirement::Operator::kExists});
+  placement.may_offload = hold.terms.may_offload;
+  if (placement.may_offload) placement.tolerations.push_back({std::string(api::kVirtualNodeTaint)});
   return placement;
+}
+
+void KeepOffVirtualNodes(api::Placement& placement) {
+  placement.may_offload = false;
+  placement.Require(api::Requirement{std::string(api::kNodeTypeLabel),
+                                     api::Requirement::Operator::kNotIn,
+                                     {std::string(api::kVirtualNodeType)}});
 }
 
 bool IsBeingClearedForAnother(const Cluster& cluster, const std::string& node, const Hold& hold) {
@@ -90,7 +99,7 @@ Probe::Probe(Cluster& cluster, const Profile& profile, const api::Resources& siz
     own = std::move(placement);
     return;
   }
-  pod_.meta.annotations[std::string(api::kStaysHomeKey)] = "it is a slot";
+  own.may_offload = placement.may_offload;
   own.tolerations = placement.tolerations;
   own.device_selectors = placement.device_selectors;
   own.node_affinity.preferred = placement.node_affinity.preferred;

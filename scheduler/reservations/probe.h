@@ -16,6 +16,8 @@ namespace berth::scheduler {
 // packs by.
 api::Placement PlacementOf(const Hold& hold);
 
+void KeepOffVirtualNodes(api::Placement& placement);
+
 // The same, as if nodes that are still starting were ready, and a pinned one were not cordoned.
 api::Placement AwaitingNodes(const Cluster& cluster, api::Placement placement);
 

@@ -297,9 +297,12 @@ void ReservationReconciler::RefreshTerms() {
     for (Hold& hold : holds | std::views::values) {
       if (hold.terms == hold.TermsIn(cluster_.catalog)) continue;
       Forget(hold);
-      const bool tolerated = hold.terms.tolerates_its_resources;
+      const auto reach = [&] {
+        return std::pair(hold.terms.tolerates_its_resources, hold.terms.may_offload);
+      };
+      const auto before = reach();
       Admit(hold);
-      if (hold.terms.tolerates_its_resources != tolerated || hold.spec().firm) SuspectSlotsOf(hold);
+      if (reach() != before || hold.spec().firm) SuspectSlotsOf(hold);
     }
   }
 }

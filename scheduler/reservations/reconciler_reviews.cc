@@ -12,6 +12,7 @@
 #include "scheduler/reservations/groups/group_booking.h"
 #include "scheduler/reservations/hold_on_delete.h"
 #include "scheduler/reservations/lifetime.h"
+#include "scheduler/reservations/peers.h"
 #include "scheduler/reservations/reconciler.h"
 #include "scheduler/reservations/running_owners.h"
 #include "scheduler/reservations/slot_allocator.h"
@@ -91,6 +92,7 @@ void ReservationReconciler::ReviewAndStore(const HoldRank& rank, Time now, Decis
   const int64_t asked_for = hold->remarks.headroom.to_ask_for;
   const bool had_ended = hold->HasEnded();
   hold->spec().group && hold->spec().firm ? ReviewInFirmGroup(*hold, now) : Review(*hold, now);
+  NoteGrants(cluster_, *hold);
   if (hold->HasEnded() != had_ended) ReviewGroupOf(*hold);
   // Later Reservations ask autoscalers only for the quota that this one leaves.
   if (hold->remarks.headroom.to_ask_for != asked_for) OnQuotaUseChanged(rank.ns);
@@ -131,6 +133,7 @@ void ReservationReconciler::Review(Hold& hold, Time now) {
     alarm = Earliest(alarm, SettleClaim(hold, slot, now));
   }
   ReviseWindow(cluster_, ProfileFor(hold, *profile_), hold, random_, now);
+  HeedRefusals(hold);
   if (hold.HasEnded() && IsWantedAgain(cluster_, hold, now)) {
     hold.Resume();
     hold.needs_answer = true;

@@ -111,13 +111,16 @@ const Hold::Slot* Rehearsal::FirstThatSuits(const api::Pod& pod,
   const auto node_of = [&](const Hold::Slot* it) { return hold_.RoomOf(*it).node; };
   Probe probe(cluster_, profile_, {}, PlacementOf(hold_), kAboveShields, &pod);
   probe.NeedNoPodPlace();
-  if (slots.front()->gathering || probe.Fits(node_of(slots.front()))) return slots.front();
+  const auto is_not_judged = [&](const Hold::Slot* it) {
+    return it->gathering || hold_.IsAtAPeer(it->node);
+  };
+  if (is_not_judged(slots.front()) || probe.Fits(node_of(slots.front()))) return slots.front();
 
   std::set<NodeIndex> nodes;
   for (const Hold::Slot* it : slots) nodes.insert(node_of(it));
   const std::vector<NodeIndex> open = probe.Look(std::vector(nodes.begin(), nodes.end())).open;
   const auto found = std::ranges::find_if(slots, [&](const Hold::Slot* it) {
-    return it->gathering || std::ranges::binary_search(open, node_of(it));
+    return is_not_judged(it) || std::ranges::binary_search(open, node_of(it));
   });
   return found != slots.end() ? *found : nullptr;
 }

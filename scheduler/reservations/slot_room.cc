@@ -34,7 +34,7 @@ bool HasRoomToBe(Cluster& cluster, const Profile& profile, const Hold& hold, con
   const NodeIndex node = room.node;
   api::Resources idle = size;
   for (const Resident* resident : room.pods) idle = idle.Without(SizeOf(resident->pod->spec));
-  const api::Placement anywhere{.tolerations = {api::Toleration()}};
+  const api::Placement anywhere{.tolerations = {api::Toleration()}, .may_offload = true};
   Probe probe(cluster, ProfileFor(hold, profile), idle, anywhere, kAboveShields);
   if (!room.pods.empty()) probe.NeedNoPodPlace();
 

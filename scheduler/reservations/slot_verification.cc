@@ -5,6 +5,7 @@
 
 #include "api/autoscaling.h"
 #include "scheduler/reservations/groups/hold_group.h"
+#include "scheduler/reservations/peers.h"
 #include "scheduler/reservations/probe.h"
 #include "scheduler/reservations/slot_room.h"
 #include "scheduler/reservations/slot_size.h"
@@ -109,6 +110,8 @@ bool MayStay(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::S
                     slot.id, slot.node, pod->spec.priority, hold.terms.priority);
     return false;
   }
+  if (hold.IsAtAPeer(slot.node))
+    return !hold.IsIdle(slot) || PeerStillSuits(hold, *cluster.nodes().At(hold.RoomOf(slot).node));
   if (IsDeparting(cluster, hold, slot)) hold.departing.insert(slot.id);
   const bool is_sound = IsSound(cluster, profile, hold, slot);
   if (!is_sound) hold.departing.erase(slot.id);

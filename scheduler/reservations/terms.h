@@ -48,6 +48,7 @@ struct Terms {
   // been edited, or has gone without its slot.
   bool keeps_a_pods_room = false;
   bool is_booked = false;
+  bool may_offload = false;                 // It asks to, and its namespace opts in.
   bool tolerates_its_resources = false;     // As the API server has every pod do.
   std::vector<api::QuotaTraits> counts_as;  // A quota that counts any such pod counts its slots.
   std::string class_refusal;  // Why it doesn't get the class that it names, if that exists.

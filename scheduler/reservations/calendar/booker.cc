@@ -8,6 +8,7 @@
 #include "scheduler/reservations/calendar/earliest_start.h"
 #include "scheduler/reservations/calendar/window_limits.h"
 #include "scheduler/reservations/groups/group_booking.h"
+#include "scheduler/reservations/peers.h"
 
 namespace berth::scheduler {
 namespace {
@@ -64,6 +65,13 @@ void Booker::Answer() {
   hold_.answer.earliest_start.reset();
   if (is_edit && wish == hold_.booking()->terms) return;
   if (is_edit && IsWithin(wish, hold_.booking()->terms)) return Commit(wish, MovableNodesOf(hold_));
+
+  // This would say yes, and the peer might then say no.
+  if (is_edit && hold_.IsPromised() && HasRoomAtAPeer(hold_)) {
+    hold_.answer.edit_refusal = {
+        "AtAPeer", "a peer has some of its room, and there a booking can only shrink."};
+    return;
+  }
 
   hold_.Weigh(true);
   const std::optional<Hold::Problem> refusal = TryToBook(wish);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "scheduler/reservations/calendar/calendar.h"
+#include "scheduler/reservations/peers.h"
 #include "scheduler/reservations/probe.h"
 #include "scheduler/reservations/slot_verification.h"
 #include "scheduler/reservations/state.h"
@@ -103,7 +104,8 @@ std::optional<Time> NextOverdue(const Page& page, const Catalog& catalog, Time n
 bool HasYetToPreempt(Cluster& cluster, const Profile& profile, const Hold& hold, NodeIndex node,
                      Time now) {
   std::minstd_rand any;
-  return hold.terms.may_preempt && FindVictimsFor(cluster, profile, hold, node, any, now);
+  return hold.terms.may_preempt && !hold.IsAtAPeer(cluster.nodes().Name(node)) &&
+         FindVictimsFor(cluster, profile, hold, node, any, now);
 }
 
 BookingsVerdict VerifyBookingsOn(Cluster& cluster, const Profile& profile, const std::string& name,
@@ -117,6 +119,10 @@ BookingsVerdict VerifyBookingsOn(Cluster& cluster, const Profile& profile, const
   for (Hold* hold : holds) {
     if (BookedWindowOf(*hold).until <= now) continue;
     if (!node) return {.broken = hold};
+    if (hold->IsAtAPeer(name)) {
+      if (PeerStillSuits(*hold, *cluster.nodes().At(*node))) continue;
+      return {.broken = hold};
+    }
     Outlook outlook = PromisedOutlook(page, BookedWindowOf(*hold), now);
     if (StillFits(cluster, profile, *hold, *node, outlook)) continue;
 
@@ -128,7 +134,7 @@ BookingsVerdict VerifyBookingsOn(Cluster& cluster, const Profile& profile, const
   }
   for (Hold* hold : holds) {
     if (hold->Start() <= now) verdict.late.push_back(hold);
-    if (!hold->terms.may_preempt) continue;
+    if (!hold->terms.may_preempt || hold->IsAtAPeer(name)) continue;
     std::optional<Preempt> preemption =
         node ? FindVictimsFor(cluster, profile, *hold, *node, random, now) : std::nullopt;
     if (!preemption) continue;

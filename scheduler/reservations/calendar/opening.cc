@@ -49,7 +49,8 @@ void OpenSlots(Cluster& cluster, const Profile& profile, Hold& hold, Time now) {
     return !node || HasYetToPreempt(cluster, profile, hold, *node, now);
   });
   std::erase_if(booking.nodes, [&](const std::string& name) {
-    if (!cleared.contains(name) || !HasRoomToOpen(cluster, *cluster.nodes().Find(name), each))
+    if (!cleared.contains(name) ||
+        !(hold.IsAtAPeer(name) || HasRoomToOpen(cluster, *cluster.nodes().Find(name), each)))
       return false;
     hold.Place(name, /*gathering=*/false);
     return true;

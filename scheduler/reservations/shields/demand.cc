@@ -50,12 +50,6 @@ std::vector<api::AffinityTerm> AffinityLike(const api::Pod& pod, const std::stri
   return terms;
 }
 
-void KeepOffVirtualNodes(api::Placement& placement) {
-  placement.Require(api::Requirement{std::string(api::kNodeTypeLabel),
-                                     api::Requirement::Operator::kNotIn,
-                                     {std::string(api::kVirtualNodeType)}});
-}
-
 void Name(Demand& demand, const api::ObjectMeta& asker) {
   demand.first.role = api::ShieldPod::Role::kPending;
   demand.first.meta.name = asker.name;

@@ -96,6 +96,7 @@ std::optional<Hold::Problem> ShieldPodSet::ExposureOf(const Hold& hold) const {
   if (!enabled) return std::nullopt;
   if (hold.booking() && !hold.IsPromised()) {
     for (const std::string& node : hold.booking()->nodes) {
+      if (hold.IsAtAPeer(node)) continue;
       if (auto exposure = ExposureOfDevices(hold, node)) return exposure;
       if (auto exposure = ExposureOfBookingsOn(node)) return exposure;
     }
@@ -107,7 +108,7 @@ std::optional<Hold::Problem> ShieldPodSet::ExposureOf(const Hold& hold) const {
   const std::string key = hold.meta().Key();
   std::vector<const Hold::Slot*> exposed;
   for (const Hold::Slot& slot : hold.slots() | std::views::values) {
-    if (hold.IsSpent(slot)) continue;
+    if (hold.IsSpent(slot) || hold.IsAtAPeer(slot.node)) continue;
     if (auto exposure = stays_ready ? std::nullopt : ExposureOfDevices(hold, slot.node))
       return exposure;
     if (ShieldSize(hold, slot).empty()) continue;

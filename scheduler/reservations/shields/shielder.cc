@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "api/autoscaling.h"
+#include "api/offer_terms.h"
 #include "scheduler/reservations/probe.h"
 #include "scheduler/reservations/slot_size.h"
 #include "scheduler/reservations/slot_verification.h"
@@ -182,6 +183,7 @@ void Shielder::Step(Time now, Decisions& decisions) {
 }
 
 void Shielder::ShieldNode(Visit& visit, NodeIndex node, bool has_changed) {
+  if (api::IsVirtualNode(cluster_.nodes().At(node)->meta)) return;
   const Page& page = CalendarOf(cluster_).PageOf(node);
   bool is_promised = !page.bookings.empty();
   for (const auto& [hold, key] : TenantsOf(cluster_, node)) {
