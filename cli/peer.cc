@@ -89,6 +89,7 @@ class PeeringMaker {
     if (!share) return Fail(share.error());
     // Whatever can be refused is, before anything is changed.
     Result<> done = ApplyAll(provider_, {{share->target.With("dryRun", "All"), share->body}});
+    if (done) done = CheckPriorityClass();
     if (done) done = SetUpNamespaces();
     if (done) done = ExchangeCredentials();
     if (done) done = ApplyAll(provider_, {*share});
@@ -99,13 +100,19 @@ class PeeringMaker {
 
   Result<> RecallTerms(bool must_exist) {
     api::CapacityShare share;
-    std::string pod_security;
-    Result<> read = ReadIfAny(provider_, {api::CapacityShare::kKind, "", names_.Share()},
-                              [&](auto it) { share = codec::Decode<api::CapacityShare>(it); });
+    PresentTerms present;
+    Result<> read =
+        ReadIfAny(provider_, {api::CapacityShare::kKind, "", names_.Share()}, [&](auto it) {
+          share = codec::Decode<api::CapacityShare>(it);
+          present.share = share.spec;
+          present.withholds_holds = !it["spec"]["allowHolds"].Bool(true);
+        });
     if (read) {
-      read = ReadIfAny(
-          provider_, {api::Namespace::kKind, "", names_.TwinNamespace()},
-          [&](auto it) { pod_security = it["metadata"]["labels"][kPodSecurityLabel].String(); });
+      read =
+          ReadIfAny(provider_, {api::Namespace::kKind, "", names_.TwinNamespace()}, [&](auto it) {
+            present.pod_security = it["metadata"]["labels"][kPodSecurityLabel].String();
+            present.withholds_exec = it["metadata"]["annotations"][kExecKey].View() == "false";
+          });
     }
     if (read && must_exist && share.meta.name.empty()) {
       return Fail(
@@ -113,7 +120,12 @@ class PeeringMaker {
           "--provider-id that the peering was made with",
           names_.Share());
     }
-    options_ = WithPresentTerms(options_, share.spec, pod_security);
+    const bool asks_for_holds = options_.holds == true;
+    options_ = WithPresentTerms(options_, present);
+    if (asks_for_holds && !options_.reservation.empty()) {
+      return Fail("--holds: the offer is Reservation {}, whose room is held already",
+                  Quote(options_.reservation));
+    }
     return read;
   }
 
@@ -165,6 +177,16 @@ class PeeringMaker {
         "namespace {} belongs to another peering, whose consumer's id is {}: pass that as "
         "--consumer-id if these are the same clusters, or else choose other ids or unpeer first",
         ns, Quote(Split(identity, ' ')[0]));
+  }
+
+  Result<> CheckPriorityClass() {
+    bool found = options_.priority_class.empty();
+    Result<> read = provider_.ForEach(api::PriorityClass::kKind, [&](codec::Value it) {
+      found |= it["metadata"]["name"].View() == options_.priority_class;
+    });
+    if (!read || found) return read;
+    return Fail("--priority-class: the provider has no PriorityClass {}",
+                Quote(options_.priority_class));
   }
 
   Result<> SetUpNamespaces() {

@@ -30,6 +30,10 @@ struct PeerOptions {
   std::vector<std::string> node_selector;
   std::vector<std::string> prices;
   std::string pod_security;
+  std::vector<std::string> tolerated_taints;
+  std::string priority_class;  // Or "none".
+  std::optional<bool> exec;
+  std::optional<bool> holds;
   bool rotate = false;
   bool wait = true;
 };

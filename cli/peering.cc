@@ -1,6 +1,7 @@
 #include "cli/peering.h"
 
 #include <cctype>
+#include <set>
 
 #include <nlohmann/json.hpp>
 
@@ -91,6 +92,26 @@ void AddIsolation(PeeringObjects& objects, const std::string& ns,
   objects.push_back(Labelled(api::NetworkPolicy::kKind, ns, api::kIsolationPolicy, closed));
 }
 
+// A Reservation on offer is held already.
+bool AllowsHolds(const PeerOptions& options) {
+  return options.holds.value_or(true) && options.reservation.empty();
+}
+
+Json ConsumersRights(const PeerOptions& options) {
+  const std::vector<std::string> manage = {"get", "list", "watch", "create", "patch", "delete"};
+  Json rules = Json::array({Rule("", {"pods"}, manage), Rule("", {"pods/log"}, {"get"}),
+                            Rule("", {"configmaps", "secrets"}, {"create", "patch", "delete"}),
+                            Rule("", {"events"}, {"list", "watch"}),
+                            Rule("metrics.k8s.io", {"pods"}, {"list"}),
+                            Rule("policy", {"poddisruptionbudgets"}, manage)});
+  if (options.exec.value_or(true)) {
+    rules.push_back(Rule("", {"pods/exec", "pods/attach", "pods/portforward"}, {"get", "create"}));
+    rules.push_back(Rule("", {"pods/ephemeralcontainers"}, {"patch"}));
+  }
+  if (AllowsHolds(options)) rules.push_back(Rule("berth.dev", {"reservations"}, manage));
+  return rules;
+}
+
 bool NamesAnAmount(const PeerOptions& options) {
   return options.percentage || !options.resources.empty() || !options.reservation.empty();
 }
@@ -135,11 +156,12 @@ Result<PeeringNames> PeeringNames::Of(const PeerOptions& options) {
 
 bool NamesAnyTerm(const PeerOptions& options) {
   return NamesAnAmount(options) || !options.node_selector.empty() || !options.prices.empty() ||
-         !options.pod_security.empty();
+         !options.pod_security.empty() || !options.tolerated_taints.empty() ||
+         !options.priority_class.empty() || options.exec || options.holds;
 }
 
-PeerOptions WithPresentTerms(PeerOptions options, const api::CapacityShare::Spec& share,
-                             const std::string& pod_security) {
+PeerOptions WithPresentTerms(PeerOptions options, const PresentTerms& present) {
+  const api::CapacityShare::Spec& share = present.share;
   if (!NamesAnAmount(options)) {
     if (share.percentage) options.percentage = static_cast<int>(*share.percentage);
     options.resources = EntriesOf(share.resources);
@@ -151,11 +173,20 @@ PeerOptions WithPresentTerms(PeerOptions options, const api::CapacityShare::Spec
       options.node_selector.push_back(key + "=" + value);
     }
   }
-  for (std::vector<std::string>* list : {&options.prices, &options.node_selector}) {
+  if (options.tolerated_taints.empty()) options.tolerated_taints = share.tolerated_taints;
+  if (options.priority_class == "none") {
+    options.priority_class.clear();
+  } else if (options.priority_class.empty()) {
+    options.priority_class = share.priority_class;
+  }
+  if (!options.exec) options.exec = !present.withholds_exec;
+  if (!options.holds) options.holds = !present.withholds_holds;
+  for (std::vector<std::string>* list :
+       {&options.prices, &options.node_selector, &options.tolerated_taints}) {
     if (list->size() == 1 && list->front() == "none") list->clear();
   }
   if (options.pod_security.empty()) {
-    options.pod_security = pod_security.empty() ? "baseline" : pod_security;
+    options.pod_security = present.pod_security.empty() ? "baseline" : present.pod_security;
   }
   return options;
 }
@@ -166,6 +197,16 @@ Result<PeeringObject> ShareObject(const PeeringNames& names, const PeerOptions& 
                {"namespace", names.TwinNamespace()}};
   if (options.percentage) spec["percentage"] = *options.percentage;
   if (!options.reservation.empty()) spec["reservation"] = options.reservation;
+  if (!options.priority_class.empty()) spec["priorityClassName"] = options.priority_class;
+  for (const std::string& key : options.tolerated_taints) {
+    if (const auto problem = api::CheckQualifiedName(key))
+      return Fail("--tolerate: {}: {}", Quote(key), *problem);
+  }
+  if (!options.tolerated_taints.empty())
+    spec["toleratedTaints"] =
+        std::set(options.tolerated_taints.begin(), options.tolerated_taints.end());
+  // Only --holds=false writes false, which is how a later run knows of it.
+  if (AllowsHolds(options) || options.holds == false) spec["allowHolds"] = AllowsHolds(options);
   for (const auto& [field, entries] :
        {std::pair("resources", &options.resources), {"prices", &options.prices}}) {
     const Result<api::ResourceList> list = api::ParseResourceList(Join(*entries, ","));
@@ -186,6 +227,7 @@ PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& opt
   const std::string ns = names.TwinNamespace();
   Json security = Identified(names);
   security["metadata"]["labels"][kPodSecurityLabel] = options.pod_security;
+  security["metadata"]["annotations"][kExecKey] = options.exec.value_or(true) ? "true" : "false";
   Json quota;
   quota["spec"]["hard"] = QuotaOf(options, allocatable);
   // A quota refuses a container that states no request. This states none for it.
@@ -196,10 +238,10 @@ PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& opt
   no_priority["spec"]["hard"]["pods"] = "0";
   Json& scopes = no_priority["spec"]["scopeSelector"]["matchExpressions"];
   scopes[0] = {{"scopeName", "PriorityClass"}, {"operator", "Exists"}};
-  if (!default_class.empty()) {
-    scopes[1] = {{"scopeName", "PriorityClass"},
-                 {"operator", "NotIn"},
-                 {"values", Json::array({default_class})}};
+  std::set<std::string> allowed = {default_class, options.priority_class};
+  allowed.erase("");
+  if (!allowed.empty()) {
+    scopes[1] = {{"scopeName", "PriorityClass"}, {"operator", "NotIn"}, {"values", allowed}};
   }
 
   // The limits come before the account that they bind.
@@ -208,10 +250,7 @@ PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& opt
                             Labelled(kQuotaKind, ns, "berth-share", quota),
                             Labelled(kQuotaKind, ns, "berth-priority", no_priority)};
   AddIsolation(objects, ns, names.berth_namespace);
-  AddAccount(objects, ns,
-             Json::array({Rule("", {"pods"}, {"get", "list", "watch", "create", "patch", "delete"}),
-                          Rule("", {"pods/log"}, {"get"}),
-                          Rule("", {"configmaps", "secrets"}, {"create", "patch", "delete"})}));
+  AddAccount(objects, ns, ConsumersRights(options));
   return objects;
 }
 

@@ -18,6 +18,9 @@ inline constexpr const char* kPeeringKey = "berth.dev/peering";
 
 inline constexpr const char* kPodSecurityLabel = "pod-security.kubernetes.io/enforce";
 
+// On the twins' namespace, what --exec was.
+inline constexpr const char* kExecKey = "berth.dev/exec";
+
 // In each of the two namespaces, the account that the other cluster uses.
 inline constexpr const char* kPeerAccount = "berth-peer";
 
@@ -41,17 +44,25 @@ struct PeeringObject {
 };
 using PeeringObjects = std::vector<PeeringObject>;
 
+// What the provider has now. All is empty for a new peering.
+struct PresentTerms {
+  api::CapacityShare::Spec share;
+  std::string pod_security;
+  bool withholds_exec = false;
+  bool withholds_holds = false;
+};
+
 bool NamesAnyTerm(const PeerOptions& options);
 
 // `options`, with each term that it leaves out as it is now. The percentage, the resources and the
-// Reservation are one term: how much. For a new peering, the last two arguments are empty.
-PeerOptions WithPresentTerms(PeerOptions options, const api::CapacityShare::Spec& share,
-                             const std::string& pod_security);
+// Reservation are one term: how much.
+PeerOptions WithPresentTerms(PeerOptions options, const PresentTerms& present);
 
 Result<PeeringObject> ShareObject(const PeeringNames& names, const PeerOptions& options);
 
 // `allocatable` is the provider's total, of which the quota allows the offered part. Of its
-// PriorityClasses, twins may have only `default_class`, which may be empty.
+// PriorityClasses, twins may have only the one in `options` and `default_class`, which may be
+// empty.
 PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& options,
                                const api::Resources& allocatable, const std::string& default_class);
 PeeringObjects ConsumerObjects(const PeeringNames& names);

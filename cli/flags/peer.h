@@ -49,6 +49,15 @@ inline void AddPeer(Commands& commands) {
       ->delimiter(',');
   peer->add_option("--pod-security", options->pod_security, "What the provider enforces (baseline)")
       ->check(CLI::IsMember({"restricted", "baseline", "privileged"}));
+  peer->add_option("--tolerate", options->tolerated_taints,
+                   "Also offer nodes with taints of these keys, or none")
+      ->delimiter(',');
+  peer->add_option("--priority-class", options->priority_class,
+                   "The provider's PriorityClass for the consumer's pods, or none");
+  peer->add_flag("--exec", options->exec,
+                 "Allow exec, attach, port-forward and debug (default; =false not to)");
+  peer->add_flag("--holds", options->holds,
+                 "Allow the consumer's Reservations (default; =false not to)");
   peer->add_flag("--rotate", options->rotate, "Replace both sides' tokens; alone, nothing else");
   peer->add_flag("--wait", options->wait, "Until the node is Ready (default; =false not to)");
 }
