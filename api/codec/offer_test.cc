@@ -75,9 +75,14 @@ TEST(OfferCodec, ReadsBackTheTermsThatItWrites) {
       .meta = {.name = "east"},
       .spec = {.cluster_id = "east",
                .terms = {some,
-                         api::ParseRooms("cpu=4;cpu=1,x.io/gpu=1").value(),
-                         {.container = {.max = some}}},
-               .placement = {{{"pool", "a"}, {"spot", ""}}, {"x.io/gpu"}, true}}};
+                         api::WithKinds(api::ParseRooms("cpu=4;cpu=1,x.io/gpu=1").value(),
+                                        "3*linux/arm64;1*/")
+                             .value(),
+                         {.container = {.max = some}},
+                         api::PodSecurity::kBaseline,
+                         true},
+               .placement = {
+                   {{"pool", "a"}, {"spot", ""}}, {"x.io/gpu"}, true, "low", "guests", "u-1"}}};
   const auto read = DecodeStrictYaml<api::Advertisement>(EncodeOffer(offer, Time()));
   EXPECT_THAT(read.errors, IsEmpty());
   EXPECT_TRUE(read.spec == offer.spec);
@@ -88,6 +93,14 @@ TEST(OfferCodec, NamesAPropertyThatItCannotRead) {
       OfferErrors("east", "properties: {berth.dev/node-room: cpu, berth.dev/node-selector: a}"),
       AllOf(HasSubstr("berth.dev/node-room"), HasSubstr("RESOURCE=QUANTITY"),
             HasSubstr("berth.dev/node-selector")));
+  for (const char* kinds : {"2", "0*linux/amd64", "1*a b/c", "1*/;1*/"}) {
+    EXPECT_THAT(
+        OfferErrors(
+            "east",
+            fmt::format("properties: {{berth.dev/node-room: cpu=1, berth.dev/node-kinds: '{}'}}",
+                        kinds)),
+        HasSubstr("berth.dev/node-kinds"));
+  }
 }
 
 TEST(CapacityShareCodec, NamesEachBadField) {

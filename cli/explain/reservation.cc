@@ -78,6 +78,16 @@ Style MoodOf(const api::Reservation::Status& status) {
   return is(api::kBooked, "True") ? Style::kGood : Style::kCaution;
 }
 
+void NotePeers(Explanation& it, const api::Reservation::Status& status) {
+  for (const api::Reservation::PeerAnswer& peer : status.peers) {
+    if (peer.granted > 0)
+      it.notes.push_back(
+          fmt::format("The peer behind node {} has {} of its slots. Only owners that may be "
+                      "offloaded can use those.",
+                      peer.node, peer.granted));
+  }
+}
+
 void NoteWaitingOwners(Explanation& it, const api::Reservation& reservation,
                        const Snapshot& visible) {
   std::vector<std::string> names;
@@ -159,6 +169,7 @@ Explanation ExplainReservation(const api::Reservation& reservation, const Snapsh
     it.notes.push_back((is_of_an_edit ? condition.type : condition.reason) + ": " +
                        condition.message);
   }
+  NotePeers(it, status);
   NoteWaitingOwners(it, reservation, visible);
   if (reservation.spec.replaces && !api::IsFinal(status.phase)) {
     it.notes.push_back(fmt::format(

@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "api/shield_pod.h"
 #include "controllers/share/publisher.h"
 
 namespace berth::share {
@@ -78,19 +79,48 @@ TEST_F(DraftTest, OnlyReadySchedulablePhysicalNodesCount) {
 TEST_F(DraftTest, EachPoolHasItsOwnTotalAndPlatform) {
   AddNode("n1", "cpu=2", {{"pool", "a"}, {"kubernetes.io/arch", "amd64"}});
   AddNode("n2", "cpu=4", {{"pool", "b"}, {"kubernetes.io/arch", "arm64"}});
-  EXPECT_TRUE(Spec().labels.empty());
+  EXPECT_EQ(Spec().labels.at("kubernetes.io/arch"), "amd64");
+  EXPECT_EQ(Rooms() + " " + api::FormatKinds(*Spec().terms.rooms), "cpu=4;cpu=2 1*/arm64;1*/amd64");
   share.spec.node_selector = {{"pool", "b"}};
   EXPECT_EQ(Offered(), "cpu=4,pods=100");
   EXPECT_EQ(Spec().placement.node_selector, share.spec.node_selector);
   EXPECT_EQ(Spec().labels.at("kubernetes.io/arch"), "arm64");
 }
 
-TEST_F(DraftTest, ListsOnlyRoomsThatNoOtherContains) {
+TEST_F(DraftTest, CountsTheNodesOfEachRoomAndListsTheLargestFirst) {
   AddNode("n1", "cpu=4,memory=1Gi");
   AddNode("n2", "cpu=4,memory=2Gi");
   AddNode("n3", "cpu=1,memory=8Gi");
   AddNode("n4", "cpu=4,memory=2Gi");
-  EXPECT_EQ(Rooms(), "cpu=4,memory=2Gi;cpu=1,memory=8Gi");
+  EXPECT_EQ(Rooms(), "cpu=4,memory=2Gi;cpu=1,memory=8Gi;cpu=4,memory=1Gi");
+  EXPECT_EQ(api::FormatKinds(*Spec().terms.rooms), "2*/;1*/;1*/");
+  for (int cpus = 5; cpus < 100; ++cpus) AddNode(std::to_string(cpus), fmt::format("cpu={}", cpus));
+  EXPECT_EQ(Spec().terms.rooms->size(), 32);
+  EXPECT_THAT(Rooms(), testing::AllOf(HasSubstr("cpu=99"), HasSubstr("memory=8Gi")));
+}
+
+TEST_F(DraftTest, KeepsWithinTheQuotasThatCountTwins) {
+  AddNode("n1", "cpu=64,memory=64Gi");
+  const api::ResourceQuota own{
+      {.ns = "guests"},
+      {{"requests.cpu", "cpu", false, 9600}, {"limits.memory", "memory", true, 1}}};
+  const api::ResourceQuota other{{.ns = "other"}, {{"pods", "pods", false, 1}}};
+  const api::ResourceQuota scoped{{.ns = "guests"},
+                                  {{"pods", "pods", false, 0}},
+                                  {{"PriorityClass", api::Requirement::Operator::kExists}}};
+  inventory.quotas = {&own, &other, &scoped};
+  EXPECT_EQ(Offered(), "cpu=9600m,memory=64Gi,pods=100");
+}
+
+TEST_F(DraftTest, TheConsumersHoldsStayOnOfferHoweverLittleElseIsFree) {
+  AddNode("n1", "cpu=8");
+  share.spec.percentage = 50;
+  AddPod("berth-system", "n1", 3000);
+  pods.back().spec.priority = api::ShieldPod::kPriority;
+  pods.back().meta.annotations.emplace(api::ShieldPod::kReservationKey, "guests/hold");
+  EXPECT_EQ(Offered() + " " + Rooms(), "cpu=4,pods=50 cpu=5");
+  AddPod("natives", "n1", 4000);
+  EXPECT_EQ(Offered() + " " + Rooms(), "cpu=3,pods=49 cpu=1");
 }
 
 TEST_F(DraftTest, AReservationIsOfferedAsItIsHeldAndOnlyOnce) {

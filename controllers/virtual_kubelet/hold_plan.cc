@@ -99,13 +99,14 @@ Reservation WantedAtPeer(const Reservation& home, const Share& share, const Rese
 bool IsDueForRenewal(const Reservation& remote, const HoldCircumstances& c) {
   const Time until =
       api::ParseTime(api::Get(remote.meta.annotations, api::kHeldUntilKey)).value_or(Time());
-  return c.offer_ends > c.now && until - c.now < (c.offer_ends - c.now) * 3 / 4;
+  return c.offer_ends > c.now &&
+         (until > c.offer_ends || until - c.now < (c.offer_ends - c.now) * 3 / 4);
 }
 
-// The last one to the same terms, less a refusal that is over.
-PeerAnswer StandingAnswer(const Reservation& home, const HoldCircumstances& c) {
+// The last one, less a refusal that is over. A status that asks for nothing doesn't show the terms.
+PeerAnswer StandingAnswer(const Reservation& home, const Share& share, const HoldCircumstances& c) {
   const auto last = std::ranges::find(home.status.peers, c.node.name, &PeerAnswer::node);
-  if (last == home.status.peers.end() || last->terms != TermsOf(home))
+  if (last == home.status.peers.end() || (share.all > 0 && last->terms != TermsOf(home)))
     return {.node = c.node.name, .terms = TermsOf(home)};
   PeerAnswer answer = *last;
   if (answer.refused_at && *answer.refused_at + kPauseAfterARefusal <= c.now) {
@@ -192,7 +193,7 @@ HoldStep HoldPlanner::Next(const Reservation* home, const Reservation* remote,
                            const HoldCircumstances& c) {
   const Share share = Share::Of(home, c.node.name);
   HoldStep step;
-  if (home != nullptr) step.answer = StandingAnswer(*home, c);
+  if (home != nullptr) step.answer = StandingAnswer(*home, share, c);
   if (share.open > 0 || c.waiting_owners > 0) unneeded_since_.reset();
 
   if (share.open > 0) {

@@ -45,6 +45,9 @@ TEST_F(PlanTest, ATwinIsUngatedOnlyOnceItsHomePodSaysThatItMayRun) {
 
   twin = departed;
   pod.status = Mirrored(pod, *twin, c.now);
+  c.awaits_its_gang = true;
+  EXPECT_EQ(Next(), Action::kNone);
+  c.awaits_its_gang = false;
   EXPECT_EQ(Next(), Action::kUngate);
 }
 

@@ -39,6 +39,7 @@ class EndlessPeer : public testing::Test {
 
   kube::HttpResponse Answer(const kube::HttpRequest& request) {
     const auto has = [&](const char* it) { return request.target.find(it) != std::string::npos; };
+    if (!has("/pods")) return {.status = kube::kForbidden};
     if (has("watch=true")) return {.body = watch_()};
     if (!has("continue=")) ++lists_begun_;
     return {.body = page_()};

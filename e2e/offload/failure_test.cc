@@ -120,6 +120,9 @@ TEST_F(Failures, ExpiryInTheMiddleOfARunEndsTwinsThenTheNodeThenTheFinalizer) {
   provider(
       {"patch", TwinOf("slow"), R"(--patch={"metadata": {"finalizers": ["example.com/keep"]}})"});
   Finish(TwinOf("done"));
+  home.Apply(
+      "{apiVersion: berth.dev/v1alpha1, kind: OfferPolicy, metadata: {name: default}, spec: "
+      "{drainTimeout: 2s}}");
   KillBerth(provider_site());
   offers({"patch", "offer/" + id, "--type=merge",
           fmt::format(R"(--patch={{"spec": {{"timeToLive": "{}"}}}})", api::FormatTime(Now()))});

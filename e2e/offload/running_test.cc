@@ -172,14 +172,11 @@ TEST_F(Offloading, APodThatWouldMeanSomethingElseStaysAndSaysWhyWhileAPlainJobLe
 
   home.Apply(labelled("served", "app: web") + labelled("guarded", "app: vault") +
              Pod("named", "2", "serviceAccountName: ci") +
-             labelled("member",
-                      "pod-group.scheduling.sigs.k8s.io/name: g, "
-                      "pod-group.scheduling.sigs.k8s.io/min-available: '1'") +
+
              labelled("pinned", "app: web", "nodeName: " + node));
   for (const auto& [pod, why] : {std::pair("pod/served", "Service web selects it"),
                                  {"pod/guarded", "NetworkPolicy vault selects it"},
-                                 {"pod/named", "a service account other than default"},
-                                 {"pod/member", "it is in a gang"}}) {
+                                 {"pod/named", "a service account other than default"}}) {
     EXPECT_EVENTUALLY(home.Condition(pod, "PodScheduled"), HasSubstr(why));
   }
   EXPECT_EVENTUALLY(home.Condition("pod/pinned", "berth.dev/Offloaded"),
@@ -222,7 +219,8 @@ TEST_F(Offloading, ATwinKeepsItsNodeAffinityAndMeetsOnlyTwinsOfItsOwnNamespace) 
 
 TEST_F(Offloading, ThePeersObjectionsShowAtHomeAndAStuckPodIsGivenBackToItsController) {
   Peer();
-  home.Apply(Pod("root", "2", "", "securityContext: {capabilities: {add: [SYS_ADMIN]}}"));
+  home.Apply(
+      Pod("root", "2", "nodeName: " + node, "securityContext: {capabilities: {add: [SYS_ADMIN]}}"));
   EXPECT_EVENTUALLY(home.Get("pod/root", "{.status.phase} {.status.reason}: {.status.message}"),
                     ContainsRegex("^Pending PeerRefused: .*violates PodSecurity"));
   EXPECT_EVENTUALLY(home.Get("events", "{.items[*].message}"), HasSubstr("violates PodSecurity"));

@@ -28,6 +28,10 @@ void Rig::Set(api::Reservation reservation) {
     reservation.meta.generation = old->meta.generation + 1;
     reservation.status = old->status;
   }
+  Store(std::move(reservation));
+}
+
+void Rig::Store(api::Reservation reservation) {
   Publish(reservations[reservation.meta.name] = reservation);
   Settle();
 }

@@ -24,6 +24,7 @@ class Rig {
   void Set(api::Node node);
   void Set(api::Pod pod);
   void Set(api::Reservation reservation);
+  void Store(api::Reservation reservation);  // As it is, with its status and its generation.
   template <Cataloged T>
   void Set(T object) {
     const auto stored = std::make_shared<const T>(std::move(object));

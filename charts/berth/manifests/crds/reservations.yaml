@@ -476,6 +476,12 @@ spec:
                           description: Accepted so that a pod's tolerations can be pasted here. Unused.
                           type: integer
                           format: int64
+                  offload:
+                    description: "Never, the default, or Allow: if the namespace opts in to offloading, slots that fit nowhere here are held at the cheapest peer that takes them."
+                    type: string
+                    enum:
+                    - Never
+                    - Allow
               owners:
                 description: The pods of this namespace that may claim a slot. Any entry may match.
                 type: array
@@ -983,6 +989,12 @@ spec:
                               description: Accepted so that a pod's tolerations can be pasted here. Unused.
                               type: integer
                               format: int64
+                      offload:
+                        description: "Never, the default, or Allow: if the namespace opts in to offloading, slots that fit nowhere here are held at the cheapest peer that takes them."
+                        type: string
+                        enum:
+                        - Never
+                        - Allow
                   deviceSelectors:
                     description: Those of spec.devices as they were booked, by class.
                     type: object
@@ -1137,6 +1149,38 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
+              peers:
+                description: With placement.offload, what each peer has answered.
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - node
+                items:
+                  type: object
+                  required:
+                  - node
+                  - terms
+                  properties:
+                    node:
+                      description: The peer's virtual node.
+                      type: string
+                    terms:
+                      description: A digest of the size and the window that it was asked for.
+                      type: string
+                    granted:
+                      description: The slots that it has booked, holds or has spent.
+                      type: integer
+                      format: int32
+                    ready:
+                      description: Whether its own Reservation is Ready.
+                      type: boolean
+                    refusedAt:
+                      description: When it refused more. It is asked again a minute later.
+                      type: string
+                      format: date-time
+                    message:
+                      description: Why it grants no more, or is not ready.
+                      type: string
               conditions:
                 description: Ready is True while every slot is held and shielded, and otherwise says why not. Booked is the answer to a firm Reservation. Overbooked, EditRefused, Degraded, OwnerNotFound, OwnerNotScheduledByBerth, OwnerDoesNotFit, NoNodeFits, QuotaShort, PriorityClassMissing, PriorityClassRefused and ShieldRefused appear when they apply.
                 type: array

@@ -479,6 +479,12 @@ spec:
                                   description: Accepted so that a pod's tolerations can be pasted here. Unused.
                                   type: integer
                                   format: int64
+                          offload:
+                            description: "Never, the default, or Allow: if the namespace opts in to offloading, slots that fit nowhere here are held at the cheapest peer that takes them."
+                            type: string
+                            enum:
+                            - Never
+                            - Allow
                       owners:
                         description: The pods of this namespace that may claim a slot. Any entry may match.
                         type: array
