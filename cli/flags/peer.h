@@ -23,6 +23,12 @@ inline void AddBothSides(CLI::App* command, PeerOptions& options) {
       ->check(CLI::Range(1, 86400));
 }
 
+// CLI11 would set an optional to false even if its flag is left out.
+inline void AddChoice(CLI::App* command, const std::string& name, std::optional<bool>& choice,
+                      const std::string& help) {
+  command->add_flag_function(name, [&choice](int64_t count) { choice = count > 0; }, help);
+}
+
 inline void AddPeer(Commands& commands) {
   const auto [peer, options] = commands.Add<PeerOptions>(
       {"peer",
@@ -54,10 +60,10 @@ inline void AddPeer(Commands& commands) {
       ->delimiter(',');
   peer->add_option("--priority-class", options->priority_class,
                    "The provider's PriorityClass for the consumer's pods, or none");
-  peer->add_flag("--exec", options->exec,
-                 "Allow exec, attach, port-forward and debug (default; =false not to)");
-  peer->add_flag("--holds", options->holds,
-                 "Allow the consumer's Reservations (default; =false not to)");
+  AddChoice(peer, "--exec", options->exec,
+            "Allow exec, attach, port-forward and debug (default; =false not to)");
+  AddChoice(peer, "--holds", options->holds,
+            "Allow the consumer's Reservations (default; =false not to)");
   peer->add_flag("--rotate", options->rotate, "Replace both sides' tokens; alone, nothing else");
   peer->add_flag("--wait", options->wait, "Until the node is Ready (default; =false not to)");
 }
