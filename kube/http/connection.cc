@@ -10,6 +10,8 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
 
 #include "kube/http/loop.h"
 #include "kube/http/resolver.h"
@@ -50,6 +52,7 @@ struct Connection::Socket {
   tcp::socket stream;
   asio::steady_timer deadline;
   bool expired = false;
+  error_code write_error;  // After one, Asio would have the next write wait for ever.
   std::array<char, 32 << 10> buffer;
 };
 
@@ -120,7 +123,7 @@ Task<Result<>> Connection::Write(std::string bytes) {
     if (!sealed) co_return Fail(sealed.error());
     bytes = std::move(*sealed);
   }
-  error_code error;
+  error_code& error = socket_->write_error;
   for (std::string_view rest = bytes; !rest.empty() && !error;) {
     rest.remove_prefix(co_await socket_->stream.async_write_some(
         asio::buffer(rest), asio::redirect_error(asio::use_awaitable, error)));
@@ -128,6 +131,18 @@ Task<Result<>> Connection::Write(std::string bytes) {
   co_await UnwindIfCancelled();
   if (error) co_return socket_->Failure(error);
   co_return Result<>();
+}
+
+Task<> Connection::FinishWriting() {
+  if (!layers_.empty()) layers_.back().Shutdown();
+  (void)co_await Write("");
+  error_code ignored;
+  (void)socket_->stream.shutdown(tcp::socket::shutdown_send, ignored);
+}
+
+bool Connection::HasUndelivered() const {
+  int bytes = 0;
+  return ioctl(socket_->stream.native_handle(), SIOCOUTQ, &bytes) == 0 && bytes > 0;
 }
 
 Task<Result<bool>> Connection::Read() {

@@ -14,7 +14,8 @@
 
 namespace berth::kube {
 
-// A TCP connection under any number of layers of TLS. After a failure it is of no further use.
+// A TCP connection under any number of layers of TLS. One task may read while another writes. After
+// a failure it is of no further use, except that a failed write leaves what has arrived readable.
 class Connection final : public ByteSource {
  public:
   // Tries each of the host's addresses that `check`, if there is one, allows.
@@ -35,6 +36,12 @@ class Connection final : public ByteSource {
   std::optional<Subject> PeerSubject() const { return layers_.back().PeerSubject(); }
 
   Task<Result<>> Write(std::string bytes);
+
+  // Tells the peer that nothing more will be written. Reading goes on.
+  Task<> FinishWriting();
+
+  // Whether the peer's machine has yet to acknowledge some of what was written.
+  bool HasUndelivered() const;
 
   Task<Result<bool>> Read() override;
   std::string& input() override { return input_; }

@@ -49,6 +49,12 @@ Task<Result<>> Exchange::WriteToStream(const std::string& bytes) {
   return connection_.Write(std::exchange(streaming_, true) ? bytes : kStreamHead + bytes);
 }
 
+Task<Result<Connection*>> Exchange::SwitchProtocols(HttpHeaders headers) {
+  const Result<> sent = co_await connection_.Write(FormatSwitch(headers));
+  if (!sent) co_return Fail(sent.error());
+  co_return &connection_;
+}
+
 Task<> Exchange::WaitForHangUp() {
   for (Result<bool> more = true; more.value_or(false); more = co_await connection_.Read()) {
     connection_.input().clear();

@@ -12,8 +12,8 @@
 
 namespace berth::kube {
 
-// One request, and the means to answer it: either at once, or with a stream of text. Nothing else
-// uses the connection until its handler has ended.
+// One request, and the means to answer it: at once, with a stream of text, or in another protocol.
+// Nothing else uses the connection until its handler has ended.
 class Exchange {
  public:
   Exchange(Connection& connection, ConnectionLimit::Entry& entry, Received<HttpRequest> request);
@@ -33,6 +33,9 @@ class Exchange {
   Task<Result<>> Stream(std::string text);
   Task<> EndStream();
   bool streaming() const { return streaming_; }
+
+  // Answers with 101. The connection is then the handler's to use, until that ends.
+  Task<Result<Connection*>> SwitchProtocols(HttpHeaders headers);
 
   // Discards whatever else the caller sends.
   Task<> WaitForHangUp();

@@ -86,6 +86,22 @@ Task<Result<HttpResponse>> HttpClient::Send(const HttpRequest* request, HttpLimi
   co_return std::move(received->message);
 }
 
+Task<Result<HttpClient::Upgraded>> HttpClient::Upgrade(const HttpRequest* request,
+                                                       HttpLimits limits) {
+  Result<std::string> text = FormatRequest(*request, endpoint_.url);
+  if (!text) co_return Fail(text.error());
+  auto connection = co_await Connect(std::min(limits.timeout, kConnectTimeout));
+  if (!connection) co_return Fail(connection.error());
+
+  (*connection)->ExpireAfter(limits.timeout);
+  const Result<> sent = co_await (*connection)->Write(std::move(*text));
+  auto received = co_await ReadUpgradeResponse(connection->get(), limits);
+  if (!received) co_return Fail(sent ? received.error() : sent.error());
+  Upgraded upgraded{.response = std::move(received->message)};
+  if (upgraded.response.status == kSwitchingProtocols) upgraded.connection = std::move(*connection);
+  co_return upgraded;
+}
+
 void HttpClient::DropConnections() {
   idle_.clear();
   for (Connection* connection : busy_) connection->ExpireAfter(Duration::zero());

@@ -45,6 +45,13 @@ class HttpClient {
   Task<Result<HttpResponse>> Send(const HttpRequest* request, HttpLimits limits,
                                   LineHandler on_line = nullptr);
 
+  // Asks for another protocol, on a new connection. The timeout runs on until it is replaced.
+  struct Upgraded {
+    HttpResponse response;
+    std::shared_ptr<Connection> connection;  // Null unless the status is 101.
+  };
+  Task<Result<Upgraded>> Upgrade(const HttpRequest* request, HttpLimits limits);
+
   // Closes those that are idle or carry a stream. Other requests have their timeouts.
   void DropConnections();
 

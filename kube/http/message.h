@@ -1,12 +1,23 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 namespace berth::kube {
 
 using HttpHeaders = std::vector<std::pair<std::string, std::string>>;
+
+inline constexpr int kSwitchingProtocols = 101;
+
+// The value of the first header of that name, or else an empty text.
+inline std::string_view HeaderOf(const HttpHeaders& headers, std::string_view name) {
+  for (const auto& [key, value] : headers) {
+    if (key == name) return value;
+  }
+  return {};
+}
 
 struct HttpRequest {
   std::string method = "GET";

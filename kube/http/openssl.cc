@@ -22,6 +22,7 @@ void Free::operator()(EVP_PKEY* key) const { EVP_PKEY_free(key); }
 void Free::operator()(SSL* session) const { SSL_free(session); }
 void Free::operator()(SSL_CTX* context) const { SSL_CTX_free(context); }
 void Free::operator()(X509* certificate) const { X509_free(certificate); }
+void Free::operator()(X509_REQ* request) const { X509_REQ_free(request); }
 
 std::string LastError() {
   const char* reason = ERR_reason_error_string(ERR_peek_error());

@@ -11,6 +11,8 @@
 
 #include "base/result.h"
 
+struct X509_req_st;  // X509_REQ, which types.h lacks.
+
 namespace berth::kube::openssl {
 
 struct Free {
@@ -19,6 +21,7 @@ struct Free {
   void operator()(SSL* session) const;
   void operator()(SSL_CTX* context) const;
   void operator()(X509* certificate) const;
+  void operator()(X509_req_st* request) const;
 };
 
 template <typename T>

@@ -128,6 +128,11 @@ Result<std::string> TlsSession::Seal(std::string_view plain) {
   return openssl::Drain(SSL_get_wbio(ssl));
 }
 
+void TlsSession::Shutdown() {
+  SSL_shutdown(session_.get());
+  ERR_clear_error();
+}
+
 std::optional<Subject> TlsSession::PeerSubject() const {
   const X509* certificate = SSL_get0_peer_certificate(session_.get());
   if (certificate == nullptr || SSL_get_verify_result(session_.get()) != X509_V_OK) return {};

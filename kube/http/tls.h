@@ -46,6 +46,9 @@ class TlsSession {
   // The bytes to send: what the handshake has to say, and then `plain`, encrypted.
   Result<std::string> Seal(std::string_view plain);
 
+  // Makes the next Seal, which must have no text, tell the peer that no more will come.
+  void Shutdown();
+
   // Whom the other end's certificate names, if it presented one and that was verified.
   std::optional<Subject> PeerSubject() const;
 

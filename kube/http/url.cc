@@ -5,6 +5,7 @@
 #include <absl/strings/ascii.h>
 #include <boost/url/encode.hpp>
 #include <boost/url/parse.hpp>
+#include <boost/url/pct_string_view.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
 #include "base/text.h"
@@ -70,5 +71,21 @@ std::string Url::ToString() const {
 }
 
 std::string EscapeUrl(std::string_view text) { return urls::encode(text, urls::unreserved_chars); }
+
+Result<QueryParameters> ParseQuery(std::string_view query) {
+  urls::encoding_opts form;
+  form.space_as_plus = true;
+  QueryParameters parameters;
+  for (const std::string_view parameter : Split(query, '&')) {
+    if (parameter.empty()) continue;
+    const size_t equals = std::min(parameter.find('='), parameter.size());
+    const auto name = urls::make_pct_string_view(parameter.substr(0, equals));
+    const auto value =
+        urls::make_pct_string_view(parameter.substr(std::min(equals + 1, parameter.size())));
+    if (!name || !value) return Fail("the query has a malformed escape");
+    parameters.emplace_back(name->decode(form), value->decode(form));
+  }
+  return parameters;
+}
 
 }  // namespace berth::kube

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/result.h"
 
@@ -33,5 +35,9 @@ struct Url {
 
 // Makes any text safe as one segment of a path, or as a value in a query.
 std::string EscapeUrl(std::string_view text);
+
+// The names and values in a query, in order and unescaped. Fails if an escape is malformed.
+using QueryParameters = std::vector<std::pair<std::string, std::string>>;
+Result<QueryParameters> ParseQuery(std::string_view query);
 
 }  // namespace berth::kube

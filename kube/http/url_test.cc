@@ -42,6 +42,15 @@ TEST(Url, EscapingLeavesOnlyUnreservedCharacters) {
   EXPECT_EQ(EscapeUrl("a-b.c/d e&f=é"), "a-b.c%2Fd%20e%26f%3D%C3%A9");
 }
 
+TEST(Url, AQueryKeepsItsOrderItsRepeatsAndItsEmptyValues) {
+  const QueryParameters expected = {{"c", "a b+&"}, {"c", ""}, {"d", "=?"}, {"e", ""}};
+  EXPECT_EQ(ParseQuery("c=a+b%2B%26&c=&&%64==?&e").value(), expected);
+  EXPECT_TRUE(ParseQuery("").value().empty());
+  for (const char* malformed : {"a=%", "a=%2", "a=%zz", "%=b"}) {
+    EXPECT_FALSE(ParseQuery(malformed)) << malformed;
+  }
+}
+
 TEST(IpAddress, AMappedAddressIsItsIpv4Address) {
   EXPECT_EQ(IpAddress::Parse("::ffff:7f00:1")->ToString(), "127.0.0.1");
   EXPECT_TRUE(IpAddress::Parse("::ffff:127.0.0.1")->IsLoopback());

@@ -199,6 +199,12 @@ std::string FormatResponse(const HttpResponse& response, bool keep_alive) {
   return text;
 }
 
+std::string FormatSwitch(const HttpHeaders& headers) {
+  std::string text = "HTTP/1.1 101 Switching Protocols\r\n";
+  AppendHeadersAndBody(text, headers, "");
+  return text;
+}
+
 std::string FormatChunk(std::string_view text) {
   return fmt::format("{:x}\r\n{}\r\n", text.size(), text);
 }
@@ -216,6 +222,11 @@ Task<Result<Received<HttpResponse>>> ReadResponse(ByteSource* source, HttpLimits
     const bool interim = received && received->message.status < 200;
     if (!interim) co_return received;
   }
+}
+
+Task<Result<Received<HttpResponse>>> ReadUpgradeResponse(ByteSource* source, HttpLimits limits) {
+  MessageReader<HttpResponse> reader(limits, nullptr);
+  co_return co_await reader.Read(source);
 }
 
 Task<Result<int>> ReadTunnelStatus(ByteSource* source) {

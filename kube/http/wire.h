@@ -16,6 +16,9 @@ namespace berth::kube {
 Result<std::string> FormatRequest(const HttpRequest& request, const Url& base);
 std::string FormatResponse(const HttpResponse& response, bool keep_alive);
 
+// The answer that agrees to another protocol, which the headers name.
+std::string FormatSwitch(const HttpHeaders& headers);
+
 // A response of text that comes in chunks, of which an empty one is the last.
 inline constexpr const char* kStreamHead =
     "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n"
@@ -28,6 +31,9 @@ Task<Result<Received<HttpRequest>>> ReadRequest(ByteSource* source, size_t max_b
 // The timeout in `limits` is the caller's to keep.
 Task<Result<Received<HttpResponse>>> ReadResponse(ByteSource* source, HttpLimits limits,
                                                   LineHandler on_line);
+
+// The answer to a request for another protocol. After a 101, what is left in `source` is of that.
+Task<Result<Received<HttpResponse>>> ReadUpgradeResponse(ByteSource* source, HttpLimits limits);
 
 // The status of a proxy's answer to CONNECT.
 Task<Result<int>> ReadTunnelStatus(ByteSource* source);

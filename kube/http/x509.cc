@@ -61,18 +61,43 @@ bool MarkAsAuthority(X509* certificate) {
          AddExtension(certificate, certificate, NID_key_usage, "critical,keyCertSign");
 }
 
-bool MarkAsLeaf(X509* certificate, X509* issuer, const std::vector<std::string>& hosts) {
+std::string AlternativeNames(const std::vector<std::string>& hosts) {
   std::vector<std::string> names;
   names.reserve(hosts.size());
   for (const std::string& host : hosts) {
     names.push_back(IpAddress::Parse(host) ? "IP:" + host : "DNS:" + EscapeUrl(host));
   }
+  return Join(names, ",");
+}
+
+bool MarkAsLeaf(X509* certificate, X509* issuer, const std::vector<std::string>& hosts) {
   return AddExtension(certificate, issuer, NID_basic_constraints, "critical,CA:FALSE") &&
          AddExtension(certificate, issuer, NID_key_usage, "critical,digitalSignature") &&
          AddExtension(certificate, issuer, NID_ext_key_usage, "serverAuth,clientAuth") &&
          AddExtension(certificate, issuer, NID_authority_key_identifier, "keyid,issuer") &&
-         (names.empty() ||
-          AddExtension(certificate, issuer, NID_subject_alt_name, Join(names, ",")));
+         (hosts.empty() ||
+          AddExtension(certificate, issuer, NID_subject_alt_name, AlternativeNames(hosts)));
+}
+
+bool SetSubject(X509_REQ* request, const Subject& subject) {
+  const auto add = [name = X509_REQ_get_subject_name(request)](int id, const std::string& text) {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(text.c_str());
+    return X509_NAME_add_entry_by_NID(name, id, MBSTRING_UTF8, bytes, -1, -1, 0) == 1;
+  };
+  const auto add_organization = [&](const auto& it) { return add(NID_organizationName, it); };
+  return std::ranges::all_of(subject.organizations, add_organization) &&
+         add(NID_commonName, subject.common_name);
+}
+
+bool AskForHosts(X509_REQ* request, const std::vector<std::string>& hosts) {
+  X509_EXTENSION* names =
+      X509V3_EXT_conf_nid(nullptr, nullptr, NID_subject_alt_name, AlternativeNames(hosts).c_str());
+  X509_EXTENSIONS* extensions = nullptr;
+  const bool added = names != nullptr && X509v3_add_ext(&extensions, names, -1) != nullptr &&
+                     X509_REQ_add_extensions(request, extensions) == 1;
+  sk_X509_EXTENSION_pop_free(extensions, X509_EXTENSION_free);
+  X509_EXTENSION_free(names);
+  return added;
 }
 
 // With no issuer, makes an authority that signs itself.
@@ -135,6 +160,23 @@ Result<KeyPair> IssueCertificate(const KeyPair& authority, const CertificateInfo
   const auto issuer_key = openssl::ReadKey(authority.key);
   if (!issuer_key) return Fail(issuer_key.error());
   return MakeKeyPair(info, issuer->front().get(), issuer_key->get());
+}
+
+Result<SigningRequest> CreateSigningRequest(const Subject& subject,
+                                            const std::vector<std::string>& hosts) {
+  const Owned<EVP_PKEY> key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"));
+  const Owned<X509_REQ> request(X509_REQ_new());
+  const Owned<BIO> request_pem(BIO_new(BIO_s_mem()));
+  const Owned<BIO> key_pem(BIO_new(BIO_s_mem()));
+  const bool made =
+      key && request && SetSubject(request.get(), subject) && AskForHosts(request.get(), hosts) &&
+      X509_REQ_set_pubkey(request.get(), key.get()) == 1 &&
+      X509_REQ_sign(request.get(), key.get(), EVP_sha256()) > 0 &&
+      PEM_write_bio_X509_REQ(request_pem.get(), request.get()) == 1 &&
+      PEM_write_bio_PrivateKey(key_pem.get(), key.get(), nullptr, nullptr, 0, nullptr, nullptr) ==
+          1;
+  if (!made) return Fail("cannot make a signing request: {}", openssl::LastError());
+  return SigningRequest{openssl::Drain(request_pem.get()), openssl::Drain(key_pem.get())};
 }
 
 Result<CertificateInfo> Inspect(const KeyPair& pair) {

@@ -34,6 +34,14 @@ struct CertificateInfo {
 Result<KeyPair> CreateAuthority(const CertificateInfo& info);
 Result<KeyPair> IssueCertificate(const KeyPair& authority, const CertificateInfo& info);
 
+// Both in PEM: a new P-256 key, and a request that somebody certify it.
+struct SigningRequest {
+  std::string request;
+  std::string key;
+};
+Result<SigningRequest> CreateSigningRequest(const Subject& subject,
+                                            const std::vector<std::string>& hosts);
+
 // Fails unless both parts can be read and belong together.
 Result<CertificateInfo> Inspect(const KeyPair& pair);
 
