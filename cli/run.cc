@@ -94,8 +94,9 @@ Result<> Operate(const RunOptions& options) {
     shares.emplace(manager, loopback);
   }
   if (offers && !options.kubelet_address.empty()) {
-    Result<> serving =
-        offers->kubelets().Listen(kube::HostPort::Parse(options.kubelet_address).value());
+    Result<> serving = offers->kubelets().Listen(
+        kube::HostPort::Parse(options.kubelet_address).value(),
+        {.name = options.kubelet_signer, .self_approve = options.approve_kubelet_certificate});
     if (!serving) return serving;
   }
   return manager.Run();

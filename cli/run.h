@@ -19,6 +19,8 @@ struct RunOptions {
   std::string webhook_address;
   std::string webhook_url;
   std::string kubelet_address;
+  std::string kubelet_signer;
+  bool approve_kubelet_certificate = false;
   journal::Options journal;
   bool shields = true;
   std::string shield_image;

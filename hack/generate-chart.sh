@@ -9,9 +9,10 @@ cd "$(dirname "$0")/.."
 readonly manifests=${1:-charts/berth/manifests}
 
 rm -rf "$manifests"
-mkdir -p "$manifests"/{kueue,persistent-journal}
+mkdir -p "$manifests"/{kueue,persistent-journal,signed-kubelet}
 cp -R crds config/default config/prometheus "$manifests"
 cp config/kueue/admission-check.yaml "$manifests/kueue"
 cp config/persistent-journal/claim.yaml "$manifests/persistent-journal"
+cp config/signed-kubelet/approver.yaml "$manifests/signed-kubelet"
 rm "$manifests"/default/{namespace,kustomizeconfig}.yaml
 echo "Copied from config/ and crds/ by \`make generate\`. Make changes there." >"$manifests/README"

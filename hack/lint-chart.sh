@@ -12,6 +12,7 @@ if ! diff --recursive --brief "$fresh" charts/berth/manifests; then
 fi
 
 helm=$(hack/find-tool.sh helm) || exit $(($? != 77))
-for values in replicas=2,kueue.enabled=true offers.enabled=false,journal.persistent=true,prometheus.enabled=true; do
+for values in replicas=2,kueue.enabled=true,kubeletCertificate.signerName=example.com/a,kubeletCertificate.approve=true \
+  offers.enabled=false,journal.persistent=true,prometheus.enabled=true; do
   "$helm" lint charts/berth --strict --quiet --kube-version=1.31.0 --set="$values"
 done

@@ -24,6 +24,14 @@ offers:
   # With false, this is config/reservations-only.
   enabled: true
 
+# For an API server that has --kubelet-certificate-authority. With kubernetes.io/kubelet-serving and
+# true, this is config/signed-kubelet.
+kubeletCertificate:
+  # Who is asked to sign the certificate of virtual nodes. If empty, it is self-signed.
+  signerName: ""
+  # With true, Berth approves its own requests, and gets the right to approve any to that signer.
+  approve: false
+
 journal:
   # With true, this is config/persistent-journal: each replica is a Deployment with a volume.
   persistent: false

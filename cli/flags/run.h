@@ -3,6 +3,7 @@
 #include <csignal>
 #include <variant>
 
+#include "api/meta.h"
 #include "api/quantity.h"
 #include "cli/flags/commands.h"
 #include "cli/journal_reports/options.h"
@@ -23,6 +24,26 @@ inline std::string CheckOwnAddress(const std::string& text) {
   const auto ip = kube::IpAddress::Parse(address->host);
   const bool definite = ip && !ip->IsIn("0.0.0.0/32") && !ip->IsIn("::/128");
   return definite ? "" : "the host must be an IP address at which the API server reaches Berth";
+}
+
+inline std::string CheckSignerName(const std::string& text) {
+  const size_t slash = text.find('/');
+  const bool qualified = slash != std::string::npos && slash + 1 < text.size() &&
+                         !api::CheckDnsSubdomain(text.substr(0, slash));
+  return qualified ? "" : "must be a signer's name, such as kubernetes.io/kubelet-serving";
+}
+
+inline void AddKubeletFlags(CLI::App* run, RunOptions* options) {
+  run->add_option("--kubelet-address", options->kubelet_address,
+                  "Serve virtual nodes' logs, exec and metrics here; without it nothing does")
+      ->check(CLI::Validator(CheckOwnAddress, "IP:PORT"));
+  run->add_option("--kubelet-signer", options->kubelet_signer,
+                  "Ask this signer for that address's certificate; otherwise it is self-signed")
+      ->check(CLI::Validator(CheckSignerName, "DOMAIN/NAME"))
+      ->needs("--kubelet-address");
+  run->add_flag("--approve-kubelet-certificate", options->approve_kubelet_certificate,
+                "Approve that request too, instead of waiting for somebody to")
+      ->needs("--kubelet-signer");
 }
 
 inline void AddJournalFlags(CLI::App* run, journal::Options* options) {
@@ -80,9 +101,7 @@ inline void AddRun(Commands& commands) {
                   "Outside a cluster: point the webhook configurations at this https URL")
       ->check(HttpsUrl())
       ->needs("--webhook-address");
-  run->add_option("--kubelet-address", options->kubelet_address,
-                  "Answer `kubectl logs` for virtual nodes here; without it nothing does")
-      ->check(CLI::Validator(CheckOwnAddress, "IP:PORT"));
+  AddKubeletFlags(run, &*options);
   AddJournalFlags(run, &options->journal);
   run->add_flag("--shields", options->shields,
                 "Show holds to other schedulers and autoscalers as pods (default; =false not to)");

@@ -33,14 +33,8 @@ Kubelets::Kubelets(kube::Manager& manager, journal::Sink& sink)
 
 Kubelets::~Kubelets() = default;
 
-Result<> Kubelets::Listen(const kube::HostPort& address) {
-  endpoint_ = std::make_unique<Endpoint>(manager_, [this](const std::string& pod_key) {
-    std::optional<Whereabouts> found;
-    for (const auto& kubelet : running_ | std::views::values) {
-      if (!found) found = kubelet->Locate(pod_key);
-    }
-    return found;
-  });
+Result<> Kubelets::Listen(const kube::HostPort& address, Signer signer) {
+  endpoint_ = std::make_unique<Endpoint>(manager_, running_, std::move(signer));
   return endpoint_->Listen(address);
 }
 

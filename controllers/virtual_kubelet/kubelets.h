@@ -5,6 +5,7 @@
 #include <string>
 
 #include "controllers/virtual_kubelet/kubelet.h"
+#include "controllers/virtual_kubelet/signer.h"
 #include "kube/http/url.h"
 
 namespace berth::virtual_kubelet {
@@ -18,7 +19,7 @@ class Kubelets {
   ~Kubelets();
 
   // Before Run. The host must be an address at which the API server reaches this replica.
-  Result<> Listen(const kube::HostPort& address);
+  Result<> Listen(const kube::HostPort& address, Signer signer);
   kube::HostPort address() const;  // Empty if it doesn't listen.
 
   // Runs until it is cancelled.

@@ -1,8 +1,7 @@
 #include "controllers/virtual_kubelet/log_relay.h"
 
-#include "api/codec/value.h"
-#include "base/text.h"
 #include "controllers/virtual_kubelet/log_backlog.h"
+#include "controllers/virtual_kubelet/twin_call.h"
 #include "kube/http/task_group.h"
 
 namespace berth::virtual_kubelet {
@@ -21,15 +20,6 @@ struct LogPipe {
   kube::Signal changed;
 };
 
-Error LogRefusal(const kube::HttpResponse& response) {
-  codec::Document document;
-  const Result<codec::Value> status = document.Parse(response.body);
-  const std::string_view message = status ? (*status)["message"].View() : "";
-  return {fmt::format("the peer answers with HTTP status {}: {}", response.status,
-                      Printable(Truncate(message, 1024))),
-          response.status};
-}
-
 kube::Task<> FetchLog(kube::HttpClient* http, const kube::HttpRequest* request, LogPipe* pipe) {
   bool overflowed = false;
   const kube::LineHandler collect = [pipe, &overflowed](std::string_view bytes) {
@@ -43,7 +33,7 @@ kube::Task<> FetchLog(kube::HttpClient* http, const kube::HttpRequest* request, 
   if (!response || overflowed) {
     pipe->end.emplace(Fail("the connection to the peer failed"));
   } else if (!response->ok()) {
-    pipe->end.emplace(Fail(LogRefusal(*response)));
+    pipe->end.emplace(Fail("{}", DescribeRefusal(*response)));
   } else {
     pipe->end.emplace();
   }
@@ -79,18 +69,11 @@ kube::Task<> CancelAfter(kube::Task<> task, kube::TaskGroup* group) {
 
 kube::Task<> RelayLog(kube::Loop* loop, kube::ClientConfig peer, std::string twin_name,
                       std::string query, kube::Exchange* exchange, size_t* unread_of_all) {
-  const auto http = kube::HttpClient::Create(peer.endpoint);
-  if (!http || !(*http)->SetCertificate(peer.user.certificate)) {
-    co_return co_await exchange->Respond(500, "the peer's kubeconfig cannot be used");
-  }
-  kube::HttpRequest request{
-      .target = fmt::format("/api/v1/namespaces/{}/pods/{}/log?{}", peer.ns, twin_name, query)};
-  if (!peer.user.token.empty()) {
-    request.headers.emplace_back("Authorization", "Bearer " + peer.user.token);
-  }
+  const Result<TwinCall> call = TwinCall::To(peer, twin_name, "log", query);
+  if (!call) co_return co_await exchange->Respond(500, call.error().message);
   LogPipe pipe(*unread_of_all);
   kube::TaskGroup tasks(*loop);
-  tasks.Spawn(FetchLog(http->get(), &request, &pipe));
+  tasks.Spawn(FetchLog(call->http.get(), &call->request, &pipe));
   tasks.Spawn(CancelAfter(DeliverLog(&pipe, exchange), &tasks));
   tasks.Spawn(CancelAfter(exchange->WaitForHangUp(), &tasks));
   co_await tasks.Join();

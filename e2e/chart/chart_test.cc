@@ -88,7 +88,18 @@ TEST_F(Chart, EqualsEachOverlayInAnyNamespace) {
     ExpectAgreement("journal: {persistent: true}", "persistent-journal", ns);
     ExpectAgreement("prometheus: {enabled: true}", "prometheus", ns);
     ExpectAgreement("kueue: {enabled: true}", "kueue", ns);
+    ExpectAgreement(
+        "kubeletCertificate: {signerName: kubernetes.io/kubelet-serving, approve: true}",
+        "signed-kubelet", ns);
   }
+}
+
+TEST_F(Chart, BerthMayApproveOnlyIfAskedToAndOnlyForItsSigner) {
+  const std::string role = "ClusterRole/berth-kubelet-approver";
+  EXPECT_FALSE(ObjectsIn(Render("kubeletCertificate: {signerName: example.com/a}")).contains(role));
+  json objects =
+      ObjectsIn(Render("kubeletCertificate: {signerName: example.com/a, approve: true}"));
+  EXPECT_EQ(objects[role]["rules"][0]["resourceNames"].dump(), R"(["example.com/a"])");
 }
 
 TEST_F(Chart, InAnotherNamespaceNothingNamesTheUsualOne) {
@@ -161,6 +172,8 @@ TEST_F(Chart, ABadValueIsRefusedByName) {
       {"resources: {limits: {memory: 1GB}}", "memory"},
       {"extraArgs: --log-level=debug", "extraArgs"},
       {"offers: {enabled: 'false'}", "enabled"},
+      {"kubeletCertificate: {approve: true}", "signerName"},
+      {"kubeletCertificate: {signerName: 'kubernetes.io/*'}", "signerName"},
       {"tolerations: [{effect: Never}]", "effect"},
   };
   for (const auto& [values, field] : cases) {

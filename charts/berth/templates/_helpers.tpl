@@ -38,6 +38,8 @@ release's namespace. That is put in after parsing, so a name such as 123 or no s
 {{- with .Values.image.digest }}{{ $image = printf "%s@%s" $image . }}{{ end -}}
 {{- $args := $container.args -}}
 {{- if not .Values.offers.enabled }}{{ $args = append $args "--offers=false" }}{{ end -}}
+{{- with .Values.kubeletCertificate.signerName }}{{ $args = append $args (print "--kubelet-signer=" .) }}{{ end -}}
+{{- if .Values.kubeletCertificate.approve }}{{ $args = append $args "--approve-kubelet-certificate" }}{{ end -}}
 {{- $_ := set $deployment.spec "replicas" .Values.replicas -}}
 {{- $_ = set $container "image" $image -}}
 {{- $_ = set $container "imagePullPolicy" .Values.image.pullPolicy -}}

@@ -38,10 +38,18 @@ rules:
 - apiGroups: [""]
   resources: [configmaps, secrets]
   verbs: [get]
-# Ask whether a caller may read the logs of a virtual node.
+# Ask whether a caller may use the logs, streams or metrics of a virtual node.
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
   verbs: [create]
+# Ask whose token a scraper of those metrics has sent.
+- apiGroups: [authentication.k8s.io]
+  resources: [tokenreviews]
+  verbs: [create]
+# With --kubelet-signer, ask for the certificate of virtual nodes. Approving is another right.
+- apiGroups: [certificates.k8s.io]
+  resources: [certificatesigningrequests]
+  verbs: [create, get]
 # Create, label, cordon and remove virtual nodes.
 - apiGroups: [""]
   resources: [nodes]
