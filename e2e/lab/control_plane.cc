@@ -194,6 +194,9 @@ Result<> ControlPlane::StartApiServer() {
   if (!options_.controller_manager) {
     flags.emplace_back("--disable-admission-plugins=ServiceAccount,TaintNodesByCondition");
   }
+  if (options_.verifies_kubelets) {
+    flags.push_back(FileFlag("kubelet-certificate-authority", "ca.crt"));
+  }
   flags.insert(flags.end(), options_.api_server_flags.begin(), options_.api_server_flags.end());
 
   auto api_server = Launch("kube-apiserver", std::move(flags));
@@ -210,13 +213,17 @@ Result<> ControlPlane::StartApiServer() {
 }
 
 Result<> ControlPlane::StartControllerManager() {
-  auto manager =
-      Launch("kube-controller-manager",
-             {FileFlag("kubeconfig", "admin.kubeconfig"), "--secure-port=0", "--leader-elect=false",
-              "--kube-api-qps=500", "--kube-api-burst=500", FileFlag("root-ca-file", "ca.crt"),
-              FileFlag("service-account-private-key-file", "service-accounts.key"),
-              // It would otherwise create this folder under /usr.
-              FileFlag("flex-volume-plugin-dir", "volume-plugins")});
+  Arguments flags = {FileFlag("kubeconfig", "admin.kubeconfig"), "--secure-port=0",
+                     "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=500",
+                     FileFlag("root-ca-file", "ca.crt"),
+                     FileFlag("service-account-private-key-file", "service-accounts.key"),
+                     FileFlag("cluster-signing-kubelet-serving-cert-file", "ca.crt"),
+                     FileFlag("cluster-signing-kubelet-serving-key-file", "ca.key"),
+                     // It would otherwise create this folder under /usr.
+                     FileFlag("flex-volume-plugin-dir", "volume-plugins")};
+  const Arguments& more = options_.controller_manager_flags;
+  flags.insert(flags.end(), more.begin(), more.end());
+  auto manager = Launch("kube-controller-manager", std::move(flags));
   if (!manager) return Fail(manager.error());
   controller_manager_ = std::move(*manager);
   return WaitUntilServing(*controller_manager_, *files_ / "kube-controller-manager.log", [&] {

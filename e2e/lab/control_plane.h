@@ -19,6 +19,9 @@ struct ControlPlaneOptions {
   bool controller_manager = false;
   bool scheduler = false;
   Arguments api_server_flags;
+  Arguments controller_manager_flags;
+  bool verifies_kubelets =
+      false;  // Whether their certificates must be from the cluster's authority.
   // Only inside e2e/node/sandbox.sh: the address at which pods can reach the API server. It is
   // also that of the `kubernetes` Service, which leads to the control plane on port 443.
   std::string sandbox_address;

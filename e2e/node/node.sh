@@ -18,6 +18,9 @@ load_image() {
 # It stands in for the pause image, and for any workload.
 pack_busybox() {
   install -D /bin/busybox "$state/busybox/bin/busybox"
+  # On the image's PATH, where kubectl cp looks for the last two.
+  mkdir -p "$state/busybox/usr/bin"
+  for program in busybox tar test; do ln -s /bin/busybox "$state/busybox/usr/bin/$program"; done
   "$hack/pack-image.sh" "$state/busybox" localhost/busybox:lab "$state/busybox.tar" \
     /bin/busybox sleep inf
 }
