@@ -102,4 +102,13 @@ inline CLI::Validator HttpsUrl() {
   return {check, "URL"};
 }
 
+// Accepts what `parse` does.
+inline CLI::Validator ParsedBy(auto parse, std::string name) {
+  const auto check = [parse](const std::string& text) {
+    const auto parsed = parse(text);
+    return parsed ? std::string() : parsed.error().message;
+  };
+  return {check, std::move(name)};
+}
+
 }  // namespace berth::cli

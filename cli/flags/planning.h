@@ -12,15 +12,6 @@
 
 namespace berth::cli {
 
-// Accepts what `parse` does.
-inline CLI::Validator ParsedBy(auto parse, std::string name) {
-  const auto check = [parse](const std::string& text) {
-    const auto parsed = parse(text);
-    return parsed ? std::string() : parsed.error().message;
-  };
-  return {check, std::move(name)};
-}
-
 inline void AddInputFlags(CLI::App* command, InputOptions& input, std::string& output) {
   command
       ->add_option("--config", input.config, "The KubeSchedulerConfiguration that Berth runs with")
