@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "api/pod.h"
-#include "controllers/offer/peer_secret.h"
+#include "controllers/offer/peer_connection.h"
 
 namespace berth::offer {
 
@@ -31,6 +31,7 @@ constexpr Duration kRereadInterval = std::chrono::seconds(15);
 // One lost request must not taint a node.
 constexpr int kMissesTolerated = 2;
 constexpr std::string_view kUnreachable = "PeerUnreachable";
+constexpr std::string_view kRejected = "CredentialsRejected";
 constexpr std::string_view kNoKubeconfig = "KubeconfigMissing";
 
 PeerHealth Unhealthy(std::string_view reason, std::string message) {
@@ -67,9 +68,8 @@ kube::Client::Observer CountPeerRequests(kube::Metrics& metrics, const std::stri
 
 struct PeerMonitor::Peer {
   PeerRoute route;
-  std::string kubeconfig;  // What `client` was made from.
-  Time reread_due;         // In the past unless `client` works.
-  std::shared_ptr<kube::Client> client;
+  PeerConnection connection;
+  Time reread_due;                              // In the past unless the connection works.
   std::shared_ptr<kube::Client> probed_client;  // The one that `health` is about.
   std::shared_ptr<Result<>> last_address_check = std::make_shared<Result<>>();
   std::optional<PeerHealth> health;
@@ -97,7 +97,7 @@ std::optional<PeerHealth> PeerMonitor::Follow(const api::Offer& offer,
 
   std::shared_ptr<Peer>& peer = peers_[offer.spec.cluster_id];
   if (!peer || peer->route != route) {
-    peer = std::make_shared<Peer>(Peer{.route = std::move(route)});
+    peer = std::make_shared<Peer>(Peer{route, {manager_.client(), route.secret, loopback_}});
     probes_.Enqueue(offer.spec.cluster_id);
   }
   return peer->health;
@@ -133,9 +133,10 @@ kube::Task<Result<kube::Requeue>> PeerMonitor::Check(std::string cluster_id) {
   }
   // An outage is reported once, however its symptoms vary.
   const bool same_outage = peer->misses > 0 && peer->health && peer->health->reason == kUnreachable;
-  if ((peer->health != *health || peer->probed_client != peer->client) && !same_outage) {
+  const std::shared_ptr<kube::Client>& client = peer->connection.client();
+  if ((peer->health != *health || peer->probed_client != client) && !same_outage) {
     peer->health = *health;
-    peer->probed_client = peer->client;
+    peer->probed_client = client;
     on_change_(cluster_id);
   }
   co_return Now() + kProbeInterval;
@@ -152,7 +153,10 @@ kube::Task<Result<PeerHealth>> PeerMonitor::Examine(Peer* peer) {
   }
   const Time started = Now();
   const Result<PeerHealth> health = co_await RereadAndProbe(peer);
-  if (health && health->ready) peer->reread_due = started + kRereadInterval;
+  if (health && health->ready) {
+    peer->reread_due = started + kRereadInterval;
+    co_await peer->connection.RenewIfDue();
+  }
   co_return health;
 }
 
@@ -165,35 +169,30 @@ kube::Task<Result<PeerHealth>> PeerMonitor::RereadAndProbe(Peer* peer) {
                                                  peer->route.permitted_namespace);
   }
 
-  const Result<std::string> kubeconfig = co_await ReadPeerKubeconfig(&manager_.client(), secret);
-  if (!kubeconfig && kubeconfig.error().code != kube::kNotFound) co_return Fail(kubeconfig.error());
-  if (!kubeconfig) co_return Unhealthy(kNoKubeconfig, kubeconfig.error().message);
-  if (const Result<> connected = Connect(*peer, *kubeconfig); !connected) {
+  const Result<PeerSecret> stored = co_await ReadPeerSecret(&manager_.client(), secret);
+  if (!stored && stored.error().code != kube::kNotFound) co_return Fail(stored.error());
+  if (!stored) co_return Unhealthy(kNoKubeconfig, stored.error().message);
+  const auto connect = [this, peer](kube::ClientConfig it) {
+    return Connect(*peer, std::move(it));
+  };
+  if (const Result<> connected = peer->connection.Adopt(*stored, connect); !connected) {
     co_return Unhealthy("KubeconfigRefused", fmt::format("Secret {}/{}: {}", secret.ns, secret.name,
                                                          connected.error().message));
   }
   co_return co_await Probe(peer);
 }
 
-Result<> PeerMonitor::Connect(Peer& peer, const std::string& kubeconfig) {
-  if (peer.client && peer.kubeconfig == kubeconfig) return {};
-  peer.client.reset();
-  Result<kube::ClientConfig> config = kube::ParsePeerKubeconfig(kubeconfig, loopback_);
-  if (!config) return Fail(config.error());
-
-  if (config->ns.empty()) config->ns = "default";  // As for kubectl.
-  kube::AddressCheck& check = config->endpoint.check_address;
+Result<std::unique_ptr<kube::Client>> PeerMonitor::Connect(const Peer& peer,
+                                                           kube::ClientConfig config) {
+  if (config.ns.empty()) config.ns = "default";  // As for kubectl.
+  kube::AddressCheck& check = config.endpoint.check_address;
   check = [route = peer.route, last = peer.last_address_check,
            built_in = std::move(check)](const kube::IpAddress& address) {
     return *last = built_in(address).and_then([&] { return CheckAllowedServer(route, address); });
   };
-  auto client = kube::Client::For(std::move(*config));
-  if (!client) return Fail(client.error());
-  peer.client = std::move(*client);
-  peer.client->FenceWith(manager_.client());
-  peer.client->Observe(CountPeerRequests(manager_.metrics(), peer.route.cluster_id));
-  peer.kubeconfig = kubeconfig;
-  return {};
+  auto client = kube::Client::For(std::move(config));
+  if (client) (*client)->Observe(CountPeerRequests(manager_.metrics(), peer.route.cluster_id));
+  return client;
 }
 
 kube::Task<PeerHealth> PeerMonitor::Probe(Peer* peer) {
@@ -201,19 +200,26 @@ kube::Task<PeerHealth> PeerMonitor::Probe(Peer* peer) {
   address_check = {};
   Result<std::string> answer = Fail("no answer within {}s", Seconds(kProbeTimeout));
   kube::TaskGroup request(manager_.loop());
-  request.Spawn(AskForAPod(peer->client.get(), &answer));
+  request.Spawn(AskForAPod(peer->connection.client().get(), &answer));
   const bool in_time = co_await request.JoinWithin(kProbeTimeout);
   // We give up before the client would notice, and the watch of twins is probably dead too.
-  if (!in_time) peer->client->DropConnections();
+  if (!in_time) peer->connection.client()->DropConnections();
 
-  if (answer) co_return PeerHealth{true, "PeerAnswers", "The peer's API server answers"};
+  if (answer) {
+    const std::string& failure = peer->connection.renewal_failure();
+    co_return PeerHealth{true, "PeerAnswers",
+                         "The peer's API server answers" + (failure.empty() ? "" : ". " + failure)};
+  }
   if (!address_check) co_return Unhealthy("ServerNotAllowed", address_check.error().message);
   // Never the body of a reply: the offer's author chose the server, and may not be able to read it.
   const auto& [message, code] = answer.error();
   if (code == 0) co_return Unhealthy(kUnreachable, "The peer does not answer: " + message);
-  const bool denied = code == kube::kUnauthorized || code == kube::kForbidden;
-  co_return Unhealthy(denied ? "CredentialsRejected" : kUnreachable,
-                      fmt::format("The peer answers with HTTP status {}", code));
+  const std::string status = fmt::format("The peer answers with HTTP status {}", code);
+  if (code == kube::kUnauthorized) {
+    co_return Unhealthy(peer->connection.TokenHasExpired() ? "TokenExpired" : kRejected,
+                        status + peer->connection.AdviceOnRejection());
+  }
+  co_return Unhealthy(code == kube::kForbidden ? kRejected : kUnreachable, status);
 }
 
 }  // namespace berth::offer

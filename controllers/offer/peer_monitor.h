@@ -45,7 +45,7 @@ class PeerMonitor {
   kube::Task<Result<kube::Requeue>> Check(std::string cluster_id);
   kube::Task<Result<PeerHealth>> Examine(Peer* peer);
   kube::Task<Result<PeerHealth>> RereadAndProbe(Peer* peer);
-  Result<> Connect(Peer& peer, const std::string& kubeconfig);
+  Result<std::unique_ptr<kube::Client>> Connect(const Peer& peer, kube::ClientConfig config);
   kube::Task<PeerHealth> Probe(Peer* peer);
 
   kube::Manager& manager_;

@@ -8,11 +8,6 @@
 namespace berth::share {
 namespace {
 
-tl::unexpected<Error> ConsumerFailure(const Error& error) {
-  if (error.code == 0) return Fail("The consumer does not answer: {}", error.message);
-  return Fail("The consumer answers with HTTP status {}", error.code);
-}
-
 // The consumer's copy of `sent`; an empty offer if the reply makes no sense.
 api::Offer OfferIn(const Result<std::string>& reply, const api::Offer& sent) {
   const auto decode = [&](codec::Value root) -> api::Offer {
@@ -45,14 +40,15 @@ kube::Task<Result<>> Publisher::Publish(const api::CapacityShare* share, api::Of
 
   const Result<kube::Target> target = co_await Connect(share);
   if (!target) co_return Fail(target.error());
+  co_await connection_->RenewIfDue();
   if (!reissue) {
     const bool intact = co_await ConfirmIntact(*target);
     if (intact) co_return Result<>();
   }
-  next.offer = {.meta = {.ns = share->offer_kind().namespaced ? consumer_->config().ns : "",
+  next.offer = {.meta = {.ns = share->offer_kind().namespaced ? consumer().config().ns : "",
                          .name = spec.cluster_id},
                 .spec = std::move(spec)};
-  const Result<std::string> reply = co_await consumer_->Patch(
+  const Result<std::string> reply = co_await consumer().Patch(
       *target, kube::PatchType::kApply, codec::EncodeOffer(next.offer, next.issued));
   if (!reply) co_return ConsumerFailure(reply.error());
   const api::Offer stored = OfferIn(reply, next.offer);
@@ -66,7 +62,7 @@ kube::Task<Result<>> Publisher::Publish(const api::CapacityShare* share, api::Of
 
 // Also false if the credentials may only write the offer. Sending it again brings the verdict too.
 kube::Task<bool> Publisher::ConfirmIntact(kube::Target target) {
-  const Result<std::string> reply = co_await consumer_->Get(target);
+  const Result<std::string> reply = co_await consumer().Get(target);
   if (!reply) co_return false;
   api::Offer& sent = published_->offer;
   const api::Offer stored = OfferIn(reply, sent);
@@ -80,24 +76,28 @@ kube::Task<bool> Publisher::ConfirmIntact(kube::Target target) {
 kube::Task<Result<>> Publisher::Withdraw(const api::CapacityShare* share) {
   const Result<kube::Target> target = co_await Connect(share);
   if (!target) co_return Fail(target.error());
-  const Result<std::string> reply = co_await consumer_->Delete(*target);
+  const Result<std::string> reply = co_await consumer().Delete(*target);
   if (!reply && reply.error().code != kube::kNotFound) co_return ConsumerFailure(reply.error());
   co_return Result<>();
+}
+
+tl::unexpected<Error> Publisher::ConsumerFailure(const Error& error) const {
+  if (error.code == 0) return Fail("The consumer does not answer: {}", error.message);
+  return Fail("The consumer answers with HTTP status {}{}", error.code,
+              error.code == kube::kUnauthorized ? connection_->AdviceOnRejection() : "");
 }
 
 // Returns where the offer lives.
 kube::Task<Result<kube::Target>> Publisher::Connect(const api::CapacityShare* share) {
   const api::Offer::Reference secret{berth_namespace_, share->spec.secret};
-  const Result<std::string> kubeconfig = co_await offer::ReadPeerKubeconfig(&home_, secret);
-  if (!kubeconfig) co_return Fail(kubeconfig.error());
-  if (*kubeconfig != kubeconfig_) {
-    auto client = kube::ParsePeerKubeconfig(*kubeconfig, loopback_).and_then(kube::Client::For);
-    if (!client) co_return Fail("Secret {}/{}: {}", secret.ns, secret.name, client.error().message);
-    consumer_ = std::move(*client);
-    consumer_->FenceWith(home_);
-    kubeconfig_ = *kubeconfig;
+  const Result<offer::PeerSecret> stored = co_await offer::ReadPeerSecret(&home_, secret);
+  if (!stored) co_return Fail(stored.error());
+  if (!connection_ || connection_->secret() != secret)
+    connection_.emplace(home_, secret, loopback_);
+  if (const Result<> connected = connection_->Adopt(*stored, kube::Client::For); !connected) {
+    co_return Fail("Secret {}/{}: {}", secret.ns, secret.name, connected.error().message);
   }
-  const std::string& ns = consumer_->config().ns;
+  const std::string& ns = consumer().config().ns;
   if (ns.empty() && share->offer_kind().namespaced) {
     co_return Fail("Secret {}/{}: the kubeconfig names no namespace for the offer", secret.ns,
                    secret.name);

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "api/capacity_share.h"
+#include "controllers/offer/peer_connection.h"
 #include "kube/client/client.h"
 #include "kube/client/peer_kubeconfig.h"
 
@@ -37,12 +37,13 @@ class Publisher {
  private:
   kube::Task<Result<kube::Target>> Connect(const api::CapacityShare* share);
   kube::Task<bool> ConfirmIntact(kube::Target target);
+  kube::Client& consumer() const { return *connection_->client(); }
+  tl::unexpected<Error> ConsumerFailure(const Error& error) const;
 
   kube::Client& home_;
   std::string berth_namespace_;
   kube::Loopback loopback_;
-  std::string kubeconfig_;  // What consumer_ was made from.
-  std::unique_ptr<kube::Client> consumer_;
+  std::optional<offer::PeerConnection> connection_;
   std::optional<Publication> published_;
 };
 

@@ -26,6 +26,12 @@ HttpRequest MakeRequest(std::string_view method, std::string target, const UserC
   return request;
 }
 
+bool Bears(const HttpRequest& request, const std::string& token) {
+  return std::ranges::any_of(request.headers, [&](const auto& header) {
+    return header.first == "Authorization" && header.second == "Bearer " + token;
+  });
+}
+
 // How long the server asks us to wait, if it does.
 std::optional<Duration> RetryAfter(const HttpRequest& request, const HttpResponse& response) {
   if (response.status != kTooManyRequests && response.status < 500) return std::nullopt;
@@ -67,6 +73,11 @@ Client::Client(ClientConfig config, std::unique_ptr<HttpClient> http)
       credentials_(std::make_unique<Credentials>(config_.user)) {}
 
 Client::~Client() = default;
+
+void Client::SetToken(const std::string& token) {
+  config_.user.token = token;
+  credentials_->SetToken(token);
+}
 
 Client::Reply Client::Get(const Target& object, Priority priority) {
   return Call("GET", object, {}, {}, priority);
@@ -174,6 +185,14 @@ Client::Reply Client::Send(HttpRequest request, Priority priority, HttpLimits li
     const bool rotates = user.exec || !user.token_file.empty() || !user.certificate_file.empty();
     if (response->status == kUnauthorized && rotates && !std::exchange(renewed_credentials, true)) {
       continue;
+    }
+    const bool refused = response->status == kUnauthorized || response->status == kForbidden;
+    if (refused && token_source_ && !std::exchange(renewed_credentials, true)) {
+      const std::string token = co_await token_source_();
+      if (!token.empty() && !Bears(request, token)) {
+        SetToken(token);
+        continue;
+      }
     }
     const std::optional<Duration> pause = RetryAfter(request, *response);
     if (!pause || retries >= kMostRetries || waited + *pause > config_.limits.timeout) {

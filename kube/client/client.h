@@ -86,6 +86,14 @@ class Client {
   void DropConnections() { http_->DropConnections(); }
   void OnSilence(std::function<void()> handler) { on_silence_ = std::move(handler); }
 
+  // Replaces an inline token. Watches that are open go on.
+  void SetToken(const std::string& token);
+
+  // After a 401 or 403, asks `source` for the latest token, or "" if there is none. If that is not
+  // the one that was refused, it is set and the request is repeated.
+  using TokenSource = std::function<Task<std::string>()>;
+  void OnRefusal(TokenSource source) { token_source_ = std::move(source); }
+
   const ClientConfig& config() const { return config_; }
 
  private:
@@ -104,6 +112,7 @@ class Client {
   Observer observer_;
   std::function<bool()> is_fenced_;
   std::function<void()> on_silence_;
+  TokenSource token_source_;
 };
 
 // DeleteOptions that spare a newer object of the same name: the delete then fails with 409.

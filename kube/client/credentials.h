@@ -22,6 +22,11 @@ class Credentials {
   // Changes whenever current() does.
   int version() const { return version_; }
 
+  void SetToken(std::string token) {
+    user_.token = std::move(token);
+    fresh_until_ = Time::min();
+  }
+
   // The server refused this version, so the next Refresh looks for a newer one.
   void Refused(int version) {
     if (version == version_) fresh_until_ = Time::min();
