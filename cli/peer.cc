@@ -1,28 +1,26 @@
 #include "cli/peer.h"
 
-#include <algorithm>
-
 #include "api/capacity_share.h"
 #include "api/codec/capacity_share.h"
 #include "api/codec/meta.h"
 #include "api/codec/node.h"
 #include "api/codec/offer.h"
+#include "api/offer_policy.h"
 #include "api/offloading.h"
+#include "api/quota.h"
 #include "api/workload.h"
 #include "base/text.h"
 #include "cli/berth_namespace.h"
 #include "cli/cluster.h"
+#include "cli/definitions.h"
+#include "cli/peer_account.h"
+#include "cli/peer_policies.h"
+#include "cli/peer_quota.h"
 #include "cli/peering.h"
 #include "kube/http/base64.h"
 
 namespace berth::cli {
 namespace {
-
-// It is no failure if there is none.
-Result<> ReadIfAny(Cluster& cluster, const kube::Target& object, const Cluster::Reader& read) {
-  const Result<> found = cluster.Read(object, read);
-  return !found && found.error().code == kube::kNotFound ? Result<>() : found;
-}
 
 // Where a Secret's kubeconfig leads. Empty if it can't be read.
 std::string ServerIn(codec::Value secret) {
@@ -37,30 +35,19 @@ std::string ServerIn(codec::Value secret) {
   return "";
 }
 
-Result<> ApplyAll(Cluster& cluster, const PeeringObjects& objects) {
-  Result<> applied;
-  for (const auto& [target, body] : objects) {
-    if (applied) applied = cluster.Patch(target, kube::PatchType::kApply, body);
-  }
-  return applied;
-}
-
-Result<> DeleteAndAwait(Cluster& cluster, const kube::Target& object, Duration patience) {
-  if (Result<> deleted = cluster.Delete(object); !deleted) return deleted;
-  const auto gone = [&]() -> Result<bool> {
-    const Result<> found = cluster.Read(object, [](codec::Value) {});
-    if (!found && found.error().code != kube::kNotFound) return Fail(found.error());
-    return !found;
+// Whether a CRD's spec has this field. One that is missing can't tell, and passes.
+Result<bool> Defines(Cluster& cluster, const api::Kind& kind, std::string_view field) {
+  bool defined = true;
+  const auto look = [&](codec::Value definition) {
+    for (const codec::Value version : definition["spec"]["versions"].Items()) {
+      const codec::Value spec = version["schema"]["openAPIV3Schema"]["properties"]["spec"];
+      defined = spec["properties"][field].IsObject();
+    }
   };
-  return cluster.Await(gone, patience,
-                       object.ToString().value_or("") + " is still there: is Berth running?");
+  return ReadIfAny(cluster, {kDefinitionKind, "", DefinitionName(kind)}, look).map([&] {
+    return defined;
+  });
 }
-
-// What lets the other cluster into one namespace.
-struct PeerAccess {
-  kube::ClientConfig config;
-  std::vector<std::string> outdated_tokens;  // Secrets.
-};
 
 class PeeringMaker {
  public:
@@ -75,11 +62,13 @@ class PeeringMaker {
   Result<> Run() {
     const bool only_rotate = options_.rotate && !NamesAnyTerm(options_);
     Result<> done = CheckClusters();
+    if (done) done = CheckReleases();
+    if (done) done = AwaitEarlierPeering();
+    if (done) done = CheckNamesAreFree();
     if (done) done = RecallTerms(only_rotate);
     if (done) done = RecallServers();
-    if (done) done = only_rotate ? ExchangeCredentials() : SetUp();
+    if (done) done = only_rotate ? ExchangeCredentials(std::nullopt) : SetUp();
     if (!done) return done;
-    if (options_.rotate) out_ << "both sides have new tokens, and the old ones are revoked\n";
     return options_.wait ? AwaitVerdict() : done;
   }
 
@@ -91,7 +80,7 @@ class PeeringMaker {
     Result<> done = ApplyAll(provider_, {{share->target.With("dryRun", "All"), share->body}});
     if (done) done = CheckPriorityClass();
     if (done) done = SetUpNamespaces();
-    if (done) done = ExchangeCredentials();
+    if (done) done = ExchangeCredentials(ConsumersRole(names_, options_));
     if (done) done = ApplyAll(provider_, {*share});
     if (!done) return done;
     out_ << fmt::format("{}: CapacityShare {} makes the offer\n", names_.provider, names_.Share());
@@ -112,6 +101,8 @@ class PeeringMaker {
           ReadIfAny(provider_, {api::Namespace::kKind, "", names_.TwinNamespace()}, [&](auto it) {
             present.pod_security = it["metadata"]["labels"][kPodSecurityLabel].String();
             present.withholds_exec = it["metadata"]["annotations"][kExecKey].View() == "false";
+            present.max_objects = static_cast<int>(
+                ParseInteger(it["metadata"]["annotations"][kMaxObjectsKey].View()).value_or(0));
           });
     }
     if (read && must_exist && share.meta.name.empty()) {
@@ -138,7 +129,7 @@ class PeeringMaker {
                            {api::kSecretKind, names_.OfferNamespace(), names_.provider});
     if (!read) return read;
     return recall(options_.consumer.server, provider_,
-                  {api::kSecretKind, names_.berth_namespace, names_.Share()});
+                  {api::kSecretKind, names_.providers_berth, names_.Share()});
   }
 
   Result<> CheckClusters() {
@@ -157,11 +148,77 @@ class PeeringMaker {
     }
     if (uids[0] == uids[1]) return Fail("--consumer and --provider are the same cluster");
     names_.identity = fmt::format("{} {} {}", names_.consumer, uids[0], uids[1]);
-    const Result<std::string> berth_namespace = FindBerthNamespace(provider_);
-    if (!berth_namespace) return Fail(berth_namespace.error());
-    names_.berth_namespace = *berth_namespace;
-    Result<> free = CheckNotTaken(consumer_, names_.OfferNamespace());
-    if (free) free = CheckNotTaken(provider_, names_.TwinNamespace());
+    const Result<std::string> at_provider = FindBerthNamespace(provider_);
+    if (!at_provider) return Fail(at_provider.error());
+    names_.providers_berth = *at_provider;
+    return FindBerthNamespace(consumer_).map([&](const auto& ns) { names_.consumers_berth = ns; });
+  }
+
+  // An older Berth would let its token expire. These fields came in the release that renews them.
+  Result<> CheckReleases() {
+    for (const auto& [role, current] :
+         {std::pair("consumer", Defines(consumer_, api::OfferPolicy::kKind, "drainTimeout")),
+          {"provider", Defines(provider_, api::CapacityShare::kKind, "allowHolds")}}) {
+      if (!current) return Fail(current.error());
+      if (!*current) {
+        return Fail(
+            "--{}: the Berth there is too old to renew its token, so upgrade it first. "
+            "Nothing has been changed",
+            role);
+      }
+    }
+    return {};
+  }
+
+  // What `berth unpeer` deleted takes a while to go, and would take along what we put in it.
+  Result<> AwaitEarlierPeering() {
+    const kube::Target share(api::CapacityShare::kKind, "", names_.Share());
+    Result<> done = AwaitIfDeleted(provider_, share, "CapacityShare " + names_.Share());
+    for (const auto& [cluster, ns] : Namespaces()) {
+      if (done) done = AwaitIfDeleted(*cluster, {api::Namespace::kKind, "", ns}, "namespace " + ns);
+    }
+    bool shared = false;
+    bool draining = false;
+    if (done) done = ReadIfAny(provider_, share, [&](codec::Value) { shared = true; });
+    if (done) {
+      done = ReadIfAny(consumer_,
+                       {api::ResourceOffer::kKind, names_.OfferNamespace(), names_.provider},
+                       [&](auto it) { draining = it["metadata"]["deletionTimestamp"].IsString(); });
+    }
+    if (!done || shared || !draining) return done;
+    return Fail(
+        "node {} of an earlier peering is still being drained: run `berth unpeer` to wait "
+        "for its pods, or with --now to stop them",
+        api::VirtualNodeName(names_.provider));
+  }
+
+  Result<> AwaitIfDeleted(Cluster& cluster, const kube::Target& object, const std::string& name) {
+    bool announced = false;
+    const auto settled = [&]() -> Result<bool> {
+      bool deleted = false;
+      const Result<> read = ReadIfAny(cluster, object, [&](codec::Value it) {
+        deleted = it["metadata"]["deletionTimestamp"].IsString();
+      });
+      if (deleted && !std::exchange(announced, true)) {
+        out_ << "waiting for " << name << " of an earlier peering to go\n" << std::flush;
+      }
+      return read.map([&] { return !deleted; });
+    };
+    return cluster.Await(settled, Patience(),
+                         name + " is still being deleted: see its finalizers and conditions");
+  }
+
+  std::vector<std::pair<Cluster*, std::string>> Namespaces() const {
+    return {{&consumer_, names_.OfferNamespace()},
+            {&provider_, names_.TwinNamespace()},
+            {&provider_, names_.AccessNamespace()}};
+  }
+
+  Result<> CheckNamesAreFree() {
+    Result<> free;
+    for (const auto& [cluster, ns] : Namespaces()) {
+      if (free) free = CheckNotTaken(*cluster, ns);
+    }
     return free;
   }
 
@@ -190,14 +247,9 @@ class PeeringMaker {
   }
 
   Result<> SetUpNamespaces() {
-    api::Resources allocatable;
-    const auto nodes =
-        kube::Target(api::Node::kKind).With("labelSelector", Join(options_.node_selector, ","));
-    Result<> done = provider_.ForEach(nodes, [&](codec::Value object) {
-      const auto node = codec::Decode<api::Node>(object);
-      if (api::Get(node.meta.labels, api::kNodeTypeLabel) != api::kVirtualNodeType) {
-        allocatable += node.allocatable;
-      }
+    std::vector<api::Node> nodes;
+    Result<> done = provider_.ForEach(api::Node::kKind, [&](codec::Value node) {
+      nodes.push_back(codec::Decode<api::Node>(node));
     });
     std::string default_class;
     if (done) {
@@ -205,73 +257,82 @@ class PeeringMaker {
         if (it["globalDefault"].Bool()) default_class = it["metadata"]["name"].String();
       });
     }
-    if (done)
-      done = ApplyAll(provider_, ProviderObjects(names_, options_, allocatable, default_class));
-    if (done) done = ApplyAll(consumer_, ConsumerObjects(names_));
+    if (done) done = ApplyAll(provider_, {TwinNamespace(names_, options_)});
+    if (done) done = ApplyAll(provider_, TwinLimits(names_, options_, nodes, default_class));
+    if (done) done = ApplyAll(provider_, TwinIsolation(names_));
+    if (done) done = LimitHolds(HoldsQuota(names_, options_, nodes));
+    if (done) done = ApplyAll(consumer_, {OfferNamespace(names_), ProvidersRole(names_)});
     if (!done) return done;
     out_ << fmt::format("{}: namespace {} takes the pods, under a quota and Pod Security {}\n",
                         names_.provider, names_.TwinNamespace(), options_.pod_security)
-         << fmt::format("{}: namespace {} takes the offer\n", names_.consumer,
+         << fmt::format("{}: the consumer {} exec into its pods, and {} keep Reservations\n",
+                        names_.provider, options_.exec == true ? "may" : "may not",
+                        AllowsHolds(options_) ? "may" : "may not");
+    for (const std::string& line : DescribeTaintedNodes(options_, nodes)) {
+      out_ << names_.provider << ": " << line << "\n";
+    }
+    out_ << fmt::format("{}: namespace {} takes the offer\n", names_.consumer,
                         names_.OfferNamespace());
     return done;
   }
 
-  // An old token is revoked only once its successor has been handed over.
-  Result<> ExchangeCredentials() {
-    const Result<PeerAccess> to_provider =
-        AccessTo(provider_, options_.provider.server, names_.TwinNamespace());
-    if (!to_provider) return Fail(to_provider.error());
-    const Result<PeerAccess> to_consumer =
-        AccessTo(consumer_, options_.consumer.server, names_.OfferNamespace());
-    if (!to_consumer) return Fail(to_consumer.error());
-
-    Result<> done =
-        ApplyAll(consumer_,
-                 {KubeconfigSecret(names_.OfferNamespace(), names_.provider, to_provider->config)});
-    if (done) {
-      done =
-          ApplyAll(provider_,
-                   {KubeconfigSecret(names_.berth_namespace, names_.Share(), to_consumer->config)});
-    }
-    for (const auto& [cluster, access] :
-         {std::pair(&provider_, &*to_provider), {&consumer_, &*to_consumer}}) {
-      for (const std::string& token : access->outdated_tokens) {
-        if (done) done = cluster->Delete({api::kSecretKind, access->config.ns, token});
+  // Kubernetes refuses Reservations until it has counted them. It learns of a new kind within 30
+  // seconds, but looks again at a quota that it could not count only after five minutes.
+  Result<> LimitHolds(const PeeringObject& quota) {
+    if (!AllowsHolds(options_)) return provider_.Delete(quota.target);
+    const auto counted = [&]() -> Result<bool> {
+      bool seen = false;
+      bool known = false;
+      Result<> done = provider_.Read(quota.target, [&](codec::Value it) {
+        seen = it["status"]["hard"].IsObject();
+        known = !it["status"]["used"].Fields().empty();
+      });
+      if (done && seen && !known) {
+        done =
+            provider_.Delete(quota.target).and_then([&] { return ApplyAll(provider_, {quota}); });
       }
-    }
-    return done;
+      return done.map([&] { return known; });
+    };
+    Result<> applied = ApplyAll(provider_, {quota});
+    if (!applied || !options_.wait) return applied;
+    return provider_.Await(
+        counted, Patience(),
+        fmt::format(
+            "the provider has not counted the ResourceQuota {}: is its controller manager running?",
+            kHoldsQuota));
   }
 
-  Result<PeerAccess> AccessTo(Cluster& cluster, const std::string& server, const std::string& ns) {
-    const kube::Endpoint& ours = cluster.config().endpoint;
-    PeerAccess access{
-        .config = {.endpoint = {ours.url, ours.authorities, ours.server_name}, .ns = ns}};
-    kube::Endpoint& theirs = access.config.endpoint;
-    if (!server.empty()) theirs.url = kube::Url::Parse(server).value();  // The flag was checked.
+  // No right is given before the policies that narrow it are in force, and an old account is
+  // revoked only once its successor has been handed over.
+  Result<> ExchangeCredentials(const std::optional<PeeringObject>& consumers_role) {
+    PeerAccount at_provider = PeerAccount::AtProvider(provider_, names_);
+    PeerAccount at_consumer = PeerAccount::AtConsumer(consumer_, names_);
+    Result<> done = ApplyAll(provider_, {AccessNamespace(names_)});
+    if (done) done = ApplyAll(provider_, GuestPolicy(names_));
+    if (done) done = at_provider.Prepare(options_.rotate, options_.token_life);
+    if (done) done = at_consumer.Prepare(options_.rotate, options_.token_life);
+    if (!done) return done;
+    const Result<std::string> to_provider = at_provider.Admit(options_.provider.server, Patience());
+    if (!to_provider) return Fail(to_provider.error());
+    const Result<std::string> to_consumer = at_consumer.Admit(options_.consumer.server, Patience());
+    if (!to_consumer) return Fail(to_consumer.error());
 
-    const kube::Target secrets(api::kSecretKind, ns);
-    const kube::Target tokens = secrets.With("labelSelector", "berth.dev/peer-token");
-    std::vector<std::string>& old = access.outdated_tokens;
-    Result<> done =
-        cluster.ForEach(tokens, [&](auto it) { old.push_back(it["metadata"]["name"].String()); });
-    if (options_.rotate || old.empty()) {
-      if (done) done = cluster.Create(secrets, NewTokenSecret());
-    } else {
-      old.pop_back();
+    if (consumers_role) done = ApplyAll(provider_, {*consumers_role});
+    if (done) {
+      done = ApplyAll(consumer_, KubeconfigSecret(names_.OfferNamespace(), names_.provider,
+                                                  *to_provider, names_.consumers_berth));
     }
-    const auto take_token = [&](codec::Value secret) {
-      if (std::ranges::count(old, secret["metadata"]["name"].View()) != 0) return;
-      access.config.user.token = kube::DecodeBase64(secret["data"]["token"].View()).value_or("");
-      if (!theirs.authorities.empty()) return;
-      theirs.authorities = kube::DecodeBase64(secret["data"]["ca.crt"].View()).value_or("");
-    };
-    const auto issued = [&] {
-      return cluster.ForEach(tokens, take_token).map([&] {
-        return !access.config.user.token.empty();
-      });
-    };
-    if (done) done = cluster.Await(issued, Patience(), "no token has been issued in " + ns);
-    return done.map([&] { return access; });
+    if (done) {
+      done = ApplyAll(provider_, KubeconfigSecret(names_.providers_berth, names_.Share(),
+                                                  *to_consumer, names_.providers_berth));
+    }
+    if (done) done = at_provider.RevokeOthers();
+    if (done) done = at_consumer.RevokeOthers();
+    if (!done) return done;
+    const bool revoked = at_provider.replaces_another() || at_consumer.replaces_another();
+    out_ << "both sides have new tokens, which renew themselves"
+         << (revoked ? ", and the old ones are revoked\n" : "\n");
+    return done;
   }
 
   Result<> AwaitVerdict() {
@@ -359,45 +420,6 @@ Result<> Peer(const PeerOptions& options, std::ostream& out, std::ostream& /*err
   Result<Cluster> provider = Cluster::Connect(loop, {options.kubeconfig, options.provider.context});
   if (!provider) return Fail(provider.error());
   return PeeringMaker(options, *names, *consumer, *provider, out).Run();
-}
-
-ExitCode Unpeer(const PeerOptions& options, std::ostream& out, std::ostream& err) {
-  const Result<PeeringNames> names = PeeringNames::Of(options);
-  if (!names) {
-    err << "error: " << names.error().message << "\n";
-    return ExitCode::kFailure;
-  }
-  kube::Loop loop;
-  Result<Cluster> consumer = Cluster::Connect(loop, {options.kubeconfig, options.consumer.context});
-  Result<Cluster> provider = Cluster::Connect(loop, {options.kubeconfig, options.provider.context});
-  const Duration patience = std::chrono::seconds(options.timeout_seconds);
-
-  ExitCode exit_code = ExitCode::kSuccess;
-  const auto remove = [&](Result<Cluster>& cluster, const api::Kind& kind, const std::string& ns,
-                          const std::string& name) {
-    const Result<> done = cluster.and_then([&](Cluster& it) {
-      if (Result<> found = it.Read({kind, ns, name}, [](codec::Value) {}); !found) return found;
-      // A namespace has finalizers that are not ours to wait for.
-      return kind.name == "Namespace" ? it.Delete({kind, ns, name})
-                                      : DeleteAndAwait(it, {kind, ns, name}, patience);
-    });
-    if (done || done.error().code == kube::kNotFound) {
-      out << (done ? "removed " : "there is no ") << kind.name << " " << name << "\n" << std::flush;
-      return;
-    }
-    err << "error: cannot remove " << kind.name << " " << name << ": " << done.error().message
-        << "\n";
-    exit_code = ExitCode::kFailure;
-  };
-  const Result<std::string> berth_namespace = provider.and_then(FindBerthNamespace);
-  if (!berth_namespace) provider = Fail(berth_namespace.error());
-  // The credentials go last, since the drain needs them.
-  remove(provider, api::CapacityShare::kKind, "", names->Share());
-  remove(consumer, api::ResourceOffer::kKind, names->OfferNamespace(), names->provider);
-  remove(consumer, api::Namespace::kKind, "", names->OfferNamespace());
-  remove(provider, api::kSecretKind, berth_namespace.value_or(kUsualNamespace), names->Share());
-  remove(provider, api::Namespace::kKind, "", names->TwinNamespace());
-  return exit_code;
 }
 
 }  // namespace berth::cli

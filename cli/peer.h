@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/result.h"
 #include "cli/exit_code.h"
 
@@ -22,6 +23,8 @@ struct PeerOptions {
   Side provider;
   int timeout_seconds = 180;
 
+  bool now = false;  // For `berth unpeer` alone.
+
   // The rest is for `berth peer` alone. Lists have entries such as "cpu=4". A term that is not
   // given stays as it is, so a list is emptied with the one entry "none".
   std::optional<int> percentage;
@@ -34,6 +37,8 @@ struct PeerOptions {
   std::string priority_class;  // Or "none".
   std::optional<bool> exec;
   std::optional<bool> holds;
+  std::optional<int> max_objects;  // With 0, it follows the number of pods.
+  std::optional<Duration> token_life;
   bool rotate = false;
   bool wait = true;
 };
@@ -42,7 +47,7 @@ struct PeerOptions {
 // terms or after a failure.
 Result<> Peer(const PeerOptions& options, std::ostream& out, std::ostream& err);
 
-// `berth unpeer`: undoes that, on each side that can be reached.
+// `berth unpeer`: undoes that, on each side that can be reached, once the pods have finished.
 ExitCode Unpeer(const PeerOptions& options, std::ostream& out, std::ostream& err);
 
 }  // namespace berth::cli

@@ -17,12 +17,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr api::Kind kAccountKind{"v1", "ServiceAccount", "serviceaccounts"};
-constexpr api::Kind kRoleKind{"rbac.authorization.k8s.io/v1", "Role", "roles"};
-constexpr api::Kind kRoleBindingKind{"rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings"};
-constexpr api::Kind kQuotaKind{"v1", "ResourceQuota", "resourcequotas"};
-constexpr api::Kind kLimitRangeKind{"v1", "LimitRange", "limitranges"};
-
 // Two ids must fit in a namespace's name.
 constexpr size_t kLongestPeerId = 26;
 
@@ -41,75 +35,10 @@ Result<std::string> IdOf(const PeerOptions::Side& side, std::string_view role) {
   return id;
 }
 
-// The label is how `berth uninstall` finds it.
-PeeringObject Labelled(const api::Kind& kind, const std::string& ns, const std::string& name,
-                       Json object = Json::object()) {
-  object["apiVersion"] = kind.api_version;
-  object["kind"] = kind.name;
-  object["metadata"]["name"] = name;
-  object["metadata"]["labels"]["app.kubernetes.io/name"] = "berth";
-  object["metadata"]["labels"]["berth.dev/install"] = "peer";
-  return {{kind, ns, name}, codec::Dump(object)};
-}
-
 Json Identified(const PeeringNames& names) {
   Json object;
   object["metadata"]["annotations"][kPeeringKey] = names.identity;
   return object;
-}
-
-// Lets one account do what `rules` say in `ns`.
-void AddGrant(PeeringObjects& objects, const std::string& ns, const std::string& name,
-              const Json& account, const Json& rules) {
-  const Json role = {{"apiGroup", "rbac.authorization.k8s.io"}, {"kind", "Role"}, {"name", name}};
-  objects.push_back(Labelled(kRoleKind, ns, name, {{"rules", rules}}));
-  objects.push_back(Labelled(kRoleBindingKind, ns, name,
-                             {{"roleRef", role}, {"subjects", Json::array({account})}}));
-}
-
-Json AccountNamed(const std::string& ns, const std::string& name) {
-  return {{"kind", "ServiceAccount"}, {"name", name}, {"namespace", ns}};
-}
-
-void AddAccount(PeeringObjects& objects, const std::string& ns, const Json& rules) {
-  objects.push_back(Labelled(kAccountKind, ns, kPeerAccount));
-  AddGrant(objects, ns, kPeerAccount, AccountNamed(ns, kPeerAccount), rules);
-}
-
-Json Rule(const char* group, const std::vector<std::string>& resources,
-          const std::vector<std::string>& verbs) {
-  return {{"apiGroups", Json::array({group})}, {"resources", resources}, {"verbs", verbs}};
-}
-
-// The provider's Berth then lets the twins of each home namespace meet. The consumer gets no right
-// to policies, with which it could undo those that the provider's admin adds.
-void AddIsolation(PeeringObjects& objects, const std::string& ns,
-                  const std::string& berth_namespace) {
-  AddGrant(objects, ns, api::kIsolationPolicy, AccountNamed(berth_namespace, "berth"),
-           Json::array({Rule("networking.k8s.io", {"networkpolicies"}, {"create", "delete"})}));
-  Json closed;
-  closed["spec"] = {{"podSelector", Json::object()}, {"policyTypes", Json::array({"Ingress"})}};
-  objects.push_back(Labelled(api::NetworkPolicy::kKind, ns, api::kIsolationPolicy, closed));
-}
-
-// A Reservation on offer is held already.
-bool AllowsHolds(const PeerOptions& options) {
-  return options.holds.value_or(true) && options.reservation.empty();
-}
-
-Json ConsumersRights(const PeerOptions& options) {
-  const std::vector<std::string> manage = {"get", "list", "watch", "create", "patch", "delete"};
-  Json rules = Json::array({Rule("", {"pods"}, manage), Rule("", {"pods/log"}, {"get"}),
-                            Rule("", {"configmaps", "secrets"}, {"create", "patch", "delete"}),
-                            Rule("", {"events"}, {"list", "watch"}),
-                            Rule("metrics.k8s.io", {"pods"}, {"list"}),
-                            Rule("policy", {"poddisruptionbudgets"}, manage)});
-  if (options.exec.value_or(true)) {
-    rules.push_back(Rule("", {"pods/exec", "pods/attach", "pods/portforward"}, {"get", "create"}));
-    rules.push_back(Rule("", {"pods/ephemeralcontainers"}, {"patch"}));
-  }
-  if (AllowsHolds(options)) rules.push_back(Rule("berth.dev", {"reservations"}, manage));
-  return rules;
 }
 
 bool NamesAnAmount(const PeerOptions& options) {
@@ -120,28 +49,6 @@ std::vector<std::string> EntriesOf(const api::ResourceList& list) {
   std::vector<std::string> entries;
   for (const auto& [name, quantity] : list) entries.push_back(name + "=" + quantity.ToString());
   return entries;
-}
-
-// A ceiling that holds whatever the consumer does. The offer itself is usually smaller.
-Json QuotaOf(const PeerOptions& options, const api::Resources& allocatable) {
-  const api::Resources fixed(
-      api::ParseResourceList(Join(options.resources, ",")).value_or(api::ResourceList()));
-  const int64_t percentage =
-      options.reservation.empty()
-          ? options.percentage.value_or(fixed.empty() ? api::CapacityShare::kDefaultPercentage : 0)
-          : 100;
-  const api::Resources most = Max(allocatable, fixed);
-  Json hard = Json::object();
-  for (const auto& [name, total] : most) {
-    const int64_t amount = fixed[name] != 0 ? fixed[name] : total * percentage / 100;
-    const auto quantity =
-        name == api::kCpu ? api::Quantity::FromMillis(amount) : api::Quantity::FromUnits(amount);
-    if (name == api::kPods && amount != 0) hard[name] = quantity.ToString();
-    if (name != api::kPods && !name.starts_with("attachable-volumes-")) {
-      hard["requests." + name] = quantity.ToString();
-    }
-  }
-  return hard;
 }
 
 }  // namespace
@@ -157,7 +64,7 @@ Result<PeeringNames> PeeringNames::Of(const PeerOptions& options) {
 bool NamesAnyTerm(const PeerOptions& options) {
   return NamesAnAmount(options) || !options.node_selector.empty() || !options.prices.empty() ||
          !options.pod_security.empty() || !options.tolerated_taints.empty() ||
-         !options.priority_class.empty() || options.exec || options.holds;
+         !options.priority_class.empty() || options.exec || options.holds || options.max_objects;
 }
 
 PeerOptions WithPresentTerms(PeerOptions options, const PresentTerms& present) {
@@ -179,6 +86,7 @@ PeerOptions WithPresentTerms(PeerOptions options, const PresentTerms& present) {
   } else if (options.priority_class.empty()) {
     options.priority_class = share.priority_class;
   }
+  if (!options.max_objects) options.max_objects = present.max_objects;
   if (!options.exec) options.exec = !present.withholds_exec;
   if (!options.holds) options.holds = !present.withholds_holds;
   for (std::vector<std::string>* list :
@@ -221,73 +129,79 @@ Result<PeeringObject> ShareObject(const PeeringNames& names, const PeerOptions& 
   return Labelled(api::CapacityShare::kKind, "", names.Share(), {{"spec", spec}});
 }
 
-PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& options,
-                               const api::Resources& allocatable,
-                               const std::string& default_class) {
+bool AllowsHolds(const PeerOptions& options) {
+  return options.holds.value_or(true) && options.reservation.empty();
+}
+
+PeeringObject TwinNamespace(const PeeringNames& names, const PeerOptions& options) {
+  Json ns = Identified(names);
+  ns["metadata"]["labels"][kPodSecurityLabel] = options.pod_security;
+  ns["metadata"]["annotations"][kExecKey] = options.exec.value_or(true) ? "true" : "false";
+  ns["metadata"]["annotations"][kMaxObjectsKey] = std::to_string(options.max_objects.value_or(0));
+  return Labelled(api::Namespace::kKind, "", names.TwinNamespace(), ns);
+}
+
+PeeringObject AccessNamespace(const PeeringNames& names) {
+  Json ns = Identified(names);
+  ns["metadata"]["labels"]["berth.dev/share"] = names.Share();
+  return Labelled(api::Namespace::kKind, "", names.AccessNamespace(), ns);
+}
+
+PeeringObject OfferNamespace(const PeeringNames& names) {
+  Json ns = Identified(names);
+  ns["metadata"]["labels"][api::kPeerLabel] = "true";
+  return Labelled(api::Namespace::kKind, "", names.OfferNamespace(), ns);
+}
+
+// The provider's Berth then lets the twins of each home namespace meet. The consumer gets no right
+// to policies, with which it could undo those that the provider's admin adds.
+PeeringObjects TwinIsolation(const PeeringNames& names) {
   const std::string ns = names.TwinNamespace();
-  Json security = Identified(names);
-  security["metadata"]["labels"][kPodSecurityLabel] = options.pod_security;
-  security["metadata"]["annotations"][kExecKey] = options.exec.value_or(true) ? "true" : "false";
-  Json quota;
-  quota["spec"]["hard"] = QuotaOf(options, allocatable);
-  // A quota refuses a container that states no request. This states none for it.
-  Json defaults;
-  defaults["spec"]["limits"][0] = {{"type", "Container"},
-                                   {"defaultRequest", {{"cpu", "0"}, {"memory", "0"}}}};
-  Json no_priority;
-  no_priority["spec"]["hard"]["pods"] = "0";
-  Json& scopes = no_priority["spec"]["scopeSelector"]["matchExpressions"];
-  scopes[0] = {{"scopeName", "PriorityClass"}, {"operator", "Exists"}};
-  std::set<std::string> allowed = {default_class, options.priority_class};
-  allowed.erase("");
-  if (!allowed.empty()) {
-    scopes[1] = {{"scopeName", "PriorityClass"}, {"operator", "NotIn"}, {"values", allowed}};
+  PeeringObjects objects =
+      Grant(ns, api::kIsolationPolicy, {names.providers_berth, "berth"},
+            Rule("networking.k8s.io", {"networkpolicies"}, {"create", "delete"}));
+  Json closed;
+  closed["spec"] = {{"podSelector", Json::object()}, {"policyTypes", Json::array({"Ingress"})}};
+  objects.push_back(Labelled(api::NetworkPolicy::kKind, ns, api::kIsolationPolicy, closed));
+  return objects;
+}
+
+PeeringObject ConsumersRole(const PeeringNames& names, const PeerOptions& options) {
+  const std::vector<std::string> manage = {"get", "list", "watch", "create", "patch", "delete"};
+  Json rules = Json::array({Rule("", {"pods"}, manage), Rule("", {"pods/log"}, {"get"}),
+                            Rule("", {"configmaps", "secrets"}, {"create", "patch", "delete"}),
+                            Rule("", {"events"}, {"list", "watch"}),
+                            Rule("metrics.k8s.io", {"pods"}, {"list"}),
+                            Rule("policy", {"poddisruptionbudgets"}, manage)});
+  if (options.exec.value_or(true)) {
+    rules.push_back(Rule("", {"pods/exec", "pods/attach", "pods/portforward"}, {"get", "create"}));
+    rules.push_back(Rule("", {"pods/ephemeralcontainers"}, {"patch"}));
   }
-
-  // The limits come before the account that they bind.
-  PeeringObjects objects = {Labelled(api::Namespace::kKind, "", ns, security),
-                            Labelled(kLimitRangeKind, ns, "berth-share", defaults),
-                            Labelled(kQuotaKind, ns, "berth-share", quota),
-                            Labelled(kQuotaKind, ns, "berth-priority", no_priority)};
-  AddIsolation(objects, ns, names.berth_namespace);
-  AddAccount(objects, ns, ConsumersRights(options));
-  return objects;
+  if (AllowsHolds(options)) rules.push_back(Rule("berth.dev", {"reservations"}, manage));
+  return Labelled(kRoleKind, names.TwinNamespace(), kPeerRole, {{"rules", rules}});
 }
 
-PeeringObjects ConsumerObjects(const PeeringNames& names) {
+PeeringObject ProvidersRole(const PeeringNames& names) {
   // Server-side apply creates by name, so even that right can be for the one offer alone.
-  Json rule = Rule("sharing.liqo.io", {"resourceoffers"}, {"get", "create", "patch", "delete"});
-  rule["resourceNames"] = Json::array({names.provider});
-  Json trusted = Identified(names);
-  trusted["metadata"]["labels"][api::kPeerLabel] = "true";
-  PeeringObjects objects = {Labelled(api::Namespace::kKind, "", names.OfferNamespace(), trusted)};
-  AddAccount(objects, names.OfferNamespace(), Json::array({rule}));
+  const Json rule = Rule("sharing.liqo.io", {"resourceoffers"},
+                         {"get", "create", "patch", "delete"}, {names.provider});
+  return Labelled(kRoleKind, names.OfferNamespace(), kPeerRole, {{"rules", Json::array({rule})}});
+}
+
+PeeringObjects KubeconfigSecret(const std::string& ns, const std::string& name,
+                                const std::string& kubeconfig, const std::string& berth_namespace) {
+  PeeringObjects objects = Grant(ns, StoringRole(name), {berth_namespace, "berth"},
+                                 Rule("", {"secrets"}, {"patch"}, {name}));
+  Json secret;
+  secret["data"]["kubeconfig"] = kube::EncodeBase64(kubeconfig);
+  objects.push_back(Labelled(api::kSecretKind, ns, name, secret));
   return objects;
 }
 
-std::string NewTokenSecret() {
-  return codec::Dump({{"metadata",
-                       {{"generateName", fmt::format("{}-token-", kPeerAccount)},
-                        {"labels", {{"berth.dev/peer-token", "true"}}},
-                        {"annotations", {{"kubernetes.io/service-account.name", kPeerAccount}}}}},
-                      {"type", "kubernetes.io/service-account-token"}});
-}
-
-PeeringObject KubeconfigSecret(const std::string& ns, const std::string& name,
-                               const kube::ClientConfig& config) {
-  Json cluster = {{"server", config.endpoint.url.ToString()},
-                  {"certificate-authority-data", kube::EncodeBase64(config.endpoint.authorities)}};
-  if (!config.endpoint.server_name.empty())
-    cluster["tls-server-name"] = config.endpoint.server_name;
-  Json kubeconfig = {{"apiVersion", "v1"}, {"kind", "Config"}, {"current-context", "peer"}};
-  kubeconfig["clusters"][0] = {{"name", "peer"}, {"cluster", cluster}};
-  kubeconfig["users"][0] = {{"name", "peer"}, {"user", {{"token", config.user.token}}}};
-  kubeconfig["contexts"][0] = {
-      {"name", "peer"},
-      {"context", {{"cluster", "peer"}, {"user", "peer"}, {"namespace", config.ns}}}};
-  Json secret;
-  secret["data"]["kubeconfig"] = kube::EncodeBase64(codec::Dump(kubeconfig));
-  return Labelled(api::kSecretKind, ns, name, secret);
+std::string DrainNowPatch() {
+  Json patch;
+  patch["metadata"]["annotations"][api::kDrainKey] = "now";
+  return codec::Dump(patch);
 }
 
 }  // namespace berth::cli

@@ -6,11 +6,10 @@
 #include <vector>
 
 #include "api/capacity_share.h"
-#include "api/resources.h"
 #include "base/result.h"
+#include "base/text.h"
 #include "cli/peer.h"
-#include "kube/client/config.h"
-#include "kube/client/target.h"
+#include "cli/peering_object.h"
 
 namespace berth::cli {
 
@@ -18,36 +17,41 @@ inline constexpr const char* kPeeringKey = "berth.dev/peering";
 
 inline constexpr const char* kPodSecurityLabel = "pod-security.kubernetes.io/enforce";
 
-// On the twins' namespace, what --exec was.
+// On the twins' namespace, what --exec and --max-objects were.
 inline constexpr const char* kExecKey = "berth.dev/exec";
+inline constexpr const char* kMaxObjectsKey = "berth.dev/max-objects";
 
-// In each of the two namespaces, the account that the other cluster uses.
-inline constexpr const char* kPeerAccount = "berth-peer";
+// The other cluster's rights in the twins' namespace or the offer's, and their binding.
+inline constexpr const char* kPeerRole = "berth-peer";
+
+// How the name of the other cluster's account starts. Older releases had one beside the Role.
+inline constexpr const char* kPeerAccountPrefix = "berth-peer-";
+inline constexpr const char* kEverlastingAccount = "berth-peer";
 
 struct PeeringNames {
   std::string consumer;
   std::string provider;  // Also the offer's name, and its Secret's.
 
-  std::string identity;         // Of the two clusters. Both namespaces carry it under kPeeringKey.
-  std::string berth_namespace;  // The provider's, which has the share's Secret.
+  std::string identity;         // Of the two clusters. The namespaces carry it under kPeeringKey.
+  std::string providers_berth;  // Berth's namespace there, which has the share's Secret.
+  std::string consumers_berth;
 
   static Result<PeeringNames> Of(const PeerOptions& options);
 
   std::string Share() const { return consumer + "-on-" + provider; }  // And its Secret.
   std::string TwinNamespace() const { return "berth-" + Share(); }
   std::string OfferNamespace() const { return "berth-peer-" + provider; }
-};
 
-struct PeeringObject {
-  kube::Target target;
-  std::string body;
+  // Of the consumer's account at the provider. Whoever may make pods or Secrets beside an account
+  // can get any token of it, so that is not the twins' namespace.
+  std::string AccessNamespace() const { return "berth-access-" + ShortHash(Share()); }
 };
-using PeeringObjects = std::vector<PeeringObject>;
 
 // What the provider has now. All is empty for a new peering.
 struct PresentTerms {
   api::CapacityShare::Spec share;
   std::string pod_security;
+  int max_objects = 0;
   bool withholds_exec = false;
   bool withholds_holds = false;
 };
@@ -60,18 +64,24 @@ PeerOptions WithPresentTerms(PeerOptions options, const PresentTerms& present);
 
 Result<PeeringObject> ShareObject(const PeeringNames& names, const PeerOptions& options);
 
-// `allocatable` is the provider's total, of which the quota allows the offered part. Of its
-// PriorityClasses, twins may have only the one in `options` and `default_class`, which may be
-// empty.
-PeeringObjects ProviderObjects(const PeeringNames& names, const PeerOptions& options,
-                               const api::Resources& allocatable, const std::string& default_class);
-PeeringObjects ConsumerObjects(const PeeringNames& names);
+// A Reservation on offer is held already.
+bool AllowsHolds(const PeerOptions& options);
 
-// Asks the cluster for a token of kPeerAccount that lasts until the Secret is deleted.
-std::string NewTokenSecret();
+PeeringObject TwinNamespace(const PeeringNames& names, const PeerOptions& options);
+PeeringObject AccessNamespace(const PeeringNames& names);
+PeeringObject OfferNamespace(const PeeringNames& names);
 
-// A Secret whose kubeconfig leads to `config`'s server and namespace, with its token.
-PeeringObject KubeconfigSecret(const std::string& ns, const std::string& name,
-                               const kube::ClientConfig& config);
+PeeringObjects TwinIsolation(const PeeringNames& names);
+
+PeeringObject ConsumersRole(const PeeringNames& names, const PeerOptions& options);
+PeeringObject ProvidersRole(const PeeringNames& names);
+
+// The Secret, and the right of the Berth in `berth_namespace` to store renewed tokens in it.
+PeeringObjects KubeconfigSecret(const std::string& ns, const std::string& name,
+                                const std::string& kubeconfig, const std::string& berth_namespace);
+inline std::string StoringRole(const std::string& secret) { return "berth-store-" + secret; }
+
+// A merge patch for an offer, whose pods then get no time to finish when it ends.
+std::string DrainNowPatch();
 
 }  // namespace berth::cli

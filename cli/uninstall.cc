@@ -22,6 +22,7 @@
 #include "base/text.h"
 #include "cli/berth_namespace.h"
 #include "cli/definitions.h"
+#include "cli/peering.h"
 #include "cli/remover.h"
 #include "controllers/offer/peer_secret.h"
 #include "controllers/offer/virtual_node.h"
@@ -253,10 +254,33 @@ class Uninstaller {
 
   // While the operator still runs, since it drains their nodes within disruption budgets.
   Result<> WithdrawOffers() {
+    if (Result<> hurried = HurryDrains(); !hurried) return hurried;
     if (Result<> deleted = remover_.Delete(offers_); !deleted) return deleted;
     return remover_.AwaitGone(offers_, Patience()).map([&](const std::vector<std::string>& left) {
       Warn("these were not withdrawn in time, so their nodes go without a drain", left);
     });
+  }
+
+  // Otherwise their pods would get the OfferPolicy's drainTimeout to finish.
+  Result<> HurryDrains() {
+    if (options_.dry_run) return {};
+    std::vector<kube::Target> offers;
+    for (const Selection& selection : offers_) {
+      if (selection.kind.name == api::CapacityShare::kKind.name) continue;
+      Result<> listed = remover_.ForEach(selection, [&](codec::Value offer) {
+        offers.emplace_back(selection.kind, codec::DecodeMeta(offer["metadata"]));
+      });
+      if (!listed) return listed;
+    }
+    std::vector<std::string> failures;
+    for (const kube::Target& offer : offers) {
+      const Result<> patched = kube::DoneOrStale(
+          loop_.Run(client_.Patch(offer, kube::PatchType::kMerge, DrainNowPatch())));
+      if (!patched)
+        failures.push_back(offer.ToString().value_or("") + ": " + patched.error().message);
+    }
+    Warn("these could not be told to drain at once", failures);
+    return {};
   }
 
   // Or the operator would make their Reservations again. Without its check, Kueue makes no more.

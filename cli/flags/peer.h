@@ -1,8 +1,10 @@
 #pragma once
 
+#include "api/time.h"
 #include "cli/approve.h"
 #include "cli/flags/commands.h"
 #include "cli/peer.h"
+#include "controllers/offer/peer_token.h"
 
 namespace berth::cli {
 
@@ -21,6 +23,14 @@ inline void AddBothSides(CLI::App* command, PeerOptions& options) {
   command->add_option("--timeout", options.timeout_seconds, "Seconds to wait at each step")
       ->capture_default_str()
       ->check(CLI::Range(1, 86400));
+}
+
+inline Result<Duration> ParseTokenLife(std::string_view text) {
+  const Result<Duration> life = api::ParseDuration(text);
+  if (life && (*life < offer::kShortestTokenLife || *life > offer::kLongestTokenLife)) {
+    return Fail("must be from 10m to 365d");
+  }
+  return life;
 }
 
 // CLI11 would set an optional to false even if its flag is left out.
@@ -64,6 +74,14 @@ inline void AddPeer(Commands& commands) {
             "Allow exec, attach, port-forward and debug (default; =false not to)");
   AddChoice(peer, "--holds", options->holds,
             "Allow the consumer's Reservations (default; =false not to)");
+  peer->add_option("--max-objects", options->max_objects,
+                   "Of each kind in the twins' namespace (0: four for each pod, at least 1000)")
+      ->check(CLI::Range(0, 1'000'000));
+  peer->add_option_function<std::string>(
+          "--token-life",
+          [&life = options->token_life](const std::string& text) { life = *ParseTokenLife(text); },
+          "How long each token lasts; they renew themselves (24h)")
+      ->check(ParsedBy(ParseTokenLife, "DURATION"));
   peer->add_flag("--rotate", options->rotate, "Replace both sides' tokens; alone, nothing else");
   peer->add_flag("--wait", options->wait, "Until the node is Ready (default; =false not to)");
 }
@@ -75,6 +93,7 @@ inline void AddUnpeer(Commands& commands) {
                                  {"berth unpeer --consumer home --provider west"}},
                                 OnStreams(Unpeer));
   AddBothSides(unpeer, *options);
+  unpeer->add_flag("--now", options->now, "Stop the pods that still run, rather than wait");
 }
 
 inline void AddVerdict(Commands& commands, const Commands::Help& help, bool refuse) {

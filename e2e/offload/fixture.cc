@@ -6,7 +6,9 @@
 
 #include "base/check.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "e2e/lab/paths.h"
+#include "kube/http/base64.h"
 #include "kube/http/url.h"
 
 namespace berth::e2e {
@@ -60,6 +62,12 @@ struct TwoClusters : testing::Environment {
 auto* const two_clusters =
     static_cast<TwoClusters*>(testing::AddGlobalTestEnvironment(new TwoClusters));
 
+Admin HolderOf(const std::string& kubeconfig) {
+  const lab::Scratch& files = two_clusters->home->cluster->files();
+  return Admin({files.Write("kubeconfig-" + ShortHash(kubeconfig), kubeconfig).value(),
+                files / "kubectl-cache"});
+}
+
 }  // namespace
 
 std::string Admin::operator()(const lab::Arguments& arguments, std::string_view input) const {
@@ -85,6 +93,15 @@ std::string Admin::Condition(std::string_view object, std::string_view type) con
 
 std::string Admin::Names(const std::string& kinds) const {
   return (*this)({"get", kinds, "--ignore-not-found", "--output=name"});
+}
+
+bool Admin::Can(lab::Arguments what) const {
+  what.insert(what.begin(), {"auth", "can-i"});
+  return Try(what) == "yes\n";
+}
+
+std::string Admin::Kubeconfig(const std::string& secret) const {
+  return kube::DecodeBase64(Get("secret/" + secret, "{.data.kubeconfig}")).value_or("");
 }
 
 OffloadTest::OffloadTest()
@@ -126,12 +143,17 @@ lab::AuditLog& OffloadTest::home_audit_log() { return *two_clusters->home_audit_
 lab::AuditLog& OffloadTest::provider_audit_log() { return *two_clusters->provider_audit_log; }
 Link& OffloadTest::link() { return *two_clusters->link; }
 
-lab::Output OffloadTest::Berth(lab::Arguments arguments) {
+lab::Arguments OffloadTest::BerthCommand(lab::Arguments arguments) {
   const std::string both =
       fmt::format("KUBECONFIG={}:{}", home_site().cluster->kubeconfig().string(),
                   provider_site().cluster->kubeconfig().string());
   arguments.insert(arguments.begin(), {"env", both, lab::BerthBinary()});
-  const Result<lab::Output> output = lab::RunCommand(arguments, {}, std::chrono::minutes(5));
+  return arguments;
+}
+
+lab::Output OffloadTest::Berth(lab::Arguments arguments) {
+  const Result<lab::Output> output =
+      lab::RunCommand(BerthCommand(std::move(arguments)), {}, std::chrono::minutes(5));
   return output ? *output : lab::Output{.exit_code = -1, .err = output.error().message};
 }
 
@@ -146,6 +168,11 @@ void OffloadTest::StartBerth(lab::Site& site) {
   if (!site.berth->process().Running()) site.berth = lab::Berth::Start(*site.cluster).value();
 }
 
+void OffloadTest::RestartBerth(lab::Site& site) {
+  KillBerth(site);
+  StartBerth(site);
+}
+
 void OffloadTest::Peer(const std::string& provider_id, const lab::Arguments& flags) {
   lab::Arguments command = {"peer",
                             "--consumer=home",
@@ -154,13 +181,24 @@ void OffloadTest::Peer(const std::string& provider_id, const lab::Arguments& fla
                             "--provider-id=" + provider_id,
                             "--provider-server=" + link().url()};
   command.insert(command.end(), flags.begin(), flags.end());
-  if (std::ranges::count(peerings_, provider_id) == 0) peerings_.push_back(provider_id);
+  UnpeerAtTheEnd(provider_id);
   const lab::Output output = Berth(command);
   EXPECT_EQ(output.exit_code, 0) << output.out << output.err;
 }
 
 lab::Output OffloadTest::Unpeer(const std::string& provider_id) const {
-  return Berth({"unpeer", "--consumer=home", "--provider=west", "--provider-id=" + provider_id});
+  return Berth(
+      {"unpeer", "--consumer=home", "--provider=west", "--provider-id=" + provider_id, "--now"});
+}
+
+void OffloadTest::UnpeerAtTheEnd(const std::string& provider_id) {
+  if (std::ranges::count(peerings_, provider_id) == 0) peerings_.push_back(provider_id);
+}
+
+Admin OffloadTest::Guest() const { return HolderOf(offers.Kubeconfig(id)); }
+
+Admin OffloadTest::Author() const {
+  return HolderOf(provider.In("berth-system").Kubeconfig("home-on-" + id));
 }
 
 std::string OffloadTest::Pod(std::string_view name, std::string_view cpu, std::string_view spec,

@@ -26,6 +26,8 @@ class Admin {
 
   std::string Condition(std::string_view object, std::string_view type) const;  // "True Reason: …"
   std::string Names(const std::string& kinds) const;                            // A line for each.
+  bool Can(lab::Arguments what) const;
+  std::string Kubeconfig(const std::string& secret) const;
 
  private:
   lab::Kubectl kubectl_;
@@ -47,12 +49,19 @@ class OffloadTest : public testing::Test {
 
   // Runs `berth` with both contexts; home's is the current one.
   static lab::Output Berth(lab::Arguments arguments);
+  static lab::Arguments BerthCommand(lab::Arguments arguments);
   static void KillBerth(lab::Site& site);
   static void StartBerth(lab::Site& site);
+  static void RestartBerth(lab::Site& site);
 
   void Peer(const std::string& provider_id, const lab::Arguments& flags);
   void Peer(const lab::Arguments& flags = {"--percentage=100"}) { Peer(id, flags); }
-  lab::Output Unpeer(const std::string& provider_id) const;
+  lab::Output Unpeer(const std::string& provider_id) const;  // With --now.
+  void UnpeerAtTheEnd(const std::string& provider_id);
+
+  // kubectl with the very credentials that each side's Berth has now.
+  Admin Guest() const;   // The consumer's, at the provider.
+  Admin Author() const;  // The provider's, at home.
 
   static std::string Pod(std::string_view name, std::string_view cpu, std::string_view spec = "",
                          std::string_view container = "");

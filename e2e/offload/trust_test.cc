@@ -1,7 +1,6 @@
 // What each side's credentials, and callers of the kubelet endpoint, can and cannot do.
 
 #include "e2e/offload/fixture.h"
-#include "kube/http/base64.h"
 
 namespace berth::e2e {
 namespace {
@@ -10,35 +9,21 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::StartsWith;
 
-class Trust : public OffloadTest {
- protected:
-  // kubectl with the very kubeconfig that a Secret holds.
-  static Admin Holder(const Admin& cluster, const std::string& secret) {
-    const lab::Scratch& files = home_site().cluster->files();
-    const std::string text =
-        kube::DecodeBase64(cluster.Get("secret/" + secret, "{.data.kubeconfig}")).value();
-    return Admin({files.Write(secret, text).value(), files / "kubectl-cache"});
-  }
-
-  static bool Can(const Admin& user, lab::Arguments what) {
-    what.insert(what.begin(), {"auth", "can-i"});
-    return user.Try(what) == "yes\n";
-  }
-};
+class Trust : public OffloadTest {};
 
 TEST_F(Trust, CredentialsReachOneNamespaceAndCannotAcceptTheirOwnOffer) {
   home.Apply(
       "{apiVersion: berth.dev/v1alpha1, kind: OfferPolicy, metadata: {name: default}, "
       "spec: {acceptPolicy: Manual}}");
   Peer();
-  const Admin author = Holder(provider.In("berth-system"), "home-on-" + id);
-  const Admin guest = Holder(offers, id);
-  EXPECT_TRUE(Can(author, {"patch", "resourceoffers.sharing.liqo.io/" + id}));
-  EXPECT_TRUE(Can(guest, {"create", "pods"}));
+  const Admin author = Author();
+  const Admin guest = Guest();
+  EXPECT_TRUE(author.Can({"patch", "resourceoffers.sharing.liqo.io/" + id}));
+  EXPECT_TRUE(guest.Can({"create", "pods"}));
   EXPECT_FALSE(
-      Can(author, {"patch", "resourceoffers.sharing.liqo.io/" + id, "--subresource=status"}));
-  EXPECT_FALSE(Can(author, {"create", "resourceoffers.sharing.liqo.io/another"}));
-  EXPECT_FALSE(Can(guest, {"get", "secrets"}));
+      author.Can({"patch", "resourceoffers.sharing.liqo.io/" + id, "--subresource=status"}));
+  EXPECT_FALSE(author.Can({"create", "resourceoffers.sharing.liqo.io/another"}));
+  EXPECT_FALSE(guest.Can({"get", "secrets"}));
   EXPECT_THAT(Berth({"peer", "--consumer=home", "--provider=west", "--provider-id=" + id,
                      "--consumer-id=other"})
                   .err,
@@ -63,7 +48,7 @@ TEST_F(Trust, ABrokenKubeconfigStopsNewPodsAndRotatingMendsItWithoutTouchingTheO
   Peer();
   RunPod("old");
   const std::string twin = provider.Names("pods");
-  const std::string token = provider.Names("secrets");
+  const Admin old_guest = Guest();
   offers({"patch", "secret/" + id, R"(--patch={"stringData": {"kubeconfig": "nonsense"}})"});
   ASSERT_EVENTUALLY(offers.Condition("offer/" + id, "Ready"),
                     StartsWith("False KubeconfigRefused"));
@@ -74,7 +59,7 @@ TEST_F(Trust, ABrokenKubeconfigStopsNewPodsAndRotatingMendsItWithoutTouchingTheO
   Peer({"--percentage=100", "--rotate"});
   EXPECT_EVENTUALLY(home.Get("pods", "{.items[*].status.phase}"), "Running Running");
   EXPECT_THAT(provider.Names("pods"), HasSubstr(twin));
-  EXPECT_THAT(provider.Names("secrets"), testing::Not(HasSubstr(token)));
+  EXPECT_FALSE(old_guest.Can({"list", "pods"}));
 }
 
 TEST_F(Trust, PeeringAgainChangesOnlyWhatItIsToldTo) {
@@ -84,18 +69,15 @@ TEST_F(Trust, PeeringAgainChangesOnlyWhatItIsToldTo) {
     return Berth({"peer", "--consumer=home", "--provider=west", "--provider-id=" + provider_id,
                   "--wait=false", flag});
   };
-  const auto kubeconfig = [&] {
-    return kube::DecodeBase64(offers.Get("secret/" + id, "{.data.kubeconfig}")).value_or("");
-  };
   const auto terms = [&] {
     return provider.Get("share/home-on-" + id, "{.spec['percentage', 'nodeSelector']}") +
            provider.Get("namespace/" + twin_namespace, "{.metadata.labels}") +
            provider.Get("quota/berth-share", "{.spec}");
   };
   const std::string old_terms = terms();
-  const std::string old_kubeconfig = kubeconfig();
+  const std::string old_kubeconfig = offers.Kubeconfig(id);
   EXPECT_EQ(again("--rotate", id).err, "");
-  EXPECT_THAT(kubeconfig(), AllOf(testing::Ne(old_kubeconfig), HasSubstr(link().url())));
+  EXPECT_THAT(offers.Kubeconfig(id), AllOf(testing::Ne(old_kubeconfig), HasSubstr(link().url())));
   EXPECT_EQ(terms(), old_terms);
   EXPECT_EQ(provider.Get("share/home-on-" + id, "{.spec.prices.cpu}"), "1");
 
