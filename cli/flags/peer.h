@@ -26,7 +26,7 @@ inline void AddBothSides(CLI::App* command, PeerOptions& options) {
 }
 
 inline Result<Duration> ParseTokenLife(std::string_view text) {
-  const Result<Duration> life = api::ParseDuration(text);
+  Result<Duration> life = api::ParseDuration(text);
   if (life && (*life < offer::kShortestTokenLife || *life > offer::kLongestTokenLife)) {
     return Fail("must be from 10m to 365d");
   }

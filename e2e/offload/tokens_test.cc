@@ -122,7 +122,7 @@ TEST_F(Tokens, DISABLED_TenMinuteOnesOutliveRestartsButNotALongAbsence) {
       return condition();
     };
     EXPECT_TRUE(lab::WaitUntil(rarely, std::chrono::minutes(13))) << what;
-    std::cout << api::FormatTime(Now()) << " " << what << std::endl;
+    std::cout << api::FormatTime(Now()) << " " << what << "\n" << std::flush;
   };
   const auto await_renewals = [&] {
     const std::string of_consumer = consumers.Text();
@@ -134,27 +134,13 @@ TEST_F(Tokens, DISABLED_TenMinuteOnesOutliveRestartsButNotALongAbsence) {
     await("a token has expired",
           [&] { return user.Try({"auth", "whoami"}).find("Unauthorized") != std::string::npos; });
   };
-  const auto watches_ended = [&] {
-    const std::string metrics = provider({"get", "--raw=/metrics"});
-    std::string lines;
-    for (const std::string_view line : Split(metrics, '\n')) {
-      if (line.starts_with("apiserver_request_total") &&
-          line.find(R"(resource="pods",scope="namespace",subresource="",verb="WATCH")") !=
-              line.npos)
-        lines += line;
-    }
-    return lines;
-  };
   Peer({"--percentage=100", "--token-life=10m"});
-  await("peered", [] { return true; });
   RunPod("before");
   const std::string ready_since = R"({..conditions[?(@.type=="Ready")].lastTransitionTime})";
   const std::string was_ready_since = home.Get("node/" + node, ready_since);
   const std::string twin = provider.Get(TwinOf("before"), "{.metadata.uid}");
   const Admin first = Guest();
-  std::cout << "W " << watches_ended() << std::endl;
   await_renewals();
-  std::cout << "W " << watches_ended() << std::endl;
   RestartBerth(home_site());
   await_renewals();
   RestartBerth(provider_site());
@@ -170,7 +156,7 @@ TEST_F(Tokens, DISABLED_TenMinuteOnesOutliveRestartsButNotALongAbsence) {
   StartBerth(home_site());
   EXPECT_EVENTUALLY(offers.Condition("offer/" + id, "Ready"),
                     AllOf(StartsWith("False TokenExpired"), HasSubstr("berth peer --rotate")));
-  std::cout << offers.Condition("offer/" + id, "Ready") << std::endl;
+  std::cout << offers.Condition("offer/" + id, "Ready") << "\n" << std::flush;
   Peer({"--rotate"});
   EXPECT_EQ(provider.Get(TwinOf("before"), "{.metadata.uid}"), twin);
 }
