@@ -9,7 +9,7 @@ namespace {
 
 using Device = ClaimGenerator::Device;
 
-constexpr int kNodes = 30;
+constexpr int kNodesWithDevices = 30;
 constexpr int kZones = 3;
 
 const std::map<std::string, bool (*)(const Device&)> kSelectors = {
@@ -45,7 +45,7 @@ ClaimGenerator::ClaimGenerator(uint32_t seed) : dice_(seed) {
   }
   for (int zone = 0; zone < kZones; ++zone) {
     std::set<std::string> nodes;
-    for (int i = zone; i < kNodes; i += kZones) {
+    for (int i = zone; i < kNodesWithDevices; i += kZones) {
       const std::string node = *nodes.insert(fmt::format("n{}", i)).first;
       world_.objects.push_back(
           Made("/api/v1/nodes", fmt::format("{{metadata: {{name: {}, labels: {{zone: z{}}}}}, "
