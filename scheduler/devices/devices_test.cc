@@ -35,6 +35,7 @@ class WithDevices : public CalendarTest {
   }
   void SetSlice(const std::string& node, std::string_view model) {
     std::vector<std::string> gpus;
+    gpus.reserve(4);
     for (int i = 0; i < 4; ++i)
       gpus.push_back(
           fmt::format("{{name: '{}', attributes: {{model: {{string: {}}}}}}}", i, model));
