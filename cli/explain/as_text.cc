@@ -128,7 +128,7 @@ void PrintAsText(const Explanation& it, bool wide, Time now, const Console& cons
   for (const std::string& note : it.notes) console.Say(note);
   if (it.diagnosis) PrintDiagnosis(*it.diagnosis, wide, now, console);
   PrintWaysOut(it, console);
-  if (wide || !it.diagnosis) PrintRecord(it, now, console);
+  if (wide || !it.diagnosis || it.is_offloaded) PrintRecord(it, now, console);
 }
 
 }  // namespace berth::cli

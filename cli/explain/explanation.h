@@ -40,6 +40,7 @@ struct Explanation {
   std::vector<std::string> reservations;  // The names of those that it owns.
   api::Conditions conditions;
   std::vector<Event> events;  // The oldest first.
+  bool is_offloaded = false;  // Then those are all that tells how it fares.
 };
 
 // Each of these takes a null `input` if the cluster may not be listed. `visible` is its

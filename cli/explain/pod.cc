@@ -3,6 +3,7 @@
 #include "api/codec/meta.h"
 #include "api/device_resource.h"
 #include "api/gang.h"
+#include "api/offer.h"
 #include "base/text.h"
 #include "cli/explain/daemon.h"
 #include "cli/explain/gang.h"
@@ -37,6 +38,7 @@ void DescribeBound(Explanation& it, const api::Pod& pod, codec::Value status) {
              fmt::format("is scheduled on {}, and is {}", pod.node_name(),
                          pod.meta.deleted ? "terminating" : phase));
   }
+  it.is_offloaded = pod.node_name().starts_with(api::kVirtualNodePrefix);
   if (const auto claim = api::Claim::Of(pod.meta.annotations)) {
     it.notes.push_back(
         fmt::format("It took slot {} of Reservation {}.", claim->slot, claim->reservation_name));

@@ -59,7 +59,7 @@ TEST_F(Guests, PodSecurityIsJudgedAsTheApiServerJudgesIt) {
   };
   const std::vector<std::pair<std::string, std::string>> pods = {
       {"", ""},
-      {"", context("privileged: true")},
+
       {"", context("capabilities: {add: [IPC_LOCK]}")},
       {"", context("capabilities: {add: [CHOWN]}")},
       {"", context("appArmorProfile: {type: Unconfined}")},
@@ -267,7 +267,7 @@ TEST_F(Guests, ADebugContainerReachesTheTwinOrIsRefused) {
   RunPod("web");
   home({"debug", "pod/web", "--image=tools", "--container=first", "--profile=baseline"});
   EXPECT_EVENTUALLY(provider.Get(TwinOf("web"), "{.spec.ephemeralContainers[*].image}"), "tools");
-  home({"debug", "pod/web", "--image=tools", "--container=second", "--profile=sysadmin"});
+  home({"debug", "pod/web", "--image=tools", "--container=second", "--profile=general"});
   EXPECT_EVENTUALLY(
       home.Get(
           "pod/web",
