@@ -52,9 +52,11 @@ TEST_F(HoldsAtAPeer, KeepTheProvidersOwnPodsOutAndTakeTheirOwnersIn) {
   ASSERT_EVENTUALLY(natives.Get("job/greedy", "{.status.ready}"), "2");
   EXPECT_THAT(Command({"explain", "rsv/train", "--namespace=" + id}),
               HasSubstr("The peer behind node " + node + " has 2"));
-  EXPECT_THAT(Command({"capacity"}), ContainsRegex(node + " +8 +0 +8 "));
-  EXPECT_EVENTUALLY(Command({"usage", "--by=reservation", "--namespace=" + id, "--output=json"}),
-                    ContainsRegex(R"("cost": [1-9])"));
+  EXPECT_THAT(Command({"capacity"}), ContainsRegex(node + "[^\n]*\n +cpu +[+.]+ +0 +8 "));
+  EXPECT_EVENTUALLY(
+      Command({"usage", "--by=reservation", "--namespace=" + id, "--output=json",
+               "--journal=" + (home_site().cluster->files().path() / "journal.db").string()}),
+      ContainsRegex(R"("cost": [1-9])"));
 
   home.Apply(Job("train", 2, "4"));
   EXPECT_EVENTUALLY(home.Get("job/train", "{.status.ready}"), "2");
