@@ -1,5 +1,7 @@
 #include "api/peer_hold.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "api/offloading.h"
@@ -17,10 +19,12 @@ std::string DigestOfTerms(const Resources& size,
 }
 
 Resources IdleOn(const Reservation::Status& status, const std::string& node) {
+  const auto answer = std::ranges::find(status.peers, node, &Reservation::PeerAnswer::node);
+  int64_t granted = answer != status.peers.end() ? answer->granted : 0;
   Resources idle;
   for (size_t i = 0; i < status.slots.size(); ++i) {
     const Reservation::Slot& slot = status.slots[i];
-    if (slot.node != node || !slot.pod_uid.empty()) continue;
+    if (slot.node != node || granted-- <= 0 || !slot.pod_uid.empty()) continue;
     idle += i < status.usage.size() ? slot.size.Without(status.usage[i].claimed) : slot.size;
   }
   return WithoutBandwidth(std::move(idle));

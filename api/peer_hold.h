@@ -21,7 +21,7 @@ inline constexpr std::string_view kHeldUntilKey = "berth.dev/held-until";
 std::string DigestOfTerms(const Resources& size,
                           const std::optional<Reservation::Booking>& booking);
 
-// What of the Reservation's room on the node no pod uses.
+// What no pod uses of the room that the peer behind the node has granted.
 Resources IdleOn(const Reservation::Status& status, const std::string& node);
 
 }  // namespace berth::api

@@ -189,6 +189,7 @@ struct Reservation {
     bool ready = false;
     std::optional<Time> refused_at;  // For a while after, it is asked for no more than those.
     std::string message;             // Why not more, or why it is not ready.
+    std::optional<Time> held_until;  // The peer holds nothing after this, unless it is renewed.
 
     bool operator==(const PeerAnswer&) const = default;
   };

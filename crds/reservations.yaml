@@ -1178,6 +1178,10 @@ spec:
                       description: When it refused more. It is asked again a minute later.
                       type: string
                       format: date-time
+                    heldUntil:
+                      description: When the peer lets the room go, unless Berth renews it.
+                      type: string
+                      format: date-time
                     message:
                       description: Why it grants no more, or is not ready.
                       type: string

@@ -47,6 +47,8 @@ void DescribePeerAnswer(Fields& fields, Reservation::PeerAnswer& answer) {
   fields.Optional("ready", "Whether its own Reservation is Ready.", answer.ready);
   fields.Optional("refusedAt", "When it refused more. It is asked again a minute later.",
                   answer.refused_at);
+  fields.Optional("heldUntil", "When the peer lets the room go, unless Berth renews it.",
+                  answer.held_until);
   fields.Optional("message", "Why it grants no more, or is not ready.", answer.message);
 }
 

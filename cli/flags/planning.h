@@ -122,6 +122,7 @@ inline void AddReserve(Commands& commands) {
   reserve->add_flag("--firm", options->firm, "Book it: get a yes or no now");
   reserve->add_option("--at-end", options->at_end, "Keep, but Evict with --firm and a length")
       ->transform(CLI::IsMember({"Keep", "Evict"}, CLI::ignore_case));
+  reserve->add_flag("--offload", options->offload, "Hold at a peer what fits nowhere here");
   reserve->add_flag("--lend", options->lend, "Let other pods borrow the idle room");
   reserve
       ->add_option("--lend-grace", options->lend_grace_seconds,

@@ -106,7 +106,8 @@ void PrintUsageTable(const journal::Report& report, const std::string& by, bool 
   const auto any = [&](double journal::UsageRow::* figure) {
     return std::ranges::any_of(report.usage, [&](const auto& row) { return row.*figure != 0; });
   };
-  const bool offloads = wide || by == "peer" || any(&journal::UsageRow::offloaded);
+  const bool offloads =
+      wide || by == "peer" || any(&journal::UsageRow::offloaded) || any(&journal::UsageRow::cost);
   const bool holds = wide || !offloads || any(&journal::UsageRow::held);
   const bool lends = wide || any(&journal::UsageRow::lent);
   const auto columns = [&](Table::Row all) {
@@ -130,7 +131,8 @@ void PrintUsageTable(const journal::Report& report, const std::string& by, bool 
   table.Print(console.out);
   if (cost == 0) return;
   console.out << '\n';
-  console.Say(fmt::format("Offloading cost {} in all.", ShowFigure(cost, wide)));
+  console.Say(fmt::format("Offloading cost {} {}.", ShowFigure(cost, wide),
+                          by == "reservation" ? "for these Reservations" : "in all"));
 }
 
 // A spreadsheet would run a cell that starts like a formula.

@@ -98,6 +98,7 @@ Result<std::string> FinishDraft(std::string_view ns, std::string_view name,
     if (!value.empty()) spec[field] = value;
   }
   if (options.firm) spec["firm"] = true;
+  if (options.offload) spec["placement"]["offload"] = "Allow";
   if (options.lend) spec["lend"] = Json::object();
   if (options.lend_grace_seconds) spec["lend"]["graceSeconds"] = *options.lend_grace_seconds;
 
@@ -133,7 +134,8 @@ Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod
   }
 
   const bool is_a_pod = workload["kind"].View() == api::Pod::kKind.name;
-  const bool adopts = options.pool && !options.firm && !is_a_pod && !circumstances.is_adopted;
+  const bool adopts =
+      options.pool && !options.firm && !options.offload && !is_a_pod && !circumstances.is_adopted;
   Json spec = is_a_pod ? SpecCopying(its_pod, pod) : SpecLike(workload, circumstances.additions);
   spec["count"] = PodsAskedFor(workload, options) + (adopts ? PodsToAdopt(workload, options) : 0);
   if (adopts) {

@@ -26,6 +26,7 @@ struct ReserveOptions {
   std::string lead_time;
   bool firm = false;
   std::string at_end;
+  bool offload = false;
   bool lend = false;
   std::optional<int64_t> lend_grace_seconds;
   bool pool = true;

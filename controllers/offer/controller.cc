@@ -78,8 +78,10 @@ void OfferController::TellKubelets(const auto& tell) {
 
 void OfferController::Subscribe() {
   reservations_.OnChange([this](const auto& old, const auto& now) {
-    if ((now ? now : old)->spec.placement.may_offload || (old && old->spec.placement.may_offload) ||
-        (old && !old->status.peers.empty()))
+    const auto may_be_at_a_peer = [](const auto& it) {
+      return it && (it->spec.placement.may_offload || !it->status.peers.empty());
+    };
+    if (may_be_at_a_peer(old) || may_be_at_a_peer(now))
       TellKubelets([&](virtual_kubelet::Kubelet& it) { it.OnReservationChange(old, now); });
   });
   budgets_.OnChange([this](const auto& /*old*/, const auto& /*now*/) {
@@ -277,8 +279,10 @@ std::optional<Time> OfferController::TimeToFinish(const VirtualNode& node,
   const bool is_gentle = (reason == "Expired" || reason == "Withdrawn") &&
                          !IsRevoked(offer, *Policy()) &&
                          api::Get(offer.meta.annotations, api::kDrainKey) != "now";
-  if (!is_gentle || node.DrainStarted() || (health && !health->ready) || until <= Now())
-    return std::nullopt;
+  // Once they have been given the time, an API server's restart must not take it from them.
+  const bool is_lost =
+      health && !health->ready && !(node.OfferEnded() && health->reason == "PeerUnreachable");
+  if (!is_gentle || is_lost || node.DrainStarted() || until <= Now()) return std::nullopt;
   return until;
 }
 

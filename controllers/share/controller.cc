@@ -116,6 +116,8 @@ kube::Task<Result<kube::Requeue>> ShareController::EndIfOver(std::string reserva
   const std::optional<Time> end =
       reservation ? EndOfPeerHold(*reservation, AllOf(shares_)) : std::nullopt;
   if (!end || *end > Now()) co_return end;
+  spdlog::info("deleting Reservation {}: its consumer has not renewed it, or its offer has ended",
+               reservation_key);
   const kube::Target target(api::Reservation::kKind, reservation->meta);
   const Result<> deleted = kube::DoneOrStale(
       co_await manager_.client().Delete(target, kube::DeleteOnly(reservation->meta.uid)));

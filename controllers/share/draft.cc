@@ -147,10 +147,11 @@ void OfferWhatIsHeld(const CapacityShare& share, const Inventory& inventory, Dra
 api::Platform UsualAmong(const std::map<api::Platform, int64_t>& counts) {
   if (counts.empty()) return {};
   return std::ranges::max_element(counts, {},
-                          [](const auto& it) {
-                            return std::tuple(it.first.os == "linux", it.first.arch == "amd64",
-                                              it.second);
-                          })->first;
+                                  [](const auto& it) {
+                                    return std::tuple(it.first.os == "linux",
+                                                      it.first.arch == "amd64", it.second);
+                                  })
+      ->first;
 }
 void DescribeNodes(const CapacityShare::Spec& spec, const Inventory& inventory, Draft& draft) {
   std::map<std::string, const api::Image*> images;  // By first name.

@@ -11,7 +11,11 @@ namespace berth::share {
 std::optional<Time> EndOfPeerHold(const api::Reservation& reservation,
                                   const std::vector<const api::CapacityShare*>& shares) {
   const api::ObjectMeta& meta = reservation.meta;
-  if (!meta.labels.contains(api::kOriginLabel)) return std::nullopt;
+  const bool is_among_twins = std::ranges::any_of(
+      shares, [&](const api::CapacityShare* it) { return it->spec.ns == meta.ns; });
+  if (!meta.labels.contains(api::kOriginLabel) ||
+      !(is_among_twins || meta.annotations.contains(api::kHeldUntilKey)))
+    return std::nullopt;
   Time offer_ends;
   for (const api::CapacityShare* it : shares) {
     if (it->spec.ns == meta.ns && it->TakesHolds() && !it->meta.deleted &&

@@ -2,13 +2,13 @@
 
 namespace berth::virtual_kubelet {
 
-void Bill::AddPod(const std::string& ns, api::Resources requests) {
+void Bill::AddPod(const std::string& ns, api::Resources requests, const std::string& reservation) {
   requests.Set(api::kPods, 1);
-  taken_[ns] += requests;
+  uses_[{ns, reservation}].by_pods += requests;
 }
 
 void Bill::AddIdleRoom(const api::ObjectMeta& reservation, const api::Resources& idle) {
-  idle_[{reservation.ns, reservation.name}] += idle;
+  uses_[{reservation.ns, reservation.name}].idle += idle;
 }
 
 journal::Levels Bill::Itemise(const std::string& peer, const api::ResourceList& prices) const {
@@ -20,20 +20,15 @@ journal::Levels Bill::Itemise(const std::string& peer, const api::ResourceList& 
            (resource == api::kPods ? static_cast<double>(amount) : 1);
   };
   journal::Levels levels;
-  for (const auto& [ns, taken] : taken_) {
-    for (const auto& [resource, amount] : taken)
-      levels.push_back({.ns = ns,
+  for (const auto& [whose, use] : uses_) {
+    api::Resources all = use.by_pods;
+    all += use.idle;
+    for (const auto& [resource, amount] : all)
+      levels.push_back({.ns = whose.first,
+                        .reservation = whose.second,
                         .peer = peer,
                         .resource = resource,
-                        .offloaded = amount,
-                        .hourly_cost = cost_of(resource, amount)});
-  }
-  for (const auto& [reservation, idle] : idle_) {
-    for (const auto& [resource, amount] : idle)
-      levels.push_back({.ns = reservation.first,
-                        .reservation = reservation.second,
-                        .peer = peer,
-                        .resource = resource,
+                        .offloaded = use.by_pods[resource],
                         .hourly_cost = cost_of(resource, amount)});
   }
   return levels;

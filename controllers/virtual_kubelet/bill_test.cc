@@ -17,5 +17,13 @@ TEST(Bill, ChargesEachNamespaceForEachResourceAtItsPrice) {
                                    journal::Level{"shop", "", "east", "pods", 0, 0, 1, 0.25}));
 }
 
+TEST(Bill, ChargesAReservationForItsPodsAndItsIdleRoom) {
+  Bill bill;
+  bill.AddPod("ml", {{"cpu", 1000}}, "train");
+  bill.AddIdleRoom({.ns = "ml", .name = "train"}, {{"cpu", 3000}});
+  EXPECT_THAT(bill.Itemise("east", api::ParseResourceList("cpu=2").value()),
+              testing::Contains(journal::Level{"ml", "train", "east", "cpu", 0, 0, 1000, 8}));
+}
+
 }  // namespace
 }  // namespace berth::virtual_kubelet

@@ -17,6 +17,7 @@ struct HoldCircumstances {
   bool reachable = true;                // If not, nothing is known of the peer's Reservation.
   std::optional<std::string> obstacle;  // Why the peer may not be asked for anything new.
   int64_t waiting_owners = 0;           // They have a slot on the node, and don't run yet.
+  int64_t slots_outside = 0;  // Whose owners run at the peer, but not in its present Reservation.
   Time offer_ends;
   Time now;
 };
@@ -25,7 +26,8 @@ struct HoldStep {
   enum class Action { kNone, kApply, kDelete };
 
   Action action = Action::kNone;
-  api::Reservation wanted;                             // For kApply.
+  int64_t asked = 0;        // Slots on the node, to compare with the answer.
+  api::Reservation wanted;  // For kApply.
   std::optional<api::Reservation::PeerAnswer> answer;  // What the home status is to have.
   std::optional<Time> again;                           // When time alone will change the step.
 };

@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "api/codec/reservation.h"
+#include "api/codec/workload.h"
 #include "api/offloading.h"
 #include "api/peer_hold.h"
 #include "controllers/share/peer_hold_ends.h"
@@ -29,6 +30,7 @@ struct Peer {
   api::CapacityShare share{.spec = {.ns = "shop", .allows_holds = true}};
   HoldPlanner planner;
   bool is_reachable = true;
+  bool renews_regardless = false;  // The link is cut one way only.
   bool has_ended = false;
   int writes = 0;
 
@@ -92,8 +94,10 @@ class AtPeers : public CalendarTest {
   // One write at the peer, or one answer at home.
   void Step(Peer& peer) {
     peer.rig.RunUntil(rig.now);
-    if (peer.is_reachable) peer.share.status.expires_at = rig.now + kLifeOfAnOffer;
-    if (peer.hold() != nullptr && share::EndOfPeerHold(*peer.hold(), {&peer.share}) <= rig.now)
+    if (peer.is_reachable || peer.renews_regardless)
+      peer.share.status.expires_at = rig.now + kLifeOfAnOffer;
+    if (peer.hold() != nullptr &&
+        share::EndOfPeerHold(*peer.hold(), {&peer.share}).value() <= rig.now)
       peer.rig.Delete(peer.hold()->meta.name);
     const bool has_ended = *peer.share.status.expires_at <= rig.now;
     if (std::exchange(peer.has_ended, has_ended) != has_ended) ShowNodeOf(peer);
@@ -105,6 +109,7 @@ class AtPeers : public CalendarTest {
                                              .origin = "home",
                                              .reachable = peer.is_reachable,
                                              .waiting_owners = waiting_owners,
+                                             .slots_outside = slots_outside,
                                              .offer_ends = *peer.share.status.expires_at,
                                              .now = rig.now});
     if (step.action == HoldStep::Action::kApply) Apply(peer, step.wanted);
@@ -132,6 +137,7 @@ class AtPeers : public CalendarTest {
   std::deque<Peer> peers;
   bool consumer_lives = true;
   int64_t waiting_owners = 0;
+  int64_t slots_outside = 0;
 
  private:
   static void Apply(Peer& peer, const api::Reservation& wanted) {
@@ -217,6 +223,86 @@ TEST_F(AtPeers, SlotsThatWereSpentAreNotHeldAgainWhenThePeerHasLostItsReservatio
   EXPECT_EQ(Says("train", "Ready"), "True Held");
 }
 
+TEST_F(AtPeers, APoolsSlotIsLeftOutWhileItsOwnersRunOutsideThePeersReservation) {
+  Peer& peer = AddPeer("west", 4);
+  AddPod("stranger", 8);
+  Hold(2, "reuse: Pool");
+  Pass(3s);
+  AddTraveller("owner");
+  peer.rig.Delete(peer.hold()->meta.name);
+  slots_outside = 1;
+  Pass(3s);
+  EXPECT_EQ(Says("train", "Ready") + std::to_string(peer.CountHeld()), "True Held1");
+  rig.Delete("owner");
+  slots_outside = 0;
+  Pass(3s);
+  EXPECT_EQ(Says("train", "Ready") + std::to_string(peer.CountHeld()), "True Held2");
+}
+
+TEST_F(AtPeers, AYesEndsWhenThePeerHasLetTheRoomGoThoughItsOfferGoesOn) {
+  Peer& peer = AddPeer("west", 1);
+  Book("train", 8, 10h, 11h, Terms(2));
+  Pass(3s);
+  peer.renews_regardless = true;
+  SetLink(peer, false);
+  Pass(kLifeOfAnOffer - 1min, 1min);
+  EXPECT_EQ(Says("train") + std::to_string(peer.CountHeld()), "True Booked1");
+  Pass(2min, 1min);
+  EXPECT_EQ(Says("train") + std::to_string(peer.CountHeld()), "False NoRoom0");
+}
+
+TEST_F(AtPeers, AnEditThatForbidsOffloadingKeepsWhatIsBooked) {
+  AddPeer("west", 1);
+  Book("train", 8, 1h, 2h, Terms(2));
+  Pass(3s);
+  Book("train", 8, 1h, 2h, "count: 2");
+  Pass(3s);
+  EXPECT_EQ(Says("train", api::kEditRefused) + ", " + Says("train"), "True AtAPeer, True Booked");
+}
+
+class LikeAJobAtPeers : public AtPeers {
+ protected:
+  void HoldLike(std::string_view labels, std::string_view spec = "") {
+    rig.Set(MakeObject<api::Job>(
+        "train", fmt::format("spec: {{template: {{metadata: {{labels: {{app: web, {}}}}}, spec: "
+                             "{{schedulerName: berth, "
+                             "containers: [{{name: a, resources: {{requests: {{{}}}}}}}], {}}}}}}}",
+                             labels, Gpus(8), spec)));
+    rig.Set(MakeObject<api::Reservation>(
+        "train", fmt::format("spec: {{like: {{kind: Job, name: train}}, {}}}", Terms(2))));
+    Pass(5s);
+  }
+};
+
+TEST_F(LikeAJobAtPeers, AGangsSlotsAreAllAtOneSite) {
+  AddPeer("west", 2);
+  HoldLike(
+      "pod-group.scheduling.sigs.k8s.io/name: g, pod-group.scheduling.sigs.k8s.io/min-available: "
+      "'2'");
+  EXPECT_EQ(Nodes() + " " + Says("train", "Ready"), "liqo-west liqo-west True Held");
+}
+
+TEST_F(LikeAJobAtPeers, NoPeerIsAskedThatMayHaveNodesWhichItsPodsAvoid) {
+  AddPeer("west", 2);
+  HoldLike("",
+           "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+           "{nodeSelectorTerms: [{matchExpressions: [{key: pool, operator: NotIn, values: "
+           "[spot]}]}]}}}");
+  EXPECT_EQ(Nodes(), "a");
+  EXPECT_THAT(MessageOf("train", "Ready"), HasSubstr("that the workload's pods don't select"));
+}
+
+TEST_F(LikeAJobAtPeers, ItsSlotsComeHomeWhenItsPodsCanNoLongerLeave) {
+  const Peer& peer = AddPeer("west", 2);
+  HoldLike("");
+  EXPECT_EQ(Nodes(), "a liqo-west");
+  rig.Set(
+      api::Service{{.ns = "shop", .name = "front"}, api::LabelSelector::Exactly({{"app", "web"}})});
+  Pass(5s);
+  EXPECT_EQ(Nodes(), "a");
+  EXPECT_EQ(peer.hold(), nullptr);
+}
+
 TEST_F(AtPeers, AFirmOneGetsThePeersYesAndOpensOnTime) {
   const Peer& peer = AddPeer("west", 1);
   Book("train", 8, 1h, 2h, Terms(2));
@@ -254,7 +340,9 @@ TEST_F(AtPeers, ThePeersRoomComesFreeWhenTheConsumerDiesOrTheShareGoes) {
   Peer& peer = AddPeer("west", 1);
   Hold(2);
   Pass(3s);
-  EXPECT_LE(share::EndOfPeerHold(*peer.hold(), {}), rig.now);
+  EXPECT_LE(share::EndOfPeerHold(*peer.hold(), {}).value(), rig.now);
+  EXPECT_FALSE(share::EndOfPeerHold({.meta = {.ns = "lab", .labels = peer.hold()->meta.labels}},
+                                    {&peer.share}));
   consumer_lives = false;
   Pass(kLifeOfAnOffer, 1min);
   EXPECT_EQ(peer.hold(), nullptr);

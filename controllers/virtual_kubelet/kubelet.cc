@@ -152,7 +152,9 @@ void Kubelet::Account(Time now) {
   const double hours = std::max(0.0, Seconds(now - std::exchange(accounted_, now))) / 3600;
   Bill bill;
   for (const HomePtr& pod : by_twin_name_ | std::views::values) {
-    if (pod->sent() && pod->status.phase == "Running") bill.AddPod(pod->meta.ns, pod->requests);
+    if (pod->sent() && pod->status.phase == "Running")
+      bill.AddPod(pod->meta.ns, pod->requests,
+                  api::Claim::Of(pod->meta.annotations).value_or(api::Claim()).reservation_name);
   }
   holds_.AddIdleRoomTo(bill);
   const journal::Levels levels = bill.Itemise(cluster_id_, orders_.terms.prices);
@@ -228,7 +230,8 @@ kube::Task<Result<kube::Requeue>> Kubelet::Reconcile(std::string name) {
 }
 
 kube::Task<Result<kube::Requeue>> Kubelet::ReconcileHold(std::string uid, Remote* remote) {
-  if (remote != nullptr && remote->MayKeepHolds() && !remote->holds().Synced())
+  if (remote != nullptr && remote->MayKeepHolds() &&
+      !(remote->holds().Synced() && remote->twins().Synced()))
     co_return Now() + kSyncPoll;
   const PeerHolds::ReservationPtr home = holds_.AtHome(uid);
   const auto ns = home ? namespaces_.Find(home->meta.ns) : nullptr;
@@ -243,11 +246,21 @@ kube::Task<Result<kube::Requeue>> Kubelet::ReconcileHold(std::string uid, Remote
     circumstances.obstacle = "this namespace has not opted in.";
   if (remote != nullptr && !remote->MayKeepHolds()) circumstances.obstacle = "it takes no holds.";
   if (!orders_.accepting) circumstances.obstacle = "its offer has ended.";
-  circumstances.waiting_owners =
-      std::ranges::count_if(by_twin_name_ | std::views::values, [&](const HomePtr& it) {
-        return it->status.remote_node.empty() && !it->status.finished() && !it->meta.deleted &&
-               it->hold_uid() == uid;
-      });
+  const auto there = remote != nullptr ? remote->CachedHold(RemoteHoldName(uid)) : nullptr;
+  std::set<int64_t> outside;
+  for (const auto& [name, pod] : by_twin_name_) {
+    const std::optional<api::Claim> claim = api::Claim::Of(pod->meta.annotations);
+    if (!claim || claim->reservation_uid != uid || pod->status.finished()) continue;
+    const TwinPtr twin = remote != nullptr ? remote->Cached(name) : nullptr;
+    if (!twin || twin->status.remote_node.empty()) {
+      circumstances.waiting_owners += pod->meta.deleted ? 0 : 1;
+    } else if (!there ||
+               api::Claim::Of(twin->meta.annotations).value_or(api::Claim()).reservation_uid !=
+                   there->meta.uid) {
+      outside.insert(claim->slot);
+    }
+  }
+  circumstances.slots_outside = std::ssize(outside);
   co_return co_await holds_.Reconcile(uid, remote, circumstances);
 }
 

@@ -1,6 +1,5 @@
 #include "controllers/virtual_kubelet/peer_holds.h"
 
-#include <limits>
 #include <ranges>
 
 #include "api/codec/reservation.h"
@@ -12,7 +11,8 @@ namespace {
 
 constexpr Duration kWatchPoll = std::chrono::seconds(1);
 
-
+// One that the peer deletes sooner than this would only be deleted again.
+constexpr Duration kShortestLife = std::chrono::minutes(1);
 
 }  // namespace
 
@@ -36,11 +36,7 @@ std::vector<std::string> PeerHolds::Uids() const {
 
 void PeerHolds::AddIdleRoomTo(Bill& bill) const {
   for (const Entry& it : entries_ | std::views::values) {
-    if (!it.home) continue;
-    const api::Reservation::Status& status = it.home->status;
-    const auto answer = std::ranges::find(status.peers, node_, &api::Reservation::PeerAnswer::node);
-    if (answer != status.peers.end() && answer->granted > 0)
-      bill.AddIdleRoom(it.home->meta, api::IdleOn(status, node_));
+    if (it.home) bill.AddIdleRoom(it.home->meta, api::IdleOn(it.home->status, node_));
   }
 }
 
@@ -51,14 +47,14 @@ kube::Task<Result<kube::Requeue>> PeerHolds::Reconcile(std::string uid, Remote* 
   const ReservationPtr there =
       remote != nullptr ? remote->CachedHold(RemoteHoldName(uid)) : nullptr;
   if (there && there->meta.uid == entry.written.uid &&
-      there->meta.generation < entry.written.generation)
+      (entry.is_deleted || there->meta.generation < entry.written.generation))
     co_return Now() + kWatchPoll;
 
   HoldStep step = entry.planner.Next(home.get(), there.get(), circumstances);
   Result<> outcome = co_await Act(uid, &step, there, remote);
-  if (!outcome && step.action == HoldStep::Action::kApply ) {
+  if (!outcome && step.action == HoldStep::Action::kApply) {
     const Cause cause = PeerFailure("take the Reservation", outcome.error());
-    if (cause.reason == kPeerRefused && step.answer->granted < step.wanted.spec.count)
+    if (cause.reason == kPeerRefused && step.answer->granted < step.asked)
       Refuse(*step.answer, cause.message, circumstances.now);
   }
   if (home) {
@@ -69,22 +65,29 @@ kube::Task<Result<kube::Requeue>> PeerHolds::Reconcile(std::string uid, Remote* 
   co_return outcome.map([&] { return step.again; });
 }
 
-kube::Task<Result<>> PeerHolds::Act(std::string uid, const HoldStep* step, ReservationPtr there,
+kube::Task<Result<>> PeerHolds::Act(std::string uid, HoldStep* step, ReservationPtr there,
                                     Remote* remote) {
   if (step->action == HoldStep::Action::kNone) co_return Result<>();
   kube::Api<api::Reservation> reservations(*remote->client(), remote->client()->config().ns);
   if (step->action == HoldStep::Action::kDelete) {
     const Result<> deleted = kube::DoneOrStale(
         co_await reservations.Delete(there->meta.name, kube::DeleteOnly(there->meta.uid)));
-    if (deleted) {
-      entries_.at(uid).written = {.uid = there->meta.uid,
-                                  .generation = std::numeric_limits<int64_t>::max()};
-    }
+    entries_.at(uid).written = there->meta;
+    entries_.at(uid).is_deleted = deleted.has_value();
     co_return deleted;
   }
   const Result<api::Reservation> applied = co_await reservations.Patch(
       step->wanted.meta.name, kube::PatchType::kApply, codec::EncodeNew(step->wanted, nullptr));
-  co_return applied.map([&](const api::Reservation& it) { entries_.at(uid).written = it.meta; });
+  if (!applied) co_return Fail(applied.error());
+  Entry& entry = entries_.at(uid);
+  if (!there && applied->meta.uid != entry.written.uid) {
+    if (!entry.is_deleted && Now() < entry.created_at + kShortestLife)
+      Refuse(*step->answer, "it deleted the Reservation as soon as that was made.", Now());
+    entry.created_at = Now();
+  }
+  entry.written = applied->meta;
+  entry.is_deleted = false;
+  co_return Result<>();
 }
 
 // The scheduler writes the rest of the status, and neither write lands over a newer one.

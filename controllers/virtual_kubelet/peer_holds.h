@@ -36,10 +36,11 @@ class PeerHolds {
     ReservationPtr home;
     HoldPlanner planner;
     api::ObjectMeta written;  // The peer's Reservation is judged only once the watch shows this.
+    bool is_deleted = false;  // That one, by us.
+    Time created_at;
   };
 
-  kube::Task<Result<>> Act(std::string uid, const HoldStep* step, ReservationPtr there,
-                           Remote* remote);
+  kube::Task<Result<>> Act(std::string uid, HoldStep* step, ReservationPtr there, Remote* remote);
   kube::Task<Result<>> Report(ReservationPtr home,
                               std::optional<api::Reservation::PeerAnswer> answer);
 

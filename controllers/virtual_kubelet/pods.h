@@ -21,6 +21,9 @@ namespace berth::virtual_kubelet {
 inline constexpr const char* kOffloaded = "berth.dev/Offloaded";
 inline constexpr const char* kTwinGate = "berth.dev/twin";
 
+// An annotation at the peer: the namespace and name of what it stands for at home.
+inline constexpr std::string_view kHomeKey = "berth.dev/home";
+
 // The twin's annotation that tells whether it has its home pod's latest changes.
 inline constexpr std::string_view kRevisionKey = "berth.dev/revision";
 

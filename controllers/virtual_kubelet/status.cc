@@ -42,8 +42,7 @@ void MirrorDebugContainers(const HomePod& pod, const Twin& twin, PodStatus& stat
     if (std::ranges::count(pod.debug_containers, it.name) == 0) continue;
     const auto known =
         std::ranges::find(status.debug_containers, it.name, &PodStatus::Container::name);
-    known != status.debug_containers.end() ? (void)(*known = it)
-                                           : status.debug_containers.push_back(it);
+    (known != status.debug_containers.end() ? *known : status.debug_containers.emplace_back()) = it;
   }
 }
 

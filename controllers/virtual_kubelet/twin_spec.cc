@@ -238,14 +238,16 @@ TwinSpec TwinSpecOf(const HomePod& pod, const api::TwinPlacement& placement,
   Place(spec, PlacementOfTwins(pod.placement, placement, virtual_node));
   const std::string hold = pod.hold_uid();
   if (placement.reserved || !hold.empty()) spec["schedulerName"] = "berth";
-  if (!placement.priority_class.empty()) spec["priorityClassName"] = placement.priority_class;
+  // The provider's pods would preempt a lower one out of the very room that was kept from them.
+  if (!placement.priority_class.empty() && hold.empty())
+    spec["priorityClassName"] = placement.priority_class;
 
   api::StringMap& annotations = rewriter.annotations;
   for (const auto& entry : pod.meta.annotations) {
     const auto matches = [&](std::string_view start) { return entry.first.starts_with(start); };
     if (std::ranges::any_of(kTravellingAnnotations, matches)) annotations.insert(entry);
   }
-  annotations["berth.dev/home"] = pod.meta.Key();
+  annotations[std::string(kHomeKey)] = pod.meta.Key();
   json update = ChangeableParts(spec, annotations);
   const std::string revision = api::Digest(codec::Dump(update));
   update["metadata"]["annotations"][kRevisionKey] = revision;

@@ -147,6 +147,9 @@ TEST_F(Guests, WhenAnOfferLapsesItsPodsFinishAndItsReturnOpensTheNodeAgain) {
 
   LetTheOfferLapse();
   ASSERT_EVENTUALLY(Offered("offer-ended"), testing::Not(""));
+  link().Cut();
+  ASSERT_EVENTUALLY(home.Condition("pod/long", "Ready"), StartsWith("False"));
+  link().Mend();
   Finish(TwinOf("late"));
   ASSERT_EVENTUALLY(Placed("late"), "Succeeded " + node);
   EXPECT_EQ(Placed("long"), "Running " + node);

@@ -46,7 +46,10 @@ class HoldsAtAPeer : public OffloadTest {
 };
 
 TEST_F(HoldsAtAPeer, KeepTheProvidersOwnPodsOutAndTakeTheirOwnersIn) {
-  Peer({"--percentage=100", "--prices=cpu=3600"});
+  provider.Apply(
+      "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: guest}, value: "
+      "-10}");
+  Peer({"--percentage=100", "--prices=cpu=3600", "--priority-class=guest"});
   ASSERT_NO_FATAL_FAILURE(HoldTwo());
   natives.Apply(Job("greedy", 4, "4"));
   ASSERT_EVENTUALLY(natives.Get("job/greedy", "{.status.ready}"), "2");
@@ -67,11 +70,32 @@ TEST_F(HoldsAtAPeer, KeepTheProvidersOwnPodsOutAndTakeTheirOwnersIn) {
   EXPECT_EVENTUALLY(provider.Names("reservations"), "");
 }
 
+TEST_F(HoldsAtAPeer, APoolThatThePeerLostIsHeldAgainBesideItsOwnersButNotWithoutEnd) {
+  Peer({"--resources=cpu=8,memory=8Gi"});
+  home.Apply(Job("train", 1, "4")
+                 .insert(0, Reservation("train", 2, "reuse: Pool"))
+                 .append("\n  suspend: true"));
+  ASSERT_EVENTUALLY(home.Condition("rsv/train", "Ready"), StartsWith("True"));
+  home({"patch", "job/train", R"(--patch={"spec": {"suspend": false}})"});
+  ASSERT_EVENTUALLY(home.Get("job/train", "{.status.ready}"), "1");
+
+  KillBerth(home_site());
+  provider({"delete", "reservations", "--all"});
+  StartBerth(home_site());
+  EXPECT_EVENTUALLY(provider.Get("rsv", "{.items[*]['spec.count', 'status.held']}"), "1 1");
+  EXPECT_EVENTUALLY(home.Condition("rsv/train", "Ready"), StartsWith("True"));
+
+  provider({"delete", "reservations", "--all", "--wait=false"});
+  EXPECT_EVENTUALLY(home.Get("rsv/train", "{.status.peers[*].message}"),
+                    HasSubstr("deleted the Reservation"));
+}
+
 TEST_F(HoldsAtAPeer, AFirmOneGetsThePeersYesOrNo) {
   Peer();
 
-  home.Apply(Reservation("train", 1, Tomorrow()));
-  EXPECT_EVENTUALLY(home.Condition("rsv/train", "Booked"), StartsWith("True"));
+  EXPECT_THAT(Command({"reserve", "--namespace=" + id, "--name=train", "--resources=cpu=4",
+                       "--offload", "--firm", "--for=1h", "--start=" + api::FormatTime(start)}),
+              AllOf(HasSubstr("is booked"), HasSubstr(node)));
   EXPECT_EQ(provider.Get("rsv", "{.items[*].status.booking.startAt}"), api::FormatTime(start));
   EXPECT_THAT(Command({"calendar", "--namespace=" + id}), HasSubstr("train"));
   home({"delete", "rsv/train"});
@@ -92,7 +116,7 @@ TEST_F(HoldsAtAPeer, OutlastACutLinkAndEndWithTheConsumer) {
   Peer();
   ASSERT_NO_FATAL_FAILURE(HoldTwo());
   link().Cut();
-  EXPECT_EVENTUALLY(home.Condition("rsv/train", "Ready"), HasSubstr("it does not answer"));
+  EXPECT_EVENTUALLY(home.Condition("rsv/train", "Ready"), HasSubstr("it is out of reach"));
   link().Mend();
   EXPECT_EVENTUALLY(home.Condition("rsv/train", "Ready"), StartsWith("True"));
 

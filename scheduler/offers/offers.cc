@@ -8,26 +8,30 @@
 #include "scheduler/framework/gang_sites.h"
 #include "scheduler/framework/registry.h"
 #include "scheduler/offers/remote_room.h"
+#include "scheduler/offers/stays_home.h"
 
 namespace berth::scheduler {
 namespace {
 
 bool IsASlot(const api::Pod& pod) { return pod.meta.uid.empty(); }
 
+bool IsLikeAPod(const api::Pod& slot) { return !slot.meta.ns.empty(); }
+
 std::optional<std::string> WhyItStaysHome(const Cycle& cycle) {
   const api::Pod& pod = cycle.pod();
-  if (IsASlot(pod) && !pod.spec.placement.may_offload) return "it is a slot that stays at home";
-  if (IsASlot(pod) && pod.meta.ns.empty()) return std::nullopt;  // It is like no pod.
-  const auto ns = cycle.catalog().Find<api::Namespace>(pod.meta.ns);
-  if (!ns || !api::NamespaceOffloads(ns->meta.labels)) {
-    return fmt::format("its namespace is not labelled {}=true", api::kOffloadKey);
-  }
-  if (const std::string* why = api::Find(pod.meta.annotations, api::kStaysHomeKey)) return *why;
-  // Admission fails open, and sees only the pod.
-  if (auto why = api::WhyPodStaysHome(pod)) return why;
-  const auto ties = api::NetworkTiesOf(pod.meta, cycle.catalog().In<api::Service>(pod.meta.ns),
-                                       cycle.catalog().In<api::NetworkPolicy>(pod.meta.ns));
-  return ties.empty() ? std::nullopt : std::optional(ties.front().Reason());
+  if (IsASlot(pod) && !pod.spec.placement.may_offload)
+    return "its Reservation lacks placement.offload: Allow, or its namespace's opt-in";
+  if (IsASlot(pod) && !IsLikeAPod(pod)) return std::nullopt;
+  return scheduler::WhyItStaysHome(pod, cycle.catalog());
+}
+
+// The peer is asked for what a Reservation states, and never hears what its workload does.
+bool SuitsEveryNodeOnOffer(const api::Placement& placement, const api::ObjectMeta& node,
+                           const api::OfferTerms& terms) {
+  api::StringMap known = api::TwinPlacement::SelectorOn(node);
+  known.merge(terms.platform.ToLabels());
+  const std::optional<api::Placement> left = api::PlacementAtPeer(placement, node, known);
+  return left && left->node_selector.empty() && !left->node_affinity.required;
 }
 
 std::optional<std::string> WhyOfferExcludes(const api::ObjectMeta& node,
@@ -37,12 +41,10 @@ std::optional<std::string> WhyOfferExcludes(const api::ObjectMeta& node,
   const bool is_excluded =
       placement.Selects(node) &&
       !api::PlacementAtPeer(placement, node, api::TwinPlacement::SelectorOn(node));
-  // The peer is asked for what a Reservation states, and not for what its workload does.
-  const bool needs_another_platform =
-      IsASlot(pod) && !pod.meta.ns.empty() &&
-      !api::AcceptsPlatform(placement, node, terms.platform, terms.platform);
-  if (is_excluded || needs_another_platform)
+  if (is_excluded)
     return fmt::format("virtual node(s) can't take the pod as {}", api::kNoPeerNodeMatches);
+  if (IsASlot(pod) && IsLikeAPod(pod) && !SuitsEveryNodeOnOffer(placement, node, terms))
+    return "virtual node(s) may have remote nodes that the workload's pods don't select";
   if (pod.spec.security < terms.security)
     return fmt::format("virtual node(s) allow only pods that meet Pod Security {}",
                        api::NameOf(terms.security));

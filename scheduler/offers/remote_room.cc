@@ -26,7 +26,11 @@ bool TakeRoom(api::Rooms& rooms, const api::Pod& pod, const api::ObjectMeta& nod
   const auto alike = std::ranges::find_if(rooms, [&](const api::RemoteRoom& it) {
     return it.free == rest.free && it.platform == rest.platform;
   });
-  alike != rooms.end() ? (void)++alike->count : rooms.push_back(std::move(rest));
+  if (alike != rooms.end()) {
+    ++alike->count;
+  } else {
+    rooms.push_back(std::move(rest));
+  }
   return true;
 }
 

@@ -6,6 +6,7 @@
 
 #include "api/offload_rules.h"
 #include "api/peer_hold.h"
+#include "scheduler/offers/stays_home.h"
 
 namespace berth::scheduler {
 namespace {
@@ -77,13 +78,16 @@ std::optional<std::string> WhyNotAsk(const Hold& hold, const api::ObjectMeta& no
 
 bool HasRoomAtAPeer(const Hold& hold) { return !CountByPeer(hold).empty(); }
 
-bool PeerStillSuits(const Hold& hold, const api::Node& node) {
-  const auto repels = [&](const api::Taint& it) {
-    return it.key != api::kVirtualNodeTaint && it.key != "node.kubernetes.io/not-ready" &&
-           it.key != "node.kubernetes.io/unreachable" &&
-           (it.key == api::kOfferEndedKey || hold.spec().placement.IsRepelledBy({&it, 1}));
+bool PeerStillSuits(const Cluster& cluster, const Hold& hold, NodeIndex node) {
+  if (hold.likeness() != nullptr && WhyItStaysHome(hold.likeness()->pod, cluster.catalog))
+    return false;
+  const auto repels = [&](const api::Taint& taint) {
+    return taint.key != api::kVirtualNodeTaint && taint.key != "node.kubernetes.io/not-ready" &&
+           taint.key != "node.kubernetes.io/unreachable" &&
+           (taint.key == api::kOfferEndedKey || hold.spec().placement.IsRepelledBy({&taint, 1}));
   };
-  return hold.terms.may_offload && !node.unschedulable && std::ranges::none_of(node.taints, repels);
+  const api::Node& it = *cluster.nodes().At(node);
+  return hold.terms.may_offload && !it.unschedulable && std::ranges::none_of(it.taints, repels);
 }
 
 void HeedRefusals(Hold& hold) {
@@ -120,8 +124,9 @@ void NoteGrants(Cluster& cluster, Hold& hold) {
   }
 }
 
-std::string KeepNearest(const Cluster& cluster, const Hold& hold,
-                        const std::vector<std::string>& planned, std::vector<NodeIndex>& nodes) {
+std::string KeepNearestSites(const Cluster& cluster, const Hold& hold,
+                             const std::vector<std::string>& planned,
+                             std::vector<NodeIndex>& nodes) {
   const auto is_virtual = [&](NodeIndex it) {
     return api::IsVirtualNode(cluster.nodes().At(it)->meta);
   };
@@ -150,6 +155,17 @@ std::string KeepNearest(const Cluster& cluster, const Hold& hold,
     lowest = std::min(lowest, cost);
   }
   return why;
+}
+
+std::vector<std::string> PeersByCost(const Cluster& cluster, const Hold& hold) {
+  std::set<std::pair<double, std::string>> peers;
+  for (const NodeIndex node : FeasibleNodes(cluster.nodes()).Survivors()) {
+    const api::ObjectMeta& meta = cluster.nodes().At(node)->meta;
+    if (api::IsVirtualNode(meta))
+      peers.emplace(api::OfferTerms::Of(meta).HourlyCost(hold.spec().size), meta.name);
+  }
+  const auto names = peers | std::views::values;
+  return {names.begin(), names.end()};
 }
 
 std::optional<Hold::Problem> WhyNotGranted(const Hold& hold) {

@@ -14,7 +14,7 @@ bool HasRoomAtAPeer(const Hold& hold);
 
 // Whether the hold may go on having room behind this virtual node. An outage changes nothing, since
 // the peer keeps the room meanwhile and it would otherwise be held twice.
-bool PeerStillSuits(const Hold& hold, const api::Node& node);
+bool PeerStillSuits(const Cluster& cluster, const Hold& hold, NodeIndex node);
 
 // Gives up the idle slots and booked nodes that peers have refused.
 void HeedRefusals(Hold& hold);
@@ -24,8 +24,12 @@ void NoteGrants(Cluster& cluster, Hold& hold);
 
 // Narrows the nodes with room for the hold's next slot to those at home, or else to the cheapest
 // peers that may be asked. `planned` has the node of each slot before it. Returns why any may not.
-std::string KeepNearest(const Cluster& cluster, const Hold& hold,
-                        const std::vector<std::string>& planned, std::vector<NodeIndex>& nodes);
+std::string KeepNearestSites(const Cluster& cluster, const Hold& hold,
+                             const std::vector<std::string>& planned,
+                             std::vector<NodeIndex>& nodes);
+
+// The virtual nodes, the cheapest for its slots first.
+std::vector<std::string> PeersByCost(const Cluster& cluster, const Hold& hold);
 
 // Why it is not yet Booked, and not yet Ready, as far as peers go.
 std::optional<Hold::Problem> WhyNotGranted(const Hold& hold);

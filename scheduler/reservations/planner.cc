@@ -5,6 +5,7 @@
 
 #include "api/autoscaling.h"
 #include "api/gang.h"
+#include "scheduler/framework/gang_sites.h"
 #include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/peers.h"
 
@@ -80,6 +81,37 @@ Plan Planner::Find(int64_t count, Means means, std::set<int64_t> leaving) {
   api::Placement anywhere = PlacementOf(hold_);
   if (confined_)
     anywhere.Require(api::Requirement{.key = confined_->first, .values = {confined_->second}});
+  const bool is_like_a_gang = hold_.likeness() != nullptr && KeepsToItsGang(hold_.likeness()->pod);
+  return anywhere.may_offload && is_like_a_gang ? FindAtOneSite(anywhere, count, means)
+                                                : FindPacked(anywhere, count, means);
+}
+
+// A gang could use only the slots of one site.
+Plan Planner::FindAtOneSite(const api::Placement& anywhere, int64_t count, Means means) {
+  const auto plan_at = [&](const std::string& site, Means how) {
+    api::Placement placement = anywhere;
+    placement.node_name = site.empty() ? anywhere.node_name : site;
+    if (site.empty()) KeepOffVirtualNodes(placement);
+    return FindPacked(placement, count, how);
+  };
+  for (const auto& [id, slot] : hold_.slots()) {
+    if (!leaving_.contains(id)) return plan_at(SiteOf(slot.node), means);
+  }
+  std::vector<std::string> sites = {""};
+  if (anywhere.node_name.empty())
+    std::ranges::copy(PeersByCost(cluster_, hold_), std::back_inserter(sites));
+  for (const std::string& site : sites) {
+    Plan plan = plan_at(site, std::min(means, Means::kFreeRoomAfresh));
+    if (std::ssize(plan.sites) == count) return plan;
+  }
+  // A part of it at home would keep the rest from a peer that has room later.
+  Plan at_home = plan_at("", means);
+  if (std::ssize(at_home.sites) == count) return at_home;
+  return {.rejections =
+              "its gang needs all of them at home or at one peer. At home, " + at_home.rejections};
+}
+
+Plan Planner::FindPacked(const api::Placement& anywhere, int64_t count, Means means) {
   std::optional<Plan> best;
   const auto merit = [](const Plan& plan) {
     return std::pair(plan.sites.size(), plan.in_free_room);
@@ -91,7 +123,7 @@ Plan Planner::Find(int64_t count, Means means, std::set<int64_t> leaving) {
     if (!best || merit(plan) > merit(*best)) best = std::move(plan);
     if (best->in_free_room == count) break;
   }
-  return best ? *best : FindWithin(std::move(anywhere), count, means);
+  return best ? *best : FindWithin(anywhere, count, means);
 }
 
 // The one that it has slots in, if it has any.
@@ -161,7 +193,7 @@ void Planner::KeepNearest(Draft& draft, api::Placement placement, int64_t priori
                           Probe::Survey& survey) {
   const auto nodes = draft.plan.sites | std::views::transform(&Plan::Site::node);
   const std::string why =
-      scheduler::KeepNearest(cluster_, hold_, {nodes.begin(), nodes.end()}, survey.open);
+      KeepNearestSites(cluster_, hold_, {nodes.begin(), nodes.end()}, survey.open);
   if (!survey.open.empty()) return;
   KeepOffVirtualNodes(placement);
   survey.rejections = ProbeFor(draft, placement, priority).Look().rejections + why;

@@ -88,6 +88,8 @@ class Planner {
     std::map<std::string_view, int64_t> slots_by_domain;  // For spreadBy.
   };
 
+  Plan FindAtOneSite(const api::Placement& anywhere, int64_t count, Means means);
+  Plan FindPacked(const api::Placement& anywhere, int64_t count, Means means);
   Plan FindWithin(api::Placement placement, int64_t count, Means means);
   std::vector<std::string> DomainsToPackInto(int64_t count, Means means);
   Probe ProbeFor(Draft& draft, const api::Placement& placement, int64_t priority);

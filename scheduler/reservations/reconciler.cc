@@ -342,6 +342,8 @@ void ReservationReconciler::Survey(Hold& hold) {
   if (hold.spec().like) {
     if (hold.booking())
       suspect_nodes_.insert(hold.booking()->nodes.begin(), hold.booking()->nodes.end());
+    for (const api::Reservation::PeerAnswer& it : hold.reservation().status.peers)
+      suspect_nodes_.insert(it.node);
     FollowWorkload(cluster_, hold);
     OwnersOf(cluster_).Set(hold.meta(), hold.spec().owners);
   }

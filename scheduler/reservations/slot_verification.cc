@@ -111,7 +111,7 @@ bool MayStay(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::S
     return false;
   }
   if (hold.IsAtAPeer(slot.node))
-    return !hold.IsIdle(slot) || PeerStillSuits(hold, *cluster.nodes().At(hold.RoomOf(slot).node));
+    return !hold.IsIdle(slot) || PeerStillSuits(cluster, hold, hold.RoomOf(slot).node);
   if (IsDeparting(cluster, hold, slot)) hold.departing.insert(slot.id);
   const bool is_sound = IsSound(cluster, profile, hold, slot);
   if (!is_sound) hold.departing.erase(slot.id);

@@ -47,7 +47,7 @@ Terms Terms::Of(const api::Reservation& reservation, const api::Reservation::Spe
   const auto ns = catalog.Find<api::Namespace>(reservation.meta.ns);
   // Until the namespace is known, slots that are at a peer stay there.
   terms.may_offload =
-      reservation.spec.placement.may_offload && (!ns || api::NamespaceOffloads(ns->meta.labels));
+      spec.placement.may_offload && (!ns || api::NamespaceOffloads(ns->meta.labels));
   for (const auto& policy : catalog.All<api::ReservationPolicy>()) {
     // Until the namespace's labels are known, any policy may be meant for it.
     if (ns && !policy->namespaces.Matches(ns->meta.labels)) continue;

@@ -69,7 +69,7 @@ void Booker::Answer() {
   // This would say yes, and the peer might then say no.
   if (is_edit && hold_.IsPromised() && HasRoomAtAPeer(hold_)) {
     hold_.answer.edit_refusal = {
-        "AtAPeer", "a peer has some of its room, and there a booking can only shrink."};
+        "AtAPeer", "a peer would have to agree, and there a booking can only shrink."};
     return;
   }
 

@@ -120,7 +120,7 @@ BookingsVerdict VerifyBookingsOn(Cluster& cluster, const Profile& profile, const
     if (BookedWindowOf(*hold).until <= now) continue;
     if (!node) return {.broken = hold};
     if (hold->IsAtAPeer(name)) {
-      if (PeerStillSuits(*hold, *cluster.nodes().At(*node))) continue;
+      if (PeerStillSuits(cluster, *hold, *node)) continue;
       return {.broken = hold};
     }
     Outlook outlook = PromisedOutlook(page, BookedWindowOf(*hold), now);
