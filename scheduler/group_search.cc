@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "api/offload_rules.h"
-#include "scheduler/framework/gang_sites.h"
-
 namespace berth::scheduler {
 namespace {
 
@@ -36,16 +33,20 @@ class OutsideDomains : public Plugin {
 
 class OutsideSites : public Plugin {
  public:
-  explicit OutsideSites(std::set<std::string> sites) : sites_(std::move(sites)) {}
+  OutsideSites(PodGroup::Sites sites, std::set<std::string> ruled_out)
+      : sites_(std::move(sites)), ruled_out_(std::move(ruled_out)) {}
 
   void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
-    feasible_nodes.RejectOneByOne(
-        "node(s) were where the group did not fit", Cure::kNone,
-        [&](NodeIndex node) { return sites_.contains(SiteOf(cycle.nodes().Name(node))); });
+    feasible_nodes.RejectOneByOne("node(s) were where the group did not fit", Cure::kNone,
+                                  [&](NodeIndex node) {
+                                    return sites_.apply_to(cycle.pod()) &&
+                                           ruled_out_.contains(sites_.of(cycle.nodes().Name(node)));
+                                  });
   }
 
  private:
-  std::set<std::string> sites_;
+  PodGroup::Sites sites_;
+  std::set<std::string> ruled_out_;
 };
 
 std::vector<api::AffinityTerm> TermsWithin(const std::vector<QueuedPod*>& pods) {
@@ -65,7 +66,7 @@ std::vector<api::AffinityTerm> TermsWithin(const std::vector<QueuedPod*>& pods) 
 
 GroupSearch::GroupSearch(const Cluster& cluster, std::vector<QueuedPod*> pods,
                          const PodGroup& group)
-    : cluster_(cluster), pods_(std::move(pods)), terms_(TermsWithin(pods_)) {
+    : cluster_(cluster), sites_(group.sites), pods_(std::move(pods)), terms_(TermsWithin(pods_)) {
   const auto needs_all = [&](const PodGroup::Quorum& it) {
     return it.Lacking() >= std::ssize(pods_);
   };
@@ -74,11 +75,6 @@ GroupSearch::GroupSearch(const Cluster& cluster, std::vector<QueuedPod*> pods,
   };
   may_try_the_smallest_ = std::ranges::none_of(group.quorums, needs_all) &&
                           !std::ranges::all_of(pods_, is_like_the_first);
-  may_leave_ =
-      cluster.nodes().Label(api::kTermsLabel).values.size() > 1 &&
-      std::ranges::any_of(pods_, [](const QueuedPod* it) {
-        return KeepsToItsGang(*it->pod) && api::ToleratesVirtualNodes(it->pod->spec.placement);
-      });
   Sort(/*largest_first=*/true);
 }
 
@@ -107,11 +103,11 @@ const Profile& GroupSearch::ProfileOf(const QueuedPod& pod) const {
   return ruled_out_sites_.empty() ? *pod.profile : at_other_sites_.at(pod.profile.get());
 }
 
-bool GroupSearch::IsAtAPeer() const { return !Site().value_or("").empty(); }
+bool GroupSearch::NeedsAll() const { return !Site().value_or("").empty(); }
 
 bool GroupSearch::Advance() {
   if (RuleOutTheDomain()) return true;
-  const bool tries_the_smallest = may_try_the_smallest_ && is_largest_first_ && !IsAtAPeer();
+  const bool tries_the_smallest = may_try_the_smallest_ && is_largest_first_ && !NeedsAll();
   if (!tries_the_smallest && !RuleOutTheSite()) return false;
   ruled_out_.clear();
   Narrow();
@@ -127,10 +123,9 @@ std::optional<std::string> GroupSearch::NodeOf(const QueuedPod& pod) const {
 }
 
 std::optional<std::string> GroupSearch::Site() const {
-  if (!may_leave_) return std::nullopt;
   for (const QueuedPod* it : pods_) {
-    if (const auto node = KeepsToItsGang(*it->pod) ? NodeOf(*it) : std::nullopt)
-      return SiteOf(*node);
+    if (const auto node = sites_.apply_to(*it->pod) ? NodeOf(*it) : std::nullopt)
+      return sites_.of(*node);
   }
   return std::nullopt;
 }
@@ -148,7 +143,7 @@ void GroupSearch::Narrow() {
     if (!is_new) continue;
     if (!ruled_out_sites_.empty())
       profile->second.At(Point::kFilter)
-          .push_back({"group", std::make_shared<OutsideSites>(ruled_out_sites_)});
+          .push_back({"group", std::make_shared<OutsideSites>(sites_, ruled_out_sites_)});
     if (ruled_out_.empty()) continue;
     narrowed_.emplace(*profile)
         .first->second.At(Point::kFilter)

@@ -14,7 +14,7 @@ namespace berth::scheduler {
 //
 // The largest pods go first. If the pods must share a topology domain, the first to be placed
 // decides which, so each failure rules out the domain that it was in. Last, if not all pods are
-// needed, the smallest go first. A gang that may be offloaded is then tried in the same ways
+// needed, the smallest go first. A group that has sites is then tried in the same ways
 // without the site that it was at.
 class GroupSearch {
  public:
@@ -23,8 +23,8 @@ class GroupSearch {
   const std::vector<QueuedPod*>& order() const { return pods_; }
   const Profile& ProfileOf(const QueuedPod& pod) const;
 
-  // There all of the pods must fit, and not only a quorum.
-  bool IsAtAPeer() const;
+  // Whether the try is at a site where all of the pods must fit, and not only a quorum.
+  bool NeedsAll() const;
 
   // To be called while the pods of a try that failed are still assumed. False if no way is left.
   bool Advance();
@@ -39,6 +39,7 @@ class GroupSearch {
   void Sort(bool largest_first);
 
   const Cluster& cluster_;
+  const PodGroup::Sites& sites_;
   std::vector<QueuedPod*> pods_;
   std::vector<api::AffinityTerm> terms_;  // By which they seek each other, all with one key.
   std::set<std::string> ruled_out_;
@@ -47,7 +48,6 @@ class GroupSearch {
   std::map<const Profile*, Profile> narrowed_;  // To other domains too.
   bool may_try_the_smallest_ = false;
   bool is_largest_first_ = true;
-  bool may_leave_ = false;
 };
 
 }  // namespace berth::scheduler

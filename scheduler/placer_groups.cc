@@ -89,7 +89,9 @@ std::optional<PodGroup> Placer::GroupOf(const QueuedPod& pod) {
   Cycle cycle(cluster_, *pod.profile, *pod.pod, pod.amounts, pod.attempt);
   cycle.PreFilter();
   PodGroup* group = cycle.state.Find<PodGroup>();
-  return group != nullptr ? std::optional(std::move(*group)) : std::nullopt;
+  if (group == nullptr) return std::nullopt;
+  group->sites = cycle.state.Read<PodGroup::Sites>();
+  return std::move(*group);
 }
 
 void Placer::PlaceGroup(QueuedPod& first, const PodGroup& group, Time now) {
@@ -180,7 +182,7 @@ bool Placer::SearchFor(const std::vector<QueuedPod*>& pods, const PodGroup& grou
       return true;
     }
     const auto misfit = std::ranges::find_if_not(trials, &Trial::HasNodeInSight);
-    if (missed == nullptr && (misfit == trials.end() || !search.IsAtAPeer())) {
+    if (missed == nullptr && (misfit == trials.end() || !search.NeedsAll())) {
       for (Trial& trial : trials) Commit(trial, now);
       binder_.Recheck();
       return true;
@@ -193,7 +195,7 @@ bool Placer::SearchFor(const std::vector<QueuedPod*>& pods, const PodGroup& grou
           missed != nullptr
               ? fmt::format("{} needs {} pods placed together, and one more doesn't fit: {}",
                             missed->of, missed->needs, refusal.Message())
-              : fmt::format("{} leaves whole or not at all, and one pod doesn't fit: {}",
+              : fmt::format("{} goes elsewhere whole or not at all, and one pod doesn't fit: {}",
                             group.quorums.back().of, refusal.Message());
     }
     cycles += std::ssize(trials);

@@ -84,9 +84,17 @@ struct PodGroup {
     std::function<bool(const api::Pod&)> counts = [](const api::Pod&) { return true; };
   };
 
+  // Sets of nodes of which the group may use only one. Any PreFilter may put this in the
+  // CycleState, and that plugin's Filter must keep the pods together.
+  struct Sites {
+    std::function<std::string(const std::string& node)> of;  // At all but "", a quorum won't do.
+    std::function<bool(const api::Pod&)> apply_to = [](const api::Pod&) { return false; };
+  };
+
   std::vector<Quorum> quorums;  // Only those that are not met.
   std::string obstacle;         // If there is one, no pod is tried…
   bool awaits_room = false;     // …until a Permit plugin's hint, or with this also freed room.
+  Sites sites;
 };
 
 // From PostFilter. With neither, the pod loses its nomination.

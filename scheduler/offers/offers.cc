@@ -5,8 +5,8 @@
 #include "api/offer_terms.h"
 #include "api/offload_rules.h"
 #include "scheduler/framework/cycle.h"
-#include "scheduler/framework/gang_sites.h"
 #include "scheduler/framework/registry.h"
+#include "scheduler/offers/gang_sites.h"
 #include "scheduler/offers/remote_room.h"
 #include "scheduler/offers/stays_home.h"
 
@@ -89,6 +89,8 @@ class Offers : public Plugin {
  public:
   Status PreFilter(Cycle& cycle) const override {
     if (!AnyNodeIsVirtual(cycle)) return Status::SkipUnless(false);
+    if (api::GangName::Of(cycle.pod().meta))
+      cycle.state.Get<PodGroup::Sites>() = {SiteOf, KeepsToItsGang};
     if (!IsASlot(cycle.pod()) && api::ToleratesVirtualNodes(cycle.placement()))
       cycle.state.Get<LesserGuests>() = LesserGuests::Of(cycle);
     return Status::Pass();

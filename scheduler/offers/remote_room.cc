@@ -4,7 +4,7 @@
 
 #include "api/gang.h"
 #include "api/offload_rules.h"
-#include "scheduler/framework/gang_sites.h"
+#include "scheduler/offers/gang_sites.h"
 
 namespace berth::scheduler {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "api/autoscaling.h"
 #include "api/gang.h"
-#include "scheduler/framework/gang_sites.h"
+#include "scheduler/offers/gang_sites.h"
 #include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/peers.h"
 

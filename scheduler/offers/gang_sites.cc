@@ -1,4 +1,4 @@
-#include "scheduler/framework/gang_sites.h"
+#include "scheduler/offers/gang_sites.h"
 
 #include <ranges>
 
