@@ -114,7 +114,7 @@ TEST_F(Tokens, BothSidesStoreARenewedTokenAndGoOnWithItAfterARestart) {
   EXPECT_EQ(home.Get("node/" + node, ready_since), was_ready_since);
 }
 
-// Takes 25 minutes, as it edits no token.
+// Takes 22 minutes, as it edits no token.
 TEST_F(Tokens, DISABLED_TenMinuteOnesOutliveRestartsButNotALongAbsence) {
   const auto await = [](const char* what, const std::function<bool()>& condition) {
     const auto rarely = [&] {
@@ -135,7 +135,7 @@ TEST_F(Tokens, DISABLED_TenMinuteOnesOutliveRestartsButNotALongAbsence) {
           [&] { return user.Try({"auth", "whoami"}).find("Unauthorized") != std::string::npos; });
   };
   Peer({"--percentage=100", "--token-life=10m"});
-  RunPod("before");
+  RunPod("before", "tolerations: [{operator: Exists, effect: NoExecute}]");
   const std::string ready_since = R"({..conditions[?(@.type=="Ready")].lastTransitionTime})";
   const std::string was_ready_since = home.Get("node/" + node, ready_since);
   const std::string twin = provider.Get(TwinOf("before"), "{.metadata.uid}");
@@ -153,6 +153,8 @@ TEST_F(Tokens, DISABLED_TenMinuteOnesOutliveRestartsButNotALongAbsence) {
 
   KillBerth(home_site());
   await_expiry(Guest());
+  EXPECT_NE(home.Get("pod/after", "{.metadata.deletionTimestamp}"), "")
+      << "Kubernetes evicts a pod from a silent node, unless it tolerates that";
   StartBerth(home_site());
   EXPECT_EVENTUALLY(offers.Condition("offer/" + id, "Ready"),
                     AllOf(StartsWith("False TokenExpired"), HasSubstr("berth peer --rotate")));
