@@ -16,7 +16,12 @@ namespace berth::virtual_kubelet {
 namespace {
 
 using namespace std::chrono_literals;
-using namespace scheduler::testing;
+using scheduler::testing::CalendarTest;
+using scheduler::testing::kMonday;
+using scheduler::testing::MakeNode;
+using scheduler::testing::MakeObject;
+using scheduler::testing::MakeReservation;
+using scheduler::testing::Rig;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 

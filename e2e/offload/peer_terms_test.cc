@@ -24,12 +24,13 @@ class PeerTerms : public OffloadTest {
     return user.Try({"create", "--validate=false", "--filename=" + file});
   }
 
+  // The provider ends a consumer's hold that nobody renews.
   static std::string Hold(const std::string& name, const std::string& labels) {
-    return fmt::format(
-               R"({{apiVersion: berth.dev/v1alpha1, kind: Reservation, metadata: {{name: {}, labels: {{{}}}}},
+    return fmt::format(R"(---
+{{apiVersion: berth.dev/v1alpha1, kind: Reservation, metadata: {{name: {}, labels: {{{}}},
+  annotations: {{berth.dev/held-until: "2100-01-01T00:00:00Z"}}}},
 spec: {{resources: {{cpu: 10m}}, owners: [{{pod: absent}}]}}}})",
-               name, labels)
-        .insert(0, "---\n");
+                       name, labels);
   }
 
   std::string Allowed(const std::string& resource) const {

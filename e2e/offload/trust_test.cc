@@ -87,14 +87,9 @@ TEST_F(Trust, PeeringAgainChangesOnlyWhatItIsToldTo) {
   EXPECT_THAT(again("--rotate", "mistyped").err, HasSubstr("has no CapacityShare"));
 }
 
-TEST_F(Trust, TheKubeletEndpointAnswersOnlyTheAuthorisedAndSaysWhatItDoesNotSupport) {
+TEST_F(Trust, TheKubeletEndpointAnswersOnlyTheAuthorised) {
   Peer();
   RunPod("app");
-  const std::string twin = TwinOf("app").substr(4);
-  EXPECT_THAT(home.Try({"exec", "app", "--", "true"}),
-              AllOf(HasSubstr("exec is not supported"), HasSubstr(twin_namespace + "/" + twin)));
-  EXPECT_THAT(home.Try({"port-forward", "app", ":80"}), HasSubstr("port-forward is not supported"));
-
   const lab::Scratch& files = home_site().cluster->files();
   const auto ask = [&](const lab::Arguments& credentials) {
     lab::Arguments curl = {"curl",

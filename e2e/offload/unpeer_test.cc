@@ -81,5 +81,25 @@ TEST_F(Unpeering, ItWaitsForRunningPodsAndKeepsTheCredentialsUnlessToldNow) {
   EXPECT_EQ(home.Names("pods") + home.Names("node/" + node), "");
 }
 
+TEST_F(Unpeering, TheLastPodFinishesAndThenThePeeringEnds) {
+  Peer();
+  RunPod("app");
+  const Admin guest = Guest();
+  const std::filesystem::path log = home_site().cluster->files() / ("unpeer-" + id);
+  const auto unpeer =
+      lab::Process::Start(
+          BerthCommand({"unpeer", "--consumer=home", "--provider=west", "--provider-id=" + id}),
+          log)
+          .value();
+  ASSERT_EVENTUALLY(ReadFile(log).value_or(""), HasSubstr("1 pod still runs"));
+  ASSERT_EVENTUALLY(home.Get("node/" + node, "{.spec.taints[*].key}"), HasSubstr("offer-ended"));
+  EXPECT_EQ(Placed("app"), "Running " + node);
+
+  Finish(TwinOf("app"));
+  EXPECT_EQ(unpeer->Wait(lab::kPatience), 0) << ReadFile(log).value_or("");
+  EXPECT_EQ(home.Names("node/" + node), "");
+  EXPECT_FALSE(guest.Can({"list", "pods"}));
+}
+
 }  // namespace
 }  // namespace berth::e2e
