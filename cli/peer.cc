@@ -22,6 +22,8 @@
 namespace berth::cli {
 namespace {
 
+constexpr std::string_view kNotReadyTaint = "node.kubernetes.io/not-ready";
+
 // Where a Secret's kubeconfig leads. Empty if it can't be read.
 std::string ServerIn(codec::Value secret) {
   codec::Document document;
@@ -361,8 +363,12 @@ class PeeringMaker {
                             [&](auto it) { offer = codec::Decode<api::ResourceOffer>(it); });
       of_offer = offer.status.conditions.empty() ? ReadinessWithoutConditions(offer)
                                                  : note(offer.status.conditions, offer.meta);
+      if (read && of_offer.IsTrue()) {
+        state = "Kubernetes has not lifted its taint " + std::string(kNotReadyTaint);
+        return NodeTakesPods();
+      }
       const bool accepted = offer.status.phase == api::Offer::Phase::kAccepted;
-      return read.map([&] { return of_offer.IsTrue() || (!accepted && !of_offer.reason.empty()); });
+      return read.map([&] { return !accepted && !of_offer.reason.empty(); });
     };
     if (const Result<> done = consumer_.Await(settled, Patience(), "the node is not Ready");
         !done) {
@@ -386,6 +392,16 @@ class PeeringMaker {
       return Fail("the consumer refuses the offer: {}", state);
     }
     return {};
+  }
+
+  // Every new node is tainted for a moment, in which a firm Reservation would get a no.
+  Result<bool> NodeTakesPods() {
+    api::Node node;
+    return consumer_
+        .Read({api::Node::kKind, "", api::VirtualNodeName(names_.provider)},
+              [&](codec::Value it) { node = codec::Decode<api::Node>(it); })
+        .map(
+            [&] { return std::ranges::count(node.taints, kNotReadyTaint, &api::Taint::key) == 0; });
   }
 
   // Liqo's own CRDs drop conditions, so the node has to tell.
