@@ -86,6 +86,7 @@ TEST_F(Offers, ADisruptionBudgetHoldsUpADrainButNotForEver) {
   Kubectl({"create", "poddisruptionbudget", "guest", "--selector=app=guest", "--min-available=1"});
   ASSERT_EVENTUALLY(Get("pdb/guest", "{.status.expectedPods}"), "1");
 
+  Kubectl({"annotate", "offer/east", "berth.dev/drain=now"});
   Kubectl({"delete", "offer/east", "--wait=false"});
   // The status is written after the first round of evictions.
   ASSERT_EVENTUALLY(Condition("offer/east", "Accepted"), StartsWith("False Withdrawn"));

@@ -160,6 +160,7 @@ TEST_F(Deployed, TheWebhookAndLogsUseThePortsThatAPrivateControlPlaneReaches) {
   EXPECT_EQ(Get("node/liqo-self", "{.status.daemonEndpoints.kubeletEndpoint.Port}"), "10250");
   RunAPodAtThePeer();
   EXPECT_EVENTUALLY(Execute({"kubectl", "logs", "--namespace=" + ns(), "away"}).out, "ahoy\n");
+  Kubectl({"annotate", "offer/self", "berth.dev/drain=now"});
   Kubectl({"delete", "offer/self"});
 }
 

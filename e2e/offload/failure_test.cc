@@ -145,6 +145,7 @@ TEST_F(Failures, ExpiryInTheMiddleOfARunEndsTwinsThenTheNodeThenTheFinalizer) {
 TEST_F(Failures, ADeadPeerHoldsUpATeardownForABoundedTimeAndIsSweptIfItReturns) {
   RunPod("guest", kWithSecret);
   link().Cut();
+  ASSERT_EVENTUALLY(home.Condition("node/" + node, "Ready"), testing::StartsWith("False"));
   provider({"delete", "share/home-on-" + id});
   ASSERT_EVENTUALLY(home.Get("node/" + node, "{.spec.unschedulable}"), "true");
   home({"annotate", "node/" + node, "--overwrite",

@@ -29,7 +29,8 @@ class PeerTerms : public OffloadTest {
     return fmt::format(R"(---
 {{apiVersion: berth.dev/v1alpha1, kind: Reservation, metadata: {{name: {}, labels: {{{}}},
   annotations: {{berth.dev/held-until: "2100-01-01T00:00:00Z"}}}},
-spec: {{resources: {{cpu: 10m}}, owners: [{{pod: absent}}]}}}})",
+spec: {{resources: {{cpu: 10m}}, owners: [{{pod: absent}}]}}}}
+)",
                        name, labels);
   }
 
@@ -111,9 +112,7 @@ TEST_F(PeerTerms, TheQuotaBoundsEveryKindThatTheConsumerCanMake) {
   const auto three = [&](const std::string& type, const std::string& rest) {
     std::string yaml;
     for (const char* name : {"a", "b", "c"}) {
-      yaml +=
-          fmt::format("---\n{{{}, metadata: {{name: {}, labels: {{berth.dev/origin: x}}}}, {}}}\n",
-                      type, name, rest);
+      yaml += fmt::format("---\n{{{}, metadata: {{name: {}}}, {}}}\n", type, name, rest);
     }
     return Create(guest, yaml);
   };
@@ -121,8 +120,8 @@ TEST_F(PeerTerms, TheQuotaBoundsEveryKindThatTheConsumerCanMake) {
   EXPECT_THAT(three("apiVersion: v1, kind: ConfigMap", ""), exceeds("count/configmaps"));
   EXPECT_THAT(three("apiVersion: policy/v1, kind: PodDisruptionBudget", "spec: {}"),
               exceeds("count/poddisruptionbudgets.policy"));
-  EXPECT_THAT(three("apiVersion: berth.dev/v1alpha1, kind: Reservation",
-                    "spec: {resources: {cpu: 10m}, owners: [{pod: absent}]}"),
+  const std::string origin = "berth.dev/origin: x";
+  EXPECT_THAT(Create(guest, Hold("a", origin) + Hold("b", origin) + Hold("c", origin)),
               exceeds("count/reservations.berth.dev"));
 }
 

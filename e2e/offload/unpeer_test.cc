@@ -95,7 +95,7 @@ TEST_F(Unpeering, TheLastPodFinishesAndThenThePeeringEnds) {
   ASSERT_EVENTUALLY(home.Get("node/" + node, "{.spec.taints[*].key}"), HasSubstr("offer-ended"));
   EXPECT_EQ(Placed("app"), "Running " + node);
 
-  Finish(TwinOf("app"));
+  provider({"annotate", TwinOf("app"), "mockPod.netflix.com/runTime=0s"});
   EXPECT_EQ(unpeer->Wait(lab::kPatience), 0) << ReadFile(log).value_or("");
   EXPECT_EQ(home.Names("node/" + node), "");
   EXPECT_FALSE(guest.Can({"list", "pods"}));
