@@ -33,8 +33,8 @@ file(GLOB scenarios CONFIGURE_DEPENDS install/*_test.cc)
 berth_test(install LABEL e2e SOURCES ${scenarios} LIBRARIES berth_fixture berth_playground
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh ${PROJECT_BINARY_DIR})
 add_dependencies(install_test berth-lab e2e_test)
-# The longest test, so CTest starts it first.
-set_tests_properties(install PROPERTIES COST 1000 TIMEOUT 1800)
+# The longest tests, so CTest starts them first.
+set_tests_properties(e2e install PROPERTIES COST 1000 TIMEOUT 1800)
 
 berth_test(chart LABEL e2e SOURCES chart/chart_test.cc LIBRARIES berth_lab berth_codec)
 target_compile_definitions(chart_test PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
