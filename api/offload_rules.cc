@@ -12,24 +12,25 @@ std::optional<std::string> WhyItCannotRunAbroad(const Pod& pod) {
     return fmt::format("it is annotated {}: Never", kOffloadKey);
   if (pod.meta.labels.contains(kTwinLabel)) return "it is another cluster's twin";
   if (pod.meta.controller && pod.meta.controller->kind == "DaemonSet") return "it is a DaemonSet's";
-  if (pod.spec.home_tie == HomeTie::kHostNamespace) return "it has hostNetwork, hostPID or hostIPC";
-  if (!pod.spec.resource_claims.empty()) return fmt::format("it has {}", kResourceClaimsField);
-  if (!pod.spec.unsupported.empty()) return fmt::format("it has {}", pod.spec.unsupported);
-  if (pod.spec.volumes != PodVolumes()) return "it has a persistent volume";
-  if (pod.spec.home_tie == HomeTie::kVolume) return "it has a volume that cannot travel";
+  if (pod.spec->home_tie == HomeTie::kHostNamespace)
+    return "it has hostNetwork, hostPID or hostIPC";
+  if (!pod.spec->resource_claims.empty()) return fmt::format("it has {}", kResourceClaimsField);
+  if (!pod.spec->unsupported.empty()) return fmt::format("it has {}", pod.spec->unsupported);
+  if (pod.spec->volumes != PodVolumes()) return "it has a persistent volume";
+  if (pod.spec->home_tie == HomeTie::kVolume) return "it has a volume that cannot travel";
   return std::nullopt;
 }
 
 std::optional<std::string> WhyItWouldDifferAbroad(const Pod& pod) {
-  if (pod.spec.home_tie == HomeTie::kAsksForToken) return "it asks for a service account's token";
-  if (pod.spec.home_tie == HomeTie::kNamedAccount) {
+  if (pod.spec->home_tie == HomeTie::kAsksForToken) return "it asks for a service account's token";
+  if (pod.spec->home_tie == HomeTie::kNamedAccount) {
     return "it gets the token of a service account other than default";
   }
-  for (const AffinityTerm& term : pod.spec.affinity) {
+  for (const AffinityTerm& term : pod.spec->affinity) {
     if (!term.IsRequired()) continue;
     return term.anti ? "it has required pod anti-affinity" : "it has required pod affinity";
   }
-  if (std::ranges::any_of(pod.spec.spread, &SpreadConstraint::required)) {
+  if (std::ranges::any_of(pod.spec->spread, &SpreadConstraint::required)) {
     return "it has a required topology spread constraint";
   }
 

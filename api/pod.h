@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@
 #include "api/pod_security.h"
 #include "api/resources.h"
 #include "api/storage.h"
+#include "base/copy_on_write.h"
 
 namespace berth::api {
 
@@ -106,21 +108,20 @@ struct Pod {
   };
 
   ObjectMeta meta;
-  Spec spec;
+  CopyOnWrite<Spec> spec;
+  std::string node_name;   // Never in its placement, so that replicas can share their spec.
   bool finished = false;   // Succeeded or Failed: it takes no room.
   bool preempted = false;  // It is terminating because a scheduler evicted it.
   bool lingers = false;    // It was deleted with a longer grace than its spec has.
   std::optional<Time> started;
   std::optional<Time> deadline;  // By activeDeadlineSeconds, once it has started.
   std::string nominated_node;
-  std::optional<Condition> not_scheduled;  // PodScheduled, unless that is True.
-
-  const std::string& node_name() const { return spec.placement.node_name; }
+  std::shared_ptr<const Condition> not_scheduled;  // PodScheduled, unless that is True.
 };
 
 // Whether it must be beside pods that are not its like, and so can't be the first to be placed.
 inline bool SeeksOtherPods(const Pod& pod) {
-  return std::ranges::any_of(pod.spec.affinity, [&](const AffinityTerm& it) {
+  return std::ranges::any_of(pod.spec->affinity, [&](const AffinityTerm& it) {
     return it.IsRequired() && !it.anti && !it.Seeks(pod.meta);
   });
 }

@@ -119,7 +119,7 @@ class SimulatedAdmission : public SchedulingTest {
   void ExpectSameSize(const std::string& manifest, const Json& stored, const std::string& rules) {
     codec::Document document;
     const int64_t millis =
-        codec::Decode<api::Pod>(document.Parse(stored.dump()).value()).spec.requests[api::kCpu];
+        codec::Decode<api::Pod>(document.Parse(stored.dump()).value()).spec->requests[api::kCpu];
     for (const int64_t room : {millis, std::max<int64_t>(millis - 1, 0)}) {
       Json node = Object("v1", "Node", "exact");
       node["status"]["capacity"]["cpu"] = fmt::format("{}m", room);

@@ -151,7 +151,7 @@ bool Binder::Withdraw(const std::string& uid) {
 void Binder::OnBound(const api::Pod& pod) {
   const Assumed* assumed = api::Find(pods_, pod.meta.uid);
   if (assumed == nullptr) return;
-  if (assumed->stage >= Stage::kSent && pod.node_name() == assumed->assignment.node) {
+  if (assumed->stage >= Stage::kSent && pod.node_name == assumed->assignment.node) {
     for (const Profile::Entry& plugin : assumed->profile->At(Point::kPostBind)) {
       plugin->PostBind(cluster_, assumed->assignment);
     }

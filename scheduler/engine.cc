@@ -56,7 +56,7 @@ void Engine::Remove(const api::Node& node) {
 
 void Engine::Apply(PodPtr pod, Time now) {
   const auto hides_it = [&](const auto& component) { return component->Hides(*pod); };
-  if (pod->finished || (pod->node_name().empty() && pod->meta.deleted) ||
+  if (pod->finished || (pod->node_name.empty() && pod->meta.deleted) ||
       std::ranges::any_of(components_, hides_it)) {
     Remove(*pod);
     return;
@@ -64,7 +64,7 @@ void Engine::Apply(PodPtr pod, Time now) {
   latest_ = now;
   for (const auto& component : components_) component->Amend(pod);
   cluster_.roster.Set(pod);
-  if (pod->node_name().empty()) {
+  if (pod->node_name.empty()) {
     ApplyPending(pod, now);
   } else {
     ApplyBound(pod, now);
@@ -81,7 +81,7 @@ void Engine::ApplyBound(const PodPtr& pod, Time now) {
   }
   const Resident* known = cluster_.ledger.FindPod(pod->meta.uid);
   const Resident before = known != nullptr ? *known : Resident();
-  const Resident& after = cluster_.ledger.SetPod(pod, pod->node_name(), slot);
+  const Resident& after = cluster_.ledger.SetPod(pod, pod->node_name, slot);
   const BoundPod bound{before, after, was_assumed, before.pod && CountsAlike(before, after)};
   for (const auto& component : components_) component->OnBound(bound, now);
   if (!bound.counts_alike) {
@@ -106,13 +106,13 @@ void Engine::ApplyPending(const PodPtr& pod, Time now) {
 
   if (queued != nullptr && SchedulesAlike(*before, *pod)) {
     queued->pod = pod;
-  } else if (const ProfilePtr* profile = api::Find(profiles_, pod->spec.scheduler_name)) {
-    queue_.Add(pod, *profile, cluster_.ledger.Measure(pod->spec), now);
+  } else if (const ProfilePtr* profile = api::Find(profiles_, pod->spec->scheduler_name)) {
+    queue_.Add(pod, *profile, cluster_.ledger.Measure(*pod->spec), now);
   }
 }
 
 void Engine::Remove(const api::Pod& pod) {
-  if (!pod.node_name().empty()) binder_.OnBound(pod);
+  if (!pod.node_name.empty()) binder_.OnBound(pod);
   binder_.OnGone(pod.meta.uid);
   const Resident* resident =
       binder_.IsAssumed(pod.meta.uid) ? nullptr : cluster_.ledger.FindPod(pod.meta.uid);
@@ -165,9 +165,9 @@ void Engine::Requeue(const std::string& scheduler_name, Time now) {
     component->OnProfile(scheduler_name, profile != nullptr ? *profile : nullptr);
   }
   for (const auto& [uid, pod] : pending_) {
-    if (pod->spec.scheduler_name != scheduler_name) continue;
+    if (pod->spec->scheduler_name != scheduler_name) continue;
     if (profile != nullptr) {
-      queue_.Add(pod, *profile, cluster_.ledger.Measure(pod->spec), now);
+      queue_.Add(pod, *profile, cluster_.ledger.Measure(*pod->spec), now);
     } else if (!binder_.IsAssumed(uid)) {
       queue_.Remove(uid);
     }

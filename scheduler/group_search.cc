@@ -52,7 +52,7 @@ class OutsideSites : public Plugin {
 std::vector<api::AffinityTerm> TermsWithin(const std::vector<QueuedPod*>& pods) {
   std::set<api::AffinityTerm> all;
   for (const QueuedPod* it : pods)
-    all.insert(it->pod->spec.affinity.begin(), it->pod->spec.affinity.end());
+    all.insert(it->pod->spec->affinity.begin(), it->pod->spec->affinity.end());
   std::vector<api::AffinityTerm> terms;
   for (const api::AffinityTerm& term : all) {
     if (!terms.empty() && term.topology_key != terms[0].topology_key) continue;
@@ -91,7 +91,7 @@ void GroupSearch::Sort(bool largest_first) {
       if (resource::IsSized(id))
         size += static_cast<double>(amount) / static_cast<double>(most[id]);
     }
-    keyed.emplace_back(api::SeeksOtherPods(*it->pod), -it->pod->spec.priority,
+    keyed.emplace_back(api::SeeksOtherPods(*it->pod), -it->pod->spec->priority,
                        largest_first ? -size : size, it->pod->meta.created, it->pod->meta.uid, it);
   }
   std::ranges::sort(keyed);
@@ -153,7 +153,7 @@ void GroupSearch::Narrow() {
 
 bool GroupSearch::MustShareTheDomain(const api::Pod& pod) const {
   return std::ranges::any_of(terms_, [&](const api::AffinityTerm& it) {
-    return it.Seeks(pod.meta) || std::ranges::count(pod.spec.affinity, it) != 0;
+    return it.Seeks(pod.meta) || std::ranges::count(pod.spec->affinity, it) != 0;
   });
 }
 

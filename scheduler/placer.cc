@@ -105,7 +105,7 @@ void Placer::Undo(std::span<const Trial> trials) {
 void Placer::Evict(Preempt preemption, Time now) {
   // Lower pods that were waiting for this node may no longer fit, so they start again.
   for (const Nomination* other : cluster_.nominations.On(preemption.node)) {
-    if (other->pod->spec.priority >= preemption.pod->spec.priority) continue;
+    if (other->pod->spec->priority >= preemption.pod->spec->priority) continue;
     const std::string uid = other->pod->meta.uid;
     if (queue_.Find(uid) == nullptr) continue;
     Denominate(uid);

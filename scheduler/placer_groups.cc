@@ -32,7 +32,7 @@ class GatheredRoomHint : public Plugin {
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     if (!change.MayMakeRoom() && change.kind != Change::Kind::kSlotOpened) return false;
     const auto is_lesser = [&](const SlotKey* it) {
-      return cycle.ledger().FindRoom(*it)->IsGatheringBelow(cycle.pod().spec.priority);
+      return cycle.ledger().FindRoom(*it)->IsGatheringBelow(cycle.pod().spec->priority);
     };
     return std::ranges::any_of(cycle.ledger().SlotsOn(change.node), is_lesser) &&
            cycle.ledger().IsVacant(change.node, cycle.amounts());
@@ -42,7 +42,7 @@ class GatheredRoomHint : public Plugin {
 // A single pod gets such room by a nomination, which a group's pods would each get at another time.
 std::vector<SlotKey> GatheringBelow(const Ledger& ledger, const std::vector<QueuedPod*>& pods) {
   const int64_t priority = std::ranges::min(
-      pods | std::views::transform([](const QueuedPod* it) { return it->pod->spec.priority; }));
+      pods | std::views::transform([](const QueuedPod* it) { return it->pod->spec->priority; }));
   std::vector<SlotKey> slots;
   for (NodeIndex node = 0; ledger.HasRooms() && node < ledger.nodes().rows(); ++node) {
     for (const SlotKey* it : ledger.SlotsOn(node)) {
@@ -222,10 +222,10 @@ void Placer::ParkGroup(const std::vector<QueuedPod*>& pods, const Refusal& why, 
     it->rejectors = why.rejectors;
     if (keeps_failing) it->pause = PauseAfter(cycles);
     const bool asked_extenders = !it->answer.nodes.empty() || !it->answer.victims.empty();
-    if (std::ranges::any_of(kinds, [&](const auto* kind) { return *kind == it->pod->spec; })) {
+    if (std::ranges::any_of(kinds, [&](const auto* kind) { return *kind == *it->pod->spec; })) {
       queue_.Follow(*it, now);
     } else {
-      if (kinds.size() < kMostKindsCompared) kinds.push_back(&it->pod->spec);
+      if (kinds.size() < kMostKindsCompared) kinds.push_back(&*it->pod->spec);
       queue_.Park(*it, now,
                   asked_extenders ? std::optional(queue_.longest_backoff()) : std::nullopt);
     }

@@ -62,11 +62,11 @@ NextMove BindingRules::AfterLookUp(PodState state, Time asked) {
 
 ReportFate FateOf(const ReportUnscheduled& report, const api::Pod* as_watched) {
   if (as_watched == nullptr || as_watched->meta.uid != report.pod->meta.uid ||
-      !as_watched->node_name().empty()) {
+      !as_watched->node_name.empty()) {
     return ReportFate::kForget;
   }
   // Not the generation: API servers before 1.34 drop it, and we would write for ever.
-  const std::optional<api::Condition>& shown = as_watched->not_scheduled;
+  const auto& shown = as_watched->not_scheduled;
   const bool is_shown = shown && shown->reason == report.condition.reason &&
                         shown->message == report.condition.message &&
                         as_watched->nominated_node == report.nominated_node;

@@ -71,17 +71,17 @@ TEST(WriteRules, ACreationIsNotGivenUpWhileATryThatTimedOutMayLand) {
 TEST(WriteRules, AReportIsKeptWhileItsPodIsPendingToUndoAnEarlierWrite) {
   api::Pod pod = MakePod("web", "cpu: 1");
   const ReportUnscheduled report{.pod = std::make_shared<const api::Pod>(pod)};
-  pod.not_scheduled = report.condition;
+  pod.not_scheduled = std::make_shared<api::Condition>(report.condition);
   EXPECT_EQ(FateOf(report, &pod), ReportFate::kKeep);
   pod.nominated_node = "a";
   EXPECT_EQ(FateOf(report, &pod), ReportFate::kWrite);
-  pod.spec.placement.node_name = "a";
+  pod.node_name = "a";
   EXPECT_EQ(FateOf(report, &pod), ReportFate::kForget);
 }
 
 TEST(WriteRules, AFollowerGetsAnEventOnlyForNews) {
   api::Pod pod = MakePod("web", "cpu: 1");
-  pod.not_scheduled = {.message = "no room"};
+  pod.not_scheduled = std::make_shared<api::Condition>(api::Condition{.message = "no room"});
   ReportUnscheduled report{std::make_shared<const api::Pod>(pod), *pod.not_scheduled};
   EXPECT_TRUE(DeservesAnEvent(report));
   report.follows = true;

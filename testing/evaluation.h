@@ -17,9 +17,9 @@ struct Evaluation {
 // Decides nothing. Fails if the pod as a whole is refused.
 inline Result<Evaluation> Evaluate(Engine& engine, const api::Pod& pod) {
   Cluster& cluster = engine.cluster();
-  const ProfilePtr* profile = api::Find(engine.profiles(), pod.spec.scheduler_name);
-  if (profile == nullptr) return Fail("no profile is named {}", pod.spec.scheduler_name);
-  const Amounts amounts = cluster.ledger.Measure(pod.spec);
+  const ProfilePtr* profile = api::Find(engine.profiles(), pod.spec->scheduler_name);
+  if (profile == nullptr) return Fail("no profile is named {}", pod.spec->scheduler_name);
+  const Amounts amounts = cluster.ledger.Measure(*pod.spec);
   Cycle cycle(cluster, **profile, pod, amounts);
   if (const std::optional<Refusal> refusal = cycle.PreFilter())
     return Fail("{}", refusal->rejections);

@@ -37,9 +37,9 @@ std::optional<std::string> UnsupportedPartOf(const api::ResourceClaimTemplate& c
 
 std::optional<std::string> WhatBerthCannotFollow(const api::Pod& pod,
                                                  const DeviceLookups& devices) {
-  if (auto what = api::WhatOnlyTheStockSchedulerFollows(pod.spec, devices.classes)) return what;
-  if (pod.spec.resource_claims.empty()) return std::nullopt;
-  for (const api::PodClaim& it : pod.spec.resource_claims) {
+  if (auto what = api::WhatOnlyTheStockSchedulerFollows(*pod.spec, devices.classes)) return what;
+  if (pod.spec->resource_claims.empty()) return std::nullopt;
+  for (const api::PodClaim& it : pod.spec->resource_claims) {
     const DeviceLookups::Template made_from =
         devices.find_template(pod.meta.ns + "/" + it.from_template);
     if (auto what = made_from ? UnsupportedPartOf(*made_from, devices.classes) : std::nullopt)

@@ -115,7 +115,7 @@ api::Resources DecodeLimits(Value spec) {
 
 api::QuotaTraits DecodeQuotaTraits(Value spec, const api::Pod& pod) {
   const auto is_unstated = [&](std::string_view name) {
-    return pod.spec.requests[name] == 0 && pod.spec.limits[name] == 0;
+    return pod.spec->requests[name] == 0 && pod.spec->limits[name] == 0;
   };
   const auto crosses_namespaces = [&](const api::AffinityTerm& term) {
     return term.namespace_selector || term.namespaces != std::vector{pod.meta.ns};
@@ -124,7 +124,7 @@ api::QuotaTraits DecodeQuotaTraits(Value spec, const api::Pod& pod) {
       .priority_class = spec["priorityClassName"].String(),
       .has_deadline = static_cast<bool>(spec["activeDeadlineSeconds"]),
       .is_best_effort = is_unstated(api::kCpu) && is_unstated(api::kMemory),
-      .has_cross_namespace_affinity = std::ranges::any_of(pod.spec.affinity, crosses_namespaces)};
+      .has_cross_namespace_affinity = std::ranges::any_of(pod.spec->affinity, crosses_namespaces)};
 }
 
 std::vector<api::HostPort> DecodeHostPorts(Value spec) {
@@ -160,11 +160,12 @@ void DecodePodStatus(Value status, api::Pod& pod) {
   const std::string_view phase = status["phase"].View();
   pod.finished = phase == "Succeeded" || phase == "Failed";
   pod.started = status["startTime"].Time();
-  if (pod.node_name().empty()) {
+  if (pod.node_name.empty()) {
     pod.nominated_node = status["nominatedNodeName"].String();
     const api::Conditions conditions = DecodeConditions(status["conditions"]);
     const api::Condition* scheduled = api::FindCondition(conditions, "PodScheduled");
-    if (scheduled != nullptr && !scheduled->IsTrue()) pod.not_scheduled = *scheduled;
+    if (scheduled != nullptr && !scheduled->IsTrue())
+      pod.not_scheduled = std::make_shared<api::Condition>(*scheduled);
   } else if (pod.meta.deleted) {
     const api::Conditions conditions = DecodeConditions(status["conditions"]);
     const api::Condition* disruption = api::FindCondition(conditions, "DisruptionTarget");
@@ -195,8 +196,8 @@ template <>
 api::Pod Decode(Value object) {
   const Value spec = object["spec"];
   const Value status = object["status"];
-  api::Pod pod{.meta = DecodeMeta(object["metadata"])};
-  pod.spec = {
+  api::Pod pod{.meta = DecodeMeta(object["metadata"]), .node_name = spec["nodeName"].String()};
+  pod.spec = api::Pod::Spec{
       .scheduler_name = spec["schedulerName"].String(api::kStockScheduler),
       .priority = spec["priority"].Integer(),
       .may_preempt = spec["preemptionPolicy"].View() != "Never",
@@ -204,8 +205,7 @@ api::Pod Decode(Value object) {
           std::clamp<int64_t>(spec["terminationGracePeriodSeconds"].Integer(30), 0, INT32_MAX)),
       .time_limit = DecodeActiveDeadline(spec),
       .gates = spec["schedulingGates"].Map([](Value gate) { return gate["name"].String(); }),
-      .placement = {.node_name = spec["nodeName"].String(),
-                    .node_selector = spec["nodeSelector"].StringMap(),
+      .placement = {.node_selector = spec["nodeSelector"].StringMap(),
                     .node_affinity = DecodeNodeAffinity(spec["affinity"]["nodeAffinity"]),
                     .tolerations = DecodeTolerations(spec["tolerations"])},
       .bandwidth = api::PodBandwidth(pod.meta.annotations),
@@ -219,17 +219,17 @@ api::Pod Decode(Value object) {
       .home_tie = DecodeHomeTie(spec),
       .security = DecodePodSecurity(spec),
   };
-  if (api::ToleratesVirtualNodes(pod.spec.placement)) pod.spec.shape = DecodeShape(spec);
-  DecodeRequests(spec, status, pod.spec);
-  pod.spec.limits = DecodeLimits(spec);
-  pod.spec.quota_traits = DecodeQuotaTraits(spec, pod);
+  if (api::ToleratesVirtualNodes(pod.spec->placement)) pod.spec.Edit().shape = DecodeShape(spec);
+  DecodeRequests(spec, status, pod.spec.Edit());
+  pod.spec.Edit().limits = DecodeLimits(spec);
+  pod.spec.Edit().quota_traits = DecodeQuotaTraits(spec, pod);
   ForEachContainer(spec, [&](Value container, Role /*role*/) {
-    pod.spec.images.push_back(api::PodImageId(container["image"].View()));
+    pod.spec.Edit().images.push_back(api::PodImageId(container["image"].View()));
   });
   DecodePodStatus(status, pod);
   pod.lingers = pod.meta.deleted && object["metadata"]["deletionGracePeriodSeconds"].Integer() >
-                                        pod.spec.grace / std::chrono::seconds(1);
-  if (pod.started && pod.spec.time_limit) pod.deadline = *pod.started + *pod.spec.time_limit;
+                                        pod.spec->grace / std::chrono::seconds(1);
+  if (pod.started && pod.spec->time_limit) pod.deadline = *pod.started + *pod.spec->time_limit;
   return pod;
 }
 

@@ -40,7 +40,7 @@ Result<TemplatedPod> PodFromTemplate(std::string_view json, const PodContext& co
 
   const Value object = document.Parse(*admitted).value();
   TemplatedPod made{Decode<api::Pod>(object)};
-  std::erase_if(made.pod.spec.volumes.claims, [](const auto& it) { return it.ephemeral; });
+  std::erase_if(made.pod.spec.Edit().volumes.claims, [](const auto& it) { return it.ephemeral; });
   for (const Value volume : object["spec"]["volumes"].Items()) {
     if (!volume["ephemeral"]) continue;
     api::ClaimTemplate& it =

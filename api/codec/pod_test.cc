@@ -7,7 +7,7 @@
 namespace berth::codec {
 namespace {
 
-int64_t CpuOf(std::string_view yaml) { return DecodeYaml<api::Pod>(yaml).spec.requests["cpu"]; }
+int64_t CpuOf(std::string_view yaml) { return DecodeYaml<api::Pod>(yaml).spec->requests["cpu"]; }
 
 TEST(PodRequests, AnInitContainerRunsBesideTheSidecarsBeforeIt) {
   EXPECT_EQ(CpuOf(R"(
@@ -26,7 +26,7 @@ TEST(PodRequests, PodLevelOnesReplaceOnlyWhatTheyName) {
 spec:
   resources: {requests: {cpu: 3}}
   containers: [{resources: {requests: {cpu: 1}, limits: {memory: 1Ki}}}])");
-  EXPECT_EQ(pod.spec.requests, (api::Resources{{"cpu", 3000}, {"memory", 1024}}));
+  EXPECT_EQ(pod.spec->requests, (api::Resources{{"cpu", 3000}, {"memory", 1024}}));
 }
 
 TEST(PodRequests, AResizeCountsTheLargerSizeUnlessItIsInfeasible) {
@@ -83,9 +83,9 @@ status:
 TEST(PodRequests, OnlyUnstatedOnesArePaddedForScoring) {
   const api::Pod pod =
       DecodeYaml<api::Pod>("spec: {containers: [{}, {resources: {requests: {cpu: 0}}}]}");
-  EXPECT_EQ(pod.spec.padded_cpu, 100);
-  EXPECT_EQ(pod.spec.padded_memory, 400 << 20);
-  EXPECT_TRUE(pod.spec.requests.empty());
+  EXPECT_EQ(pod.spec->padded_cpu, 100);
+  EXPECT_EQ(pod.spec->padded_memory, 400 << 20);
+  EXPECT_TRUE(pod.spec->requests.empty());
 }
 
 TEST(Bindings, CarryAnyTextUnchanged) {

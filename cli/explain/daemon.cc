@@ -23,7 +23,7 @@ std::vector<std::string> HoldsInTheWay(const scheduler::Obstacles& node) {
 }  // namespace
 
 std::string HomeOfDaemon(const api::Pod& pod) {
-  const auto& terms = pod.spec.placement.node_affinity.required;
+  const auto& terms = pod.spec->placement.node_affinity.required;
   if (!pod.meta.controller || pod.meta.controller->kind != "DaemonSet" || !terms) return "";
   for (const api::NodeSelectorTerm& term : *terms) {
     for (const api::Requirement& it : term.fields) {

@@ -30,7 +30,7 @@ bool GathersForAGroup(const api::Reservation& it) {
 std::vector<scheduler::PodPtr> WaitingMatesOf(const api::Pod& pod, const Snapshot& snapshot) {
   std::vector<scheduler::PodPtr> mates;
   for (const scheduler::PodPtr& other : snapshot.In<api::Pod>(pod.meta.ns)) {
-    if (other->node_name().empty() && !other->meta.deleted && !other->finished &&
+    if (other->node_name.empty() && !other->meta.deleted && !other->finished &&
         api::AreInOneGang(other->meta, pod.meta))
       mates.push_back(other);
   }
@@ -95,10 +95,10 @@ std::string WhyNothingGathers(const scheduler::Hold::Problem& problem,
 std::string OutlookOfGang(const api::Pod& pod, std::vector<scheduler::PodPtr> waiting,
                           Simulation& simulation, const SimulationInput& input) {
   scheduler::Cluster& cluster = simulation.engine().cluster();
-  const auto* args = CoschedulingArgsOf(simulation.RulesOf(pod.spec.scheduler_name));
+  const auto* args = CoschedulingArgsOf(simulation.RulesOf(pod.spec->scheduler_name));
   const Result<scheduler::Gang> gang = scheduler::Gang::Of(pod.meta, cluster);
   if (args == nullptr || !gang || gang->HasStarted()) return "";
-  std::erase_if(waiting, [](const scheduler::PodPtr& it) { return !it->spec.gates.empty(); });
+  std::erase_if(waiting, [](const scheduler::PodPtr& it) { return !it->spec->gates.empty(); });
   const std::vector<scheduler::PodPtr> needed =
       WithoutThoseHeldFor(PodsNeeded(*gang, std::move(waiting)), cluster);
   if (needed.empty()) return "";

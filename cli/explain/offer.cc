@@ -24,9 +24,9 @@ std::string DescribeUse(const Snapshot& snapshot, const std::string& node) {
   int64_t pods = 0;
   api::Resources used;
   for (const scheduler::PodPtr& pod : snapshot.Of<api::Pod>() | std::views::values) {
-    if (pod->node_name() != node || pod->finished) continue;
+    if (pod->node_name != node || pod->finished) continue;
     ++pods;
-    used += pod->spec.requests;
+    used += pod->spec->requests;
   }
   if (pods == 0)
     return "No pod is on it. Only those of namespaces labelled berth.dev/offload=true may go.";

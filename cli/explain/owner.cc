@@ -35,7 +35,7 @@ const scheduler::Obstacles* ObstaclesAt(const Claimant& claimant, const std::str
 // The one that the pod is closest to fitting.
 std::optional<FreeSlot> BestFreeSlot(const std::vector<const api::Reservation*>& owned,
                                      const Claimant& claimant) {
-  const api::Resources wanted = scheduler::SizeOf(claimant.pod.spec);
+  const api::Resources wanted = scheduler::SizeOf(*claimant.pod.spec);
   std::vector<FreeSlot> slots;
   for (const api::Reservation* reservation : owned) {
     const api::Reservation::Status& status = reservation->status;
@@ -70,7 +70,7 @@ std::optional<std::string> HowToEnlarge(const FreeSlot& slot, const Claimant& cl
   const api::Reservation& it = *slot.reservation;
   if (slot.excess.empty() || it.spec.replaces || OutgrowsEveryNode(claimant)) return std::nullopt;
   const api::Resources size = SlotSizeOf(it);
-  const api::Resources wanted = scheduler::SizeOf(claimant.pod.spec);
+  const api::Resources wanted = scheduler::SizeOf(*claimant.pod.spec);
   if (size.Contains(wanted) && slot.is_undersized) {
     return fmt::format("End a pod on {}, or add a node: the slot lacks part of its room.",
                        slot.node);
@@ -148,7 +148,7 @@ Hindrance Ineligibility(const Claimant& claimant, const Snapshot& visible) {
                         workload.kind == "Job" ? ", and create that again" : "");
   if (!claimant.is_berths) {
     return {fmt::format("can't claim a slot: its scheduler is {}, and only Berth's pods can",
-                        pod.spec.scheduler_name),
+                        pod.spec->scheduler_name),
             {fmt::format("Set schedulerName: berth {}.", where)}};
   }
   if (api::ClaimPolicyOf(pod.meta.annotations) == api::ClaimPolicy::kNever) {

@@ -32,13 +32,13 @@ void DescribeBound(Explanation& it, const api::Pod& pod, codec::Value status) {
   const std::string_view phase = status["phase"].View();
   if (phase == "Pending") {
     Conclude(it, "Scheduled", Style::kCaution,
-             fmt::format("is scheduled on {}, and has yet to start there", pod.node_name()));
+             fmt::format("is scheduled on {}, and has yet to start there", pod.node_name));
   } else {
     Conclude(it, "Scheduled", phase == "Failed" ? Style::kBad : Style::kGood,
-             fmt::format("is scheduled on {}, and is {}", pod.node_name(),
+             fmt::format("is scheduled on {}, and is {}", pod.node_name,
                          pod.meta.deleted ? "terminating" : phase));
   }
-  it.is_offloaded = pod.node_name().starts_with(api::kVirtualNodePrefix);
+  it.is_offloaded = pod.node_name.starts_with(api::kVirtualNodePrefix);
   if (const auto claim = api::Claim::Of(pod.meta.annotations)) {
     it.notes.push_back(
         fmt::format("It took slot {} of Reservation {}.", claim->slot, claim->reservation_name));
@@ -56,7 +56,7 @@ void DescribeBound(Explanation& it, const api::Pod& pod, codec::Value status) {
 
 // Without the right to list profiles, only a Reservation can tell of a name that isn't well known.
 bool SeemsToBeBerths(const api::Pod& pod, const Snapshot& visible) {
-  const std::string& name = pod.spec.scheduler_name;
+  const std::string& name = pod.spec->scheduler_name;
   if (name == scheduler::kBuiltInProfile) return true;
   if (api::IsStockScheduler(name)) return false;
   return std::ranges::none_of(ReservationsOwnedBy({pod.meta}, visible), [&](const auto* it) {
@@ -99,7 +99,7 @@ void DescribeByStatus(Explanation& it, const api::Pod& pod, const Snapshot& visi
         it, "Unseen", Style::kCaution,
         fmt::format(
             "is pending, and no scheduler has looked at it. Check that one named {} is running",
-            Quote(pod.spec.scheduler_name)));
+            Quote(pod.spec->scheduler_name)));
   } else if (!pod.nominated_node.empty()) {
     Conclude(it, "Preempting", Style::kCaution,
              fmt::format("waits for the pods that it has evicted to leave {}", pod.nominated_node));
@@ -152,13 +152,13 @@ void DescribeByDiagnosis(Explanation& it, const api::Pod& pod, Time now) {
 // Another scheduler's pod is judged as well by what would happen if it were Berth's.
 void DescribeOwnership(Explanation& it, Simulation& simulation, const api::Pod& pod,
                        const SimulationInput& input) {
-  Claimant claimant{pod, simulation.Serves(pod.spec.scheduler_name)};
+  Claimant claimant{pod, simulation.Serves(pod.spec->scheduler_name)};
   scheduler::Diagnosis supposed;
   if (!claimant.is_berths && !ReservationsOwnedBy({pod.meta}, input.snapshot).empty()) {
     api::Pod converted = pod;
-    converted.spec.scheduler_name = scheduler::kBuiltInProfile;
+    converted.spec.Edit().scheduler_name = scheduler::kBuiltInProfile;
     supposed = Diagnose(simulation.engine().cluster(),
-                        simulation.RulesOf(converted.spec.scheduler_name), converted, input.now);
+                        simulation.RulesOf(converted.spec->scheduler_name), converted, input.now);
   }
   claimant.under_berth = claimant.is_berths ? &*it.diagnosis : &supposed;
   ExplainAsOwner(it, claimant, input.snapshot, input.now);
@@ -170,7 +170,7 @@ void DescribeUnserved(Explanation& it, const Simulation& simulation, const api::
   std::erase(known, api::kGkePackingScheduler);  // Few clusters have it.
   Conclude(it, "NoScheduler", Style::kBad,
            fmt::format("asks for the scheduler {}, which nobody serves: {}",
-                       Quote(pod.spec.scheduler_name), Suggest(pod.spec.scheduler_name, known)));
+                       Quote(pod.spec->scheduler_name), Suggest(pod.spec->scheduler_name, known)));
   it.notes.emplace_back(
       "No scheduler has looked at it, and no SchedulerProfile has that name. Make one, or create "
       "the pod again with another schedulerName. If Berth gets the profile from --config, give "
@@ -196,7 +196,7 @@ scheduler::Diagnosis DiagnoseWithinAdmission(Simulation& simulation, const api::
     if (edit.kind == Kind::kSetDeadline) return may_have_a_deadline;
     if (edit.kind == Kind::kEndReservation) {
       const auto hold = input.snapshot.Find<api::Reservation>(edit.subject);
-      return !hold || !simulation.Serves(pod.spec.scheduler_name) ||
+      return !hold || !simulation.Serves(pod.spec->scheduler_name) ||
              !IsOwnerOf(*hold, pod.meta, input.snapshot);
     }
     if (edit.kind == Kind::kDropSelector)
@@ -211,7 +211,7 @@ scheduler::Diagnosis DiagnoseWithinAdmission(Simulation& simulation, const api::
     return edit.amount - overhead[edit.subject] >= least;
   };
   scheduler::Diagnosis found =
-      Diagnose(simulation.engine().cluster(), simulation.RulesOf(pod.spec.scheduler_name),
+      Diagnose(simulation.engine().cluster(), simulation.RulesOf(pod.spec->scheduler_name),
                simulation.WithItsDevices(pod), input.now, is_possible);
   for (scheduler::Remedy& remedy : found.remedies) {
     for (scheduler::Edit& edit : remedy.edits) {
@@ -224,7 +224,7 @@ scheduler::Diagnosis DiagnoseWithinAdmission(Simulation& simulation, const api::
 void DescribePending(Explanation& it, const api::Pod& pod, codec::Value spec,
                      const SimulationInput& input) {
   Simulation simulation(input, Simulation::Evictions::kIgnore);
-  const std::string& scheduler = pod.spec.scheduler_name;
+  const std::string& scheduler = pod.spec->scheduler_name;
   const bool is_ours = simulation.Serves(scheduler);
   const bool is_stock = !is_ours && api::IsStockScheduler(scheduler);
   if (!is_ours && !is_stock && !pod.not_scheduled) {
@@ -270,9 +270,9 @@ void DescribePending(Explanation& it, const api::Pod& pod, codec::Value spec,
 void ScoreAfresh(Explanation& it, api::Pod pod, const SimulationInput& input) {
   Simulation simulation(input, Simulation::Evictions::kIgnore);
   simulation.engine().Remove(pod);
-  pod.spec.placement.node_name.clear();
+  pod.node_name.clear();
   scheduler::Diagnosis found = Diagnose(
-      simulation.engine().cluster(), simulation.RulesOf(pod.spec.scheduler_name), pod, input.now);
+      simulation.engine().cluster(), simulation.RulesOf(pod.spec->scheduler_name), pod, input.now);
   if (found.candidates.empty()) return;
   it.notes.emplace_back("The nodes below are as they would be if it were placed again now.");
   it.diagnosis = std::move(found);
@@ -299,19 +299,19 @@ Explanation ExplainPod(codec::Value object, const Snapshot& visible, const Simul
     Conclude(it, "Shield", Style::kPlain,
              fmt::format("only asks autoscalers for a node for pod {}. Explain that pod instead",
                          *asks_for));
-  } else if (!pod.node_name().empty()) {
+  } else if (!pod.node_name.empty()) {
     DescribeBound(it, pod, object["status"]);
     NoteStay(it, pod, visible, input != nullptr ? input->now : Now());
-    if (input != nullptr && !input->snapshot.Find<api::Node>(pod.node_name())) {
-      it.notes.push_back(fmt::format("There is no node {}.", pod.node_name()));
+    if (input != nullptr && !input->snapshot.Find<api::Node>(pod.node_name)) {
+      it.notes.push_back(fmt::format("There is no node {}.", pod.node_name));
     }
     if (input != nullptr && !pod.finished) ScoreAfresh(it, pod, *input);
   } else if (pod.meta.deleted || pod.finished) {
     Conclude(it, "Ended", Style::kCaution, "has ended or is being deleted, and will get no node");
-  } else if (!pod.spec.gates.empty()) {
+  } else if (!pod.spec->gates.empty()) {
     Conclude(it, "Gated", Style::kCaution,
              fmt::format("waits for whoever set {} in its spec.schedulingGates to remove that",
-                         ShowList(pod.spec.gates)));
+                         ShowList(pod.spec->gates)));
   } else if (const api::Reservation* lender = LenderThatRecallsFor(pod, visible, input)) {
     Conclude(it, "WaitingForBorrower", Style::kCaution,
              fmt::format("has a slot of Reservation {}, and waits for a pod that borrowed that "

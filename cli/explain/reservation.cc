@@ -92,7 +92,7 @@ void NoteWaitingOwners(Explanation& it, const api::Reservation& reservation,
                        const Snapshot& visible) {
   std::vector<std::string> names;
   for (const auto& pod : visible.In<api::Pod>(reservation.meta.ns)) {
-    if (!pod->node_name().empty() || pod->finished || pod->meta.deleted) continue;
+    if (!pod->node_name.empty() || pod->finished || pod->meta.deleted) continue;
     if (IsOwnerOf(reservation, pod->meta, visible)) names.push_back(pod->meta.name);
   }
   if (names.empty()) return;
@@ -115,9 +115,9 @@ std::optional<scheduler::Diagnosis> DiagnoseSlot(const api::ObjectMeta& meta,
   std::optional<scheduler::Rehearsal> rehearsal;
   if (hold->spec().like) slot = rehearsal.emplace(cluster, profile, *hold).FirstWithoutASlot();
   slot.meta.annotations[std::string(api::kClaimPolicyKey)] = "Never";
-  slot.spec = scheduler::PodOfSize(hold->spec().size, std::move(slot.spec));
-  slot.spec.placement = scheduler::PlacementOf(*hold);
-  slot.spec.may_preempt = false;
+  slot.spec = scheduler::PodOfSize(hold->spec().size, *slot.spec);
+  slot.spec.Edit().placement = scheduler::PlacementOf(*hold);
+  slot.spec.Edit().may_preempt = false;
   const auto spares_it = [&](const scheduler::Edit& edit) {
     return edit.kind != scheduler::Edit::Kind::kEndReservation || edit.subject != meta.Key();
   };

@@ -27,7 +27,7 @@ bool IsKeptOutByABooking(const scheduler::Diagnosis& diagnosis) {
 }  // namespace
 
 void NoteStay(Explanation& it, const api::Pod& pod, const Snapshot& visible, Time now) {
-  if (pod.finished || pod.meta.deleted || api::IsStockScheduler(pod.spec.scheduler_name)) return;
+  if (pod.finished || pod.meta.deleted || api::IsStockScheduler(pod.spec->scheduler_name)) return;
   const scheduler::Stay stay = scheduler::Stay::Of(pod.meta.annotations);
   if (stay.IsBorrowed()) {
     it.notes.push_back(
@@ -51,8 +51,7 @@ std::string DescribeGuest(const scheduler::Guest& guest, Time now) {
 
 void NoteReservedRoom(Explanation& it, const api::Pod& pod, bool is_berths) {
   if (it.verdict != "Unschedulable") return;
-  const std::string& message =
-      it.diagnosis ? it.diagnosis->message : pod.not_scheduled.value().message;
+  const std::string& message = it.diagnosis ? it.diagnosis->message : pod.not_scheduled->message;
   for (const std::string_view sentence : Split(message, '.')) {
     if (sentence.ends_with(" borrow")) it.notes.push_back(AsSentence(std::string(Trim(sentence))));
   }

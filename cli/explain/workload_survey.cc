@@ -59,7 +59,7 @@ Result<> SortPods(Cluster& cluster, const std::vector<api::ObjectMeta>& controll
     if (object["status"]["phase"].View() == "Running") {
       survey.running.push_back(std::move(pod.meta));
     } else {
-      auto& list = pod.node_name().empty() ? survey.waiting : survey.starting;
+      auto& list = pod.node_name.empty() ? survey.waiting : survey.starting;
       list.push_back({std::move(pod), object.Json()});
     }
   };

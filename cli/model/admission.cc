@@ -85,7 +85,7 @@ class PodAdmitter {
     const auto record =
         snapshot_.Find<api::PriorityClass>(std::string(api::ShieldPod::kPriorityClass));
     if (!scheduler::DoPodsTolerateTheirResources(record.get())) return;
-    const api::Resources requests = codec::Decode<api::Pod>(Read()).spec.requests;
+    const api::Resources requests = codec::Decode<api::Pod>(Read()).spec->requests;
     for (const nlohmann::json& it : codec::Encode(api::TolerationsForResources(requests)))
       spec_["tolerations"].push_back(it);
   }

@@ -257,7 +257,7 @@ std::string Applier::Admit(Json& pod, const Json& subject) {
     unjudged.insert(fmt::format("the size of {} depends on {}; add that to the files", name,
                                 admission.unknown));
   }
-  if (codec::Decode<api::Pod>(document_.Parse(codec::Dump(pod)).value()).spec.requests.empty()) {
+  if (codec::Decode<api::Pod>(document_.Parse(codec::Dump(pod)).value()).spec->requests.empty()) {
     warnings.insert(name + " requests no resources");
   }
   return admission.refusal;
@@ -267,7 +267,7 @@ std::string Applier::Admit(Json& pod, const Json& subject) {
 void Applier::MakeResourceClaims(Json& pod) {
   if (!pod["spec"].contains("resourceClaims")) return;
   const auto its = codec::Decode<api::Pod>(document_.Parse(codec::Dump(pod)).value());
-  for (const api::PodClaim& it : its.spec.resource_claims) {
+  for (const api::PodClaim& it : its.spec->resource_claims) {
     const auto made_from =
         snapshot_.Find<api::ResourceClaimTemplate>(its.meta.ns + "/" + it.from_template);
     if (!made_from) continue;

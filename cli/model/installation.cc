@@ -34,7 +34,7 @@ TracesByNamespace FindShields(const Snapshot& snapshot) {
   TracesByNamespace all = {{kUsualNamespace, {}}};
   for (const scheduler::PodPtr& pod : snapshot.Of<api::Pod>() | std::views::values) {
     if (pod->meta.labels.contains(api::ShieldPod::kShieldLabel) &&
-        pod->spec.priority >= api::ShieldPod::kPriority) {
+        pod->spec->priority >= api::ShieldPod::kPriority) {
       all[pod->meta.ns].has_shields = true;
     }
   }

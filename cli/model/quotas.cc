@@ -8,7 +8,7 @@ namespace {
 // Calls `visit` with each quota that counts the pod, and each of its entries, until that fails.
 Result<> ForEachEntryOver(const api::Pod& pod, const Snapshot& snapshot, const auto& visit) {
   for (const auto& quota : snapshot.In<api::ResourceQuota>(pod.meta.ns)) {
-    if (!quota->Counts(pod.spec.quota_traits)) continue;
+    if (!quota->Counts(pod.spec->quota_traits)) continue;
     for (const api::ResourceQuota::Entry& entry : quota->entries) {
       if (Result<> passed = visit(*quota, entry); !passed) return passed;
     }
@@ -21,14 +21,14 @@ Result<> ForEachEntryOver(const api::Pod& pod, const Snapshot& snapshot, const a
 void QuotaTally::Count(const api::Pod& pod) {
   (void)ForEachEntryOver(pod, snapshot_, [&](const auto& /*quota*/, const auto& entry) {
     if (pod.finished && entry.name != kPodObjectsEntry) return Result<>();
-    used_[&entry] = std::min(used_[&entry] + entry.UseBy(pod.spec), api::Resources::kMaxAmount);
+    used_[&entry] = std::min(used_[&entry] + entry.UseBy(*pod.spec), api::Resources::kMaxAmount);
     return Result<>();
   });
 }
 
 Result<> QuotaTally::Admit(const api::Pod& pod) {
   const auto has_room = [&](const api::ResourceQuota& quota, const auto& entry) -> Result<> {
-    const int64_t wanted = entry.UseBy(pod.spec);
+    const int64_t wanted = entry.UseBy(*pod.spec);
     if (wanted == 0 || used_[&entry] + wanted <= entry.hard) return {};
     return Fail("ResourceQuota {} allows {}; {} is used, and the pod needs {}", quota.meta.name,
                 entry.ToString(entry.hard), entry.ToString(used_[&entry]), entry.ToString(wanted));

@@ -18,7 +18,6 @@ bool IsFromTemplate(const api::Pod& pod, const api::Pod& model) {
   const auto essence = [](api::Pod::Spec spec) {
     std::erase_if(spec.placement.tolerations,
                   [](const auto& it) { return it.key.starts_with("node.kubernetes.io/"); });
-    spec.placement.node_name.clear();
     spec.volumes.claims.clear();
     // The account itself may have declined its token.
     if (spec.home_tie == api::HomeTie::kNamedAccount) spec.home_tie = api::HomeTie::kNone;
@@ -29,11 +28,11 @@ bool IsFromTemplate(const api::Pod& pod, const api::Pod& model) {
            api::Get(pod.meta.labels, label.first) == label.second;
   };
   const auto has_claim = [&](const auto& claim) {
-    return std::ranges::count(pod.spec.volumes.claims, claim) != 0;
+    return std::ranges::count(pod.spec->volumes.claims, claim) != 0;
   };
-  return essence(pod.spec) == essence(model.spec) &&
+  return essence(*pod.spec) == essence(*model.spec) &&
          std::ranges::all_of(model.meta.labels, has_label) &&
-         std::ranges::all_of(model.spec.volumes.claims, has_claim);
+         std::ranges::all_of(model.spec->volumes.claims, has_claim);
 }
 
 nlohmann::json ReferenceTo(const nlohmann::json& owner) {
@@ -70,7 +69,6 @@ void ScaleTo(int64_t count, std::vector<scheduler::PodPtr>& pods) {
     api::Pod added = {.meta = pods.front()->meta, .spec = pods.front()->spec};
     added.meta.name += fmt::format("-{}", pods.size());
     added.meta.uid = added.meta.Key();
-    added.spec.placement.node_name.clear();
     pods.push_back(std::make_shared<const api::Pod>(std::move(added)));
   }
   pods.resize(count);
@@ -167,7 +165,7 @@ int64_t Applier::KeepUpToDate(const Json& workload, const Json& pod, int64_t mos
       made.insert(it->meta.uid);
     } else {
       pods.erase(it->meta.Key());
-      if (!it->meta.deleted && !it->finished && !it->node_name().empty()) replaced.push_back(it);
+      if (!it->meta.deleted && !it->finished && !it->node_name.empty()) replaced.push_back(it);
     }
   }
   return kept;
@@ -204,7 +202,7 @@ void Applier::AddDaemons(const Json& workload, const Json& pod, const std::strin
   Json daemon = pod;
   AddDaemonTolerations(daemon["spec"]);
   const api::Placement placement =
-      codec::Decode<api::Pod>(document_.Parse(codec::Dump(daemon)).value()).spec.placement;
+      codec::Decode<api::Pod>(document_.Parse(codec::Dump(daemon)).value()).spec->placement;
   for (const auto& [name, node] : snapshot_.Of<api::Node>()) {
     if (!placement.Selects(node->meta) || placement.IsRepelledBy(node->taints)) continue;
     const Json only_here = {{"key", "metadata.name"}, {"operator", "In"}, {"values", {name}}};

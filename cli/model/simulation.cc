@@ -34,8 +34,8 @@ scheduler::PodPtr InPlaceOfShieldPod(api::Pod pod, const SimulationInput& input,
   if (pod.meta.ns != input.berth.ns) {
     pod.meta.labels.erase(std::string(api::ShieldPod::kShieldLabel));  // Anybody can copy a label.
   } else {
-    if (pod.node_name().empty()) pod.spec.placement.node_name = pod.nominated_node;  // A marker.
-    if (holds != Simulation::Holds::kAsShieldsStand || pod.node_name().empty()) return nullptr;
+    if (pod.node_name.empty()) pod.node_name = pod.nominated_node;  // A marker.
+    if (holds != Simulation::Holds::kAsShieldsStand || pod.node_name.empty()) return nullptr;
   }
   return std::make_shared<const api::Pod>(std::move(pod));
 }
@@ -87,10 +87,10 @@ void Simulation::LoadPods(const SimulationInput& input, Holds holds) {
     if (pod->meta.labels.contains(api::ShieldPod::kShieldLabel))
       pod = InPlaceOfShieldPod(*pod, input, holds);
     if (!pod || (pod->meta.deleted && evictions_ == Evictions::kFinish)) continue;
-    if (pod->node_name().empty()) {
+    if (pod->node_name.empty()) {
       const auto bystander = std::make_shared<api::Pod>(*pod);
-      bystander->spec.scheduler_name =
-          Serves(pod->spec.scheduler_name) ? kBystanderOfBerth : kOtherBystander;
+      bystander->spec.Edit().scheduler_name =
+          Serves(pod->spec->scheduler_name) ? kBystanderOfBerth : kOtherBystander;
       engine_.Apply(bystander, now_);
     } else if (input.applied.contains(pod->meta.uid)) {
       pinned.push_back(pod);
@@ -102,12 +102,12 @@ void Simulation::LoadPods(const SimulationInput& input, Holds holds) {
   // No scheduler sees a manifest with a nodeName, but its kubelet may refuse it.
   scheduler::Ledger& ledger = engine_.cluster().ledger;
   for (const scheduler::PodPtr& pod : pinned) {
-    const std::optional<scheduler::NodeIndex> node = ledger.nodes().Find(pod->node_name());
-    if (node && ledger.HasRoom(*node, ledger.Measure(pod->spec))) {
+    const std::optional<scheduler::NodeIndex> node = ledger.nodes().Find(pod->node_name);
+    if (node && ledger.HasRoom(*node, ledger.Measure(*pod->spec))) {
       engine_.Apply(pod, now_);
     } else {
       fates_[pod->meta.uid].why_pending =
-          fmt::format("its nodeName is {}, which {}", pod->node_name(),
+          fmt::format("its nodeName is {}, which {}", pod->node_name,
                       node ? "has no room for it" : "doesn't exist");
     }
   }
@@ -189,14 +189,14 @@ void Simulation::RunUntil(Time end) {
 
 std::string Simulation::LenderOf(const api::Pod& pod) const {
   const scheduler::Hold* lender = scheduler::CalendarOf(engine_.cluster())
-                                      .PageOf(pod.node_name())
+                                      .PageOf(pod.node_name)
                                       .FindHold(scheduler::Stay::Of(pod.meta.annotations).lender);
   return lender != nullptr ? lender->meta().Key() : "";
 }
 
 void Simulation::Carry(const scheduler::Bind& bind) {
   const auto pod = std::make_shared<api::Pod>(*bind.pod);
-  pod->spec.placement.node_name = bind.node;
+  pod->node_name = bind.node;
   for (const auto& [key, value] : bind.annotations) pod->meta.annotations[key] = value;
   engine_.BindSucceeded(pod->meta.uid);
   engine_.Apply(pod, now_);

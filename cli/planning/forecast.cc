@@ -11,14 +11,14 @@ namespace {
 
 // Shields are not scheduled: their slots are.
 bool AwaitsANode(const api::Pod& pod) {
-  return pod.node_name().empty() && !pod.finished && !pod.meta.deleted &&
+  return pod.node_name.empty() && !pod.finished && !pod.meta.deleted &&
          !pod.meta.labels.contains(api::ShieldPod::kShieldLabel);
 }
 
 std::string WhyNeverTried(const api::Pod& pod, const Simulation& simulation) {
-  const std::string& name = pod.spec.scheduler_name;
-  if (!pod.spec.gates.empty())
-    return "it waits for its scheduling gate " + ShowList(pod.spec.gates);
+  const std::string& name = pod.spec->scheduler_name;
+  if (!pod.spec->gates.empty())
+    return "it waits for its scheduling gate " + ShowList(pod.spec->gates);
   if (simulation.Serves(name) || api::IsStockScheduler(name))
     return "it waits for its gang or its volumes";
   return fmt::format(
@@ -39,13 +39,13 @@ std::map<std::string, std::string> FindStalledRollouts(const SimulationInput& in
   SimulationInput before = input;
   auto& pods = before.snapshot.Of<api::Pod>();
   std::erase_if(pods, [&](const auto& it) {
-    return it.second->node_name().empty() && input.applied.contains(it.second->meta.uid);
+    return it.second->node_name.empty() && input.applied.contains(it.second->meta.uid);
   });
   std::vector<scheduler::PodPtr> added;
   for (const Surge& surge : input.surges) {
     for (const scheduler::PodPtr& pod : surge.old_pods) {
       pods[pod->meta.Key()] = pod;
-      if (pod->node_name().empty()) added.push_back(pod);
+      if (pod->node_name.empty()) added.push_back(pod);
     }
   }
   QuotaTally quotas(before.snapshot);
@@ -83,14 +83,14 @@ std::vector<Forecast::Pod> FatesOfPods(const SimulationInput& input, const Simul
                             (AwaitsANode(*pod) && input.dumped.contains(pod->meta.uid));
     if (!is_subject) continue;
     const Simulation::Fate* known = api::Find(simulation.fates(), pod->meta.uid);
-    Simulation::Fate fate = known != nullptr ? *known : Simulation::Fate{pod->node_name()};
+    Simulation::Fate fate = known != nullptr ? *known : Simulation::Fate{pod->node_name};
     if (!fate.evicted_for.empty()) fate.why_pending = "it is evicted for " + fate.evicted_for;
     const std::string* stall = api::Find(stalled, pod->meta.Key());
     if (stall != nullptr && !fate.node.empty()) fate = {.why_pending = *stall};
     if (fate.node.empty() && fate.why_pending.empty())
       fate.why_pending = WhyNeverTried(*pod, simulation);
     pods.push_back(EntryFor(pod, std::move(fate), input));
-    pods.back().was_there = !pod->node_name().empty() && known == nullptr;
+    pods.back().was_there = !pod->node_name.empty() && known == nullptr;
   }
   for (const auto& [pod, why] : input.refused) {
     pods.push_back(EntryFor(pod, {.why_pending = "the API server would refuse it: " + why}, input));

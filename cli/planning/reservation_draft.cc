@@ -16,12 +16,12 @@ namespace {
 
 // The topology by which the pods must keep apart, or else would like to.
 std::string SpreadKeyOf(const api::Pod& pod) {
-  for (const api::AffinityTerm& term : pod.spec.affinity) {
+  for (const api::AffinityTerm& term : pod.spec->affinity) {
     const bool repels_its_like =
         term.anti && term.selector && term.selector->Matches(pod.meta.labels);
     if (repels_its_like && term.IsRequired()) return term.topology_key;
   }
-  const auto& spread = pod.spec.spread;
+  const auto& spread = pod.spec->spread;
   const auto required = std::ranges::find_if(spread, &api::SpreadConstraint::required);
   return required != spread.end() ? required->topology_key : "";
 }
@@ -48,8 +48,8 @@ nlohmann::ordered_json DraftOwner(const api::ObjectMeta& pod) {
 }
 
 nlohmann::ordered_json SpecCopying(codec::Value object, const api::Pod& pod) {
-  nlohmann::ordered_json spec = {{"resources", codec::Encode(pod.spec.requests.ToList())}};
-  const api::Bandwidth& bandwidth = pod.spec.bandwidth;
+  nlohmann::ordered_json spec = {{"resources", codec::Encode(pod.spec->requests.ToList())}};
+  const api::Bandwidth& bandwidth = pod.spec->bandwidth;
   for (const auto& [way, rate] :
        {std::pair("egress", bandwidth.egress), {"ingress", bandwidth.ingress}}) {
     if (rate.request != 0)
@@ -58,7 +58,7 @@ nlohmann::ordered_json SpecCopying(codec::Value object, const api::Pod& pod) {
   if (auto placement = DraftPlacement(object, pod); !placement.empty())
     spec["placement"] = std::move(placement);
   spec["owners"].push_back(DraftOwner(pod.meta));
-  if (const std::string& name = pod.spec.quota_traits.priority_class; !name.empty())
+  if (const std::string& name = pod.spec->quota_traits.priority_class; !name.empty())
     spec["priorityClassName"] = name;
   return spec;
 }
@@ -126,7 +126,7 @@ Result<std::string> DraftReservation(codec::Value workload, codec::Value its_pod
                                      const ReserveOptions& options) {
   using Json = nlohmann::ordered_json;
   const auto pod = codec::Decode<api::Pod>(its_pod);
-  if (scheduler::SizeOf(pod.spec).empty()) {
+  if (scheduler::SizeOf(*pod.spec).empty()) {
     return Fail(
         "{} requests no resources, so there is nothing to hold; give its containers "
         "resources.requests",

@@ -152,7 +152,7 @@ api::Additions AdditionsTo(codec::Value workload, codec::Value admitted, const S
                                                  .limit_ranges = {ranges.begin(), ranges.end()},
                                                  .find_runtime_class = runtime_class});
   if (!templated || workload["kind"].View() == api::Pod::kKind.name) return {};
-  return api::Additions::Between(templated->pod.spec, codec::Decode<api::Pod>(admitted).spec);
+  return api::Additions::Between(*templated->pod.spec, *codec::Decode<api::Pod>(admitted).spec);
 }
 
 // Fails, saying how many would be, unless `count` more such pods are within the quotas now.
@@ -163,8 +163,8 @@ Result<> CheckQuotasAdmit(int64_t count, codec::Value pod, const Snapshot& rules
   for (const scheduler::PodPtr& it : rules.In<api::Pod>(next.meta.ns)) {
     quotas.Count(*it);
     // One of its kind that waits for a node has been admitted already, and will take a slot.
-    const bool waits = it->node_name().empty() && !it->finished && !it->meta.deleted;
-    if (waits && it->spec.requests == next.spec.requests &&
+    const bool waits = it->node_name.empty() && !it->finished && !it->meta.deleted;
+    if (waits && it->spec->requests == next.spec->requests &&
         api::LabelSelector::Exactly(next.meta.labels).Matches(it->meta.labels)) {
       ++waiting;
     }
@@ -212,7 +212,7 @@ Result<Draft> DraftFor(Cluster& cluster, codec::Value workload, const ReserveOpt
                     "schedulerName: berth, or label the namespace berth.dev/schedule=true",
                     options.workload, scheduler));
   }
-  Draft draft{std::move(*json), scheduler::SizeOf(codec::Decode<api::Pod>(pod).spec),
+  Draft draft{std::move(*json), scheduler::SizeOf(*codec::Decode<api::Pod>(pod).spec),
               PodsAskedFor(workload, options)};
   draft.has_claims = static_cast<bool>(pod["spec"]["resourceClaims"]);
   draft.quota_verdict = CheckQuotasAdmit(draft.asked_for, pod, *rules);

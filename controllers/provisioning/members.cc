@@ -58,9 +58,9 @@ Result<api::Pod> PodOf(const api::ProvisioningRequest& request, size_t pod_set,
 }
 
 Result<> CheckCanClaim(const api::Pod& pod) {
-  if (!pod.node_name().empty()) return Fail("its pods have a nodeName, and so pass no scheduler");
-  if (!pod.spec.unsupported.empty() && pod.spec.unsupported != api::kResourceClaimsField)
-    return Fail("its pods have {}, which Berth cannot evaluate", pod.spec.unsupported);
+  if (!pod.node_name.empty()) return Fail("its pods have a nodeName, and so pass no scheduler");
+  if (!pod.spec->unsupported.empty() && pod.spec->unsupported != api::kResourceClaimsField)
+    return Fail("its pods have {}, which Berth cannot evaluate", pod.spec->unsupported);
   if (api::ClaimPolicyOf(pod.meta.annotations).value_or(api::ClaimPolicy::kNever) ==
       api::ClaimPolicy::kNever) {
     return Fail("the annotation {} keeps its pods from claiming a slot", api::kClaimPolicyKey);
@@ -81,10 +81,10 @@ api::Reservation ReservationFor(const api::ProvisioningRequest& request, const M
   spec.like.emplace().workload = {std::string(api::PodTemplate::kKind.name),
                                   request.pod_sets[member.pod_set].pod_template};
   // As the webhook will do to its pods.
-  if (api::IsStockScheduler(pod.spec.scheduler_name))
+  if (api::IsStockScheduler(pod.spec->scheduler_name))
     spec.like->additions.scheduler_name = scheduler::kBuiltInProfile;
   // Such a pod still needs a place on a node. Without a slot of its own it would spend another's.
-  if (pod.spec.requests.empty() && pod.spec.resource_claims.empty()) spec.size.Set(api::kCpu, 1);
+  if (pod.spec->requests.empty() && pod.spec->resource_claims.empty()) spec.size.Set(api::kCpu, 1);
   spec.count = member.count;
   spec.group = {GroupNameOf(request.meta), group_size};
   spec.reuse = api::Reservation::Reuse::kOnce;

@@ -28,7 +28,7 @@ kube::Task<Result<bool>> AreResourcesTolerated(kube::Manager* manager,
   const Result<std::string> reply = co_await manager->client().Create(dry_run, *pod);
   const Result<api::Pod> admitted = kube::Decoded(reply, &codec::Decode<api::Pod>);
   if (!admitted) co_return Fail(admitted.error());
-  co_return std::ranges::count(admitted->spec.placement.tolerations,
+  co_return std::ranges::count(admitted->spec->placement.tolerations,
                                api::TolerationsForResources(probe.size).front()) != 0;
 }
 

@@ -76,7 +76,7 @@ kube::Task<> ReservationController::CreateHold(scheduler::StartHold hold) {
 
 void ReservationController::ReportNoHold(const scheduler::ReportNoHold& report) {
   const api::Pod& pod = *report.pod;
-  journal_.Record(scheduler::EntryAbout(pod, "NotHeld", pod.node_name(), report.why));
+  journal_.Record(scheduler::EntryAbout(pod, "NotHeld", pod.node_name, report.why));
   manager_.events().Record(api::Pod::kKind, pod.meta,
                            {.type = kube::Event::Type::kWarning,
                             .reason = "NotHeld",

@@ -47,7 +47,7 @@ void PodEndWriter::Warn(const scheduler::WarnOfEviction& warning) {
 }
 
 void PodEndWriter::Tell(const api::Pod& pod, std::string reason, std::string note) {
-  journal_.Record(scheduler::EntryAbout(pod, reason, pod.node_name(), note));
+  journal_.Record(scheduler::EntryAbout(pod, reason, pod.node_name, note));
   manager_.events().Record(api::Pod::kKind, pod.meta,
                            {.type = kube::Event::Type::kWarning,
                             .reason = std::move(reason),

@@ -65,7 +65,7 @@ kube::Task<> ShareController::Lead() {
   });
   network_policies_.OnChange(review);
   pods_.OnChange([this](const auto& old, const auto& now) {
-    if (!old || !now || old->spec.requests != now->spec.requests) ReviewAllSoon();
+    if (!old || !now || old->spec->requests != now->spec->requests) ReviewAllSoon();
   });
   shares_.OnChange([this](const SharePtr& old, const SharePtr& now) { OnShareChange(old, now); });
   tasks_.Spawn(work_.Run());

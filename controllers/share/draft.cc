@@ -35,7 +35,7 @@ bool TakesTwins(const Node& node, const CapacityShare::Spec& spec) {
 }
 
 bool IsAShieldIn(const api::Pod& pod, const std::string& ns) {
-  return pod.spec.priority == api::ShieldPod::kPriority &&
+  return pod.spec->priority == api::ShieldPod::kPriority &&
          api::Get(pod.meta.annotations, api::ShieldPod::kReservationKey).starts_with(ns + "/");
 }
 
@@ -63,10 +63,10 @@ void OfferWhatIsFree(const CapacityShare::Spec& spec, const Inventory& inventory
     const bool is_a_twin = pod->meta.ns == spec.ns;
     const bool is_in_held_room =
         is_a_twin ? pod->meta.labels.contains(api::kPeerHoldLabel) : IsAShieldIn(*pod, spec.ns);
-    if (is_in_held_room) held += pod->spec.requests;
-    Use& use = uses[pod->node_name()];
+    if (is_in_held_room) held += pod->spec->requests;
+    Use& use = uses[pod->node_name];
     Resources& sum = is_a_twin || is_in_held_room ? use.by_twins : use.by_others;
-    sum += pod->spec.requests;
+    sum += pod->spec->requests;
     sum.Set(api::kPods, sum[api::kPods] + 1);
   }
   Resources spare;

@@ -30,7 +30,8 @@ class DraftTest : public testing::Test {
   void AddPod(const std::string& ns, const std::string& node, int64_t millicores) {
     api::Pod& pod = pods.emplace_back();
     pod.meta.ns = ns;
-    pod.spec = {.placement = {.node_name = node}, .requests = {{"cpu", millicores}}};
+    pod.node_name = node;
+    pod.spec.Edit().requests = {{"cpu", millicores}};
     inventory.pods.push_back(&pod);
   }
 
@@ -116,7 +117,7 @@ TEST_F(DraftTest, TheConsumersHoldsStayOnOfferHoweverLittleElseIsFree) {
   AddNode("n1", "cpu=8");
   share.spec.percentage = 50;
   AddPod("berth-system", "n1", 3000);
-  pods.back().spec.priority = api::ShieldPod::kPriority;
+  pods.back().spec.Edit().priority = api::ShieldPod::kPriority;
   pods.back().meta.annotations.emplace(api::ShieldPod::kReservationKey, "guests/hold");
   EXPECT_EQ(Offered() + " " + Rooms(), "cpu=4,pods=50 cpu=5");
   AddPod("natives", "n1", 4000);

@@ -142,12 +142,12 @@ virtual_kubelet::HomePod Decode(Value object) {
   virtual_kubelet::HomePod pod{.meta = std::move(scheduled.meta),
                                .spec = spec.Json(),
                                .debug_containers = DebugContainersOf(spec),
-                               .node = scheduled.node_name(),
-                               .shape = scheduled.spec.shape,
+                               .node = scheduled.node_name,
+                               .shape = scheduled.spec->shape,
                                .readiness_gates = spec["readinessGates"].Map(
                                    [](Value gate) { return gate["conditionType"].String(); }),
-                               .requests = std::move(scheduled.spec.requests),
-                               .placement = std::move(scheduled.spec.placement),
+                               .requests = scheduled.spec->requests,
+                               .placement = scheduled.spec->placement,
                                .stays_home = WhyPodStaysHome(object),
                                .grace = GraceOf(object),
                                .released = GraceOf(object) == Duration::zero() &&

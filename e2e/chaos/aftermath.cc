@@ -49,7 +49,7 @@ Result<MillicoresByNode> FreeRoom(const Pods& pods,
   MillicoresByNode free;
   for (int i = 0; i < kNodeCount; ++i) free[fmt::format("node-{}", i)] = kNodeMillicores;
   for (const api::Pod& pod : pods) {
-    if (int64_t* left = api::Find(free, pod.node_name())) *left -= pod.spec.requests[api::kCpu];
+    if (int64_t* left = api::Find(free, pod.node_name)) *left -= pod.spec->requests[api::kCpu];
   }
   for (const auto& [node, held] : IdleInSlots(reservations)) {
     if (node == kPooled) continue;
@@ -69,9 +69,9 @@ Result<> CheckRoom(const Pods& pods, const MillicoresByNode& free) {
   const int64_t most = std::ranges::max(free | std::views::values);
   for (const api::Pod& pod : pods) {
     // A delete that the churn's end cut short leaves a pod that no scheduler may bind.
-    const bool waits = pod.node_name().empty() && !pod.meta.deleted &&
-                       pod.spec.scheduler_name == "berth" && pod.meta.ns == kLocalNamespace;
-    if (waits && pod.spec.requests[api::kCpu] <= most) {
+    const bool waits = pod.node_name.empty() && !pod.meta.deleted &&
+                       pod.spec->scheduler_name == "berth" && pod.meta.ns == kLocalNamespace;
+    if (waits && pod.spec->requests[api::kCpu] <= most) {
       return Fail("pod {} waits, though a node has {}m free: {}", pod.meta.name, most,
                   pod.not_scheduled ? pod.not_scheduled->message : "it has no condition");
     }
@@ -88,7 +88,7 @@ Result<> CheckQuota(const Pods& pods, std::vector<api::Reservation> reservations
   int64_t waiting = 0;
   for (const api::Pod& pod : pods) {
     if (pod.meta.ns != kLimitedNamespace) continue;
-    (pod.node_name().empty() ? waiting : bound) += pod.spec.requests[api::kCpu];
+    (pod.node_name.empty() ? waiting : bound) += pod.spec->requests[api::kCpu];
   }
   if (idle <= waiting || bound + idle <= kQuotaMillicores) return {};
   return Fail("past its quota, a namespace has {}m in pods and {}m held idle", bound, idle);
@@ -108,7 +108,7 @@ Result<> CheckShielded(const std::vector<api::Reservation>& reservations) {
 
 Result<> CheckBooks(Arena& arena, const Pods& pods) {
   const int64_t bound =
-      std::ranges::count_if(pods, [](const api::Pod& pod) { return !pod.node_name().empty(); });
+      std::ranges::count_if(pods, [](const api::Pod& pod) { return !pod.node_name.empty(); });
   const Result<Replica*> leader = arena.AwaitLeader();
   if (!leader) return Fail(leader.error());
   const auto counted = (*leader)->Metric(R"(scheduler_cache_size{type="pods"})");

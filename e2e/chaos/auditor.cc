@@ -70,7 +70,7 @@ kube::Task<> Auditor::Run() {
 void Auditor::OnBound(const PodPtr& pod) {
   if (pod->meta.ns == kOffloadingNamespace) {
     ++report_.offloaded;
-  } else if (!IsShield(*pod) && pod->spec.scheduler_name != "berth") {
+  } else if (!IsShield(*pod) && pod->spec->scheduler_name != "berth") {
     stock_pods_[pod->meta.uid] = Now();
   } else {
     ++(IsShield(*pod) ? report_.shields : report_.bindings);
@@ -82,22 +82,22 @@ void Auditor::OnBound(const PodPtr& pod) {
 
 // As a kubelet would: whatever has not finished takes room.
 void Auditor::CheckRoomOf(const api::Pod& pod) {
-  if (pod.spec.requests[api::kCpu] == 0) return;
+  if (pod.spec->requests[api::kCpu] == 0) return;
   int64_t used = 0;
   std::vector<std::string> counted;
   for (const PodPtr& other : pods_.objects() | std::views::values) {
-    if (other->finished || other->node_name() != pod.node_name()) continue;
-    if (!IsShield(*other) && other->spec.scheduler_name != "berth") {
+    if (other->finished || other->node_name != pod.node_name) continue;
+    if (!IsShield(*other) && other->spec->scheduler_name != "berth") {
       const Time* bound = api::Find(stock_pods_, other->meta.uid);
       if (bound == nullptr || Now() - *bound < kLongestRace) continue;
     }
-    used += other->spec.requests[api::kCpu];
-    counted.push_back(fmt::format("{} {}m{}", other->meta.name, other->spec.requests[api::kCpu],
+    used += other->spec->requests[api::kCpu];
+    counted.push_back(fmt::format("{} {}m{}", other->meta.name, other->spec->requests[api::kCpu],
                                   other->meta.deleted ? " (terminating)" : ""));
   }
   if (used <= kNodeMillicores) return;
   report_.violations.push_back(fmt::format("{}: pod {} took {} to {}m: {}", api::FormatTime(Now()),
-                                           pod.meta.name, pod.node_name(), used,
+                                           pod.meta.name, pod.node_name, used,
                                            Join(counted, ", ")));
 }
 

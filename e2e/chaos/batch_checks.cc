@@ -27,8 +27,8 @@ std::map<std::string, GangAtRest> GangsOf(const std::vector<api::Pod>& pods,
     if (key.empty() || pod.meta.deleted) continue;
     GangAtRest& gang = gangs[key];
     gang.is_declared = pod.meta.labels.contains(api::kGangNameKey) || pod_groups.contains(key);
-    gang.millicores = pod.spec.requests[api::kCpu];
-    ++(pod.node_name().empty() ? gang.waiting : gang.bound);
+    gang.millicores = pod.spec->requests[api::kCpu];
+    ++(pod.node_name.empty() ? gang.waiting : gang.bound);
   }
   return gangs;
 }

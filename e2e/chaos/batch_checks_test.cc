@@ -15,8 +15,8 @@ std::vector<api::Pod> GangWithBound(int64_t bound) {
   std::vector<api::Pod> pods(kGangSize);
   for (api::Pod& pod : pods) {
     pod.meta = {.ns = "batch", .labels = {{std::string(api::kGangNameKey), "train"}}};
-    pod.spec.requests = {{api::kCpu, 1000}};
-    if (bound-- > 0) pod.spec.placement.node_name = "a";
+    pod.spec.Edit().requests = {{api::kCpu, 1000}};
+    if (bound-- > 0) pod.node_name = "a";
   }
   return pods;
 }

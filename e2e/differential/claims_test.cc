@@ -53,7 +53,7 @@ class ClaimDuel {
     const Outcome theirs = oracle_.Await(pod, 0);
     EXPECT_EQ(ours, theirs.feasible) << theirs.message;
 
-    if (pod.node_name().empty()) {
+    if (pod.node_name.empty()) {
       oracle_.ForceDelete(pod.meta);
       engine_.Remove(pod);
     } else {
@@ -70,7 +70,7 @@ class ClaimDuel {
   }
 
   void LearnClaimsOf(const api::Pod& pod) {
-    for (const api::PodClaim& it : pod.spec.resource_claims) {
+    for (const api::PodClaim& it : pod.spec->resource_claims) {
       const auto claim = oracle_.Get<api::ResourceClaim>(pod.meta.ns, it.claim);
       for (const api::DeviceId& id : scheduler::devices::DevicesOf(claim->allocation.value()))
         busy_.insert(id.device);

@@ -110,13 +110,13 @@ Outcome Oracle::Await(api::Pod& pod, size_t expected_victims) {
   Check(lab::WaitUntil([&] {
           Provision(pod);
           pod = Parsed<api::Pod>(Must(client_->Get({api::Pod::kKind, pod.meta})));
-          return !pod.node_name().empty() || pod.not_scheduled;
+          return !pod.node_name.empty() || pod.not_scheduled;
         }),
         "kube-scheduler decides");
 
   Outcome outcome{.nominated_node = pod.nominated_node};
   ReadScores(pod.meta.Key(), outcome);
-  if (!pod.node_name().empty()) outcome.feasible.insert(pod.node_name());
+  if (!pod.node_name.empty()) outcome.feasible.insert(pod.node_name);
   if (pod.not_scheduled) outcome.message = pod.not_scheduled->message;
   lab::WaitUntil([&] {
     if (pod.nominated_node.empty()) return true;
@@ -130,7 +130,7 @@ Outcome Oracle::Await(api::Pod& pod, size_t expected_victims) {
 
 // Plays the storage driver for the claims that the scheduler has chosen a node for.
 void Oracle::Provision(const api::Pod& pod) {
-  for (const api::PodVolumes::Claim& wanted : pod.spec.volumes.claims) {
+  for (const api::PodVolumes::Claim& wanted : pod.spec->volumes.claims) {
     const auto stored =
         loop_.Run(client_->Get({api::PersistentVolumeClaim::kKind, pod.meta.ns, wanted.name}));
     if (!stored) continue;

@@ -99,7 +99,7 @@ class Duel {
 
   // Old pods make way, so that the cluster stays full enough to refuse some but not all.
   void MoveOn(const api::Pod& pod, const Outcome& outcome) {
-    if (pod.node_name().empty()) {
+    if (pod.node_name.empty()) {
       Delete(pod);
     } else {
       engine_.Apply(std::make_shared<const api::Pod>(pod), Now());
@@ -109,7 +109,7 @@ class Duel {
       Delete(placed_.front());
       placed_.pop_front();
     }
-    if (!pod.spec.volumes.claims.empty()) {
+    if (!pod.spec->volumes.claims.empty()) {
       Learn<api::PersistentVolume>();
       Learn<api::PersistentVolumeClaim>();
     }

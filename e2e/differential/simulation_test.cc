@@ -36,15 +36,15 @@ class Rehearsal {
       ++preempting;
       RemoveTerminating();
       EXPECT_EVENTUALLY(NodeOf(pod), foreseen["node"].get<std::string>());
-    } else if (pod.node_name().empty()) {
+    } else if (pod.node_name.empty()) {
       ++refused;
       EXPECT_EQ(foreseen["message"], live.message);
       EXPECT_EQ(Diagnosis(pod)["message"], live.message);
       oracle_.ForceDelete(pod.meta);
-    } else if (foreseen["node"] == pod.node_name()) {
+    } else if (foreseen["node"] == pod.node_name) {
       ++same_node;
     } else {
-      EXPECT_EQ(ScoreOf(pod, foreseen["node"]), ScoreOf(pod, pod.node_name())) << "not a tie";
+      EXPECT_EQ(ScoreOf(pod, foreseen["node"]), ScoreOf(pod, pod.node_name)) << "not a tie";
     }
   }
 
@@ -88,7 +88,7 @@ class Rehearsal {
       if (it["node"] == node) return it["total"];
     }
     // The claim that the pod has since bound may rule out the other node.
-    EXPECT_FALSE(pod.spec.volumes.claims.empty()) << node << " is not feasible";
+    EXPECT_FALSE(pod.spec->volumes.claims.empty()) << node << " is not feasible";
     return diagnosis["candidates"][0]["total"];
   }
 

@@ -27,7 +27,7 @@ void HeldRoom::OnPod(const Observer<api::Pod>::Ptr& old, const Observer<api::Pod
   const int change = (now && TakesRoom(*now) ? 1 : 0) - (old && TakesRoom(*old) ? 1 : 0);
   if (change == 0 || (!is_stock && pod.meta.ns != "kube-system")) return;
   const std::scoped_lock lock(mutex_);
-  const int64_t taken = taken_[pod.node_name()] += change * pod.spec.requests[api::kCpu];
+  const int64_t taken = taken_[pod.node_name] += change * pod.spec->requests[api::kCpu];
   if (!is_stock) return;
   if (pod.meta.controller) most_stock_pods_ = std::max(most_stock_pods_, stock_pods_ += change);
   if (change > 0) bindings_.push_back({now, taken});
@@ -41,7 +41,7 @@ int64_t HeldRoom::HeldWhenBound(const api::Pod& pod) const {
   int64_t held = 0;
   for (const api::Reservation* it : current | std::views::values) {
     for (const api::Reservation::Slot& slot : it->status.slots) {
-      if (slot.node == pod.node_name() && !slot.gathering) held += slot.size[api::kCpu];
+      if (slot.node == pod.node_name && !slot.gathering) held += slot.size[api::kCpu];
     }
   }
   return held;
@@ -53,7 +53,7 @@ std::vector<std::string> HeldRoom::Trespasses() const {
   for (const auto& [pod, taken] : bindings_) {
     if (const int64_t held = HeldWhenBound(*pod); taken + held > node_millicores_) {
       found.push_back(fmt::format("with {}, strangers had {}m of {}, where {}m was held",
-                                  pod->meta.name, taken, pod->node_name(), held));
+                                  pod->meta.name, taken, pod->node_name, held));
     }
   }
   return found;

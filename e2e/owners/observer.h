@@ -54,8 +54,8 @@ class Observer {
   std::optional<kube::LoopThread> thread_;
 };
 
-inline bool TakesRoom(const api::Pod& pod) { return !pod.node_name().empty() && !pod.finished; }
+inline bool TakesRoom(const api::Pod& pod) { return !pod.node_name.empty() && !pod.finished; }
 inline bool Runs(const api::Pod& pod) { return TakesRoom(pod) && pod.started && !pod.meta.deleted; }
-inline bool Waits(const api::Pod& pod) { return pod.node_name().empty() && pod.not_scheduled; }
+inline bool Waits(const api::Pod& pod) { return pod.node_name.empty() && pod.not_scheduled; }
 
 }  // namespace berth::owners

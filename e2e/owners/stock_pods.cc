@@ -29,7 +29,7 @@ std::string StockPod(const std::string& case_name, const std::string& node,
 std::vector<std::string> PodsToFill(const std::string& case_name, const api::Node& node,
                                     const Objects<api::Pod>& residents) {
   api::Resources free = node.allocatable;
-  for (const auto& pod : residents) free = free.Without(pod->spec.requests);
+  for (const auto& pod : residents) free = free.Without(pod->spec->requests);
   const int64_t places = node.allocatable["pods"] - std::ssize(residents);
   free.Set("pods", 0);
   if (places <= 0) return {};

@@ -164,8 +164,8 @@ class Trial {
       std::vector<std::string> pods;
       for (const api::Node& node : nodes_) {
         const auto residents = stage_.pods.Where([&](const api::Pod& it) {
-          if (TakesRoom(it)) return it.node_name() == node.meta.name;
-          return round > 0 && it.node_name().empty() && it.nominated_node == node.meta.name;
+          if (TakesRoom(it)) return it.node_name == node.meta.name;
+          return round > 0 && it.node_name.empty() && it.nominated_node == node.meta.name;
         });
         if (!IsShunned(node))
           std::ranges::move(PodsToFill(case_.name, node, residents), std::back_inserter(pods));
@@ -185,7 +185,8 @@ class Trial {
   bool IsShunned(const api::Node& node) const {
     return std::ranges::any_of(StockPods(), [&](const auto& it) {
       return Waits(*it) && it->not_scheduled->message.find("anti-affinity") != std::string::npos &&
-             api::Get(it->spec.placement.node_selector, "kubernetes.io/hostname") == node.meta.name;
+             api::Get(it->spec->placement.node_selector, "kubernetes.io/hostname") ==
+                 node.meta.name;
     });
   }
 
@@ -254,11 +255,11 @@ class Trial {
     std::string text;
     const auto is_involved = [&](const api::Pod& it) {
       return it.meta.ns == case_.ns || IsOurs(it.meta) ||
-             it.node_name().starts_with(case_.name + "-");
+             it.node_name.starts_with(case_.name + "-");
     };
     for (const auto& it : stage_.pods.Where(is_involved)) {
-      text += fmt::format("pod {} of {}m CPU: {}\n", it->meta.Key(), it->spec.requests[api::kCpu],
-                          Waits(*it) ? it->not_scheduled->message : it->node_name());
+      text += fmt::format("pod {} of {}m CPU: {}\n", it->meta.Key(), it->spec->requests[api::kCpu],
+                          Waits(*it) ? it->not_scheduled->message : it->node_name);
     }
     for (const auto& it :
          stage_.claims.Where([&](const auto& it) { return it.meta.ns == case_.ns; }))

@@ -156,10 +156,10 @@ class Week : public testing::Test {
 
   // Its db pod must run elsewhere while the node is closed.
   void DrainANode() {
-    const std::string node = PodsOf("db").at(0)->node_name();
+    const std::string node = PodsOf("db").at(0)->node_name;
     Kubectl({"drain", node, "--ignore-daemonsets", "--timeout=90s"});
     const auto stays = [&](const api::Pod& it) {
-      return it.node_name() == node && it.meta.labels.contains("app") && TakesRoom(it);
+      return it.node_name == node && it.meta.labels.contains("app") && TakesRoom(it);
     };
     ASSERT_EVENTUALLY(pods_->Where(stays).size(), 0);
     ASSERT_EVENTUALLY(PodsOf("db").size(), 2);
@@ -195,7 +195,7 @@ class Week : public testing::Test {
     ASSERT_NO_FATAL_FAILURE(TakeUpTheSlack());
     const std::set<std::string> nodes = NodesWithIdleSlots();
     Kubectl({"create", "--filename=-"}, kDaemonSet);
-    const auto is_there = [&](const auto& it) { return nodes.contains(it->node_name()); };
+    const auto is_there = [&](const auto& it) { return nodes.contains(it->node_name); };
     ASSERT_EVENTUALLY(std::ranges::count_if(PodsOf("agent"), is_there), std::ssize(nodes));
     ASSERT_EVENTUALLY(Holds(), HasSubstr("only part of their room"));
     Kubectl({"delete", "--namespace=stock", "pods", "--selector=app=crumb"});

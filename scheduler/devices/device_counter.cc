@@ -19,18 +19,18 @@ void DeviceCounter::Amend(NodePtr& node) const {
 
 void DeviceCounter::Amend(PodPtr& pod) {
   const bool has_claims =
-      !pod->spec.resource_claims.empty() || pod->spec.unsupported == api::kResourceClaimsField;
+      !pod->spec->resource_claims.empty() || pod->spec->unsupported == api::kResourceClaimsField;
   if (!has_claims) return OnGone(*pod);
   Entry& entry = pods_[pod->meta.uid];
-  const bool keeps_its_turn = entry.pod && entry.pod->node_name() == pod->node_name();
+  const bool keeps_its_turn = entry.pod && entry.pod->node_name == pod->node_name;
   if (entry.pod) Index(entry, -1);
   entry = {pod, cluster_.IsOurs(*pod), keeps_its_turn ? entry.turn : ++last_turn_};
   Index(entry, +1);
 
   api::Pod amended = *pod;
-  amended.spec.requests = api::WithoutDevices(pod->spec.requests);
-  amended.spec.requests += DevicesFor(*pod);
-  amended.spec.unsupported = UnsupportedPartOf(*pod);
+  amended.spec.Edit().requests = api::WithoutDevices(pod->spec->requests);
+  amended.spec.Edit().requests += DevicesFor(*pod);
+  amended.spec.Edit().unsupported = UnsupportedPartOf(*pod);
   entry.pod = pod = std::make_shared<const api::Pod>(std::move(amended));
 }
 
@@ -42,8 +42,8 @@ void DeviceCounter::OnGone(const api::Pod& pod) {
 void DeviceCounter::Index(const Entry& entry, int64_t sign) {
   const api::Pod& pod = *entry.pod;
   ours_ += entry.is_ours ? sign : 0;
-  others_waiting_ += !entry.is_ours && pod.node_name().empty() ? sign : 0;
-  for (const api::PodClaim& it : pod.spec.resource_claims) {
+  others_waiting_ += !entry.is_ours && pod.node_name.empty() ? sign : 0;
+  for (const api::PodClaim& it : pod.spec->resource_claims) {
     const std::string key = pod.meta.ns + "/" + it.claim;
     std::set<std::string>& users = users_[key];
     sign > 0 ? (void)users.insert(pod.meta.uid) : (void)users.erase(pod.meta.uid);
@@ -54,10 +54,10 @@ void DeviceCounter::Index(const Entry& entry, int64_t sign) {
 
 // A profile without the plugin would bind the pod with no devices.
 std::string_view DeviceCounter::UnsupportedPartOf(const api::Pod& pod) const {
-  if (!pod.spec.unsupported.empty() && pod.spec.unsupported != api::kResourceClaimsField)
-    return pod.spec.unsupported;
-  return profiles_without_the_plugin_.contains(pod.spec.scheduler_name) ? api::kResourceClaimsField
-                                                                        : "";
+  if (!pod.spec->unsupported.empty() && pod.spec->unsupported != api::kResourceClaimsField)
+    return pod.spec->unsupported;
+  return profiles_without_the_plugin_.contains(pod.spec->scheduler_name) ? api::kResourceClaimsField
+                                                                         : "";
 }
 
 void DeviceCounter::OnProfile(const std::string& name, const ProfilePtr& profile) {
@@ -67,7 +67,7 @@ void DeviceCounter::OnProfile(const std::string& name, const ProfilePtr& profile
            : (void)profiles_without_the_plugin_.erase(name);
   std::vector<PodPtr> its_pods;
   for (const Entry& it : pods_ | std::views::values) {
-    if (it.pod->spec.scheduler_name == name) its_pods.push_back(it.pod);
+    if (it.pod->spec->scheduler_name == name) its_pods.push_back(it.pod);
   }
   for (PodPtr& pod : its_pods) host_.Reapply(std::move(pod));
 }
@@ -76,7 +76,7 @@ api::Resources DeviceCounter::DevicesFor(const api::Pod& pod) const {
   const ClaimBook& book = ClaimBookOf(cluster_);
   api::Resources total;
   std::set<std::string_view> counted;
-  for (const api::PodClaim& it : pod.spec.resource_claims) {
+  for (const api::PodClaim& it : pod.spec->resource_claims) {
     const ClaimPtr claim = book.FindClaim(pod.meta.ns, it.claim);
     if (!claim || !counted.insert(it.claim).second || !Bears(pod, it)) continue;
     if (!claim->allocation) {
@@ -95,7 +95,7 @@ api::Resources DeviceCounter::DevicesFor(const api::Pod& pod) const {
 bool DeviceCounter::Bears(const api::Pod& pod, const api::PodClaim& claim) const {
   const auto precedence = [&](const std::string& uid) {
     const Entry& it = pods_.at(uid);
-    return std::pair(it.pod->node_name().empty(), it.turn);
+    return std::pair(it.pod->node_name.empty(), it.turn);
   };
   return std::ranges::min(users_.at(pod.meta.ns + "/" + claim.claim), {}, precedence) ==
          pod.meta.uid;
@@ -123,7 +123,7 @@ api::Resources DeviceCounter::SureToTake(const api::ResourceClaim::Spec& claim) 
 
 void DeviceCounter::Recount(const std::string& uid) {
   const PodPtr pod = pods_.at(uid).pod;
-  if (DevicesFor(*pod) != api::DevicesAmong(pod->spec.requests)) host_.Reapply(pod);
+  if (DevicesFor(*pod) != api::DevicesAmong(pod->spec->requests)) host_.Reapply(pod);
 }
 
 void DeviceCounter::RecountNode(const std::string& name) {

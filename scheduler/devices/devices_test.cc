@@ -205,7 +205,7 @@ TEST_F(WithDevices, APodIsTriedAgainWhenItsSliceItsClaimOrItsClaimsNameAppears) 
   AddClaim("made", 1);
   claims.at("made").meta.controller = {"Pod", "templated", "templated"};
   Store(claims.at("made"));
-  rig.pods.at("templated").spec.resource_claims[0].claim = "made";
+  rig.pods.at("templated").spec.Edit().resource_claims[0].claim = "made";
   rig.Set(rig.pods.at("templated"));
   Sync();
   EXPECT_EQ(rig.NodeOf("templated"), "b");

@@ -47,7 +47,7 @@ void FilterByExtendedResources(const Cycle& cycle, FeasibleNodes& feasible_nodes
 
 // Of a slot. Without this, a mistyped name would read as a lack of devices.
 std::optional<std::string_view> FindMissingClass(const Cycle& cycle) {
-  for (const auto& [name, amount] : cycle.pod().spec.requests) {
+  for (const auto& [name, amount] : cycle.pod().spec->requests) {
     if (!api::IsADeviceResource(name)) continue;
     const std::string_view device_class = api::DeviceClassOf(name);
     if (!cycle.catalog().Find<api::DeviceClass>(std::string(device_class))) return device_class;
@@ -158,7 +158,7 @@ class DynamicResources : public Plugin {
   Status PreFilter(Cycle& cycle) const override {
     if (const auto missing = cycle.pod().meta.uid.empty() ? FindMissingClass(cycle) : std::nullopt)
       return Status::Reject(fmt::format("there is no DeviceClass {}", *missing));
-    if (cycle.pod().spec.resource_claims.empty())
+    if (cycle.pod().spec->resource_claims.empty())
       return Status::SkipUnless(AsksForExtendedResources(cycle) ||
                                 !cycle.placement().device_selectors.empty());
     const Result<PodClaims>& claims = ClaimsOf(cycle);
@@ -177,7 +177,7 @@ class DynamicResources : public Plugin {
   void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     FilterByExtendedResources(cycle, feasible_nodes);
     if (cycle.pod().meta.uid.empty()) FilterForASlot(cycle, feasible_nodes);
-    if (cycle.pod().spec.resource_claims.empty()) return;
+    if (cycle.pod().spec->resource_claims.empty()) return;
     feasible_nodes.DropRejected();
     const Result<PodClaims>& claims = ClaimsOf(cycle);
     claims ? FilterByClaims(cycle, *claims, feasible_nodes)
@@ -187,7 +187,7 @@ class DynamicResources : public Plugin {
   // An allocation that no other pod uses is cleared if it may be what keeps this one from a node.
   std::string PostFilter(Cycle& cycle, const FeasibleNodes& feasible_nodes) const override {
     const api::Pod& pod = cycle.pod();
-    if (pod.spec.resource_claims.empty() || !ClaimsOf(cycle) || !cycle.cluster().IsOurs(pod) ||
+    if (pod.spec->resource_claims.empty() || !ClaimsOf(cycle) || !cycle.cluster().IsOurs(pod) ||
         !feasible_nodes.reasons().contains("resourceclaim not available on the node"))
       return {};
     for (const NodeIndex node : FeasibleNodes(cycle.nodes()).Survivors()) {
@@ -202,32 +202,32 @@ class DynamicResources : public Plugin {
   }
 
   void Reserve(Cluster& cluster, Assignment& assignment) const override {
-    if (!assignment.pod->spec.resource_claims.empty()) GrantsOf(cluster).Reserve(assignment);
+    if (!assignment.pod->spec->resource_claims.empty()) GrantsOf(cluster).Reserve(assignment);
   }
 
   void Unreserve(Cluster& cluster, const Assignment& assignment) const override {
-    if (!assignment.pod->spec.resource_claims.empty())
+    if (!assignment.pod->spec->resource_claims.empty())
       GrantsOf(cluster).Withdraw(assignment.pod->meta.uid);
   }
 
   std::optional<Decision> StartPreBind(const Cluster& cluster,
                                        const Assignment& assignment) const override {
-    if (assignment.pod->spec.resource_claims.empty()) return std::nullopt;
+    if (assignment.pod->spec->resource_claims.empty()) return std::nullopt;
     return GrantsToChange(cluster).Start(assignment.pod->meta.uid);
   }
 
   Status PreBind(const Cluster& cluster, const Assignment& assignment) const override {
-    if (assignment.pod->spec.resource_claims.empty()) return Status::Pass();
+    if (assignment.pod->spec->resource_claims.empty()) return Status::Pass();
     return GrantsOf(cluster).Progress(assignment.pod->meta.uid, patience_);
   }
 
   // The component wakes a pod when one of its own claims changes.
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     const bool is_of_classes = change.lookup == api::DeviceClass::kKind.name;
-    if (!cycle.pod().spec.resource_claims.empty()) {
+    if (!cycle.pod().spec->resource_claims.empty()) {
       if (change.kind == Change::Kind::kLookupChanged)
         return is_of_classes || change.lookup == api::ResourceSlice::kKind.name;
-      const bool may_free_devices = !change.pod || !change.pod->spec.resource_claims.empty();
+      const bool may_free_devices = !change.pod || !change.pod->spec->resource_claims.empty();
       return change.MayMakeRoom() && may_free_devices &&
              cycle.ledger().IsVacant(change.node, cycle.amounts());
     }
@@ -238,7 +238,7 @@ class DynamicResources : public Plugin {
 
  private:
   static bool HasAllItsClaims(const Cycle& cycle) {
-    return std::ranges::all_of(cycle.pod().spec.resource_claims, [&](const api::PodClaim& it) {
+    return std::ranges::all_of(cycle.pod().spec->resource_claims, [&](const api::PodClaim& it) {
       return it.from_template.empty() ||
              ClaimBookOf(cycle.cluster()).FindClaim(cycle.pod().meta.ns, it.claim);
     });

@@ -33,7 +33,7 @@ Result<ClaimPtr> ClaimFor(const api::Pod& pod, const api::PodClaim& entry, const
 Result<PodClaims> PodClaims::Of(const api::Pod& pod, const Cluster& cluster) {
   PodClaims claims(cluster);
   std::vector<const api::ResourceClaim*> to_allocate;
-  for (const api::PodClaim& entry : pod.spec.resource_claims) {
+  for (const api::PodClaim& entry : pod.spec->resource_claims) {
     const Result<ClaimPtr> claim = ClaimFor(pod, entry, *claims.book_);
     if (!claim) return Fail(claim.error());
     if (std::ranges::count(claims.all_, *claim) != 0) continue;

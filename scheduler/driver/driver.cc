@@ -92,7 +92,7 @@ kube::Task<> Driver::SendBinding(Bind bind) {
       {.reason = "Scheduled",
        .action = "Binding",
        .note = fmt::format("Successfully assigned {} to {}", pod.meta.Key(), bind.node),
-       .controller = pod.spec.scheduler_name});
+       .controller = pod.spec->scheduler_name});
 }
 
 kube::Task<> Driver::SendPatches(PatchObjects request) {

@@ -45,7 +45,7 @@ kube::Client::Reply Disrupt(kube::Client* client, PodPtr victim, std::string mes
                              codec::EncodeConditionPatch(pod, condition));
   if (!marked) co_return marked;
   std::optional<int> grace;
-  if (victim->lingers) grace = victim->spec.grace / std::chrono::seconds(1);
+  if (victim->lingers) grace = victim->spec->grace / std::chrono::seconds(1);
   co_return co_await client->Delete({api::Pod::kKind, pod}, kube::DeleteOnly(pod.uid, grace));
 }
 
@@ -54,7 +54,7 @@ kube::Task<Result<>> EvictVictims(kube::Client* client, kube::EventRecorder* eve
   const api::Pod& pod = *preemption->pod;
   const bool for_pod = preemption->on_behalf_of.empty();
   const std::string message =
-      pod.spec.scheduler_name + ": preempting to accommodate a higher priority pod";
+      pod.spec->scheduler_name + ": preempting to accommodate a higher priority pod";
   for (const Preempt::Victim& victim : preemption->victims) {
     if (victim.pod->preempted) continue;
     // Annotations are a courtesy, and their failure stops nothing.
@@ -70,7 +70,7 @@ kube::Task<Result<>> EvictVictims(kube::Client* client, kube::EventRecorder* eve
                     .note = fmt::format("Preempted by {} on node {}",
                                         PreemptorAsSeenFrom(victim.pod->meta.ns, *preemption),
                                         preemption->node),
-                    .controller = pod.spec.scheduler_name});
+                    .controller = pod.spec->scheduler_name});
   }
   if (!preemption->annotations.empty() && for_pod)
     (void)co_await Annotate(*client, pod.meta, preemption->annotations);

@@ -24,7 +24,7 @@ void PodReporter::Report(ReportUnscheduled report) {
                               .reason = "FailedScheduling",
                               .action = "Scheduling",
                               .note = report.condition.message,
-                              .controller = pod.spec.scheduler_name});
+                              .controller = pod.spec->scheduler_name});
   }
   const std::string key = pod.meta.Key();
   latest_[key] = std::move(report);

@@ -31,7 +31,7 @@ SchedulerMetrics::SchedulerMetrics(kube::Metrics& metrics)
       pods_(CacheSize(metrics, "pods")) {}
 
 void SchedulerMetrics::CountBinding(const api::Pod& pod, const Attempt& attempt, Time now) {
-  CountAttempt(pod.spec.scheduler_name, "scheduled", now - attempt.started);
+  CountAttempt(pod.spec->scheduler_name, "scheduled", now - attempt.started);
   attempts_.Observe(attempt.number);
 
   constexpr int kMostAttemptsTold = 15;
@@ -47,7 +47,7 @@ void SchedulerMetrics::CountBinding(const api::Pod& pod, const Attempt& attempt,
 }
 
 void SchedulerMetrics::CountRefusal(const api::Pod& pod, std::string_view reason, Duration took) {
-  CountAttempt(pod.spec.scheduler_name, reason == "SchedulerError" ? "error" : "unschedulable",
+  CountAttempt(pod.spec->scheduler_name, reason == "SchedulerError" ? "error" : "unschedulable",
                took);
 }
 

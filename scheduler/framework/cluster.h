@@ -27,7 +27,7 @@ class Cluster {
  public:
   const NodeTable& nodes() const { return ledger.nodes(); }
   bool IsOurs(const api::Pod& pod) const {
-    return scheduler_names.contains(pod.spec.scheduler_name);
+    return scheduler_names.contains(pod.spec->scheduler_name);
   }
 
   // A plugin's own state, which all profiles share. It is made at its first use, from the Ledger or

@@ -9,8 +9,8 @@ namespace berth::scheduler {
 namespace {
 
 PodPtr WithoutRequests(api::Pod pod) {
-  pod.spec.requests = {};
-  pod.spec.bandwidth = {};
+  pod.spec.Edit().requests = {};
+  pod.spec.Edit().bandwidth = {};
   return std::make_shared<const api::Pod>(std::move(pod));
 }
 
@@ -70,9 +70,9 @@ tl::expected<Choice, Refusal> Cycle::Run(std::minstd_rand& random) {
 
 std::optional<Refusal> Cycle::PreFilter() {
   // Not left to a plugin, which could be disabled: a constraint is never ignored.
-  if (!pod_.spec.unsupported.empty()) {
+  if (!pod_.spec->unsupported.empty()) {
     return Refusal{fmt::format("Berth cannot evaluate {}; use another scheduler for this pod",
-                               pod_.spec.unsupported)};
+                               pod_.spec->unsupported)};
   }
   if (nodes().count() == 0) {
     return Refusal{.rejections = "no nodes available to schedule pods",

@@ -59,7 +59,7 @@ class Cycle {
   const Ledger& ledger() const { return cluster_.ledger; }
   const NodeTable& nodes() const { return cluster_.nodes(); }
   const api::Pod& pod() const { return pod_; }
-  const api::Placement& placement() const { return pod_.spec.placement; }
+  const api::Placement& placement() const { return pod_.spec->placement; }
   const Amounts& amounts() const { return amounts_; }
   const Attempt& attempt() const { return attempt_; }
   const Catalog& catalog() const { return cluster_.catalog; }

@@ -15,7 +15,7 @@ bool Judges(const Extender& extender, const api::Pod& pod) {
 
 bool Extender::Concerns(const api::Pod& pod) const {
   return managed_resources.empty() || std::ranges::any_of(managed_resources, [&](const auto& it) {
-           return pod.spec.requests[it.name] > 0;
+           return pod.spec->requests[it.name] > 0;
          });
 }
 

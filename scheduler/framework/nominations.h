@@ -29,8 +29,8 @@ struct Nomination {
   // Whether `other` must leave room for this pod. An equal may be the one that is expected.
   bool IsAheadOf(const api::Pod& other) const {
     if (cause == Cause::kDaemon) return pod->meta.uid != other.meta.uid;
-    if (cause == Cause::kExpected) return pod->spec.priority > other.spec.priority;
-    return pod->spec.priority >= other.spec.priority && pod->meta.uid != other.meta.uid;
+    if (cause == Cause::kExpected) return pod->spec->priority > other.spec->priority;
+    return pod->spec->priority >= other.spec->priority && pod->meta.uid != other.meta.uid;
   }
 };
 

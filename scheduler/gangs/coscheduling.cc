@@ -19,9 +19,9 @@ int64_t WithinReachOn(const Cycle& cycle, NodeIndex node, ResourceId id) {
     if (!held.held.empty() && held.goal.empty() && is_usable_by && is_usable_by(*slot, pod))
       room += held.Idle()[id];
   }
-  if (!pod.spec.may_preempt || !ledger.pods().HasPriorityBelow(pod.spec.priority)) return room;
+  if (!pod.spec->may_preempt || !ledger.pods().HasPriorityBelow(pod.spec->priority)) return room;
   for (const Resident* other : ledger.PodsOn(node)) {
-    if (other->pod->spec.priority < pod.spec.priority && !other->slot) room += other->amounts[id];
+    if (other->pod->spec->priority < pod.spec->priority && !other->slot) room += other->amounts[id];
   }
   return room;
 }
@@ -57,7 +57,7 @@ class Coscheduling : public Plugin {
 
   // As PrioritySort: whichever of a gang's pods comes first fetches the others.
   Rank QueueSort(const api::Pod& pod, Time queued) const override {
-    return {-pod.spec.priority, queued};
+    return {-pod.spec->priority, queued};
   }
 
   Status PreFilter(Cycle& cycle) const override {
@@ -99,7 +99,7 @@ class Coscheduling : public Plugin {
 
   // The component knows whose PodGroup or Job has changed, and wakes that gang.
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
-    return change.kind == Change::Kind::kPodPlaced && !change.pod->node_name().empty() &&
+    return change.kind == Change::Kind::kPodPlaced && !change.pod->node_name.empty() &&
            api::AreInOneGang(change.pod->meta, cycle.pod().meta);
   }
 

@@ -20,8 +20,8 @@ std::optional<std::vector<Shape>> ShapesOf(const std::vector<PodPtr>& pods,
                                            const Catalog& catalog) {
   std::vector<Shape> shapes;
   for (const PodPtr& pod : pods) {
-    if (SizeOf(pod->spec).empty()) continue;  // No slot can hold nothing.
-    api::Pod::Spec spec = AnotherLike(*pod, catalog).spec;
+    if (SizeOf(*pod->spec).empty()) continue;  // No slot can hold nothing.
+    api::Pod::Spec spec = *AnotherLike(*pod, catalog).spec;
     auto shape = std::ranges::find_if(shapes, [&](const Shape& it) {
       return it.count < api::Reservation::kMaxCount && it.spec == spec;
     });
@@ -47,14 +47,14 @@ api::Reservation::Owner MembersOf(const api::GangName& gang) {
 
 std::vector<PodPtr> PodsNeeded(const Gang& gang, std::vector<PodPtr> waiting) {
   std::ranges::sort(waiting, {}, [](const PodPtr& it) {
-    const api::Resources& size = it->spec.requests;
+    const api::Resources& size = it->spec->requests;
     return std::tuple(size[api::kCpu], size[api::kMemory], it->meta.created,
                       std::string_view(it->meta.uid));
   });
   std::vector<PodPtr> needed;
   api::Resources total;
   const auto take = [&](PodPtr& pod) {
-    total += WithOnePod(pod->spec.requests);
+    total += WithOnePod(pod->spec->requests);
     needed.push_back(std::exchange(pod, nullptr));
   };
   for (const PodGroup::Quorum& quorum : gang.unmet) {
@@ -83,7 +83,7 @@ std::vector<PodPtr> WithoutThoseHeldFor(std::vector<PodPtr> pods, const Cluster&
       return !it.gathering && hold.IsIdle(it);
     });
     std::erase_if(rest, [&](const PodPtr& it) {
-      const bool has_a_slot = idle > 0 && hold.spec().size.Contains(SizeOf(it->spec)) &&
+      const bool has_a_slot = idle > 0 && hold.spec().size.Contains(SizeOf(*it->spec)) &&
                               hold.IsOwner(ControllerChain(it->meta, cluster.catalog));
       if (has_a_slot) --idle;
       return has_a_slot;
@@ -134,7 +134,7 @@ bool HaveASlotForEach(const std::vector<Hold*>& holds, const std::vector<PodPtr>
   std::map<std::string, int64_t> surplus;
   for (const Hold* hold : holds) surplus[hold->spec().size.ToString()] += hold->spec().count;
   for (const PodPtr& it : needed) {
-    if (const api::Resources size = SizeOf(it->spec); !size.empty()) --surplus[size.ToString()];
+    if (const api::Resources size = SizeOf(*it->spec); !size.empty()) --surplus[size.ToString()];
   }
   return std::ranges::none_of(surplus | std::views::values, std::identity());
 }
@@ -153,7 +153,7 @@ bool AwaitOnlyLesserPods(const Cluster& cluster, const std::vector<Hold*>& holds
   return !missing.empty() && std::ranges::all_of(missing, [&](const auto& it) {
     Amounts lesser;
     for (const Resident* pod : cluster.ledger.PodsOn(it.first)) {
-      if (pod->pod->spec.priority < priority && !pod->slot) lesser.Add(pod->amounts);
+      if (pod->pod->spec->priority < priority && !pod->slot) lesser.Add(pod->amounts);
     }
     return !lesser.empty() &&
            std::ranges::none_of(it.second.Without(lesser), [](Amounts::Entry left) {

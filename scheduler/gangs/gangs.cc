@@ -45,10 +45,10 @@ std::optional<Time> HeldSince(const Hold& hold) {
 
 // Nothing if one of them may not.
 std::optional<int64_t> PriorityToPreemptWith(const std::vector<PodPtr>& pods) {
-  if (!std::ranges::all_of(pods, [](const PodPtr& it) { return it->spec.may_preempt; }))
+  if (!std::ranges::all_of(pods, [](const PodPtr& it) { return it->spec->may_preempt; }))
     return std::nullopt;
   return std::ranges::min(
-      pods | std::views::transform([](const PodPtr& it) { return it->spec.priority; }));
+      pods | std::views::transform([](const PodPtr& it) { return it->spec->priority; }));
 }
 
 }  // namespace
@@ -125,7 +125,7 @@ void Gangs::OnProfile(const std::string& /*name*/, const ProfilePtr& /*profile*/
 void Gangs::OnChange(const Change& change) {
   const bool is_of_a_quota = change.lookup == api::ResourceQuota::kKind.name;
   wants_a_round_ |= is_of_a_quota || (!change.pod && change.kind != Change::Kind::kLookupChanged);
-  if (change.pod && !change.pod->node_name().empty()) ReviewGangOf(*change.pod);
+  if (change.pod && !change.pod->node_name.empty()) ReviewGangOf(*change.pod);
 }
 
 std::optional<Time> Gangs::NextDue() const {
@@ -206,7 +206,7 @@ void Gangs::Review(const std::string& key, Time now, Decisions& decisions) {
 
   Place place{.gave_up = gang->gave_up, .negated_priority = INT64_MIN};
   for (const PodPtr& pod : need->pods) {
-    place.negated_priority = std::max(place.negated_priority, -pod->spec.priority);
+    place.negated_priority = std::max(place.negated_priority, -pod->spec->priority);
     place.since = std::max(place.since, pod->meta.created);
   }
   const Time due = std::max(place.since + need->after, gang->rests_until);
@@ -228,7 +228,7 @@ std::optional<Gangs::Need> Gangs::NeedOf(const Entry& entry) const {
   if (entry.pending.empty()) return std::nullopt;
   const api::Pod& first = *entry.pending.begin()->second;
   const ProfilePtr* profile =
-      api::Find(cluster_.State<ReservationState>().profiles, first.spec.scheduler_name);
+      api::Find(cluster_.State<ReservationState>().profiles, first.spec->scheduler_name);
   const CoschedulingArgs* args = profile != nullptr ? CoschedulingArgsOf(**profile) : nullptr;
   if (args == nullptr || args->hold_after_seconds == 0 || !cluster_.IsOurs(first) ||
       std::ranges::count((*profile)->At(Point::kReserve), "Reservation", &Profile::Entry::name) ==
@@ -242,7 +242,7 @@ std::optional<Gangs::Need> Gangs::NeedOf(const Entry& entry) const {
     const bool would_claim =
         api::ClaimPolicyOf(pod->meta.annotations).value_or(api::ClaimPolicy::kNever) ==
         api::ClaimPolicy::kPrefer;
-    if (pod->spec.gates.empty() && would_claim && cluster_.IsOurs(*pod)) waiting.push_back(pod);
+    if (pod->spec->gates.empty() && would_claim && cluster_.IsOurs(*pod)) waiting.push_back(pod);
   }
   Need need{WithoutThoseHeldFor(PodsNeeded(*gang, std::move(waiting)), cluster_),
             std::chrono::seconds(args->hold_after_seconds),

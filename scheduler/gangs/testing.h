@@ -38,7 +38,7 @@ class GangTest : public CalendarTest {
   std::string NodesOf(const std::string& gang) const {
     std::multiset<std::string> nodes;
     for (const auto& [name, pod] : rig.pods) {
-      if (name.starts_with(gang + "-")) nodes.insert(pod.node_name());
+      if (name.starts_with(gang + "-")) nodes.insert(pod.node_name);
     }
     return fmt::format("{}", fmt::join(nodes, ""));
   }

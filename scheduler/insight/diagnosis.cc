@@ -38,7 +38,7 @@ std::vector<Candidate> RankCandidates(Cycle& cycle, Nodes nodes) {
 
 Diagnosis Diagnose(Cluster& cluster, const Profile& profile, const api::Pod& pod, Time now,
                    const EditFilter& is_possible) {
-  const Amounts amounts = cluster.ledger.Measure(pod.spec);
+  const Amounts amounts = cluster.ledger.Measure(*pod.spec);
   const Attempt attempt{.number = kLateAttempt.number, .started = now};
   Diagnosis diagnosis{.nodes = cluster.nodes().count()};
 

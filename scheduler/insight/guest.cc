@@ -38,7 +38,7 @@ class GuestSearch {
     std::vector<Edit> edits = {{Edit::Kind::kBorrow}};
     const auto edit = Largest(Edit::Kind::kShortenGrace, graces_, edits);
     if (!edit) return std::nullopt;
-    if (seconds(edit->amount) < pod_.spec.grace) edits.push_back(*edit);
+    if (seconds(edit->amount) < pod_.spec->grace) edits.push_back(*edit);
     const Guest guest = GuestAfter(edits).value();
     edits[0].subject = guest.lender;
     if (guest.lender.empty()) return std::nullopt;  // The shorter grace alone let it backfill.
@@ -57,7 +57,7 @@ class GuestSearch {
   void NoteLender(const Hold& hold) {
     if (!hold.spec().lend) return;
     graces_.insert(std::min(hold.spec().lend->grace_seconds,
-                            std::chrono::ceil<seconds>(pod_.spec.grace).count()));
+                            std::chrono::ceil<seconds>(pod_.spec->grace).count()));
   }
 
   // Of amounts where the smaller do whenever a larger one does.
@@ -75,7 +75,7 @@ class GuestSearch {
   std::optional<Guest> GuestAfter(const std::vector<Edit>& edits) const {
     api::Pod pod = pod_;
     for (const Edit& edit : edits) EditPod(pod, edit);
-    const Amounts amounts = cluster_.ledger.Measure(pod.spec);
+    const Amounts amounts = cluster_.ledger.Measure(*pod.spec);
     std::minstd_rand ties;
     const auto choice =
         Cycle(cluster_, profile_, pod, amounts, {.number = kLateAttempt.number, .started = now_})

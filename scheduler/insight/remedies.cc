@@ -113,7 +113,7 @@ class RemedySearch {
 
   // A shield pod, a DaemonSet's pod and a static pod belong to their node.
   static bool IsMovable(const Resident* resident) {
-    if (IsShieldPod(*resident) || resident->pod->spec.priority == kStandInPriority) return false;
+    if (IsShieldPod(*resident) || resident->pod->spec->priority == kStandInPriority) return false;
     const auto& controller = resident->pod->meta.controller;
     return !controller || (controller->kind != "DaemonSet" && controller->kind != "Node");
   }
@@ -136,7 +136,7 @@ class RemedySearch {
   bool FitsAfter(const Edits& edits) const {
     api::Pod pod = pod_;
     for (const Edit& edit : edits) EditPod(pod, edit);
-    const Amounts amounts = cluster_.ledger.Measure(pod.spec);
+    const Amounts amounts = cluster_.ledger.Measure(*pod.spec);
     Cycle cycle(cluster_, profile_, pod, amounts, kLateAttempt);
     if (cycle.PreFilter()) return false;
     WhatIf what_if = cycle.Suppose();
@@ -158,7 +158,7 @@ std::set<Edit::Kind> KindsOf(const Remedy& remedy) {
 }  // namespace
 
 void EditPod(api::Pod& pod, const Edit& edit) {
-  api::Placement& placement = pod.spec.placement;
+  api::Placement& placement = pod.spec.Edit().placement;
   switch (edit.kind) {
     using enum Edit::Kind;
     case kUncordon:
@@ -170,21 +170,21 @@ void EditPod(api::Pod& pod, const Edit& edit) {
     case kDropNodeAffinity:
       return placement.node_affinity.required.reset();
     case kDropPodAffinity:
-      return pod.spec.affinity.clear();
+      return pod.spec.Edit().affinity.clear();
     case kDropSpread:
-      return pod.spec.spread.clear();
+      return pod.spec.Edit().spread.clear();
     case kDropHostPorts:
-      return pod.spec.ports.clear();
+      return pod.spec.Edit().ports.clear();
     case kDropClaimPolicy:
       return static_cast<void>(pod.meta.annotations.erase(std::string(api::kClaimPolicyKey)));
     case kLowerRequest:
-      return LowerRequest(pod.spec, edit.subject, edit.amount);
+      return LowerRequest(pod.spec.Edit(), edit.subject, edit.amount);
     case kSetDeadline:
-      return static_cast<void>(pod.spec.time_limit = std::chrono::seconds(edit.amount));
+      return static_cast<void>(pod.spec.Edit().time_limit = std::chrono::seconds(edit.amount));
     case kBorrow:
       return static_cast<void>(pod.meta.annotations[std::string(api::kBorrowKey)] = "true");
     case kShortenGrace:
-      return static_cast<void>(pod.spec.grace = std::chrono::seconds(edit.amount));
+      return static_cast<void>(pod.spec.Edit().grace = std::chrono::seconds(edit.amount));
     case kEndReservation:
     case kMovePod:
       return;

@@ -25,7 +25,7 @@ const Resident& Ledger::SetPod(PodPtr pod, const std::string& node,
   const NodeIndex row = AcquireRow(node);
   RemovePod(pod->meta.uid);
   Resident& resident = residents_[pod->meta.uid];
-  resident = {.pod = pod, .node = row, .amounts = Measure(pod->spec)};
+  resident = {.pod = pod, .node = row, .amounts = Measure(*pod->spec)};
 
   Write(used_, row, resident.amounts, +1);
   tenants_[row].pods.push_back(&resident);

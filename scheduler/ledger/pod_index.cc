@@ -29,19 +29,19 @@ bool PodQuery::Matches(const api::ObjectMeta& pod) const {
 
 void PodIndex::Count(const Resident& resident, int32_t sign) {
   const api::Pod& pod = *resident.pod;
-  AddCount(priorities_, pod.spec.priority, sign);
+  AddCount(priorities_, pod.spec->priority, sign);
   for (auto& [query, watched] : queries_) {
     if (query.Matches(pod.meta)) AddTo(watched.tally, resident.node, sign);
   }
-  for (const api::AffinityTerm& term : pod.spec.affinity) {
+  for (const api::AffinityTerm& term : pod.spec->affinity) {
     const auto entry = terms_.try_emplace(term).first;
     AddCount(entry->second, resident.node, sign);
     if (entry->second.empty()) terms_.erase(entry);
   }
-  for (const api::PodVolumes::Claim& claim : pod.spec.volumes.claims) {
+  for (const api::PodVolumes::Claim& claim : pod.spec->volumes.claims) {
     AddCount(claims_, pod.meta.ns + "/" + claim.name, sign);
   }
-  for (const api::HostPort& port : pod.spec.ports) {
+  for (const api::HostPort& port : pod.spec->ports) {
     if (sign > 0) {
       by_host_port_[port.port].insert(&resident);
     } else {

@@ -19,7 +19,7 @@ bool IsLikeAPod(const api::Pod& slot) { return !slot.meta.ns.empty(); }
 
 std::optional<std::string> WhyItStaysHome(const Cycle& cycle) {
   const api::Pod& pod = cycle.pod();
-  if (IsASlot(pod) && !pod.spec.placement.may_offload)
+  if (IsASlot(pod) && !pod.spec->placement.may_offload)
     return "its Reservation lacks placement.offload: Allow, or its namespace's opt-in";
   if (IsASlot(pod) && !IsLikeAPod(pod)) return std::nullopt;
   return scheduler::WhyItStaysHome(pod, cycle.catalog());
@@ -36,7 +36,7 @@ bool SuitsEveryNodeOnOffer(const api::Placement& placement, const api::ObjectMet
 
 std::optional<std::string> WhyOfferExcludes(const api::ObjectMeta& node,
                                             const api::OfferTerms& terms, const api::Pod& pod) {
-  const api::Placement& placement = pod.spec.placement;
+  const api::Placement& placement = pod.spec->placement;
   // A pod that does not even select the virtual node is NodeAffinity's to turn away.
   const bool is_excluded =
       placement.Selects(node) &&
@@ -45,17 +45,17 @@ std::optional<std::string> WhyOfferExcludes(const api::ObjectMeta& node,
     return fmt::format("virtual node(s) can't take the pod as {}", api::kNoPeerNodeMatches);
   if (IsASlot(pod) && IsLikeAPod(pod) && !SuitsEveryNodeOnOffer(placement, node, terms))
     return "virtual node(s) may have remote nodes that the workload's pods don't select";
-  if (pod.spec.security < terms.security)
+  if (pod.spec->security < terms.security)
     return fmt::format("virtual node(s) allow only pods that meet Pod Security {}",
                        api::NameOf(terms.security));
   if (IsASlot(pod)) return std::nullopt;
-  if (terms.refused_shapes.contains(pod.spec.shape))
+  if (terms.refused_shapes.contains(pod.spec->shape))
     return "virtual node(s) had a pod like this one refused by the peer";
-  const api::Resources& requests = pod.spec.requests;
+  const api::Resources& requests = pod.spec->requests;
   if (const auto bound = terms.limits.pod.Check(requests)) {
     return fmt::format("virtual node(s) allow a pod {}", *bound);
   }
-  const int64_t containers = std::max<int64_t>(1, std::ssize(pod.spec.images));
+  const int64_t containers = std::max<int64_t>(1, std::ssize(pod.spec->images));
   if (const auto bound = terms.limits.container.Check(requests, containers)) {
     return fmt::format("virtual node(s) allow a container {}", *bound);
   }
@@ -158,8 +158,8 @@ class Offers : public Plugin {
 
   // So that a pod without requests goes to the cheapest offer too.
   static api::Resources PaddedRequests(const api::Pod& pod) {
-    return Max(pod.spec.requests,
-               {{api::kCpu, pod.spec.padded_cpu}, {api::kMemory, pod.spec.padded_memory}});
+    return Max(pod.spec->requests,
+               {{api::kCpu, pod.spec->padded_cpu}, {api::kMemory, pod.spec->padded_memory}});
   }
 };
 

@@ -169,7 +169,7 @@ TEST_F(OffersTest, APodKeepsFromAPeerWhosePodSecurityItFailsOrThatRefusedItsLike
       "spec: {tolerations: [{operator: Exists}], securityContext: {seccompProfile: {type: "
       "Unconfined}}}";
   Offer("strict", "cpu: 16", {.security = api::PodSecurity::kBaseline});
-  Offer("wary", "cpu: 16", {.refused_shapes = {MakePod("another", "cpu: 1", locker).spec.shape}});
+  Offer("wary", "cpu: 16", {.refused_shapes = {MakePod("another", "cpu: 1", locker).spec->shape}});
   EXPECT_EQ(Place("locker", "cpu: 1", locker), "");
   EXPECT_THAT(rig.MessageOf("locker"), ::testing::AllOf(HasSubstr("Pod Security baseline"),
                                                         HasSubstr("like this one refused")));

@@ -14,13 +14,13 @@ bool TakeRoom(api::Rooms& rooms, const api::Pod& pod, const api::ObjectMeta& nod
               const api::Platform& offered) {
   api::RemoteRoom* best = nullptr;
   for (api::RemoteRoom& it : rooms) {
-    if (it.count > 0 && it.free.Contains(pod.spec.requests) &&
+    if (it.count > 0 && it.free.Contains(pod.spec->requests) &&
         (best == nullptr || best->free.Contains(it.free)) &&
-        api::AcceptsPlatform(pod.spec.placement, node, offered, it.platform))
+        api::AcceptsPlatform(pod.spec->placement, node, offered, it.platform))
       best = &it;
   }
   if (best == nullptr) return false;
-  api::RemoteRoom rest{best->free.Without(pod.spec.requests), 1, best->platform};
+  api::RemoteRoom rest{best->free.Without(pod.spec->requests), 1, best->platform};
   --best->count;
   std::erase_if(rooms, [](const api::RemoteRoom& it) { return it.count == 0; });
   const auto alike = std::ranges::find_if(rooms, [&](const api::RemoteRoom& it) {
@@ -37,8 +37,8 @@ bool TakeRoom(api::Rooms& rooms, const api::Pod& pod, const api::ObjectMeta& nod
 // Nothing tells the platform of a twin's node but what its pod selects.
 bool RunsOnAPlatformFor(const api::Pod& victim, const api::Pod& pod, const api::ObjectMeta& node,
                         const api::Platform& offered) {
-  const api::Placement& theirs = victim.spec.placement;
-  const api::Placement& ours = pod.spec.placement;
+  const api::Placement& theirs = victim.spec->placement;
+  const api::Placement& ours = pod.spec->placement;
   if (!api::NamesAPlatform(theirs)) return api::AcceptsPlatform(ours, node, offered, offered);
   return theirs.node_selector == ours.node_selector &&
          theirs.node_affinity.required == ours.node_affinity.required;
@@ -48,13 +48,13 @@ bool RunsOnAPlatformFor(const api::Pod& victim, const api::Pod& pod, const api::
 
 LesserGuests LesserGuests::Of(const Cycle& cycle) {
   LesserGuests guests;
-  const api::Pod::Spec& pod = cycle.pod().spec;
+  const api::Pod::Spec& pod = *cycle.pod().spec;
   if (!pod.may_preempt || !cycle.ledger().pods().HasPriorityBelow(pod.priority)) return guests;
   const LabelColumn& terms = cycle.nodes().Label(api::kTermsLabel);
   for (NodeIndex node = 0; node < terms.ids.size(); ++node) {
     if (terms.ids[node] == 0) continue;
     for (const Resident* it : cycle.ledger().PodsOn(node)) {
-      if (it->pod->spec.priority < pod.priority && !it->slot && !it->pod->node_name().empty())
+      if (it->pod->spec->priority < pod.priority && !it->slot && !it->pod->node_name.empty())
         guests.by_node[node].push_back(it->pod);
     }
   }
@@ -67,7 +67,7 @@ bool FitsAListedRoom(const Cycle& cycle, NodeIndex node, const api::OfferTerms& 
   api::Rooms rooms = *terms.rooms;
   if (KeepsToItsGang(cycle.pod())) {
     for (const Resident* it : cycle.ledger().PodsOn(node)) {
-      if (it->pod->node_name().empty() && !it->slot &&
+      if (it->pod->node_name.empty() && !it->slot &&
           api::AreInOneGang(it->pod->meta, cycle.pod().meta))
         TakeRoom(rooms, *it->pod, meta, terms.platform);
     }
@@ -93,8 +93,8 @@ bool FitsInPlaceOfVictims(const Cycle& cycle, NodeIndex node, const api::OfferTe
       return false;
     const std::string_view remote = api::Get(it->meta.annotations, api::kRemoteNodeKey);
     api::Resources& there = freed[remote.empty() ? it->meta.uid : remote];
-    there += it->spec.requests;
-    return there.Contains(cycle.pod().spec.requests);
+    there += it->spec->requests;
+    return there.Contains(cycle.pod().spec->requests);
   });
 }
 

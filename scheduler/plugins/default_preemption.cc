@@ -14,7 +14,7 @@ bool AwaitsVictims(const Cycle& cycle, const FeasibleNodes& feasible_nodes) {
   if (!node || !feasible_nodes.IsCurable(*node)) return false;
   return std::ranges::any_of(cycle.ledger().PodsOn(*node), [&](const Resident* resident) {
     const api::Pod& pod = *resident->pod;
-    return pod.spec.priority < cycle.pod().spec.priority &&
+    return pod.spec->priority < cycle.pod().spec->priority &&
            (pod.preempted || std::ranges::count(nomination->victims, pod.meta.uid) != 0) &&
            !IsStuckTerminating(pod, cycle.attempt().started);
   });
@@ -41,7 +41,7 @@ void LetExtendersChoose(Cycle& cycle, std::vector<Victims>& candidates) {
       if (std::ranges::count(theirs.uids, there->pod->meta.uid) != 0) it.pods.push_back(there->pod);
     }
     std::ranges::sort(it.pods, std::greater(),
-                      [](const PodPtr& pod) { return pod->spec.priority; });
+                      [](const PodPtr& pod) { return pod->spec->priority; });
     it.budgets_broken = theirs.budgets_broken;
   }
   std::erase_if(candidates, [](const Victims& it) { return it.pods.empty(); });
@@ -69,7 +69,7 @@ class DefaultPreemption : public Plugin {
   explicit DefaultPreemption(Args args) : args_(args) {}
 
   std::string PostFilter(Cycle& cycle, const FeasibleNodes& feasible_nodes) const override {
-    if (!cycle.pod().spec.may_preempt)
+    if (!cycle.pod().spec->may_preempt)
       return "preemption: not eligible due to preemptionPolicy=Never.";
     if (cycle.slots().is_one_coming)
       return "preemption: not eligible while the room of the pod that it replaces is kept for it.";
@@ -103,22 +103,22 @@ class DefaultPreemption : public Plugin {
   // Room that isn't enough by itself may be with a few victims.
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     const api::Pod& pod = cycle.pod();
-    if (!change.MayMakeRoom() || !pod.spec.may_preempt) return false;
+    if (!change.MayMakeRoom() || !pod.spec->may_preempt) return false;
     const Nomination* nomination = cycle.cluster().nominations.Find(pod.meta.uid);
     if (nomination != nullptr && nomination->IsByPreemption()) {
       return nomination->node == cycle.nodes().Name(change.node) &&
              (!change.pod || cycle.ledger().FindPod(change.pod->meta.uid) == nullptr);
     }
-    return cycle.ledger().pods().HasPriorityBelow(pod.spec.priority) &&
+    return cycle.ledger().pods().HasPriorityBelow(pod.spec->priority) &&
            std::ranges::any_of(cycle.ledger().PodsOn(change.node), [&](const Resident* other) {
-             return other->pod->spec.priority < pod.spec.priority;
+             return other->pod->spec->priority < pod.spec->priority;
            });
   }
 
  private:
   std::vector<Victims> Search(Cycle& cycle, Nodes nodes, FeasibleNodes::Histogram& reasons) const {
     if (nodes.empty()) return {};
-    if (!cycle.ledger().pods().HasPriorityBelow(cycle.pod().spec.priority)) {
+    if (!cycle.ledger().pods().HasPriorityBelow(cycle.pod().spec->priority)) {
       reasons["No preemption victims found for incoming pod"] = nodes.size();
       return {};
     }

@@ -23,7 +23,7 @@ class Preemption : public ::testing::Test, public Rig {
         fmt::format("metadata: {{{}}}, spec: {{priority: {}, {}}}", metadata, priority, spec));
   }
   void Running(api::Pod pod, const std::string& node = "a", Duration age = 1h) {
-    pod.spec.placement.node_name = node;
+    pod.node_name = node;
     pod.started = now - age;
     Set(pod);
   }

@@ -11,7 +11,7 @@ class ImageLocality : public Plugin {
  public:
   // An image counts for less the fewer nodes have it, so that those don't draw every pod.
   void Score(const Cycle& cycle, Nodes nodes, Scores scores) const override {
-    const std::vector<api::ImageId>& images = cycle.pod().spec.images;
+    const std::vector<api::ImageId>& images = cycle.pod().spec->images;
     std::vector<int64_t> sums;  // By row.
     for (const api::ImageId image : images) {
       const ImageColumn& column = cycle.nodes().Image(image);

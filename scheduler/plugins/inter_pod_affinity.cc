@@ -109,7 +109,7 @@ class DomainSums {
 // itself may be the first.
 void FilterByAffinity(const Cycle& cycle, FeasibleNodes& feasible_nodes) {
   std::vector<AffinityTerm> terms;
-  std::ranges::copy_if(cycle.pod().spec.affinity, std::back_inserter(terms), IsRequiredAffinity);
+  std::ranges::copy_if(cycle.pod().spec->affinity, std::back_inserter(terms), IsRequiredAffinity);
   if (terms.empty()) return;
   PodQuery partners;
   for (const AffinityTerm& term : terms)
@@ -158,7 +158,7 @@ class InterPodAffinity : public Plugin {
     FilterByAffinity(cycle, feasible_nodes);
 
     DomainSums shunned(cycle.nodes());
-    for (const AffinityTerm& term : cycle.pod().spec.affinity) {
+    for (const AffinityTerm& term : cycle.pod().spec->affinity) {
       if (!IsRequiredAnti(term)) continue;
       shunned.Add(term.topology_key,
                   cycle.ledger().pods().Matching(QueryOf(term, cycle.catalog())));
@@ -177,7 +177,7 @@ class InterPodAffinity : public Plugin {
 
   bool PreScore(const Cycle& cycle) const override {
     if (!args_.ignore_residents) return IsInPlay(cycle);
-    return !std::ranges::all_of(cycle.pod().spec.affinity, &AffinityTerm::IsRequired);
+    return !std::ranges::all_of(cycle.pod().spec->affinity, &AffinityTerm::IsRequired);
   }
 
   void Score(const Cycle& cycle, Nodes nodes, Scores scores) const override {
@@ -185,7 +185,7 @@ class InterPodAffinity : public Plugin {
       return it.anti ? -it.weight : it.weight;
     };
     DomainSums pull(cycle.nodes());
-    for (const AffinityTerm& term : cycle.pod().spec.affinity) {
+    for (const AffinityTerm& term : cycle.pod().spec->affinity) {
       if (term.IsRequired()) continue;
       pull.Add(term.topology_key, cycle.ledger().pods().Matching(QueryOf(term, cycle.catalog())),
                signed_weight(term));
@@ -208,7 +208,7 @@ class InterPodAffinity : public Plugin {
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     if (!change.pod) return change.IsOfANode() || change.lookup == api::Namespace::kKind.name;
     const auto names = [&](const api::Pod& pod, const api::Pod& other, auto is_of_kind) {
-      return std::ranges::any_of(pod.spec.affinity, [&](const AffinityTerm& term) {
+      return std::ranges::any_of(pod.spec->affinity, [&](const AffinityTerm& term) {
         return is_of_kind(term) && IsAbout(term, other.meta, cycle.catalog());
       });
     };
@@ -221,7 +221,7 @@ class InterPodAffinity : public Plugin {
 
  private:
   static bool IsInPlay(const Cycle& cycle) {
-    return !cycle.pod().spec.affinity.empty() || !cycle.ledger().pods().terms().empty();
+    return !cycle.pod().spec->affinity.empty() || !cycle.ledger().pods().terms().empty();
   }
 
   Args args_;

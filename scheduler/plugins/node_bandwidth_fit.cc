@@ -42,13 +42,13 @@ class NodeBandwidthFit : public Plugin, public ResourceLimit {
   explicit NodeBandwidthFit(Args args) : args_(args) {}
 
   Status PreFilter(Cycle& cycle) const override {
-    const api::FieldErrors& errors = cycle.pod().spec.bandwidth.errors;
+    const api::FieldErrors& errors = cycle.pod().spec->bandwidth.errors;
     if (!errors.empty()) return Status::Reject(api::ToString(errors));
     return Status::SkipUnless(AsksForBandwidth(cycle));
   }
 
   void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
-    if (!cycle.pod().spec.bandwidth.errors.empty()) {
+    if (!cycle.pod().spec->bandwidth.errors.empty()) {
       feasible_nodes.RejectAll("invalid bandwidth annotation on the pod", Cure::kNone);
     }
     if (!AsksForBandwidth(cycle)) return;
@@ -98,7 +98,7 @@ class NodeBandwidthFit : public Plugin, public ResourceLimit {
   }
 
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
-    return change.MayMakeRoom() && cycle.pod().spec.bandwidth.errors.empty() &&
+    return change.MayMakeRoom() && cycle.pod().spec->bandwidth.errors.empty() &&
            Fits(cycle, change.node);
   }
 

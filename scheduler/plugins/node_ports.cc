@@ -6,19 +6,19 @@ namespace berth::scheduler {
 namespace {
 
 bool PortsClash(const api::Pod& a, const api::Pod& b) {
-  return std::ranges::find_first_of(a.spec.ports, b.spec.ports, &api::HostPort::ClashesWith) !=
-         a.spec.ports.end();
+  return std::ranges::find_first_of(a.spec->ports, b.spec->ports, &api::HostPort::ClashesWith) !=
+         a.spec->ports.end();
 }
 
 class NodePorts : public Plugin {
  public:
   Status PreFilter(Cycle& cycle) const override {
-    return Status::SkipUnless(!cycle.pod().spec.ports.empty());
+    return Status::SkipUnless(!cycle.pod().spec->ports.empty());
   }
 
   void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     std::vector<uint8_t> taken(cycle.nodes().rows());
-    for (const api::HostPort& port : cycle.pod().spec.ports) {
+    for (const api::HostPort& port : cycle.pod().spec->ports) {
       for (const Resident* other : cycle.ledger().pods().WithHostPort(port.port)) {
         if (PortsClash(cycle.pod(), *other->pod)) taken[other->node] = 1;
       }

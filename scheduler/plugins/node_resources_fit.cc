@@ -88,7 +88,7 @@ int64_t NominatedAhead(const Cycle& cycle, NodeIndex node, ResourceId id) {
   int64_t total = 0;
   for (const Nomination* other : cycle.cluster().nominations.On(cycle.nodes().Name(node))) {
     if (!other->IsAheadOf(cycle.pod())) continue;
-    total += id == resource::kPods ? 1 : other->pod->spec.requests[resource_name];
+    total += id == resource::kPods ? 1 : other->pod->spec->requests[resource_name];
   }
   return total;
 }

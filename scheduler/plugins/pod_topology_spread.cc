@@ -250,7 +250,7 @@ class PodTopologySpread : public Plugin {
   void Score(const Cycle& cycle, Nodes nodes, Scores scores) const override {
     const SpreadConstraints constraints = ConstraintsOf(cycle, false);
     // The system's defaults must also work in a cluster without zones.
-    const bool lenient = system_defaults_ && cycle.pod().spec.spread.empty();
+    const bool lenient = system_defaults_ && cycle.pod().spec->spread.empty();
     const NodeMask labelled =
         FullyLabelled(cycle.nodes(), lenient ? SpreadConstraints() : constraints);
     const NodeMask scored = Among(nodes, labelled);
@@ -272,7 +272,7 @@ class PodTopologySpread : public Plugin {
 
  private:
   SpreadConstraints ConstraintsOf(const Cycle& cycle, bool required) const {
-    const SpreadConstraints& own = cycle.pod().spec.spread;
+    const SpreadConstraints& own = cycle.pod().spec->spread;
     SpreadConstraints constraints;
     std::ranges::copy_if(own.empty() ? defaults_ : own, std::back_inserter(constraints),
                          [&](const api::SpreadConstraint& it) { return it.required == required; });

@@ -6,7 +6,7 @@ namespace {
 class PrioritySort : public Plugin {
  public:
   Rank QueueSort(const api::Pod& pod, Time queued) const override {
-    return {-pod.spec.priority, queued};
+    return {-pod.spec->priority, queued};
   }
 };
 

@@ -6,7 +6,7 @@ namespace {
 class SchedulingGates : public Plugin {
  public:
   QueueEntry PreEnqueue(const api::Pod& pod) const override {
-    return {.is_gated = !pod.spec.gates.empty()};
+    return {.is_gated = !pod.spec->gates.empty()};
   }
 };
 

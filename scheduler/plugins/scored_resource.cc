@@ -21,10 +21,10 @@ std::vector<Load> LoadsOf(const Cycle& cycle, const std::vector<ScoredResource>&
     if (resource::IsExtended(*id) && load.asked == 0) continue;
     if (requests == Requests::kPadded && *id == resource::kCpu) {
       load.used = ledger.Used(resource::kPaddedCpu);
-      load.asked = cycle.pod().spec.padded_cpu;
+      load.asked = cycle.pod().spec->padded_cpu;
     } else if (requests == Requests::kPadded && *id == resource::kMemory) {
       load.used = ledger.Used(resource::kPaddedMemory);
-      load.asked = cycle.pod().spec.padded_memory;
+      load.asked = cycle.pod().spec->padded_memory;
     }
     loads.push_back(load);
   }

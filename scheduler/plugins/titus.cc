@@ -59,7 +59,7 @@ class Titus : public Plugin {
           {"pod.titus.netflix.com/pod-termination-reason",
            "Preempted for the higher priority pod " + NameAsSeenBy(*victim, pod)},
           {"pod.titus.netflix.com/pod-termination-reason-code", "preempted"},
-          {"pod.titus.netflix.com/pod-termination-by-caller", pod.spec.scheduler_name},
+          {"pod.titus.netflix.com/pod-termination-by-caller", pod.spec->scheduler_name},
       };
     }
     if (any_titus)

@@ -22,7 +22,7 @@ Time StartOf(const Cycle& cycle, const api::Pod& pod) {
 
 // The lowest is the most important.
 auto Unimportance(const Cycle& cycle, const api::Pod& pod) {
-  return std::tuple(-pod.spec.priority, !IsNearlyDone(cycle, pod), StartOf(cycle, pod),
+  return std::tuple(-pod.spec->priority, !IsNearlyDone(cycle, pod), StartOf(cycle, pod),
                     std::string_view(pod.meta.uid));
 }
 
@@ -35,7 +35,7 @@ struct Evictable {
 std::vector<Evictable> EvictableOn(const Cycle& cycle, NodeIndex node) {
   std::vector<Evictable> pods;
   for (const Resident* resident : cycle.ledger().PodsOn(node)) {
-    if (resident->pod->spec.priority < cycle.pod().spec.priority &&
+    if (resident->pod->spec->priority < cycle.pod().spec->priority &&
         !IsSpared(cycle, *resident->pod) &&
         !IsStuckTerminating(*resident->pod, cycle.attempt().started)) {
       pods.push_back({*resident});
@@ -65,11 +65,11 @@ auto HarmOf(const Cycle& cycle, const Victims& victims) {
   int64_t priorities = 0;
   int64_t nearly_done = 0;
   for (const PodPtr& pod : victims.pods) {
-    priorities += pod->spec.priority + (int64_t{1} << 31);  // Even a negative one adds harm.
+    priorities += pod->spec->priority + (int64_t{1} << 31);  // Even a negative one adds harm.
     nearly_done += IsNearlyDone(cycle, *pod) ? 1 : 0;
   }
   const api::Pod& top = *victims.pods.front();
-  return std::tuple(victims.budgets_broken, top.spec.priority, priorities, victims.pods.size(),
+  return std::tuple(victims.budgets_broken, top.spec->priority, priorities, victims.pods.size(),
                     nearly_done, -StartOf(cycle, top).time_since_epoch());
 }
 
@@ -81,7 +81,7 @@ void SupposeSlotsAfterEviction(const Cycle& cycle, NodeIndex node, WhatIf& what_
   for (const SlotKey& slot : slots) {
     const Room& room = *cycle.ledger().FindRoom(slot);
     if (!room.goal.empty()) {
-      what_if.Hold(slot, cycle.pod().spec.priority > room.priority ? Amounts() : room.goal);
+      what_if.Hold(slot, cycle.pod().spec->priority > room.priority ? Amounts() : room.goal);
     } else if (!room.pods.empty() && cycle.slots().yields && cycle.slots().yields(slot)) {
       what_if.Hold({"idle part of " + slot.holder_uid, slot.id, slot.ns, slot.node}, room.Idle());
       what_if.Release(slot);

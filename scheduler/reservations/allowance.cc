@@ -82,7 +82,7 @@ bool Allowance::Take(const api::Resources& more, const std::vector<PodPtr>& pods
     int64_t idle = more[it.resource];
     for (const PodPtr& pod : pods) {
       if (it.quota == nullptr || !PaysForItsRoom(*pod, hold_, *it.quota)) continue;
-      idle -= std::min(idle, WithOnePod(pod->spec.requests)[it.resource]);
+      idle -= std::min(idle, WithOnePod(pod->spec->requests)[it.resource]);
     }
     return idle;
   };

@@ -13,7 +13,7 @@ constexpr int64_t kMostPercentForDaemons = 25;
 
 // Empty unless the pod has the affinity that the DaemonSet controller gives it.
 std::string NodeOfADaemon(const api::Pod& pod) {
-  const std::optional<api::NodeSelector>& required = pod.spec.placement.node_affinity.required;
+  const std::optional<api::NodeSelector>& required = pod.spec->placement.node_affinity.required;
   if (!IsADaemon(pod) || !required || required->empty()) return {};
   for (const api::Requirement& it : required->front().fields) {
     if (it.op == api::Requirement::Operator::kIn && it.values.size() == 1) return it.values[0];
@@ -46,13 +46,13 @@ bool FitsOnceSlotsYield(Cluster& cluster, const Profile& profile, const api::Pod
     const Hold* hold = FindHold(cluster, slot.ns, slot.holder_uid);
     const Amounts goal = cluster.ledger.FindRoom(slot)->goal;
     if (hold == nullptr ||
-        (!hold->terms.NeverYields() && hold->terms.priority <= pod.spec.priority)) {
+        (!hold->terms.NeverYields() && hold->terms.priority <= pod.spec->priority)) {
       what_if.Release(slot);
     } else if (!goal.empty()) {
       what_if.Hold(slot, goal);
     }
   }
-  const Amounts amounts = cluster.ledger.Measure(pod.spec);
+  const Amounts amounts = cluster.ledger.Measure(*pod.spec);
   Cycle cycle(cluster, profile, pod, amounts);
   return !cycle.PreFilter() && cycle.Fits(node);
 }
@@ -64,7 +64,7 @@ bool IsADaemon(const api::Pod& pod) {
 }
 
 std::string WaitingDaemons::Set(const PodPtr& pending) {
-  const bool waits_for_room = pending->not_scheduled && pending->spec.gates.empty();
+  const bool waits_for_room = pending->not_scheduled && pending->spec->gates.empty();
   std::string node = waits_for_room ? NodeOfADaemon(*pending) : "";
   if (!node.empty()) by_node_[node][pending->meta.uid] = pending;
   return node;
@@ -90,7 +90,7 @@ void WaitingDaemons::NominateOn(Cluster& cluster, const Profile& profile, NodeIn
     const bool has_other_way = cluster.ledger.FindPod(pod->meta.uid) != nullptr ||
                                (!is_nominated && !pod->nominated_node.empty());
     if (has_other_way) continue;
-    const Amounts wanted = cluster.ledger.Measure(pod->spec);
+    const Amounts wanted = cluster.ledger.Measure(*pod->spec);
     Amounts with_it = taken;
     with_it.Add(wanted);
     if (IsWithinTheirShare(cluster.ledger, node, wanted, with_it) &&

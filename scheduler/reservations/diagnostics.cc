@@ -34,7 +34,7 @@ api::Condition Advice(Topic topic, std::string message) {
 }
 
 std::string WhyItFittedNoSlot(const api::Pod& pod, const Hold& hold) {
-  const api::Resources beyond = SizeOf(pod.spec).Without(hold.spec().size);
+  const api::Resources beyond = SizeOf(*pod.spec).Without(hold.spec().size);
   const bool are_all_whole = std::ranges::all_of(
       hold.UnspentSlots(), [&](const Hold::Slot& it) { return it.size == hold.spec().size; });
   if (beyond.empty() && !are_all_whole) {
@@ -173,7 +173,7 @@ api::Conditions HoldDiagnostics::AdviceFor(const Hold& hold, const Pods& unhelpe
     advice.push_back(Advice(
         Topic::kOutsider,
         fmt::format("pod {} can't claim a slot, as its scheduler is {}; set schedulerName: berth",
-                    pod.meta.name, pod.spec.scheduler_name)));
+                    pod.meta.name, pod.spec->scheduler_name)));
   }
   const auto misfit = std::ranges::find_if(unhelped, [&](const Roster::Entry* it) {
     return std::ranges::count(it->misfits, hold.meta().uid) != 0;

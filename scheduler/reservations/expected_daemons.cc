@@ -23,10 +23,10 @@ bool ExpectedDaemons::SupposeOn(NodeIndex node, WhatIf& what_if) {
 
   bool has_supposed = false;
   for (const api::Pod& daemon : Templates()) {
-    const api::Placement& placement = daemon.spec.placement;
+    const api::Placement& placement = daemon.spec->placement;
     if (!placement.Selects(it.meta) || placement.IsRepelledBy(lasting) ||
         HasItsPodOn(node, daemon) ||
-        !cluster_.ledger.HasRoom(node, cluster_.ledger.Measure(daemon.spec))) {
+        !cluster_.ledger.HasRoom(node, cluster_.ledger.Measure(*daemon.spec))) {
       continue;
     }
     api::Pod pod = daemon;
@@ -45,7 +45,7 @@ const std::vector<api::Pod>& ExpectedDaemons::Templates() {
     Result<api::Pod> pod = PodOfTemplate(set->pod_template, set->meta.ns, cluster_.catalog);
     if (!pod || set->meta.deleted) continue;
     pod->meta.controller = {std::string(api::DaemonSet::kKind.name), set->meta.name, set->meta.uid};
-    pod->spec.priority = kStandInPriority;
+    pod->spec.Edit().priority = kStandInPriority;
     templates_->push_back(std::move(*pod));
   }
   return *templates_;

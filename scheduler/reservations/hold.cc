@@ -198,11 +198,11 @@ int64_t Hold::CountHeld() const {
 }
 
 bool Hold::IsLauncher(const api::Pod& owner) const {
-  if (!owner.spec.resource_claims.empty() && !api::DevicesAmong(spec().size).empty()) return false;
+  if (!owner.spec->resource_claims.empty() && !api::DevicesAmong(spec().size).empty()) return false;
   bool holds_devices = false;
   for (const auto& [resource, amount] : spec().size) {
     if (!IsADevice(resource)) continue;
-    if (owner.spec.requests[resource] > 0) return false;
+    if (owner.spec->requests[resource] > 0) return false;
     holds_devices = true;
   }
   return holds_devices && !spec().replaces;
@@ -221,7 +221,7 @@ Terms Hold::TermsIn(const Catalog& catalog) const {
   granted.is_booked = booking_.has_value();
   if (!likeness_) return granted;
   // Quotas whose scopes take in only its pods would refuse them all the same.
-  api::QuotaTraits pods = likeness_->pod.spec.quota_traits;
+  api::QuotaTraits pods = likeness_->pod.spec->quota_traits;
   pods.priority_class = granted.counts_as.back().priority_class;
   granted.counts_as.push_back(std::move(pods));
   return granted;
@@ -268,7 +268,7 @@ bool Hold::NeedsFence() const {
   return !is_fenced_ && std::ranges::any_of(inherited_ | std::views::keys, [&](int64_t id) {
     const Room* room = ledger_.FindRoom(KeyOf(slots_.at(id)));
     return room != nullptr && std::ranges::any_of(room->pods, [](const Resident* it) {
-             return it->pod->node_name().empty();
+             return it->pod->node_name.empty();
            });
   });
 }

@@ -73,14 +73,14 @@ Result<std::optional<Duration>> TimeAskedFor(const Cluster& cluster, const api::
 
 bool IsTiedToItsNode(const Cluster& cluster, const api::Pod& pod) {
   const NodeTable& nodes = cluster.nodes();
-  return std::ranges::any_of(pod.spec.volumes.claims, [&](const api::PodVolumes::Claim& use) {
+  return std::ranges::any_of(pod.spec->volumes.claims, [&](const api::PodVolumes::Claim& use) {
     const auto claim = cluster.catalog.Find<api::PersistentVolumeClaim>(pod.meta.ns, use.name);
     const auto volume =
         claim ? cluster.catalog.Find<api::PersistentVolume>(claim->volume_name) : nullptr;
     return volume && volume->node_affinity && !use.ephemeral &&
            std::ranges::none_of(std::views::iota(NodeIndex{0}, nodes.rows()), [&](NodeIndex row) {
              const api::Node* other = nodes.At(row);
-             return other != nullptr && other->meta.name != pod.node_name() &&
+             return other != nullptr && other->meta.name != pod.node_name &&
                     volume->Reaches(other->meta);
            });
   });
@@ -142,35 +142,35 @@ Result<ReservationPtr> HoldForReplacement(const Cluster& cluster, const api::Pod
   if (!ttl) return Fail("annotation {}: {}", api::kHoldKey, ttl.error().message);
   if (ttl->value_or(Duration()) == Duration()) return nullptr;
   if (!cluster.IsOurs(pod))
-    return Fail("its scheduler is {}, which ignores holds", pod.spec.scheduler_name);
+    return Fail("its scheduler is {}, which ignores holds", pod.spec->scheduler_name);
 
-  const std::optional<NodeIndex> node = cluster.nodes().Find(pod.node_name());
+  const std::optional<NodeIndex> node = cluster.nodes().Find(pod.node_name);
   const bool decided = HoldInPlaceOf(cluster, pod.meta) != nullptr;
   if (!node || decided || pod.preempted || ControllerChain(pod.meta, cluster.catalog).incomplete ||
-      SizeOf(pod.spec).empty() || GivesRoomBackToAPool(cluster, pod) ||
+      SizeOf(*pod.spec).empty() || GivesRoomBackToAPool(cluster, pod) ||
       !IsReplacementDue(cluster, pod.meta.ns, predecessor)) {
     return nullptr;
   }
   if (api::IsVirtualNode(cluster.nodes().At(*node)->meta)) {
-    return Fail("{} is a virtual node, whose room is not Berth's to hold", pod.node_name());
+    return Fail("{} is a virtual node, whose room is not Berth's to hold", pod.node_name);
   }
-  predecessor.has_deadline = pod.spec.quota_traits.has_deadline;
+  predecessor.has_deadline = pod.spec->quota_traits.has_deadline;
   predecessor.bound_to_node = IsTiedToItsNode(cluster, pod);
   if (cluster.nodes().At(*node)->unschedulable && !predecessor.bound_to_node) return nullptr;
 
-  return std::make_shared<const api::Reservation>(
-      api::Reservation{.meta = {.ns = pod.meta.ns,
-                                .name = api::DerivedName(pod.meta.name, pod.meta.uid),
-                                .uid = ProvisionalUid(pod.meta.uid),
-                                .created = now,
-                                .labels = {{std::string(api::kHoldOnDeleteLabel), "true"}}},
-                       .spec = {.size = SizeOf(pod.spec),
-                                .placement = {.node_name = pod.node_name(),
-                                              .tolerations = pod.spec.placement.tolerations},
-                                .owners = HeirsOf(pod, predecessor),
-                                .ttl = *ttl,
-                                .priority_class = pod.spec.quota_traits.priority_class,
-                                .replaces = predecessor}});
+  return std::make_shared<const api::Reservation>(api::Reservation{
+      .meta = {.ns = pod.meta.ns,
+               .name = api::DerivedName(pod.meta.name, pod.meta.uid),
+               .uid = ProvisionalUid(pod.meta.uid),
+               .created = now,
+               .labels = {{std::string(api::kHoldOnDeleteLabel), "true"}}},
+      .spec = {
+          .size = SizeOf(*pod.spec),
+          .placement = {.node_name = pod.node_name, .tolerations = pod.spec->placement.tolerations},
+          .owners = HeirsOf(pod, predecessor),
+          .ttl = *ttl,
+          .priority_class = pod.spec->quota_traits.priority_class,
+          .replaces = predecessor}});
 }
 
 const Hold* HoldInPlaceOf(const Cluster& cluster, const api::ObjectMeta& pod) {

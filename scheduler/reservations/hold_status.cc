@@ -140,7 +140,7 @@ api::Reservation::Status StatusOf(const Hold& hold, const std::optional<Hold::Pr
     if (!hold.IsPool() || hold.IsSpent(slot)) continue;
     for (const Resident* resident : hold.RoomOf(slot).pods) {
       ++usage.pods;
-      usage.claimed += SizeOf(resident->pod->spec);
+      usage.claimed += SizeOf(*resident->pod->spec);
     }
     if (usage.pods > 0) ++status.claimed;
   }

@@ -44,7 +44,7 @@ class Enduring : public ::testing::Test, public Rig {
             "[{{matchFields: [{{key: metadata.name, operator: In, values: [a]}}]}}]}}}}}}}}",
             scheduler));
     pod.meta.controller = {"DaemonSet", name, name};
-    if (scheduler != "berth") pod.not_scheduled.emplace();
+    if (scheduler != "berth") pod.not_scheduled = std::make_shared<api::Condition>();
     Set(pod);
     Advance(2s);
     if (!NodeOf(name).empty()) pods.at(name).started = now;
@@ -195,7 +195,7 @@ TEST_F(Enduring, OneSlotGivesADaemonWhatItNeedsAndNoOtherPodGetsThat) {
   Restart();
   EXPECT_EQ(NodeOf("ours"), "");
 
-  pods.at("logs").spec.placement.node_name = "a";
+  pods.at("logs").node_name = "a";
   Set(pods.at("logs"));
   EXPECT_THAT(Slots(), ElementsAre("a cpu=2", "a cpu=1900m"));
   Delete("ours");

@@ -24,7 +24,7 @@ api::Placement NarrowedBy(api::Placement pods, const api::Placement& stated) {
 
 bool KeepToVolumesOf(const api::Pod& pod, const Catalog& catalog, api::Placement& placement) {
   const api::Placement before = placement;
-  for (const api::PodVolumes::Claim& it : pod.spec.volumes.claims) {
+  for (const api::PodVolumes::Claim& it : pod.spec->volumes.claims) {
     const auto claim = catalog.Find<api::PersistentVolumeClaim>(pod.meta.ns, it.name);
     const auto volume = claim ? catalog.Find<api::PersistentVolume>(claim->volume_name) : nullptr;
     if (volume && volume->node_affinity) placement.Require(*volume->node_affinity);
@@ -40,13 +40,12 @@ api::Pod AnotherLike(const api::Pod& pod, const Catalog& catalog) {
                    .spec = pod.spec};
   for (const std::string_view key : {api::kClaimedKey, api::kEndsAtKey, api::kBorrowedKey})
     another.meta.annotations.erase(std::string(key));
-  another.spec.gates.clear();
-  another.spec.placement.node_name.clear();
-  another.spec.volumes = {};
-  for (api::PodClaim& it : another.spec.resource_claims) {
+  another.spec.Edit().gates.clear();
+  another.spec.Edit().volumes = {};
+  for (api::PodClaim& it : another.spec.Edit().resource_claims) {
     if (!it.from_template.empty()) it.claim.clear();
   }
-  KeepToVolumesOf(pod, catalog, another.spec.placement);
+  KeepToVolumesOf(pod, catalog, another.spec.Edit().placement);
   return another;
 }
 
@@ -59,15 +58,15 @@ api::Reservation::Spec SpecWithDefaults(api::Reservation::Spec spec,
                                         const Likeness* likeness) {
   api::Pod pod{.spec = PodOfSize(status.size)};
   pod.meta.labels = status.pod_labels;
-  pod.spec.placement.tolerations = {api::Toleration()};
-  pod.spec.quota_traits.priority_class = status.priority_class;
+  pod.spec.Edit().placement.tolerations = {api::Toleration()};
+  pod.spec.Edit().quota_traits.priority_class = status.priority_class;
   if (likeness != nullptr) pod = likeness->pod;
 
-  for (const auto& [resource, amount] : SizeOf(pod.spec)) {
+  for (const auto& [resource, amount] : SizeOf(*pod.spec)) {
     if (spec.size[resource] == 0) spec.size.Set(resource, amount);
   }
-  spec.placement = NarrowedBy(pod.spec.placement, spec.placement);
-  if (spec.priority_class.empty()) spec.priority_class = pod.spec.quota_traits.priority_class;
+  spec.placement = NarrowedBy(pod.spec->placement, spec.placement);
+  if (spec.priority_class.empty()) spec.priority_class = pod.spec->quota_traits.priority_class;
   if (!spec.owners.empty()) return spec;
   if (!KnowsItsPodsByLabels(*spec.like)) {
     spec.owners = {spec.like->workload};

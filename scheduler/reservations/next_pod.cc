@@ -64,16 +64,17 @@ codec::PodContext ContextIn(const std::string& ns, const Catalog& catalog) {
 // Where admission changed a part of `origin` that the template still has, it will again.
 void RepeatChanges(const api::Pod& origin, const api::Pod& admitted, api::Pod& next) {
   const auto repeat = [&](auto part_of) {
-    if (part_of(next) == part_of(origin)) part_of(next) = part_of(admitted);
+    if (part_of(*next.spec) == part_of(*origin.spec))
+      part_of(next.spec.Edit()) = part_of(*admitted.spec);
   };
-  repeat([](auto& it) -> auto& { return it.spec.placement.node_affinity; });
-  repeat([](auto& it) -> auto& { return it.spec.affinity; });
-  repeat([](auto& it) -> auto& { return it.spec.spread; });
-  repeat([](auto& it) -> auto& { return it.spec.ports; });
-  repeat([](auto& it) -> auto& { return it.spec.bandwidth; });
-  repeat([](auto& it) -> auto& { return it.spec.quota_traits.priority_class; });
-  repeat([](auto& it) -> auto& { return it.spec.node_features; });
-  repeat([](auto& it) -> auto& { return it.spec.unsupported; });
+  repeat([](auto& it) -> auto& { return it.placement.node_affinity; });
+  repeat([](auto& it) -> auto& { return it.affinity; });
+  repeat([](auto& it) -> auto& { return it.spread; });
+  repeat([](auto& it) -> auto& { return it.ports; });
+  repeat([](auto& it) -> auto& { return it.bandwidth; });
+  repeat([](auto& it) -> auto& { return it.quota_traits.priority_class; });
+  repeat([](auto& it) -> auto& { return it.node_features; });
+  repeat([](auto& it) -> auto& { return it.unsupported; });
   next.meta.controller = admitted.meta.controller;
 }
 
@@ -81,7 +82,7 @@ bool IsSentToBerth(const api::Pod& pod, const Catalog& catalog) {
   const auto ns = catalog.Find<api::Namespace>(pod.meta.ns);
   return ns && api::NamespaceSendsPodsToBerth(ns->meta.labels) &&
          !api::WhatOnlyTheStockSchedulerFollows(
-             pod.spec, api::CollectDeviceClasses(catalog.All<api::DeviceClass>()));
+             *pod.spec, api::CollectDeviceClasses(catalog.All<api::DeviceClass>()));
 }
 
 api::Additions LastKnownAdditions(const Hold& hold) {
@@ -95,7 +96,7 @@ void LearnAdditions(const api::Pod& origin, const api::Pod& admitted, const Hold
                     Likeness& next) {
   next.additions_from = admitted.meta.uid;
   if (hold.likeness() != nullptr && hold.likeness()->additions_from == admitted.meta.uid) return;
-  next.additions = api::Additions::Between(origin.spec, admitted.spec);
+  next.additions = api::Additions::Between(*origin.spec, *admitted.spec);
   // That may have come from a label that the namespace has since lost.
   if (next.additions.scheduler_name == kBuiltInProfile) {
     next.additions.scheduler_name = hold.spec().like->additions.scheduler_name;
@@ -122,10 +123,9 @@ Result<Likeness> LikenessFrom(const std::string& pod_template, const Cluster& cl
       RepeatChanges(origin->pod, *newest, next.pod);
     }
   }
-  next.additions.ApplyTo(next.pod.spec);
-  std::string& scheduler = next.pod.spec.scheduler_name;
-  if (api::IsStockScheduler(scheduler) && IsSentToBerth(next.pod, catalog))
-    scheduler = kBuiltInProfile;
+  next.additions.ApplyTo(next.pod.spec.Edit());
+  if (api::IsStockScheduler(next.pod.spec->scheduler_name) && IsSentToBerth(next.pod, catalog))
+    next.pod.spec.Edit().scheduler_name = kBuiltInProfile;
   if (workload.kind == api::StatefulSet::kKind.name) {
     const auto set = catalog.Find<api::StatefulSet>(ns, workload.name);
     next.first_ordinal = set->first_ordinal;
@@ -136,7 +136,7 @@ Result<Likeness> LikenessFrom(const std::string& pod_template, const Cluster& cl
 
 // Turns the pod's claims into the counts and selectors that a slot has for its devices.
 Result<> CountDevices(api::Pod& pod, const Catalog& catalog) {
-  api::Pod::Spec& spec = pod.spec;
+  api::Pod::Spec& spec = pod.spec.Edit();
   spec.requests = api::WithoutDevices(spec.requests);
   if (spec.unsupported == api::kResourceClaimsField) spec.unsupported = {};
   for (const api::PodClaim& it : std::exchange(spec.resource_claims, {})) {
@@ -168,7 +168,7 @@ std::optional<Result<Likeness>> FindLikeness(const Cluster& cluster, const Hold&
   for (const Roster::Entry& it : cluster.roster.In(hold.meta().ns)) {
     if (it.pod->meta.name != workload.name) continue;
     Likeness next{.pod = AnotherLike(*it.pod, cluster.catalog)};
-    if (it.pod->node_name().empty()) next.waiting_since = it.pod->meta.created;
+    if (it.pod->node_name.empty()) next.waiting_since = it.pod->meta.created;
     return next;
   }
   return std::nullopt;
@@ -183,7 +183,7 @@ std::optional<Hold::Problem> WhyNotClaimed(const Cluster& cluster, const Hold& h
     return {{"WorkloadUnusable", workload + " has no labels to know its pods by; set spec.owners"}};
   }
   // Files that say nothing of priorities are not asking about them.
-  if (const std::string& name = pod.spec.quota_traits.priority_class;
+  if (const std::string& name = pod.spec->quota_traits.priority_class;
       !name.empty() && !cluster.catalog.All<api::PriorityClass>().empty() &&
       !cluster.catalog.Find<api::PriorityClass>(name)) {
     return {{"WorkloadUnusable",
@@ -193,7 +193,7 @@ std::optional<Hold::Problem> WhyNotClaimed(const Cluster& cluster, const Hold& h
   if (!cluster.IsOurs(pod)) {
     return {{"OwnerNotScheduledByBerth", fmt::format("the pods of {} can't claim a slot, as their "
                                                      "scheduler is {}; set schedulerName: berth",
-                                                     workload, pod.spec.scheduler_name)}};
+                                                     workload, pod.spec->scheduler_name)}};
   }
   if (api::ClaimPolicyOf(pod.meta.annotations).value_or(api::ClaimPolicy::kNever) ==
       api::ClaimPolicy::kNever) {
@@ -210,7 +210,7 @@ std::optional<Hold::Problem> WhyStranded(const Cluster& cluster, const Hold& hol
   for (const Hold::Slot& slot : hold.UnspentSlots()) {
     const api::Node* node = cluster.nodes().At(hold.RoomOf(slot).node);
     if (node == nullptr || hold.IsIdle(slot) ||
-        hold.likeness()->pod.spec.placement.Selects(node->meta))
+        hold.likeness()->pod.spec->placement.Selects(node->meta))
       continue;
     return {{"Unschedulable",
              fmt::format("slot {} is in use on node {}, where the next pod of {} can't go", slot.id,
@@ -243,10 +243,10 @@ void FollowWorkload(const Cluster& cluster, Hold& hold) {
   if (const Result<> counted = next ? CountDevices(next->pod, cluster.catalog) : Result<>();
       !counted)
     next = Fail(counted.error());
-  if (next && !next->pod.node_name().empty())
+  if (next && !next->pod.node_name.empty())
     next = Fail("its pods have a nodeName, and so pass no scheduler");
-  if (next && !next->pod.spec.unsupported.empty())
-    next = Fail("its pods have {}, which Berth cannot evaluate", next->pod.spec.unsupported);
+  if (next && !next->pod.spec->unsupported.empty())
+    next = Fail("its pods have {}, which Berth cannot evaluate", next->pod.spec->unsupported);
   if (next &&
       SpecWithDefaults(hold.reservation().spec, hold.reservation().status, &*next).size.empty()) {
     next = Fail("its pods request no resources");
@@ -256,7 +256,7 @@ void FollowWorkload(const Cluster& cluster, Hold& hold) {
                                                               next.error().message)});
   }
   const auto& profiles = cluster.State<ReservationState>().profiles;
-  if (const ProfilePtr* profile = api::Find(profiles, next->pod.spec.scheduler_name))
+  if (const ProfilePtr* profile = api::Find(profiles, next->pod.spec->scheduler_name))
     next->profile = *profile;
   hold.Follow(std::move(*next));
   hold.workload_problem = WhyNotClaimed(cluster, hold, name);

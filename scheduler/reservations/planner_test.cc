@@ -26,7 +26,7 @@ class Planning : public ::testing::Test, public Rig {
   }
   void RunOn(std::string_view node, std::string_view pod, int cpu, std::string_view more = "") {
     api::Pod made = MakePod(pod, fmt::format("cpu: {}", cpu), more);
-    made.spec.placement.node_name = node;
+    made.node_name = node;
     Set(made);
   }
   void Launch(std::string_view resources, std::string_view spec = "") {

@@ -26,7 +26,7 @@ int64_t Thousandths(const Amounts& part, const Amounts& whole) {
 
 // A pod that requests nothing wastes all of any slot, so for it the smallest is best.
 int64_t WasteOf(const Cycle& cycle, const Amounts& idle) {
-  if (!cycle.pod().spec.requests.empty()) return Thousandths(idle.Without(cycle.amounts()), idle);
+  if (!cycle.pod().spec->requests.empty()) return Thousandths(idle.Without(cycle.amounts()), idle);
   int64_t sum = 0;
   for (const auto [id, amount] : idle) sum += resource::IsSized(id) ? amount : 0;
   return sum;
@@ -44,17 +44,17 @@ bool IsOpenTo(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
 }
 
 bool MayPreemptIn(const Cycle& cycle, const Hold& hold, const Hold::Slot& slot) {
-  const api::Pod::Spec& pod = cycle.pod().spec;
+  const api::Pod::Spec& pod = *cycle.pod().spec;
   return hold.IsPool() && pod.may_preempt && IsWhole(hold, slot) && !hold.IsLauncher(cycle.pod()) &&
          std::ranges::any_of(hold.RoomOf(slot).pods, [&](const Resident* other) {
-           return other->pod->spec.priority < pod.priority;
+           return other->pod->spec->priority < pod.priority;
          });
 }
 
 // The members of a group share their owners, and may differ only in the nodes that they can use.
 bool IsPlacedLike(const Hold& hold, const api::Pod& pod) {
   const api::Placement& slots = hold.spec().placement;
-  const api::Placement& own = pod.spec.placement;
+  const api::Placement& own = pod.spec->placement;
   return slots.node_selector == own.node_selector &&
          slots.node_affinity.required == own.node_affinity.required;
 }
@@ -171,17 +171,17 @@ auto* HoldOf(auto& cluster, const Assignment& assignment) {
 // Pool may yield, and a gathering slot give way.
 bool OpensASlotToPreemption(const Cycle& cycle, const Change& change) {
   const api::Pod& pod = cycle.pod();
-  const auto is_lesser = [&](const api::Pod& it) { return it.spec.priority < pod.spec.priority; };
+  const auto is_lesser = [&](const api::Pod& it) { return it.spec->priority < pod.spec->priority; };
   const bool may_matter = change.kind == Change::Kind::kSlotOpened ||
                           (change.kind == Change::Kind::kPodPlaced && is_lesser(*change.pod));
-  if (!may_matter || !pod.spec.may_preempt) return false;
+  if (!may_matter || !pod.spec->may_preempt) return false;
   const auto has_lesser = [&](const auto& pods) {
     return std::ranges::any_of(pods, [&](const Resident* it) { return is_lesser(*it->pod); });
   };
   return std::ranges::any_of(cycle.ledger().SlotsOn(change.node), [&](const SlotKey* key) {
     const Room& room = *cycle.ledger().FindRoom(*key);
     if (!room.goal.empty()) {
-      return pod.spec.priority > room.priority && has_lesser(cycle.ledger().PodsOn(change.node));
+      return pod.spec->priority > room.priority && has_lesser(cycle.ledger().PodsOn(change.node));
     }
     const Hold* hold = FindHold(cycle.cluster(), key->ns, key->holder_uid);
     return hold != nullptr && has_lesser(room.pods) && YieldsTo(cycle.cluster(), *hold, pod);

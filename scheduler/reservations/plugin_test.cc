@@ -381,7 +381,7 @@ TEST_F(Claiming, AFailoverServesNoMorePodsThanCountThoughThePromisedSlotsNodeClo
   rig.Set(MakeOwner("second", "cpu: 2"));
 
   api::Pod first = rig.pods.at("first");
-  first.spec.placement.node_name = late.node;
+  first.node_name = late.node;
   first.meta.annotations = late.annotations;
   rig.Set(first);
   EXPECT_EQ(rig.ClaimOf("first"), "launch");

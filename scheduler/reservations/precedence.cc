@@ -30,7 +30,7 @@ bool FitAlike(const api::Pod& a, const api::Pod& b) {
 }  // namespace
 
 Precedence::Key Precedence::KeyOf(const api::Pod& pod) {
-  return {-pod.spec.priority, pod.meta.created, pod.meta.uid};
+  return {-pod.spec->priority, pod.meta.created, pod.meta.uid};
 }
 
 void Precedence::Set(const PodPtr& pending) {
@@ -43,7 +43,7 @@ void Precedence::Set(const PodPtr& pending) {
   if (awaited == expected_.end()) return;
   const Key key = expected_.extract(awaited).value();
   const std::optional<Turn>& turn = waiters_.at(key).turn;
-  if (turn && pending->spec.gates.empty()) StartTurn(entry->second, *turn);
+  if (turn && pending->spec->gates.empty()) StartTurn(entry->second, *turn);
   Erase(key);
 }
 
@@ -61,7 +61,7 @@ void Precedence::GiveTurns(const Hold& hold, const Profile& profile, Time now,
   const api::Pod* last_misfit = nullptr;
   for (auto& [key, waiter] : waiters_) {
     const api::Pod& pod = *waiter.pod;
-    if (pod.spec.priority <= hold.terms.priority) return;
+    if (pod.spec->priority <= hold.terms.priority) return;
     if (IsPassedOver(waiter, hold, now) || expected_.contains(key)) continue;
     const bool is_nominated = cluster_.nominations.Find(pod.meta.uid) != nullptr;
     if (waiter.turn && is_nominated && HasRoomInItsTurn(waiter, profile)) continue;
@@ -86,7 +86,7 @@ bool Precedence::IsPassedOver(const Waiter& waiter, const Hold& hold, Time now) 
                           (nomination != nullptr && !nomination->IsATurn());
   const bool keeps_failing =
       waiter.turn && nomination == nullptr && waiter.turns_in_a_row >= kMostTurnsInARow;
-  if (has_a_node || keeps_failing || now < waiter.not_before || !pod.spec.gates.empty())
+  if (has_a_node || keeps_failing || now < waiter.not_before || !pod.spec->gates.empty())
     return true;
   // An owner gains nothing by going ahead of its own slot.
   return WouldClaim(cluster_, hold, pod);
@@ -99,7 +99,7 @@ bool Precedence::HasRoomInItsTurn(const Waiter& waiter, const Profile& profile) 
 
 std::optional<NodeIndex> Precedence::FindRoom(const api::Pod& pod, const Profile& profile,
                                               std::optional<NodeIndex> only) {
-  const Amounts amounts = cluster_.ledger.Measure(pod.spec);
+  const Amounts amounts = cluster_.ledger.Measure(*pod.spec);
   Cycle cycle(cluster_, profile, pod, amounts);
   if (cycle.PreFilter() || cycle.slots().are_required) return std::nullopt;
   if (only) return cycle.Fits(*only) ? only : std::nullopt;
@@ -134,7 +134,7 @@ void Precedence::EndTurn(Waiter& waiter) {
 std::vector<const api::Pod*> Precedence::Above(int64_t priority) const {
   std::vector<const api::Pod*> pods;
   for (const auto& [key, waiter] : waiters_) {
-    if (waiter.pod->spec.priority <= priority) break;
+    if (waiter.pod->spec->priority <= priority) break;
     if (!expected_.contains(key)) pods.push_back(waiter.pod.get());
   }
   return pods;
@@ -156,19 +156,18 @@ void Precedence::Step(const Profile& profile, Time now) {
 }
 
 void Precedence::Expect(const api::Pod& departed, Time now) {
-  const bool has_come = std::ranges::any_of(Above(departed.spec.priority - 1), [&](const auto* it) {
-    return AreSiblings(*it, departed, cluster_.catalog);
-  });
+  const bool has_come = std::ranges::any_of(
+      Above(departed.spec->priority - 1),
+      [&](const auto* it) { return AreSiblings(*it, departed, cluster_.catalog); });
   const api::Reservation::Predecessor predecessor = PredecessorFor(departed, cluster_.catalog);
   if (has_come || !IsReplacementDue(cluster_, departed.meta.ns, predecessor)) return;
 
   api::Pod replacement = {.meta = departed.meta, .spec = departed.spec};
   replacement.meta.uid = "replacement-of-" + departed.meta.uid;
   replacement.meta.deleted.reset();
-  replacement.spec.placement.node_name.clear();
   Waiter& waiter = waiters_[*expected_.insert(KeyOf(replacement)).first];
   waiter.pod = std::make_shared<const api::Pod>(std::move(replacement));
-  StartTurn(waiter, {departed.node_name(), now + kTurnLength});
+  StartTurn(waiter, {departed.node_name, now + kTurnLength});
 }
 
 }  // namespace berth::scheduler

@@ -25,7 +25,7 @@ class Outranking : public ::testing::TestWithParam<bool>, public Rig {
     api::Pod pod =
         MakePod("waiter", "cpu: 4",
                 fmt::format("spec: {{schedulerName: {}, priority: {}}}", scheduler, priority));
-    pod.not_scheduled = api::Condition{.type = "PodScheduled"};
+    pod.not_scheduled = std::make_shared<api::Condition>(api::Condition{.type = "PodScheduled"});
     Set(pod);
   }
 

@@ -65,7 +65,7 @@ void KeepOffVirtualNodes(api::Placement& placement) {
 
 bool IsBeingClearedForAnother(const Cluster& cluster, const std::string& node, const Hold& hold) {
   return std::ranges::any_of(cluster.nominations.On(node), [&](const Nomination* it) {
-    return it->pod->spec.priority >= hold.terms.priority && !hold.terms.is_booked;
+    return it->pod->spec->priority >= hold.terms.priority && !hold.terms.is_booked;
   });
 }
 
@@ -89,12 +89,12 @@ Probe::Probe(Cluster& cluster, const Profile& profile, const api::Resources& siz
     : cluster_(cluster), profile_(profile), pod_(like != nullptr ? *like : api::Pod()) {
   pod_.meta.uid.clear();
   pod_.meta.annotations[std::string(api::kClaimPolicyKey)] = "Never";
-  pod_.spec = PodOfSize(size, std::move(pod_.spec));
-  pod_.spec.scheduler_name = profile.name;
-  pod_.spec.priority = priority;
-  pod_.spec.may_preempt = true;
-  amounts_ = cluster.ledger.Measure(pod_.spec);
-  api::Placement& own = pod_.spec.placement;
+  pod_.spec = PodOfSize(size, *pod_.spec);
+  pod_.spec.Edit().scheduler_name = profile.name;
+  pod_.spec.Edit().priority = priority;
+  pod_.spec.Edit().may_preempt = true;
+  amounts_ = cluster.ledger.Measure(*pod_.spec);
+  api::Placement& own = pod_.spec.Edit().placement;
   if (like == nullptr) {
     own = std::move(placement);
     return;

@@ -14,13 +14,13 @@ int64_t UseByAnEmptySlot(const Hold& hold, const api::Resources& size,
                          const api::ResourceQuota::Entry& entry) {
   const Likeness* like = hold.likeness();
   return std::max(WithOnePod(size)[entry.resource],
-                  like != nullptr && entry.of_limits ? entry.UseBy(like->pod.spec) : 0);
+                  like != nullptr && entry.of_limits ? entry.UseBy(*like->pod.spec) : 0);
 }
 
 }  // namespace
 
 bool IsAWaitingOwner(const Cluster& cluster, const api::Pod& pod) {
-  if (!pod.node_name().empty() || !cluster.IsOurs(pod)) return false;
+  if (!pod.node_name.empty() || !cluster.IsOurs(pod)) return false;
   const Resident* assumed = cluster.ledger.FindPod(pod.meta.uid);
   if (assumed != nullptr && assumed->slot) return false;
   if (api::ClaimPolicyOf(pod.meta.annotations) == api::ClaimPolicy::kNever) return false;
@@ -29,7 +29,7 @@ bool IsAWaitingOwner(const Cluster& cluster, const api::Pod& pod) {
 }
 
 bool PaysForItsRoom(const api::Pod& pod, const Hold& hold, const api::ResourceQuota& quota) {
-  return pod.spec.priority >= hold.terms.priority || quota.Counts(pod.spec.quota_traits);
+  return pod.spec->priority >= hold.terms.priority || quota.Counts(pod.spec->quota_traits);
 }
 
 api::Resources WithOnePod(api::Resources size) {
@@ -41,7 +41,7 @@ int64_t CostOfASlot(const Cluster& cluster, const Hold& hold,
                     const api::ResourceQuota::Entry& entry) {
   const Resident* dying = DyingPredecessorOf(cluster, hold);
   const int64_t counted =
-      dying != nullptr ? WithOnePod(dying->pod->spec.requests)[entry.resource] : 0;
+      dying != nullptr ? WithOnePod(dying->pod->spec->requests)[entry.resource] : 0;
   return std::max<int64_t>(UseByAnEmptySlot(hold, hold.spec().size, entry) - counted, 0);
 }
 
@@ -72,9 +72,9 @@ void QuotaUse::CountPods(const Cluster& cluster, const std::string& ns) {
   for (const Roster::Entry& it : cluster.roster.In(ns)) {
     std::vector<int64_t>& use = IsAWaitingOwner(cluster, *it.pod) ? waiting : others;
     for (size_t i = 0; i < budgets_.size(); ++i) {
-      if (!budgets_[i].quota->Counts(it.pod->spec.quota_traits)) continue;
+      if (!budgets_[i].quota->Counts(it.pod->spec->quota_traits)) continue;
       use[i] =
-          std::min(use[i] + budgets_[i].entry->UseBy(it.pod->spec), api::Resources::kMaxAmount);
+          std::min(use[i] + budgets_[i].entry->UseBy(*it.pod->spec), api::Resources::kMaxAmount);
     }
   }
   for (size_t i = 0; i < budgets_.size(); ++i) {
@@ -111,7 +111,7 @@ QuotaUse::IdleRoom QuotaUse::IdleRoomOf(const Hold& hold, const Hold::Slot& slot
     if (!budget.Counts(hold)) idle = 0;
     for (const Resident* it : pods) {
       if (!PaysForItsRoom(*it->pod, hold, *budget.quota)) continue;
-      const api::Pod::Spec& pod = it->pod->spec;
+      const api::Pod::Spec& pod = *it->pod->spec;
       idle -= std::min(idle, std::max(pod.requests[resource], budget.entry->UseBy(pod)));
     }
     room.amounts.push_back(idle);

@@ -40,7 +40,7 @@ TEST_F(UnderQuota, AnOwnerWhoseLimitIsAboveItsRequestDoesNotEndItsOwnPool) {
   Set(MakeReservation("pool", "cpu: 4", "reuse: Pool"));
   for (const char* name : {"first", "second"}) {
     api::Pod owner = MakeOwner(name, "cpu: 1");
-    owner.spec.limits = {{"cpu", 2000}};
+    owner.spec.Edit().limits = {{"cpu", 2000}};
     Set(owner);
     EXPECT_EQ(Held("pool"), 1);
     EXPECT_EQ(ClaimOf(name), "pool");

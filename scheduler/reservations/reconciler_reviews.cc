@@ -210,7 +210,7 @@ std::optional<Time> ReservationReconciler::SettleClaim(Hold& hold, const Hold::S
     return it->pod->meta.uid != slot.pod_uid && hold.IsLauncher(*it->pod);
   });
   const auto bound =
-      std::ranges::find_if(pods, [](const Resident* it) { return !it->pod->node_name().empty(); });
+      std::ranges::find_if(pods, [](const Resident* it) { return !it->pod->node_name.empty(); });
   if (bound != pods.end()) {
     hold.Promise(slot.id, (*bound)->pod->meta);
     hold.Spend(slot.id);
@@ -228,7 +228,7 @@ std::optional<Time> ReservationReconciler::SettleClaim(Hold& hold, const Hold::S
   const Resident* resident = cluster_.ledger.FindPod(slot.pod_uid);
   const bool went_elsewhere =
       resident != nullptr &&
-      (resident->pod->node_name() != slot.node ||
+      (resident->pod->node_name != slot.node ||
        SlotClaimedBy(*resident->pod).value_or(hold.KeyOf(slot)) != hold.KeyOf(slot));
   if (is_pending || went_elsewhere) {
     hold.Reopen(slot.id);

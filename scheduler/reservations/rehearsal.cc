@@ -24,7 +24,7 @@ std::vector<const Hold::Slot*> IdleSlotsOf(const Cluster& cluster, const Hold& h
 }
 
 bool MayShun(const api::Pod& pod, const api::Pod& other) {
-  return std::ranges::any_of(pod.spec.affinity, [&](const api::AffinityTerm& it) {
+  return std::ranges::any_of(pod.spec->affinity, [&](const api::AffinityTerm& it) {
     const bool may_see_it =
         it.namespace_selector || std::ranges::count(it.namespaces, other.meta.ns) != 0;
     return may_see_it && it.anti && it.IsRequired() && it.selector &&
@@ -36,13 +36,13 @@ bool MayShun(const api::Pod& pod, const api::Pod& other) {
 // say.
 bool MayClash(const Likeness& a, const Likeness& b, bool are_volumes_scarce) {
   return MayShun(a.pod, b.pod) || MayShun(b.pod, a.pod) ||
-         std::ranges::find_first_of(a.pod.spec.ports, b.pod.spec.ports,
-                                    &api::HostPort::ClashesWith) != a.pod.spec.ports.end() ||
+         std::ranges::find_first_of(a.pod.spec->ports, b.pod.spec->ports,
+                                    &api::HostPort::ClashesWith) != a.pod.spec->ports.end() ||
          (are_volumes_scarce && !b.claims.empty());
 }
 
 bool HeedsOtherPods(const Likeness& like) {
-  const api::Pod::Spec& pod = like.pod.spec;
+  const api::Pod::Spec& pod = *like.pod.spec;
   return !pod.affinity.empty() || !pod.spread.empty() || !pod.ports.empty() || !like.claims.empty();
 }
 

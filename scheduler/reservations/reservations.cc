@@ -86,7 +86,7 @@ void Reservations::OnAssumed(Assignment& assignment) {
   evictor_.OnAssumed(resident);
   // A slot that gathers makes do with less while a guest is there, or a gang that outranks it.
   const auto gathers_below = [&](const SlotKey* it) {
-    return cluster_.ledger.FindRoom(*it)->IsGatheringBelow(assignment.pod->spec.priority);
+    return cluster_.ledger.FindRoom(*it)->IsGatheringBelow(assignment.pod->spec->priority);
   };
   if (assignment.annotations.contains(api::kEndsAtKey) ||
       std::ranges::any_of(cluster_.ledger.SlotsOn(resident.node), gathers_below))

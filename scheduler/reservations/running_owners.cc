@@ -26,7 +26,7 @@ class Intake {
       std::vector<PodPtr> pods;
       bool has_an_owner = false;
       for (const Resident* it : cluster_.ledger.FindRoom(key)->pods) {
-        taken += SizeOf(pods.emplace_back(it->pod)->spec);
+        taken += SizeOf(*pods.emplace_back(it->pod)->spec);
         has_an_owner |= IsARunningOwner(*it->pod);
       }
       if (!has_an_owner) continue;
@@ -54,7 +54,7 @@ class Intake {
       return;
     hold_.may_have_strays = false;
     std::map<std::string, std::vector<PodPtr>> by_node;
-    for (const PodPtr& pod : Strays()) by_node[pod->node_name()].push_back(pod);
+    for (const PodPtr& pod : Strays()) by_node[pod->node_name].push_back(pod);
     for (auto& [node, strays] : by_node) {
       while (!strays.empty()) AdoptFirstOf(strays);
     }
@@ -71,7 +71,7 @@ class Intake {
   }
 
   bool IsARunningOwner(const api::Pod& pod) const {
-    return !pod.node_name().empty() && !pod.meta.deleted && WouldClaim(cluster_, hold_, pod) &&
+    return !pod.node_name.empty() && !pod.meta.deleted && WouldClaim(cluster_, hold_, pod) &&
            !hold_.IsLauncher(pod) && !IsDueToLeaveSooner(pod);
   }
 
@@ -81,7 +81,7 @@ class Intake {
     const Calendar& calendar = CalendarOf(cluster_);
     const auto may_preempt_it = [&](const Page::Booking& booking) {
       const Terms& terms = booking.hold->terms;
-      return terms.may_preempt && pod.spec.priority < terms.priority &&
+      return terms.may_preempt && pod.spec->priority < terms.priority &&
              booking.window.from < hold_.ends_at().value_or(kNever);
     };
     if (std::ranges::any_of(calendar.PageOf(resident.node).bookings | std::views::values,
@@ -117,7 +117,7 @@ class Intake {
     api::Resources taken;
     for (const PodPtr& it : strays) {
       api::Resources with_it = taken;
-      with_it += SizeOf(it->spec);
+      with_it += SizeOf(*it->spec);
       if (it != first && !SlotHas(with_it, taken)) continue;
       group.push_back(it);
       taken = std::move(with_it);
@@ -150,7 +150,7 @@ class Intake {
   }
 
   std::optional<int64_t> SharedSlotFor(const api::Pod& pod) const {
-    for (const Hold::Slot* slot : SlotsOn(pod.node_name())) {
+    for (const Hold::Slot* slot : SlotsOn(pod.node_name)) {
       if (!hold_.IsIdle(*slot) &&
           HasIdleRoomFor(*slot, cluster_.ledger.FindPod(pod.meta.uid)->amounts))
         return slot->id;
@@ -161,7 +161,7 @@ class Intake {
   // An idle slot is kept for a pod that is to come, as long as the Pool may have another.
   std::optional<int64_t> EmptySlotAround(const std::vector<PodPtr>& pods,
                                          const api::Resources& taken) {
-    const std::string& node = pods.front()->node_name();
+    const std::string& node = pods.front()->node_name;
     const bool fits = FitsAround(node, taken);
     if (fits && LacksASlot() && MayAdd(pods)) return hold_.Place(node, false);
     for (const Hold::Slot* slot : SlotsOn(node)) {

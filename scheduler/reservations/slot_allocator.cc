@@ -157,7 +157,7 @@ void SlotAllocator::RetryEviction() {
     const auto pods = cluster_.ledger.PodsOn(node);
     if (std::ranges::any_of(pods, [](const Resident* it) { return it->pod->preempted; })) continue;
     const bool has_lesser_pods = std::ranges::any_of(
-        pods, [&](const Resident* it) { return it->pod->spec.priority < hold_.terms.priority; });
+        pods, [&](const Resident* it) { return it->pod->spec->priority < hold_.terms.priority; });
     if (has_lesser_pods) hold_.Drop(slot.id);
   }
 }

@@ -8,14 +8,14 @@
 namespace berth::scheduler {
 
 bool GoesBeforeAnySlot(const Nomination& nomination) {
-  return nomination.IsAheadOf({.spec = {.priority = kAboveShields}});
+  return nomination.IsAheadOf({.spec = api::Pod::Spec{.priority = kAboveShields}});
 }
 
 int64_t SpareOn(const Cluster& cluster, NodeIndex node, ResourceId id) {
   int64_t spare = cluster.ledger.Free(id, node);
   for (const Nomination* it : cluster.nominations.On(cluster.nodes().Name(node))) {
     if (GoesBeforeAnySlot(*it))
-      spare -= it->pod->spec.requests[cluster.ledger.resources().Name(id)];
+      spare -= it->pod->spec->requests[cluster.ledger.resources().Name(id)];
   }
   return spare;
 }
@@ -33,7 +33,7 @@ bool HasRoomToBe(Cluster& cluster, const Profile& profile, const Hold& hold, con
   const Room& room = hold.RoomOf(slot);
   const NodeIndex node = room.node;
   api::Resources idle = size;
-  for (const Resident* resident : room.pods) idle = idle.Without(SizeOf(resident->pod->spec));
+  for (const Resident* resident : room.pods) idle = idle.Without(SizeOf(*resident->pod->spec));
   const api::Placement anywhere{.tolerations = {api::Toleration()}, .may_offload = true};
   Probe probe(cluster, ProfileFor(hold, profile), idle, anywhere, kAboveShields);
   if (!room.pods.empty()) probe.NeedNoPodPlace();

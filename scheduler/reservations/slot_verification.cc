@@ -65,7 +65,7 @@ bool IsDefendedByItsShield(Cluster& cluster, const Profile& profile, const Hold&
   if (!ShieldPodsOf(cluster).HasStandingShield(hold, slot)) return false;
   std::vector<Resident> newcomers;
   for (const Resident* it : cluster.ledger.PodsOn(hold.RoomOf(slot).node)) {
-    if (!it->pod->node_name().empty() && !it->pod->started && !it->slot) newcomers.push_back(*it);
+    if (!it->pod->node_name.empty() && !it->pod->started && !it->slot) newcomers.push_back(*it);
   }
   WhatIf what_if(cluster.ledger);
   for (const Resident& it : newcomers) what_if.Remove(it);
@@ -107,7 +107,7 @@ bool MayStay(Cluster& cluster, const Profile& profile, Hold& hold, const Hold::S
   if (const api::Pod* pod = PreemptorToYieldTo(cluster, hold, slot, now)) {
     hold.remarks.intrusion =
         fmt::format("slot {} on node {} gave way to a pod of priority {}, above its own {}",
-                    slot.id, slot.node, pod->spec.priority, hold.terms.priority);
+                    slot.id, slot.node, pod->spec->priority, hold.terms.priority);
     return false;
   }
   if (hold.IsAtAPeer(slot.node))
@@ -278,7 +278,7 @@ bool HoldsRoom(const Cluster& cluster, const Hold& hold, const Hold::Slot& slot)
   if (hold.IsSpent(slot)) return false;
   if (slot.pod_uid.empty()) return true;
   const api::Pod* promised = cluster.roster.Find(hold.meta().ns, slot.pod_uid);
-  return promised != nullptr && promised->node_name().empty();
+  return promised != nullptr && promised->node_name.empty();
 }
 
 }  // namespace berth::scheduler

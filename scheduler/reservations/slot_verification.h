@@ -17,7 +17,7 @@ struct HoldRank {
   }
 
   bool IsOutrankedBy(const api::Pod& pod) const {
-    return is_ordinary && pod.spec.priority > -negated_priority;
+    return is_ordinary && pod.spec->priority > -negated_priority;
   }
 
   bool is_ordinary = true;

@@ -33,7 +33,7 @@ api::Pod SupposedPods::Next() {
   for (const api::ClaimTemplate& it : hold_.likeness()->claims) {
     const std::string name = it.NameFor(pod.meta.name);
     if (!cluster_.catalog.Find<api::PersistentVolumeClaim>(pod.meta.ns, name)) MakeClaim(it, name);
-    pod.spec.volumes.claims.push_back({name});
+    pod.spec.Edit().volumes.claims.push_back({name});
   }
   return pod;
 }
@@ -84,8 +84,8 @@ void SupposedPods::MakeClaim(const api::ClaimTemplate& wanted, const std::string
 }
 
 void SupposedPods::Seat(api::Pod pod, const SlotKey& slot, const api::Resources& size) {
-  pod.spec = PodOfSize(size, std::move(pod.spec));
-  pod.spec.priority = kStandInPriority;
+  pod.spec = PodOfSize(size, *pod.spec);
+  pod.spec.Edit().priority = kStandInPriority;
   Assignment assignment{.pod = std::make_shared<const api::Pod>(std::move(pod)), .node = slot.node};
   what_if_.Add({.pod = assignment.pod,
                 .node = *cluster_.nodes().Find(slot.node),

@@ -39,7 +39,7 @@ struct Terms {
 
   bool NeverYields() const { return keeps_a_pods_room || is_booked; }
   bool IsOutrankedBy(const api::Pod& pod) const {
-    return !NeverYields() && pod.spec.priority > priority;
+    return !NeverYields() && pod.spec->priority > priority;
   }
 
   int64_t priority = 0;

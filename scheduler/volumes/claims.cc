@@ -6,7 +6,7 @@ namespace berth::scheduler {
 
 Result<std::vector<ClaimPtr>> ClaimsOf(const api::Pod& pod, const Catalog& catalog) {
   std::vector<ClaimPtr> claims;
-  for (const auto& [name, ephemeral] : pod.spec.volumes.claims) {
+  for (const auto& [name, ephemeral] : pod.spec->volumes.claims) {
     ClaimPtr claim = catalog.Find<api::PersistentVolumeClaim>(pod.meta.ns, name);
     if (!claim && ephemeral) {
       return Fail(
@@ -34,7 +34,7 @@ bool ConcernsVolumes(const Change& change) {
 
 bool FreesVolumes(const Change& change) {
   return change.kind == Change::Kind::kRoomFreed && change.pod &&
-         change.pod->spec.volumes != api::PodVolumes();
+         change.pod->spec->volumes != api::PodVolumes();
 }
 
 }  // namespace berth::scheduler

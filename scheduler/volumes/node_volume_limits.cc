@@ -12,8 +12,8 @@ using DriverVolumes = std::set<api::DriverVolume>;
 
 // A claim that has no volume yet will get one from its class's driver.
 void AddVolumesOf(const api::Pod& pod, const Catalog& catalog, DriverVolumes& volumes) {
-  volumes.insert(pod.spec.volumes.attached.begin(), pod.spec.volumes.attached.end());
-  for (const api::PodVolumes::Claim& wanted : pod.spec.volumes.claims) {
+  volumes.insert(pod.spec->volumes.attached.begin(), pod.spec->volumes.attached.end());
+  for (const api::PodVolumes::Claim& wanted : pod.spec->volumes.claims) {
     const ClaimPtr claim = catalog.Find<api::PersistentVolumeClaim>(pod.meta.ns, wanted.name);
     if (!claim) continue;
     if (const VolumePtr volume = catalog.Find<api::PersistentVolume>(claim->volume_name)) {
@@ -53,7 +53,7 @@ void RejectNodesWithoutDriver(const Cycle& cycle, const DriverVolumes& wanted,
 class NodeVolumeLimits : public Plugin {
  public:
   Status PreFilter(Cycle& cycle) const override {
-    const api::PodVolumes& volumes = cycle.pod().spec.volumes;
+    const api::PodVolumes& volumes = cycle.pod().spec->volumes;
     return Status::SkipUnless(!volumes.claims.empty() || !volumes.attached.empty());
   }
 

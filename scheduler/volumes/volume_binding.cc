@@ -70,7 +70,7 @@ class VolumeBinding : public Plugin {
   explicit VolumeBinding(Args args) : timeout_(std::chrono::seconds(args.timeout_seconds)) {}
 
   Status PreFilter(Cycle& cycle) const override {
-    if (cycle.pod().spec.volumes.claims.empty()) return Status::SkipUnless(false);
+    if (cycle.pod().spec->volumes.claims.empty()) return Status::SkipUnless(false);
     const auto& planner = PlannerOf(cycle);
     return planner ? Status::Pass() : Status::Reject(planner.error().message);
   }

@@ -7,8 +7,8 @@ namespace berth::scheduler {
 namespace {
 
 bool DisksClash(const api::Pod& a, const api::Pod& b) {
-  const auto& disks = a.spec.volumes.disks;
-  return std::ranges::find_first_of(disks, b.spec.volumes.disks, [](const auto& x, const auto& y) {
+  const auto& disks = a.spec->volumes.disks;
+  return std::ranges::find_first_of(disks, b.spec->volumes.disks, [](const auto& x, const auto& y) {
            return x.id == y.id && !(x.shareable && y.shareable);
          }) != disks.end();
 }
@@ -18,11 +18,11 @@ class VolumeRestrictions : public Plugin {
   Status PreFilter(Cycle& cycle) const override {
     const auto claims = ClaimsOf(cycle.pod(), cycle.catalog());
     if (!claims) return Status::Reject(claims.error().message);
-    return Status::SkipUnless(!claims->empty() || !cycle.pod().spec.volumes.disks.empty());
+    return Status::SkipUnless(!claims->empty() || !cycle.pod().spec->volumes.disks.empty());
   }
 
   void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
-    if (!cycle.pod().spec.volumes.disks.empty()) {
+    if (!cycle.pod().spec->volumes.disks.empty()) {
       feasible_nodes.RejectOneByOne(
           "node(s) had no available disk", Cure::kEviction, [&](NodeIndex node) {
             return std::ranges::any_of(cycle.ledger().PodsOn(node), [&](const Resident* other) {

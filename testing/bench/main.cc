@@ -22,7 +22,7 @@ void AddNodes(Testbed& testbed, int64_t count = kNodeCount) {
 void AddResidents(Testbed& testbed, int64_t nodes, int64_t per_node, int64_t millicores) {
   for (int64_t i = 0; i < nodes * per_node; ++i) {
     api::Pod pod = PendingPod("resident", i, millicores);
-    pod.spec.placement.node_name = NodeName(i % nodes);
+    pod.node_name = NodeName(i % nodes);
     testbed.Add(std::move(pod));
   }
 }
@@ -70,7 +70,7 @@ void Deployments(benchmark::State& state) {
 void ZoneSpread(benchmark::State& state) {
   TimeOnEmptyNodes(state, [](int64_t i) {
     api::Pod pod = PlainPod(i);
-    pod.spec.spread = {
+    pod.spec.Edit().spread = {
         {.topology_key = kZoneLabel, .required = true, .selector = SelectorOf("web")}};
     return pod;
   });
@@ -79,10 +79,10 @@ void ZoneSpread(benchmark::State& state) {
 void AntiAffinity(benchmark::State& state) {
   TimeOnEmptyNodes(state, [](int64_t i) {
     api::Pod pod = PlainPod(i);
-    pod.spec.affinity = {{.anti = true,
-                          .topology_key = kHostLabel,
-                          .selector = SelectorOf("web"),
-                          .namespaces = {pod.meta.ns}}};
+    pod.spec.Edit().affinity = {{.anti = true,
+                                 .topology_key = kHostLabel,
+                                 .selector = SelectorOf("web"),
+                                 .namespaces = {pod.meta.ns}}};
     return pod;
   });
 }
@@ -100,7 +100,7 @@ void Images(benchmark::State& state) {
   }
   TimePods(state, testbed, [&](int64_t i) {
     api::Pod pod = PlainPod(i);
-    pod.spec.images = {api::PodImageId(image(i))};
+    pod.spec.Edit().images = {api::PodImageId(image(i))};
     return pod;
   });
 }
@@ -112,7 +112,7 @@ void Preemption(benchmark::State& state) {
   AddResidents(testbed, kNodeCount, 4, kNodeMillicores / 4);
   TimePods(state, testbed, [](int64_t i) {
     api::Pod pod = PendingPod("urgent", i, kNodeMillicores / 4);
-    pod.spec.priority = 1000;
+    pod.spec.Edit().priority = 1000;
     return pod;
   });
 }
@@ -154,8 +154,9 @@ void GangsWaiting(benchmark::State& state) {
       const bool fits_nowhere = gang % 3 == 0 || (gang % 3 == 1 && i == kSize - 1);
       api::Pod pod = GangMember(fmt::format("gang{}", gang), kSize, i,
                                 fits_nowhere ? 2 * kNodeMillicores : kNodeMillicores / kSize);
-      if (gang % 3 == 2) pod.spec.placement.node_selector = {{kHostLabel, NodeName(gang)}};
-      pod.not_scheduled = {"PodScheduled", "False", "Unschedulable"};  // No report is stored here.
+      if (gang % 3 == 2) pod.spec.Edit().placement.node_selector = {{kHostLabel, NodeName(gang)}};
+      pod.not_scheduled = std::make_shared<api::Condition>(
+          api::Condition{"PodScheduled", "False", "Unschedulable"});  // No report is stored here.
       testbed.Add(std::move(pod));
     }
   }

@@ -24,11 +24,11 @@ api::Node NumberedNode(int64_t number) {
 api::Pod PendingPod(std::string_view app, int64_t number, int64_t millicores, int64_t mebibytes) {
   api::Pod pod{.meta = NamespacedMeta(fmt::format("{}-{}", app, number))};
   pod.meta.labels["app"] = app;
-  pod.spec.scheduler_name = kBuiltInProfile;
-  pod.spec.requests = {{api::kCpu, millicores}, {api::kMemory, mebibytes << 20}};
-  pod.spec.padded_cpu = millicores;
-  pod.spec.padded_memory = mebibytes << 20;
-  pod.spec.images = {api::PodImageId("app")};
+  pod.spec.Edit().scheduler_name = kBuiltInProfile;
+  pod.spec.Edit().requests = {{api::kCpu, millicores}, {api::kMemory, mebibytes << 20}};
+  pod.spec.Edit().padded_cpu = millicores;
+  pod.spec.Edit().padded_memory = mebibytes << 20;
+  pod.spec.Edit().images = {api::PodImageId("app")};
   return pod;
 }
 

@@ -53,7 +53,7 @@ int64_t Testbed::CountSlots() const {
 void Testbed::Carry(const Bind& bind) {
   engine_.BindSucceeded(bind.pod->meta.uid);
   api::Pod pod = *bind.pod;
-  pod.spec.placement.node_name = bind.node;
+  pod.node_name = bind.node;
   Add(std::move(pod));
   ++bound_;
 }

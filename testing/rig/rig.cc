@@ -120,13 +120,13 @@ void Rig::Settle() {
 void Rig::FinishBind() {
   const Bind bind = binds.front();
   api::Pod* pod = api::Find(pods, bind.pod->meta.name);
-  if (pod == nullptr || !pod->node_name().empty()) {
+  if (pod == nullptr || !pod->node_name.empty()) {
     FailBind();
     return;
   }
   binds.pop_front();
   engine->BindSucceeded(pod->meta.uid);
-  pod->spec.placement.node_name = bind.node;
+  pod->node_name = bind.node;
   pod->not_scheduled.reset();
   if (pods_start) pod->started = now;
   for (const auto& [key, value] : bind.annotations) pod->meta.annotations[key] = value;
@@ -209,7 +209,8 @@ std::vector<std::string> Rig::Victims() const {
 }
 
 std::string Rig::MessageOf(const std::string& pod) const {
-  return pods.at(pod).not_scheduled.value_or(api::Condition()).message;
+  const auto& condition = pods.at(pod).not_scheduled;
+  return condition ? condition->message : "";
 }
 
 std::string Rig::ClaimOf(const std::string& pod) const {
@@ -249,7 +250,7 @@ void Rig::Carry(const EvictPod& eviction) {
   evicted.try_emplace(eviction.pod->meta.name, now);
   if (hold_evictions) return;
   api::Pod& pod = pods.at(eviction.pod->meta.name);
-  pod.meta.deleted = now + pod.spec.grace;
+  pod.meta.deleted = now + pod.spec->grace;
   pod.lingers = false;
   pod.preempted = true;
   Publish(pod);
@@ -263,7 +264,7 @@ void Rig::Carry(const AnnotateEnd& annotation) {
 
 void Rig::Carry(const ReportUnscheduled& report) {
   api::Pod& pod = pods.at(report.pod->meta.name);
-  pod.not_scheduled = report.condition;
+  pod.not_scheduled = std::make_shared<api::Condition>(report.condition);
   pod.nominated_node = report.nominated_node;
   Publish(pod);
 }

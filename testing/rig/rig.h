@@ -88,7 +88,7 @@ class Rig {
   const api::Reservation* HoldFor(const std::string& pod_uid) const;  // Null if there is none.
   std::vector<std::string> why_not_held;
 
-  const std::string& NodeOf(const std::string& pod) const { return pods.at(pod).node_name(); }
+  const std::string& NodeOf(const std::string& pod) const { return pods.at(pod).node_name; }
   std::string MessageOf(const std::string& pod) const;
   std::string ClaimOf(const std::string& pod) const;  // The Reservation's name.
   const api::Reservation::Status& StatusOf(const std::string& name) const {

@@ -74,9 +74,9 @@ class CalendarRun {
   void RunStockScheduler() {
     for (const PodPtr& pod :
          std::vector(world_.store.All<api::Pod>().begin(), world_.store.All<api::Pod>().end())) {
-      if (!pod->node_name().empty() || !api::IsStockScheduler(pod->spec.scheduler_name)) continue;
+      if (!pod->node_name.empty() || !api::IsStockScheduler(pod->spec->scheduler_name)) continue;
       for (const Ptr<api::Node>& node : world_.store.All<api::Node>()) {
-        if (node->unschedulable || !RoomSeenOn(*node).Contains(pod->spec.requests)) continue;
+        if (node->unschedulable || !RoomSeenOn(*node).Contains(pod->spec->requests)) continue;
         const api::BindingReview review{pod->meta.ns, pod->meta.name, pod->meta.uid,
                                         node->meta.name};
         const api::Ruling ruling =

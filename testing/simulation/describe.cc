@@ -83,15 +83,15 @@ std::string Describe(const api::Node& node) {
 }
 
 std::string Describe(const api::Pod& pod) {
-  return fmt::format("[{}] by={} priority={}", pod.spec.requests.ToString(),
-                     pod.spec.scheduler_name, pod.spec.priority) +
-         Fields(pod.spec.placement) + Field("nominated", pod.nominated_node) +
-         Fields(pod.meta.labels) + Fields(pod.meta.annotations) +
-         If(pod.meta.controller.has_value(), "replica") + If(!pod.spec.ports.empty(), "port") +
-         If(!pod.spec.affinity.empty(), "affinity") + If(!pod.spec.spread.empty(), "spread") +
-         If(!pod.spec.gates.empty(), "gated") + If(pod.meta.deleted.has_value(), "terminating") +
-         If(pod.preempted, "preempted") +
-         Field("limit", pod.spec.time_limit ? fmt::to_string(Seconds(*pod.spec.time_limit)) : "");
+  return fmt::format("[{}] by={} priority={}", pod.spec->requests.ToString(),
+                     pod.spec->scheduler_name, pod.spec->priority) +
+         Field("node", pod.node_name) + Fields(pod.spec->placement) +
+         Field("nominated", pod.nominated_node) + Fields(pod.meta.labels) +
+         Fields(pod.meta.annotations) + If(pod.meta.controller.has_value(), "replica") +
+         If(!pod.spec->ports.empty(), "port") + If(!pod.spec->affinity.empty(), "affinity") +
+         If(!pod.spec->spread.empty(), "spread") + If(!pod.spec->gates.empty(), "gated") +
+         If(pod.meta.deleted.has_value(), "terminating") + If(pod.preempted, "preempted") +
+         Field("limit", pod.spec->time_limit ? fmt::to_string(Seconds(*pod.spec->time_limit)) : "");
 }
 
 std::string Describe(const api::ShieldPod& shield_pod) {

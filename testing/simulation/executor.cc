@@ -17,8 +17,7 @@ ReplyHandler Finishing(const Reconciler::Done& done) {
 BindingRules::PodState StateOf(const Store& store, const api::ObjectMeta& meta) {
   const Ptr<api::Pod> pod = store.Find<api::Pod>(meta);
   if (!pod) return BindingRules::PodState::kGone;
-  return pod->node_name().empty() ? BindingRules::PodState::kUnbound
-                                  : BindingRules::PodState::kBound;
+  return pod->node_name.empty() ? BindingRules::PodState::kUnbound : BindingRules::PodState::kBound;
 }
 
 }  // namespace

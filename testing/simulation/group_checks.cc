@@ -27,7 +27,7 @@ bool HasHadRoom(const ReservationPtr& it) {
 
 Result<> CheckGangsHold(const Store& store, const api::Reservation& hold) {
   const auto waits = [&](const PodPtr& pod) {
-    return pod->node_name().empty() &&
+    return pod->node_name.empty() &&
            api::GangKeyOf(pod->meta) == api::Get(hold.meta.annotations, api::kGathersForKey);
   };
   if (std::ranges::any_of(store.All<api::Pod>(), waits)) return {};

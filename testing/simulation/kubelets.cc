@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 using PodPtr = Ptr<api::Pod>;
 
-bool RunsOn(const api::Pod& pod, const std::string& node) { return pod.node_name() == node; }
+bool RunsOn(const api::Pod& pod, const std::string& node) { return pod.node_name == node; }
 
 bool RunsOn(const api::ShieldPod& shield_pod, const std::string& node) {
   return shield_pod.role == api::ShieldPod::Role::kShield && shield_pod.node == node;
@@ -28,18 +28,18 @@ std::vector<Ptr<T>> AllOn(const Store& store, const std::string& node) {
 
 void AdmitOrFail(World& world, const api::Node& node, api::Pod pod) {
   Store& store = world.store;
-  api::Resources load = pod.spec.requests;
+  api::Resources load = pod.spec->requests;
   for (const PodPtr& it : AllOn<api::Pod>(store, node.meta.name)) {
-    if (it->started) load += it->spec.requests;
+    if (it->started) load += it->spec->requests;
   }
   for (const Ptr<api::ShieldPod>& it : AllOn<api::ShieldPod>(store, node.meta.name)) {
     if (it->stands && !it->finished) load += it->size;
   }
   if (!node.allocatable.Contains(load)) return store.Erase<api::Pod>(pod.meta);
   pod.started = pod.meta.created;
-  if (pod.spec.time_limit) {
-    pod.deadline = world.timeline.now() + *pod.spec.time_limit;
-    const Duration longest = *pod.spec.time_limit + pod.spec.grace;
+  if (pod.spec->time_limit) {
+    pod.deadline = world.timeline.now() + *pod.spec->time_limit;
+    const Duration longest = *pod.spec->time_limit + pod.spec->grace;
     world.timeline.After(longest - world.dice.Lag(longest) + Duration(1),
                          [&store, meta = pod.meta] { store.Erase<api::Pod>(meta); });
   }
@@ -87,9 +87,9 @@ void StartKubelets(World& world) {
     if (!now) TendSoon(world, old->meta.name, 40s);
   });
   world.store.OnChange<api::Pod>([&world](const auto& old, const auto& now) {
-    if (now) StopIfTerminating(world, old, now, now->spec.grace);
-    if (!now || now->node_name().empty() || (old && !old->node_name().empty())) return;
-    TendSoon(world, now->node_name(), world.store.Find<api::Node>(now->node_name()) ? 5s : 40s);
+    if (now) StopIfTerminating(world, old, now, now->spec->grace);
+    if (!now || now->node_name.empty() || (old && !old->node_name.empty())) return;
+    TendSoon(world, now->node_name, world.store.Find<api::Node>(now->node_name) ? 5s : 40s);
   });
   world.store.OnChange<api::ShieldPod>([&world](const auto& old, const auto& now) {
     StopIfTerminating(world, old, now, 5s);
@@ -99,7 +99,7 @@ void StartKubelets(World& world) {
 
 api::Resources LoadOn(const Store& store, const std::string& node) {
   api::Resources load;
-  for (const auto& pod : AllOn<api::Pod>(store, node)) load += pod->spec.requests;
+  for (const auto& pod : AllOn<api::Pod>(store, node)) load += pod->spec->requests;
   for (const auto& shield : AllOn<api::ShieldPod>(store, node)) {
     if (!shield->finished) load += shield->size;
   }

@@ -29,8 +29,8 @@ Result<> CheckAdmission(const World& world, Replica& replica, const api::Pod& po
     if (IsKeptBy(replica.engine(), it, world.timeline.now())) idle += it.idle;
   }
   api::Resources used = idle;
-  used += pod.spec.requests;
-  for (const api::Pod* it : tally.pods) used += it->spec.requests;
+  used += pod.spec->requests;
+  for (const api::Pod* it : tally.pods) used += it->spec->requests;
   if (!Exceeds(used, node.allocatable, idle)) return {};
   return Fail("slot to a stranger: the guard admits {} to held room on {}", pod.meta.Key(),
               node.meta.name);
@@ -39,13 +39,14 @@ Result<> CheckAdmission(const World& world, Replica& replica, const api::Pod& po
 std::vector<PodPtr> WaitingForTheOtherScheduler(const Store& store) {
   std::vector<PodPtr> pods;
   std::ranges::copy_if(store.All<api::Pod>(), std::back_inserter(pods), [](const PodPtr& it) {
-    return it->spec.scheduler_name == kOtherScheduler && it->node_name().empty();
+    return it->spec->scheduler_name == kOtherScheduler && it->node_name.empty();
   });
   return pods;
 }
 
 void ReportNoRoom(World& world, api::Pod pod, const std::string& node) {
-  pod.not_scheduled = api::Condition{.type = "PodScheduled", .reason = "Unschedulable"};
+  pod.not_scheduled = std::make_shared<api::Condition>(
+      api::Condition{.type = "PodScheduled", .reason = "Unschedulable"});
   pod.nominated_node = world.dice.Percent(15) ? node : "";
   world.store.Put(std::move(pod));
 }
@@ -65,7 +66,7 @@ Result<> RunOtherScheduler(World& world, Replica* replica, Totals& totals) {
   const Ptr<api::Node> node = world.store.Find<api::Node>(name);
   if (pending.empty() || !node) return {};
   const api::Pod& pod = *pending[world.dice.Below(std::ssize(pending))];
-  if (!node->allocatable.Without(LoadOn(world.store, name)).Contains(pod.spec.requests)) {
+  if (!node->allocatable.Without(LoadOn(world.store, name)).Contains(pod.spec->requests)) {
     ReportNoRoom(world, pod, name);
     return {};
   }

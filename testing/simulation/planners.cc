@@ -117,7 +117,7 @@ void Planners::Cancel() {
 
 api::Pod Planners::AnyWork(std::string_view stem) {
   api::Pod pod = PlainPod(dice_, fmt::format("{}-{}", stem, ++names_));
-  pod.spec.grace = dice_.OneOf<Duration>({1s, 10s, kLongestGrace});
+  pod.spec.Edit().grace = dice_.OneOf<Duration>({1s, 10s, kLongestGrace});
   return pod;
 }
 
@@ -126,14 +126,14 @@ void Planners::AddOwner() {
   if (!picked || api::IsFinal(picked->status.phase)) return Cancel();
   api::Pod pod = AnyWork("owner");
   pod.meta.labels[kTeam] = picked->meta.name;
-  if (dice_.Percent(60)) pod.spec.requests = picked->spec.size;
+  if (dice_.Percent(60)) pod.spec.Edit().requests = picked->spec.size;
   if (dice_.Percent(80)) pod.meta.annotations.emplace(api::kClaimPolicyKey, "Require");
   store_.Create(std::move(pod));
 }
 
 void Planners::AddShortPod() {
   api::Pod pod = AnyWork("short");
-  pod.spec.time_limit = dice_.Between(1, 20) * 10s;
+  pod.spec.Edit().time_limit = dice_.Between(1, 20) * 10s;
   store_.Create(std::move(pod));
 }
 
@@ -145,7 +145,7 @@ void Planners::AddBorrower() {
 
 void Planners::AddLastingPod() {
   api::Pod pod = AnyWork("lasting");
-  if (dice_.Percent(60)) pod.spec.scheduler_name = api::kStockScheduler;
+  if (dice_.Percent(60)) pod.spec.Edit().scheduler_name = api::kStockScheduler;
   store_.Create(std::move(pod));
 }
 

@@ -60,7 +60,7 @@ void PromiseRegister::OnReservation(const Ptr<api::Reservation>& old,
   for (std::string& node : now->spec.group ? NodesOf(now->status) : std::vector<std::string>())
     nodes_of_groups_[now->spec.group->name].insert(std::move(node));
   for (const Ptr<api::Pod>& pod : world_.store.All<api::Pod>()) {
-    if (Owns(pod->meta, *now) && !now->status.size.Contains(pod->spec.requests))
+    if (Owns(pod->meta, *now) && !now->status.size.Contains(pod->spec->requests))
       outgrown_.insert(now->meta.uid);
   }
   for (const api::Reservation::SlotUsage& usage : now->status.usage) {
@@ -135,12 +135,12 @@ Result<> PromiseRegister::CheckRoomIsThere(const std::string& name) const {
     }
   }
   for (const Ptr<api::Pod>& pod : world_.store.All<api::Pod>()) {
-    if (pod->node_name() != name || !api::Get(pod->meta.annotations, api::kBorrowedKey).empty())
+    if (pod->node_name != name || !api::Get(pod->meta.annotations, api::kBorrowedKey).empty())
       continue;
-    needed += pod->spec.requests;
+    needed += pod->spec->requests;
     api::Resources& of_its_slot =
         idle[std::string(api::Get(pod->meta.annotations, api::kClaimedKey))];
-    of_its_slot = of_its_slot.Without(pod->spec.requests);
+    of_its_slot = of_its_slot.Without(pod->spec->requests);
   }
   for (const api::Resources& it : idle | std::views::values) needed += it;
   if (node->allocatable.Contains(needed)) return {};

@@ -16,7 +16,7 @@ using Facts = std::set<std::string>;
 
 bool HasAssumedPods(const Store& store, const Engine& engine) {
   return std::ranges::any_of(store.All<api::Pod>(), [&](const PodPtr& pod) {
-    return pod->node_name().empty() && engine.cluster().ledger.FindPod(pod->meta.uid) != nullptr;
+    return pod->node_name.empty() && engine.cluster().ledger.FindPod(pod->meta.uid) != nullptr;
   });
 }
 
@@ -29,8 +29,8 @@ bool IsGivingATurn(const Engine& engine) {
 
 // Whether the ledger sets room aside that the store doesn't show.
 bool IsAheadOfTheStore(const Store& store, const Engine& engine) {
-  const auto bound = std::ranges::count_if(
-      store.All<api::Pod>(), [](const PodPtr& it) { return !it->node_name().empty(); });
+  const auto bound = std::ranges::count_if(store.All<api::Pod>(),
+                                           [](const PodPtr& it) { return !it->node_name.empty(); });
   const bool awaits_another_scheduler =
       std::cmp_greater(engine.cluster().ledger.pod_count(), bound);
   return HasAssumedPods(store, engine) || awaits_another_scheduler || IsGivingATurn(engine);
@@ -40,7 +40,7 @@ bool HasAnOpenPromise(const Store& store, const api::Reservation& reservation) {
   return std::ranges::any_of(reservation.status.slots, [&](const Hold::Slot& it) {
     const PodPtr pod = store.Find<api::Pod>(
         api::ObjectMeta{.ns = reservation.meta.ns, .name = it.pod_name, .uid = it.pod_uid});
-    return pod && pod->node_name().empty();
+    return pod && pod->node_name.empty();
   });
 }
 
@@ -74,7 +74,7 @@ Result<> CheckAdoptions(const Tally& tally) {
     const auto adopters = std::ranges::count_if(tally.slots, has_adopted_it);
     if (adopters > 1)
       return Fail("held twice: {} is adopted by {} slots", pod->meta.Key(), adopters);
-    const bool could_claim = pod->spec.scheduler_name == kBuiltInProfile && !pod->meta.deleted &&
+    const bool could_claim = pod->spec->scheduler_name == kBuiltInProfile && !pod->meta.deleted &&
                              api::ClaimPolicyOf(pod->meta.annotations) != api::ClaimPolicy::kNever;
     if (adopters == 1 || !could_claim || std::ranges::any_of(tally.slots, has_its_claim)) continue;
     for (const auto& [reservation, slot, idle] : tally.slots) {
@@ -253,10 +253,10 @@ Result<> CheckLull(const Store& store, const Engine& engine) {
   if (IsAheadOfTheStore(store, engine)) return {};
   std::vector<const api::Pod*> waiting;
   for (const PodPtr& pod : store.All<api::Pod>()) {
-    if (!pod->node_name().empty() || pod->spec.scheduler_name != kBuiltInProfile) continue;
+    if (!pod->node_name.empty() || pod->spec->scheduler_name != kBuiltInProfile) continue;
     const QueuedPod* queued = engine.queue().Find(pod->meta.uid);
     const bool backs_off = queued != nullptr && queued->state == QueuedPod::State::kDelayed;
-    if (!backs_off && pod->spec.gates.empty()) waiting.push_back(pod.get());
+    if (!backs_off && pod->spec->gates.empty()) waiting.push_back(pod.get());
   }
   if (waiting.empty()) return {};
   for (const Ptr<api::Node>& node : store.All<api::Node>()) {

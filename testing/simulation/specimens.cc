@@ -80,15 +80,15 @@ void ChangeNode(Dice& dice, api::Node& node) {
 
 api::Pod PlainPod(Dice& dice, std::string name) {
   api::Pod pod{.meta = {.ns = kShop, .name = std::move(name)}};
-  pod.spec.scheduler_name = kBuiltInProfile;
-  pod.spec.grace = 30s;
-  pod.spec.requests = AnySize(dice, 1, 3);
-  pod.spec.padded_cpu = pod.spec.requests[api::kCpu];
-  pod.spec.padded_memory = pod.spec.requests[api::kMemory];
+  pod.spec.Edit().scheduler_name = kBuiltInProfile;
+  pod.spec.Edit().grace = 30s;
+  pod.spec.Edit().requests = AnySize(dice, 1, 3);
+  pod.spec.Edit().padded_cpu = pod.spec->requests[api::kCpu];
+  pod.spec.Edit().padded_memory = pod.spec->requests[api::kMemory];
   if (dice.Percent(65)) pod.meta.labels[kApp] = AnyApp(dice);
   if (dice.Percent(20)) {
-    pod.spec.priority = dice.OneOf({5, 20});
-    pod.spec.may_preempt = dice.Percent(85);
+    pod.spec.Edit().priority = dice.OneOf({5, 20});
+    pod.spec.Edit().may_preempt = dice.Percent(85);
   }
   return pod;
 }
@@ -96,17 +96,18 @@ api::Pod PlainPod(Dice& dice, std::string name) {
 api::Pod AnyPod(Dice& dice, std::string name) {
   api::Pod pod = PlainPod(dice, std::move(name));
   if (dice.Percent(8)) pod.meta.ns = "lab";  // Its labels may match, but it owns nothing.
-  pod.spec.placement = AnyPlacement(dice);
-  if (dice.Percent(8)) pod.spec.ports = {{.port = 80}};
-  if (dice.Percent(4)) pod.spec.gates = {"gate"};
+  pod.spec.Edit().placement = AnyPlacement(dice);
+  if (dice.Percent(8)) pod.spec.Edit().ports = {{.port = 80}};
+  if (dice.Percent(4)) pod.spec.Edit().gates = {"gate"};
   if (dice.Percent(8)) {
-    pod.spec.affinity = {{.anti = dice.Percent(70),
-                          .topology_key = dice.OneOf({kHost, kZone}),
-                          .selector = AnySelector(dice),
-                          .namespaces = {pod.meta.ns}}};
+    pod.spec.Edit().affinity = {{.anti = dice.Percent(70),
+                                 .topology_key = dice.OneOf({kHost, kZone}),
+                                 .selector = AnySelector(dice),
+                                 .namespaces = {pod.meta.ns}}};
   }
   if (dice.Percent(5)) {
-    pod.spec.spread = {{.topology_key = kZone, .required = true, .selector = AnySelector(dice)}};
+    pod.spec.Edit().spread = {
+        {.topology_key = kZone, .required = true, .selector = AnySelector(dice)}};
   }
   if (dice.Percent(20)) {
     pod.meta.annotations.emplace(api::kClaimPolicyKey, dice.OneOf({"Require", "Require", "Never"}));

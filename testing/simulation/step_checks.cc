@@ -14,15 +14,15 @@ api::Resources PodsAnsweredFor(const Store& store, Replica& leader, const std::s
   api::Resources total;
   for (const PodPtr& pod : store.All<api::Pod>()) {
     bool counts = false;
-    if (pod->node_name() == node) {
+    if (pod->node_name == node) {
       const PodPtr shown = leader.watches().Find<api::Pod>(pod->meta);
-      counts = (shown && shown->node_name() == node) || leader.executor().HasPlaced(pod->meta.uid);
-    } else if (pod->node_name().empty()) {
+      counts = (shown && shown->node_name == node) || leader.executor().HasPlaced(pod->meta.uid);
+    } else if (pod->node_name.empty()) {
       counts = std::ranges::any_of(under_way, [&](const Bind* it) {
         return it->node == node && it->pod->meta.uid == pod->meta.uid;
       });
     }
-    if (counts) total += pod->spec.requests;
+    if (counts) total += pod->spec->requests;
   }
   return total;
 }
@@ -64,7 +64,7 @@ Result<> CheckHeldRoomIsLeft(const Store& store, Replica& leader, const Bind& bi
       for (const Hold::Slot& slot : hold.UnspentSlots()) {
         if (slot.node != bind.node || slot.gathering || !slot.pod_uid.empty()) continue;
         api::Resources claimed;
-        for (const Resident* it : hold.RoomOf(slot).pods) claimed += it->pod->spec.requests;
+        for (const Resident* it : hold.RoomOf(slot).pods) claimed += it->pod->spec->requests;
         idle += slot.size.Without(claimed);
       }
     }
@@ -113,7 +113,7 @@ Result<> CheckEviction(const Replica& leader, const api::Pod& pod, Time now) {
     if (const ReservationPtr its = leader.watches().Find<api::Reservation>(meta))
       end = std::min({end, its->Expiry().value_or(end), its->status.ends_at.value_or(end)});
   }
-  if (now + pod.spec.grace + std::chrono::seconds(10) >= end) return {};
+  if (now + pod.spec->grace + std::chrono::seconds(10) >= end) return {};
   return Fail("evicted early: {} has until {}", pod.meta.Key(), Seconds(end.time_since_epoch()));
 }
 
@@ -127,7 +127,7 @@ Result<> CheckDecisions(const World& world, Replica& leader, const Decisions& de
   Result<> verdict;
   for (const Decision& decision : decisions) {
     if (const auto* bind = decision.As<Bind>()) {
-      verdict = CheckAllocatable(store, leader, bind->node, bind->pod->spec.requests);
+      verdict = CheckAllocatable(store, leader, bind->node, bind->pod->spec->requests);
       if (verdict) verdict = CheckClaim(store, leader, *bind);
       if (verdict) verdict = CheckGangIsWhole(leader, *bind, world.BerthsNow());
       if (verdict && !may_have_reopened) verdict = CheckHeldRoomIsLeft(store, leader, *bind);
@@ -147,7 +147,7 @@ ClaimRegister::ClaimRegister(Store& store) {
     if (!old && now->spec.reuse == api::Reservation::Reuse::kOnce) once_uids_.insert(now->meta.uid);
   });
   store.OnChange<api::Pod>([this](const auto& old, const auto& now) {
-    if (old && now && old->node_name() != now->node_name()) Enter(*now);
+    if (old && now && old->node_name != now->node_name) Enter(*now);
   });
 }
 

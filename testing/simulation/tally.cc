@@ -12,7 +12,7 @@ bool IsLive(const Store& store, const api::Reservation& reservation,
   if (slot.pod_uid.empty()) return true;
   const auto promised = store.Find<api::Pod>(
       api::ObjectMeta{.ns = reservation.meta.ns, .name = slot.pod_name, .uid = slot.pod_uid});
-  return promised && promised->node_name().empty();
+  return promised && promised->node_name.empty();
 }
 
 bool IsAdopted(const Store& store, const api::Pod& pod) {
@@ -31,7 +31,7 @@ api::Resources IdlePart(const Store& store, const Tally& tally, const api::Reser
     const bool is_in_it =
         std::ranges::count(slot.adopted, pod->meta.uid) != 0 ||
         (api::Claim::Of(pod->meta.annotations) == claim && !IsAdopted(store, *pod));
-    if (is_in_it) idle = idle.Without(pod->spec.requests);
+    if (is_in_it) idle = idle.Without(pod->spec->requests);
   }
   return idle;
 }
@@ -47,7 +47,7 @@ bool IsOpenTo(const LiveSlot& live, const api::Pod& pod) {
 
 bool MayBeRepelled(const Store& store, const api::Pod& pod) {
   return std::ranges::any_of(store.All<api::Pod>(), [&](const Ptr<api::Pod>& other) {
-    return std::ranges::any_of(other->spec.affinity, [&](const api::AffinityTerm& term) {
+    return std::ranges::any_of(other->spec->affinity, [&](const api::AffinityTerm& term) {
       return term.anti && term.selector->Matches(pod.meta.labels);
     });
   });
@@ -76,9 +76,9 @@ bool Owns(const api::ObjectMeta& pod, const api::Reservation& reservation) {
 Tally Tally::Of(const Store& store, const api::Node& node) {
   Tally tally;
   for (const Ptr<api::Pod>& pod : store.All<api::Pod>()) {
-    if (pod->node_name() != node.meta.name) continue;
+    if (pod->node_name != node.meta.name) continue;
     tally.pods.push_back(pod.get());
-    tally.used += pod->spec.requests;
+    tally.used += pod->spec->requests;
   }
   api::Resources sought;
   for (const Ptr<api::Reservation>& reservation : store.All<api::Reservation>()) {
@@ -99,10 +99,10 @@ QuotaTally QuotaTally::Of(const Store& store, const std::string& ns, const std::
   QuotaTally tally;
   for (const Ptr<api::Pod>& pod : store.All<api::Pod>()) {
     if (pod->meta.ns != ns) continue;
-    const int64_t use = of_pods ? 1 : pod->spec.requests[resource];
+    const int64_t use = of_pods ? 1 : pod->spec->requests[resource];
     tally.pods += use;
     const auto is_owned = [&](const auto& it) { return Owns(pod->meta, *it); };
-    if (pod->node_name().empty() && std::ranges::any_of(store.All<api::Reservation>(), is_owned)) {
+    if (pod->node_name.empty() && std::ranges::any_of(store.All<api::Reservation>(), is_owned)) {
       tally.waiting_owners += use;
     }
   }
@@ -121,7 +121,7 @@ QuotaTally QuotaTally::Of(const Store& store, const std::string& ns, const std::
 
 bool PlainlyFits(const Store& store, const api::Pod& pod, const api::Node& node,
                  const Tally& tally) {
-  const api::Pod::Spec& spec = pod.spec;
+  const api::Pod::Spec& spec = *pod.spec;
   if (pod.meta.labels.contains(api::kGangNameKey) || !spec.affinity.empty() ||
       !spec.spread.empty() || node.unschedulable || spec.placement.IsRepelledBy(node.taints) ||
       !spec.placement.Selects(node.meta) || MayBeRepelled(store, pod)) {
@@ -133,10 +133,10 @@ bool PlainlyFits(const Store& store, const api::Pod& pod, const api::Node& node,
   std::vector<const api::Pod*> ahead;
   for (const Ptr<api::Pod>& other : store.All<api::Pod>()) {
     const bool is_ahead = other->nominated_node == node.meta.name && other.get() != &pod &&
-                          other->spec.priority >= spec.priority;
-    if (is_ahead) used += ahead.emplace_back(other.get())->spec.requests;
-    const bool shares_port = !spec.ports.empty() && spec.ports == other->spec.ports;
-    if (shares_port && (is_ahead || other->node_name() == node.meta.name)) return false;
+                          other->spec->priority >= spec.priority;
+    if (is_ahead) used += ahead.emplace_back(other.get())->spec->requests;
+    const bool shares_port = !spec.ports.empty() && spec.ports == other->spec->ports;
+    if (shares_port && (is_ahead || other->node_name == node.meta.name)) return false;
   }
 
   const api::ClaimPolicy policy = api::ClaimPolicyOf(pod.meta.annotations).value();

@@ -67,9 +67,9 @@ void Users::AddPod() {
 // Its pods are alike: a gang of unequal pods may wait although some order of them would fit.
 void Users::AddGang() {
   api::Pod member = PlainPod(dice_, "");
-  if (dice_.Percent(40)) member.spec.requests += member.spec.requests;
-  member.spec.padded_cpu = member.spec.requests[api::kCpu];
-  member.spec.padded_memory = member.spec.requests[api::kMemory];
+  if (dice_.Percent(40)) member.spec.Edit().requests += member.spec->requests;
+  member.spec.Edit().padded_cpu = member.spec->requests[api::kCpu];
+  member.spec.Edit().padded_memory = member.spec->requests[api::kMemory];
   const int64_t size = dice_.Between(2, 3);
   const std::string gang = NewName("gang");
   member.meta.labels.emplace(api::kGangNameKey, gang);
@@ -117,8 +117,8 @@ void Users::AddReplica() {
 
 void Users::AddForeignPod() {
   api::Pod pod = PlainPod(dice_, NewName("foreign"));
-  pod.spec.scheduler_name = kOtherScheduler;
-  if (dice_.Percent(20)) pod.spec.placement.node_name = AnyNodeName(dice_);
+  pod.spec.Edit().scheduler_name = kOtherScheduler;
+  if (dice_.Percent(20)) pod.node_name = AnyNodeName(dice_);
   store_.Create(std::move(pod));
 }
 
@@ -126,8 +126,8 @@ void Users::EditPod() {
   const PodPtr picked = world_.Pick<api::Pod>();
   if (!picked || picked->meta.labels.contains(api::kGangNameKey)) return;
   api::Pod pod = *picked;
-  if (pod.spec.gates.empty()) pod.meta.labels[kApp] = AnyApp(dice_);
-  pod.spec.gates.clear();
+  if (pod.spec->gates.empty()) pod.meta.labels[kApp] = AnyApp(dice_);
+  pod.spec.Edit().gates.clear();
   store_.Put(std::move(pod));
 }
 

@@ -38,8 +38,8 @@ Result<> Terminate(World& world, T pod, bool runs, Duration grace = std::chrono:
 Result<> BindPod(World& world, const api::ObjectMeta& pod, const std::string& node,
                  const api::StringMap& annotations) {
   return WithObject<api::Pod>(world.store, pod, [&](api::Pod bound) {
-    if (!bound.node_name().empty()) return Conflict();
-    bound.spec.placement.node_name = node;
+    if (!bound.node_name.empty()) return Conflict();
+    bound.node_name = node;
     bound.not_scheduled.reset();
     bound.nominated_node.clear();
     for (const auto& [key, value] : annotations) bound.meta.annotations[key] = value;
@@ -55,7 +55,7 @@ Result<> DeletePod(World& world, const api::ObjectMeta& pod, bool preempted) {
       world.store.Put(dying);
     }
     dying.preempted |= preempted;
-    return Terminate(world, dying, !dying.node_name().empty(), dying.spec.grace);
+    return Terminate(world, dying, !dying.node_name.empty(), dying.spec->grace);
   });
 }
 
@@ -97,7 +97,7 @@ Result<> EraseShieldPod(World& world, const DeleteShieldPod& drop) {
 Result<> WriteReport(World& world, const api::ObjectMeta& pod, const ReportUnscheduled& report) {
   return WithObject<api::Pod>(world.store, pod, [&](api::Pod told) {
     if (told.meta.resource_version != pod.resource_version) return Conflict();
-    told.not_scheduled = report.condition;
+    told.not_scheduled = std::make_shared<api::Condition>(report.condition);
     told.nominated_node = report.nominated_node;
     world.store.Put(std::move(told));
     return Result<>();

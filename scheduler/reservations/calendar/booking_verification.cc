@@ -82,7 +82,7 @@ std::optional<Preempt> FindVictimsFor(Cluster& cluster, const Profile& profile, 
 std::set<std::string> YetToPassTheShield(const Cluster& cluster, NodeIndex node) {
   std::set<std::string> uids;
   for (const Resident* it : cluster.ledger.PodsOn(node)) {
-    if (ShieldPodsOf(cluster).enabled && !it->pod->node_name().empty() && !it->pod->started &&
+    if (ShieldPodsOf(cluster).enabled && !it->pod->node_name.empty() && !it->pod->started &&
         !it->slot)
       uids.insert(it->pod->meta.uid);
   }

@@ -102,7 +102,7 @@ void Calendar::Assume(const Resident& pod, Stay stay) {
 void Calendar::OnProfileAdded(const std::string& name) {
   for (NodeIndex node = 0; node < cluster_.nodes().rows(); ++node) {
     for (const Resident* pod : cluster_.ledger.PodsOn(node)) {
-      if (pod->pod->spec.scheduler_name == name) Reread(*pod);
+      if (pod->pod->spec->scheduler_name == name) Reread(*pod);
     }
   }
 }
@@ -116,7 +116,7 @@ void Calendar::Reread(const Resident& pod) {
 void Calendar::OnAdded(const Resident& resident) {
   const api::Pod& pod = *resident.pod;
   Transient transient{&resident};
-  if (pod.node_name().empty()) {
+  if (pod.node_name.empty()) {
     if (const Stay* stay = api::Find(assumed_, pod.meta.uid)) transient.stay = *stay;
   } else if (cluster_.IsOurs(pod)) {
     transient.stay = Stay::Of(pod.meta.annotations);

@@ -25,7 +25,7 @@ std::optional<Time> DeadlineOf(const api::Pod& pod, const Catalog& catalog) {
 
 std::optional<Time> DeadlineIfBound(const api::Pod& pod, const Catalog& catalog, Time now) {
   std::optional<Time> own;
-  if (pod.spec.time_limit) own = now + kBindingToStart + *pod.spec.time_limit;
+  if (pod.spec->time_limit) own = now + kBindingToStart + *pod.spec->time_limit;
   const auto job = JobOf(pod, catalog);
   if (!job || !job->time_limit) return own;
   return Earliest(own, job->deadline.value_or(now + kBindingToStart + *job->time_limit));

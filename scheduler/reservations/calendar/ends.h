@@ -21,8 +21,8 @@ inline constexpr Duration kHandover = std::chrono::seconds(10);
 inline constexpr Duration kOverdue = std::chrono::minutes(1);
 
 // For a pod that is told to stop at `stop`, and the reverse.
-inline Time EndAfter(Time stop, const api::Pod& pod) { return stop + pod.spec.grace + kHandover; }
-inline Time EvictionFor(Time end, const api::Pod& pod) { return end - pod.spec.grace - kHandover; }
+inline Time EndAfter(Time stop, const api::Pod& pod) { return stop + pod.spec->grace + kHandover; }
+inline Time EvictionFor(Time end, const api::Pod& pod) { return end - pod.spec->grace - kHandover; }
 
 // Whoever deletes a pod may give it any grace, and Berth then cuts that back to the pod's own.
 inline bool IsLeaving(const api::Pod& pod) { return pod.meta.deleted && !pod.lingers; }

@@ -88,7 +88,7 @@ Evictor::Duties Evictor::DutiesTo(const Resident& resident) const {
 
   Duties duties;
   if (end) duties.evict = std::max(EvictionFor(*end, pod), AgainAfter(asked.eviction));
-  if (pod.node_name().empty()) return duties;
+  if (pod.node_name.empty()) return duties;
   if (end && asked.warning != end) duties.warn = EvictionFor(*end, pod) - kWarning;
   // Only what the next leader would go by too.
   const bool is_stored = it->hold != nullptr && it->hold->reservation().status.ends_at == end;
@@ -145,7 +145,7 @@ void Evictor::RecallOn(const std::string& name, Time now, Decisions& decisions) 
 // If its Binding is on the way, it is evicted once that has landed.
 void Evictor::Evict(const PodPtr& pod, std::string reason, std::string why, Time now,
                     Decisions& decisions) {
-  if (pod->node_name().empty()) {
+  if (pod->node_name.empty()) {
     host_.Abandon(pod->meta.uid, std::move(why), now);
     if (cluster_.ledger.FindPod(pod->meta.uid) == nullptr) return;
   } else {

@@ -83,8 +83,8 @@ class Backfill : public Plugin {
 
 // An owner recalls borrowers for their room alone, so they may be in its way in no other manner.
 bool CouldKeepAnOwnerOut(const api::Pod& pod) {
-  return !pod.spec.ports.empty() ||
-         std::ranges::any_of(pod.spec.affinity, [](const api::AffinityTerm& it) {
+  return !pod.spec->ports.empty() ||
+         std::ranges::any_of(pod.spec->affinity, [](const api::AffinityTerm& it) {
            return it.anti && it.IsRequired();
          });
 }
@@ -94,7 +94,7 @@ bool LendsTo(const Cycle& cycle, const Hold& hold) {
   if (!lend || hold.HasEnded() || !hold.reservation().errors.empty()) return false;
   const auto ns = cycle.catalog().Find<api::Namespace>(cycle.pod().meta.ns);
   return (ns ? lend->namespaces.Matches(ns->meta.labels) : lend->namespaces.requirements.empty()) &&
-         cycle.pod().spec.grace <= std::chrono::seconds(lend->grace_seconds) &&
+         cycle.pod().spec->grace <= std::chrono::seconds(lend->grace_seconds) &&
          !hold.IsClosingFor(cycle.pod(), cycle.attempt().started);
 }
 

@@ -29,13 +29,13 @@ std::optional<Time> OwnEndOf(const api::Pod& pod, const Catalog& catalog) {
 Time EndOfGrace(const Transient& it) {
   const api::Pod& pod = *it.resident->pod;
   if (pod.meta.deleted) return *pod.meta.deleted + kOpening;
-  return it.hold != nullptr ? it.hold->end_set_at() + pod.spec.grace + kOpening : Time::min();
+  return it.hold != nullptr ? it.hold->end_set_at() + pod.spec->grace + kOpening : Time::min();
 }
 
 bool MayPreempt(const Hold& hold, const Transient& it, const Catalog& catalog,
                 const Outlook& outlook) {
   const api::Pod& pod = *it.resident->pod;
-  return pod.spec.priority < hold.terms.priority && !IsADaemon(pod) &&
+  return pod.spec->priority < hold.terms.priority && !IsADaemon(pod) &&
          !it.IsBookedAt(outlook.now) && !hold.IsOwner(ControllerChain(pod.meta, catalog));
 }
 
@@ -126,7 +126,7 @@ class Forecaster {
       return true;
     if (it.hold == nullptr && outlook_.without_other_pods) return true;
     if (outlook_.planned != nullptr && it.stay.lender == outlook_.planned->meta().uid) return true;
-    const bool is_unsettled = pod.node_name().empty() || pod.meta.deleted;
+    const bool is_unsettled = pod.node_name.empty() || pod.meta.deleted;
     return outlook_.without_unsettled && is_unsettled && !is_in_a_slot &&
            (it.stay.IsBorrowed() || it.EnforcedEnd());
   }
@@ -250,7 +250,7 @@ Time EndOf(const Transient& transient, const Catalog& catalog, const Outlook& ou
 
   end = std::min(end, EndIfEvicted(transient, catalog, outlook));
   if (!is_answer) return end;
-  const Time grace_ends = pod.meta.deleted.value_or(outlook.now + pod.spec.grace);
+  const Time grace_ends = pod.meta.deleted.value_or(outlook.now + pod.spec->grace);
   return std::max(end, std::max(grace_ends, outlook.now) + kOpening);
 }
 

@@ -81,7 +81,7 @@ Recall Recall::On(const Cluster& cluster, NodeIndex node, std::set<std::string> 
   if (borrowers.empty()) return {};
   std::ranges::sort(borrowers, std::greater(), [](const Transient* it) {
     const api::Pod& pod = *it->resident->pod;
-    return std::tuple(pod.node_name().empty(), pod.started.value_or(kNever), pod.meta.created,
+    return std::tuple(pod.node_name.empty(), pod.started.value_or(kNever), pod.meta.created,
                       std::string_view(pod.meta.uid));
   });
 
@@ -98,7 +98,7 @@ Recall Recall::On(const Cluster& cluster, NodeIndex node, std::set<std::string> 
   for (const bool in_time : {true, false}) {
     std::vector<const Transient*> some;
     std::ranges::copy_if(borrowers, std::back_inserter(some), [&](const Transient* it) {
-      return (now + it->resident->pod->spec.grace + kOpening <= next_start) == in_time;
+      return (now + it->resident->pod->spec->grace + kOpening <= next_start) == in_time;
     });
     std::ranges::copy(
         Choose(std::move(some), leaving, [&] { return OverflowOn(cluster, node, outlook, taken); }),
@@ -113,7 +113,7 @@ std::optional<Duration> LongestWaitForBorrowers(const Cluster& cluster, const Re
   std::set<std::string> of_its_hold;
   for (const Transient& it : CalendarOf(cluster).PageOf(pod.node).pods) {
     if (!it.stay.IsBorrowed()) continue;
-    grace = std::max(grace.value_or(Duration()), it.resident->pod->spec.grace);
+    grace = std::max(grace.value_or(Duration()), it.resident->pod->spec->grace);
     if (pod.slot && it.stay.lender == pod.slot->holder_uid)
       of_its_hold.insert(it.resident->pod->meta.uid);
   }

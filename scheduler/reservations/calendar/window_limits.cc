@@ -84,8 +84,8 @@ void WindowLimits::AddPods(const std::string& ns) {
     Amounts use;
     for (ResourceId i = 0; i < limits_.size(); ++i) {
       const auto& budget = limits_[i].budget;
-      if (budget && budget->quota->Counts(pod.spec.quota_traits))
-        use.Add(i, std::min(budget->entry->UseBy(pod.spec), limits_[i].most + 1));
+      if (budget && budget->quota->Counts(pod.spec->quota_traits))
+        use.Add(i, std::min(budget->entry->UseBy(*pod.spec), limits_[i].most + 1));
     }
     const auto end =
         it != nullptr ? it->KnownEnd(cluster_.catalog) : DeadlineOf(pod, cluster_.catalog);
@@ -97,7 +97,7 @@ void WindowLimits::AddSlots(const Hold& hold) {
   for (const Hold::Slot& slot : hold.UnspentSlots()) {
     api::Resources idle = WithOnePod(slot.size);
     for (const Resident* it : hold.RoomOf(slot).pods)
-      idle = idle.Without(WithOnePod(it->pod->spec.requests));
+      idle = idle.Without(WithOnePod(it->pod->spec->requests));
     Amounts use;
     for (ResourceId i = 0; i < limits_.size(); ++i) {
       const Limit& limit = limits_[i];

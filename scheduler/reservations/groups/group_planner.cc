@@ -26,7 +26,7 @@ std::optional<SharedLabel> SharedLabelOf(const std::vector<Hold*>& members) {
     if (!one->spec().pack_by.empty()) share(one->spec().pack_by, one);
     for (const Hold* other : members) {
       if (one->likeness() == nullptr || other->likeness() == nullptr) continue;
-      for (const api::AffinityTerm& term : one->likeness()->pod.spec.affinity) {
+      for (const api::AffinityTerm& term : one->likeness()->pod.spec->affinity) {
         if (!term.Seeks(other->likeness()->pod.meta)) continue;
         share(term.topology_key, one);
         share(term.topology_key, other);

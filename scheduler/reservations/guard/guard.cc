@@ -19,7 +19,7 @@ using api::Ruling;
 constexpr Duration kDecisionToWrite = std::chrono::seconds(5);
 
 bool IsCritical(const api::Pod& pod) {
-  return pod.spec.priority > api::ShieldPod::kPriority && pod.spec.may_preempt;
+  return pod.spec->priority > api::ShieldPod::kPriority && pod.spec->may_preempt;
 }
 
 // A node can't do without the one, and the other would only evict a shield.
@@ -82,7 +82,7 @@ Ruling Guard::Judge(const api::BindingReview& binding, Time now) {
   const api::Pod* pod = FindPod(binding);
   if (pod == nullptr)
     return {HasAnythingAtStake(*node) ? Ruling::Kind::kUnsure : Ruling::Kind::kAdmit};
-  if (!pod->node_name().empty() || cluster_.IsOurs(*pod)) return {};
+  if (!pod->node_name.empty() || cluster_.IsOurs(*pod)) return {};
 
   if (!binding.dry_run) Dismiss(pod->meta.uid);  // An earlier Binding has failed.
   if (std::optional<std::string> why = WhyNotBind(*pod, *node, now)) {
@@ -104,7 +104,7 @@ bool Guard::HasAnythingAtStake(NodeIndex node) const {
   const std::string& name = cluster_.nodes().Name(node);
   return HasHeldOrBookedRoom(cluster_, node) ||
          std::ranges::any_of(deletions_,
-                             [&](const auto& it) { return it.pod->node_name() == name; }) ||
+                             [&](const auto& it) { return it.pod->node_name == name; }) ||
          std::ranges::any_of(cluster_.ledger.PodsOn(node),
                              [&](const Resident* it) { return AsksForAHold(cluster_, *it->pod); });
 }
@@ -113,8 +113,8 @@ std::optional<std::string> Guard::WhyNotBind(const api::Pod& pod, NodeIndex node
   if (IsAlwaysAdmitted(pod) || !HasAnythingAtStake(node)) return std::nullopt;
   WhatIf what_if(cluster_.ledger);
   const Stake stake = SupposeHolds(what_if, node, pod, now);
-  api::Pod::Spec without_devices = pod.spec;  // Those were judged when they were allocated.
-  without_devices.requests = api::WithoutDevices(pod.spec.requests);
+  api::Pod::Spec without_devices = *pod.spec;  // Those were judged when they were allocated.
+  without_devices.requests = api::WithoutDevices(pod.spec->requests);
   const Amounts wanted = cluster_.ledger.Measure(without_devices);
   if (!LacksAnyOf(cluster_.ledger, node, wanted, stake.kept) &&
       !TakesBookedRoom(cluster_, node, wanted))
@@ -172,7 +172,7 @@ bool Guard::GoesBefore(const api::Pod& pod, const Hold& hold, const Hold::Slot& 
 void Guard::SupposeHoldsToCome(WhatIf& what_if, NodeIndex node, Stake& stake, Time now) {
   for (const Deletion& deletion : deletions_) {
     const api::Pod& gone = *deletion.pod;
-    if (gone.node_name() != cluster_.nodes().Name(node)) continue;
+    if (gone.node_name != cluster_.nodes().Name(node)) continue;
     if (cluster_.ledger.FindPod(gone.meta.uid) != nullptr) continue;
     const Hold* made = HoldInPlaceOf(cluster_, gone.meta);
     const bool is_to_come =
@@ -180,7 +180,7 @@ void Guard::SupposeHoldsToCome(WhatIf& what_if, NodeIndex node, Stake& stake, Ti
                         : HoldForReplacement(cluster_, gone, now).value_or(nullptr) != nullptr;
     if (!is_to_come) continue;
     what_if.Add({.pod = deletion.pod, .node = node});
-    stake.kept.Add(cluster_.ledger.Measure(gone.spec));
+    stake.kept.Add(cluster_.ledger.Measure(*gone.spec));
   }
 }
 
@@ -194,10 +194,11 @@ Ruling Guard::Judge(const api::PreemptionReview& preemption, Time now) {
 
   // The review doesn't say whom the eviction is for. Since 1.33 that pod is nominated at about the
   // same time; before, only afterwards.
-  std::vector<const api::Pod*> suspects = reconciler_.precedence().Above(victim.pod->spec.priority);
+  std::vector<const api::Pod*> suspects =
+      reconciler_.precedence().Above(victim.pod->spec->priority);
   std::erase_if(suspects, [&](const api::Pod* it) {
-    return cluster_.IsOurs(*it) || !it->spec.may_preempt || !it->spec.gates.empty() ||
-           !it->spec.placement.Selects(node.meta) || it->spec.placement.IsRepelledBy(node.taints);
+    return cluster_.IsOurs(*it) || !it->spec->may_preempt || !it->spec->gates.empty() ||
+           !it->spec->placement.Selects(node.meta) || it->spec->placement.IsRepelledBy(node.taints);
   });
   const auto is_nominated = [&](const api::Pod* it) {
     return it->nominated_node == node.meta.name;
@@ -223,9 +224,9 @@ std::optional<std::string> Guard::WhyNotEvict(const Resident& victim, const api:
   Ledger& ledger = cluster_.ledger;
   const NodeIndex node = victim.node;
   const auto is_lesser = [&](const api::Pod& it) {
-    return it.spec.priority < preemptor.spec.priority;
+    return it.spec->priority < preemptor.spec->priority;
   };
-  const Amounts wanted = ledger.Measure(preemptor.spec);
+  const Amounts wanted = ledger.Measure(*preemptor.spec);
 
   // 1. The other scheduler counts a marker on top of the pod or the shield that it overlaps.
   if (IsOverstated(cluster_.nodes().Name(node), now)) {
@@ -277,10 +278,10 @@ bool Guard::IsOverstated(const std::string& node, Time now) {
 // A stand-in takes the room, which no preemption can choose and no plugin knows for the pod.
 void Guard::Admit(const api::Pod& pod, const std::string& node, Time now) {
   api::Pod stand_in{.meta = {.uid = StandInUid(pod.meta.uid)},
-                    .spec = {.priority = kStandInPriority,
-                             .requests = pod.spec.requests,
-                             .bandwidth = pod.spec.bandwidth,
-                             .ports = pod.spec.ports}};
+                    .spec = api::Pod::Spec{.priority = kStandInPriority,
+                                           .requests = pod.spec->requests,
+                                           .bandwidth = pod.spec->bandwidth,
+                                           .ports = pod.spec->ports}};
   cluster_.ledger.SetPod(std::make_shared<const api::Pod>(std::move(stand_in)), node, std::nullopt);
   DaemonsOf(cluster_).Remove(cluster_, pod);
   admitted_[pod.meta.uid] = now + kLongestInFlight;
@@ -315,8 +316,7 @@ bool Guard::IsNeeded(Time now) const {
 void Guard::OnBound(const Resident& resident, const PodPtr& before, Time now) {
   const api::Pod& pod = *resident.pod;
   Dismiss(pod.meta.uid);
-  if (resident.slot && (!before || before->node_name().empty()))
-    last_claimed_[pod.node_name()] = now;
+  if (resident.slot && (!before || before->node_name.empty())) last_claimed_[pod.node_name] = now;
   if (cluster_.IsOurs(pod) && IsAnnotatedForAHold(pod.meta)) {
     asking_.insert(pod.meta.uid);
   } else {

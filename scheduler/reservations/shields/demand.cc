@@ -28,8 +28,8 @@ bool SelectsItsLike(const api::AffinityTerm& term, const api::Pod& pod) {
 // Slots are invisible, so where the pods avoid each other, the shields of `group` do. Pod Security
 // allows a shield no host port, and avoiding the pods that have it comes to the same.
 std::vector<api::AffinityTerm> AffinityLike(const api::Pod& pod, const std::string& group) {
-  std::vector<api::AffinityTerm> own = pod.spec.affinity;
-  if (!pod.spec.ports.empty() && !pod.meta.labels.empty()) {
+  std::vector<api::AffinityTerm> own = pod.spec->affinity;
+  if (!pod.spec->ports.empty() && !pod.meta.labels.empty()) {
     own.push_back({.anti = true,
                    .topology_key = std::string(api::kHostnameLabel),
                    .selector = api::LabelSelector::Exactly(pod.meta.labels),
@@ -77,8 +77,8 @@ void AskForOneNode(const Hold& hold, int64_t slots, Demand& demand) {
 }
 
 bool SeemsToFit(Cluster& cluster, const Profile& profile, const Hold& hold, const Demand& demand) {
-  const api::Pod pending{
-      .spec = {.placement = demand.wants.placement, .affinity = demand.wants.affinity}};
+  const api::Pod pending{.spec = api::Pod::Spec{.placement = demand.wants.placement,
+                                                .affinity = demand.wants.affinity}};
   const std::vector<NodeIndex> open =
       Probe(cluster, profile, demand.first.size, demand.wants.placement, kBelowAllPods, &pending)
           .Look()
@@ -95,7 +95,7 @@ bool SeemsToFit(Cluster& cluster, const Profile& profile, const Hold& hold, cons
 }
 
 bool FitsAVirtualNode(Cluster& cluster, const Profile& profile, const api::Pod& pod) {
-  const Amounts amounts = cluster.ledger.Measure(pod.spec);
+  const Amounts amounts = cluster.ledger.Measure(*pod.spec);
   Cycle cycle(cluster, profile, pod, amounts);
   if (cycle.PreFilter()) return false;
   const std::vector<uint32_t> terms = cluster.nodes().Label(api::kTermsLabel).ids;
@@ -146,9 +146,9 @@ DemandOfHold DemandOfHold::For(Cluster& cluster, const Hold& hold, Time now) {
 
 std::optional<Demand> DemandOfPod(Cluster& cluster, const api::Pod& pod) {
   const ProfilePtr* profile =
-      api::Find(cluster.State<ReservationState>().profiles, pod.spec.scheduler_name);
-  if (profile == nullptr || !pod.spec.resource_claims.empty() ||
-      pod.spec.priority < kLowestPriorityToBuyFor)
+      api::Find(cluster.State<ReservationState>().profiles, pod.spec->scheduler_name);
+  if (profile == nullptr || !pod.spec->resource_claims.empty() ||
+      pod.spec->priority < kLowestPriorityToBuyFor)
     return std::nullopt;
   Profile as_autoscalers_judge = **profile;
   std::erase_if(as_autoscalers_judge.At(Point::kFilter),
@@ -157,8 +157,8 @@ std::optional<Demand> DemandOfPod(Cluster& cluster, const api::Pod& pod) {
       FitsAVirtualNode(cluster, **profile, pod))
     return std::nullopt;
 
-  Demand demand{.first = {.pod = pod.meta.Key(), .size = pod.spec.requests},
-                .wants = {pod.spec.placement, AffinityLike(pod, pod.meta.Key())},
+  Demand demand{.first = {.pod = pod.meta.Key(), .size = pod.spec->requests},
+                .wants = {pod.spec->placement, AffinityLike(pod, pod.meta.Key())},
                 .why = fmt::format("pod {} fits no node", pod.meta.Key()),
                 .count = 1};
   KeepOffVirtualNodes(demand.wants.placement);

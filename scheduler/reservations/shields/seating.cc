@@ -42,7 +42,7 @@ std::string SeatRemark(const Hold& hold) {
 }
 
 bool WaitsForRoom(const Cluster& cluster, const api::Pod& pod) {
-  if (!pod.node_name().empty() || !pod.spec.gates.empty()) return false;
+  if (!pod.node_name.empty() || !pod.spec->gates.empty()) return false;
   const Nomination* nomination = cluster.nominations.Find(pod.meta.uid);
   return cluster.ledger.FindPod(pod.meta.uid) == nullptr &&
          (nomination == nullptr || !nomination->IsByPreemption());
@@ -62,14 +62,14 @@ Seating Seating::Of(const Cluster& cluster, const Hold& hold, int64_t slots,
   for (const Roster::Entry& entry : cluster.roster.In(hold.meta().ns)) {
     const api::Pod& pod = *entry.pod;
     if (WaitsForRoom(cluster, pod) && WouldClaim(cluster, hold, pod) && !hold.IsLauncher(pod) &&
-        hold.spec().size.Contains(pod.spec.requests) && !has_another_seat(pod) &&
-        CouldShareANode(pod.spec.placement, hold.spec().placement)) {
+        hold.spec().size.Contains(pod.spec->requests) && !has_another_seat(pod) &&
+        CouldShareANode(pod.spec->placement, hold.spec().placement)) {
       waiting.push_back(&pod);
     }
   }
   std::ranges::sort(waiting, {}, [&](const api::Pod* it) {
     return std::tuple(!before.owners.contains(it->meta.uid), !IsShownAs(*it, kWaitingForSlot),
-                      -it->spec.priority, it->meta.created, std::string_view(it->meta.name));
+                      -it->spec->priority, it->meta.created, std::string_view(it->meta.name));
   });
 
   Seating seating;
@@ -77,12 +77,12 @@ Seating Seating::Of(const Cluster& cluster, const Hold& hold, int64_t slots,
   api::Resources left;  // In that slot.
   int64_t last_asked_for = 0;
   for (const api::Pod* pod : waiting) {
-    if (slot == 0 || !hold.IsPool() || !left.Contains(pod->spec.requests)) {
+    if (slot == 0 || !hold.IsPool() || !left.Contains(pod->spec->requests)) {
       if (slot == slots) continue;
       ++slot;
       left = hold.spec().size;
     }
-    left = left.Without(pod->spec.requests);
+    left = left.Without(pod->spec->requests);
     seating.owners.insert(pod->meta.uid);
     if (IsShownAs(*pod, "Unschedulable") && std::exchange(last_asked_for, slot) != slot)
       ++seating.slots_that_owners_ask_for;

@@ -20,7 +20,7 @@ struct Seating {
   static Seating Of(const Cluster& cluster, const Hold& hold, int64_t slots, const Seating& before);
 
   bool HasRoomFor(const api::Pod& pod) const {
-    return largest_free_seat && largest_free_seat->Contains(pod.spec.requests);
+    return largest_free_seat && largest_free_seat->Contains(pod.spec->requests);
   }
 
   std::set<std::string> owners;  // UIDs.

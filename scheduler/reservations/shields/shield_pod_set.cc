@@ -126,7 +126,7 @@ std::optional<Hold::Problem> ShieldPodSet::ExposureOf(const Hold& hold) const {
 
 api::Resources ShieldSize(const Hold& hold, const Hold::Slot& slot) {
   api::Resources idle = api::ShieldablePartOf(slot.size);
-  for (const Resident* it : hold.RoomOf(slot).pods) idle = idle.Without(it->pod->spec.requests);
+  for (const Resident* it : hold.RoomOf(slot).pods) idle = idle.Without(it->pod->spec->requests);
   return idle.Without(hold.LentOf(slot));
 }
 

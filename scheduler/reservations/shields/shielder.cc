@@ -23,7 +23,7 @@ constexpr Duration kWatchPatience = 30s;
 constexpr Duration kMarkerOverlap = 100ms;
 
 bool IsSettled(const Resident* resident) {
-  return !resident->pod->node_name().empty() && !resident->pod->meta.deleted;
+  return !resident->pod->node_name.empty() && !resident->pod->meta.deleted;
 }
 
 // Whether the watch shows all that a CreateShieldPod asks for.
@@ -228,7 +228,7 @@ void Shielder::ShieldSlot(Visit& visit, const Hold& hold, const Hold::Slot& slot
   const api::Resources lent_for_now = hold.LentOf(slot, /*with_unsettled=*/false);
   api::Resources whole = api::ShieldablePartOf(slot.size).Without(lent_for_now);
   for (const Resident* it : room.pods | std::views::filter(IsSettled)) {
-    whole = whole.Without(it->pod->spec.requests);
+    whole = whole.Without(it->pod->spec->requests);
   }
   Cover(visit, room.node,
         {.hold = hold,

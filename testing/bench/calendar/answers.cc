@@ -42,7 +42,7 @@ void Populate(ModelCluster& cluster, int64_t nodes) {
   }
   for (int64_t i = 0; i < nodes * kResidentsPerNode; ++i) {
     api::Pod pod = PendingPod("resident", i, 1'000, 2'048);
-    pod.spec.placement.node_name = NodeName(i % nodes);
+    pod.node_name = NodeName(i % nodes);
     if (i < nodes) pod.deadline = kFirstMidnight + 3h + (i % 48) * 1h;
     cluster.Create(std::move(pod));
   }
@@ -173,7 +173,7 @@ std::vector<api::Pod> PlainPods(const api::StringMap& node_selector) {
   std::vector<api::Pod> pods;
   for (int64_t i = 0; i < kPlainPods; ++i) {
     pods.push_back(PendingPod("web", i));
-    pods.back().spec.placement.node_selector = node_selector;
+    pods.back().spec.Edit().placement.node_selector = node_selector;
   }
   return pods;
 }

@@ -31,16 +31,15 @@ const GpuMeter::Reading& GpuMeter::ReadAt(Time now) {
 }
 
 void GpuMeter::Count(const api::Pod& pod, int64_t sign) {
-  const int64_t gpus = pod.spec.requests[kGpu];
+  const int64_t gpus = pod.spec->requests[kGpu];
   const bool is_job = api::Get(pod.meta.labels, "app") == kJobApp;
-  if (pod.node_name().empty()) {
+  if (pod.node_name.empty()) {
     if (is_job) waiting_jobs_[gpus] += sign;
     if (is_job && waiting_jobs_[gpus] == 0) waiting_jobs_.erase(gpus);
     return;
   }
   (is_job ? of_jobs_ : of_owners_) += sign * gpus;
-  Check((free_.at(pod.node_name()) -= sign * gpus) >= 0,
-        "no node has more pods than GPUs for them");
+  Check((free_.at(pod.node_name) -= sign * gpus) >= 0, "no node has more pods than GPUs for them");
 }
 
 }  // namespace berth::scheduler::bench

@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 api::Pod OnNode(int64_t node, api::Pod pod) {
-  pod.spec.placement.node_name = NodeName(node);
+  pod.node_name = NodeName(node);
   return pod;
 }
 

@@ -12,15 +12,15 @@ api::Node GpuNode(int64_t number) {
 
 api::Pod GpuPod(std::string_view app, int64_t number, int64_t gpus) {
   api::Pod pod = PendingPod(app, number, 2'000 * gpus, 8'192 * gpus);
-  pod.spec.requests += api::Resources{{kGpu, gpus}};
-  pod.spec.grace = std::chrono::seconds(30);
+  pod.spec.Edit().requests += api::Resources{{kGpu, gpus}};
+  pod.spec.Edit().grace = std::chrono::seconds(30);
   return pod;
 }
 
 api::Reservation GpuBooking(const std::string& name, int64_t slots, int64_t gpus_each, Time start,
                             Duration length) {
   return {.meta = NamespacedMeta(name),
-          .spec = {.size = GpuPod(name, 0, gpus_each).spec.requests,
+          .spec = {.size = GpuPod(name, 0, gpus_each).spec->requests,
                    .count = slots,
                    .min_count = slots,
                    .owners = {SelectorOf(name)},

@@ -19,12 +19,12 @@ JobQueue::JobQueue(ModelCluster& cluster, const std::vector<Arrivals::Job>& jobs
 
 void JobQueue::Submit(const Arrivals::Job& job) {
   api::Pod pod = GpuPod(kJobApp, ++pods_made_, job.gpus);
-  if (terms_.states_deadlines) pod.spec.time_limit = job.deadline;
+  if (terms_.states_deadlines) pod.spec.Edit().time_limit = job.deadline;
   if (terms_.borrows) pod.meta.annotations[std::string(api::kBorrowKey)] = "true";
   tries_[pod.meta.name] = {&job};
   cluster_.At(cluster_.now() + kLongestWaitOfAJob, [this, name = pod.meta.name] {
     const api::Pod* it = cluster_.FindPod(name);
-    if (it != nullptr && it->node_name().empty()) cluster_.DeletePod(name);
+    if (it != nullptr && it->node_name.empty()) cluster_.DeletePod(name);
   });
   cluster_.Create(std::move(pod));
 }

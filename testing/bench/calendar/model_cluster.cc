@@ -33,8 +33,8 @@ void ModelCluster::Create(api::Reservation reservation) {
 void ModelCluster::DeletePod(const std::string& name) {
   const api::Pod* pod = FindPod(name);
   if (pod == nullptr || pod->meta.deleted) return;
-  if (pod->node_name().empty()) return RemovePod(name);
-  const Time gone = now_ + pod->spec.grace;
+  if (pod->node_name.empty()) return RemovePod(name);
+  const Time gone = now_ + pod->spec->grace;
   Edit(name, [&](api::Pod& it) { it.meta.deleted = gone; });
   At(gone, [this, name] { RemovePod(name); });
 }
@@ -75,14 +75,14 @@ void ModelCluster::Carry(const Bind& bind) {
   const std::string& name = bind.pod->meta.name;
   engine_.BindSucceeded(bind.pod->meta.uid);
   Edit(name, [&](api::Pod& pod) {
-    pod.spec.placement.node_name = bind.node;
+    pod.node_name = bind.node;
     pod.not_scheduled.reset();
     for (const auto& [key, value] : bind.annotations) pod.meta.annotations[key] = value;
   });
   At(now_ + kKubeletLag, [this, name] {
     Edit(name, [this](api::Pod& pod) {
       pod.started = now_;
-      if (pod.spec.time_limit) pod.deadline = now_ + *pod.spec.time_limit;
+      if (pod.spec->time_limit) pod.deadline = now_ + *pod.spec->time_limit;
     });
   });
 }
@@ -90,7 +90,9 @@ void ModelCluster::Carry(const Bind& bind) {
 void ModelCluster::Carry(const ReportUnscheduled& report) {
   const api::Pod* pod = FindPod(report.pod->meta.name);
   if (pod == nullptr || pod->not_scheduled) return;
-  Edit(pod->meta.name, [&](api::Pod& it) { it.not_scheduled = report.condition; });
+  Edit(pod->meta.name, [&](api::Pod& it) {
+    it.not_scheduled = std::make_shared<api::Condition>(report.condition);
+  });
 }
 
 void ModelCluster::Carry(const EvictPod& eviction) {

@@ -45,7 +45,7 @@ void Teams::GetReady(const std::string& name, const Arrivals::Booking& booking) 
 
 void Teams::OnPod(const api::Pod* before, const api::Pod* /*after*/, Time now) {
   if (before == nullptr || api::Get(before->meta.labels, "app") == kJobApp) return;
-  if (before->node_name().empty())
+  if (before->node_name.empty())
     outcome_.longest_wait = std::max<Duration>(outcome_.longest_wait, now - before->meta.created);
 }
 
