@@ -44,6 +44,9 @@ class Informer final : public Reflector {
     memory_of_ = memory_of;
   }
 
+  // Sees each object before it is stored, and may change it. Call it before Run.
+  void OnDecoded(std::function<void(T&)> amend) { amend_ = std::move(amend); }
+
   // Null if there is none.
   Ptr Find(const std::string& key) const { return FindIn(store_, key); }
 
@@ -56,7 +59,11 @@ class Informer final : public Reflector {
     return found == store.end() ? nullptr : found->second;
   }
 
-  Ptr Decode(codec::Value object) const { return std::make_shared<const T>(decode_(object)); }
+  Ptr Decode(codec::Value object) const {
+    const auto decoded = std::make_shared<T>(decode_(object));
+    if (amend_) amend_(*decoded);
+    return decoded;
+  }
 
   // Counts `now` in place of `old`, unless there is no room.
   bool Charge(size_t& bytes, const Ptr& old, const Ptr& now) {
@@ -117,6 +124,7 @@ class Informer final : public Reflector {
   }
 
   T (*decode_)(codec::Value);
+  std::function<void(T&)> amend_;
   Store store_;
   Store staged_;
   std::vector<Handler> handlers_;

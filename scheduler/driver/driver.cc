@@ -22,6 +22,7 @@ Driver::Driver(kube::Manager& manager, Engine& engine, const std::vector<Watch>&
       metrics_(manager.metrics()),
       tasks_(manager.loop()) {
   manager.OnServerVersion([this](const api::ServerVersion& version) { engine_.Apply(version); });
+  pods_.OnDecoded([this](api::Pod& pod) { specs_.Share(pod); });
   Feed(pods_);
   manager.AddCache(pods_);
   Feed(manager.Shared<api::Node>());

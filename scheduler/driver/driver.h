@@ -6,6 +6,7 @@
 #include <typeindex>
 
 #include "api/codec/pod.h"
+#include "api/spec_pool.h"
 #include "journal/sink.h"
 #include "kube/runtime/manager.h"
 #include "scheduler/driver/extender_client.h"
@@ -25,6 +26,7 @@ class Driver {
          ExtenderClient& extenders, journal::Sink& sink);
 
   Engine& engine() { return engine_; }
+  kube::Informer<api::Pod>& pods() { return pods_; }  // All that have not finished.
 
   // Whoever tells the engine something calls this afterwards.
   void Wake() { woken_.Notify(); }
@@ -76,6 +78,7 @@ class Driver {
   ExtenderClient& extenders_;
   journal::Sink& journal_;
   kube::Signal woken_;
+  api::SpecPool specs_;
   kube::Informer<api::Pod> pods_;
   std::list<kube::Informer<AnyObject>> watched_;
   PodReporter reporter_;

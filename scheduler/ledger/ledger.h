@@ -6,7 +6,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "scheduler/ledger/pod_index.h"
@@ -135,7 +134,7 @@ class Ledger {
   Columns idle_;
   std::vector<int64_t> zeros_;
   std::vector<Tenants> tenants_;
-  std::unordered_map<std::string, Resident> residents_;
+  Residents residents_;
   Rooms rooms_;
   int64_t surcharged_nodes_ = 0;
   std::vector<PodObserver*> observers_;

@@ -35,7 +35,7 @@ class PodIndex {
     int64_t total = 0;
   };
 
-  PodIndex(const std::unordered_map<std::string, Resident>& residents, const NodeTable& nodes)
+  PodIndex(const Residents& residents, const NodeTable& nodes)
       : residents_(residents), nodes_(nodes) {}
 
   // The ledger calls this with +1 after a pod arrives, and with -1 before it leaves.
@@ -62,7 +62,7 @@ class PodIndex {
     uint64_t last_asked = 0;
   };
 
-  const std::unordered_map<std::string, Resident>& residents_;
+  const Residents& residents_;
   const NodeTable& nodes_;
   mutable std::map<PodQuery, Watched> queries_;
   mutable uint64_t questions_ = 0;

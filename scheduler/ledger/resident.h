@@ -2,6 +2,8 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
+#include <unordered_map>
 
 #include "api/pod.h"
 #include "scheduler/ledger/amounts.h"
@@ -29,5 +31,8 @@ struct Resident {
   Amounts amounts;
   std::shared_ptr<const SlotKey> slot;  // That it has claimed, if any.
 };
+
+// Each key is a view of its own pod's UID.
+using Residents = std::unordered_map<std::string_view, Resident>;
 
 }  // namespace berth::scheduler
