@@ -1,5 +1,5 @@
 berth_library(scheduler FOLDERS . framework ledger queue
-              PUBLIC berth_api
+              PUBLIC berth_api absl::btree
               TEST_LIBRARIES berth_rig)
 berth_library(cel FOLDERS devices/cel
               PUBLIC berth_api

@@ -22,14 +22,10 @@ void AddTo(PodIndex::Tally& tally, NodeIndex node, int32_t sign) {
 
 }  // namespace
 
-bool PodQuery::Matches(const api::ObjectMeta& pod) const {
-  return (!namespaces || namespaces->contains(pod.ns)) && !(living_only && pod.deleted) &&
-         selector.Matches(pod.labels);
-}
-
 void PodIndex::Count(const Resident& resident, int32_t sign) {
   const api::Pod& pod = *resident.pod;
   AddCount(priorities_, pod.spec->priority, sign);
+  sign > 0 ? by_label_.Add(resident) : by_label_.Remove(resident);
   for (auto& [query, watched] : queries_) {
     if (query.Matches(pod.meta)) AddTo(watched.tally, resident.node, sign);
   }
@@ -55,10 +51,15 @@ const PodIndex::Tally& PodIndex::Matching(const PodQuery& query) const {
   Watched& watched = entry->second;
   watched.last_asked = ++questions_;
   watched.tally.by_node.resize(nodes_.rows());
-  if (is_new) {
-    for (const Resident& resident : residents_ | std::views::values) {
-      if (query.Matches(resident.pod->meta)) AddTo(watched.tally, resident.node, +1);
-    }
+  if (!is_new) return watched.tally;
+
+  const auto count = [&](const Resident& it) {
+    if (query.Matches(it.pod->meta)) AddTo(watched.tally, it.node, +1);
+  };
+  if (const auto candidates = by_label_.Candidates(query)) {
+    for (const Resident* it : *candidates) count(*it);
+  } else {
+    std::ranges::for_each(residents_ | std::views::values, count);
   }
   return watched.tally;
 }

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -11,18 +10,10 @@
 
 #include <boost/container/flat_map.hpp>
 
+#include "scheduler/ledger/label_index.h"
 #include "scheduler/ledger/resident.h"
 
 namespace berth::scheduler {
-
-struct PodQuery {
-  std::optional<std::set<std::string>> namespaces;  // Nothing for all.
-  api::LabelSelector selector;
-  bool living_only = false;  // Leaves out pods that are terminating.
-
-  bool Matches(const api::ObjectMeta& pod) const;
-  auto operator<=>(const PodQuery&) const = default;
-};
 
 // Answers plugins' questions about the pods on all nodes without visiting them: what they ask is
 // kept up to date as pods come and go.
@@ -41,7 +32,7 @@ class PodIndex {
   // The ledger calls this with +1 after a pod arrives, and with -1 before it leaves.
   void Count(const Resident& resident, int32_t sign);
 
-  // The first call for a query visits every pod. The result is valid until Trim.
+  // The first call for a query visits its LabelIndex::Candidates. The result is valid until Trim.
   const Tally& Matching(const PodQuery& query) const;
 
   // Forgets the queries that were asked least recently, if there are many.
@@ -64,6 +55,7 @@ class PodIndex {
 
   const Residents& residents_;
   const NodeTable& nodes_;
+  LabelIndex by_label_;
   mutable std::map<PodQuery, Watched> queries_;
   mutable uint64_t questions_ = 0;
   std::map<api::AffinityTerm, PodsByNode> terms_;
