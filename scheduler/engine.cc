@@ -247,17 +247,18 @@ void Engine::PassOnChanges() {
     // Each of a node's slots may tell the same news.
     if (!change.pod && change.lookup.empty() && !heard.emplace(change.kind, change.node).second)
       continue;
-    const auto may_help = [&](const QueuedPod& queued) {
-      if (change.pod && change.pod->meta.uid == queued.pod->meta.uid) return false;
-      const Cycle cycle(cluster_, *queued.profile, *queued.pod, queued.amounts);
-      return std::ranges::any_of(queued.rejectors, [&](const Profile::Entry& plugin) {
-        return plugin->QueueingHint(cycle, change);
-      });
-    };
-    queue_.WakeIf(may_help);
+    const Queue::Hints hints{
+        .may_help_any = [&](const Plugin& plugin) { return plugin.Heeds(cluster_, change); },
+        .may_help =
+            [&](const Plugin& plugin, const QueuedPod& it) {
+              const bool is_its_own = change.pod && change.pod->meta.uid == it.pod->meta.uid;
+              return !is_its_own &&
+                     plugin.QueueingHint(Cycle(cluster_, *it.profile, *it.pod, it.amounts), change);
+            }};
+    queue_.WakeParked(hints);
     // Pods come and go too often to ask every member of a group.
     if (change.kind != Change::Kind::kPodPlaced && change.kind != Change::Kind::kRoomFreed)
-      queue_.WakeFollowersIf(may_help);
+      queue_.WakeFollowers(hints);
   }
 }
 

@@ -222,14 +222,18 @@ class DynamicResources : public Plugin {
   }
 
   // The component wakes a pod when one of its own claims changes.
+  bool Heeds(const Cluster& /*cluster*/, const Change& change) const override {
+    const bool may_free_devices = !change.pod || !change.pod->spec->resource_claims.empty();
+    return change.kind == Change::Kind::kLookupChanged ||
+           (change.MayMakeRoom() && may_free_devices);
+  }
+
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     const bool is_of_classes = change.lookup == api::DeviceClass::kKind.name;
     if (!cycle.pod().spec->resource_claims.empty()) {
       if (change.kind == Change::Kind::kLookupChanged)
         return is_of_classes || change.lookup == api::ResourceSlice::kKind.name;
-      const bool may_free_devices = !change.pod || !change.pod->spec->resource_claims.empty();
-      return change.MayMakeRoom() && may_free_devices &&
-             cycle.ledger().IsVacant(change.node, cycle.amounts());
+      return cycle.ledger().IsVacant(change.node, cycle.amounts());
     }
     if (!AsksForExtendedResources(cycle)) return false;
     return is_of_classes ||

@@ -74,6 +74,10 @@ class Plugin {
   virtual Status PreFilter(Cycle& /*cycle*/) const { return Status::Pass(); }
   virtual void Filter(const Cycle& /*cycle*/, FeasibleNodes& /*feasible_nodes*/) const {}
 
+  // Whether Filter rejects every node that has less of the resource free than the pod asks for.
+  // Preemption can then rule nodes out by adding up their pods.
+  virtual bool Checks(const Cycle& /*cycle*/, ResourceId /*resource*/) const { return false; }
+
   // No node fits. Returns what to add to the pod's message.
   virtual std::string PostFilter(Cycle& /*cycle*/, const FeasibleNodes& /*feasible_nodes*/) const {
     return {};
@@ -114,6 +118,10 @@ class Plugin {
   virtual bool QueueingHint(const Cycle& /*cycle*/, const Change& change) const {
     return change.kind == Change::Kind::kNodeChanged;
   }
+
+  // Asked once for each change. If it could help no pod at all, that spares a QueueingHint for each
+  // one that waits.
+  virtual bool Heeds(const Cluster& /*cluster*/, const Change& /*change*/) const { return true; }
 };
 
 }  // namespace berth::scheduler

@@ -100,10 +100,14 @@ class DefaultPreemption : public Plugin {
     return "preemption: " + NoNodesAvailable(cycle.nodes().count(), reasons);
   }
 
+  bool Heeds(const Cluster& /*cluster*/, const Change& change) const override {
+    return change.MayMakeRoom();
+  }
+
   // Room that isn't enough by itself may be with a few victims.
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     const api::Pod& pod = cycle.pod();
-    if (!change.MayMakeRoom() || !pod.spec->may_preempt) return false;
+    if (!pod.spec->may_preempt) return false;
     const Nomination* nomination = cycle.cluster().nominations.Find(pod.meta.uid);
     if (nomination != nullptr && nomination->IsByPreemption()) {
       return nomination->node == cycle.nodes().Name(change.node) &&

@@ -93,7 +93,7 @@ int64_t NominatedAhead(const Cycle& cycle, NodeIndex node, ResourceId id) {
   return total;
 }
 
-class NodeResourcesFit : public Plugin {
+class NodeResourcesFit final : public Plugin {
  public:
   struct Args {
     std::vector<std::string> ignored_resources;
@@ -113,7 +113,7 @@ class NodeResourcesFit : public Plugin {
 
   void Filter(const Cycle& cycle, FeasibleNodes& feasible_nodes) const override {
     for (const auto [id, amount] : cycle.amounts()) {
-      if (!IsChecked(cycle, id)) continue;
+      if (!Checks(cycle, id)) continue;
       const Ledger::Column allocatable = cycle.ledger().Allocatable(id);
       RejectShortage(cycle, feasible_nodes, id, [=](NodeIndex node) { return allocatable[node]; });
     }
@@ -131,17 +131,20 @@ class NodeResourcesFit : public Plugin {
     }
   }
 
+  bool Heeds(const Cluster& /*cluster*/, const Change& change) const override {
+    return change.MayMakeRoom();
+  }
+
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     const auto fits = [&](Amounts::Entry asked) {
-      if (!IsChecked(cycle, asked.id)) return true;
+      if (!Checks(cycle, asked.id)) return true;
       const int64_t spare = cycle.ledger().Free(asked.id, change.node) - asked.amount;
       return spare >= 0 && spare >= NominatedAhead(cycle, change.node, asked.id);
     };
-    return change.MayMakeRoom() && std::ranges::all_of(cycle.amounts(), fits);
+    return std::ranges::all_of(cycle.amounts(), fits);
   }
 
- private:
-  bool IsChecked(const Cycle& cycle, ResourceId id) const {
+  bool Checks(const Cycle& cycle, ResourceId id) const override {
     if (!resource::IsExtended(id)) return resource::IsAllocatable(id);
     const std::string_view name = cycle.ledger().resources().Name(id);
     const size_t slash = name.find('/');
@@ -151,6 +154,7 @@ class NodeResourcesFit : public Plugin {
            std::ranges::count(args_.ignored_groups, name.substr(0, slash)) == 0;
   }
 
+ private:
   Args args_;
 };
 

@@ -67,9 +67,7 @@ class Titus : public Plugin {
     return {};
   }
 
-  bool QueueingHint(const Cycle& /*cycle*/, const Change& /*change*/) const override {
-    return false;
-  }
+  bool Heeds(const Cluster& /*cluster*/, const Change& /*change*/) const override { return false; }
 };
 
 }  // namespace

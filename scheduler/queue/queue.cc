@@ -147,19 +147,27 @@ void Queue::Wake(QueuedPod& pod) {
   Move(pod, State::kBackoff, pod.backoff_ends);
 }
 
-void Queue::WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now) {
-  WakeIf(State::kParked, may_fit_now);
+void Queue::WakeParked(const Hints& hints) {
+  std::vector<QueuedPod*> helped;
+  for (const auto& [plugin, pods] : parked_by_rejector_) {
+    if (!hints.may_help_any(*plugin)) continue;
+    for (QueuedPod* pod : pods) {
+      if (hints.may_help(*plugin, *pod)) helped.push_back(pod);
+    }
+  }
+  for (QueuedPod* pod : helped) {
+    if (pod->state == State::kParked) Wake(*pod);
+  }
 }
 
-void Queue::WakeFollowersIf(const std::function<bool(const QueuedPod&)>& may_fit_now) {
-  WakeIf(State::kFollowing, may_fit_now);
-}
-
-void Queue::WakeIf(State state, const std::function<bool(const QueuedPod&)>& may_fit_now) {
-  Line& line = In(state);
+void Queue::WakeFollowers(const Hints& hints) {
+  Line& line = In(State::kFollowing);
   for (auto next = line.begin(); next != line.end();) {
     QueuedPod& pod = **next++;
-    if (may_fit_now(pod)) Wake(pod);
+    const auto helps = [&](const Profile::Entry& it) {
+      return hints.may_help_any(*it.plugin) && hints.may_help(*it.plugin, pod);
+    };
+    if (std::ranges::any_of(pod.rejectors, helps)) Wake(pod);
   }
 }
 
@@ -191,6 +199,14 @@ void Queue::Move(QueuedPod& pod, State state, Time due) {
   if (pod.state != State::kTaken) In(pod.state).erase(&pod);
   if (pod.state == State::kFollowing) --groups_.at(pod.group).followers;
   if (state == State::kFollowing) ++groups_.at(pod.group).followers;
+  if (pod.state == State::kParked) {
+    for (auto& pods : parked_by_rejector_ | std::views::values) pods.erase(&pod);
+    std::erase_if(parked_by_rejector_, [](const auto& it) { return it.second.empty(); });
+  }
+  if (state == State::kParked) {
+    for (const Profile::Entry& it : pod.rejectors)
+      parked_by_rejector_[it.plugin.get()].insert(&pod);
+  }
   pod.state = state;
   pod.due = due;
   if (state != State::kTaken) In(state).insert(&pod);

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "scheduler/framework/profile.h"
@@ -56,6 +57,12 @@ class Queue {
     Duration longest_parked = std::chrono::minutes(5);  // A safety net under the plugins' hints.
   };
 
+  // What the plugins that rejected a pod say of one change.
+  struct Hints {
+    std::function<bool(const Plugin&)> may_help_any;
+    std::function<bool(const Plugin&, const QueuedPod&)> may_help;
+  };
+
   explicit Queue(Backoff backoff) : backoff_(backoff) {}
 
   QueuedPod* Find(const std::string& uid) { return api::Find(pods_, uid); }
@@ -84,8 +91,8 @@ class Queue {
   bool CallFromLine(const std::function<bool(const api::Pod&)>& may_ask);  // The first such pod.
 
   void Wake(const std::string& uid);  // If that pod is parked.
-  void WakeIf(const std::function<bool(const QueuedPod&)>& may_fit_now);
-  void WakeFollowersIf(const std::function<bool(const QueuedPod&)>& may_fit_now);
+  void WakeParked(const Hints& hints);
+  void WakeFollowers(const Hints& hints);
   void WakeFollowers(const std::string& group);  // For when they are to go one by one.
   void Expedite(const std::string& uid);
 
@@ -111,12 +118,12 @@ class Queue {
   void Move(QueuedPod& pod, State state, Time due = {});
   void Return(QueuedPod& pod, Time now);
   void Wake(QueuedPod& pod);
-  void WakeIf(State state, const std::function<bool(const QueuedPod&)>& may_fit_now);
   void LeaveGroup(QueuedPod& pod, State was);
 
   Backoff backoff_;
   std::unordered_map<std::string, QueuedPod> pods_;
   std::unordered_map<std::string, Group> groups_;
+  std::map<const Plugin*, std::unordered_set<QueuedPod*>> parked_by_rejector_;
   std::array<Line, 7> lines_;  // By State. Taken pods stand in none.
 };
 

@@ -58,8 +58,30 @@ TEST_F(QueueTest, AWokenPodGoesEarlyOnlyWhenNoOtherIsActive) {
   Add("woken", "spec: {priority: 1}");
   queue.Park(*queue.Take(now), now);
   Add("fresh");
-  queue.WakeIf([](const QueuedPod&) { return true; });
+  queue.Wake("woken");
   for (const char* expected : {"fresh", "woken"}) EXPECT_EQ(Take(), expected);
+}
+
+TEST_F(QueueTest, OnlyTheRejectorsThatHeedAChangeAreAskedAndOnlyOfPodsStillParked) {
+  const Profile::Entry& heeds = profile->At(Point::kFilter).front();
+  const Profile::Entry& deaf = profile->At(Point::kFilter).back();
+  for (const auto& [name, rejector] :
+       {std::pair("helped", heeds), {"gone", heeds}, {"unheard", deaf}}) {
+    Add(name);
+    QueuedPod& pod = *queue.Take(now);
+    pod.rejectors = {rejector};
+    queue.Park(pod, now);
+  }
+  queue.Remove("gone");
+  std::string asked;
+  queue.WakeParked({.may_help_any = [&](const Plugin& it) { return &it == heeds.plugin.get(); },
+                    .may_help =
+                        [&](const Plugin& /*plugin*/, const QueuedPod& it) {
+                          asked += it.pod->meta.name;
+                          return true;
+                        }});
+  EXPECT_EQ(asked, "helped");
+  for (const char* expected : {"helped", ""}) EXPECT_EQ(Take(), expected);
 }
 
 TEST_F(QueueTest, AParkedPodIsRetriedAfterFiveMinutesWhateverTheHintsSay) {

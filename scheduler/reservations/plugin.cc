@@ -299,6 +299,11 @@ class Reservation : public Plugin {
                         "the claim could not be stored in Reservation " + hold->meta().Key());
   }
 
+  bool Heeds(const Cluster& cluster, const Change& change) const override {
+    return change.kind != Change::Kind::kLookupChanged &&
+           !cluster.ledger.SlotsOn(change.node).empty();
+  }
+
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     if (OpensASlotToPreemption(cycle, change)) return true;
     if (!change.MayMakeRoom() && change.kind != Change::Kind::kSlotOpened) return false;

@@ -39,6 +39,11 @@ bool IsGatheringForLater(const Page::Slot& slot, Time end) {
   return !slot.goal.empty() && needed && end <= *needed;
 }
 
+bool MayOpenReservedRoom(const Cluster& cluster, const Change& change) {
+  return (change.MayMakeRoom() || change.kind == Change::Kind::kSlotOpened) &&
+         HasHeldOrBookedRoom(cluster, change.node);
+}
+
 class Backfill : public Plugin {
  public:
   std::string PostFilter(Cycle& cycle, const FeasibleNodes& feasible_nodes) const override {
@@ -66,9 +71,12 @@ class Backfill : public Plugin {
     return {};
   }
 
+  bool Heeds(const Cluster& cluster, const Change& change) const override {
+    return MayOpenReservedRoom(cluster, change);
+  }
+
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
-    return (change.MayMakeRoom() || change.kind == Change::Kind::kSlotOpened) &&
-           cycle.ledger().HasRooms() && DeadlineIfBound(cycle.pod(), cycle.catalog(), Time()) &&
+    return DeadlineIfBound(cycle.pod(), cycle.catalog(), Time()) &&
            cycle.ledger().IsVacant(change.node, cycle.amounts()) &&
            IsNeededOnlyLater(CalendarOf(cycle.cluster()).PageOf(change.node), Time());
   }
@@ -145,12 +153,14 @@ class Lending : public Plugin {
     return {};
   }
 
+  bool Heeds(const Cluster& cluster, const Change& change) const override {
+    return change.lookup == api::Namespace::kKind.name || MayOpenReservedRoom(cluster, change);
+  }
+
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
-    if (change.kind == Change::Kind::kPodPlaced || !AsksToBorrow(cycle.pod())) return false;
-    if (change.kind == Change::Kind::kLookupChanged)
-      return change.lookup == api::Namespace::kKind.name;
-    return (change.MayMakeRoom() || change.kind == Change::Kind::kSlotOpened) &&
-           cycle.ledger().IsVacant(change.node, cycle.amounts()) &&
+    if (!AsksToBorrow(cycle.pod())) return false;
+    if (change.kind == Change::Kind::kLookupChanged) return true;
+    return cycle.ledger().IsVacant(change.node, cycle.amounts()) &&
            !LendersOn(cycle, change.node).empty();
   }
 };
