@@ -20,12 +20,16 @@ bool AwaitsVictims(const Cycle& cycle, const FeasibleNodes& feasible_nodes) {
   });
 }
 
+bool DoExtendersChoose(const Cycle& cycle) {
+  return cycle.state.Find<ExtenderAnswer>() != nullptr &&
+         cycle.cluster().extenders.Have(&Extender::preempt_verb, cycle.pod());
+}
+
 // Leaves the candidates that the extenders allow, with the victims that they name. If that is none,
 // it asks about those that they have not seen: a gang's earlier members change the victims.
 void LetExtendersChoose(Cycle& cycle, std::vector<Victims>& candidates) {
+  if (!DoExtendersChoose(cycle)) return;
   const auto* answer = cycle.state.Find<ExtenderAnswer>();
-  if (answer == nullptr || !cycle.cluster().extenders.Have(&Extender::preempt_verb, cycle.pod()))
-    return;
   VictimsByNode unasked;
   for (Victims& it : candidates) {
     const std::string& node = cycle.nodes().Name(it.node);
@@ -114,9 +118,7 @@ class DefaultPreemption : public Plugin {
              (!change.pod || cycle.ledger().FindPod(change.pod->meta.uid) == nullptr);
     }
     return cycle.ledger().pods().HasPriorityBelow(pod.spec->priority) &&
-           std::ranges::any_of(cycle.ledger().PodsOn(change.node), [&](const Resident* other) {
-             return other->pod->spec->priority < pod.spec->priority;
-           });
+           MayEvictionHelp(cycle, change.node);
   }
 
  private:
@@ -129,17 +131,14 @@ class DefaultPreemption : public Plugin {
     // Each pod starts somewhere else, so that the same nodes aren't always the ones to suffer.
     const size_t start = std::hash<std::string>()(cycle.pod().meta.uid);
     int64_t wanted = std::max(std::ssize(nodes) * args_.percentage / 100, args_.absolute);
-    std::vector<Victims> candidates;
-    bool spares_budgets = false;
+    using Keep = VictimSearch::Keep;
+    VictimSearch search(cycle, DoExtendersChoose(cycle) ? Keep::kAll : Keep::kGentlest);
     for (size_t i = 0; i < nodes.size(); ++i) {
-      std::optional<Victims> found =
-          FindVictims(cycle, nodes[(start % nodes.size() + i) % nodes.size()], reasons);
-      if (!found) continue;
-      spares_budgets = spares_budgets || found->budgets_broken == 0;
-      candidates.push_back(std::move(*found));
-      if (--wanted <= 0 && spares_budgets) break;
+      if (!search.Try(nodes[(start % nodes.size() + i) % nodes.size()])) continue;
+      if (--wanted <= 0 && search.has_spared_budgets()) break;
     }
-    return candidates;
+    reasons = std::move(search.reasons);
+    return std::move(search.candidates);
   }
 
   Args args_;

@@ -1,5 +1,8 @@
+#include <random>
+
 #include <gmock/gmock.h>
 
+#include "scheduler/plugins/victims.h"
 #include "testing/rig/rig.h"
 
 namespace berth::scheduler::testing {
@@ -48,6 +51,60 @@ TEST_F(Preemption, RoomThatIsPromisedWakesOthersOnlyOnceItIsNot) {
   EXPECT_EQ(AttemptsOf("patient"), 1);
   Delete("high");
   EXPECT_EQ(NodeOf("patient"), "a");
+}
+
+TEST_F(Preemption, RoomThatEvenEvictionCannotMakeEnoughWakesNobody) {
+  Running(Ranked("equal", 2, 9));
+  Running(Ranked("low", 1, 1));
+  Running(Ranked("brief", 1, 9));
+  Set(Ranked("high", 3, 9));
+  EXPECT_THAT(MessageOf("high"),
+              HasSubstr("preemption: 0/1 nodes are available: 1 Insufficient cpu."));
+  Delete("brief");
+  EXPECT_EQ(AttemptsOf("high"), 1);
+  Running(Ranked("later", 1, 1));
+  Delete("equal");
+  EXPECT_EQ(Victims().size(), 1);
+}
+
+TEST_F(Preemption, AResourceThatTheProfileIgnoresRulesOutNoNode) {
+  SetProfile("berth",
+             "pluginConfig: [{name: NodeResourcesFit, args: {ignoredResources: [a.io/b]}}]");
+  Running(Ranked("low", 4, 1));
+  Set(MakePod("high", "cpu: 4, a.io/b: 1", "spec: {priority: 9}"));
+  EXPECT_THAT(Victims(), ElementsAre("low"));
+}
+
+TEST_F(Preemption, PassingOverNodesThatCannotDoBetterChangesNoChoice) {
+  std::minstd_rand dice(1);
+  const auto below = [&](int end) { return static_cast<int>(dice() % end); };
+  Set(MakeObject<api::PodDisruptionBudget>("db", "spec: {selector: {matchLabels: {app: db}}}"));
+  for (int node = 0; node < 30; ++node) {
+    Set(MakeNode(std::to_string(node), "cpu: 8"));
+    for (int free = 8, cpu = 0; free > 0; free -= cpu) {
+      cpu = 1 + below(std::min(free, 3));
+      Running(Ranked(fmt::format("{}-{}", node, free), cpu, below(4) - 1,
+                     below(5) == 0 ? "labels: {app: db}" : ""),
+              std::to_string(node), 1h * below(5));
+    }
+  }
+  Cluster& cluster = engine->cluster();
+  for (int round = 0; round < 200; ++round) {
+    const api::Pod pod = Ranked("high", 1 + below(8), below(4));
+    const Amounts amounts = cluster.ledger.Measure(*pod.spec);
+    Cycle cycle(cluster, *engine->profiles().at("berth"), pod, amounts, {.started = now});
+    ASSERT_FALSE(cycle.PreFilter());
+    VictimSearch all(cycle, VictimSearch::Keep::kAll);
+    VictimSearch gentlest(cycle, VictimSearch::Keep::kGentlest);
+    for (int i = 0; i < 15; ++i) {
+      const NodeIndex node = *cluster.nodes().Find(std::to_string(below(30)));
+      ASSERT_EQ(all.Try(node), gentlest.Try(node));
+    }
+    if (all.candidates.empty()) continue;
+    const auto& best = *std::ranges::min_element(
+        all.candidates, [&](const auto& a, const auto& b) { return IsGentler(cycle, a, b); });
+    ASSERT_EQ(best.pods, gentlest.candidates.back().pods) << round;
+  }
 }
 
 TEST_F(Preemption, ABudgetIsSparedWhereThatIsPossibleAndOnlyThere) {

@@ -8,6 +8,11 @@
 
 namespace berth::scheduler {
 
+inline std::string ShortageOf(const Cycle& cycle, ResourceId id) {
+  return id == resource::kPods ? "Too many pods"
+                               : "Insufficient " + cycle.ledger().resources().Name(id);
+}
+
 // Rejects the nodes with too little of a resource left for the pod, given each one's
 // `capacity(NodeIndex)`. If only holds stand in the way, it says that too. Returns whether it
 // rejected any.
@@ -20,8 +25,7 @@ bool RejectShortage(const Cycle& cycle, FeasibleNodes& feasible_nodes, ResourceI
   const std::string& name = cycle.ledger().resources().Name(id);
   const auto lack = [=](NodeIndex node) { return used[node] + asked - capacity(node); };
 
-  const std::string reason = id == resource::kPods ? "Too many pods" : "Insufficient " + name;
-  if (feasible_nodes.Reject(reason, Cure::kEviction,
+  if (feasible_nodes.Reject(ShortageOf(cycle, id), Cure::kEviction,
                             [=](NodeIndex node) { return lack(node) > 0; }) == 0) {
     return false;
   }

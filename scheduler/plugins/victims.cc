@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
+
+#include "scheduler/plugins/shortage.h"
 
 namespace berth::scheduler {
 namespace {
@@ -31,18 +34,71 @@ struct Evictable {
   bool breaks_budget = false;
 };
 
-// In the order in which they are spared: those that a budget protects, then by importance.
-std::vector<Evictable> EvictableOn(const Cycle& cycle, NodeIndex node) {
-  std::vector<Evictable> pods;
-  for (const Resident* resident : cycle.ledger().PodsOn(node)) {
-    if (resident->pod->spec->priority < cycle.pod().spec->priority &&
-        !IsSpared(cycle, *resident->pod) &&
-        !IsStuckTerminating(*resident->pod, cycle.attempt().started)) {
-      pods.push_back({*resident});
+using LesserPods = std::vector<const Resident*>;
+
+LesserPods LesserPodsOn(const Cycle& cycle, NodeIndex node) {
+  LesserPods pods;
+  for (const Resident* it : cycle.ledger().PodsOn(node)) {
+    if (it->pod->spec->priority < cycle.pod().spec->priority && !IsSpared(cycle, *it->pod) &&
+        !IsStuckTerminating(*it->pod, cycle.attempt().started)) {
+      pods.push_back(it);
     }
   }
-  std::ranges::sort(pods, {},
-                    [&](const Evictable& it) { return Unimportance(cycle, *it.resident.pod); });
+  return pods;
+}
+
+void SortByImportance(const Cycle& cycle, LesserPods& pods) {
+  std::ranges::sort(pods, {}, [&](const Resident* it) { return Unimportance(cycle, *it->pod); });
+}
+
+bool IsChecked(const Cycle& cycle, ResourceId id) {
+  return std::ranges::any_of(cycle.profile().At(Point::kFilter),
+                             [&](const Profile::Entry& it) { return it->Checks(cycle, id); });
+}
+
+// What the pod needs beyond the node's free room.
+Amounts LackOn(const Cycle& cycle, NodeIndex node) {
+  Amounts lack;
+  for (const auto [id, amount] : cycle.amounts()) {
+    const int64_t beyond = amount - cycle.ledger().Free(id, node);
+    if (resource::IsAllocatable(id) && beyond > 0 && IsChecked(cycle, id)) lack.Add(id, beyond);
+  }
+  return lack;
+}
+
+Amounts SumOf(const LesserPods& pods) {
+  Amounts sum;
+  for (const Resident* it : pods) sum.Add(it->amounts);
+  return sum;
+}
+
+// Whether a filter could have no complaint before it comes to resources, nor any but their lack.
+bool IsAMatterOfSums(const Cycle& cycle, NodeIndex node) {
+  const auto is_surcharged = [&](Amounts::Entry it) {
+    return cycle.ledger().Idle(it.id)[node] != 0;
+  };
+  return cycle.pod().spec->ports.empty() && std::ranges::none_of(cycle.amounts(), is_surcharged) &&
+         !cycle.cluster().nominations.by_node().contains(cycle.nodes().Name(node));
+}
+
+// No victims that make up for `lack` are gentler than these: the least important, and as few as if
+// each were the largest. The pods must be sorted, and have enough between them.
+Victims GentlestConceivable(const LesserPods& pods, const Amounts& lack) {
+  int64_t fewest = 1;
+  for (const auto [id, amount] : lack) {
+    int64_t largest = 1;
+    for (const Resident* it : pods) largest = std::max(largest, it->amounts[id]);
+    fewest = std::max(fewest, (amount + largest - 1) / largest);
+  }
+  Victims victims;
+  for (const Resident* it : std::span(pods).last(fewest)) victims.pods.push_back(it->pod);
+  return victims;
+}
+
+// In the order in which they are spared: those that a budget protects, then as they are given.
+std::vector<Evictable> WithBudgets(const Cycle& cycle, const LesserPods& lesser) {
+  std::vector<Evictable> pods;
+  for (const Resident* it : lesser) pods.push_back({*it});
 
   std::map<const api::PodDisruptionBudget*, int64_t> disruptions;
   for (auto& [resident, breaks_budget] : pods) {
@@ -129,15 +185,9 @@ std::optional<Victims> VictimsFor(Cycle& cycle, NodeIndex node,
   return victims;
 }
 
-}  // namespace
-
 std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node,
+                                   const std::vector<Evictable>& evictable,
                                    FeasibleNodes::Histogram& reasons) {
-  const std::vector<Evictable> evictable = EvictableOn(cycle, node);
-  if (evictable.empty()) {
-    ++reasons["No preemption victims found for incoming pod"];
-    return std::nullopt;
-  }
   std::optional<Victims> best = VictimsFor(cycle, node, nullptr, evictable, reasons);
   const std::vector<UsableSlots::Contested>* contested = api::Find(cycle.slots().contested, node);
   if (contested == nullptr) return best;
@@ -147,6 +197,45 @@ std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node,
     if (found && (!best || IsGentler(cycle, *found, *best))) best = std::move(found);
   }
   return best;
+}
+
+}  // namespace
+
+bool VictimSearch::Try(NodeIndex node) {
+  LesserPods lesser = LesserPodsOn(cycle_, node);
+  if (lesser.empty()) {
+    ++reasons["No preemption victims found for incoming pod"];
+    return false;
+  }
+
+  // Without slots, an eviction frees no more than its pod has, so sums can spare the filters.
+  const bool has_slots = !cycle_.ledger().SlotsOn(node).empty();
+  const Amounts lack = LackOn(cycle_, node);
+  const Amounts lack_after = lack.Without(SumOf(lesser));
+  if (!has_slots && !lack_after.empty() && IsAMatterOfSums(cycle_, node)) {
+    for (const auto [id, amount] : lack_after) ++reasons[ShortageOf(cycle_, id)];
+    return false;
+  }
+  SortByImportance(cycle_, lesser);
+  const bool has_one_to_beat = keep_ == Keep::kGentlest && !candidates.empty();
+  if (has_one_to_beat && !has_slots && lack_after.empty() &&
+      !IsGentler(cycle_, GentlestConceivable(lesser, lack), candidates.back())) {
+    return true;
+  }
+
+  std::optional<Victims> found = FindVictims(cycle_, node, WithBudgets(cycle_, lesser), reasons);
+  if (!found) return false;
+  has_spared_budgets_ |= found->budgets_broken == 0;
+  if (!has_one_to_beat || IsGentler(cycle_, *found, candidates.back()))
+    candidates.push_back(std::move(*found));
+  return true;
+}
+
+bool MayEvictionHelp(const Cycle& cycle, NodeIndex node) {
+  const LesserPods lesser = LesserPodsOn(cycle, node);
+  if (lesser.empty()) return false;
+  return !cycle.ledger().SlotsOn(node).empty() ||
+         LackOn(cycle, node).Without(SumOf(lesser)).empty();
 }
 
 bool IsGentler(const Cycle& cycle, const Victims& a, const Victims& b) {

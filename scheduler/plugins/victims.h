@@ -24,11 +24,35 @@ struct Victims {
   int64_t budgets_broken = 0;
 };
 
-// The fewest and least important that will do. If none will, adds why to `reasons`.
+// Looks on one node after another for the fewest and least important victims that will do.
 //
 // A pod whose room would only go back to another's slot makes no difference, and so is never a
 // victim.
-std::optional<Victims> FindVictims(Cycle& cycle, NodeIndex node, FeasibleNodes::Histogram& reasons);
+class VictimSearch {
+ public:
+  enum class Keep {
+    kAll,
+    kGentlest,  // A node that could only do worse than an earlier one is not put to the filters.
+  };
+
+  VictimSearch(Cycle& cycle, Keep keep) : cycle_(cycle), keep_(keep) {}
+
+  // Returns whether eviction would help there, as far as it had to find out.
+  bool Try(NodeIndex node);
+
+  bool has_spared_budgets() const { return has_spared_budgets_; }
+
+  std::vector<Victims> candidates;
+  FeasibleNodes::Histogram reasons;  // Of the nodes where it wouldn't.
+
+ private:
+  Cycle& cycle_;
+  Keep keep_;
+  bool has_spared_budgets_ = false;
+};
+
+// False only if the pod would lack room on the node even without any of the lesser pods there.
+bool MayEvictionHelp(const Cycle& cycle, NodeIndex node);
 
 // Whether `a` does less harm than `b`.
 bool IsGentler(const Cycle& cycle, const Victims& a, const Victims& b);
