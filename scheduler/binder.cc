@@ -4,6 +4,8 @@
 #include <ranges>
 #include <utility>
 
+#include "scheduler/framework/pacing.h"
+
 namespace berth::scheduler {
 namespace {
 
@@ -39,8 +41,11 @@ std::vector<Binder::Failure> Binder::Step(Time now, Decisions& decisions) {
   const auto take = [&](std::vector<std::string>& uids) {
     std::ranges::move(std::exchange(uids, {}), std::back_inserter(turn));
   };
-  const bool all = std::exchange(recheck_, false) || (next_deadline_ && *next_deadline_ <= now);
+  const bool all = (recheck_ && next_recheck_ <= now) || (next_deadline_ && *next_deadline_ <= now);
   if (all) {
+    recheck_ = false;
+    const Duration pause = PauseOfAPassOver(std::ssize(in_pre_bind_));
+    next_recheck_ = pause == Duration() ? Time() : now + pause;
     for (const std::string& uid : in_pre_bind_) {
       if (Assumed* pod = api::Find(pods_, uid)) pod->is_in_pre_bind_list = false;
     }
@@ -68,8 +73,8 @@ std::vector<Binder::Failure> Binder::Step(Time now, Decisions& decisions) {
 }
 
 std::optional<Time> Binder::NextDue() const {
-  if (!fresh_.empty() || (recheck_ && !in_pre_bind_.empty())) return Time();
-  if ((recheck_ || recheck_permits_) && !in_permit_.empty()) return Time();
+  if (!fresh_.empty() || (recheck_permits_ && !in_permit_.empty())) return Time();
+  if (recheck_ && !in_pre_bind_.empty()) return Earliest(next_recheck_, next_deadline_);
   return next_deadline_;
 }
 
@@ -177,7 +182,7 @@ void Binder::Unreserve(const Assumed& pod) {
   for (const Profile::Entry& plugin : pod.profile->At(Point::kReserve) | std::views::reverse) {
     plugin->Unreserve(cluster_, pod.assignment);
   }
-  recheck_ = true;
+  Recheck();
 }
 
 void Binder::Forget(const std::string& uid, bool free_room) {

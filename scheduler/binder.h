@@ -26,7 +26,7 @@ class Binder {
   void Assume(ProfilePtr profile, Assignment assignment, Time now);
 
   // The cluster has changed in a way that waiting pods may care about.
-  void Recheck() { recheck_ = true; }
+  void Recheck() { recheck_ = recheck_permits_ = true; }
   void Recheck(const std::string& uid) { fresh_.push_back(uid); }
 
   // A pod has come or gone. That is so frequent that only Permit is asked again.
@@ -78,6 +78,7 @@ class Binder {
   std::vector<std::string> in_permit_;
   std::vector<std::string> in_pre_bind_;
   std::optional<Time> next_deadline_;
+  Time next_recheck_;  // Of all that are in PreBind.
   size_t unanswered_ = 0;
   std::set<std::string> sent_to_extender_;
   bool recheck_ = false;

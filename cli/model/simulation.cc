@@ -6,6 +6,7 @@
 #include "scheduler/config/profile_decoder.h"
 #include "scheduler/devices/devices.h"
 #include "scheduler/framework/feasible_nodes.h"
+#include "scheduler/framework/pacing.h"
 #include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/reservations.h"
 
@@ -174,8 +175,12 @@ void Simulation::AdvanceTo(Time time) {
   RunUntil(now_);
 }
 
+// It goes on for as long as the engine has only put work off for a moment.
 void Simulation::RunUntil(Time end) {
-  for (auto due = engine_.NextDue(); due && *due <= end; due = engine_.NextDue()) {
+  const auto is_in_reach = [&](Time due) {
+    return due <= std::max(end, now_ + scheduler::kLongestPauseOfAPass);
+  };
+  for (auto due = engine_.NextDue(); due && is_in_reach(*due); due = engine_.NextDue()) {
     now_ = std::max(now_, *due);
     for (const scheduler::Decision& decision : engine_.Step(now_)) {
       decision

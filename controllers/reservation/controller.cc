@@ -5,10 +5,21 @@
 #include "controllers/reservation/journal_entries.h"
 #include "controllers/reservation/readiness_gauges.h"
 #include "scheduler/driver/journal_entries.h"
+#include "scheduler/framework/pacing.h"
 #include "scheduler/reservations/hold_on_delete.h"
 #include "scheduler/write_rules.h"
 
 namespace berth::reservation {
+namespace {
+
+// The API server gives no new version to an update that changes nothing.
+bool IsNewerThan(const std::string& reply, const api::ObjectMeta& sent) {
+  codec::Document document;
+  const Result<codec::Value> stored = document.Parse(reply);
+  return stored && (*stored)["metadata"]["resourceVersion"].View() != sent.resource_version;
+}
+
+}  // namespace
 
 ReservationController::ReservationController(kube::Manager& manager, scheduler::Driver& driver,
                                              journal::Sink& sink, const ShieldOptions& shields)
@@ -24,6 +35,7 @@ ReservationController::ReservationController(kube::Manager& manager, scheduler::
       controller_(manager.loop(), manager.metrics(), "reservation", 8,
                   [this](std::string key) { return Reconcile(std::move(key)); }) {
   reservations_.OnChange([this](const auto& old, const auto& now) {
+    if (old) replaced_.erase(old->meta.Key());
     if (old) gauges_.Count(*old, -1);
     if (now) gauges_.Count(*now, +1);
     ShowReadiness(old.get(), now.get(), manager_.metrics());
@@ -36,9 +48,16 @@ ReservationController::ReservationController(kube::Manager& manager, scheduler::
   manager.WhileLeading(controller_.Run());
 }
 
+void ReservationController::Store(const scheduler::StoreReservation& store) {
+  const scheduler::ReservationPtr it = reservations_.Find(store.key);
+  if (!it) return;
+  controller_.EnqueueAt(store.key,
+                        Now() + scheduler::PauseOfAPassOver(std::ssize(it->status.slots)));
+}
+
 kube::Task<Result<kube::Requeue>> ReservationController::Reconcile(std::string key) {
   const scheduler::ReservationPtr reservation = reservations_.Find(key);
-  if (!reservation) co_return kube::kDone;
+  if (!reservation || replaced_.contains(key)) co_return kube::kDone;
   const api::ObjectMeta& meta = reservation->meta;
   if (scheduler::IsDueForDeletion(*reservation)) {
     const Result<std::string> deleted = co_await manager_.client().Delete(
@@ -57,6 +76,8 @@ kube::Task<Result<kube::Requeue>> ReservationController::Reconcile(std::string k
   // After a conflict the watch brings the newer object, and the engine asks again.
   if (!reply && !scheduler::IsSetback(reply.error())) co_return kube::kDone;
   if (!reply) co_return Fail(reply.error());
+  // Until the watch shows this write, another could only meet a conflict.
+  if (reservations_.Find(key) == reservation && IsNewerThan(*reply, meta)) replaced_.insert(key);
 
   for (kube::Event& event : EventsOf(reservation->status, *status)) {
     manager_.events().Record(api::Reservation::kKind, meta, std::move(event));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "api/codec/reservation.h"
@@ -24,7 +25,7 @@ class ReservationController {
                         const ShieldOptions& shields);
 
  private:
-  void Store(const scheduler::StoreReservation& store) { controller_.Enqueue(store.key); }
+  void Store(const scheduler::StoreReservation& store);
   kube::Task<Result<kube::Requeue>> Reconcile(std::string key);
   kube::Task<> CreateHold(scheduler::StartHold hold);
   void ReportNoHold(const scheduler::ReportNoHold& report);
@@ -37,6 +38,7 @@ class ReservationController {
   PodEndWriter pod_ends_;
   GangHoldWriter gang_holds_;
   kube::Informer<api::Reservation>& reservations_;
+  std::set<std::string> replaced_;  // Keys of those that the watch has yet to show as written.
   Gauges gauges_;
   kube::Controller controller_;
 };

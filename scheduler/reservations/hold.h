@@ -182,6 +182,7 @@ class Hold {
 
   // Whether an earlier leader made the slot's promise, and so may have a Binding on its way.
   bool IsInherited(const Slot& slot) const { return inherited_.contains(slot.id); }
+  bool HasInherited() const { return !inherited_.empty(); }
 
   // By when that Binding has landed, if it ever will. The time runs from the first call.
   Time InheritedUntil(const Slot& slot, Time now);

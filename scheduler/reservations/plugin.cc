@@ -105,15 +105,36 @@ UsableSlots::Free Offer(const Cycle& cycle, const Hold& hold, const Hold::Slot& 
   return offer;
 }
 
-void OfferSlots(const Cycle& cycle, const Hold& hold, UsableSlots& slots) {
-  for (const Hold::Slot& slot : hold.slots() | std::views::values) {
-    if (MayPreemptIn(cycle, hold, slot)) {
-      const Room& room = hold.RoomOf(slot);
-      slots.contested[room.node].emplace_back(hold.KeyOf(slot), room.held);
-    }
-    if (!IsOpenTo(cycle, hold, slot)) continue;
-    UsableSlots::Free offer = Offer(cycle, hold, slot);
-    const auto [best, is_first] = slots.free.try_emplace(hold.RoomOf(slot).node);
+// Whether nothing but their size sets its unused slots apart from those of another such hold.
+bool HasPlainSlots(const Hold& hold) {
+  const api::Reservation::Spec& spec = hold.spec();
+  return !spec.like && !spec.group && !spec.lend && !spec.replaces && !hold.ends_at() &&
+         !hold.HasInherited();
+}
+
+// In the CycleState, by node: the last plain and unused slot there that the pod could simply take.
+// No other of that size can be better.
+struct PlainSlotsOffered {
+  std::vector<const Room*> by_node;
+};
+
+void OfferSlots(Cycle& cycle, const Hold& hold, UsableSlots& slots) {
+  std::vector<const Room*>& offered = cycle.state.Get<PlainSlotsOffered>().by_node;
+  offered.resize(cycle.nodes().rows());
+  const bool are_plain = HasPlainSlots(hold);
+  for (const auto& [key, room] : cycle.ledger().ViewRoomsOf(hold.meta().uid)) {
+    const bool is_plain = are_plain && room.pods.empty();
+    if (is_plain && offered[room.node] != nullptr && offered[room.node]->held == room.held)
+      continue;
+    const Hold::Slot* slot = api::Find(hold.slots(), key.id);
+    if (slot == nullptr || slot->node != key.node || key.ns != hold.meta().ns) continue;
+
+    if (MayPreemptIn(cycle, hold, *slot)) slots.contested[room.node].emplace_back(key, room.held);
+    if (!IsOpenTo(cycle, hold, *slot)) continue;
+    UsableSlots::Free offer = Offer(cycle, hold, *slot);
+    if (is_plain && !offer.fit.lacks_room && !offer.fit.borrows && !slot->unsuitable_since)
+      offered[room.node] = &room;
+    const auto [best, is_first] = slots.free.try_emplace(room.node);
     if (is_first || offer.fit < best->second.fit) best->second = std::move(offer);
   }
 }

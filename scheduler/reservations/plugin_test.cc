@@ -389,5 +389,24 @@ TEST_F(Claiming, AFailoverServesNoMorePodsThanCountThoughThePromisedSlotsNodeClo
   EXPECT_EQ(rig.StatusOf("launch").claimed, 1);
 }
 
+TEST(ManySlots, TheirClaimsShareAWriteAndEachOwnerStillGetsItsOwn) {
+  Rig rig;
+  for (const char* node : {"a", "b"}) rig.Set(MakeNode(node, "cpu: 100"));
+  rig.Set(MakeReservation("launch", "cpu: 1", "count: 200"));
+  const auto version = [&] {
+    return std::stoi(rig.reservations.at("launch").meta.resource_version);
+  };
+  const int before = version();
+  for (int i = 0; i < 200; ++i) rig.Set(MakeOwner(fmt::format("web-{}", i), "cpu: 1"));
+  rig.RunUntil(rig.now + std::chrono::milliseconds(100));
+
+  EXPECT_LT(version() - before, 10);
+  EXPECT_EQ(rig.StatusOf("launch").phase, api::Reservation::Phase::kClaimed);
+  std::set<std::string> claims;
+  for (const auto& [name, pod] : rig.pods)
+    claims.emplace(api::Get(pod.meta.annotations, api::kClaimedKey));
+  EXPECT_EQ(claims.size(), 200);
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

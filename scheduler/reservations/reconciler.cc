@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "scheduler/framework/pacing.h"
 #include "scheduler/reservations/allowance.h"
 #include "scheduler/reservations/calendar/window_limits.h"
 #include "scheduler/reservations/groups/hold_group.h"
@@ -89,6 +90,7 @@ void ReservationReconciler::Admit(Hold& hold) {
 
 void ReservationReconciler::Forget(const HoldRank& rank) {
   to_review_.erase(rank);
+  claimed_.holds.erase(rank);
   wanting_.erase(rank);
   alarms_.Set(rank, std::nullopt);
 }
@@ -148,11 +150,19 @@ void ReservationReconciler::ReviewThoseWhoHeedOtherSlots() {
 }
 
 void ReservationReconciler::OnClaimChanged(const SlotKey& slot) {
-  if (const Hold* hold = FindHold(cluster_, slot.ns, slot.holder_uid)) {
-    to_review_.insert(HoldRank::Of(*hold));
-  }
+  const Hold* hold = FindHold(cluster_, slot.ns, slot.holder_uid);
+  const Duration pause = hold != nullptr ? PauseOfAPassOver(std::ssize(hold->slots())) : Duration();
+  const bool is_paced = pause > Duration();
+  if (is_paced) claimed_.pause = std::max(claimed_.pause, std::optional(pause));
+  if (hold != nullptr) (is_paced ? claimed_.holds : to_review_).insert(HoldRank::Of(*hold));
   // Room that a pod gives back may be on a node that has been cordoned or overfilled meanwhile.
-  suspect_nodes_.insert(slot.node);
+  (is_paced ? claimed_.nodes : suspect_nodes_).insert(slot.node);
+}
+
+void ReservationReconciler::TakeUpClaims(Time now) {
+  to_review_.merge(claimed_.holds);
+  suspect_nodes_.merge(claimed_.nodes);
+  claimed_ = {.not_before = now + *claimed_.pause};
 }
 
 // A lender is of any namespace, but on the node.
@@ -263,6 +273,7 @@ std::optional<Time> ReservationReconciler::NextDue() const {
   if (terms_are_stale_ || !to_review_.empty() || !suspect_nodes_.empty()) return Time();
   std::optional<Time> due = Earliest(precedence_.NextDue(), surveys_.NextDue());
   due = Earliest(due, Earliest(alarms_.NextDue(), node_alarms_.NextDue()));
+  if (claimed_.pause) due = Earliest(due, claimed_.not_before);
   return quotas_to_check_.empty() ? due : Earliest(due, next_quota_check_);
 }
 
@@ -276,6 +287,8 @@ void ReservationReconciler::Step(Time now, Decisions& decisions) {
     precedence_.Step(*profile_, now);
   } else if (alarms_.IsDue(now)) {
     ReviewAndStore(alarms_.Take(), now, decisions);  // Room is freed before any is given out.
+  } else if (claimed_.pause && claimed_.not_before <= now) {
+    TakeUpClaims(now);
   } else if (node_alarms_.IsDue(now)) {
     suspect_nodes_.insert(node_alarms_.Take());
   } else if (!suspect_nodes_.empty()) {

@@ -69,6 +69,7 @@ class ReservationReconciler {
   void Forget(const HoldRank& rank);
   void ReviewGroupOf(const Hold& hold);
   void WakeAt(const Hold& hold, std::optional<Time> time) { alarms_.Set(HoldRank::Of(hold), time); }
+  void TakeUpClaims(Time now);
   void RefreshTerms();
   void ReviewAllThatWant();
   void ReviewThosePinnedTo(const std::string& node);
@@ -93,6 +94,13 @@ class ReservationReconciler {
 
   std::set<HoldRank> to_review_;
   std::set<std::string> suspect_nodes_;
+  // The same two, for claims on holds with many slots, whose reviews are paced.
+  struct {
+    std::set<HoldRank> holds;
+    std::set<std::string> nodes;
+    std::optional<Duration> pause;
+    Time not_before;
+  } claimed_;
   Alarms<HoldRank> alarms_;
   Alarms<std::string> node_alarms_;
   std::map<std::string, std::set<SlotKey>> inherited_promises_;  // By the UID of a pending pod.
