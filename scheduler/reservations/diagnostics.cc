@@ -140,14 +140,8 @@ std::optional<Time> HoldDiagnostics::NextDue() const {
 void HoldDiagnostics::Step(Time now, Decisions& decisions) {
   int64_t pods = 0;
   for (const std::string& ns : std::exchange(touched_, {})) {
-    Pods unhelped;
-    for (const Roster::Entry& entry : cluster_.roster.In(ns)) {
-      ++pods;
-      const bool helped = cluster_.IsOurs(*entry.pod) && entry.misfits.empty();
-      if (!helped && !entry.pod->meta.deleted) unhelped.push_back(&entry);
-    }
-    std::ranges::sort(unhelped, {},
-                      [](const auto* it) { return std::string_view(it->pod->meta.name); });
+    pods += std::ssize(cluster_.roster.In(ns));
+    const Unhelped unhelped = FindUnhelped(ns);
     const QuotaUse quotas(cluster_, ns);
     for (Hold& hold : HoldsIn(cluster_, ns)) {
       if (hold.HasEnded()) continue;
@@ -160,28 +154,48 @@ void HoldDiagnostics::Step(Time now, Decisions& decisions) {
   not_before_ = now + std::chrono::seconds(std::max<int64_t>(pods / kPodsDiagnosedPerSecond, 1));
 }
 
-api::Conditions HoldDiagnostics::AdviceFor(const Hold& hold, const Pods& unhelped,
+HoldDiagnostics::Unhelped HoldDiagnostics::FindUnhelped(const std::string& ns) const {
+  std::vector<const Roster::Entry*> pods;
+  for (const Roster::Entry& entry : cluster_.roster.In(ns)) {
+    const bool helped = cluster_.IsOurs(*entry.pod) && entry.misfits.empty();
+    if (!helped && !entry.pod->meta.deleted) pods.push_back(&entry);
+  }
+  if (pods.empty()) return {};
+  std::ranges::sort(pods, {}, [](const auto* it) { return std::string_view(it->pod->meta.name); });
+
+  // A hold leaves this at its first outsider, so that many of each don't cost their product.
+  OwnerIndex without_outsider;
+  for (const Hold& hold : HoldsIn(cluster_, ns))
+    without_outsider.Set(hold.meta(), hold.spec().owners);
+  Unhelped unhelped;
+  for (const Roster::Entry* entry : pods) {
+    const api::Pod& pod = *entry->pod;
+    for (const std::string& uid : entry->misfits) unhelped.misfits.try_emplace(uid, &pod);
+    if (cluster_.IsOurs(pod)) continue;
+    const ControllerChain chain(pod.meta, cluster_.catalog);
+    for (const std::string& uid : without_outsider.Candidates(chain)) {
+      const Hold* hold = FindHold(cluster_, ns, uid);
+      if (hold == nullptr || !hold->IsOwner(chain)) continue;
+      unhelped.outsiders.emplace(uid, &pod);
+      without_outsider.Remove(uid);
+    }
+  }
+  return unhelped;
+}
+
+api::Conditions HoldDiagnostics::AdviceFor(const Hold& hold, const Unhelped& unhelped,
                                            const QuotaUse& quotas, Time now) const {
   api::Conditions advice;
   if (auto owner = OwnerAdvice(hold, cluster_.catalog)) advice.push_back(std::move(*owner));
-  const auto outsider = std::ranges::find_if(unhelped, [&](const Roster::Entry* it) {
-    return !cluster_.IsOurs(*it->pod) &&
-           hold.IsOwner(ControllerChain(it->pod->meta, cluster_.catalog));
-  });
-  if (outsider != unhelped.end()) {
-    const api::Pod& pod = *(*outsider)->pod;
+  if (const auto* outsider = api::Find(unhelped.outsiders, hold.meta().uid)) {
+    const api::Pod& pod = **outsider;
     advice.push_back(Advice(
         Topic::kOutsider,
         fmt::format("pod {} can't claim a slot, as its scheduler is {}; set schedulerName: berth",
                     pod.meta.name, pod.spec->scheduler_name)));
   }
-  const auto misfit = std::ranges::find_if(unhelped, [&](const Roster::Entry* it) {
-    return std::ranges::count(it->misfits, hold.meta().uid) != 0;
-  });
-  if (misfit != unhelped.end()) {
-    const api::Pod& pod = *(*misfit)->pod;
-    advice.push_back(Advice(Topic::kMisfit, WhyItFittedNoSlot(pod, hold)));
-  }
+  if (const auto* misfit = api::Find(unhelped.misfits, hold.meta().uid))
+    advice.push_back(Advice(Topic::kMisfit, WhyItFittedNoSlot(**misfit, hold)));
   if (auto node = NodeAdvice(cluster_, hold, now)) advice.push_back(std::move(*node));
   if (auto quota = QuotaAdvice(hold, quotas)) advice.push_back(std::move(*quota));
   if (auto priority = PriorityAdvice(hold, cluster_.catalog))

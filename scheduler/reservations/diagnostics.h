@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -22,9 +23,14 @@ class HoldDiagnostics {
   void Step(Time now, Decisions& decisions);
 
  private:
-  using Pods = std::vector<const Roster::Entry*>;
+  // By the UID of each hold: the first by name of its owners that are so.
+  struct Unhelped {
+    std::map<std::string, const api::Pod*> outsiders;  // Of another scheduler.
+    std::map<std::string, const api::Pod*> misfits;
+  };
 
-  api::Conditions AdviceFor(const Hold& hold, const Pods& unhelped, const QuotaUse& quotas,
+  Unhelped FindUnhelped(const std::string& ns) const;
+  api::Conditions AdviceFor(const Hold& hold, const Unhelped& unhelped, const QuotaUse& quotas,
                             Time now) const;
 
   Cluster& cluster_;
