@@ -239,7 +239,8 @@ void Simulation::Carry(const scheduler::ReportUnscheduled& report) {
 void Simulation::Carry(const scheduler::StoreReservation& store) {
   auto* stored = api::Find(reservations_, store.key);
   if (stored == nullptr) return;
-  auto status = engine_.Get<scheduler::Reservations>().StartStatusWrite((*stored)->meta, now_);
+  auto status = engine_.Get<scheduler::Reservations>().StartStatusWrite(
+      (*stored)->meta, now_, scheduler::WriteFor::kAnyDifference);
   if (!status) return;
   const auto written = std::make_shared<api::Reservation>(**stored);
   written->status = std::move(*status);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <optional>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -10,6 +12,30 @@
 #include "base/text.h"
 
 namespace berth::scheduler {
+namespace {
+
+constexpr std::string_view kNodesAreAvailable = " nodes are available: ";
+
+// A message, taken apart around its NoNodesAvailable.
+struct Rejections {
+  static std::optional<Rejections> In(std::string_view message) {
+    const size_t heading = message.find(kNodesAreAvailable);
+    if (heading == std::string_view::npos) return std::nullopt;
+    const std::string_view rest = message.substr(heading + kNodesAreAvailable.size());
+    const size_t end = std::min(rest.find(". "), rest.size() - (rest.ends_with('.') ? 1 : 0));
+    Rejections it{message.substr(0, message.rfind('/', heading)), {}, rest.substr(end)};
+    for (const std::string_view entry : Split(rest.substr(0, end), ','))
+      it.reasons.insert(
+          entry.substr(std::min(entry.find_first_not_of(" 0123456789"), entry.size())));
+    return it;
+  }
+
+  std::string_view before;
+  std::set<std::string_view> reasons;
+  std::string_view after;
+};
+
+}  // namespace
 
 FeasibleNodes::FeasibleNodes(const NodeTable& nodes, NodeIndex first, NodeIndex end)
     : first_(first),
@@ -73,7 +99,14 @@ std::string NoNodesAvailable(size_t nodes, const FeasibleNodes::Histogram& reaso
   for (const auto& [reason, count] : reasons)
     entries.push_back(fmt::format("{} {}", count, reason));
   std::ranges::sort(entries);  // As text, like kube-scheduler: 10 comes before 2.
-  return fmt::format("0/{} nodes are available: {}.", nodes, Join(entries, ", "));
+  return fmt::format("0/{}{}{}.", nodes, kNodesAreAvailable, Join(entries, ", "));
+}
+
+bool GivesTheSameReasons(std::string_view before, std::string_view now) {
+  const std::optional<Rejections> old = Rejections::In(before);
+  const std::optional<Rejections> fresh = Rejections::In(now);
+  return old && fresh && old->before == fresh->before && old->after == fresh->after &&
+         std::ranges::includes(fresh->reasons, old->reasons);
 }
 
 }  // namespace berth::scheduler

@@ -98,4 +98,8 @@ class FeasibleNodes {
 // "0/3 nodes are available: 1 Insufficient cpu, 2 node(s) were unschedulable."
 std::string NoNodesAvailable(size_t nodes, const FeasibleNodes::Histogram& reasons);
 
+// Whether `now` says all that `before` does, but for the numbers in a NoNodesAvailable that they
+// have, and for further reasons there.
+bool GivesTheSameReasons(std::string_view before, std::string_view now);
+
 }  // namespace berth::scheduler

@@ -32,6 +32,24 @@ TEST_F(Advising, AnOwnerOfAnotherSchedulerIsNamedUntilItGoes) {
   EXPECT_EQ(Advice("OwnerNotScheduledByBerth"), "");
 }
 
+TEST_F(Advising, NodesThatDoNotHelpCauseNoWriteUntilAReasonThatWasGivenIsGone) {
+  Set(MakeReservation("large", "cpu: 16"));
+  Advance(std::chrono::seconds(1));
+  const auto version = [&] { return reservations.at("large").meta.resource_version; };
+  const auto why = [&] { return StatusOf("large").conditions.at(0).message; };
+  const std::string before = version();
+  const std::string tainted = "spec: {taints: [{key: repair, effect: NoSchedule}]}";
+  Set(MakeNode("b", "cpu: 1", tainted));
+  Set(MakeNode("b", "cpu: 1"));
+  Set(MakeNode("c", "cpu: 1"));
+  Advance(std::chrono::seconds(1));
+  EXPECT_EQ(version(), before);
+  EXPECT_THAT(why(), HasSubstr("0/1 nodes are available: 1 Insufficient cpu."));
+
+  for (const char* node : {"a", "b", "c"}) Set(MakeNode(node, "cpu: 8", tainted));
+  EXPECT_THAT(why(), HasSubstr("0/3 nodes are available: 3 node(s) had untolerated taint(s)."));
+}
+
 TEST_F(Advising, ComesLessOftenInAVeryLargeNamespace) {
   api::Pod pod = MakePod("stranger", "cpu: 1", "spec: {schedulerName: default-scheduler}");
   for (int i = 0; i < 10'000; ++i) {

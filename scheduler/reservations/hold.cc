@@ -435,7 +435,7 @@ void Hold::Announce(Change::Kind kind, const std::string& name) {
 }
 
 std::optional<api::Reservation::Status> Hold::StartWrite(const std::optional<Problem>& exposure,
-                                                         Time now) {
+                                                         Time now, WriteFor occasion) {
   const api::Reservation::Status& stored = reservation_->status;
   if (end_ && end_ == stored.phase && stored.observed_generation == meta().generation &&
       stored.claimed == std::ssize(stored.slots) && stored.ends_at == ends_at_ &&
@@ -446,7 +446,7 @@ std::optional<api::Reservation::Status> Hold::StartWrite(const std::optional<Pro
   Holdings holdings = Holdings::Of(status);
   const bool settled =
       !NeedsFence() && std::ranges::count(writes_, holdings) == std::ssize(writes_);
-  if (status == reservation_->status) {
+  if (occasion == WriteFor::kNews ? !IsNews(status, stored) : status == stored) {
     if (!remarks.problem && !exposure) remarks.intrusion.reset();
     if (settled) return std::nullopt;
     // A write that we have since taken back may yet land. Any other write shuts it out.

@@ -22,6 +22,11 @@ class Calendar;
 
 using ReservationPtr = std::shared_ptr<const api::Reservation>;
 
+enum class WriteFor {
+  kNews,  // See IsNews.
+  kAnyDifference,
+};
+
 // One Reservation's slots, kept in step with the ledger.
 //
 // Memory runs ahead of the stored status, and catches up with it by compare-and-swap. Only the
@@ -214,7 +219,7 @@ class Hold {
   // The status to write over reservation()'s, if it differs. `exposure` says why other schedulers
   // could take some of its room, if they could.
   std::optional<api::Reservation::Status> StartWrite(const std::optional<Problem>& exposure,
-                                                     Time now);
+                                                     Time now, WriteFor occasion);
 
   Terms terms;
   Remarks remarks;

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "api/time.h"
+#include "scheduler/framework/feasible_nodes.h"
 #include "scheduler/reservations/diagnostics.h"
 #include "scheduler/reservations/peers.h"
 #include "scheduler/reservations/slot_size.h"
@@ -145,6 +146,17 @@ api::Reservation::Status StatusOf(const Hold& hold, const std::optional<Hold::Pr
     if (usage.pods > 0) ++status.claimed;
   }
   return status;
+}
+
+bool IsNews(const api::Reservation::Status& status, const api::Reservation::Status& stored) {
+  if (status.conditions == stored.conditions) return status != stored;
+  api::Reservation::Status as_before = status;
+  for (api::Condition& it : as_before.conditions) {
+    const api::Condition* before = api::FindCondition(stored.conditions, it.type);
+    if (before != nullptr && GivesTheSameReasons(before->message, it.message))
+      it.message = before->message;
+  }
+  return as_before != stored;
 }
 
 }  // namespace berth::scheduler

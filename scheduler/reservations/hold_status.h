@@ -10,4 +10,8 @@ namespace berth::scheduler {
 api::Reservation::Status StatusOf(const Hold& hold, const std::optional<Hold::Problem>& exposure,
                                   Time now);
 
+// Whether `status` is worth a write over `stored`. That nodes which don't help have come or gone is
+// not, or each of them would rewrite every Reservation that waits.
+bool IsNews(const api::Reservation::Status& status, const api::Reservation::Status& stored);
+
 }  // namespace berth::scheduler

@@ -48,10 +48,10 @@ void Reservations::ShieldPodMissing(const api::ShieldPod& shield_pod) {
 }
 
 std::optional<api::Reservation::Status> Reservations::StartStatusWrite(
-    const api::ObjectMeta& reservation, Time now) {
+    const api::ObjectMeta& reservation, Time now, WriteFor occasion) {
   Hold* hold = FindHold(cluster_, reservation.ns, reservation.uid);
   if (hold == nullptr || reconciler_.AwaitsReview(*hold)) return std::nullopt;
-  return hold->StartWrite(ShieldPodsOf(cluster_).ExposureOf(*hold), now);
+  return hold->StartWrite(ShieldPodsOf(cluster_).ExposureOf(*hold), now, occasion);
 }
 
 api::Ruling Reservations::Judge(const api::GuardReview& review, Time now) {

@@ -36,7 +36,8 @@ class Reservations final : public Component {
   // The status to write over `reservation`, as last applied, if it differs. Pods that claim a slot
   // are bound once it comes back through the engine's Apply.
   std::optional<api::Reservation::Status> StartStatusWrite(const api::ObjectMeta& reservation,
-                                                           Time now);
+                                                           Time now,
+                                                           WriteFor occasion = WriteFor::kNews);
 
   // Any replica may ask these, of what another scheduler is about to do.
   api::Ruling Judge(const api::GuardReview& review, Time now);
