@@ -43,7 +43,7 @@ size_t PriorityGate::Limit(Priority priority) {
     case Priority::kNormal:
       return binds_wait ? 4 : 16;
     case Priority::kEvent:
-      return binds_wait ? 2 : 4;
+      return binds_wait ? 2 : 16;
   }
   return 0;
 }

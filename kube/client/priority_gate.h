@@ -13,7 +13,7 @@ enum class Priority {
   kLease,   // Never waits.
   kBind,    // Enough in flight to keep the API server busy.
   kNormal,  // Reads, status and other writes: slowed while binds are queued, but never stopped.
-  kEvent,   // Likewise, and fewer.
+  kEvent,   // Likewise, and slowed more.
 };
 
 // Decides when each request may be sent. Within a priority, first come is first served.

@@ -8,7 +8,7 @@ namespace berth::kube {
 namespace {
 
 constexpr api::Kind kEventKind{"events.k8s.io/v1", "Event", "events"};
-constexpr int kEventWriters = 4;
+constexpr int kEventWriters = 16;
 constexpr Duration kLongestEventDelay = std::chrono::seconds(30);
 
 Client::Reply SendEvent(Client& client, const EventQueue::Write& write) {
