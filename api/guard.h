@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -14,6 +15,12 @@ namespace berth::api {
 // The guard looks after room for this long after it was last held. Another scheduler's view may lag
 // that much, and may show a shield gone before it shows the pod that took over.
 inline constexpr Duration kGuardAfterHold = std::chrono::minutes(1);
+
+// The refusal of a Binding, which the other scheduler copies into its pod's condition.
+inline constexpr std::string_view kBeforeRefusedNode = "the room that the pod needs on node ";
+
+// What the API server puts before any refusal of a preemption.
+inline constexpr std::string_view kVictimsHookDenied = R"("guard.victims.berth.dev" denied)";
 
 // Another scheduler wants to bind a pod.
 struct BindingReview {

@@ -64,9 +64,11 @@ Result<> Operate(const RunOptions& options) {
   scheduler::Driver driver(manager, engine, plugins.Watches(), **extenders, journal.sink());
   profile::ProfileController profiles(manager, driver, scheduling->ProfileNames());
   pod_group::PodGroupController pod_groups(manager, engine.cluster().scheduler_names);
+  std::optional<webhooks::GuardSwitch> guard_switch;
   reservation::ReservationController reservations(
       manager, driver, journal.sink(),
-      {options.shields, options.shield_image, options.startup_taints});
+      {options.shields, options.shield_image, options.startup_taints,
+       [&] { return guard_switch && guard_switch->is_on(); }});
   schedule::ScheduleController schedules(manager);
   provisioning::ProvisioningController requests(manager);
 
@@ -78,7 +80,6 @@ Result<> Operate(const RunOptions& options) {
     return allocation != nullptr ? devices.Judge(*allocation, Now()) : holds.Judge(review, Now());
   });
   std::optional<webhooks::Server> webhooks;
-  std::optional<webhooks::GuardSwitch> guard_switch;
   if (!options.webhook_address.empty()) {
     manager.AddService(
         webhooks.emplace(*config, manager.metrics(), guard, WebhookOptions(options, *scheduling)));

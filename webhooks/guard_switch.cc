@@ -32,12 +32,17 @@ GuardSwitch::GuardSwitch(kube::Manager& manager, std::function<bool()> is_needed
   manager.WhileLeading(Run());
 }
 
+bool GuardSwitch::is_on() const {
+  const auto registration = registrations_.Find(std::string(Registration::kName));
+  return registration && registration->CallsTheGuard();
+}
+
 kube::Task<> GuardSwitch::Run() {
   std::optional<Time> last_needed;
   for (std::string reported;;) {
     const auto registration = registrations_.Find(std::string(Registration::kName));
     // When an earlier leader last needed it is not known.
-    const bool is_inherited = !last_needed && registration && registration->CallsTheGuard();
+    const bool is_inherited = !last_needed && is_on();
     if (is_inherited || is_needed_()) last_needed = Now();
     const bool on = last_needed && Now() < *last_needed + api::kGuardAfterHold;
 

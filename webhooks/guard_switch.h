@@ -14,6 +14,8 @@ class GuardSwitch {
   // Registers with `manager`, and must outlive its Run.
   GuardSwitch(kube::Manager& manager, std::function<bool()> is_needed);
 
+  bool is_on() const;
+
  private:
   kube::Task<> Run();
   kube::Task<Result<>> Set(std::shared_ptr<const Registration> registration, bool on);

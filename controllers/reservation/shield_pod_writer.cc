@@ -1,5 +1,7 @@
 #include "controllers/reservation/shield_pod_writer.h"
 
+#include <set>
+
 #include <spdlog/spdlog.h>
 
 #include "api/codec/pod.h"
@@ -19,12 +21,13 @@ ShieldPodWriter::ShieldPodWriter(kube::Manager& manager, scheduler::Driver& driv
       image_(options.image),
       shield_pods_(client_, {.ns = ns_, .labels = std::string(api::ShieldPod::kShieldLabel)}),
       berth_(client_, {.ns = ns_, .fields = "metadata.name=berth"}),
-      disruptions_(manager, shield_pods_) {
+      disruptions_(manager, shield_pods_),
+      is_guarded_(options.is_guarded) {
   shield_pods_.OnChange([this](const auto& old, const auto& now) {
-    if (!now) markers_.erase(old->meta.Key());
-    if (!old && now->role == api::ShieldPod::Role::kMarker)
-      markers_.emplace(now->meta.Key(), Now());
+    reminders_.OnShieldPod(old.get(), now.get(), Now());
   });
+  driver.pods().OnChange(
+      [this](const auto& old, const auto& now) { reminders_.OnPod(old.get(), now.get()); });
   manager.AddCache(shield_pods_);
   manager.AddCache(berth_);
   manager.WhileLeading(KeepMarkersKnown());
@@ -88,21 +91,23 @@ kube::Task<> ShieldPodWriter::Drop(scheduler::DeleteShieldPod drop) {
   }
 }
 
-// A restarted kube-scheduler forgets a marker until it changes. One write at a time, so that many
-// markers only make each round longer.
+// One write at a time, so that many markers only make each round longer.
 kube::Task<> ShieldPodWriter::KeepMarkersKnown() {
-  constexpr Duration kInterval = std::chrono::seconds(1);
+  std::set<std::string> untouched;
   while (true) {
-    co_await kube::Sleep(kInterval);
+    co_await kube::Sleep(std::chrono::seconds(1));
     if (server_version_.SchedulerRecallsGatedNominations()) continue;
-    const std::map<std::string, Time> markers = markers_;
-    for (const auto& [key, first_seen] : markers) {
+    for (std::string& key : reminders_.TakeDue(is_guarded_(), Now()))
+      untouched.insert(std::move(key));
+    const std::set<std::string> round = std::exchange(untouched, {});
+    for (const std::string& key : round) {
       const auto marker = shield_pods_.Find(key);
-      if (!marker || Now() - first_seen < kInterval) continue;
+      if (!marker) continue;
       const api::StringMap touch = {{"berth.dev/touched", api::FormatMicroTime(Now())}};
-      // The next round tries again.
-      (void)co_await client_.Patch({api::ShieldPod::kKind, marker->meta}, kube::PatchType::kMerge,
-                                   codec::EncodeAnnotationsPatch(marker->meta, touch));
+      const Result<std::string> reply =
+          co_await client_.Patch({api::ShieldPod::kKind, marker->meta}, kube::PatchType::kMerge,
+                                 codec::EncodeAnnotationsPatch(marker->meta, touch));
+      if (!reply) untouched.insert(key);
     }
   }
 }

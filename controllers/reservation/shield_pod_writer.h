@@ -1,11 +1,12 @@
 #pragma once
 
-#include <map>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "api/codec/shield_pod.h"
 #include "controllers/reservation/disruption_consent.h"
+#include "controllers/reservation/marker_reminders.h"
 #include "kube/runtime/manager.h"
 #include "scheduler/driver/driver.h"
 #include "scheduler/reservations/reservations.h"
@@ -16,6 +17,7 @@ struct ShieldOptions {
   bool enabled = true;
   std::string image;  // Empty for that of Berth's own Deployment.
   std::vector<std::string> startup_taints;
+  std::function<bool()> is_guarded;  // Whether the API server calls the guard.
 };
 
 // Makes and removes the pods that are shields and markers.
@@ -42,7 +44,8 @@ class ShieldPodWriter {
       shield_pods_;  // Unlike the driver's pods, with those that have finished.
   kube::Informer<api::OwnDeployment> berth_;
   DisruptionConsent disruptions_;
-  std::map<std::string, Time> markers_;  // By key: when each was first seen.
+  std::function<bool()> is_guarded_;
+  MarkerReminders reminders_;
 };
 
 }  // namespace berth::reservation

@@ -120,7 +120,7 @@ std::optional<std::string> Guard::WhyNotBind(const api::Pod& pod, NodeIndex node
       !TakesBookedRoom(cluster_, node, wanted))
     return std::nullopt;
   return fmt::format(
-      "the room that the pod needs on node {} is held by {}", cluster_.nodes().Name(node),
+      "{}{} is held by {}", api::kBeforeRefusedNode, cluster_.nodes().Name(node),
       stake.own != nullptr ? "Reservation " + stake.own->meta().Key() : "a Reservation");
 }
 
