@@ -303,6 +303,8 @@ void Applier::StorePod(Json pod, std::string refusal) {
   }
   new_pods_.push_back({meta["namespace"].get<std::string>() + "/" + meta["name"].get<std::string>(),
                        meta["uid"], std::move(refusal)});
+  if (pods_by_workload_) NoteWorkloadOf(snapshot_.Find<api::Pod>(new_pods_.back().key)->meta);
+  on_pod_made(new_pods_.size());
 }
 
 }  // namespace berth::cli

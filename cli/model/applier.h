@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -45,6 +47,8 @@ class Applier {
   // refuses out of the snapshot.
   std::vector<RefusedPod> Finish();
 
+  std::function<void(size_t so_far)> on_pod_made = [](size_t /*so_far*/) {};
+
   std::set<std::string> made;  // The UIDs of what it has added or changed.
   std::vector<Surge> surges;
   std::set<std::string> warnings;
@@ -75,6 +79,8 @@ class Applier {
   void AddDaemons(const Json& workload, const Json& pod, const std::string& refusal);
   void AddReplicas(const Json& workload, const Json& pod, int64_t count,
                    const std::string& refusal);
+  void NoteWorkloadOf(const api::ObjectMeta& pod);
+  std::vector<scheduler::PodPtr> PodsOf(const Json& workload);
   int64_t KeepUpToDate(const Json& workload, const Json& pod, int64_t most,
                        std::vector<scheduler::PodPtr>& replaced);
 
@@ -83,6 +89,9 @@ class Applier {
   Time now_;
   codec::Document document_;
   std::vector<NewPod> new_pods_;
+  // By "KIND NAMESPACE/NAME" of a workload: the keys of its pods, and perhaps of others. Unset
+  // until the first rollout.
+  std::optional<std::map<std::string, std::set<std::string>>> pods_by_workload_;
   // The minReplicas of HorizontalPodAutoscalers, by "KIND NAMESPACE/NAME" of a target yet to come.
   std::map<std::string, int64_t> least_replicas_;
 };

@@ -141,20 +141,37 @@ Applier::Json Applier::ControllerFor(const Json& workload, Json& pod) {
   return child;
 }
 
+// Under its controller too, which a later manifest may make a workload of its own.
+void Applier::NoteWorkloadOf(const api::ObjectMeta& pod) {
+  if (!pod.controller) return;
+  for (const api::OwnerReference& it : {*pod.controller, snapshot_.WorkloadOf(pod)})
+    (*pods_by_workload_)[fmt::format("{} {}/{}", it.kind, pod.ns, it.name)].insert(pod.Key());
+}
+
+std::vector<scheduler::PodPtr> Applier::PodsOf(const Json& workload) {
+  if (!pods_by_workload_) {
+    pods_by_workload_.emplace();
+    for (const auto& [key, pod] : snapshot_.Of<api::Pod>()) NoteWorkloadOf(pod->meta);
+  }
+  const std::string kind = workload["kind"];
+  const std::string ns = workload["metadata"]["namespace"];
+  const std::string name = workload["metadata"]["name"];
+  std::vector<scheduler::PodPtr> pods;
+  for (const std::string& key : (*pods_by_workload_)[fmt::format("{} {}/{}", kind, ns, name)]) {
+    const scheduler::PodPtr pod = snapshot_.Find<api::Pod>(key);
+    const api::OwnerReference top = pod ? snapshot_.WorkloadOf(pod->meta) : api::OwnerReference();
+    if (top.kind == kind && top.name == name) pods.push_back(pod);
+  }
+  return pods;
+}
+
 // Removes the workload's other pods, adds those that ran to `replaced`, and returns how many it
 // kept.
 int64_t Applier::KeepUpToDate(const Json& workload, const Json& pod, int64_t most,
                               std::vector<scheduler::PodPtr>& replaced) {
   const auto model = codec::Decode<api::Pod>(document_.Parse(codec::Dump(pod)).value());
   auto& pods = snapshot_.Of<api::Pod>();
-  std::vector<scheduler::PodPtr> own;
-  const std::string& ns = model.meta.ns;
-  for (auto it = pods.lower_bound(ns + "/"); it != pods.end() && it->second->meta.ns == ns; ++it) {
-    const api::OwnerReference top = snapshot_.WorkloadOf(it->second->meta);
-    if (workload["kind"] == top.kind && workload["metadata"]["name"] == top.name) {
-      own.push_back(it->second);
-    }
-  }
+  std::vector<scheduler::PodPtr> own = PodsOf(workload);
   std::ranges::stable_sort(own, {},
                            [](const auto& it) { return it->meta.name.size(); });  // By ordinal.
 

@@ -60,12 +60,14 @@ Snapshot::Shelf<api::Reservation> WithoutGangLabels(Snapshot::Shelf<api::Reserva
 
 }  // namespace
 
-Simulation::Simulation(const SimulationInput& input, Evictions evictions, Holds holds)
+Simulation::Simulation(const SimulationInput& input, Evictions evictions, Holds holds,
+                       OnProgress on_progress)
     : evictions_(evictions),
       now_(input.now),
       engine_(scheduler::ProgramPlugins(), scheduler::BuiltInProfile()),
       stock_{StockProfile(api::kStockScheduler), StockProfile(api::kGkePackingScheduler)},
-      reservations_(WithoutGangLabels(input.snapshot.Of<api::Reservation>())) {
+      reservations_(WithoutGangLabels(input.snapshot.Of<api::Reservation>())),
+      on_progress_(std::move(on_progress)) {
   engine_.Get<scheduler::Reservations>().UseShields("", false);  // LoadPods sees to shield pods.
   scheduler::ShieldPodsOf(engine_.cluster()).are_assumed = true;
   engine_.Apply(input.snapshot.server_version);
@@ -150,15 +152,13 @@ const scheduler::Profile& Simulation::RulesOf(const std::string& scheduler_name)
   return profile != nullptr ? **profile : *stock_.front();
 }
 
-void Simulation::Schedule(const std::vector<scheduler::PodPtr>& pods,
-                          const std::function<void(size_t)>& on_progress) {
-  on_progress_ = on_progress;
+void Simulation::Schedule(const std::vector<scheduler::PodPtr>& pods) {
+  pods_given_ += pods.size();
   for (const scheduler::PodPtr& pod : pods) engine_.Apply(pod, now_);
   RunUntil(now_);
   if (engine_.queue().CountIn(scheduler::QueuedPod::State::kDelayed) > 0) {
     RunUntil(now_ + kSimulatedPatience);
   }
-  on_progress_ = {};
 }
 
 void Simulation::AdvanceTo(Time time) {
@@ -188,8 +188,14 @@ void Simulation::RunUntil(Time end) {
                  scheduler::ReportUnscheduled, scheduler::StoreReservation, scheduler::StartHold>(
               [this](const auto& it) { Carry(it); });
     }
-    if (on_progress_) on_progress_(fates_.size());
+    if (on_progress_) ShowProgress();
   }
+}
+
+void Simulation::ShowProgress() const {
+  if (pods_given_ == 0) return on_progress_("Reservations tried", reviews_, reservations_.size());
+  const auto untried = engine_.queue().CountIn(scheduler::QueuedPod::State::kActive);
+  on_progress_("pods tried", pods_given_ - untried, pods_given_);
 }
 
 std::string Simulation::LenderOf(const api::Pod& pod) const {
@@ -237,6 +243,7 @@ void Simulation::Carry(const scheduler::ReportUnscheduled& report) {
 }
 
 void Simulation::Carry(const scheduler::StoreReservation& store) {
+  ++reviews_;
   auto* stored = api::Find(reservations_, store.key);
   if (stored == nullptr) return;
   auto status = engine_.Get<scheduler::Reservations>().StartStatusWrite(

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "cli/model/simulation_input.h"
+#include "cli/output/progress.h"
 #include "scheduler/engine.h"
 #include "scheduler/reservations/decisions.h"
 
@@ -38,11 +38,10 @@ class Simulation {
 
   // Places the Reservations' slots. Pending pods only count where they are nominated.
   Simulation(const SimulationInput& input, Evictions evictions,
-             Holds holds = Holds::kAsBerthKeepsThem);
+             Holds holds = Holds::kAsBerthKeepsThem, OnProgress on_progress = {});
 
-  // Schedules these pending pods together. `on_progress` gets how many have been tried.
-  void Schedule(const std::vector<scheduler::PodPtr>& pods,
-                const std::function<void(size_t)>& on_progress = {});
+  // Schedules these pending pods together.
+  void Schedule(const std::vector<scheduler::PodPtr>& pods);
 
   // Skips to a later time, with every pod still running that Berth would not have evicted by then.
   void AdvanceTo(Time time);
@@ -64,6 +63,7 @@ class Simulation {
   void LoadProfiles(const SimulationInput& input);
   void LoadPods(const SimulationInput& input, Holds holds);
   void RunUntil(Time end);
+  void ShowProgress() const;
   std::string LenderOf(const api::Pod& pod) const;  // Empty unless it borrows.
 
   void Carry(const scheduler::Bind& bind);
@@ -80,7 +80,9 @@ class Simulation {
   std::vector<scheduler::ProfilePtr> stock_;
   Snapshot::Shelf<api::Reservation> reservations_;
   std::unordered_map<std::string, Fate> fates_;
-  std::function<void(size_t)> on_progress_;
+  OnProgress on_progress_;
+  size_t pods_given_ = 0;
+  size_t reviews_ = 0;
 };
 
 }  // namespace berth::cli

@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "cli/configuration_file.h"
 #include "cli/manifests.h"
+#include "cli/model/replicas.h"
+#include "cli/output/progress.h"
 #include "cli/output/words.h"
 #include "cli/validation/judgement.h"
 
@@ -28,7 +30,8 @@ class FileReader {
     std::string json;
   };
 
-  FileReader(SimulationInput& input, const Console& console) : input_(input), console_(console) {}
+  FileReader(SimulationInput& input, const Console& console, Progress& progress)
+      : input_(input), console_(console), progress_(progress) {}
 
   Result<> Read(const std::string& path) {
     const Result<std::vector<std::string>> files = ExpandPath(path);
@@ -46,7 +49,7 @@ class FileReader {
     return {};
   }
 
-  bool found_any() const { return found_any_; }
+  bool found_any() const { return objects_ > 0; }
   bool found_nodes() const { return found_nodes_; }
 
   std::vector<Pending> TakeManifests() {
@@ -64,6 +67,7 @@ class FileReader {
   }
 
   void Reject(const std::string& subject, const std::string& why) {
+    progress_.Clear();
     console_.Complain(fmt::format("{}: {}", subject, why));
     ++input_.invalid_objects;
   }
@@ -83,7 +87,7 @@ class FileReader {
   void Take(const std::string& file, const FiledObject& object) {
     const bool is_node = IsOfKind(object.api_version, object.kind, api::Node::kKind);
     const bool is_pod = IsOfKind(object.api_version, object.kind, api::Pod::kKind);
-    found_any_ = true;
+    progress_.Show("objects read", ++objects_, 0, Now());
     found_nodes_ |= is_node;
     const api::ObjectMeta meta = codec::DecodeMeta(object.value["metadata"]);
     if (meta.uid.empty()) return manifests_.push_back(Keep(file, object));
@@ -103,12 +107,29 @@ class FileReader {
 
   SimulationInput& input_;
   const Console& console_;
+  Progress& progress_;
   std::vector<Pending> manifests_;
   std::vector<Pending> stored_workloads_;  // Of the file that is being read.
   bool file_has_pods_ = false;
-  bool found_any_ = false;
+  size_t objects_ = 0;
   bool found_nodes_ = false;
 };
+
+// A DaemonSet counts once for each node. What is invalid is left to the Applier.
+int64_t CountPodsOf(const std::vector<FileReader::Pending>& manifests, int64_t stored_nodes) {
+  const int64_t nodes =
+      stored_nodes + std::ranges::count(manifests, "Node", &FileReader::Pending::kind);
+  int64_t pods = 0;
+  codec::Document document;
+  for (const FileReader::Pending& it : manifests) {
+    if (it.kind == "Pod") ++pods;
+    if (!Applier::IsWorkload(it.kind)) continue;
+    const int64_t own =
+        it.kind == "DaemonSet" ? nodes : PodsAtOnce(document.Parse(it.json).value());
+    if (it.kind == "DaemonSet" || document.errors().empty()) pods += own;
+  }
+  return pods;
+}
 
 Result<> FillFromLiveCluster(SimulationInput& input, const InputOptions& options,
                              const Console& console) {
@@ -153,10 +174,12 @@ Result<SimulationInput> SimulationInput::Load(const InputOptions& options, const
                         .now = options.at.value_or(Now()),
                         .ns = options.ns};
 
-  FileReader reader(input, console);
+  Progress progress(console, Now());
+  FileReader reader(input, console, progress);
   for (const std::string& path : options.paths) {
     if (const Result<> read = reader.Read(path); !read) return Fail(read.error());
   }
+  progress.Clear();
   if (!options.paths.empty() && !reader.found_any()) {
     return Fail("there is no object in {}", Join(options.paths, ", "));
   }
@@ -175,11 +198,19 @@ Result<SimulationInput> SimulationInput::Load(const InputOptions& options, const
   }
   if (input.ns.empty()) input.ns = "default";
 
+  const std::vector<FileReader::Pending> manifests = reader.TakeManifests();
+  const int64_t pods = CountPodsOf(manifests, std::ssize(input.snapshot.Of<api::Node>()));
+  if (pods > kMostPodsAtOnce) {
+    return Fail("the manifests have {} pods, and the limit is {}; try fewer at a time", pods,
+                kMostPodsAtOnce);
+  }
   Applier applier(input.snapshot, input.ns, input.now);
-  for (const FileReader::Pending& manifest : reader.TakeManifests()) {
+  applier.on_pod_made = [&](size_t so_far) { progress.Show("pods made", so_far, pods, Now()); };
+  for (const FileReader::Pending& manifest : manifests) {
     const Result<> applied = applier.Apply(manifest.json);
     if (!applied) reader.Reject(manifest.subject, applied.error().message);
   }
+  progress.Clear();
   for (const std::string& warning : applier.warnings) console.Warn(warning);
   input.refused = applier.Finish();
   input.unjudged = std::move(applier.unjudged);

@@ -45,12 +45,15 @@ TEST_F(Output, YamlReadsBackAsTheSameValue) {
 }
 
 TEST_F(Output, ProgressShowsOnlyOnATerminalAndOnlyForLongWork) {
-  Progress(console, Time()).Show(1, 4, Time(1s));
+  Progress(console, Time()).Show("pods placed", 1, 4, Time(1s));
   console.shows_progress = true;
-  Progress(console, Time()).Show(1, 4, Time(100ms));
+  Progress(console, Time()).Show("pods placed", 1, 4, Time(100ms));
   EXPECT_EQ(err.str(), "");
-  Progress(console, Time()).Show(1, 4, Time(1s));
-  EXPECT_EQ(err.str(), "\r[#####               ] 1 of 4\r\x1b[K");
+  Progress(console, Time()).Show("pods placed", 1, 4, Time(1s));
+  EXPECT_EQ(err.str(), "\r[#####               ] 1 of 4 pods placed\x1b[K\r\x1b[K");
+  err.str("");
+  Progress(console, Time()).Show("objects read", 7, 0, Time(1s));
+  EXPECT_EQ(err.str(), "\r7 objects read\x1b[K\r\x1b[K");
 }
 
 TEST(Words, AmountsAreInTheirOwnUnits) {

@@ -121,14 +121,14 @@ Snapshot::Shelf<api::Reservation> RunThroughEachStart(Simulation& simulation, Ti
 
 }  // namespace
 
-Forecast Forecast::Of(const SimulationInput& input,
-                      const std::function<void(size_t, size_t)>& on_progress) {
+Forecast Forecast::Of(const SimulationInput& input, const OnProgress& on_progress) {
   const auto all = input.snapshot.Of<api::Pod>() | std::views::values;
   std::vector<scheduler::PodPtr> pending;
   std::ranges::copy_if(all, std::back_inserter(pending),
                        [](const auto& it) { return AwaitsANode(*it); });
-  Simulation simulation(input, Simulation::Evictions::kFinish);
-  simulation.Schedule(pending, [&](size_t done) { on_progress(done, pending.size()); });
+  Simulation simulation(input, Simulation::Evictions::kFinish, Simulation::Holds::kAsBerthKeepsThem,
+                        on_progress);
+  simulation.Schedule(pending);
   Forecast forecast{.nodes = input.snapshot.Of<api::Node>().size(),
                     .pods = FatesOfPods(input, simulation)};
 

@@ -17,8 +17,7 @@ struct Forecast {
     bool was_there = false;  // On its node, before the simulation.
   };
 
-  static Forecast Of(const SimulationInput& input,
-                     const std::function<void(size_t done, size_t all)>& on_progress);
+  static Forecast Of(const SimulationInput& input, const OnProgress& on_progress);
 
   int64_t CountPlaced() const;
   bool AllFits() const;

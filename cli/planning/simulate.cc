@@ -240,7 +240,9 @@ nlohmann::ordered_json EncodeForecast(const Forecast& forecast, size_t invalid_o
 
 Forecast ForecastWithProgress(const SimulationInput& input, const Console& console) {
   Progress progress(console, Now());
-  return Forecast::Of(input, [&](size_t done, size_t all) { progress.Show(done, all, Now()); });
+  return Forecast::Of(input, [&](std::string_view what, size_t done, size_t all) {
+    progress.Show(what, done, all, Now());
+  });
 }
 
 }  // namespace
