@@ -18,7 +18,7 @@ FUZZ_SECONDS ?= 300
 .PHONY: build configure generate demo up down lint format clean install deb image deploy undeploy
 .PHONY: test test-autoscaler test-kueue test-node test-clone test-chaos test-simulation e2e-kind fuzz
 .PHONY: bench bench-core bench-handover bench-offers bench-simulate
-.PHONY: bench-answers bench-recall bench-week
+.PHONY: bench-answers bench-growth bench-idle bench-recall bench-week
 
 build: configure
 	$(COMPILE) --target berth
@@ -108,6 +108,14 @@ bench-handover: configure
 	$(COMPILE) --target berth-lab berth-bench
 	e2e/bench/handovers.sh $(BUILD)
 
+bench-growth: configure
+	$(COMPILE) --target berth-bench-growth
+	$(BUILD)/berth-bench-growth
+
+bench-idle: configure
+	$(COMPILE) --target berth-bench
+	$(BUILD)/berth-bench idle $(BENCH_FLAGS)
+
 bench-answers: configure
 	$(COMPILE) --target berth-bench-calendar
 	$(BUILD)/berth-bench-calendar answers $(BENCH_FLAGS)
@@ -125,7 +133,7 @@ bench-offers: configure
 	$(BUILD)/berth-bench-offers $(BENCH_FLAGS)
 
 bench-simulate: build
-	e2e/bench/simulate.sh $(BUILD)
+	e2e/bench/simulate.sh $(BUILD) $(CASES)
 
 fuzz:
 	@hack/install-deps.sh build fuzz

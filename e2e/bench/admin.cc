@@ -1,6 +1,7 @@
 #include "e2e/bench/admin.h"
 
 #include "e2e/lab/steps.h"
+#include "e2e/lab/wait.h"
 #include "kube/client/kubeconfig.h"
 
 namespace berth::bench {
@@ -19,6 +20,21 @@ Result<std::unique_ptr<Admin>> Admin::For(const kube::ClientConfig& cluster) {
 
 Result<> Admin::ForEach(const kube::Target& collection, const kube::Client::ItemHandler& on_item) {
   return lab::Succeeded(loop_.Run(client_->List(collection, on_item)));
+}
+
+Result<> Admin::AwaitAll(const kube::Target& collection, std::string_view what,
+                         const std::function<bool(codec::Value)>& is_done) {
+  std::string straggler;
+  Result<> listed;
+  lab::WaitUntil([&] {
+    straggler.clear();
+    listed = ForEach(collection, [&](codec::Value it) {
+      if (!is_done(it)) straggler = it.Json();
+    });
+    return !listed || straggler.empty();
+  });
+  if (listed && !straggler.empty()) return Fail("this is not {}: {}", what, straggler);
+  return listed;
 }
 
 Result<int64_t> Admin::Count(const kube::Target& collection) {

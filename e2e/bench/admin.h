@@ -1,10 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "e2e/bench/creation.h"
+#include "e2e/bench/write.h"
 #include "e2e/lab/control_plane.h"
 
 namespace berth::bench {
@@ -15,13 +16,17 @@ class Admin {
   static Result<std::unique_ptr<Admin>> For(const lab::ControlPlane& plane);
   static Result<std::unique_ptr<Admin>> For(const kube::ClientConfig& cluster);
 
-  Result<std::vector<Receipt>> Create(std::vector<Creation> creations, Duration interval = {}) {
-    return CreateAll(loop_, *client_, std::move(creations), interval);
+  Result<std::vector<Receipt>> Send(std::vector<Write> writes, Duration interval = {}) {
+    return SendAll(loop_, *client_, std::move(writes), interval);
   }
 
   Result<std::string> Get(const kube::Target& object) { return loop_.Run(client_->Get(object)); }
 
   Result<> ForEach(const kube::Target& collection, const kube::Client::ItemHandler& on_item);
+
+  // Until `is_done` holds for every object. A failure shows one that is not `what`.
+  Result<> AwaitAll(const kube::Target& collection, std::string_view what,
+                    const std::function<bool(codec::Value)>& is_done);
 
   // Without reading them. The collection must have no selector.
   Result<int64_t> Count(const kube::Target& collection);

@@ -10,7 +10,6 @@
 #include "e2e/bench/stopwatch.h"
 #include "e2e/lab/berth.h"
 #include "e2e/lab/steps.h"
-#include "e2e/lab/wait.h"
 #include "e2e/nodes/simulated_nodes.h"
 
 namespace berth::bench {
@@ -44,38 +43,23 @@ nlohmann::json NumberedBooking(int number) {
           {"spec", spec}};
 }
 
-Result<> AwaitAll(Admin& admin, const kube::Target& collection, std::string_view what,
-                  const std::function<bool(codec::Value)>& is_done) {
-  std::string straggler;
-  Result<> listed;
-  lab::WaitUntil([&] {
-    straggler.clear();
-    listed = admin.ForEach(collection, [&](codec::Value it) {
-      if (!is_done(it)) straggler = it.Json();
-    });
-    return !listed || straggler.empty();
-  });
-  if (listed && !straggler.empty()) return Fail("this is not {}: {}", what, straggler);
-  return listed;
-}
-
 Result<> BookForATeam(Admin& admin, int team, int bookings) {
   constexpr api::Kind kNamespaces{"v1", "Namespace", "namespaces"};
   const std::string ns = NamespaceOfTeam(team);
   Result<> done;
   if (team != 0) {
     const nlohmann::json object = {{"metadata", {{"name", ns}}}};
-    done = lab::Succeeded(admin.Create({{kNamespaces, object.dump()}}));
+    done = lab::Succeeded(admin.Send({{kNamespaces, object.dump()}}));
   }
   const kube::Target reservations{api::Reservation::kKind, ns};
-  std::vector<Creation> requests;
+  std::vector<Write> requests;
   requests.reserve(bookings);
   for (int i = 0; i < bookings; ++i)
     requests.push_back({reservations, NumberedBooking(team * kBookingsPerTeam + i).dump()});
-  if (done) done = lab::Succeeded(admin.Create(std::move(requests)));
+  if (done) done = lab::Succeeded(admin.Send(std::move(requests)));
   return done.and_then([&] {
-    return AwaitAll(admin, reservations, "Booked",
-                    [](codec::Value it) { return StatusOf(it, api::kBooked) == "True"; });
+    return admin.AwaitAll(reservations, "Booked",
+                          [](codec::Value it) { return StatusOf(it, api::kBooked) == "True"; });
   });
 }
 
@@ -91,7 +75,7 @@ Result<> BookTheComingWeek(const lab::ControlPlane& plane, Admin& admin, int boo
   for (int team = 0, left = bookings; done && left > 0; ++team, left -= kBookingsPerTeam)
     done = BookForATeam(admin, team, std::min(left, kBookingsPerTeam));
   return done.and_then([&] {
-    return AwaitAll(admin, api::Pod::kKind, "running", [](codec::Value pod) {
+    return admin.AwaitAll(api::Pod::kKind, "running", [](codec::Value pod) {
       return pod["status"]["phase"].View() == "Running" && !pod["metadata"]["deletionTimestamp"];
     });
   });

@@ -33,9 +33,10 @@ std::string AsChart(const Results& results) {
     }
   }
 
-  std::string shapes =
-      fmt::format("<text x='12' y='24' font-size='15'>Pods bound per second, on {} nodes</text>\n",
-                  results.size.nodes);
+  std::string shapes = fmt::format(
+      "<text x='12' y='24' font-size='15'>Pods bound per second, Events included, on {} "
+      "nodes</text>\n",
+      results.size.nodes);
   int y = 42;
   for (const Series* series : charted) {
     shapes += fmt::format("<text x='12' y='{}' font-size='14'>{}</text>\n", y + 12,

@@ -44,7 +44,7 @@ nlohmann::json InGang(nlohmann::json pod, std::string_view gang, int size) {
 Result<> StoreWaitingGangs(const lab::ControlPlane& plane, Admin& admin, int nodes) {
   const kube::Target pods(api::Pod::kKind, "gangs");
   const int crowded_nodes = std::clamp(nodes / 50, 1, kWaitingGangs);
-  std::vector<Creation> all;
+  std::vector<Write> all;
   for (int node = 0; node < crowded_nodes; ++node) {
     nlohmann::json resident = PlainPod(fmt::format("resident-{}", node), "1");
     resident["spec"]["nodeName"] = NodeName(node);
@@ -58,7 +58,7 @@ Result<> StoreWaitingGangs(const lab::ControlPlane& plane, Admin& admin, int nod
   const lab::Kubectl kubectl = plane.kubectl().In("gangs");
   std::unique_ptr<lab::Berth> berth;
   Result<> done = lab::Succeeded(kubectl({"create", "namespace", "gangs"}));
-  if (done) done = admin.Create(std::move(all)).map([](const auto& /*receipts*/) {});
+  if (done) done = admin.Send(std::move(all)).map([](const auto& /*receipts*/) {});
   if (done) done = lab::Keep(lab::Berth::Start(plane), berth);
   if (done) done = lab::Succeeded(kubectl({"create", "--filename=-"}, kProfileThatGathersAtOnce));
   const int gathering = std::max(crowded_nodes / 3, 1);

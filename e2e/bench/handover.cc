@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "e2e/bench/bare_handovers.h"
 #include "e2e/bench/binding_log.h"
-#include "e2e/bench/creation.h"
 #include "e2e/bench/rival.h"
+#include "e2e/bench/usage.h"
+#include "e2e/bench/write.h"
 #include "e2e/lab/process.h"
 #include "e2e/lab/wait.h"
 #include "kube/client/kubeconfig.h"
@@ -46,12 +48,12 @@ Result<std::vector<double>> TimeBatches(const kube::ClientConfig& cluster,
   for (int made = 0; made < handovers.owners;) {
     const size_t bound_after = (*log)->size() + batch;
     const BindingLog::Moment started = std::chrono::steady_clock::now();
-    std::vector<Creation> owners;
+    std::vector<Write> owners;
     for (int i = 0; i < batch; ++i) {
       const std::string name = fmt::format("web-{}", made++);
       owners.push_back({{api::Pod::kKind, "default"}, fmt::format(kSleeper, name, handovers.cpu)});
     }
-    const auto created = CreateAll(loop, **client, std::move(owners));
+    const auto created = SendAll(loop, **client, std::move(owners));
     if (!created) return Fail(created.error());
     if (!lab::WaitUntil([&] { return (*log)->size() >= bound_after; }))
       return Fail("an owner was not bound");
@@ -66,14 +68,23 @@ Result<std::vector<double>> TimeBatches(const kube::ClientConfig& cluster,
 Result<> TimeHandovers(const Handovers& handovers) {
   const Result<kube::ClientConfig> cluster = kube::LoadConfig({});
   if (!cluster) return Fail(cluster.error());
+  if (handovers.at_once) {
+    const Result<double> bare = TimeBareHandovers(*cluster, handovers.owners, handovers.cpu);
+    if (!bare) return Fail(bare.error());
+    fmt::print("The writes of {} handovers alone: {:.2f} s\n", handovers.owners, *bare);
+  }
   if (const auto held = HoldAgainstARival(handovers); !held) return Fail(held.error());
+  const auto cpu_seconds = [&] { return UsageOf(handovers.berth_pid).value().cpu_seconds; };
+  const double cpu_before = handovers.berth_pid != 0 ? cpu_seconds() : 0;
   Result<std::vector<double>> seconds = TimeBatches(*cluster, handovers);
   if (!seconds) return Fail(seconds.error());
+  if (handovers.berth_pid != 0)
+    fmt::print("Berth's CPU time: {:.2f} s\n", cpu_seconds() - cpu_before);
   if (Result<> waits = CheckThatTheRivalWaits(); !waits) return waits;
 
   std::ranges::sort(*seconds);
   if (handovers.at_once) {
-    fmt::print("{} owners at once: all bound in {:.1f} s\n", handovers.owners, seconds->back());
+    fmt::print("{} owners at once: all bound in {:.2f} s\n", handovers.owners, seconds->back());
   } else {
     fmt::print("{} owners in turn, from creation to binding: median {:.2f} s, slowest {:.2f} s\n",
                handovers.owners, (*seconds)[seconds->size() / 2], seconds->back());

@@ -11,6 +11,7 @@ struct Handovers {
   std::string cpu =
       "60m";  // Of each. Together they must fill the cluster, so that the rival waits.
   bool at_once = false;
+  int berth_pid = 0;  // If its CPU time is wanted.
 };
 
 // Times owners from their creation to their binding, in the cluster of $KUBECONFIG, where Berth

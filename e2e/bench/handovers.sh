@@ -7,9 +7,13 @@ set -euo pipefail
 build=$(realpath "$1")
 cd "$(dirname "$0")/../.."
 
-echo "50 simulated nodes:"
-"$build/berth-lab" run --nodes=50 --peer=false -- \
-  "$build/berth-bench" handover --owners=200 --cpu=1 --at-once
+for owners in 100 200 1000; do
+  echo "$((owners / 4)) simulated nodes:"
+  # shellcheck disable=SC2016 # The lab is the inner shell's parent, and Berth's too.
+  "$build/berth-lab" run --nodes=$((owners / 4)) --peer=false -- \
+    bash -c 'exec "$@" --berth="$(pgrep --parent "$PPID" --exact berth)"' bash \
+    "$build/berth-bench" handover --owners=$owners --cpu=1 --at-once
+done
 
 echo "A real kubelet:"
 millicores=$((($(nproc) * 1000 - 200) / 30)) # What Berth's two replicas leave, in 30 slots.

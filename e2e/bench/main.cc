@@ -3,6 +3,7 @@
 #include "e2e/bench/answers.h"
 #include "e2e/bench/comparison.h"
 #include "e2e/bench/handover.h"
+#include "e2e/bench/idle.h"
 #include "e2e/bench/recalls.h"
 
 int main(int argc, char** argv) {
@@ -36,6 +37,13 @@ int main(int argc, char** argv) {
   handover->add_option("--owners", handovers.owners)->check(CLI::Range(1, 1000));
   handover->add_option("--cpu", handovers.cpu, "Of each; together they must fill the cluster");
   handover->add_flag("--at-once", handovers.at_once, "Rather than each after the last is bound");
+  handover->add_option("--berth", handovers.berth_pid, "Its process, for its CPU time");
+
+  berth::bench::HoldingCluster::Size at_rest;
+  CLI::App* idle = app.add_subcommand("idle", "Instead, count writes at rest");
+  idle->add_option("--nodes", at_rest.nodes)->check(CLI::Range(1, 100'000));
+  idle->add_option("--held", at_rest.held, "Slots")->check(CLI::Range(0, 100'000));
+  idle->add_option("--gathering", at_rest.gathering, "Slots")->check(CLI::Range(0, 10'000));
 
   int pairs = 30;
   CLI::App* answer = app.add_subcommand("answer", "Instead, time answers to firm Reservations");
@@ -52,6 +60,7 @@ int main(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
 
   const berth::Result<> done = handover->parsed() ? berth::bench::TimeHandovers(handovers)
+                               : idle->parsed()   ? berth::bench::MeasureIdleness(at_rest)
                                : answer->parsed() ? berth::bench::TimeAnswers(pairs, cpu)
                                : recall->parsed() ? berth::bench::TimeRecalls(recalls, cpu)
                                                   : berth::bench::Compare(comparison);

@@ -29,18 +29,18 @@ std::string Headline(const Series& series, Contender contender) {
 
 std::string TableOfFigures(const Results& results) {
   constexpr std::string_view kRow = "| {:<13} | {:<14} | {:<28} | {:>11} | {:>11} | {:>11} |\n";
-  std::string table = fmt::format(kRow, "Workload", "Contender", "Median (range)", "With Events",
+  std::string table = fmt::format(kRow, "Workload", "Contender", "Median (range)", "Bindings",
                                   "CPU per pod", "Peak memory") +
                       fmt::format(kRow, "---", "---", "---", "---:", "---:", "---:");
   for (const Series& series : results.series) {
     std::string_view name = series.workload->name;
     for (const Contender contender : series.by_contender | std::views::keys) {
       const Measurement median = series.Median(contender);
-      const double with_events = median.pods_per_second_with_events;
+      const bool is_a_rate = series.workload->question == Workload::Question::kThroughput;
       const bool schedules = contender != Contender::kLimit;
       table +=
           fmt::format(kRow, std::exchange(name, ""), NameOf(contender), Headline(series, contender),
-                      with_events > 0 ? fmt::format("{:.0f} pods/s", with_events) : "",
+                      is_a_rate ? fmt::format("{:.0f}/s", median.bindings_per_second) : "",
                       schedules ? fmt::format("{:.2f} ms", median.cpu_ms_per_pod) : "",
                       schedules ? fmt::format("{:.0f} MiB", median.peak_mib) : "");
     }
@@ -66,18 +66,17 @@ std::string TableOfGoals(const Results& results) {
 
 nlohmann::ordered_json FiguresOf(const Measurement& run, const Workload& workload,
                                  Contender contender) {
-  nlohmann::ordered_json figures = {{"pods", run.pods}, {"podsPerSecond", run.pods_per_second}};
+  nlohmann::ordered_json figures = {{"pods", run.pods},
+                                    {"events", run.events},
+                                    {"podsPerSecond", run.pods_per_second},
+                                    {"bindingsPerSecond", run.bindings_per_second}};
   if (workload.arrivals != nullptr) {
     figures.update({{"p99Ms", run.p99_ms}, {"secondsToLast", run.seconds_to_last}});
   }
   if (contender != Contender::kLimit) {
-    figures.update(
-        {{"events", run.events}, {"cpuMsPerPod", run.cpu_ms_per_pod}, {"peakMiB", run.peak_mib}});
+    figures.update({{"cpuMsPerPod", run.cpu_ms_per_pod}, {"peakMiB", run.peak_mib}});
   }
   if (contender == Contender::kGuarded) figures["guardReviews"] = run.guard_reviews;
-  if (run.pods_per_second_with_events > 0) {
-    figures["podsPerSecondWithEvents"] = run.pods_per_second_with_events;
-  }
   return figures;
 }
 

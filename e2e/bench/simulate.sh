@@ -1,46 +1,128 @@
 #!/usr/bin/env bash
-# Times `berth simulate` on a JSON dump of 5,000 nodes, with 10,000 pending pods and with ten times
-# as many. Each time is the median of three runs.
+# Measures the CPU time of `berth simulate` on generated files, each at two sizes. Every figure is
+# the median of three runs.
 #
-# Usage: e2e/bench/simulate.sh BUILD_FOLDER
+# Usage: e2e/bench/simulate.sh BUILD_FOLDER [CASE...]
 set -euo pipefail
 
 berth=$1/berth
-dump=$(mktemp)
-trap 'rm "$dump"' EXIT
+shift
+file=$(mktemp)
+trap 'rm "$file"' EXIT
 
-# write_dump PODS. They belong to 100 apps, which differ in their requests.
-write_dump() {
-  awk -v pods="$1" 'BEGIN {
-    print "{\"apiVersion\": \"v1\", \"kind\": \"List\", \"items\": ["
-    for (i = 0; i < 5000; i++) {
-      printf "%s{\"apiVersion\": \"v1\", \"kind\": \"Node\", \"metadata\": {\"name\": \"node-%d\", " \
-        "\"uid\": \"n%d\", \"labels\": {\"kubernetes.io/hostname\": \"node-%d\", " \
-        "\"topology.kubernetes.io/zone\": \"zone-%d\"}}, \"status\": {\"allocatable\": " \
-        "{\"cpu\": \"16\", \"memory\": \"64Gi\", \"pods\": \"110\"}}}\n", i ? "," : "", i, i, i, i % 3
-    }
-    for (i = 0; i < pods; i++) {
-      printf ",{\"apiVersion\": \"v1\", \"kind\": \"Pod\", \"metadata\": {\"name\": \"pod-%d\", " \
-        "\"namespace\": \"default\", \"uid\": \"p%d\", \"labels\": {\"app\": \"app-%d\"}}, \"spec\": " \
-        "{\"schedulerName\": \"berth\", \"containers\": [{\"name\": \"app\", \"image\": \"app\", " \
-        "\"resources\": {\"requests\": {\"cpu\": \"%dm\", \"memory\": \"%dMi\"}}}]}}\n",
-        i, i, i % 100, 100 + 5 * (i % 100), 256 + 128 * (i % 10)
-    }
-    print "]}"
-  }' >"$dump"
+# objects COUNT API_VERSION KIND METADATA FIELDS. Each @ stands for the object's number.
+objects() {
+  seq "$1" | awk -v text="{\"apiVersion\": \"$2\", \"kind\": \"$3\", \"metadata\": {$4}, ${5//$'\n'/}}" \
+    '{ line = text; gsub("@", $1, line); print line }'
 }
 
-# It exits with 1 unless every pod is placed.
-milliseconds() {
-  local start=${EPOCHREALTIME//[.,]/}
-  "$berth" simulate -f "$dump" -o json >/dev/null || exit
-  echo $(((${EPOCHREALTIME//[.,]/} - start) / 1000))
+nodes() {
+  objects "$1" v1 Node '"name": "node-@"' \
+    '"status": {"allocatable": {"cpu": "256", "memory": "1Ti", "pods": "250"}}'
 }
 
-times=()
-for pods in 10000 100000; do
-  write_dump "$pods"
-  times+=("$(for _ in 1 2 3; do milliseconds; done | sort -n | sed -n 2p)")
-  echo "$pods pods: ${times[-1]} ms"
+# pod_spec CPU [FIELDS]
+pod_spec() {
+  echo '"spec": {"schedulerName": "berth", '"${2:+$2, }"'"containers": [{"name": "app",
+    "image": "app", "resources": {"requests": {"cpu": "'"$1"'"}}}]}'
+}
+
+# deployments COUNT NAME REPLICAS POD_SPEC [LABELS]
+deployments() {
+  local labels='{"app": "'$2'"'${5:+, $5}'}'
+  objects "$1" apps/v1 Deployment '"name": "'"$2"'"' '"spec": {"replicas": '"$3"',
+    "selector": {"matchLabels": '"$labels"'},
+    "template": {"metadata": {"labels": '"$labels"'}, '"$4"'}}'
+}
+
+# reservations COUNT NAME FIELDS
+reservations() {
+  objects "$1" berth.dev/v1alpha1 Reservation '"name": "'"$2"'"' '"spec": {'"$3"'}'
+}
+
+readonly slots_for_web='"resources": {"cpu": "1"},
+  "owners": [{"selector": {"matchLabels": {"app": "web"}}}]'
+
+# write CASE SIZE
+write() {
+  local size=$2
+  case $1 in
+    dump)
+      nodes 5000
+      objects "$size" v1 Pod '"namespace": "default", "name": "pod-@", "uid": "@"' "$(pod_spec 1)"
+      ;;
+    deployments) nodes 100 && deployments "$size" app-@ 2 "$(pod_spec 1)" ;;
+    owners)
+      nodes 200
+      reservations $((size / 1000)) hold-@ "$slots_for_web"', "count": 1000'
+      deployments 1 web "$size" "$(pod_spec 1)"
+      ;;
+    backlog)
+      nodes 200
+      deployments 1 large "$size" "$(pod_spec 300)"
+      deployments 1 small "$size" "$(pod_spec 1)"
+      ;;
+    gangs)
+      nodes 200
+      deployments "$size" job-@ 8 "$(pod_spec 1)" '"pod-group.scheduling.sigs.k8s.io/name": "job-@",
+        "pod-group.scheduling.sigs.k8s.io/min-available": "8"'
+      ;;
+    groups)
+      nodes 200
+      for member in a b; do
+        reservations "$size" "$member-@" "$slots_for_web"', "group": {"name": "job-@", "size": 2}'
+      done
+      ;;
+    like)
+      nodes 200
+      deployments "$size" app-@ 2 "$(pod_spec 1)"
+      reservations "$size" app-@ '"like": {"kind": "Deployment", "name": "app-@"}, "count": 2'
+      ;;
+    quota)
+      nodes 200
+      objects 1 v1 ResourceQuota '"name": "team"' '"spec": {"hard": {"requests.cpu": "100000"}}'
+      reservations "$size" hold-@ "$slots_for_web"
+      ;;
+    bookings)
+      nodes 200
+      reservations "$size" hold-@ "$slots_for_web"', "firm": true, "atEnd": "Evict", "ttl": "@m",
+        "startAt": "2030-01-02T00:00:00Z"'
+      ;;
+    devices)
+      nodes 200
+      objects 1 resource.k8s.io/v1 DeviceClass '"name": "gpu"' '"spec": {}'
+      objects 200 resource.k8s.io/v1 ResourceSlice '"name": "node-@"' '"spec": {"driver": "gpu.example",
+        "nodeName": "node-@", "pool": {"name": "node-@", "generation": 1, "resourceSliceCount": 1},
+        "devices": ['"$(seq -f '{"name": "gpu-%g"}' -s , 16)"']}'
+      objects 1 resource.k8s.io/v1 ResourceClaimTemplate '"name": "gpu"' '"spec": {"spec": {"devices":
+        {"requests": [{"name": "gpu", "exactly": {"deviceClassName": "gpu"}}]}}}'
+      deployments 1 web "$size" \
+        "$(pod_spec 1 '"resourceClaims": [{"name": "gpu", "resourceClaimTemplateName": "gpu"}]')"
+      ;;
+  esac >"$file"
+}
+
+# seconds EXIT_CODE. That is 0 only if everything fits.
+seconds() {
+  local TIMEFORMAT='%U %S' code=0
+  { time "$berth" simulate -f "$file" --at 2030-01-01T00:00:00Z -o json >/dev/null 2>&3 || code=$?; } 2>&1
+  ((code == $1)) || { echo "berth simulate exited with $code" >&3 && exit 1; }
+} 3>&2
+
+declare -A sizes=([dump]=10000 [deployments]=1000 [owners]=1000 [backlog]=1000 [gangs]=100
+  [groups]=100 [like]=100 [quota]=200 [bookings]=200 [devices]=300)
+(($# > 0)) || set -- dump deployments owners backlog gangs groups like quota bookings devices
+
+echo '| Case | Size | CPU | At ten times the size | Ratio |'
+echo '|---|---:|---:|---:|---:|'
+for name in "$@"; do
+  size=${sizes[$name]:?there is no such case}
+  code=$([[ $name == backlog ]] && echo 1 || echo 0)
+  times=()
+  for factor in 1 10; do
+    write "$name" $((factor * size))
+    times+=("$(for _ in 1 2 3; do seconds "$code"; done | awk '{ print $1 + $2 }' | sort -n | sed -n 2p)")
+  done
+  awk -v name="$name" -v size="$size" -v small="${times[0]}" -v large="${times[1]}" \
+    'BEGIN { printf "| %s | %d | %.2f s | %.2f s | %.1f |\n", name, size, small, large, large / small }'
 done
-awk "BEGIN { printf \"Ten times the pods take %.1f times as long.\n\", ${times[1]} / ${times[0]} }"

@@ -9,7 +9,7 @@ namespace berth::bench {
 
 Result<double> TimeUntil(Admin& admin, const api::Kind& kind, const std::string& name,
                          std::string body, const std::function<bool(codec::Value)>& awaited) {
-  const auto created = admin.Create({{{kind, "default"}, std::move(body)}});
+  const auto created = admin.Send({{{kind, "default"}, std::move(body)}});
   if (!created) return Fail(created.error());
   codec::Document document;
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {

@@ -6,13 +6,15 @@
 #include <thread>
 
 #include "api/node.h"
-#include "base/text.h"
 #include "e2e/bench/binding_log.h"
 #include "e2e/bench/manifests.h"
+#include "e2e/bench/metrics.h"
+#include "e2e/bench/node_churn.h"
 #include "e2e/bench/usage.h"
 #include "e2e/lab/berth.h"
 #include "e2e/lab/steps.h"
 #include "e2e/lab/wait.h"
+#include "kube/runtime/event_queue.h"
 
 namespace berth::bench {
 namespace {
@@ -29,8 +31,9 @@ leaderElection: {{leaderElect: false}}
 profiles: [{{schedulerName: {}}}]
 )";
 
-constexpr Duration kSteadyInterval = std::chrono::milliseconds(10);
-constexpr Duration kEventPatience = std::chrono::seconds(12);  // client-go retries after 10.
+constexpr api::Kind kEventKind{"v1", "Event", "events"};
+constexpr Duration kSteadyInterval = std::chrono::milliseconds(5);  // Between a coming and a going.
+constexpr Duration kEventPatience = std::chrono::seconds(12);       // client-go retries after 10.
 
 double SecondsBetween(Moment from, Moment to) {
   return std::chrono::duration<double>(to - from).count();
@@ -44,10 +47,18 @@ class Trial {
     Result<> done = lab::Keep(lab::ControlPlane::Start({.saved_data = saved}), plane_);
     if (done) done = lab::Keep(Admin::For(*plane_), admin_);
     if (done) done = lab::Keep(BindingLog::Start(admin_->config()), log_);
+    if (done) done = lab::Keep(admin_->Count(pods_), stored_pods_);
+    if (done && workload_.churns_nodes) {
+      done = Admin::For(*plane_).map(
+          [&](auto admin) { churn_.emplace(std::move(admin), size_.nodes); });
+    }
     if (done) done = Start(contender);
     if (done) done = workload_.arrivals != nullptr ? TimeArrivals() : TimeBacklog();
-    if (done && scheduler() != nullptr) done = CountEvents().and_then([&] { return NoteUsage(); });
-    if (done && berth_) done = CountGuardReviews();
+    if (done && scheduler() != nullptr) done = NoteUsage();
+    if (done && churn_) done = churn_->Stop();
+    if (done) done = CountEvents();
+    if (done && berth_)
+      done = lab::Keep(SumOfMetric(*berth_, "berth_guard_reviews_total"), result_.guard_reviews);
     return done.map([&] { return result_; });
   }
 
@@ -84,15 +95,26 @@ class Trial {
         kube_scheduler_);
   }
 
+  // And their Events, written as Berth writes them.
   Result<> PostBindings() {
-    std::vector<Creation> bindings;
-    Result<> listed = admin_->ForEach({api::Pod::kKind, "default"}, [&](codec::Value object) {
+    std::vector<Write> writes;
+    kube::EventQueue events("bench");
+    Result<> listed = admin_->ForEach(pods_, [&](codec::Value object) {
       const api::ObjectMeta pod = codec::Decode<api::Pod>(object).meta;
-      const std::string node = NodeName(static_cast<int>(bindings.size()) % size_.nodes);
-      bindings.push_back({{api::Pod::kKind, pod, "binding"}, codec::EncodeBinding(pod, node, {})});
+      const std::string node = NodeName(static_cast<int>(writes.size()) % size_.nodes);
+      writes.push_back({{api::Pod::kKind, pod, "binding"}, codec::EncodeBinding(pod, node, {})});
+      events.Add(api::Pod::kKind, pod,
+                 {.reason = "Scheduled",
+                  .action = "Binding",
+                  .note = fmt::format("Successfully assigned {} to {}", pod.Key(), node),
+                  .controller = std::string(kSchedulerName)},
+                 Now());
     });
     if (!listed) return listed;
-    return admin_->Create(std::move(bindings)).map([](const auto& /*receipts*/) {});
+    constexpr api::Kind kEvents{"events.k8s.io/v1", "Event", "events"};
+    while (auto event = events.Take(Now()))
+      writes.push_back({{kEvents, event->ns}, std::move(event->body)});
+    return lab::Succeeded(admin_->Send(std::move(writes)));
   }
 
   Result<> AwaitBindings(size_t pods) const {
@@ -108,53 +130,58 @@ class Trial {
     return {};
   }
 
-  void NoteRate(std::span<const BindingLog::Entry> bound) {
+  // To be called as soon as the last Event is there.
+  void NoteRates(std::span<const BindingLog::Entry> bound) {
+    const Moment first = bound.front().seen;
     result_.pods = static_cast<double>(bound.size());
+    result_.bindings_per_second = (result_.pods - 1) / SecondsBetween(first, bound.back().seen);
     result_.pods_per_second =
-        (result_.pods - 1) / SecondsBetween(bound.front().seen, bound.back().seen);
+        result_.pods / SecondsBetween(first, std::chrono::steady_clock::now());
   }
 
   Result<> TimeBacklog() {
-    return AwaitBindings(size_.pods).map([&] {
-      NoteRate(log_->entries());
-      if (scheduler() != nullptr) TimeEvents();
+    return AwaitBindings(stored_pods_).map([&] {
+      AwaitEvents(events_, stored_pods_);
+      NoteRates(log_->entries());
     });
   }
 
   Result<> TimeArrivals() {
+    if (workload_.has_a_backlog) AwaitEvents({kEventKind, kBacklog}, size_.pods, lab::kPatience);
     if (Result<> ready = AwaitBindings(1); !ready) return ready;
     const bool steady = workload_.question == Workload::Question::kLatency;
-    const auto receipts =
-        admin_->Create(workload_.arrivals(size_), steady ? kSteadyInterval : Duration());
+    const std::vector<Write> writes = workload_.arrivals(size_);
+    const size_t pods = std::ranges::count(writes, Write::Verb::kCreate, &Write::verb);
+    const auto receipts = admin_->Send(writes, steady ? kSteadyInterval : Duration());
     if (!receipts) return Fail(receipts.error());
-    if (Result<> bound = AwaitBindings(1 + receipts->size()); !bound) return bound;
+    if (Result<> bound = AwaitBindings(1 + pods); !bound) return bound;
+    // Some may have other Events too, so these have to be read to be counted.
+    result_.pods = static_cast<double>(pods);
+    if (Result<> counted = CountEvents(); !counted) return counted;
+    result_.seconds_to_last =
+        SecondsBetween(receipts->front().sent, std::chrono::steady_clock::now());
 
-    std::map<std::string, Moment> sent;
-    for (const Receipt& receipt : *receipts) sent[receipt.uid] = receipt.sent;
     const std::vector<BindingLog::Entry> all = log_->entries();
     const auto arrived = std::span(all).subspan(1);
+    NoteRates(arrived);
+    std::map<std::string, Moment> sent;
+    for (const Receipt& receipt : *receipts) sent[receipt.uid] = receipt.sent;
     std::vector<double> waits;
     for (const auto& [uid, seen] : arrived) waits.push_back(SecondsBetween(sent.at(uid), seen));
     std::ranges::sort(waits);
-    NoteRate(arrived);
     result_.p99_ms = 1000 * waits[(waits.size() * 99 - 1) / 100];
-    result_.seconds_to_last = SecondsBetween(receipts->front().sent, all.back().seen);
     return {};
   }
 
-  // Until there are as many Events as pods, or none has come for a while.
-  void TimeEvents() {
+  // Until there are that many, or none has come for a while.
+  void AwaitEvents(const kube::Target& events, int64_t wanted, Duration patience = kEventPatience) {
     for (int64_t before = -1;;) {
       Result<int64_t> count;
-      const auto has_grown = [&] { return (count = admin_->Count(events_)) != before; };
-      if (!lab::WaitUntil(has_grown, kEventPatience) || !count) break;
+      const auto has_grown = [&] { return (count = admin_->Count(events)) != before; };
+      if (!lab::WaitUntil(has_grown, patience) || !count || *count >= wanted) return;
       before = *count;
-      if (before >= size_.pods) break;
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }
-    result_.pods_per_second_with_events =
-        result_.pods /
-        SecondsBetween(log_->entries().front().seen, std::chrono::steady_clock::now());
   }
 
   // Of pods that have a Scheduled Event, once all have or none is coming.
@@ -175,15 +202,6 @@ class Trial {
     return listed;
   }
 
-  Result<> CountGuardReviews() {
-    return berth_->HttpGet("/metrics").map([&](const std::string& metrics) {
-      for (const std::string_view line : Split(metrics, '\n')) {
-        if (!line.starts_with("berth_guard_reviews_total")) continue;
-        result_.guard_reviews += std::stod(std::string(line.substr(line.rfind(' '))));
-      }
-    });
-  }
-
   Result<> NoteUsage() {
     return UsageOf(scheduler()->pid()).map([&](const Usage& usage) {
       result_.cpu_ms_per_pod = 1000 * usage.cpu_seconds / result_.pods;
@@ -193,11 +211,14 @@ class Trial {
 
   const Workload& workload_;
   Size size_;
-  const kube::Target events_{{"v1", "Event", "events"}, "default"};
+  const kube::Target pods_{api::Pod::kKind, "default"};
+  const kube::Target events_{kEventKind, "default"};
+  int64_t stored_pods_ = 0;
   Measurement result_;
   std::unique_ptr<lab::ControlPlane> plane_;
   std::unique_ptr<Admin> admin_;
   std::unique_ptr<BindingLog> log_;
+  std::optional<NodeChurn> churn_;
   std::unique_ptr<lab::Berth> berth_;
   std::unique_ptr<lab::Process> kube_scheduler_;
 };

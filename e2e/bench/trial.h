@@ -9,17 +9,16 @@ namespace berth::bench {
 
 struct Measurement {
   double pods = 0;
-  double pods_per_second = 0;  // From the first binding to the last.
+  double events = 0;               // Pods that have their Scheduled Event.
+  double pods_per_second = 0;      // From the first binding to the last Event.
+  double bindings_per_second = 0;  // To the last binding.
 
   // Only where pods arrive. Both count from sending the request that creates a pod.
-  double p99_ms = 0;
-  double seconds_to_last = 0;
+  double p99_ms = 0;           // To its binding.
+  double seconds_to_last = 0;  // To the last Event.
 
   // Only of schedulers. Their use counts from their start until their Events are written, since
   // putting work off doesn't save it.
-  double events = 0;
-  double pods_per_second_with_events =
-      0;  // Of a backlog: from the first binding to the last Event.
   double cpu_ms_per_pod = 0;
   double peak_mib = 0;
 

@@ -9,6 +9,7 @@
 #include "api/workload.h"
 #include "e2e/bench/bookings.h"
 #include "e2e/bench/gangs.h"
+#include "e2e/bench/holds.h"
 #include "e2e/bench/manifests.h"
 #include "e2e/lab/berth.h"
 #include "e2e/lab/steps.h"
@@ -17,24 +18,22 @@ namespace berth::bench {
 namespace {
 
 using nlohmann::json;
-using Creations = std::vector<Creation>;
+using Writes = std::vector<Write>;
 using Maker = std::function<json(int number)>;
 
-constexpr int kReplicasEach = 100;
-
-Creations Many(int count, const kube::Target& collection, const Maker& make) {
-  Creations all;
+Writes Many(int count, const kube::Target& collection, const Maker& make) {
+  Writes all;
   all.reserve(count);
   for (int i = 0; i < count; ++i) all.push_back({collection, make(i).dump()});
   return all;
 }
 
-Creations TimedPods(int count, const Maker& make) {
+Writes TimedPods(int count, const Maker& make) {
   return Many(count, {api::Pod::kKind, "default"}, make);
 }
 
-Result<> Store(Admin& admin, Creations creations) {
-  return admin.Create(std::move(creations)).map([](const auto& /*receipts*/) {});
+Result<> Store(Admin& admin, Writes writes) {
+  return admin.Send(std::move(writes)).map([](const auto& /*receipts*/) {});
 }
 
 Result<> StoreNodesAndPods(Admin& admin, Size size, const Maker& pod,
@@ -66,14 +65,14 @@ Result<> PrepareVaried(const lab::ControlPlane& /*plane*/, Admin& admin, Size si
 }
 
 // No controller manager runs, so each owner's children are made here.
-Result<> PrepareDeployments(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
+Result<> StoreDeployments(Admin& admin, Size size, int replicas) {
   const auto app = [](int number) { return fmt::format("app-{}", number); };
   const auto owner_of_pods = [&](int number) {
     json pod = PlainPod("");
     pod["metadata"] = {{"labels", {{"app", app(number)}}}};
     const json selector = {{"matchLabels", pod["metadata"]["labels"]}};
     return json{{"metadata", {{"name", app(number)}}},
-                {"spec", {{"replicas", kReplicasEach}, {"selector", selector}, {"template", pod}}}};
+                {"spec", {{"replicas", replicas}, {"selector", selector}, {"template", pod}}}};
   };
   const auto owned = [&](json child, const api::Kind& kind, const auto& owners, int number) {
     child["metadata"]["labels"] = {{"app", app(number)}};
@@ -85,17 +84,54 @@ Result<> PrepareDeployments(const lab::ControlPlane& /*plane*/, Admin& admin, Si
     return child;
   };
 
-  const int apps = (size.pods + kReplicasEach - 1) / kReplicasEach;
+  const int apps = (size.pods + replicas - 1) / replicas;
   const auto deployments =
-      admin.Create(Many(apps, {api::Deployment::kKind, "default"}, owner_of_pods));
+      admin.Send(Many(apps, {api::Deployment::kKind, "default"}, owner_of_pods));
   if (!deployments) return Fail(deployments.error());
-  const auto sets = admin.Create(Many(apps, {api::ReplicaSet::kKind, "default"}, [&](int i) {
+  const auto sets = admin.Send(Many(apps, {api::ReplicaSet::kKind, "default"}, [&](int i) {
     return owned(owner_of_pods(i), api::Deployment::kKind, *deployments, i);
   }));
   if (!sets) return Fail(sets.error());
   return StoreNodesAndPods(admin, size, [&](int i) {
-    return owned(NumberedPod(i), api::ReplicaSet::kKind, *sets, i / kReplicasEach);
+    return owned(NumberedPod(i), api::ReplicaSet::kKind, *sets, i / replicas);
   });
+}
+
+Result<> PrepareDeployments(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
+  return StoreDeployments(admin, size, 100);
+}
+
+// Small pods that are on the nodes already, in turn.
+Result<> StoreResidents(const lab::ControlPlane& plane, Admin& admin, int nodes, int count) {
+  const auto resident = [&](int number) {
+    json pod = PlainPod(fmt::format("resident-{}", number));
+    pod["spec"]["nodeName"] = NodeName(number % nodes);
+    return pod;
+  };
+  return lab::Succeeded(plane.kubectl()({"create", "namespace", "residents"})).and_then([&] {
+    return Store(admin, Many(count, {api::Pod::kKind, "residents"}, resident));
+  });
+}
+
+// Each Deployment has one pod, which is thus the first of its selector.
+Result<> PrepareSelectors(const lab::ControlPlane& plane, Admin& admin, Size size) {
+  return StoreDeployments(admin, {size.nodes, size.pods / 3}, 1).and_then([&] {
+    return StoreResidents(plane, admin, size.nodes, 2 * size.nodes);
+  });
+}
+
+Result<> PrepareBesideHolds(const lab::ControlPlane& plane, Admin& admin,
+                            HoldingCluster::Size holds, int pods) {
+  const Result<> held = lab::Succeeded(HoldingCluster::Start(plane, admin, holds));
+  return held.and_then([&] { return Store(admin, TimedPods(pods, NumberedPod)); });
+}
+
+Result<> PrepareShielded(const lab::ControlPlane& plane, Admin& admin, Size size) {
+  return PrepareBesideHolds(plane, admin, {size.nodes, size.nodes / 5, 0}, size.pods);
+}
+
+Result<> PrepareGathering(const lab::ControlPlane& plane, Admin& admin, Size size) {
+  return PrepareBesideHolds(plane, admin, {size.nodes, 0, size.nodes / 25}, size.pods);
 }
 
 Result<> PrepareSpread(const lab::ControlPlane& /*plane*/, Admin& admin, Size size) {
@@ -180,7 +216,29 @@ Result<> PrepareEmpty(const lab::ControlPlane& /*plane*/, Admin& admin, Size siz
   return StoreNodesAndPods(admin, {size.nodes, 1}, [](int) { return PlainPod(kCanary); });
 }
 
-Creations SteadyArrivals(Size size) { return TimedPods(size.pods / 2, NumberedPod); }
+Result<> PrepareSteady(const lab::ControlPlane& plane, Admin& admin, Size size) {
+  return PrepareEmpty(plane, admin, size).and_then([&] {
+    return StoreResidents(plane, admin, size.nodes, size.pods / 2);
+  });
+}
+
+Result<> PrepareBacklog(const lab::ControlPlane& plane, Admin& admin, Size size) {
+  const auto too_large = [](int i) { return PlainPod(fmt::format("large-{}", i), "5"); };
+  Result<> done = lab::Succeeded(plane.kubectl()({"create", "namespace", std::string(kBacklog)}));
+  if (done) done = Store(admin, Many(size.pods, {api::Pod::kKind, kBacklog}, too_large));
+  return done.and_then([&] { return PrepareSteady(plane, admin, size); });
+}
+
+// A resident goes for each pod that comes.
+Writes ComingsAndGoings(Size size) {
+  Writes all;
+  for (Write& arrival : TimedPods(size.pods / 2, NumberedPod)) {
+    const std::string resident = fmt::format("resident-{}", all.size() / 2);
+    all.push_back(std::move(arrival));
+    all.push_back(DeletionOf({api::Pod::kKind, "residents", resident}));
+  }
+  return all;
+}
 
 // A pod fills each node. With no grace period, it needs no kubelet to go.
 Result<> PrepareFull(const lab::ControlPlane& plane, Admin& admin, Size size) {
@@ -197,7 +255,7 @@ Result<> PrepareFull(const lab::ControlPlane& plane, Admin& admin, Size size) {
   return done;
 }
 
-Creations Preemptors(Size size) {
+Writes Preemptors(Size size) {
   return TimedPods(size.pods / 6, [](int number) {
     json pod = PlainPod(fmt::format("pod-{}", number), "3");
     pod["spec"]["priorityClassName"] = "high";
@@ -206,12 +264,12 @@ Creations Preemptors(Size size) {
 }
 
 // A gang is planned before its first pod is bound, so it is timed from its first pod's creation.
-Creations OneGang(Size size) {
+Writes OneGang(Size size) {
   const int count = size.pods / 3;
   return TimedPods(count, [&](int number) { return InGang(NumberedPod(number), "gang", count); });
 }
 
-Creations AsManyPlainPods(Size size) { return TimedPods(size.pods / 3, NumberedPod); }
+Writes AsManyPlainPods(Size size) { return TimedPods(size.pods / 3, NumberedPod); }
 
 Result<> PrepareWaitingGangs(const lab::ControlPlane& plane, Admin& admin, Size size) {
   Result<> done = Store(admin, Many(size.nodes, api::Node::kKind, PlainNode));
@@ -254,7 +312,17 @@ std::span<const Workload> Workloads() {
       {.name = "anti-affinity", .prepare = PrepareAntiAffinity, .pods_per_node = 1},
       {"realistic", PrepareRealistic},
       {.name = "devices", .prepare = PrepareDevices, .contenders = kSchedulers},
-      {"steady", PrepareEmpty, Question::kLatency, SteadyArrivals, kSchedulers},
+      {"shielded", PrepareShielded},
+      {"gathering", PrepareGathering},
+      {.name = "node-churn", .prepare = PreparePlain, .churns_nodes = true},
+      {"selectors", PrepareSelectors},
+      {"steady", PrepareSteady, Question::kLatency, ComingsAndGoings, kSchedulers},
+      {.name = "backlog",
+       .prepare = PrepareBacklog,
+       .question = Question::kLatency,
+       .arrivals = ComingsAndGoings,
+       .contenders = kSchedulers,
+       .has_a_backlog = true},
       {"preemption", PrepareFull, Question::kBurst, Preemptors, kSchedulers},
       {"gang", PrepareEmpty, Question::kBurst, OneGang, {Contender::kBerth}},
       {"no-gang", PrepareEmpty, Question::kBurst, AsManyPlainPods, {Contender::kBerth}},

@@ -19,7 +19,7 @@ struct Size {
 enum class Contender {
   kBerth,
   kKubeScheduler,
-  kLimit,  // A client that decides nothing, and only posts Bindings.
+  kLimit,  // A client that decides nothing, and only posts Bindings and their Events.
   // kube-scheduler while Berth runs beside it, without Berth's validating webhooks and with them.
   kUnguarded,
   kGuarded,
@@ -37,10 +37,14 @@ struct Workload {
   std::string_view name;
   Result<> (*prepare)(const lab::ControlPlane&, Admin&, Size) = nullptr;
   Question question = Question::kThroughput;
-  std::vector<Creation> (*arrivals)(Size) = nullptr;
+  std::vector<Write> (*arrivals)(Size) = nullptr;
   std::vector<Contender> contenders = {Contender::kBerth, Contender::kKubeScheduler,
                                        Contender::kLimit};
   lab::Arguments berth_flags;
+  // If so, nodes join and leave for as long as the contender works.
+  bool churns_nodes = false;
+  // If so, pods arrive only once each pod of the namespace kBacklog has been found not to fit.
+  bool has_a_backlog = false;
   int pods_per_node = 3;  // The most that are sure to fit, as `Size` counts them.
 
   bool TimesBerth() const { return contenders.front() == Contender::kBerth; }
@@ -48,6 +52,8 @@ struct Workload {
 
 // Where pods arrive, this one is pending at the start, and its binding shows the scheduler ready.
 inline constexpr std::string_view kCanary = "canary";
+
+inline constexpr std::string_view kBacklog = "backlog";
 
 std::span<const Workload> Workloads();
 

@@ -54,17 +54,44 @@ void DifferentRequests(benchmark::State& state) {
   TimeOnEmptyNodes(state, [](int64_t i) { return PendingPod("web", i, 100 + i, 128 + 3 * i); });
 }
 
+// With the default spreading, since it has a ReplicaSet.
+api::Pod ReplicaOf(const std::string& app, int64_t number, int64_t mebibytes = 128) {
+  api::Pod pod = PendingPod(app, number, 100, mebibytes);
+  pod.meta.controller = {.kind = "ReplicaSet", .name = app, .uid = NamespacedMeta(app).uid};
+  return pod;
+}
+
 void Deployments(benchmark::State& state) {
   constexpr int64_t kReplicas = 100;
   const auto app_of = [](int64_t pod) { return fmt::format("app{}", pod / kReplicas); };
   Testbed testbed;
   AddNodes(testbed);
   for (int64_t i = 0; i < kPodCount; i += kReplicas) testbed.Add(ReplicaSetOf(app_of(i)));
-  TimePods(state, testbed, [&](int64_t i) {
-    api::Pod pod = PendingPod(app_of(i), i);
-    pod.meta.controller = {.kind = "ReplicaSet", .name = app_of(i)};
-    return pod;
-  });
+  TimePods(state, testbed, [&](int64_t i) { return ReplicaOf(app_of(i), i); });
+}
+
+// Each pod is the first of its selector, beside 100,000 that are bound.
+void NewSelectors(benchmark::State& state) {
+  const auto app_of = [](int64_t pod) { return fmt::format("app{}", pod); };
+  Testbed testbed;
+  AddNodes(testbed);
+  AddResidents(testbed, kNodeCount, 20, 100);
+  for (int64_t i = 0; i < state.max_iterations; ++i) testbed.Add(ReplicaSetOf(app_of(i)));
+  TimePods(state, testbed, [&](int64_t i) { return ReplicaOf(app_of(i), i); });
+}
+
+// A node joins and another leaves before each replica.
+void NodeChurn(benchmark::State& state) {
+  Testbed testbed;
+  AddNodes(testbed);
+  testbed.Add(ReplicaSetOf("web"));
+  int64_t number = 0;
+  while (state.KeepRunning()) {
+    testbed.Add(NumberedNode(kNodeCount + number));
+    testbed.Remove(NumberedNode(number));
+    testbed.Schedule(ReplicaOf("web", number++));
+  }
+  Check(testbed.bound() == state.max_iterations, "every pod is bound");
 }
 
 void ZoneSpread(benchmark::State& state) {
@@ -171,13 +198,19 @@ double HeapBytes() {
   return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
 
-// With 20 bound pods on each node. The heap includes the objects, which the engine keeps alive.
+// With 20 bound pods on each node, in workloads of so many replicas. The heap includes the objects,
+// which the engine keeps alive.
 void Scale(benchmark::State& state) {
   const int64_t nodes = state.range(0);
   const double heap_before = HeapBytes();
   Testbed testbed;
   AddNodes(testbed, nodes);
-  AddResidents(testbed, nodes, 20, 100);
+  for (int64_t i = 0; i < nodes * 20; ++i) {
+    const int64_t app = i / state.range(1);
+    api::Pod pod = ReplicaOf(fmt::format("app{}", app), i, 128 + app % 1000);
+    pod.node_name = NodeName(i % nodes);
+    testbed.Add(std::move(pod));
+  }
   TimePods(state, testbed, PlainPod);
   state.counters["heap_MiB"] = (HeapBytes() - heap_before) / (1 << 20);
 }
@@ -191,6 +224,8 @@ void PerPod(benchmark::internal::Benchmark* workload) {
 BENCHMARK(Plain)->Apply(PerPod);
 BENCHMARK(DifferentRequests)->Apply(PerPod);
 BENCHMARK(Deployments)->Apply(PerPod);
+BENCHMARK(NewSelectors)->Apply(PerPod<1'000>);
+BENCHMARK(NodeChurn)->Apply(PerPod<1'000>);
 BENCHMARK(ZoneSpread)->Apply(PerPod);
 BENCHMARK(AntiAffinity)->Apply(PerPod);
 BENCHMARK(Images)->Apply(PerPod);
@@ -199,7 +234,12 @@ BENCHMARK(BesideSlots)->Apply(PerPod)->ArgName("reservations")->Arg(10)->Arg(1'0
 BENCHMARK(OneGang)->Apply(PerPod<1'000>);
 BENCHMARK(Plain)->Name("NoGang")->Apply(PerPod<1'000>);
 BENCHMARK(GangsWaiting)->Apply(PerPod);
-BENCHMARK(Scale)->Apply(PerPod)->ArgName("nodes")->Arg(5'000)->Arg(50'000);
+BENCHMARK(Scale)
+    ->Apply(PerPod)
+    ->ArgNames({"nodes", "replicas"})
+    ->Args({5'000, 100})
+    ->Args({50'000, 100})
+    ->Args({50'000, 1});
 
 }  // namespace
 }  // namespace berth::scheduler::bench

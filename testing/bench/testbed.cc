@@ -12,6 +12,7 @@ Testbed::Testbed() : engine_(ProgramPlugins(), BuiltInProfile()) {
 }
 
 void Testbed::Add(api::Pod pod) {
+  specs_.Share(pod);
   engine_.Apply(std::make_shared<const api::Pod>(std::move(pod)), now_);
 }
 

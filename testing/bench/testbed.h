@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "api/spec_pool.h"
 #include "scheduler/engine.h"
 #include "scheduler/reservations/reservations.h"
 #include "testing/decisions.h"
@@ -19,6 +20,8 @@ class Testbed {
   void Add(T object) {
     engine_.Apply(std::make_shared<const T>(std::move(object)));
   }
+
+  void Remove(const api::Node& node) { engine_.Remove(node); }
 
   // Steps the engine until it has nothing to do now. Victims terminate until Reap.
   void Settle();
@@ -39,6 +42,7 @@ class Testbed {
   void Carry(const StartGathering& gathering);
   void Carry(const auto& /*report*/) {}
 
+  api::SpecPool specs_;
   Engine engine_;
   Time now_;
   std::vector<PodPtr> victims_;

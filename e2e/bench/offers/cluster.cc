@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "e2e/bench/creation.h"
+#include "e2e/bench/write.h"
 #include "e2e/lab/steps.h"
 #include "e2e/lab/wait.h"
 #include "kube/client/kubeconfig.h"
@@ -46,10 +46,10 @@ void Cluster::StartWatches() {
 
 Result<> Cluster::Create(const kube::Target& collection,
                          const std::vector<std::string>& manifests) {
-  std::vector<Creation> creations;
+  std::vector<Write> creations;
   creations.reserve(manifests.size());
   for (const std::string& manifest : manifests) creations.push_back({collection, manifest});
-  return lab::Succeeded(CreateAll(loop_, *client_, std::move(creations)));
+  return lab::Succeeded(SendAll(loop_, *client_, std::move(creations)));
 }
 
 Result<> Cluster::AwaitReadyVirtualNodes(int count) {
