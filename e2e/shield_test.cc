@@ -46,6 +46,22 @@ TEST_F(Shields, ASlotThatFitsNowhereAsksForANodeAndGetsItBeforeTheRival) {
   EXPECT_EQ(NodeOf("rival"), "");
 }
 
+TEST_F(Shields, ARestartedSchedulerIsKeptOutAndThenRemindedOfTheMarker) {
+  AddNode("a");
+  Kubectl({"cordon", "a"});
+  Hold("web", "resources: {cpu: 4}, placement: {nodeName: a}");
+  ASSERT_EVENTUALLY(ShieldPods(), "marker a\n");
+  cluster().StopScheduler();
+  ASSERT_TRUE(Succeeds(cluster().StartScheduler()));
+
+  Apply(Pod("rival", {.requests = "cpu: 4",
+                      .scheduler = "default-scheduler",
+                      .spec = "tolerations: [{operator: Exists}]"}));
+  // Only a scheduler that counts the marker says this.
+  EXPECT_EVENTUALLY(WhyPending("rival"), HasSubstr("Insufficient cpu"));
+  EXPECT_EQ(NodeOf("rival"), "");
+}
+
 TEST_F(Shields, ADrainFinishesAndTheSlotsMove) {
   AddNode("a");
   Hold("web", "resources: {cpu: 1}, count: 2");
@@ -215,6 +231,28 @@ TEST_F(Handovers, KilledAtAnyStepBerthGivesTheSlotToOneOwnerAndLeavesNothing) {
       Get("rsv/web", "{.status.slots[*].pod.name}"),
       AllOf(HasSubstr("web-0"), HasSubstr("web-1"), HasSubstr("web-2"), HasSubstr("web-3")));
   EXPECT_EQ(NodeOf("rival"), "");
+}
+
+TEST_F(Handovers, ManyAtOnceCauseNoConflictOverTheStatus) {
+  constexpr int kOwners = 80;
+  AddNode("a");
+  Apply(Reservation("web", fmt::format("resources: {{cpu: 50m}}, count: {}, "
+                                       "owners: [{{selector: {{matchLabels: {{app: web}}}}}}]",
+                                       kOwners)));
+  ASSERT_EVENTUALLY(Ready("web"), StartsWith("True"));
+  const auto conflicts = [&] {
+    const std::string metrics = berth().HttpGet("/metrics").value();
+    const size_t line = std::min(metrics.find(R"({code="409",method="PUT"})"), metrics.size());
+    return metrics.substr(line, metrics.find('\n', line) - line);
+  };
+  const std::string before = conflicts();
+
+  std::string owners;
+  for (int i = 0; i < kOwners; ++i)
+    owners += Pod(fmt::format("web-{}", i), {.requests = "cpu: 50m", .labels = "app: web"});
+  Kubectl({"create", "--filename=-"}, owners);
+  EXPECT_EVENTUALLY(PhaseOf("rsv/web"), "Claimed");
+  EXPECT_EQ(conflicts(), before);
 }
 
 TEST_F(Handovers, MetricsShowWhatANamespaceHoldsAndForgetItAfterwards) {

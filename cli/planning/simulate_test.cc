@@ -73,6 +73,15 @@ class OnFiles : public testing::Test {
   Console console{out, err};
 };
 
+TEST_F(OnFiles, MorePodsThanTheLimitInAllAreRefusedBeforeAnyIsMade) {
+  const std::string pods = Spec("1");
+  EXPECT_EQ(Try(Node("a", 1) + Workload("apps/v1/Deployment", "replicas: 600000", pods) +
+                Workload("batch/v1/Job", "parallelism: 400000", pods) +
+                Workload("apps/v1/DaemonSet", "", pods)),
+            ExitCode::kWrongCall);
+  EXPECT_THAT(err.str(), HasSubstr("the manifests have 1000001 pods, and the limit is 1000000"));
+}
+
 TEST_F(OnFiles, TheVerdictComesFirstAndWhatDoesNotFitSaysWhy) {
   EXPECT_EQ(Try(Node("a", 4) + Workload("apps/v1/Deployment", "replicas: 3", Spec("2"))),
             ExitCode::kFailure);
