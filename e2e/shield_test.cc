@@ -52,11 +52,11 @@ TEST_F(Shields, ARestartedSchedulerIsKeptOutAndThenRemindedOfTheMarker) {
   Hold("web", "resources: {cpu: 4}, placement: {nodeName: a}");
   ASSERT_EVENTUALLY(ShieldPods(), "marker a\n");
   cluster().StopScheduler();
-  ASSERT_TRUE(Succeeds(cluster().StartScheduler()));
+  ASSERT_TRUE(cluster().StartScheduler());
 
   Apply(Pod("rival", {.requests = "cpu: 4",
-                      .scheduler = "default-scheduler",
-                      .spec = "tolerations: [{operator: Exists}]"}));
+                      .spec = "tolerations: [{operator: Exists}]",
+                      .scheduler = "default-scheduler"}));
   // Only a scheduler that counts the marker says this.
   EXPECT_EVENTUALLY(WhyPending("rival"), HasSubstr("Insufficient cpu"));
   EXPECT_EQ(NodeOf("rival"), "");

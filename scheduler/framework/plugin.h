@@ -119,8 +119,8 @@ class Plugin {
     return change.kind == Change::Kind::kNodeChanged;
   }
 
-  // Asked once for each change. If it could help no pod at all, that spares a QueueingHint for each
-  // one that waits.
+  // Whether `change` could help any pod at all. It is asked once, and QueueingHint only after a
+  // yes.
   virtual bool Heeds(const Cluster& /*cluster*/, const Change& /*change*/) const { return true; }
 };
 

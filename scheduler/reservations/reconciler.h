@@ -56,7 +56,9 @@ class ReservationReconciler {
   // Does one small piece of what is due.
   void Step(Time now, Decisions& decisions);
 
-  // A review ends in a StoreReservation of its own, and until then the status would mislead.
+  // A review ends in a StoreReservation of its own, and until then the status would mislead. One
+  // that is only put off for claims doesn't count, or a stream of them would keep any from being
+  // stored.
   bool AwaitsReview(const Hold& hold) const { return to_review_.contains(HoldRank::Of(hold)); }
 
   const Precedence& precedence() const { return precedence_; }
