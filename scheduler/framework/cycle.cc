@@ -109,6 +109,15 @@ void Cycle::Filter(FeasibleNodes& feasible_nodes) {
   RunFilters(feasible_nodes);
 }
 
+void Cycle::FilterButForResources(FeasibleNodes& feasible_nodes) {
+  const size_t skipped = skipped_.size();
+  for (const Profile::Entry& plugin : profile_.At(Point::kFilter)) {
+    if (plugin->Checks(*this, resource::kPods)) skipped_.push_back(plugin.plugin.get());
+  }
+  RunFilters(feasible_nodes);
+  skipped_.resize(skipped);
+}
+
 // The pod must fit both with and without the equal or higher pods that are waiting for the node,
 // since they may never come.
 void Cycle::FilterBesideNominated(FeasibleNodes& feasible_nodes, NodeIndex node,

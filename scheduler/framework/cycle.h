@@ -47,6 +47,7 @@ class Cycle {
   // The steps of Run, for those that ask narrower questions.
   std::optional<Refusal> PreFilter();
   void Filter(FeasibleNodes& feasible_nodes);
+  void FilterButForResources(FeasibleNodes& feasible_nodes);  // And for nominated pods.
   bool Fits(NodeIndex node);
   std::vector<PluginScores> Score(Nodes nodes) const;
   NodeIndex Best(Nodes nodes, std::minstd_rand& random) const;

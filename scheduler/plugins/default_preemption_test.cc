@@ -75,6 +75,29 @@ TEST_F(Preemption, AResourceThatTheProfileIgnoresRulesOutNoNode) {
   EXPECT_THAT(Victims(), ElementsAre("low"));
 }
 
+TEST_F(Preemption, NodesWhereNoEvictionWouldHelpDoNotEndTheSearch) {
+  SetProfile("berth",
+             "pluginConfig: [{name: DefaultPreemption, args: {minCandidateNodesAbsolute: 3}}]");
+  const auto add_node = [&](const std::string& name, int priority, std::string_view labels) {
+    Set(MakeNode(name, "cpu: 4", fmt::format("metadata: {{labels: {{host: {}}}}}", name)));
+    Running(Ranked("lesser-on-" + name, 3, priority), name);
+    Running(Ranked("higher-on-" + name, 1, 9, labels), name);
+  };
+  Running(Ranked("important", 4, 5));
+  for (int i = 0; i < 20; ++i) add_node(fmt::format("shunned-{}", i), 5, "labels: {app: db}");
+  add_node("z", 1, "");
+
+  hold_evictions = true;
+  for (int i = 0; i < 20; ++i) {
+    const std::string name = fmt::format("high-{}", i);  // Each starts somewhere else.
+    Set(Ranked(name, 3, 9, "",
+               R"(affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
+        [{topologyKey: host, labelSelector: {matchLabels: {app: db}}}]}})"));
+    EXPECT_EQ(pods.at(name).nominated_node, "z");
+    Delete(name);
+  }
+}
+
 TEST_F(Preemption, PassingOverNodesThatCannotDoBetterChangesNoChoice) {
   std::minstd_rand dice(1);
   const auto below = [&](int end) { return static_cast<int>(dice() % end); };

@@ -220,7 +220,7 @@ bool VictimSearch::Try(NodeIndex node) {
   const bool has_one_to_beat = keep_ == Keep::kGentlest && !candidates.empty();
   if (has_one_to_beat && !has_slots && lack_after.empty() &&
       !IsGentler(cycle_, GentlestConceivable(lesser, lack), candidates.back())) {
-    return true;
+    return LacksOnlyResources(node);
   }
 
   std::optional<Victims> found = FindVictims(cycle_, node, WithBudgets(cycle_, lesser), reasons);
@@ -229,6 +229,16 @@ bool VictimSearch::Try(NodeIndex node) {
   if (!has_one_to_beat || IsGentler(cycle_, *found, candidates.back()))
     candidates.push_back(std::move(*found));
   return true;
+}
+
+// A pod with affinity may need one of the victims to stay.
+bool VictimSearch::LacksOnlyResources(NodeIndex node) {
+  const auto is_affinity = [](const api::AffinityTerm& it) { return it.IsRequired() && !it.anti; };
+  if (!IsAMatterOfSums(cycle_, node) ||
+      std::ranges::any_of(cycle_.pod().spec->affinity, is_affinity))
+    return false;
+  if (!but_for_resources_) cycle_.FilterButForResources(but_for_resources_.emplace(cycle_.nodes()));
+  return but_for_resources_->IsOpen(node);
 }
 
 bool MayEvictionHelp(const Cycle& cycle, NodeIndex node) {

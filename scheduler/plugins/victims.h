@@ -37,7 +37,7 @@ class VictimSearch {
 
   VictimSearch(Cycle& cycle, Keep keep) : cycle_(cycle), keep_(keep) {}
 
-  // Returns whether eviction would help there, as far as it had to find out.
+  // Returns whether eviction is known to help there.
   bool Try(NodeIndex node);
 
   bool has_spared_budgets() const { return has_spared_budgets_; }
@@ -46,9 +46,12 @@ class VictimSearch {
   FeasibleNodes::Histogram reasons;  // Of the nodes where it wouldn't.
 
  private:
+  bool LacksOnlyResources(NodeIndex node);
+
   Cycle& cycle_;
   Keep keep_;
   bool has_spared_budgets_ = false;
+  std::optional<FeasibleNodes> but_for_resources_;
 };
 
 // False only if the pod would lack room on the node even without any of the lesser pods there.
