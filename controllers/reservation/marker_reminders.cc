@@ -12,6 +12,7 @@ namespace {
 // Most markers are of a handover, and gone before then.
 constexpr Duration kYouthOfAMarker = std::chrono::seconds(1);
 constexpr Duration kPauseBetweenRounds = std::chrono::seconds(10);
+constexpr Duration kPauseAtRest = std::chrono::minutes(1);
 constexpr Duration kPauseOnATriedNode = std::chrono::seconds(5);
 
 // The node that the stock scheduler was refused for the pod, or means to clear for it. Empty if the
@@ -19,6 +20,7 @@ constexpr Duration kPauseOnATriedNode = std::chrono::seconds(5);
 std::optional<std::string> NodeTriedFor(const api::Pod* pod) {
   if (pod == nullptr || !pod->not_scheduled || !api::IsStockScheduler(pod->spec->scheduler_name))
     return std::nullopt;
+  if (!pod->spec->gates.empty()) return std::nullopt;  // Such as a marker itself.
   const std::string& message = pod->not_scheduled->message;
   if (const size_t found = message.find(api::kBeforeRefusedNode); found != std::string::npos) {
     const size_t name = found + api::kBeforeRefusedNode.size();
@@ -40,7 +42,7 @@ void MarkerReminders::OnShieldPod(const api::ShieldPod* old, const api::ShieldPo
     markers_[old->node].erase(old->meta.Key());
     if (markers_[old->node].empty()) markers_.erase(old->node);
   }
-  if (IsAMarker(now)) markers_[now->node][now->meta.Key()] = {.first_seen = seen};
+  if (IsAMarker(now)) markers_[now->node][now->meta.Key()] = {.first_seen = seen, .touched = seen};
 }
 
 void MarkerReminders::OnPod(const api::Pod* old, const api::Pod* now) {
@@ -66,14 +68,20 @@ std::vector<std::string> MarkerReminders::TakeDue(bool is_guarded, Time now) {
   for (const std::string& node : tried_for_ | std::views::values) tried.insert(node);
 
   std::vector<std::string> due;
+  const auto touch = [&](Markers::value_type& it) {
+    it.second.touched = now;
+    due.push_back(it.first);
+  };
+  Markers::value_type* stalest = nullptr;
   for (auto& [node, markers] : markers_) {
-    for (auto& [key, marker] : markers) {
+    for (Markers::value_type& it : markers) {
+      const Marker& marker = it.second;
       const bool is_tried = tried.contains(node) && marker.touched + kPauseOnATriedNode <= now;
-      if (!(is_a_round || is_tried) || now < marker.first_seen + kYouthOfAMarker) continue;
-      marker.touched = now;
-      due.push_back(key);
+      if ((is_a_round || is_tried) && marker.first_seen + kYouthOfAMarker <= now) touch(it);
+      if (stalest == nullptr || marker.touched < stalest->second.touched) stalest = &it;
     }
   }
+  if (stalest != nullptr && stalest->second.touched + kPauseAtRest <= now) touch(*stalest);
   return due;
 }
 

@@ -11,8 +11,9 @@ namespace berth::reservation {
 
 // Says which markers to touch, since a restarted kube-scheduler forgets a marker until it changes.
 //
-// While the guard keeps that scheduler out anyway, a marker is touched only once the scheduler has
-// tried for its node. Its pods show that, whichever replica it was that refused them. Pure.
+// While the guard keeps that scheduler out anyway, markers are touched once it has tried for one's
+// node. Its pods show that, whichever replica it was that refused them. Otherwise only the stalest
+// is, so that none stays forgotten until a day when there is no guard. Pure.
 class MarkerReminders {
  public:
   // Of a watch: `old` is null for a new object, and `now` for one that has gone.
@@ -28,8 +29,9 @@ class MarkerReminders {
     Time touched;
   };
 
-  // By node, and then by key.
-  std::map<std::string, std::map<std::string, Marker>> markers_;
+  using Markers = std::map<std::string, Marker>;  // By key.
+
+  std::map<std::string, Markers> markers_;        // By node.
   std::map<std::string, std::string> tried_for_;  // By a pending pod's UID: a node, or "" for any.
   bool may_have_forgotten_all_ = true;            // What an earlier leader had seen is not known.
   Time next_round_;

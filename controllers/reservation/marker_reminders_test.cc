@@ -38,12 +38,18 @@ class Reminders : public testing::Test {
   MarkerReminders reminders_;
 };
 
-TEST_F(Reminders, ANewLeaderTouchesAllOnceAndThenNoneAtRest) {
+TEST_F(Reminders, ANewLeaderTouchesAllOnceAndThenOnlyTheStalest) {
   EXPECT_THAT(DueAfter(1s), ElementsAre("a", "b"));
   const api::Pod waiting = StockPod("waiting", "0/2 nodes are available");
   const api::Pod elsewhere = RefusedOn("c");
-  for (const api::Pod* it : {&waiting, &elsewhere}) reminders_.OnPod(nullptr, it);
-  EXPECT_THAT(DueAfter(1h), IsEmpty());
+  api::Pod marker = StockPod("marker", "Scheduling is blocked");
+  marker.spec.Edit().gates = {"berth.dev/marker"};
+  marker.nominated_node = "b";
+  for (const api::Pod& it : {waiting, elsewhere, marker}) reminders_.OnPod(nullptr, &it);
+  EXPECT_THAT(DueAfter(59s), IsEmpty());
+  EXPECT_THAT(DueAfter(1s), ElementsAre("a"));
+  EXPECT_THAT(DueAfter(1s), ElementsAre("b"));
+  EXPECT_THAT(DueAfter(1s), IsEmpty());
 }
 
 TEST_F(Reminders, WithoutTheGuardAllThatAreNotNewAreTouchedEverySecond) {
@@ -60,9 +66,9 @@ TEST_F(Reminders, ARefusalHasAllTouchedOnceAndItsOwnNodeForAsLongAsItStands) {
   reminders_.OnPod(nullptr, &refused);
   EXPECT_THAT(DueAfter(10s), ElementsAre("a", "b"));
   EXPECT_THAT(DueAfter(1s), IsEmpty());
-  EXPECT_THAT(DueAfter(1min), ElementsAre("b"));
+  EXPECT_THAT(DueAfter(20s), ElementsAre("b"));
   reminders_.OnPod(&refused, nullptr);
-  EXPECT_THAT(DueAfter(1min), IsEmpty());
+  EXPECT_THAT(DueAfter(20s), IsEmpty());
 }
 
 TEST_F(Reminders, ARoundThatComesTooSoonIsPutOffAndNotLost) {
