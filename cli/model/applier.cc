@@ -23,8 +23,6 @@
 namespace berth::cli {
 namespace {
 
-constexpr std::string_view kAutoscalerKind = "HorizontalPodAutoscaler";
-
 // Reads every field that the Applier relies on, so that none can be of a type that surprises it.
 void CheckForApply(codec::Value object) {
   object["apiVersion"].Required().View();

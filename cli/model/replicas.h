@@ -8,6 +8,7 @@
 namespace berth::cli {
 
 inline constexpr int64_t kMostPodsAtOnce = 1'000'000;
+inline constexpr std::string_view kAutoscalerKind = "HorizontalPodAutoscaler";
 
 // How many pods a workload runs side by side. A CronJob counts as one run. Not for a DaemonSet.
 inline int64_t PodsAtOnce(codec::Value workload) {

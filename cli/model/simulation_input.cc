@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/configuration_file.h"
 #include "cli/manifests.h"
+#include "cli/model/pod_count.h"
 #include "cli/model/replicas.h"
 #include "cli/output/progress.h"
 #include "cli/output/words.h"
@@ -115,22 +116,6 @@ class FileReader {
   bool found_nodes_ = false;
 };
 
-// A DaemonSet counts once for each node. What is invalid is left to the Applier.
-int64_t CountPodsOf(const std::vector<FileReader::Pending>& manifests, int64_t stored_nodes) {
-  const int64_t nodes =
-      stored_nodes + std::ranges::count(manifests, "Node", &FileReader::Pending::kind);
-  int64_t pods = 0;
-  codec::Document document;
-  for (const FileReader::Pending& it : manifests) {
-    if (it.kind == "Pod") ++pods;
-    if (!Applier::IsWorkload(it.kind)) continue;
-    const int64_t own =
-        it.kind == "DaemonSet" ? nodes : PodsAtOnce(document.Parse(it.json).value());
-    if (it.kind == "DaemonSet" || document.errors().empty()) pods += own;
-  }
-  return pods;
-}
-
 Result<> FillFromLiveCluster(SimulationInput& input, const InputOptions& options,
                              const Console& console) {
   kube::Loop loop;
@@ -199,7 +184,9 @@ Result<SimulationInput> SimulationInput::Load(const InputOptions& options, const
   if (input.ns.empty()) input.ns = "default";
 
   const std::vector<FileReader::Pending> manifests = reader.TakeManifests();
-  const int64_t pods = CountPodsOf(manifests, std::ssize(input.snapshot.Of<api::Node>()));
+  PodCount count(input.ns, std::ssize(input.snapshot.Of<api::Node>()));
+  for (const FileReader::Pending& it : manifests) count.Add(it.json);
+  const int64_t pods = count.total();
   if (pods > kMostPodsAtOnce) {
     return Fail("the manifests have {} pods, and the limit is {}; try fewer at a time", pods,
                 kMostPodsAtOnce);

@@ -75,10 +75,13 @@ class OnFiles : public testing::Test {
 
 TEST_F(OnFiles, MorePodsThanTheLimitInAllAreRefusedBeforeAnyIsMade) {
   const std::string pods = Spec("1");
-  EXPECT_EQ(Try(Node("a", 1) + Workload("apps/v1/Deployment", "replicas: 600000", pods) +
-                Workload("batch/v1/Job", "parallelism: 400000", pods) +
-                Workload("apps/v1/DaemonSet", "", pods)),
-            ExitCode::kWrongCall);
+  EXPECT_EQ(
+      Try(Node("a", 1) + Workload("apps/v1/Deployment", "replicas: 600000", pods) +
+          Workload("apps/v1/Deployment", "replicas: 600000", pods) +
+          Object("autoscaling/v2/HorizontalPodAutoscaler", "web",
+                 "spec: {minReplicas: 400000, scaleTargetRef: {kind: StatefulSet, name: web}}") +
+          Workload("apps/v1/StatefulSet", "", pods) + Workload("apps/v1/DaemonSet", "", pods)),
+      ExitCode::kWrongCall);
   EXPECT_THAT(err.str(), HasSubstr("the manifests have 1000001 pods, and the limit is 1000000"));
 }
 
