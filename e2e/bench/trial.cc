@@ -130,13 +130,11 @@ class Trial {
     return {};
   }
 
-  // To be called as soon as the last Event is there.
   void NoteRates(std::span<const BindingLog::Entry> bound) {
     const Moment first = bound.front().seen;
     result_.pods = static_cast<double>(bound.size());
     result_.bindings_per_second = (result_.pods - 1) / SecondsBetween(first, bound.back().seen);
-    result_.pods_per_second =
-        result_.pods / SecondsBetween(first, std::chrono::steady_clock::now());
+    result_.pods_per_second = result_.pods / SecondsBetween(first, last_event_);
   }
 
   Result<> TimeBacklog() {
@@ -158,8 +156,7 @@ class Trial {
     // Some may have other Events too, so these have to be read to be counted.
     result_.pods = static_cast<double>(pods);
     if (Result<> counted = CountEvents(); !counted) return counted;
-    result_.seconds_to_last =
-        SecondsBetween(receipts->front().sent, std::chrono::steady_clock::now());
+    result_.seconds_to_last = SecondsBetween(receipts->front().sent, last_event_);
 
     const std::vector<BindingLog::Entry> all = log_->entries();
     const auto arrived = std::span(all).subspan(1);
@@ -177,7 +174,12 @@ class Trial {
   void AwaitEvents(const kube::Target& events, int64_t wanted, Duration patience = kEventPatience) {
     for (int64_t before = -1;;) {
       Result<int64_t> count;
-      const auto has_grown = [&] { return (count = admin_->Count(events)) != before; };
+      const auto has_grown = [&] {
+        const Moment asked = std::chrono::steady_clock::now();
+        count = admin_->Count(events);
+        if (count != before) last_event_ = asked;
+        return count != before;
+      };
       if (!lab::WaitUntil(has_grown, patience) || !count || *count >= wanted) return;
       before = *count;
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
@@ -189,12 +191,14 @@ class Trial {
     const kube::Target scheduled = events_.With("fieldSelector", "reason=Scheduled");
     Result<> listed;
     const auto has_grown = [&] {
+      const Moment asked = std::chrono::steady_clock::now();
       std::set<std::string> pods;
       listed = admin_->ForEach(scheduled, [&](codec::Value event) {
         pods.insert(event["involvedObject"]["name"].String());
       });
       pods.erase(std::string(kCanary));
       const auto count = static_cast<double>(pods.size());
+      if (result_.events < count) last_event_ = asked;
       return std::exchange(result_.events, count) < count;
     };
     while (result_.events < result_.pods && lab::WaitUntil(has_grown, kEventPatience)) {
@@ -214,6 +218,7 @@ class Trial {
   const kube::Target pods_{api::Pod::kKind, "default"};
   const kube::Target events_{kEventKind, "default"};
   int64_t stored_pods_ = 0;
+  Moment last_event_;  // When the request was sent that first showed it.
   Measurement result_;
   std::unique_ptr<lab::ControlPlane> plane_;
   std::unique_ptr<Admin> admin_;
