@@ -251,9 +251,9 @@ void Engine::PassOnChanges() {
         .may_help_any = [&](const Plugin& plugin) { return plugin.Heeds(cluster_, change); },
         .may_help =
             [&](const Plugin& plugin, const QueuedPod& it) {
-              const bool is_its_own = change.pod && change.pod->meta.uid == it.pod->meta.uid;
-              return !is_its_own &&
-                     plugin.QueueingHint(Cycle(cluster_, *it.profile, *it.pod, it.amounts), change);
+              return plugin.QueueingHint(Cycle(cluster_, *it.profile, *it.pod, it.amounts),
+                                         change) &&
+                     !(change.pod && change.pod->meta.uid == it.pod->meta.uid);
             }};
     queue_.WakeParked(hints);
     // Pods come and go too often to ask every member of a group.

@@ -112,7 +112,8 @@ class DefaultPreemption : public Plugin {
   bool QueueingHint(const Cycle& cycle, const Change& change) const override {
     const api::Pod& pod = cycle.pod();
     if (!pod.spec->may_preempt) return false;
-    const Nomination* nomination = cycle.cluster().nominations.Find(pod.meta.uid);
+    const Nominations& all = cycle.cluster().nominations;
+    const Nomination* nomination = all.by_node().empty() ? nullptr : all.Find(pod.meta.uid);
     if (nomination != nullptr && nomination->IsByPreemption()) {
       return nomination->node == cycle.nodes().Name(change.node) &&
              (!change.pod || cycle.ledger().FindPod(change.pod->meta.uid) == nullptr);
