@@ -46,4 +46,14 @@ Result<int64_t> Admin::Count(const kube::Target& collection) {
   });
 }
 
+Result<> Admin::AwaitCount(const kube::Target& collection, int64_t count) {
+  constexpr Duration kBeforeItSlows = std::chrono::milliseconds(30);
+  const Time deadline = Now() + lab::kPatience;
+  while (!lab::WaitUntil([&] { return Count(collection) == count; }, kBeforeItSlows)) {
+    if (Now() > deadline)
+      return Fail("there are {} objects, not {}", Count(collection).value_or(0), count);
+  }
+  return {};
+}
+
 }  // namespace berth::bench

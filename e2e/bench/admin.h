@@ -31,6 +31,9 @@ class Admin {
   // Without reading them. The collection must have no selector.
   Result<int64_t> Count(const kube::Target& collection);
 
+  // Asks every few hundredths of a second, so that the wait can be timed.
+  Result<> AwaitCount(const kube::Target& collection, int64_t count);
+
   const kube::ClientConfig& config() const { return client_->config(); }
 
  private:

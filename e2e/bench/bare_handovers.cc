@@ -7,7 +7,6 @@
 #include "e2e/bench/admin.h"
 #include "e2e/bench/manifests.h"
 #include "e2e/lab/steps.h"
-#include "e2e/lab/wait.h"
 
 namespace berth::bench {
 namespace {
@@ -29,7 +28,7 @@ class BareHandovers {
     });
   }
 
-  // The writes of the Reservation's status, and those that can wait until afterwards, are left out.
+  // Events and the writes of the Reservation's status are left out.
   Result<> HandOver() {
     const nlohmann::json gated = {{"schedulingGates", {{{"name", "berth.dev/marker"}}}}};
     Result<> done = ForEach([&](int i) { return Pod("owner", i); });
@@ -42,18 +41,19 @@ class BareHandovers {
     }
     if (done)
       done = ForEach([&](int i) { return Write{PodNamed("shield", i), "", Write::Verb::kDelete}; });
-    if (done) done = AwaitPods(2 * count_);
-    if (!done) return done;
-    return ForEach([&](int i) {
-      const api::ObjectMeta owner{.ns = "default", .name = fmt::format("owner-{}", i)};
-      return Write{PodNamed("owner", i, "binding"), codec::EncodeBinding(owner, NodeOf(i), {})};
-    });
+    if (done) done = admin_.AwaitCount(pods_, 2 * count_);
+    if (done)
+      done = ForEach([&](int i) {
+        const api::ObjectMeta owner{.ns = "default", .name = fmt::format("owner-{}", i)};
+        return Write{PodNamed("owner", i, "binding"), codec::EncodeBinding(owner, NodeOf(i), {})};
+      });
+    if (done) done = ForEach([&](int i) { return DeletionOf(PodNamed("marker", i)); });
+    return done;
   }
 
   Result<> CleanUp() {
-    Result<> done = ForEach([&](int i) { return DeletionOf(PodNamed("marker", i)); });
-    if (done) done = ForEach([&](int i) { return DeletionOf(PodNamed("owner", i)); });
-    return done.and_then([&] { return AwaitPods(0); });
+    const Result<> done = ForEach([&](int i) { return DeletionOf(PodNamed("owner", i)); });
+    return done.and_then([&] { return admin_.AwaitCount(pods_, 0); });
   }
 
  private:
@@ -62,16 +62,6 @@ class BareHandovers {
     writes.reserve(count_);
     for (int i = 0; i < count_; ++i) writes.push_back(write(i));
     return lab::Succeeded(admin_.Send(std::move(writes)));
-  }
-
-  // Polls more often than lab::WaitUntil comes to, since the wait is timed.
-  Result<> AwaitPods(int64_t count) {
-    constexpr Duration kBeforeItSlows = std::chrono::milliseconds(30);
-    const Time deadline = Now() + lab::kPatience;
-    while (!lab::WaitUntil([&] { return admin_.Count(pods_) == count; }, kBeforeItSlows)) {
-      if (Now() > deadline) return Fail("a pod has not gone");
-    }
-    return {};
   }
 
   Write Pod(std::string_view role, int number,

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "e2e/bench/admin.h"
 #include "e2e/bench/bare_handovers.h"
 #include "e2e/bench/binding_log.h"
 #include "e2e/bench/rival.h"
 #include "e2e/bench/usage.h"
-#include "e2e/bench/write.h"
 #include "e2e/lab/process.h"
 #include "e2e/lab/wait.h"
 #include "kube/client/kubeconfig.h"
@@ -34,14 +34,15 @@ Result<> HoldAgainstARival(const Handovers& handovers) {
   return done.and_then([&](const std::string& /*output*/) { return AddRival(handovers.cpu); });
 }
 
-// The seconds from the start of each batch of owners to the last of its bindings.
+// The seconds from the creation of each owner to its binding. Of owners that come at once: from the
+// first creation until the last marker has gone.
 Result<std::vector<double>> TimeBatches(const kube::ClientConfig& cluster,
                                         const Handovers& handovers) {
   const auto log = BindingLog::Start(cluster);
   if (!log) return Fail(log.error());
-  kube::Loop loop;
-  const auto client = kube::Client::For(cluster);
-  if (!client) return Fail(client.error());
+  const auto admin = Admin::For(cluster);
+  if (!admin) return Fail(admin.error());
+  const kube::Target shield_pods(api::Pod::kKind, "berth-system");
 
   const int batch = handovers.at_once ? handovers.owners : 1;
   std::vector<double> seconds;
@@ -53,12 +54,17 @@ Result<std::vector<double>> TimeBatches(const kube::ClientConfig& cluster,
       const std::string name = fmt::format("web-{}", made++);
       owners.push_back({{api::Pod::kKind, "default"}, fmt::format(kSleeper, name, handovers.cpu)});
     }
-    const auto created = SendAll(loop, **client, std::move(owners));
+    const auto created = (*admin)->Send(std::move(owners));
     if (!created) return Fail(created.error());
     if (!lab::WaitUntil([&] { return (*log)->size() >= bound_after; }))
       return Fail("an owner was not bound");
-    seconds.push_back(
-        std::chrono::duration<double>((*log)->entries().back().seen - started).count());
+    BindingLog::Moment ended = (*log)->entries().back().seen;
+    if (handovers.at_once) {
+      if (const Result<> gone = (*admin)->AwaitCount(shield_pods, 0); !gone)
+        return Fail(gone.error());
+      ended = std::chrono::steady_clock::now();
+    }
+    seconds.push_back(std::chrono::duration<double>(ended - started).count());
   }
   return seconds;
 }
@@ -84,7 +90,8 @@ Result<> TimeHandovers(const Handovers& handovers) {
 
   std::ranges::sort(*seconds);
   if (handovers.at_once) {
-    fmt::print("{} owners at once: all bound in {:.2f} s\n", handovers.owners, seconds->back());
+    fmt::print("{} owners at once: all bound, and their markers gone, in {:.2f} s\n",
+               handovers.owners, seconds->back());
   } else {
     fmt::print("{} owners in turn, from creation to binding: median {:.2f} s, slowest {:.2f} s\n",
                handovers.owners, (*seconds)[seconds->size() / 2], seconds->back());

@@ -8,7 +8,6 @@
 #include "e2e/bench/manifests.h"
 #include "e2e/bench/stopwatch.h"
 #include "e2e/lab/steps.h"
-#include "e2e/lab/wait.h"
 
 namespace berth::bench {
 namespace {
@@ -62,8 +61,7 @@ std::vector<Write> Holds(HoldingCluster::Size size) {
 // A gathering slot has a shield, a marker, and a pending shield that asks for a node.
 Result<> AwaitShieldPods(Admin& admin, HoldingCluster::Size size) {
   const kube::Target pods(api::Pod::kKind, "berth-system");
-  if (!lab::WaitUntil([&] { return admin.Count(pods) == size.held + 3 * size.gathering; }))
-    return Fail("there are {} shield pods", admin.Count(pods).value_or(0));
+  if (Result<> made = admin.AwaitCount(pods, size.held + 3 * size.gathering); !made) return made;
   return admin.AwaitAll(pods, "standing", [](codec::Value pod) {
     const codec::Value status = pod["status"];
     return status["phase"].View() == "Running" || status["nominatedNodeName"] ||

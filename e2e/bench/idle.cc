@@ -14,7 +14,8 @@
 namespace berth::bench {
 namespace {
 
-constexpr Duration kTimeToSettle = std::chrono::seconds(5);
+// By then every marker is due for an update.
+constexpr Duration kTimeToSettle = std::chrono::seconds(65);
 constexpr Duration kTimeAtRest = std::chrono::seconds(10);
 
 Result<double> CountWrites(const lab::Berth& berth) {
@@ -34,7 +35,7 @@ Result<> PrintCostAtRest(const lab::Berth& berth) {
   const Result<Usage> after = UsageOf(berth.process().pid());
   const Result<double> writes_after = CountWrites(berth);
   if (!writes_before || !before || !after || !writes_after) return Fail("Berth has stopped");
-  fmt::print("At rest: {:.1f} writes a second, and {:.2f}% of a core\n",
+  fmt::print("At rest: {:.1f} writes a second beside its Lease, and {:.2f}% of a core\n",
              (*writes_after - *writes_before) / Seconds(kTimeAtRest),
              100 * (after->cpu_seconds - before->cpu_seconds) / Seconds(kTimeAtRest));
   return {};

@@ -10,6 +10,7 @@
 #include "e2e/bench/manifests.h"
 #include "e2e/bench/metrics.h"
 #include "e2e/bench/node_churn.h"
+#include "e2e/bench/stopwatch.h"
 #include "e2e/bench/usage.h"
 #include "e2e/lab/berth.h"
 #include "e2e/lab/steps.h"
@@ -145,7 +146,14 @@ class Trial {
   }
 
   Result<> TimeArrivals() {
-    if (workload_.has_a_backlog) AwaitEvents({kEventKind, kBacklog}, size_.pods, lab::kPatience);
+    if (workload_.has_a_backlog) {
+      AwaitEvents({kEventKind, kBacklog}, size_.pods, lab::kPatience);
+      const auto is_told = [](codec::Value pod) {
+        return StatusOf(pod, "PodScheduled") == "False";
+      };
+      if (Result<> told = admin_->AwaitAll({api::Pod::kKind, kBacklog}, "tried", is_told); !told)
+        return told;
+    }
     if (Result<> ready = AwaitBindings(1); !ready) return ready;
     const bool steady = workload_.question == Workload::Question::kLatency;
     const std::vector<Write> writes = workload_.arrivals(size_);
