@@ -101,7 +101,7 @@ TEST_F(Autoscaling, APendingShieldNamesItsZoneAndNeitherAHostnameNorAVirtualNode
   AddNode("b", {.labels = {{"zone", "b"}}});
   Apply(Launch("count: 2, resources: {cpu: 4}, placement: {packBy: zone}"));
   EXPECT_EVENTUALLY(
-      OfEach("pending", "{.spec->affinity}"),
+      OfEach("pending", "{.spec.affinity}"),
       AllOf(HasSubstr(R"({"key":"zone","operator":"In","values":["a"]})"),
             HasSubstr(R"({"key":"liqo.io/type","operator":"NotIn","values":["virtual-node"]})")));
   Kubectl({"delete", "rsv/launch"});
@@ -123,7 +123,7 @@ TEST_F(Autoscaling, PendingShieldsAvoidEachOtherAsTheirPodsDo) {
   ASSERT_EVENTUALLY(ShieldPods(), testing::AnyOf("pending -\nshield a\n", "shield a\npending -\n"));
   EXPECT_EQ(
       OfEach("pending",
-             "{.spec->affinity.podAntiAffinity.*[1].labelSelector.matchExpressions[0].values[0]}"),
+             "{.spec.affinity.podAntiAffinity.*[1].labelSelector.matchExpressions[0].values[0]}"),
       OfEach("shield", R"({.metadata.labels.berth\.dev/shield-group})"));
 }
 

@@ -34,7 +34,7 @@ TEST_F(Schema, TakesAnUnquotedFractionAndFillsInDefaults) {
 TEST_F(Schema, TakesTheEmptyMapsThatTemplatesLeave) {
   Apply(ReservationWith("resources: {cpu: 1}, bandwidth: {}, owners: [{placeholder: web}]"));
   Apply(ReservationWith("resources: {}, bandwidth: {egress: 1M}, owners: [{placeholder: web}]"));
-  EXPECT_EQ(Get("rsv/launch", "{.spec.resources} {.spec->bandwidth.egress}"), "{} 1M");
+  EXPECT_EQ(Get("rsv/launch", "{.spec.resources} {.spec.bandwidth.egress}"), "{} 1M");
 }
 
 TEST_F(Schema, KnowsOffersByTheNameInTheManual) {

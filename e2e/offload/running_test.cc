@@ -79,10 +79,10 @@ TEST_F(Offloading, EachNamespaceGetsItsOwnSecretWhichFollowsUpdatesAndGoesWithTh
                     "RunningRunning " + node);
 
   const std::string copy =
-      "secret/" + provider.Get(TwinOf("app"), "{.spec->volumes[*].secret.secretName}");
+      "secret/" + provider.Get(TwinOf("app"), "{.spec.volumes[*].secret.secretName}");
   EXPECT_EQ(provider.Get(copy, "{.data.word}"), kube::EncodeBase64("ours"));
   EXPECT_THAT(CopiedSecrets(), HasSubstr(kube::EncodeBase64("theirs")));
-  EXPECT_EQ(provider.Get(TwinOf("app"), "{.spec->volumes[*].name}"), "key") << "and no token";
+  EXPECT_EQ(provider.Get(TwinOf("app"), "{.spec.volumes[*].name}"), "key") << "and no token";
 
   home({"patch", "secret/key", R"(--patch={"stringData": {"word": "newer"}})"});
   other({"delete", "pod/app"});
