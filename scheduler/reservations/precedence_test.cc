@@ -88,5 +88,20 @@ TEST_P(Outranking, NoReplacementIsAwaitedAfterAScaleDown) {
   EXPECT_EQ(StatusOf("launch").held, 1);
 }
 
+TEST(GatheredRoom, GoesToASlotWhosePriorityRises) {
+  Rig rig;
+  rig.Set(MakeNode("a", "cpu: 8"));
+  rig.Set(MakePod("filler", "cpu: 4", "spec: {priority: 2000}"));
+  rig.Set(MakeObject<api::PriorityClass>("batch", "value: -5"));
+  rig.Set(MakeReservation("large", "cpu: 5", "leadTime: 1h"));
+  rig.Set(MakeReservation("small", "cpu: 3", "priorityClassName: batch, leadTime: 1h"));
+  rig.Advance(10s);
+  ASSERT_EQ(rig.StatusOf("small").held, 0);
+
+  rig.Set(MakeObject<api::PriorityClass>("batch", "value: 5"));
+  rig.Advance(10s);
+  EXPECT_EQ(rig.StatusOf("small").held, 1);
+}
+
 }  // namespace
 }  // namespace berth::scheduler::testing

@@ -80,7 +80,14 @@ void ReservationReconciler::ReviewGroupOf(const Hold& hold) {
 
 // A hold's terms are part of its rank, so they change only between Forget and Admit.
 void ReservationReconciler::Admit(Hold& hold) {
+  const auto standing = [&] { return std::pair(hold.terms.priority, hold.terms.may_preempt); };
+  const auto before = standing();
   hold.SetTerms(hold.TermsIn(cluster_.catalog));
+  if (standing() != before) {  // The slots that gather on a node share its room by rank.
+    for (const Hold::Slot& slot : hold.slots() | std::views::values) {
+      if (slot.gathering) suspect_nodes_.insert(slot.node);
+    }
+  }
   if (!hold.HasEnded()) WakeAt(hold, hold.Close());
   to_review_.insert(HoldRank::Of(hold));
   OnQuotaUseChanged(hold.meta().ns);
