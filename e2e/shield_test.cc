@@ -46,7 +46,12 @@ TEST_F(Shields, ASlotThatFitsNowhereAsksForANodeAndGetsItBeforeTheRival) {
   EXPECT_EQ(NodeOf("rival"), "");
 }
 
-TEST_F(Shields, ARestartedSchedulerIsKeptOutAndThenRemindedOfTheMarker) {
+class ARestartedScheduler : public Shields {
+ protected:
+  ARestartedScheduler() : Shields({.simulated_nodes = true, .processes = true}) {}
+};
+
+TEST_F(ARestartedScheduler, IsKeptOutAndThenRemindedOfTheMarker) {
   AddNode("a");
   Kubectl({"cordon", "a"});
   Hold("web", "resources: {cpu: 4}, placement: {nodeName: a}");
