@@ -16,7 +16,7 @@ bool AnyIsOwnerOf(const api::Reservation& reservation, std::span<const api::Obje
   const auto bare = std::make_shared<api::Reservation>(reservation);
   bare->status.slots.clear();
   scheduler::Cluster empty;
-  scheduler::Hold hold(empty.ledger, empty.changes, AdoptionsOf(empty), CalendarOf(empty));
+  scheduler::Hold hold(empty);
   hold.Observe(bare);
   return std::ranges::any_of(pods, [&](const api::ObjectMeta& pod) {
     scheduler::ControllerChain chain(pod, empty.catalog);

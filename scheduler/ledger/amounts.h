@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -47,7 +49,7 @@ class Amounts {
     ResourceId id;
     int64_t amount;
 
-    bool operator==(const Entry&) const = default;
+    auto operator<=>(const Entry&) const = default;
   };
 
   int64_t operator[](ResourceId id) const;
@@ -68,6 +70,11 @@ class Amounts {
   auto begin() const { return entries_.begin(); }
   auto end() const { return entries_.end(); }
   bool operator==(const Amounts&) const = default;
+
+  // An order for keys, which says nothing of what fits in what.
+  std::strong_ordering operator<=>(const Amounts& other) const {
+    return std::lexicographical_compare_three_way(begin(), end(), other.begin(), other.end());
+  }
 
  private:
   boost::container::small_vector<Entry, 5> entries_;

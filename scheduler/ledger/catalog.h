@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <ranges>
+#include <set>
 #include <string>
 #include <tuple>
 #include <typeinfo>
@@ -50,6 +51,8 @@ class Catalog {
   template <Cataloged T>
   bool Set(const std::shared_ptr<const T>& object) {
     const auto old = std::exchange(shelves_.Get<Shelf<T>>()[object->meta.Key()], object);
+    if (old) Disown(*old);
+    if (object->meta.controller) shelves_.Get<Children<T>>().links.insert(LinkOf(object->meta));
     if constexpr (requires { object->HasSpecOf(*old); }) {
       return !old || !object->HasSpecOf(*old);
     } else {
@@ -59,7 +62,7 @@ class Catalog {
 
   template <Cataloged T>
   void Remove(const T& object) {
-    shelves_.Get<Shelf<T>>().erase(object.meta.Key());
+    if (const auto old = shelves_.Get<Shelf<T>>().extract(object.meta.Key())) Disown(*old.mapped());
   }
 
   // Null if there is none.
@@ -87,7 +90,33 @@ class Catalog {
            std::views::values;
   }
 
+  // The names of those whose controller has this name, whatever its kind.
+  template <Cataloged T>
+  auto ControlledBy(const std::string& ns, const std::string& name) const {
+    const auto& links = shelves_.Read<Children<T>>().links;
+    const std::string key = ns + "/" + name;
+    return std::ranges::subrange(links.lower_bound({key, ""}),
+                                 links.lower_bound({key + '\0', ""})) |
+           std::views::values;
+  }
+
  private:
+  using Link = std::pair<std::string, std::string>;  // A controller's key, and an object's name.
+
+  template <typename T>
+  struct Children {
+    std::set<Link> links;
+  };
+
+  static Link LinkOf(const api::ObjectMeta& child) {
+    return {child.ns + "/" + child.controller->name, child.name};
+  }
+
+  template <typename T>
+  void Disown(const T& object) {
+    if (object.meta.controller) shelves_.Get<Children<T>>().links.erase(LinkOf(object.meta));
+  }
+
   TypeMap shelves_;
 };
 

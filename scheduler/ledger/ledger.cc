@@ -109,7 +109,10 @@ bool Ledger::IsVacant(NodeIndex node, const Amounts& wanted) const {
 
 std::vector<SlotKey> Ledger::RoomsOf(const std::string& holder_uid) const {
   std::vector<SlotKey> keys;
-  for (const auto& [key, room] : ViewRoomsOf(holder_uid)) keys.push_back(key);
+  for (auto it = rooms_.lower_bound({holder_uid, INT64_MIN});
+       it != rooms_.end() && it->first.holder_uid == holder_uid; ++it) {
+    keys.push_back(it->first);
+  }
   return keys;
 }
 

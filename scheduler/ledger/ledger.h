@@ -100,11 +100,6 @@ class Ledger {
   const Resident* FindPod(const std::string& uid) const { return api::Find(residents_, uid); }
   const Room* FindRoom(const SlotKey& slot) const { return api::Find(rooms_, slot); }
   std::vector<SlotKey> RoomsOf(const std::string& holder_uid) const;
-  // The same, each with its Room. Valid until the next change.
-  auto ViewRoomsOf(const std::string& holder_uid) const {
-    return std::ranges::subrange(rooms_.lower_bound({holder_uid, INT64_MIN}),
-                                 rooms_.lower_bound({holder_uid + '\0', INT64_MIN}));
-  }
   size_t pod_count() const { return residents_.size(); }
   bool HasRooms() const { return !rooms_.empty() || surcharged_nodes_ > 0; }
   std::span<const Resident* const> PodsOn(NodeIndex node) const { return tenants_[node].pods; }

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
-#include "base/check.h"
+#include <absl/container/btree_set.h>
+
 #include "scheduler/ledger/resident.h"
 
 namespace berth::scheduler {
@@ -17,29 +20,7 @@ class Roster {
   // Mutable, as a set's elements are const. The UID, by which it is found, never changes.
   struct Entry {
     mutable PodPtr pod;
-    mutable std::vector<std::string> misfits;  // UIDs of the holders of free slots it did not fit.
   };
-
-  void Set(const PodPtr& pod) { by_namespace_[pod->meta.ns].insert({pod}).first->pod = pod; }
-
-  void Remove(const api::ObjectMeta& pod) {
-    if (Find(pod.ns, pod.uid) == nullptr) return;
-    const auto pods = by_namespace_.find(pod.ns);
-    pods->second.erase(pods->second.find(pod.uid));
-    if (pods->second.empty()) by_namespace_.erase(pods);
-  }
-
-  // Null if there is none.
-  const api::Pod* Find(const std::string& ns, const std::string& uid) const {
-    const auto entry = In(ns).find(uid);
-    return entry != In(ns).end() ? entry->pod.get() : nullptr;
-  }
-
-  // These two need the pod to be there. The first gives it as it is now.
-  const api::Pod& Latest(const api::ObjectMeta& pod) const { return *EntryOf(pod).pod; }
-  void NoteMisfits(const api::ObjectMeta& pod, std::vector<std::string> holder_uids) {
-    EntryOf(pod).misfits = std::move(holder_uids);
-  }
 
   // Spares a copy of each UID, which would double the roster's memory.
   struct ByUid {
@@ -52,20 +33,28 @@ class Roster {
   };
   using Entries = std::unordered_set<Entry, ByUid, ByUid>;
 
-  const Entries& In(const std::string& ns) const {
-    static const Entries kNone;
-    const Entries* pods = api::Find(by_namespace_, ns);
-    return pods != nullptr ? *pods : kNone;
-  }
+  void Set(const PodPtr& pod);
+  void Remove(const api::ObjectMeta& pod);
+
+  const Entries& In(const std::string& ns) const;
+
+  // Null if there is none.
+  const api::Pod* Find(const std::string& ns, const std::string& uid) const;
+
+  // The pod as it is now. It must be there.
+  const api::Pod& Latest(const api::ObjectMeta& pod) const;
+
+  // Those whose controller has this name, whatever its kind. In no order.
+  std::vector<const api::Pod*> ControlledBy(const std::string& ns, const std::string& name) const;
+
+  // The UIDs of the holders of free slots that the pod did not fit.
+  void NoteMisfits(const api::ObjectMeta& pod, std::vector<std::string> holder_uids);
+  const std::vector<std::string>& MisfitsOf(const api::ObjectMeta& pod) const;
 
  private:
-  const Entry& EntryOf(const api::ObjectMeta& pod) const {
-    const auto entry = In(pod.ns).find(pod.uid);
-    Check(entry != In(pod.ns).end(), "the pod is on the roster");
-    return *entry;
-  }
-
   std::unordered_map<std::string, Entries> by_namespace_;
+  absl::btree_set<std::pair<size_t, const Entry*>> by_controller_;     // A hash of its key.
+  std::unordered_map<std::string, std::vector<std::string>> misfits_;  // By the pod's UID.
 };
 
 }  // namespace berth::scheduler

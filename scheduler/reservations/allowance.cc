@@ -21,13 +21,20 @@ Hold::Problem QuotaLimit(const api::ResourceQuota& quota, const api::ResourceQuo
                       quota.meta.name, entry.ToString(entry.hard))};
 }
 
-api::Resources HeldIn(const Cluster& cluster, const std::string& ns, const Hold* last) {
+api::Resources HeldIn(const Cluster& cluster, const std::string& ns) {
   api::Resources total;
-  for (const Hold& hold : HoldsIn(cluster, ns)) {
-    if (last != nullptr && HoldRank::Of(hold) > HoldRank::Of(*last)) continue;
-    for (const Hold::Slot& slot : hold.slots() | std::views::values) {
-      if (!hold.IsSpent(slot)) total += WithOnePod(slot.size);
-    }
+  for (const auto& [resource, amount] : UseOf(cluster, ns).held)
+    total.Set(resource, std::min(amount, api::Resources::kMaxAmount));
+  return total;
+}
+
+std::optional<api::Resources> HeldUpTo(const Cluster& cluster, const Hold& last) {
+  if (last.terms.caps.empty()) return std::nullopt;
+  if (const api::Resources all = HeldIn(cluster, last.meta().ns); !last.terms.PassesACap(all, all))
+    return std::nullopt;
+  api::Resources total;
+  for (const Hold& hold : HoldsIn(cluster, last.meta().ns)) {
+    if (HoldRank::Of(hold) <= HoldRank::Of(last)) total += HeldBy(hold);
   }
   return total;
 }
@@ -66,11 +73,10 @@ void Allowance::AddQuotas(const QuotaUse& quotas, std::span<Hold* const> ahead) 
       if (!budget.Counts(*other) || limit.left < 0) continue;
       limit.left -= other->spec().count * CostOfASlot(cluster_, *other, *budget.entry);
     }
-    for (const Hold& other : HoldsIn(cluster_, hold_.meta().ns)) {
-      const int64_t slots = other.remarks.headroom.to_ask_for;
-      if (slots == 0 || !budget.Counts(other) || HoldRank::Of(other) >= HoldRank::Of(hold_))
-        continue;
-      const int64_t asked = slots * WithOnePod(other.spec().size)[limit.resource];
+    for (const Hold* other : UseOf(cluster_, hold_.meta().ns).asking) {
+      const int64_t slots = other->remarks.headroom.to_ask_for;
+      if (!budget.Counts(*other) || HoldRank::Of(*other) >= HoldRank::Of(hold_)) continue;
+      const int64_t asked = slots * WithOnePod(other->spec().size)[limit.resource];
       limit.asked = std::min(limit.asked + asked, api::Resources::kMaxAmount);
     }
     limits_.push_back(std::move(limit));

@@ -46,8 +46,10 @@ class Allowance {
 Hold::Problem PolicyLimit(const api::ReservationPolicy& policy, const std::string& resource);
 Hold::Problem QuotaLimit(const api::ResourceQuota& quota, const api::ResourceQuota::Entry& entry);
 
-// What a policy's maxHeld counts, of those of the namespace's Reservations that rank no later than
-// `last`, or of all.
-api::Resources HeldIn(const Cluster& cluster, const std::string& ns, const Hold* last = nullptr);
+// What a policy's maxHeld counts of the namespace, which must have a Reservation.
+api::Resources HeldIn(const Cluster& cluster, const std::string& ns);
+
+// The same of those that rank no later than `last`. Nothing if even all together pass no cap.
+std::optional<api::Resources> HeldUpTo(const Cluster& cluster, const Hold& last);
 
 }  // namespace berth::scheduler

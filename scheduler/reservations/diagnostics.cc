@@ -129,6 +129,17 @@ void HoldDiagnostics::Touch(const std::string& ns) {
   if (AllHolds(cluster_).contains(ns)) touched_.insert(ns);
 }
 
+// Advice changes only with a pod that it could name, one that it does, or one that uses a quota.
+void HoldDiagnostics::OnPodChanged(const api::Pod& pod) {
+  const std::string& ns = pod.meta.ns;
+  if (!AllHolds(cluster_).contains(ns) || touched_.contains(ns)) return;
+  if (named_.contains({ns, pod.meta.uid}) || !cluster_.roster.MisfitsOf(pod.meta).empty() ||
+      !cluster_.catalog.In<api::ResourceQuota>(ns).empty() ||
+      !OwnersOf(cluster_).Candidates(ControllerChain(pod.meta, cluster_.catalog)).empty()) {
+    touched_.insert(ns);
+  }
+}
+
 void HoldDiagnostics::TouchAll() {
   for (const std::string& ns : AllHolds(cluster_) | std::views::keys) touched_.insert(ns);
 }
@@ -142,6 +153,10 @@ void HoldDiagnostics::Step(Time now, Decisions& decisions) {
   for (const std::string& ns : std::exchange(touched_, {})) {
     pods += std::ssize(cluster_.roster.In(ns));
     const Unhelped unhelped = FindUnhelped(ns);
+    named_.erase(named_.lower_bound({ns, ""}), named_.lower_bound({ns + '\0', ""}));
+    for (const auto* by_hold : {&unhelped.outsiders, &unhelped.misfits}) {
+      for (const api::Pod* pod : *by_hold | std::views::values) named_.emplace(ns, pod->meta.uid);
+    }
     const QuotaUse quotas(cluster_, ns);
     for (Hold& hold : HoldsIn(cluster_, ns)) {
       if (hold.HasEnded()) continue;
@@ -157,7 +172,8 @@ void HoldDiagnostics::Step(Time now, Decisions& decisions) {
 HoldDiagnostics::Unhelped HoldDiagnostics::FindUnhelped(const std::string& ns) const {
   std::vector<const Roster::Entry*> pods;
   for (const Roster::Entry& entry : cluster_.roster.In(ns)) {
-    const bool helped = cluster_.IsOurs(*entry.pod) && entry.misfits.empty();
+    const bool helped =
+        cluster_.IsOurs(*entry.pod) && cluster_.roster.MisfitsOf(entry.pod->meta).empty();
     if (!helped && !entry.pod->meta.deleted) pods.push_back(&entry);
   }
   if (pods.empty()) return {};
@@ -170,7 +186,8 @@ HoldDiagnostics::Unhelped HoldDiagnostics::FindUnhelped(const std::string& ns) c
   Unhelped unhelped;
   for (const Roster::Entry* entry : pods) {
     const api::Pod& pod = *entry->pod;
-    for (const std::string& uid : entry->misfits) unhelped.misfits.try_emplace(uid, &pod);
+    for (const std::string& uid : cluster_.roster.MisfitsOf(pod.meta))
+      unhelped.misfits.try_emplace(uid, &pod);
     if (cluster_.IsOurs(pod)) continue;
     const ControllerChain chain(pod.meta, cluster_.catalog);
     for (const std::string& uid : without_outsider.Candidates(chain)) {

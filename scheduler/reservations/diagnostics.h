@@ -15,9 +15,10 @@ class HoldDiagnostics {
  public:
   explicit HoldDiagnostics(Cluster& cluster) : cluster_(cluster) {}
 
-  // Its pods, holds or quotas have changed.
+  // Its holds, workloads or quotas have changed.
   void Touch(const std::string& ns);
   void TouchAll();
+  void OnPodChanged(const api::Pod& pod);
 
   std::optional<Time> NextDue() const;
   void Step(Time now, Decisions& decisions);
@@ -35,6 +36,7 @@ class HoldDiagnostics {
 
   Cluster& cluster_;
   std::set<std::string> touched_;
+  std::set<std::pair<std::string, std::string>> named_;  // The namespaces and UIDs of such pods.
   Time not_before_;
 };
 

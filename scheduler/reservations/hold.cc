@@ -13,6 +13,7 @@
 #include "scheduler/reservations/calendar/calendar.h"
 #include "scheduler/reservations/hold_status.h"
 #include "scheduler/reservations/slot_size.h"
+#include "scheduler/reservations/state.h"
 
 namespace berth::scheduler {
 namespace {
@@ -53,6 +54,13 @@ api::Reservation::Spec WithTerms(api::Reservation::Spec spec, const Hold::Bookin
 }
 
 }  // namespace
+
+Hold::Hold(Cluster& cluster)
+    : ledger_(cluster.ledger),
+      changes_(cluster.changes),
+      adoptions_(AdoptionsOf(cluster)),
+      calendar_(CalendarOf(cluster)),
+      use_counts_(UseCountsOf(cluster)) {}
 
 bool Hold::Observe(ReservationPtr reservation) {
   const api::Reservation::Status& status = reservation->status;
@@ -140,6 +148,7 @@ std::optional<api::Reservation::Spec> Hold::WithDefaults(
 }
 
 void Hold::ApplyDefaults() {
+  use_counts_.OnChanged(*this);
   const auto before = std::exchange(defaulted_, WithDefaults(reservation_->spec));
   as_booked_.reset();
   if (booking_ && booking_->terms != Wish()) {
@@ -273,7 +282,17 @@ bool Hold::NeedsFence() const {
   });
 }
 
+void Hold::NoteChange(int64_t id) {
+  classes_.OnChanged(id);
+  use_counts_.OnChanged(*this);
+}
+
+void Hold::SetHeadroom(Headroom headroom) {
+  if (std::exchange(remarks.headroom, headroom) != headroom) use_counts_.OnChanged(*this);
+}
+
 void Hold::SetTerms(Terms new_terms) {
+  use_counts_.OnChanged(*this);
   const bool may_yield_to_more = IsPool() && new_terms.priority < terms.priority;
   const bool tolerates_alike = new_terms.tolerates_its_resources == terms.tolerates_its_resources;
   terms = std::move(new_terms);
@@ -380,6 +399,7 @@ void Hold::Drop(int64_t id) {
 void Hold::Promise(int64_t id, const api::ObjectMeta& pod) {
   slots_.at(id).pod_name = pod.name;
   slots_.at(id).pod_uid = pod.uid;
+  NoteChange(id);
 }
 
 void Hold::Reopen(int64_t id) {
@@ -425,6 +445,7 @@ void Hold::Charge(const Slot& slot) {
 }
 
 void Hold::SetHeld(const Slot& slot, Amounts held, Amounts goal) {
+  NoteChange(slot.id);
   ripe_.erase(slot.id);
   ledger_.SetHeld(KeyOf(slot), held, goal);
   calendar_.SetSlot(*this, KeyOf(slot), std::move(held), std::move(goal));

@@ -14,11 +14,14 @@
 #include "scheduler/reservations/adoptions.h"
 #include "scheduler/reservations/controller_chain.h"
 #include "scheduler/reservations/likeness.h"
+#include "scheduler/reservations/slot_classes.h"
 #include "scheduler/reservations/terms.h"
 
 namespace berth::scheduler {
 
 class Calendar;
+class Cluster;
+class UseCounts;
 
 using ReservationPtr = std::shared_ptr<const api::Reservation>;
 
@@ -65,7 +68,7 @@ class Hold {
   // What its last review found beside the slots. None of it decides anything about them.
   struct Remarks {
     std::optional<Problem> problem;
-    Headroom headroom;
+    Headroom headroom;                          // Set by SetHeadroom.
     int64_t fit_nowhere = 0;                    // Slots that more nodes would help.
     std::optional<Time> daemons_awaited_until;  // Room that it left for them is free from then.
     std::optional<std::string> intrusion;       // Until every slot is safe again.
@@ -96,8 +99,9 @@ class Hold {
   // The reason of a pinned Reservation that has had its node, and so fails if that is deleted.
   static constexpr std::string_view kWaitingForNode = "WaitingForNode";
 
-  Hold(Ledger& ledger, Changes& changes, Adoptions& adoptions, Calendar& calendar)
-      : ledger_(ledger), changes_(changes), adoptions_(adoptions), calendar_(calendar) {}
+  explicit Hold(Cluster& cluster);
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
 
   // Takes in the object as stored. Returns whether that replaced the slots.
   bool Observe(ReservationPtr reservation);
@@ -122,6 +126,7 @@ class Hold {
   bool HasRoom(const Slot& slot) const { return ledger_.FindRoom(KeyOf(slot)) != nullptr; }
   const Slot* Find(const SlotKey& key) const;
   std::vector<Slot> UnspentSlots() const;  // Copies, so that the hold can be changed on the way.
+  const SlotClasses::All& SlotsByClass() const { return classes_.Of(*this, ledger_); }
 
   bool IsPool() const { return spec().reuse == api::Reservation::Reuse::kPool; }
   bool IsSpent(const Slot& slot) const { return spent_.contains(slot.id); }
@@ -192,7 +197,11 @@ class Hold {
   // By when that Binding has landed, if it ever will. The time runs from the first call.
   Time InheritedUntil(const Slot& slot, Time now);
 
+  // Of the slot, or of the pods in its room.
+  void NoteChange(int64_t id);
+
   void SetTerms(Terms new_terms);
+  void SetHeadroom(Headroom headroom);
   void Book(std::optional<Booking> booking);
   void SetEnd(std::optional<Time> ends_at);
   void SetInGroup(InGroup in_group);
@@ -278,6 +287,7 @@ class Hold {
   Changes& changes_;
   Adoptions& adoptions_;
   Calendar& calendar_;
+  UseCounts& use_counts_;
   ReservationPtr reservation_;
   std::optional<Likeness> likeness_;
   bool has_workload_ = false;
@@ -288,6 +298,7 @@ class Hold {
   std::optional<Time> ends_at_;
   Time end_set_at_;
   std::map<int64_t, Slot> slots_;
+  mutable SlotClasses classes_;
   std::set<int64_t> spent_;
   std::set<int64_t> ripe_;
   InGroup in_group_;

@@ -10,6 +10,11 @@ namespace berth::scheduler {
 
 // The next pod of the workload that a Reservation is `like`.
 struct Likeness {
+  bool HeedsOtherPods() const {
+    const api::Pod::Spec& spec = *pod.spec;
+    return !spec.affinity.empty() || !spec.spread.empty() || !spec.ports.empty() || !claims.empty();
+  }
+
   api::Pod pod;  // It has no name, and so lacks the claims that are named after it.
   std::vector<api::ClaimTemplate> claims;
   std::optional<int64_t> first_ordinal;  // Of a StatefulSet, whose pods' names are known.

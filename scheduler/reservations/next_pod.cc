@@ -41,12 +41,19 @@ const api::Pod* NewestPodOf(const Workload& workload, const std::string& ns,
                             const Cluster& cluster) {
   const auto age = [](const api::Pod& it) { return std::tie(it.meta.created, it.meta.name); };
   const api::Pod* newest = nullptr;
-  for (const Roster::Entry& it : cluster.roster.In(ns)) {
-    if (!it.pod->meta.controller || (newest != nullptr && age(*it.pod) < age(*newest))) continue;
-    const ControllerChain chain(it.pod->meta, cluster.catalog);
-    if (chain.Has(workload.kind, workload.name) && !chain.incomplete &&
-        OriginOf(it.pod->meta, cluster.catalog) != nullptr) {
-      newest = it.pod.get();
+  std::set<std::string> controllers = {workload.name};
+  KindList<api::ReplicaSet, api::Job>::ForEach([&]<typename T>() {
+    for (const std::string& it : cluster.catalog.ControlledBy<T>(ns, workload.name))
+      controllers.insert(it);
+  });
+  for (const std::string& controller : controllers) {
+    for (const api::Pod* pod : cluster.roster.ControlledBy(ns, controller)) {
+      if (newest != nullptr && age(*pod) < age(*newest)) continue;
+      const ControllerChain chain(pod->meta, cluster.catalog);
+      if (chain.Has(workload.kind, workload.name) && !chain.incomplete &&
+          OriginOf(pod->meta, cluster.catalog) != nullptr) {
+        newest = pod;
+      }
     }
   }
   return newest;
@@ -233,7 +240,7 @@ Result<api::Pod> PodOfTemplate(const std::string& json, const std::string& ns,
   return std::move(made->pod);
 }
 
-void FollowWorkload(const Cluster& cluster, Hold& hold) {
+void FollowWorkload(Cluster& cluster, Hold& hold) {
   const Workload workload = hold.spec().like->workload;
   const std::string name = workload.kind + " " + workload.name;
   std::optional<Result<Likeness>> found = FindLikeness(cluster, hold);
@@ -258,6 +265,8 @@ void FollowWorkload(const Cluster& cluster, Hold& hold) {
   const auto& profiles = cluster.State<ReservationState>().profiles;
   if (const ProfilePtr* profile = api::Find(profiles, next->pod.spec->scheduler_name))
     next->profile = *profile;
+  if (next->HeedsOtherPods())
+    cluster.State<ReservationState>().heeding_pods.emplace(hold.meta().ns, hold.meta().uid);
   hold.Follow(std::move(*next));
   hold.workload_problem = WhyNotClaimed(cluster, hold, name);
   if (!hold.workload_problem) hold.workload_problem = WhyStranded(cluster, hold, name);

@@ -18,6 +18,6 @@ Result<api::Pod> PodOfTemplate(const std::string& json, const std::string& ns,
 
 // Works out the next pod of the workload that the hold is `like`, and has the hold follow that. It
 // takes a pass over the pods of the namespace.
-void FollowWorkload(const Cluster& cluster, Hold& hold);
+void FollowWorkload(Cluster& cluster, Hold& hold);
 
 }  // namespace berth::scheduler

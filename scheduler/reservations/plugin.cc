@@ -112,30 +112,49 @@ bool HasPlainSlots(const Hold& hold) {
          !hold.HasInherited();
 }
 
-// In the CycleState, by node: the last plain and unused slot there that the pod could simply take.
-// No other of that size can be better.
+// In the CycleState, by node: what the last plain and unused slot there holds that the pod could
+// simply take. No other of that size can be better.
 struct PlainSlotsOffered {
-  std::vector<const Room*> by_node;
+  std::vector<const Amounts*> by_node;
 };
 
+// Returns whether the pod could simply take one.
+bool OfferSlotsOfAClass(const Cycle& cycle, const Hold& hold, const SlotClasses::Class& alike,
+                        const std::set<int64_t>& ids, UsableSlots& slots) {
+  const bool may_preempt = hold.IsPool() && !alike.claimed.empty() &&
+                           cycle.ledger().pods().HasPriorityBelow(cycle.pod().spec->priority);
+  const bool may_differ = may_preempt || alike.is_promised || !hold.meant_for.empty();
+  for (const int64_t id : ids) {
+    const Hold::Slot& slot = hold.slots().at(id);
+    if (!hold.HasRoom(slot) || !IsWhole(hold, slot)) continue;
+    const Amounts& held = hold.RoomOf(slot).held;  // A WhatIf may suppose it less.
+    const bool stands_for_all = !may_differ && !slot.unsuitable_since && held == alike.held;
+    if (MayPreemptIn(cycle, hold, slot))
+      slots.contested[alike.node].emplace_back(hold.KeyOf(slot), held);
+
+    bool is_simple = false;
+    if (IsOpenTo(cycle, hold, slot)) {
+      UsableSlots::Free offer = Offer(cycle, hold, slot);
+      is_simple = !offer.fit.lacks_room && !offer.fit.borrows;
+      const auto [best, is_first] = slots.free.try_emplace(alike.node);
+      if (is_first || offer.fit < best->second.fit) best->second = std::move(offer);
+    }
+    if (stands_for_all) return is_simple;
+  }
+  return false;
+}
+
 void OfferSlots(Cycle& cycle, const Hold& hold, UsableSlots& slots) {
-  std::vector<const Room*>& offered = cycle.state.Get<PlainSlotsOffered>().by_node;
+  std::vector<const Amounts*>& offered = cycle.state.Get<PlainSlotsOffered>().by_node;
   offered.resize(cycle.nodes().rows());
   const bool are_plain = HasPlainSlots(hold);
-  for (const auto& [key, room] : cycle.ledger().ViewRoomsOf(hold.meta().uid)) {
-    const bool is_plain = are_plain && room.pods.empty();
-    if (is_plain && offered[room.node] != nullptr && offered[room.node]->held == room.held)
-      continue;
-    const Hold::Slot* slot = api::Find(hold.slots(), key.id);
-    if (slot == nullptr || slot->node != key.node || key.ns != hold.meta().ns) continue;
-
-    if (MayPreemptIn(cycle, hold, *slot)) slots.contested[room.node].emplace_back(key, room.held);
-    if (!IsOpenTo(cycle, hold, *slot)) continue;
-    UsableSlots::Free offer = Offer(cycle, hold, *slot);
-    if (is_plain && !offer.fit.lacks_room && !offer.fit.borrows && !slot->unsuitable_since)
-      offered[room.node] = &room;
-    const auto [best, is_first] = slots.free.try_emplace(room.node);
-    if (is_first || offer.fit < best->second.fit) best->second = std::move(offer);
+  for (const auto& [alike, ids] : hold.SlotsByClass()) {
+    // Our own promises are to pods that are being bound.
+    if (alike.is_promised && !hold.HasInherited()) continue;
+    const bool is_plain = are_plain && alike.claimed.empty();
+    if (is_plain && offered[alike.node] != nullptr && *offered[alike.node] == alike.held) continue;
+    if (OfferSlotsOfAClass(cycle, hold, alike, ids, slots) && is_plain)
+      offered[alike.node] = &alike.held;
   }
 }
 

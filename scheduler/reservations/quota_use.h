@@ -36,21 +36,12 @@ class QuotaUse {
   std::vector<SlotKey> TakeSurplus();
 
  private:
-  struct IdleRoom {
-    const Hold* hold;
-    const Hold::Slot* slot;
-    std::vector<int64_t> amounts;  // By budget.
-  };
-
-  void CountPods(const Cluster& cluster, const std::string& ns);
-  void CountSlots(const Cluster& cluster, const std::string& ns);
-  IdleRoom IdleRoomOf(const Hold& hold, const Hold::Slot& slot,
-                      const std::vector<const Resident*>& pods) const;
-  void Count(const IdleRoom& room, int64_t sign);
-
-  std::vector<Budget> budgets_;
-  std::vector<IdleRoom> rooms_;  // By rank.
+  const Cluster& cluster_;
+  std::string ns_;
+  std::vector<Budget> budgets_;  // One for each line of the NamespaceUse.
 };
+
+bool IsCountedBy(const api::ResourceQuota& quota, const Hold& hold);
 
 // Whether the pod has yet to take a slot that may be there for it.
 bool IsAWaitingOwner(const Cluster& cluster, const api::Pod& pod);
@@ -62,6 +53,13 @@ bool PaysForItsRoom(const api::Pod& pod, const Hold& hold, const api::ResourceQu
 
 // What a slot of this size counts as: that, and one pod.
 api::Resources WithOnePod(api::Resources size);
+
+// What a policy's maxHeld counts of the hold.
+api::Resources HeldBy(const Hold& hold);
+
+// An empty slot stands for the pod that it is like, whose limits may be more than its requests.
+int64_t UseByAnEmptySlot(const Hold& hold, const api::Resources& size,
+                         const api::ResourceQuota::Entry& entry);
 
 // What a new slot of the hold adds to the use of a quota's entry.
 int64_t CostOfASlot(const Cluster& cluster, const Hold& hold,

@@ -15,8 +15,8 @@ namespace berth::scheduler {
 namespace {
 
 bool IsPastACap(const Cluster& cluster, const Hold& hold) {
-  return hold.CountHeld() > 0 && hold.terms.PassesACap(HeldIn(cluster, hold.meta().ns, &hold),
-                                                       WithOnePod(hold.spec().size));
+  const std::optional<api::Resources> held = HeldUpTo(cluster, hold);
+  return held && hold.CountHeld() > 0 && hold.terms.PassesACap(*held, WithOnePod(hold.spec().size));
 }
 
 // A check passes over all pods of the namespace, so changes that come together share one.
@@ -30,8 +30,7 @@ void ReservationReconciler::Set(ReservationPtr reservation) {
       predecessor && !meta.resource_version.empty()) {
     Remove({.ns = meta.ns, .uid = ProvisionalUid(predecessor->uid)});
   }
-  const auto [entry, is_new] = AllHolds(cluster_)[meta.ns].try_emplace(
-      meta.uid, cluster_.ledger, cluster_.changes, AdoptionsOf(cluster_), CalendarOf(cluster_));
+  const auto [entry, is_new] = AllHolds(cluster_)[meta.ns].try_emplace(meta.uid, cluster_);
   Hold& hold = entry->second;
   if (!is_new) {
     Forget(hold);
@@ -260,6 +259,7 @@ void ReservationReconciler::OnWorkloadChanged(const api::Kind& kind,
 void ReservationReconciler::OnTermsChanged() { terms_are_stale_ = !AllHolds(cluster_).empty(); }
 
 void ReservationReconciler::OnQuotaChanged(const std::string& ns) {
+  UseCountsOf(cluster_).Forget(ns);
   for (Hold& hold : HoldsIn(cluster_, ns)) {
     Forget(hold);
     Admit(hold);
@@ -344,8 +344,7 @@ void ReservationReconciler::KeepWithinQuota(const std::string& ns, Time now) {
   }
   for (const Hold& hold : HoldsIn(cluster_, ns)) {
     // A window that has opened may have taken its share of a cap.
-    if (!hold.spec().firm && !hold.terms.caps.empty() && IsPastACap(cluster_, hold))
-      to_review_.insert(HoldRank::Of(hold));
+    if (!hold.spec().firm && IsPastACap(cluster_, hold)) to_review_.insert(HoldRank::Of(hold));
     if (!wanting_.contains(HoldRank::Of(hold)) && !hold.in_group().lacks_nodes) continue;
     const bool may_want_to_grow = std::ranges::any_of(
         hold.UnspentSlots(), [&](const Hold::Slot& it) { return it.size != hold.spec().size; });

@@ -146,7 +146,7 @@ void ReservationReconciler::Review(Hold& hold, Time now) {
     return WakeAt(hold, alarm);
   }
 
-  hold.remarks.headroom = {};
+  hold.SetHeadroom({});
   hold.remarks.fit_nowhere = 0;
   hold.remarks.daemons_awaited_until.reset();
   if (hold.spec().firm || hold.booking())

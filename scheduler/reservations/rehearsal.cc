@@ -41,9 +41,18 @@ bool MayClash(const Likeness& a, const Likeness& b, bool are_volumes_scarce) {
          (are_volumes_scarce && !b.claims.empty());
 }
 
-bool HeedsOtherPods(const Likeness& like) {
-  const api::Pod::Spec& pod = *like.pod.spec;
-  return !pod.affinity.empty() || !pod.spread.empty() || !pod.ports.empty() || !like.claims.empty();
+// In the order of AllHolds. A pod that heeds no others matters only to those that do.
+std::vector<const Hold*> PossibleRivalsOf(const Cluster& cluster, const Likeness& own) {
+  std::vector<const Hold*> holds;
+  if (own.HeedsOtherPods()) {
+    for (const Hold& it :
+         AllHolds(cluster) | std::views::values | std::views::join | std::views::values)
+      holds.push_back(&it);
+  } else {
+    for (const auto& [ns, uid] : cluster.State<ReservationState>().heeding_pods)
+      holds.push_back(FindHold(cluster, ns, uid));
+  }
+  return holds;
 }
 
 bool DrawsOnExistingVolumes(const Likeness& like, const Catalog& catalog) {
@@ -69,14 +78,15 @@ Rehearsal::Rehearsal(Cluster& cluster, const Profile& profile, const Hold& hold,
 void Rehearsal::SeatRivals(bool lesser) {
   const Likeness& own = *hold_.likeness();
   const bool are_volumes_scarce = DrawsOnExistingVolumes(own, cluster_.catalog);
-  for (const Hold& other :
-       AllHolds(cluster_) | std::views::values | std::views::join | std::views::values) {
+  for (const Hold* rival : PossibleRivalsOf(cluster_, own)) {
+    const Hold& other = *rival;
     if (other.likeness() == nullptr || &other == &hold_) continue;
     // The pods of a group may also seek each other.
-    const bool matters = AreInOneGroup(other, hold_)
-                             ? !lesser && (HeedsOtherPods(own) || HeedsOtherPods(*other.likeness()))
-                             : MayClash(own, *other.likeness(), are_volumes_scarce) &&
-                                   (HoldRank::Of(other) > HoldRank::Of(hold_)) == lesser;
+    const bool matters =
+        AreInOneGroup(other, hold_)
+            ? !lesser && (own.HeedsOtherPods() || other.likeness()->HeedsOtherPods())
+            : MayClash(own, *other.likeness(), are_volumes_scarce) &&
+                  (HoldRank::Of(other) > HoldRank::Of(hold_)) == lesser;
     if (!matters) continue;
     SupposedPods& theirs = rivals_.emplace_back(cluster_, ProfileFor(other, profile_), other);
     for (const Hold::Slot* slot : IdleSlotsOf(cluster_, other)) {

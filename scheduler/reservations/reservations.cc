@@ -63,7 +63,7 @@ api::Ruling Reservations::Judge(const api::GuardReview& review, Time now) {
 }
 
 void Reservations::OnPending(const PodPtr& pod) {
-  OnPodsChanged(pod->meta.ns);
+  OnPodChanged(*pod);
   reconciler_.OnPending(pod);
   demands_.OnPodChanged(*pod);
   if (const auto node = cluster_.nodes().Find(pod->nominated_node)) reconciler_.Suspect(*node);
@@ -119,7 +119,7 @@ void Reservations::OnNoLongerAssumed(const Assignment& assignment) {
 void Reservations::OnBound(const BoundPod& bound, Time now) {
   const PodPtr& pod = bound.after.pod;
   const PodPtr& before = bound.before.pod;
-  OnPodsChanged(pod->meta.ns);
+  OnPodChanged(*pod);
   guard_.OnBound(bound.after, before, now);
   if (!bound.counts_alike) {
     if (bound.before.slot) reconciler_.OnClaimChanged(*bound.before.slot);
@@ -148,7 +148,7 @@ void Reservations::OnBound(const BoundPod& bound, Time now) {
 }
 
 void Reservations::OnGone(const api::Pod& pod, const Resident* resident) {
-  OnPodsChanged(pod.meta.ns);
+  OnPodChanged(pod);
   guard_.OnGone(pod);
   evictor_.OnGone(pod);
   if (resident == nullptr) return;
@@ -168,17 +168,18 @@ void Reservations::OnJobChanged(const api::ObjectMeta& meta) {
   if (!cluster_.ledger.HasRooms()) return;
   const auto job = cluster_.catalog.Find<api::Job>(meta.Key());
   if (job && !job->time_limit && meta.generation <= 1) return;
-  for (const Roster::Entry& it : cluster_.roster.In(meta.ns)) {
-    const api::ObjectMeta& pod = it.pod->meta;
-    if (!pod.controller || pod.controller->uid != meta.uid) continue;
+  for (const api::Pod* it : cluster_.roster.ControlledBy(meta.ns, meta.name)) {
+    const api::ObjectMeta& pod = it->meta;
+    if (pod.controller->uid != meta.uid) continue;
     const Resident* resident = cluster_.ledger.FindPod(pod.uid);
     resident != nullptr ? reconciler_.Suspect(resident->node) : host_.Retry(pod.uid);
   }
 }
 
-void Reservations::OnPodsChanged(const std::string& ns) {
-  diagnostics_.Touch(ns);
-  reconciler_.OnQuotaUseChanged(ns);
+void Reservations::OnPodChanged(const api::Pod& pod) {
+  UseCountsOf(cluster_).OnPodsChanged(pod.meta.ns);
+  diagnostics_.OnPodChanged(pod);
+  reconciler_.OnQuotaUseChanged(pod.meta.ns);
 }
 
 bool Reservations::Take(const AnyObject& object, bool exists) {

@@ -68,7 +68,7 @@ class Reservations final : public Component {
   void TakeShieldPod(const api::ShieldPod& shield_pod, bool exists);
   void OnJobChanged(const api::ObjectMeta& job);
   void OnLoanChanged(const Resident& pod);
-  void OnPodsChanged(const std::string& ns);
+  void OnPodChanged(const api::Pod& pod);
   void HoldRoomOf(const PodPtr& pod, Time now, Decisions& decisions);
 
   ComponentHost& host_;

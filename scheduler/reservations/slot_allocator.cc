@@ -68,13 +68,13 @@ Allocation SlotAllocator::Run() {
   mover.MoveGatherers();
   std::optional<Hold::Problem> too_few = hold_.MayPlace() ? Fill(allowance) : std::nullopt;
   JudgeByRehearsal(cluster_, profile_, hold_, now_);
-  if (too_few) hold_.remarks.headroom = AllowanceNow().Headroom();
+  if (too_few) hold_.SetHeadroom(AllowanceNow().Headroom());
   const int64_t may_have =
       std::ssize(hold_.slots()) - hold_.CountSpare() + hold_.remarks.headroom.to_hold;
   if (hold_.CountHeld() < may_have && mover.Repack(may_have) && too_few) {
     Allowance rest = AllowanceNow();
     too_few = Fill(rest);
-    hold_.remarks.headroom = rest.Headroom();
+    hold_.SetHeadroom(rest.Headroom());
   }
   if (!hold_.departing.empty()) {
     Allowance for_successors = AllowanceNow();
@@ -129,9 +129,9 @@ void SlotAllocator::GiveUpUnsuitable() {
 // one is about to be spent. Under a cap, a Reservation gives way only to those ranked before it.
 void SlotAllocator::DropSurplus() {
   const Terms& terms = hold_.terms;
-  if (terms.caps.empty() && std::ssize(hold_.slots()) <= hold_.spec().count) return;
-  api::Resources held;
-  if (!terms.caps.empty()) held = HeldIn(cluster_, hold_.meta().ns, &hold_);
+  const std::optional<api::Resources> near_a_cap = HeldUpTo(cluster_, hold_);
+  if (!near_a_cap && std::ssize(hold_.slots()) <= hold_.spec().count) return;
+  api::Resources held = near_a_cap.value_or(api::Resources());
   std::vector<Hold::Slot> slots = hold_.UnspentSlots();
   std::ranges::sort(slots, std::greater(), [&](const Hold::Slot& slot) {
     return std::tuple(slot.gathering, hold_.IsIdle(slot), !slot.IsHeld(), slot.id);

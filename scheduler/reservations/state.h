@@ -11,6 +11,7 @@
 #include "scheduler/reservations/hold.h"
 #include "scheduler/reservations/owner_index.h"
 #include "scheduler/reservations/shields/shield_pod_set.h"
+#include "scheduler/reservations/use_counts.h"
 
 namespace berth::scheduler {
 
@@ -20,14 +21,25 @@ using HoldsByUid = std::map<std::string, Hold>;
 inline constexpr int64_t kStandInPriority = INT32_MAX;
 
 // In the Cluster's state.
-struct ReservationState {
+struct ReservationState : PodObserver {
   explicit ReservationState(Cluster& cluster)
       : adoptions(cluster.ledger), shield_pods(cluster.ledger, CalendarOf(cluster)) {}
+
+  void OnAdded(const Resident& pod) override { TellTheHoldOf(pod); }
+  void OnRemoved(const Resident& pod) override { TellTheHoldOf(pod); }
+  void TellTheHoldOf(const Resident& pod) {
+    HoldsByUid* in_namespace = pod.slot ? api::Find(holds, pod.slot->ns) : nullptr;
+    Hold* hold = in_namespace != nullptr ? api::Find(*in_namespace, pod.slot->holder_uid) : nullptr;
+    if (hold != nullptr) hold->NoteChange(pod.slot->id);
+  }
 
   Adoptions adoptions;
   std::map<std::string, HoldsByUid> holds;              // By namespace.
   OwnerIndex owners;                                    // Of `holds`.
   std::map<std::string, std::set<std::string>> groups;  // UIDs of `holds`, by GroupKeyOf.
+  // The namespace and UID of each hold that is `like` a pod which HeedsOtherPods, or once was.
+  std::set<std::pair<std::string, std::string>> heeding_pods;
+  UseCounts use_counts;
   ShieldPodSet shield_pods;
   WaitingDaemons daemons;
   std::vector<std::string> startup_taints;     // An admin's, beside the well-known ones.
@@ -41,6 +53,11 @@ auto& OwnersOf(auto& cluster) { return cluster.template State<ReservationState>(
 auto& ShieldPodsOf(auto& cluster) { return cluster.template State<ReservationState>().shield_pods; }
 auto& AdoptionsOf(auto& cluster) { return cluster.template State<ReservationState>().adoptions; }
 auto& DaemonsOf(auto& cluster) { return cluster.template State<ReservationState>().daemons; }
+auto& UseCountsOf(auto& cluster) { return cluster.template State<ReservationState>().use_counts; }
+
+inline const NamespaceUse& UseOf(const Cluster& cluster, const std::string& ns) {
+  return UseCountsOf(cluster).Of(cluster, ns);
+}
 
 // Empty unless it is in a group.
 inline std::string GroupKeyOf(const Hold& hold) {

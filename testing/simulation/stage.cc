@@ -71,6 +71,7 @@ void Stage::Step() {
     Count(decision);
   }
   verdict = CheckDecisions(world_, *leader_, decisions);
+  if (verdict) verdict = CheckCounts(leader_->engine().cluster());
   ++totals_.steps;
   if (++steps_ > kMostSteps) verdict = Fail("no rest: the engine goes on and on");
   // A step takes time, so events come between any two.

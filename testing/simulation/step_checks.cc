@@ -142,6 +142,28 @@ Result<> CheckDecisions(const World& world, Replica& leader, const Decisions& de
   return verdict;
 }
 
+Result<> CheckCounts(Cluster& cluster) {
+  for (const auto& [ns, holds] : AllHolds(cluster)) {
+    const UseCounts afresh;
+    const NamespaceUse& kept = UseOf(cluster, ns);
+    const NamespaceUse& fresh = afresh.Of(cluster, ns);
+    const auto has_its_amount = [&](const auto& it) {
+      return it.second == (fresh.held.contains(it.first) ? fresh.held.at(it.first) : 0);
+    };
+    if (kept.lines.size() != fresh.lines.size() || kept.idle != fresh.idle ||
+        kept.bound_pods != fresh.bound_pods || kept.pending_pods != fresh.pending_pods ||
+        kept.held.size() < fresh.held.size() || !std::ranges::all_of(kept.held, has_its_amount) ||
+        !std::ranges::includes(kept.asking, fresh.asking)) {
+      return Fail("stale count: the use of namespace {}", ns);
+    }
+    for (const Hold& hold : holds | std::views::values) {
+      if (hold.SlotsByClass() != SlotClasses().Of(hold, cluster.ledger))
+        return Fail("stale count: the classes of the slots of {}", hold.meta().Key());
+    }
+  }
+  return {};
+}
+
 ClaimRegister::ClaimRegister(Store& store) {
   store.OnChange<api::Reservation>([this](const auto& old, const auto& now) {
     if (!old && now->spec.reuse == api::Reservation::Reuse::kOnce) once_uids_.insert(now->meta.uid);

@@ -16,6 +16,9 @@ namespace berth::scheduler::simulation {
 // has landed or not. It doesn't answer for what others did that has yet to reach it.
 Result<> CheckDecisions(const World& world, Replica& leader, const Decisions& decisions);
 
+// Compares the sums and indexes that the leader keeps up to date with ones that are made afresh.
+Result<> CheckCounts(Cluster& cluster);
+
 // Sees every Binding land, under whichever leader, and checks that no Once slot gets two.
 class ClaimRegister {
  public:

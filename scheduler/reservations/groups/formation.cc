@@ -96,10 +96,7 @@ class SupposedHolds {
       : cluster_(cluster) {
     for (api::Reservation it : reservations) {
       it.meta.uid = "supposed-" + it.meta.name;
-      Hold& hold = AllHolds(cluster)[it.meta.ns]
-                       .try_emplace(it.meta.uid, cluster.ledger, cluster.changes,
-                                    AdoptionsOf(cluster), CalendarOf(cluster))
-                       .first->second;
+      Hold& hold = AllHolds(cluster)[it.meta.ns].try_emplace(it.meta.uid, cluster).first->second;
       hold.Observe(std::make_shared<const api::Reservation>(std::move(it)));
       if (hold.spec().like) FollowWorkload(cluster, hold);
       hold.SetTerms(hold.TermsIn(cluster.catalog));
@@ -138,8 +135,7 @@ bool FormGroup(Cluster& cluster, Hold& member, Precedence& precedence, std::mins
   if (!member.in_group().is_refused || std::ranges::any_of(group.members, &Hold::needs_answer))
     TryForRoom(cluster, group, precedence, random, now, allocation);
   if (member.in_group().lacks_nodes) {
-    member.remarks.headroom =
-        Allowance(cluster, member, QuotaUse(cluster, member.meta().ns)).Headroom();
+    member.SetHeadroom(Allowance(cluster, member, QuotaUse(cluster, member.meta().ns)).Headroom());
     member.remarks.fit_nowhere = member.remarks.headroom.to_ask_for;
   }
   return false;

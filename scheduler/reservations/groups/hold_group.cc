@@ -127,6 +127,8 @@ void StrikeFromGroup(Cluster& cluster, const Hold& hold) {
 void EraseHold(Cluster& cluster, const Hold& hold) {
   StrikeFromGroup(cluster, hold);
   OwnersOf(cluster).Remove(hold.meta().uid);
+  UseCountsOf(cluster).OnErased(hold);
+  cluster.State<ReservationState>().heeding_pods.erase({hold.meta().ns, hold.meta().uid});
   const auto in_namespace = AllHolds(cluster).find(hold.meta().ns);
   in_namespace->second.erase(in_namespace->second.find(hold.meta().uid));
   if (in_namespace->second.empty()) AllHolds(cluster).erase(in_namespace);
