@@ -44,7 +44,8 @@ std::vector<Binder::Failure> Binder::Step(Time now, Decisions& decisions) {
   const bool all = (recheck_ && next_recheck_ <= now) || (next_deadline_ && *next_deadline_ <= now);
   if (all) {
     recheck_ = false;
-    const Duration pause = PauseOfAPassOver(std::ssize(in_pre_bind_));
+    constexpr int64_t kQuestionsForEach = 5;  // Of plugins and components.
+    const Duration pause = PauseOfAPassOver(std::ssize(in_pre_bind_), kQuestionsForEach);
     next_recheck_ = pause == Duration() ? Time() : now + pause;
     for (const std::string& uid : in_pre_bind_) {
       if (Assumed* pod = api::Find(pods_, uid)) pod->is_in_pre_bind_list = false;

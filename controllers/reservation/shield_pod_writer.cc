@@ -57,17 +57,18 @@ kube::Client::Reply ShieldPodWriter::Create(const scheduler::CreateShieldPod* ra
   const Result<std::string> pod =
       codec::EncodeShieldPod(shield_pod, raise->wants, ImageFor(raise->platform));
   if (!pod) co_return Fail(pod.error());
-  // An owner waits for a marker, as it would for its Binding.
-  const kube::Priority priority = shield_pod.role == api::ShieldPod::Role::kMarker
-                                      ? kube::Priority::kBind
-                                      : kube::Priority::kNormal;
+  // An owner waits for a marker.
+  using kube::Priority;
+  const bool is_marker = shield_pod.role == api::ShieldPod::Role::kMarker;
+  const Priority priority = is_marker ? Priority::kMakeRoom : Priority::kNormal;
   Result<std::string> created =
       co_await EnsureCreated(&client_, {api::ShieldPod::kKind, ns_}, *pod, priority);
   if (!created || shield_pod.role == api::ShieldPod::Role::kShield) co_return created;
 
   const Result<std::string> patched = co_await client_.Patch(
       {api::ShieldPod::kKind, ns_, shield_pod.meta.name, "status"}, kube::PatchType::kStrategic,
-      codec::EncodeStandPatch(shield_pod, raise->why_pending, Now()), priority);
+      codec::EncodeStandPatch(shield_pod, raise->why_pending, Now()),
+      is_marker ? Priority::kBind : priority);
   if (!patched) co_return Fail(patched.error());
   co_return created;
 }
@@ -82,9 +83,10 @@ kube::Task<> ShieldPodWriter::Seek(scheduler::FindShieldPod seek) {
 kube::Task<> ShieldPodWriter::Drop(scheduler::DeleteShieldPod drop) {
   const std::string options =
       kube::DeleteOnly(drop.shield_pod.uid, drop.at_once ? std::optional(0) : std::nullopt);
+  const kube::Priority priority = drop.is_urgent ? kube::Priority::kBind : kube::Priority::kNormal;
   while (true) {
     const Result<std::string> reply =
-        co_await client_.Delete({api::ShieldPod::kKind, drop.shield_pod}, options);
+        co_await client_.Delete({api::ShieldPod::kKind, drop.shield_pod}, options, priority);
     if (reply || !scheduler::IsSetback(reply.error())) co_return;
     spdlog::warn("deleting pod {}: {}", drop.shield_pod.Key(), reply.error().message);
     co_await kube::Sleep(std::chrono::seconds(2));

@@ -9,7 +9,7 @@ using Moment = std::chrono::steady_clock::time_point;
 
 kube::Client::Reply Send(kube::Client& client, const Write& write) {
   constexpr kube::Priority kUrgent = kube::Priority::kBind;
-  if (write.verb == Write::Verb::kDelete) return client.Delete(write.target, write.body);
+  if (write.verb == Write::Verb::kDelete) return client.Delete(write.target, write.body, kUrgent);
   if (write.verb == Write::Verb::kCreate) return client.Create(write.target, write.body, kUrgent);
   return client.Patch(write.target, kube::PatchType::kStrategic, write.body, kUrgent);
 }

@@ -99,8 +99,8 @@ Client::Reply Client::Patch(const Target& object, PatchType type, std::string bo
   return Call("PATCH", target, kPatchTypes[static_cast<size_t>(type)], std::move(body), priority);
 }
 
-Client::Reply Client::Delete(const Target& object, std::string options) {
-  return Call("DELETE", object, kJsonType, std::move(options), Priority::kNormal);
+Client::Reply Client::Delete(const Target& object, std::string options, Priority priority) {
+  return Call("DELETE", object, kJsonType, std::move(options), priority);
 }
 
 Client::Reply Client::SetFinalizer(const api::Kind& kind, const api::ObjectMeta& object,
@@ -116,12 +116,12 @@ Client::Reply Client::SetFinalizer(const api::Kind& kind, const api::ObjectMeta&
 }
 
 Client::Reply Client::List(Target collection, ItemHandler on_item) {
-  codec::Document document;
   const Target paged = collection.With("limit", std::to_string(config_.page_size));
   std::string next_page;
   for (size_t listed = 0;;) {
     const Result<std::string> body = co_await Get(paged.With("continue", next_page));
     if (!body) co_return body;
+    codec::Document document;  // Several times the page's size, so not kept while the next comes.
     const Result<codec::Value> page = document.Parse(*body);
     if (!page) co_return Fail("the list is {}", page.error().message);
     const std::vector<codec::Value> items = (*page)["items"].Items();

@@ -55,7 +55,8 @@ class Client {
               Priority priority = Priority::kNormal);
 
   // `options` is a DeleteOptions, or empty. See DeleteOnly.
-  Reply Delete(const Target& object, std::string options = {});
+  Reply Delete(const Target& object, std::string options = {},
+               Priority priority = Priority::kNormal);
 
   // Adds or removes one. Fails with 409 unless `object` is still current.
   Reply SetFinalizer(const api::Kind& kind, const api::ObjectMeta& object,

@@ -51,6 +51,17 @@ TEST(PriorityGate, QueuedBindsSlowOtherWritesButNeverLeases) {
   EXPECT_EQ(admitted(others), 16);
 }
 
+TEST(PriorityGate, ARushToMakeRoomSlowsOtherWritesButNoBind) {
+  PriorityGate gate;
+  std::deque<PriorityGate::Ticket> evictions;
+  std::deque<PriorityGate::Ticket> others;
+  for (int i = 0; i < 100; ++i) evictions.emplace_back(gate, Priority::kMakeRoom);
+  for (int i = 0; i < 20; ++i) others.emplace_back(gate, Priority::kNormal);
+  EXPECT_EQ(std::ranges::count_if(evictions, &PriorityGate::Ticket::admitted), 8);
+  EXPECT_EQ(std::ranges::count_if(others, &PriorityGate::Ticket::admitted), 4);
+  EXPECT_TRUE(PriorityGate::Ticket(gate, Priority::kBind).admitted());
+}
+
 TEST(PriorityGate, GivingWayEndsWithTheLastBindOrThePatience) {
   Loop loop;
   PriorityGate gate;

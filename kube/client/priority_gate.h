@@ -10,9 +10,12 @@
 namespace berth::kube {
 
 enum class Priority {
-  kLease,   // Never waits.
-  kBind,    // Enough in flight to keep the API server busy.
-  kNormal,  // Reads, status and other writes: slowed while binds are queued, but never stopped.
+  kLease,  // Never waits.
+  kBind,   // Enough in flight to keep the API server busy.
+  // The first of the writes that make room for a pod, whose others go as binds. So in a rush, pods
+  // get their room a few at a time, and not all at the end.
+  kMakeRoom,
+  kNormal,  // Reads, status and other writes: slowed while the above are queued, but never stopped.
   kEvent,   // Likewise, and slowed more.
 };
 
@@ -50,7 +53,7 @@ class PriorityGate {
   size_t Limit(Priority priority);
   void Admit();
 
-  std::array<Lane, 4> lanes_;
+  std::array<Lane, 5> lanes_;
   Signal binds_done_;
 };
 

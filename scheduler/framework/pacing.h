@@ -9,13 +9,14 @@
 // put off for a moment, and the events that come meanwhile share it.
 namespace berth::scheduler {
 
-inline constexpr Duration kLongestPauseOfAPass = std::chrono::milliseconds(50);
+inline constexpr Duration kLongestPauseOfAPass = std::chrono::milliseconds(250);
 
 // None if they are few.
-inline Duration PauseOfAPassOver(int64_t things) {
+inline Duration PauseOfAPassOver(int64_t things, int64_t steps_for_each = 1) {
   constexpr int64_t kFew = 64;
-  constexpr Duration kForEach = std::chrono::microseconds(50);
-  return things <= kFew ? Duration() : std::min(things * kForEach, kLongestPauseOfAPass);
+  constexpr Duration kForAStep = std::chrono::microseconds(50);
+  return things <= kFew ? Duration()
+                        : std::min(things * steps_for_each * kForAStep, kLongestPauseOfAPass);
 }
 
 }  // namespace berth::scheduler

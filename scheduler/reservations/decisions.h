@@ -70,7 +70,8 @@ struct FindShieldPod {
 // Delete the shield pod, however many tries that takes.
 struct DeleteShieldPod {
   api::ObjectMeta shield_pod;
-  bool at_once = false;  // No kubelet is there to finish the deletion.
+  bool at_once = false;    // No kubelet is there to finish the deletion.
+  bool is_urgent = false;  // A pod waits for its node, or its room counts twice.
 };
 
 }  // namespace berth::scheduler

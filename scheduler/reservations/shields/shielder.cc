@@ -22,8 +22,10 @@ constexpr Duration kWatchPatience = 30s;
 // outstays the pod that takes over from it. Only briefly, as the room counts twice meanwhile.
 constexpr Duration kMarkerOverlap = 100ms;
 
+bool IsBeingBound(const Resident* resident) { return resident->pod->node_name.empty(); }
+
 bool IsSettled(const Resident* resident) {
-  return !resident->pod->node_name.empty() && !resident->pod->meta.deleted;
+  return !IsBeingBound(resident) && !resident->pod->meta.deleted;
 }
 
 // Whether the watch shows all that a CreateShieldPod asks for.
@@ -369,8 +371,10 @@ void Shielder::Drop(Visit& visit, Entry& entry) {
   if (entry.dropped || (entry.shield_pod.meta.deleted && entry.shield_pod.role == Role::kShield))
     return;
   entry.dropped = true;
-  visit.decisions.emplace_back(
-      DeleteShieldPod{entry.shield_pod.meta, !cluster_.nodes().Find(entry.shield_pod.node)});
+  const std::optional<NodeIndex> node = cluster_.nodes().Find(entry.shield_pod.node);
+  const bool is_urgent = node && (entry.shield_pod.role == Role::kMarker ||
+                                  std::ranges::any_of(cluster_.ledger.PodsOn(*node), IsBeingBound));
+  visit.decisions.emplace_back(DeleteShieldPod{entry.shield_pod.meta, !node, is_urgent});
 }
 
 // If it has not, the place is visited again then.
