@@ -53,7 +53,7 @@ struct Connection::Socket {
   asio::steady_timer deadline;
   bool expired = false;
   error_code write_error;  // After one, Asio would have the next write wait for ever.
-  std::array<char, 32 << 10> buffer;
+  std::array<char, 16 << 10> buffer;
 };
 
 Connection::Connection(const asio::any_io_executor& executor)

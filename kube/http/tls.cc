@@ -16,6 +16,7 @@ TlsContext::TlsContext(bool server)
   Check(context_ != nullptr, "OpenSSL can make a context");
   SSL_CTX_set_min_proto_version(context_.get(), TLS1_2_VERSION);
   SSL_CTX_set_options(context_.get(), SSL_OP_NO_RENEGOTIATION);
+  SSL_CTX_set_mode(context_.get(), SSL_MODE_RELEASE_BUFFERS);  // Most connections are at rest.
 }
 
 Result<std::shared_ptr<TlsContext>> TlsContext::ForClient(std::string_view authorities, bool verify,
