@@ -70,7 +70,7 @@ void Ledger::SetHeld(const SlotKey& slot, Amounts held, Amounts goal) {
 }
 
 void Ledger::SetPriority(const SlotKey& slot, int64_t priority) {
-  rooms_.at(slot).priority = priority;
+  rooms_.at(slot.holder_uid).at(slot).priority = priority;
 }
 
 // A surcharge keeps its row, as a pod does.
@@ -107,13 +107,16 @@ bool Ledger::IsVacant(NodeIndex node, const Amounts& wanted) const {
   });
 }
 
+const Room* Ledger::FindRoom(const SlotKey& slot) const {
+  const Rooms* rooms = api::Find(rooms_, slot.holder_uid);
+  return rooms != nullptr ? api::Find(*rooms, slot) : nullptr;
+}
+
 std::vector<SlotKey> Ledger::RoomsOf(const std::string& holder_uid) const {
-  std::vector<SlotKey> keys;
-  for (auto it = rooms_.lower_bound({holder_uid, INT64_MIN});
-       it != rooms_.end() && it->first.holder_uid == holder_uid; ++it) {
-    keys.push_back(it->first);
-  }
-  return keys;
+  const Rooms* rooms = api::Find(rooms_, holder_uid);
+  if (rooms == nullptr) return {};
+  const auto keys = *rooms | std::views::keys;
+  return {keys.begin(), keys.end()};
 }
 
 void Ledger::TrimCaches() {
@@ -152,7 +155,7 @@ void Ledger::WriteIdle(NodeIndex node, const Amounts& amounts, int64_t sign) {
 }
 
 Ledger::Rooms::iterator Ledger::OpenRoom(const SlotKey& slot) {
-  const auto [entry, is_new] = rooms_.try_emplace(slot);
+  const auto [entry, is_new] = rooms_[slot.holder_uid].try_emplace(slot);
   Room& room = entry->second;
   if (is_new) {
     room.node = AcquireRow(slot.node);
@@ -167,7 +170,9 @@ void Ledger::CloseRoom(Rooms::iterator room) {
   if (room->second.held.empty() && room->second.goal.empty() && room->second.pods.empty()) {
     std::erase(tenants_[node].slots, &room->first);
     nodes_.Release(node);
-    rooms_.erase(room);
+    const auto holder = rooms_.find(room->first.holder_uid);
+    holder->second.erase(room);
+    if (holder->second.empty()) rooms_.erase(holder);
     return;
   }
   WriteIdle(node, room->second.Idle(), +1);

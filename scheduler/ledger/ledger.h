@@ -7,6 +7,8 @@
 #include <ranges>
 #include <span>
 #include <string>
+#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "scheduler/ledger/pod_index.h"
@@ -98,7 +100,7 @@ class Ledger {
   bool IsVacant(NodeIndex node, const Amounts& wanted) const;
 
   const Resident* FindPod(const std::string& uid) const { return api::Find(residents_, uid); }
-  const Room* FindRoom(const SlotKey& slot) const { return api::Find(rooms_, slot); }
+  const Room* FindRoom(const SlotKey& slot) const;
   std::vector<SlotKey> RoomsOf(const std::string& holder_uid) const;
   size_t pod_count() const { return residents_.size(); }
   bool HasRooms() const { return !rooms_.empty() || surcharged_nodes_ > 0; }
@@ -110,7 +112,13 @@ class Ledger {
 
   // By ResourceId. A column stays empty until something is written to it.
   using Columns = std::vector<std::vector<int64_t>>;
-  using Rooms = std::map<SlotKey, Room>;
+
+  struct WithinAHolder {
+    bool operator()(const SlotKey& a, const SlotKey& b) const {
+      return std::tie(a.id, a.ns, a.node) < std::tie(b.id, b.ns, b.node);
+    }
+  };
+  using Rooms = std::map<SlotKey, Room, WithinAHolder>;
 
   struct Tenants {
     std::vector<const Resident*> pods;
@@ -136,7 +144,7 @@ class Ledger {
   std::vector<int64_t> zeros_;
   std::vector<Tenants> tenants_;
   Residents residents_;
-  Rooms rooms_;
+  std::unordered_map<std::string, Rooms> rooms_;  // By the holder's UID.
   int64_t surcharged_nodes_ = 0;
   std::vector<PodObserver*> observers_;
   PodIndex index_{residents_, nodes_};

@@ -166,7 +166,8 @@ void Hold::AnnounceAllOpen() {
 
 const Hold::Slot* Hold::Find(const SlotKey& key) const {
   const Slot* slot = api::Find(slots_, key.id);
-  return slot != nullptr && KeyOf(*slot) == key ? slot : nullptr;
+  const bool is_ours = key.holder_uid == meta().uid && key.ns == meta().ns;
+  return slot != nullptr && is_ours && slot->node == key.node ? slot : nullptr;
 }
 
 std::vector<Hold::Slot> Hold::UnspentSlots() const {

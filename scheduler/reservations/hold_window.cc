@@ -68,9 +68,13 @@ bool Hold::HasASuccessorBooked(const std::string& node) const {
 
 api::Resources Hold::LentOf(const Slot& slot, bool with_unsettled) const {
   if (!calendar_.PageOf(slot.node).HasBorrowers()) return {};
-  Forecast forecast =
-      calendar_.ForecastOf(RoomOf(slot).node, {.without_unsettled = !with_unsettled});
-  return RequestsOf(forecast.lent_of_slots[KeyOf(slot)], ledger_.resources());
+  const auto lent_in = [&](const Forecast& forecast) {
+    const Amounts* lent = api::Find(forecast.lent_of_slots, KeyOf(slot));
+    return lent != nullptr ? RequestsOf(*lent, ledger_.resources()) : api::Resources();
+  };
+  const NodeIndex node = RoomOf(slot).node;
+  return with_unsettled ? lent_in(calendar_.LoansOn(node))
+                        : lent_in(calendar_.ForecastOf(node, {.without_unsettled = true}));
 }
 
 api::Resources Hold::Lent() const {
@@ -80,9 +84,9 @@ api::Resources Hold::Lent() const {
   if (!booking_) return lent;
   for (const std::string& name : std::set(booking_->nodes.begin(), booking_->nodes.end())) {
     const std::optional<NodeIndex> node = ledger_.nodes().Find(name);
-    if (node && calendar_.PageOf(name).HasBorrowers())
-      lent +=
-          RequestsOf(calendar_.ForecastOf(*node).lent_of_bookings[meta().uid], ledger_.resources());
+    if (!node || !calendar_.PageOf(name).HasBorrowers()) continue;
+    if (const Amounts* booked = api::Find(calendar_.LoansOn(*node).lent_of_bookings, meta().uid))
+      lent += RequestsOf(*booked, ledger_.resources());
   }
   return lent;
 }

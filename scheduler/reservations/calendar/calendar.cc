@@ -170,6 +170,10 @@ Calendar::Summary& Calendar::UsualSummaryOf(NodeIndex node, const Entry& entry) 
   return *entry.summary;
 }
 
+const Forecast& Calendar::LoansOn(NodeIndex node) const {
+  return UsualSummaryOf(node, entries_.at(cluster_.nodes().Name(node))).forecast;
+}
+
 Amounts Calendar::SurchargeOn(NodeIndex node) {
   if (cluster_.nodes().At(node) == nullptr) return {};
   if (const Outlook* outlook = node < outlooks_.size() ? outlooks_[node] : nullptr) {

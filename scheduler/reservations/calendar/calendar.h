@@ -76,6 +76,9 @@ class Calendar : public PodObserver {
     return Forecast::Of(cluster_, node, PageOf(node), outlook);
   }
 
+  // By the default outlook, and kept until the page changes. It must have borrowers.
+  const Forecast& LoansOn(NodeIndex node) const;
+
   // What the node has beyond the use from which a forecast starts. It may be negative.
   int64_t SpareOn(NodeIndex node, const Forecast& forecast, ResourceId id) const;
 
