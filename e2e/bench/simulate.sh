@@ -43,6 +43,9 @@ reservations() {
 readonly slots_for_web='"resources": {"cpu": "1"},
   "owners": [{"selector": {"matchLabels": {"app": "web"}}}]'
 
+readonly whole_nodes='"resources": {"cpu": "256"}, "count": 200,
+  "owners": [{"selector": {"matchLabels": {"app": "web"}}}]'
+
 # write CASE SIZE
 write() {
   local size=$2
@@ -88,6 +91,22 @@ write() {
       reservations "$size" hold-@ "$slots_for_web"', "firm": true, "atEnd": "Evict", "ttl": "@m",
         "startAt": "2030-01-02T00:00:00Z"'
       ;;
+    schedules)
+      nodes 200
+      objects "$size" berth.dev/v1alpha1 ReservationSchedule '"name": "nights-@"' '"spec":
+        {"schedule": "0 0 * * *", "duration": "@m", "template": {"spec": {'"$slots_for_web"'}}}'
+      ;;
+    backfill)
+      nodes 200
+      reservations 1 all "$whole_nodes"', "firm": true, "startAt": "2030-01-02T00:00:00Z"'
+      objects "$size" v1 Pod '"name": "job-@"' "$(pod_spec 1 '"activeDeadlineSeconds": @')"
+      ;;
+    lending)
+      nodes 200
+      reservations 1 all "$whole_nodes"', "lend": {}'
+      objects "$size" v1 Pod '"name": "job-@", "annotations": {"berth.dev/borrow": "true"}' \
+        "$(pod_spec 1)"
+      ;;
     devices)
       nodes 200
       objects 1 resource.k8s.io/v1 DeviceClass '"name": "gpu"' '"spec": {}'
@@ -110,8 +129,10 @@ seconds() {
 } 3>&2
 
 declare -A sizes=([dump]=10000 [deployments]=1000 [owners]=1000 [backlog]=1000 [gangs]=100
-  [groups]=100 [like]=100 [quota]=200 [bookings]=200 [devices]=300)
-(($# > 0)) || set -- dump deployments owners backlog gangs groups like quota bookings devices
+  [groups]=100 [like]=100 [quota]=200 [bookings]=200 [schedules]=100 [backfill]=500
+  [lending]=500 [devices]=300)
+(($# > 0)) || set -- dump deployments owners backlog gangs groups like quota bookings \
+  schedules backfill lending devices
 
 echo '| Case | Size | CPU | At ten times the size | Ratio |'
 echo '|---|---:|---:|---:|---:|'
