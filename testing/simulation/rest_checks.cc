@@ -27,6 +27,13 @@ bool IsGivingATurn(const Engine& engine) {
       &Nomination::IsByPreemption);
 }
 
+// A pod that outranks one whose turn it is may take that room. A rebuilt engine gives turns that
+// the live one has long given, while the taker may have been backing off.
+bool TakesAnothersTurn(const Bind& bind, const std::map<std::string, std::string>& turns) {
+  return !turns.contains(bind.pod->meta.uid) &&
+         std::ranges::count(turns | std::views::values, bind.node) > 0;
+}
+
 // Whether the ledger sets room aside that the store doesn't show.
 bool IsAheadOfTheStore(const Store& store, const Engine& engine) {
   const auto bound = std::ranges::count_if(store.All<api::Pod>(),
@@ -228,12 +235,18 @@ Result<> CheckRebuild(const World& world, const Engine& engine) {
     for (const Ptr<T>& object : world.store.All<T>()) Feed<T>(*rebuilt, nullptr, object, now);
   });
   bool gave_a_turn = false;
+  std::map<std::string, std::string> turns;  // Nodes, by the pod's UID.
   for (int steps = 0; rebuilt->NextDue().value_or(Time::max()) <= now; ++steps) {
     if (steps == 10'000) return Fail("no rest: a rebuilt engine goes on and on");
     for (const Decision& decision : rebuilt->Step(now)) {
-      if (decision.As<Bind>() != nullptr || decision.As<Preempt>() != nullptr) {
+      const Bind* bind = decision.As<Bind>();
+      if (bind != nullptr && TakesAnothersTurn(*bind, turns)) return {};
+      if (bind != nullptr || decision.As<Preempt>() != nullptr)
         return Fail("left waiting: a rebuilt engine would {}", Describe(decision));
-      }
+    }
+    for (const Nomination* it :
+         rebuilt->cluster().nominations.by_node() | std::views::values | std::views::join) {
+      if (it->IsATurn()) turns[it->pod->meta.uid] = it->node;
     }
     gave_a_turn |= IsGivingATurn(*rebuilt);
     // A ripe slot gives way for a turn that the live engine has long given, and may preempt anew.
