@@ -121,7 +121,7 @@ void Engine::Remove(const api::Pod& pod) {
     cluster_.changes.push_back({Change::Kind::kRoomFreed, resident->node, resident->pod});
     cluster_.ledger.RemovePod(pod.meta.uid);
   }
-  cluster_.roster.Remove(pod.meta);
+  cluster_.roster.Remove(pod.meta);  // Components count it until here, so OnGone only takes note.
   ForgetPending(pod);
   PassOnChanges();
 }

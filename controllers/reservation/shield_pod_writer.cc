@@ -60,7 +60,7 @@ kube::Client::Reply ShieldPodWriter::Create(const scheduler::CreateShieldPod* ra
   // An owner waits for a marker.
   using kube::Priority;
   const bool is_marker = shield_pod.role == api::ShieldPod::Role::kMarker;
-  const Priority priority = is_marker ? Priority::kMakeRoom : Priority::kNormal;
+  const Priority priority = is_marker ? Priority::kFirstStep : Priority::kNormal;
   Result<std::string> created =
       co_await EnsureCreated(&client_, {api::ShieldPod::kKind, ns_}, *pod, priority);
   if (!created || shield_pod.role == api::ShieldPod::Role::kShield) co_return created;
@@ -83,7 +83,8 @@ kube::Task<> ShieldPodWriter::Seek(scheduler::FindShieldPod seek) {
 kube::Task<> ShieldPodWriter::Drop(scheduler::DeleteShieldPod drop) {
   const std::string options =
       kube::DeleteOnly(drop.shield_pod.uid, drop.at_once ? std::optional(0) : std::nullopt);
-  const kube::Priority priority = drop.is_urgent ? kube::Priority::kBind : kube::Priority::kNormal;
+  const kube::Priority priority =
+      drop.is_urgent ? kube::Priority::kFreeRoom : kube::Priority::kNormal;
   while (true) {
     const Result<std::string> reply =
         co_await client_.Delete({api::ShieldPod::kKind, drop.shield_pod}, options, priority);

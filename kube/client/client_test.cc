@@ -51,15 +51,16 @@ TEST(PriorityGate, QueuedBindsSlowOtherWritesButNeverLeases) {
   EXPECT_EQ(admitted(others), 16);
 }
 
-TEST(PriorityGate, ARushToMakeRoomSlowsOtherWritesButNoBind) {
-  PriorityGate gate;
-  std::deque<PriorityGate::Ticket> evictions;
-  std::deque<PriorityGate::Ticket> others;
-  for (int i = 0; i < 100; ++i) evictions.emplace_back(gate, Priority::kMakeRoom);
-  for (int i = 0; i < 20; ++i) others.emplace_back(gate, Priority::kNormal);
-  EXPECT_EQ(std::ranges::count_if(evictions, &PriorityGate::Ticket::admitted), 8);
-  EXPECT_EQ(std::ranges::count_if(others, &PriorityGate::Ticket::admitted), 4);
-  EXPECT_TRUE(PriorityGate::Ticket(gate, Priority::kBind).admitted());
+TEST(PriorityGate, RequestsThatHangHoldUpNoOtherKind) {
+  constexpr std::array kKinds = {Priority::kBind, Priority::kFreeRoom, Priority::kFirstStep,
+                                 Priority::kNormal, Priority::kEvent};
+  for (const Priority hanging : kKinds) {
+    PriorityGate gate;
+    std::deque<PriorityGate::Ticket> stuck;
+    for (int i = 0; i < 100; ++i) stuck.emplace_back(gate, hanging);
+    for (const Priority other : kKinds)
+      EXPECT_EQ(PriorityGate::Ticket(gate, other).admitted(), other != hanging);
+  }
 }
 
 TEST(PriorityGate, GivingWayEndsWithTheLastBindOrThePatience) {

@@ -34,26 +34,27 @@ Task<> PriorityGate::GiveWayToBinds(Duration patience) {
 }
 
 size_t PriorityGate::Limit(Priority priority) {
-  const bool pods_wait =
-      !lane(Priority::kBind).queue.empty() || !lane(Priority::kMakeRoom).queue.empty();
+  const bool binds_wait = !lane(Priority::kBind).queue.empty();
   switch (priority) {
     case Priority::kLease:
       return std::numeric_limits<size_t>::max();
     case Priority::kBind:
       return 24;
-    case Priority::kMakeRoom:
+    case Priority::kFreeRoom:
+      return 16;
+    case Priority::kFirstStep:
       return 8;
     case Priority::kNormal:
-      return pods_wait ? 4 : 16;
+      return binds_wait ? 4 : 16;
     case Priority::kEvent:
-      return pods_wait ? 2 : 16;
+      return binds_wait ? 2 : 16;
   }
   return 0;
 }
 
 void PriorityGate::Admit() {
-  for (const Priority priority : {Priority::kLease, Priority::kBind, Priority::kMakeRoom,
-                                  Priority::kNormal, Priority::kEvent}) {
+  for (size_t i = 0; i < lanes_.size(); ++i) {
+    const auto priority = static_cast<Priority>(i);
     Lane& waiting = lane(priority);
     while (!waiting.queue.empty() && waiting.in_flight < Limit(priority)) {
       Ticket* next = waiting.queue.front();

@@ -9,14 +9,14 @@
 
 namespace berth::kube {
 
+// Each has places of its own, so one kind of request that hangs holds up no other.
 enum class Priority {
-  kLease,  // Never waits.
-  kBind,   // Enough in flight to keep the API server busy.
-  // The first of the writes that make room for a pod, whose others go as binds. So in a rush, pods
-  // get their room a few at a time, and not all at the end.
-  kMakeRoom,
-  kNormal,  // Reads, status and other writes: slowed while the above are queued, but never stopped.
-  kEvent,   // Likewise, and slowed more.
+  kLease,      // Never waits.
+  kBind,       // Enough in flight to keep the API server busy.
+  kFreeRoom,   // A deletion that a pod waits for.
+  kFirstStep,  // Of several writes for a pod. Few, so that a rush doesn't leave all half done.
+  kNormal,     // Reads, status and other writes: slowed while binds are queued, but never stopped.
+  kEvent,      // Likewise, and slowed more.
 };
 
 // Decides when each request may be sent. Within a priority, first come is first served.
@@ -53,7 +53,7 @@ class PriorityGate {
   size_t Limit(Priority priority);
   void Admit();
 
-  std::array<Lane, 5> lanes_;
+  std::array<Lane, 6> lanes_;
   Signal binds_done_;
 };
 

@@ -40,14 +40,14 @@ kube::Client::Reply Disrupt(kube::Client* client, PodPtr victim, std::string mes
                                  .reason = "PreemptionByScheduler",
                                  .message = std::move(message),
                                  .last_transition = Now()};
-  Result<std::string> marked = co_await client->Patch(
-      {api::Pod::kKind, pod, "status"}, kube::PatchType::kStrategic,
-      codec::EncodeConditionPatch(pod, condition), kube::Priority::kMakeRoom);
+  Result<std::string> marked =
+      co_await client->Patch({api::Pod::kKind, pod, "status"}, kube::PatchType::kStrategic,
+                             codec::EncodeConditionPatch(pod, condition));
   if (!marked) co_return marked;
   std::optional<int> grace;
   if (victim->lingers) grace = victim->spec->grace / std::chrono::seconds(1);
   co_return co_await client->Delete({api::Pod::kKind, pod}, kube::DeleteOnly(pod.uid, grace),
-                                    kube::Priority::kBind);
+                                    kube::Priority::kFreeRoom);
 }
 
 kube::Task<Result<>> EvictVictims(kube::Client* client, kube::EventRecorder* events,

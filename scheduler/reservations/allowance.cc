@@ -30,8 +30,9 @@ api::Resources HeldIn(const Cluster& cluster, const std::string& ns) {
 
 std::optional<api::Resources> HeldUpTo(const Cluster& cluster, const Hold& last) {
   if (last.terms.caps.empty()) return std::nullopt;
-  if (const api::Resources all = HeldIn(cluster, last.meta().ns); !last.terms.PassesACap(all, all))
-    return std::nullopt;
+  const api::Resources all = HeldIn(cluster, last.meta().ns);
+  const api::Resources& of_any_resource = all;
+  if (!last.terms.PassesACap(all, of_any_resource)) return std::nullopt;
   api::Resources total;
   for (const Hold& hold : HoldsIn(cluster, last.meta().ns)) {
     if (HoldRank::Of(hold) <= HoldRank::Of(last)) total += HeldBy(hold);

@@ -49,7 +49,8 @@ Hold::Problem QuotaLimit(const api::ResourceQuota& quota, const api::ResourceQuo
 // What a policy's maxHeld counts of the namespace, which must have a Reservation.
 api::Resources HeldIn(const Cluster& cluster, const std::string& ns);
 
-// The same of those that rank no later than `last`. Nothing if even all together pass no cap.
+// The same of those that rank no later than `last`. Nothing if all together are within the caps,
+// which spares the count.
 std::optional<api::Resources> HeldUpTo(const Cluster& cluster, const Hold& last);
 
 }  // namespace berth::scheduler

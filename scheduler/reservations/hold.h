@@ -68,7 +68,7 @@ class Hold {
   // What its last review found beside the slots. None of it decides anything about them.
   struct Remarks {
     std::optional<Problem> problem;
-    Headroom headroom;                          // Set by SetHeadroom.
+    Headroom headroom;                          // Only SetHeadroom may raise it.
     int64_t fit_nowhere = 0;                    // Slots that more nodes would help.
     std::optional<Time> daemons_awaited_until;  // Room that it left for them is free from then.
     std::optional<std::string> intrusion;       // Until every slot is safe again.

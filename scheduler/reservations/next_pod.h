@@ -17,7 +17,7 @@ Result<api::Pod> PodOfTemplate(const std::string& json, const std::string& ns,
                                const Catalog& catalog);
 
 // Works out the next pod of the workload that the hold is `like`, and has the hold follow that. It
-// takes a pass over the pods of the namespace.
+// takes a pass over the workload's pods.
 void FollowWorkload(Cluster& cluster, Hold& hold);
 
 }  // namespace berth::scheduler

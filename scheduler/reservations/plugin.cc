@@ -118,7 +118,8 @@ struct PlainSlotsOffered {
   std::vector<const Amounts*> by_node;
 };
 
-// Returns whether the pod could simply take one.
+// Offers the first slot alone where that stands for all, and then returns whether the pod could
+// simply take it. Slots may still differ in their pods' priorities, and in whom they are kept for.
 bool OfferSlotsOfAClass(const Cycle& cycle, const Hold& hold, const SlotClasses::Class& alike,
                         const std::set<int64_t>& ids, UsableSlots& slots) {
   const bool may_preempt = hold.IsPool() && !alike.claimed.empty() &&

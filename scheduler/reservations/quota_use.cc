@@ -61,8 +61,8 @@ QuotaUse::QuotaUse(const Cluster& cluster, const std::string& ns) : cluster_(clu
   const auto holds = HoldsIn(cluster, ns);
   if (holds.empty() || cluster.catalog.In<api::ResourceQuota>(ns).empty()) return;
   const NamespaceUse& use = UseOf(cluster, ns);
-  Amounts waiting;
-  Amounts others = use.bound_pods;
+  ByLine waiting;
+  ByLine others = use.bound_pods;
   for (const PodPtr& pod : use.pending_pods)
     use.AddPod(*pod, IsAWaitingOwner(cluster, *pod) ? waiting : others);
 

@@ -129,9 +129,9 @@ void SlotAllocator::GiveUpUnsuitable() {
 // one is about to be spent. Under a cap, a Reservation gives way only to those ranked before it.
 void SlotAllocator::DropSurplus() {
   const Terms& terms = hold_.terms;
-  const std::optional<api::Resources> near_a_cap = HeldUpTo(cluster_, hold_);
-  if (!near_a_cap && std::ssize(hold_.slots()) <= hold_.spec().count) return;
-  api::Resources held = near_a_cap.value_or(api::Resources());
+  const std::optional<api::Resources> past_a_cap = HeldUpTo(cluster_, hold_);
+  if (!past_a_cap && std::ssize(hold_.slots()) <= hold_.spec().count) return;
+  api::Resources held = past_a_cap.value_or(api::Resources());
   std::vector<Hold::Slot> slots = hold_.UnspentSlots();
   std::ranges::sort(slots, std::greater(), [&](const Hold::Slot& slot) {
     return std::tuple(slot.gathering, hold_.IsIdle(slot), !slot.IsHeld(), slot.id);

@@ -58,7 +58,7 @@ std::vector<IdleRoom> IdleRoomsOf(const Cluster& cluster, const std::vector<Quot
   return rooms;
 }
 
-void NamespaceUse::AddPod(const api::Pod& pod, Amounts& by_line) const {
+void NamespaceUse::AddPod(const api::Pod& pod, ByLine& by_line) const {
   for (ResourceId i = 0; i < lines.size(); ++i) {
     if (!lines[i].quota->Counts(pod.spec->quota_traits)) continue;
     const int64_t most = api::Resources::kMaxAmount - by_line[i];

@@ -14,17 +14,19 @@
 
 namespace berth::scheduler {
 
-// One entry of one quota. Amounts "by line" have the number of a line for their ResourceId.
+// One entry of one quota.
 struct QuotaLine {
   std::shared_ptr<const api::ResourceQuota> quota;
   const api::ResourceQuota::Entry* entry = nullptr;
 };
 
+using ByLine = Amounts;  // With the number of a QuotaLine for a ResourceId.
+
 // What a slot holds beyond what its pods are charged for.
 struct IdleRoom {
   const Hold* hold = nullptr;
   const Hold::Slot* slot = nullptr;
-  Amounts by_line;
+  ByLine by_line;
 };
 
 // By the rank of their holds.
@@ -33,18 +35,18 @@ std::vector<IdleRoom> IdleRoomsOf(const Cluster& cluster, const std::vector<Quot
 
 // The sums that quotas and caps limit in one namespace.
 struct NamespaceUse {
-  void AddPod(const api::Pod& pod, Amounts& by_line) const;  // Saturates.
+  void AddPod(const api::Pod& pod, ByLine& by_line) const;  // Saturates.
 
   std::vector<QuotaLine> lines;
-  Amounts idle;        // By line.
-  Amounts bound_pods;  // By line.
+  ByLine idle;
+  ByLine bound_pods;
   std::vector<PodPtr> pending_pods;
   api::NameMap<int64_t> held;    // By resource: all of every slot that is not spent.
   std::set<const Hold*> asking;  // All that ask autoscalers for nodes, and perhaps others.
 };
 
-// Keeps each NamespaceUse from the first question about it, and counts again only what has changed
-// since the last. So one review doesn't cost as much as its whole namespace.
+// Keeps each NamespaceUse from the first question about it. Later ones count again the holds that
+// have changed, and all pods if any has. So a review doesn't cost as much as its whole namespace.
 class UseCounts {
  public:
   // The namespace must have a hold. Valid until the next change.
@@ -58,7 +60,7 @@ class UseCounts {
  private:
   // What one hold has added to the sums.
   struct Part {
-    Amounts idle;
+    ByLine idle;
     api::Resources held;
   };
   struct Count {
