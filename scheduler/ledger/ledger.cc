@@ -116,7 +116,9 @@ std::vector<SlotKey> Ledger::RoomsOf(const std::string& holder_uid) const {
   const Rooms* rooms = api::Find(rooms_, holder_uid);
   if (rooms == nullptr) return {};
   const auto keys = *rooms | std::views::keys;
-  return {keys.begin(), keys.end()};
+  std::vector<SlotKey> sorted(keys.begin(), keys.end());
+  std::ranges::sort(sorted);
+  return sorted;
 }
 
 void Ledger::TrimCaches() {

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <ranges>
 #include <span>
 #include <string>
-#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -101,7 +99,7 @@ class Ledger {
 
   const Resident* FindPod(const std::string& uid) const { return api::Find(residents_, uid); }
   const Room* FindRoom(const SlotKey& slot) const;
-  std::vector<SlotKey> RoomsOf(const std::string& holder_uid) const;
+  std::vector<SlotKey> RoomsOf(const std::string& holder_uid) const;  // Sorted.
   size_t pod_count() const { return residents_.size(); }
   bool HasRooms() const { return !rooms_.empty() || surcharged_nodes_ > 0; }
   std::span<const Resident* const> PodsOn(NodeIndex node) const { return tenants_[node].pods; }
@@ -113,12 +111,12 @@ class Ledger {
   // By ResourceId. A column stays empty until something is written to it.
   using Columns = std::vector<std::vector<int64_t>>;
 
-  struct WithinAHolder {
-    bool operator()(const SlotKey& a, const SlotKey& b) const {
-      return std::tie(a.id, a.ns, a.node) < std::tie(b.id, b.ns, b.node);
+  struct HashWithinAHolder {
+    size_t operator()(const SlotKey& key) const {
+      return std::hash<std::string>()(key.node) + static_cast<size_t>(key.id);
     }
   };
-  using Rooms = std::map<SlotKey, Room, WithinAHolder>;
+  using Rooms = std::unordered_map<SlotKey, Room, HashWithinAHolder>;
 
   struct Tenants {
     std::vector<const Resident*> pods;
