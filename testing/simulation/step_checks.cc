@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scheduler/reservations/calendar/calendar.h"
 #include "testing/simulation/group_checks.h"
 #include "testing/simulation/tally.h"
 
@@ -117,6 +118,26 @@ Result<> CheckEviction(const Replica& leader, const api::Pod& pod, Time now) {
   return Fail("evicted early: {} has until {}", pod.meta.Key(), Seconds(end.time_since_epoch()));
 }
 
+// A guest's outlook is answered from what the calendar keeps, and one that names a time afresh.
+Result<> CheckSurcharges(const Cluster& cluster, NodeIndex node) {
+  const Calendar& calendar = CalendarOf(cluster);
+  const Page& page = calendar.PageOf(node);
+  std::vector<Outlook> outlooks(1);
+  for (const Page::Slot& it : page.slots | std::views::values)
+    outlooks.push_back({.lender = it.hold});
+  for (const Page::Booking& it : page.bookings | std::views::values) {
+    outlooks.push_back({.window = {.until = it.window.from}});
+    outlooks.push_back({.window = {.until = it.window.until}, .lender = it.hold});
+  }
+  for (Outlook& outlook : outlooks) {
+    const Amounts kept = calendar.SurchargeOn(node, outlook);
+    outlook.now = kNever;
+    if (kept != calendar.SurchargeOn(node, outlook))
+      return Fail("stale count: the surcharge of {}", cluster.nodes().Name(node));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<> CheckDecisions(const World& world, Replica& leader, const Decisions& decisions) {
@@ -160,6 +181,9 @@ Result<> CheckCounts(Cluster& cluster) {
       if (hold.SlotsByClass() != SlotClasses().Of(hold, cluster.ledger))
         return Fail("stale count: the classes of the slots of {}", hold.meta().Key());
     }
+  }
+  for (NodeIndex node = 0; node < cluster.nodes().rows(); ++node) {
+    if (Result<> verdict = CheckSurcharges(cluster, node); !verdict) return verdict;
   }
   return {};
 }

@@ -15,6 +15,11 @@ bool MayHaveAnEnd(const api::Pod& pod) {
          (pod.meta.controller && pod.meta.controller->kind == api::Job::kKind.name);
 }
 
+// These are the outlooks of pods that stay, backfill or borrow, which ask about every node.
+bool IsSummarized(const Outlook& outlook) {
+  return outlook == Outlook{.window = {.until = outlook.window.until}, .lender = outlook.lender};
+}
+
 Amounts RiseOf(const Timeline& timeline) {
   Amounts rise = timeline.Peak();
   rise.Add(timeline.first(), -1);
@@ -131,7 +136,7 @@ void Calendar::OnAdded(const Resident& resident) {
   const auto uid_of = [](const Transient& it) -> const auto& { return it.resident->pod->meta.uid; };
   entry.page.pods.insert(std::ranges::lower_bound(entry.page.pods, pod.meta.uid, {}, uid_of),
                          std::move(transient));
-  entry.summary.reset();
+  entry.summaries.clear();
 }
 
 void Calendar::OnRemoved(const Resident& pod) {
@@ -141,7 +146,7 @@ void Calendar::OnRemoved(const Resident& pod) {
   if (found == entry->page.pods.end()) return;
   borrowers_ -= found->stay.IsBorrowed() ? 1 : 0;
   entry->page.pods.erase(found);
-  entry->summary.reset();
+  entry->summaries.clear();
 }
 
 void Calendar::OnCounted(NodeIndex node) {
@@ -153,46 +158,55 @@ void Calendar::OnCounted(NodeIndex node) {
 void Calendar::Refresh(const std::string& node) {
   const auto entry = entries_.find(node);
   if (entry == entries_.end()) return;
-  entry->second.summary.reset();
+  entry->second.summaries.clear();
   if (entry->second.page.empty()) entries_.erase(entry);
   if (const std::optional<NodeIndex> row = cluster_.nodes().FindRow(node)) OnCounted(*row);
 }
 
-Calendar::Summary Calendar::Summarize(NodeIndex node, const Page& page,
-                                      const Outlook& outlook) const {
-  Summary summary{Forecast::Of(cluster_, node, page, outlook)};
-  summary.peak = summary.forecast.timeline.Peak();
-  return summary;
+const Amounts& Calendar::Summary::PeakUntil(Time end) const {
+  const auto later = running_peaks.lower_bound(end);
+  return (later == running_peaks.begin() ? later : std::prev(later))->second;
 }
 
-Calendar::Summary& Calendar::UsualSummaryOf(NodeIndex node, const Entry& entry) const {
-  if (!entry.summary) entry.summary = Summarize(node, entry.page, {});
-  return *entry.summary;
+Calendar::Summary& Calendar::SummaryOf(NodeIndex node, const Entry& entry,
+                                       const Hold* lender) const {
+  if (Summary* kept = api::Find(entry.summaries, lender)) return *kept;
+  Summary summary{Forecast::Of(cluster_, node, entry.page, {.lender = lender})};
+  summary.running_peaks = summary.forecast.timeline.RunningPeaks();
+  return entry.summaries.emplace(lender, std::move(summary)).first->second;
 }
 
 const Forecast& Calendar::LoansOn(NodeIndex node) const {
-  return UsualSummaryOf(node, entries_.at(cluster_.nodes().Name(node))).forecast;
+  return SummaryOf(node, entries_.at(cluster_.nodes().Name(node))).forecast;
 }
 
-Amounts Calendar::SurchargeOn(NodeIndex node) {
+Amounts Calendar::SurchargeOn(NodeIndex node) const {
+  static const Outlook kDefault;
+  const Outlook* outlook = node < outlooks_.size() ? outlooks_[node] : nullptr;
+  return SurchargeOn(node, outlook != nullptr ? *outlook : kDefault);
+}
+
+Amounts Calendar::SurchargeOn(NodeIndex node, const Outlook& outlook) const {
   if (cluster_.nodes().At(node) == nullptr) return {};
-  if (const Outlook* outlook = node < outlooks_.size() ? outlooks_[node] : nullptr) {
-    Summary summary = Summarize(node, PageOf(node), *outlook);
-    return outlook->trust == Outlook::Trust::kEvictions ? SurchargeFor(node, summary)
-                                                        : std::move(summary.peak);
+  if (!IsSummarized(outlook)) {
+    const Forecast forecast = ForecastOf(node, outlook);
+    const Amounts peak = forecast.timeline.Peak();
+    return outlook.trust == Outlook::Trust::kEvictions ? SurchargeFor(node, forecast, peak) : peak;
   }
-  Entry* entry = api::Find(entries_, cluster_.nodes().Name(node));
-  if (entry == nullptr || (entry->page.bookings.empty() && !entry->page.HasBorrowers())) return {};
-  return SurchargeFor(node, UsualSummaryOf(node, *entry));
+  const Entry* entry = api::Find(entries_, cluster_.nodes().Name(node));
+  if (entry == nullptr) return {};
+  if (outlook.lender == nullptr && entry->page.bookings.empty() && !entry->page.HasBorrowers())
+    return {};
+  const Summary& summary = SummaryOf(node, *entry, outlook.lender);
+  return SurchargeFor(node, summary.forecast, summary.PeakUntil(outlook.window.until));
 }
 
 // A booking may count on a deadline that this outlook doesn't, and borrowers go when they are in
 // the way. Neither may make the node look overfull, or its slots would be cut down.
-Amounts Calendar::SurchargeFor(NodeIndex node, const Summary& summary) const {
-  const Forecast& forecast = summary.forecast;
-  Amounts surcharge = summary.peak;
-  for (const Amounts* concerned :
-       {&summary.peak, &forecast.timeline.first(), &forecast.uncredited}) {
+Amounts Calendar::SurchargeFor(NodeIndex node, const Forecast& forecast,
+                               const Amounts& peak) const {
+  Amounts surcharge = peak;
+  for (const Amounts* concerned : {&peak, &forecast.timeline.first(), &forecast.uncredited}) {
     for (const auto [id, amount] : *concerned) {
       if (!resource::IsAllocatable(id)) continue;
       const int64_t most = std::max(SpareOn(node, forecast, id),
@@ -222,14 +236,14 @@ int64_t Calendar::SpareOn(NodeIndex node, const Forecast& forecast, ResourceId i
 Calendar::Gap Calendar::GapOn(NodeIndex node) const {
   const Entry* entry = api::Find(entries_, cluster_.nodes().Name(node));
   if (entry == nullptr || entry->page.bookings.empty()) return {};
-  Summary& all = UsualSummaryOf(node, *entry);
+  Summary& all = SummaryOf(node, *entry);
   if (!all.settled_rise)
     all.settled_rise = RiseOf(ForecastOf(node, {.without_unsettled = true}).timeline);
 
   Gap gap;
   for (const auto [id, rise] : *all.settled_rise)
     gap.whole.Add(id, std::min(rise, cluster_.ledger.Allocatable(id)[node]));
-  Amounts rises = all.peak;
+  Amounts rises = all.PeakUntil(kNever);
   rises.Add(all.forecast.timeline.first(), -1);
   for (const auto [id, rise] : rises) {
     const int64_t vacant = SpareOn(node, all.forecast, id) - all.forecast.timeline.first()[id];
@@ -257,13 +271,16 @@ Amounts Calendar::ShortfallOn(NodeIndex node, Time now) const {
 Amounts Calendar::ExtraForOwnersOn(NodeIndex node, const Hold& hold) const {
   const Page& page = PageOf(node);
   std::set<std::string> borrowers;
-  for (const Transient& it : page.pods) {
-    if (it.stay.IsBorrowed() && hold.spec().lend) borrowers.insert(it.resident->pod->meta.uid);
+  if (hold.spec().lend) {
+    for (const Transient& it : page.pods) {
+      if (it.stay.IsBorrowed()) borrowers.insert(it.resident->pod->meta.uid);
+    }
   }
   if (borrowers.empty() && !hold.HasASuccessorBooked(cluster_.nodes().Name(node))) return {};
 
   const Outlook outlook{.window = {.until = hold.ends_at().value_or(kNever)}, .gone = &borrowers};
-  Amounts extra = SurchargeFor(node, Summarize(node, page, {}));
+  const Forecast usual = ForecastOf(node);
+  Amounts extra = SurchargeFor(node, usual, usual.timeline.Peak());
   extra.Add(ForecastOf(node, outlook).timeline.Peak(), -1);
   return extra.Without({});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -76,6 +77,9 @@ class Calendar : public PodObserver {
     return Forecast::Of(cluster_, node, PageOf(node), outlook);
   }
 
+  // What a View with that outlook tells the ledger.
+  Amounts SurchargeOn(NodeIndex node, const Outlook& outlook) const;
+
   // By the default outlook, and kept until the page changes. It must have borrowers.
   const Forecast& LoansOn(NodeIndex node) const;
 
@@ -92,21 +96,24 @@ class Calendar : public PodObserver {
   Amounts ExtraForOwnersOn(NodeIndex node, const Hold& hold) const;
 
  private:
+  // A forecast for all time, which also answers for every window that begins now.
   struct Summary {
+    const Amounts& PeakUntil(Time end) const;
+
     Forecast forecast;
-    Amounts peak;
+    std::map<Time, Amounts> running_peaks;
     std::optional<Amounts> settled_rise;  // For a Gap.
   };
 
   struct Entry {
     Page page;
-    mutable std::optional<Summary> summary;  // By the default outlook. Most pods don't change it.
+    // By the outlook's lender, with all else by default. Most pods don't change them.
+    mutable std::map<const Hold*, Summary> summaries;
   };
 
-  Summary& UsualSummaryOf(NodeIndex node, const Entry& entry) const;
-  Summary Summarize(NodeIndex node, const Page& page, const Outlook& outlook) const;
-  Amounts SurchargeFor(NodeIndex node, const Summary& summary) const;
-  Amounts SurchargeOn(NodeIndex node);
+  Summary& SummaryOf(NodeIndex node, const Entry& entry, const Hold* lender = nullptr) const;
+  Amounts SurchargeFor(NodeIndex node, const Forecast& forecast, const Amounts& peak) const;
+  Amounts SurchargeOn(NodeIndex node) const;
   void Reread(const Resident& pod);
   void Refresh(const std::string& node);
   void Relink(const Hold& hold, const Hold* link);

@@ -44,6 +44,8 @@ struct Outlook {
   bool without_reservations = false;
   bool without_other_pods = false;  // Than those in slots.
   bool without_unsettled = false;   // Pods with an end or a lender that are coming or going.
+
+  bool operator==(const Outlook&) const = default;
 };
 
 }  // namespace berth::scheduler

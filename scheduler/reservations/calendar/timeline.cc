@@ -3,6 +3,21 @@
 #include <algorithm>
 
 namespace berth::scheduler {
+namespace {
+
+// Makes a change to the level, and returns whether that raised the peak.
+bool Climb(Amounts& level, Amounts& peak, const Amounts& change) {
+  level.Add(change);
+  bool has_risen = false;
+  for (const auto [id, amount] : change) {
+    if (amount < 0 || level[id] <= peak[id]) continue;
+    peak.Add(id, level[id] - peak[id]);
+    has_risen = true;
+  }
+  return has_risen;
+}
+
+}  // namespace
 
 void Timeline::Add(Window span, const Amounts& amounts, int64_t times) {
   if (amounts.empty() || span.from >= span.until || !span.Overlaps(window_)) return;
@@ -16,13 +31,19 @@ Amounts Timeline::Peak(Window within) const {
   for (; next != changes_.end() && next->first <= within.from; ++next) level.Add(next->second);
 
   Amounts peak = level;
-  for (; next != changes_.end() && next->first < within.until; ++next) {
-    level.Add(next->second);
-    for (const auto [id, change] : next->second) {
-      if (change > 0) peak.Add(id, std::max<int64_t>(level[id] - peak[id], 0));
-    }
-  }
+  for (; next != changes_.end() && next->first < within.until; ++next)
+    Climb(level, peak, next->second);
   return peak;
+}
+
+std::map<Time, Amounts> Timeline::RunningPeaks() const {
+  Amounts level = first_;
+  Amounts peak = level;
+  std::map<Time, Amounts> peaks{{window_.from, peak}};
+  for (const auto& [time, change] : changes_) {
+    if (Climb(level, peak, change)) peaks[time] = peak;
+  }
+  return peaks;
 }
 
 std::vector<Window> Timeline::Openings(const Amounts& each, const Amounts& room, int64_t most,

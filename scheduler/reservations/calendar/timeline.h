@@ -33,6 +33,9 @@ class Timeline {
   // The most of each resource, whenever that is.
   Amounts Peak(Window within = {}) const;
 
+  // The peak so far, at the first moment and whenever it rises.
+  std::map<Time, Amounts> RunningPeaks() const;
+
   // The times at which something of size `each` could start, and stay within `room` for `length`,
   // or for ever. A time is in as many of the results as would fit, up to `most`.
   std::vector<Window> Openings(const Amounts& each, const Amounts& room, int64_t most,

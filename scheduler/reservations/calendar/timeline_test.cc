@@ -57,7 +57,10 @@ TEST(Timeline, HasThePeaksOfATableOfEveryMoment) {
     TimelineModel model(seed);
     const int from = model.first + model.Roll(kTicks - model.first);
     const int until = from + 1 + model.Roll(kTicks);
+    const std::map<Time, Amounts> peaks = model.timeline.RunningPeaks();
+    const Amounts& so_far = std::prev(peaks.lower_bound(Tick(until)))->second;
     for (const ResourceId id : kColumns) {
+      ASSERT_EQ(so_far[id], model.MostOf(id, model.first, until)) << seed;
       ASSERT_EQ(model.timeline.first()[id], model.use.at(model.first)[id]) << seed;
       ASSERT_EQ(model.timeline.Peak()[id], model.MostOf(id, model.first, kTicks)) << seed;
       ASSERT_EQ(model.timeline.Peak({Tick(from), Tick(until)})[id], model.MostOf(id, from, until))
