@@ -12,7 +12,7 @@ trap 'rm "$file"' EXIT
 
 # objects COUNT API_VERSION KIND METADATA FIELDS. Each @ stands for the object's number.
 objects() {
-  seq "$1" | awk -v text="{\"apiVersion\": \"$2\", \"kind\": \"$3\", \"metadata\": {$4}, ${5//$'\n'/}}" \
+  seq "$1" | awk -v text="{\"apiVersion\": \"$2\", \"kind\": \"$3\", \"metadata\": {${4//$'\n'/}}, ${5//$'\n'/}}" \
     '{ line = text; gsub("@", $1, line); print line }'
 }
 
@@ -107,6 +107,13 @@ write() {
       objects "$size" v1 Pod '"name": "job-@", "annotations": {"berth.dev/borrow": "true"}' \
         "$(pod_spec 1)"
       ;;
+    peers)
+      objects 1 v1 Namespace '"name": "default", "labels": {"berth.dev/offload": "true"}' '"spec": {}'
+      objects 20 v1 Node '"name": "peer-@", "labels": {"berth.dev/offer-terms": "@"},
+        "annotations": {"berth.dev/holds": "true", "berth.dev/prices": "cpu=@"}' \
+        '"status": {"allocatable": {"cpu": "256", "pods": "250"}}'
+      reservations "$size" hold-@ "$slots_for_web"', "placement": {"offload": "Allow"}'
+      ;;
     devices)
       nodes 200
       objects 1 resource.k8s.io/v1 DeviceClass '"name": "gpu"' '"spec": {}'
@@ -130,9 +137,9 @@ seconds() {
 
 declare -A sizes=([dump]=10000 [deployments]=1000 [owners]=1000 [backlog]=1000 [gangs]=100
   [groups]=100 [like]=100 [quota]=200 [bookings]=200 [schedules]=100 [backfill]=500
-  [lending]=500 [devices]=300)
+  [lending]=500 [peers]=200 [devices]=300)
 (($# > 0)) || set -- dump deployments owners backlog gangs groups like quota bookings \
-  schedules backfill lending devices
+  schedules backfill lending peers devices
 
 echo '| Case | Size | CPU | At ten times the size | Ratio |'
 echo '|---|---:|---:|---:|---:|'
