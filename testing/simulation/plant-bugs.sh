@@ -22,7 +22,7 @@ build_with() {
   rm -rf "$copy/scheduler"
   cp -r scheduler "$copy"
   patch --quiet --directory="$copy" --strip=1 <"$1"
-  for source in "$copy"/scheduler/{.,framework,ledger,queue,reservations,reservations/{calendar,guard,shields}}/*.cc; do
+  for source in "$copy"/scheduler/{.,framework,ledger,queue,reservations,reservations/*}/*.cc; do
     [[ $source == *_test.cc ]] || echo "#include \"$source\""
   done >"$copy/core.cc"
   c++ -std=c++20 -I "$copy" -I . -c "$copy/core.cc" -o "$copy/core.o"
