@@ -118,7 +118,7 @@ Result<> CheckEviction(const Replica& leader, const api::Pod& pod, Time now) {
   return Fail("evicted early: {} has until {}", pod.meta.Key(), Seconds(end.time_since_epoch()));
 }
 
-// A guest's outlook is answered from what the calendar keeps, and one that names a time afresh.
+// In the outlooks for which the calendar keeps forecasts.
 Result<> CheckSurcharges(const Cluster& cluster, NodeIndex node) {
   const Calendar& calendar = CalendarOf(cluster);
   const Page& page = calendar.PageOf(node);
@@ -129,10 +129,8 @@ Result<> CheckSurcharges(const Cluster& cluster, NodeIndex node) {
     outlooks.push_back({.window = {.until = it.window.from}});
     outlooks.push_back({.window = {.until = it.window.until}, .lender = it.hold});
   }
-  for (Outlook& outlook : outlooks) {
-    const Amounts kept = calendar.SurchargeOn(node, outlook);
-    outlook.now = kNever;
-    if (kept != calendar.SurchargeOn(node, outlook))
+  for (const Outlook& outlook : outlooks) {
+    if (calendar.SurchargeOn(node, outlook) != calendar.FreshSurchargeOn(node, outlook))
       return Fail("stale count: the surcharge of {}", cluster.nodes().Name(node));
   }
   return {};

@@ -16,7 +16,7 @@ bool MayHaveAnEnd(const api::Pod& pod) {
 }
 
 // These are the outlooks of pods that stay, backfill or borrow, which ask about every node.
-bool IsSummarized(const Outlook& outlook) {
+bool IsWorthKeeping(const Outlook& outlook) {
   return outlook == Outlook{.window = {.until = outlook.window.until}, .lender = outlook.lender};
 }
 
@@ -37,14 +37,14 @@ void Calendar::View::Set(Outlook outlook, std::span<const NodeIndex> nodes) {
   calendar_.outlooks_.resize(calendar_.cluster_.nodes().rows());
   for (const NodeIndex node : nodes) {
     replaced_.emplace_back(node, std::exchange(calendar_.outlooks_[node], &kept));
-    calendar_.cluster_.ledger.SetSurcharge(node, calendar_.SurchargeOn(node));
+    calendar_.TellLedger(node);
   }
 }
 
 Calendar::View::~View() {
   for (const auto& [node, outlook] : replaced_ | std::views::reverse) {
     calendar_.outlooks_[node] = outlook;
-    calendar_.cluster_.ledger.SetSurcharge(node, calendar_.SurchargeOn(node));
+    calendar_.TellLedger(node);
   }
 }
 
@@ -96,6 +96,8 @@ void Calendar::Relink(const Hold& hold, const Hold* link) {
     }
     Refresh(key.node);
   }
+  if (!hold.booking()) return;
+  for (const std::string& node : hold.booking()->nodes) Refresh(node);
 }
 
 void Calendar::Assume(const Resident& pod, Stay stay) {
@@ -136,7 +138,7 @@ void Calendar::OnAdded(const Resident& resident) {
   const auto uid_of = [](const Transient& it) -> const auto& { return it.resident->pod->meta.uid; };
   entry.page.pods.insert(std::ranges::lower_bound(entry.page.pods, pod.meta.uid, {}, uid_of),
                          std::move(transient));
-  entry.summaries.clear();
+  entry.kept = {};
 }
 
 void Calendar::OnRemoved(const Resident& pod) {
@@ -146,71 +148,89 @@ void Calendar::OnRemoved(const Resident& pod) {
   if (found == entry->page.pods.end()) return;
   borrowers_ -= found->stay.IsBorrowed() ? 1 : 0;
   entry->page.pods.erase(found);
-  entry->summaries.clear();
+  entry->kept = {};
 }
 
 void Calendar::OnCounted(NodeIndex node) {
   const auto entry = entries_.find(cluster_.nodes().Name(node));
   if (entry != entries_.end() && entry->second.page.empty()) entries_.erase(entry);
-  cluster_.ledger.SetSurcharge(node, SurchargeOn(node));
+  TellLedger(node);
 }
 
 void Calendar::Refresh(const std::string& node) {
   const auto entry = entries_.find(node);
   if (entry == entries_.end()) return;
-  entry->second.summaries.clear();
+  entry->second.kept = {};
   if (entry->second.page.empty()) entries_.erase(entry);
   if (const std::optional<NodeIndex> row = cluster_.nodes().FindRow(node)) OnCounted(*row);
 }
+
+Calendar::Levels::Levels(const Forecast& forecast, Amounts its_peak)
+    : first(forecast.timeline.first()),
+      peak(std::move(its_peak)),
+      idle(forecast.idle),
+      uncredited(forecast.uncredited) {}
 
 const Amounts& Calendar::Summary::PeakUntil(Time end) const {
   const auto later = running_peaks.lower_bound(end);
   return (later == running_peaks.begin() ? later : std::prev(later))->second;
 }
 
-Calendar::Summary& Calendar::SummaryOf(NodeIndex node, const Entry& entry,
-                                       const Hold* lender) const {
-  if (Summary* kept = api::Find(entry.summaries, lender)) return *kept;
-  Summary summary{Forecast::Of(cluster_, node, entry.page, {.lender = lender})};
-  summary.running_peaks = summary.forecast.timeline.RunningPeaks();
-  return entry.summaries.emplace(lender, std::move(summary)).first->second;
+Calendar::Summary& Calendar::SummaryOf(NodeIndex node, const Entry& entry) const {
+  std::optional<Summary>& summary = entry.kept.summary;
+  if (!summary) {
+    summary = Summary{Forecast::Of(cluster_, node, entry.page, {})};
+    summary->running_peaks = summary->forecast.timeline.RunningPeaks();
+  }
+  return *summary;
+}
+
+Calendar::Levels Calendar::LevelsOf(NodeIndex node, const Outlook& outlook) const {
+  const Forecast forecast = ForecastOf(node, outlook);
+  return {forecast, forecast.timeline.Peak()};
 }
 
 const Forecast& Calendar::LoansOn(NodeIndex node) const {
   return SummaryOf(node, entries_.at(cluster_.nodes().Name(node))).forecast;
 }
 
-Amounts Calendar::SurchargeOn(NodeIndex node) const {
+void Calendar::TellLedger(NodeIndex node) {
   static const Outlook kDefault;
   const Outlook* outlook = node < outlooks_.size() ? outlooks_[node] : nullptr;
-  return SurchargeOn(node, outlook != nullptr ? *outlook : kDefault);
+  cluster_.ledger.SetSurcharge(node, SurchargeOn(node, outlook != nullptr ? *outlook : kDefault));
 }
 
 Amounts Calendar::SurchargeOn(NodeIndex node, const Outlook& outlook) const {
-  if (cluster_.nodes().At(node) == nullptr) return {};
-  if (!IsSummarized(outlook)) {
-    const Forecast forecast = ForecastOf(node, outlook);
-    const Amounts peak = forecast.timeline.Peak();
-    return outlook.trust == Outlook::Trust::kEvictions ? SurchargeFor(node, forecast, peak) : peak;
-  }
+  if (!IsWorthKeeping(outlook)) return FreshSurchargeOn(node, outlook);
   const Entry* entry = api::Find(entries_, cluster_.nodes().Name(node));
-  if (entry == nullptr) return {};
-  if (outlook.lender == nullptr && entry->page.bookings.empty() && !entry->page.HasBorrowers())
-    return {};
-  const Summary& summary = SummaryOf(node, *entry, outlook.lender);
-  return SurchargeFor(node, summary.forecast, summary.PeakUntil(outlook.window.until));
+  if (entry == nullptr || cluster_.nodes().At(node) == nullptr) return {};
+
+  if (outlook.lender != nullptr) {
+    auto& kept = entry->kept.for_borrowers;
+    const std::pair key(outlook.lender, outlook.window.until);
+    if (!kept.contains(key)) kept.emplace(key, LevelsOf(node, outlook));
+    return SurchargeFor(node, kept.at(key));
+  }
+  if (entry->page.bookings.empty() && !entry->page.HasBorrowers()) return {};
+  const Summary& summary = SummaryOf(node, *entry);
+  return SurchargeFor(node, {summary.forecast, summary.PeakUntil(outlook.window.until)});
+}
+
+Amounts Calendar::FreshSurchargeOn(NodeIndex node, const Outlook& outlook) const {
+  if (cluster_.nodes().At(node) == nullptr) return {};
+  const Levels levels = LevelsOf(node, outlook);
+  return outlook.trust == Outlook::Trust::kEvictions ? SurchargeFor(node, levels) : levels.peak;
 }
 
 // A booking may count on a deadline that this outlook doesn't, and borrowers go when they are in
 // the way. Neither may make the node look overfull, or its slots would be cut down.
-Amounts Calendar::SurchargeFor(NodeIndex node, const Forecast& forecast,
-                               const Amounts& peak) const {
-  Amounts surcharge = peak;
-  for (const Amounts* concerned : {&peak, &forecast.timeline.first(), &forecast.uncredited}) {
+Amounts Calendar::SurchargeFor(NodeIndex node, const Levels& levels) const {
+  Amounts surcharge = levels.peak;
+  for (const Amounts* concerned : {&levels.peak, &levels.first, &levels.uncredited}) {
     for (const auto [id, amount] : *concerned) {
       if (!resource::IsAllocatable(id)) continue;
-      const int64_t most = std::max(SpareOn(node, forecast, id),
-                                    forecast.timeline.first()[id] - forecast.uncredited[id]);
+      const int64_t most = std::max(cluster_.ledger.Vacant(id, node) - levels.idle[id],
+                                    levels.first[id] - levels.uncredited[id]);
       surcharge.Add(id, std::min<int64_t>(most - surcharge[id], 0));
     }
   }
@@ -279,8 +299,7 @@ Amounts Calendar::ExtraForOwnersOn(NodeIndex node, const Hold& hold) const {
   if (borrowers.empty() && !hold.HasASuccessorBooked(cluster_.nodes().Name(node))) return {};
 
   const Outlook outlook{.window = {.until = hold.ends_at().value_or(kNever)}, .gone = &borrowers};
-  const Forecast usual = ForecastOf(node);
-  Amounts extra = SurchargeFor(node, usual, usual.timeline.Peak());
+  Amounts extra = SurchargeOn(node, {});
   extra.Add(ForecastOf(node, outlook).timeline.Peak(), -1);
   return extra.Without({});
 }

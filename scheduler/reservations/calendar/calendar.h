@@ -77,8 +77,9 @@ class Calendar : public PodObserver {
     return Forecast::Of(cluster_, node, PageOf(node), outlook);
   }
 
-  // What a View with that outlook tells the ledger.
+  // What a View with that outlook tells the ledger. The first may go by an earlier forecast.
   Amounts SurchargeOn(NodeIndex node, const Outlook& outlook) const;
+  Amounts FreshSurchargeOn(NodeIndex node, const Outlook& outlook) const;
 
   // By the default outlook, and kept until the page changes. It must have borrowers.
   const Forecast& LoansOn(NodeIndex node) const;
@@ -96,7 +97,17 @@ class Calendar : public PodObserver {
   Amounts ExtraForOwnersOn(NodeIndex node, const Hold& hold) const;
 
  private:
-  // A forecast for all time, which also answers for every window that begins now.
+  // All of a forecast that a surcharge goes by.
+  struct Levels {
+    Levels(const Forecast& forecast, Amounts its_peak);
+
+    Amounts first;
+    Amounts peak;
+    Amounts idle;
+    Amounts uncredited;
+  };
+
+  // By the default outlook. It also answers for every window that begins now.
   struct Summary {
     const Amounts& PeakUntil(Time end) const;
 
@@ -105,15 +116,22 @@ class Calendar : public PodObserver {
     std::optional<Amounts> settled_rise;  // For a Gap.
   };
 
-  struct Entry {
-    Page page;
-    // By the outlook's lender, with all else by default. Most pods don't change them.
-    mutable std::map<const Hold*, Summary> summaries;
+  // Kept until the page changes, which most pods don't do.
+  struct Kept {
+    std::optional<Summary> summary;
+    // By lender and end. Timelines would take the square of the node's bookings.
+    std::map<std::pair<const Hold*, Time>, Levels> for_borrowers;
   };
 
-  Summary& SummaryOf(NodeIndex node, const Entry& entry, const Hold* lender = nullptr) const;
-  Amounts SurchargeFor(NodeIndex node, const Forecast& forecast, const Amounts& peak) const;
-  Amounts SurchargeOn(NodeIndex node) const;
+  struct Entry {
+    Page page;
+    mutable Kept kept;
+  };
+
+  Summary& SummaryOf(NodeIndex node, const Entry& entry) const;
+  Levels LevelsOf(NodeIndex node, const Outlook& outlook) const;
+  Amounts SurchargeFor(NodeIndex node, const Levels& levels) const;
+  void TellLedger(NodeIndex node);
   void Reread(const Resident& pod);
   void Refresh(const std::string& node);
   void Relink(const Hold& hold, const Hold* link);
