@@ -100,6 +100,7 @@ class Ledger {
   const Resident* FindPod(const std::string& uid) const { return api::Find(residents_, uid); }
   const Room* FindRoom(const SlotKey& slot) const;
   std::vector<SlotKey> RoomsOf(const std::string& holder_uid) const;  // Sorted.
+  bool HasRoomsOf(const std::string& holder_uid) const { return rooms_.contains(holder_uid); }
   size_t pod_count() const { return residents_.size(); }
   bool HasRooms() const { return !rooms_.empty() || surcharged_nodes_ > 0; }
   std::span<const Resident* const> PodsOn(NodeIndex node) const { return tenants_[node].pods; }

@@ -259,7 +259,7 @@ void ReviseWindow(Cluster& cluster, const Profile& profile, Hold& hold, std::min
   if (hold.booking() && (is_over || !stated.firm)) hold.Book(std::nullopt);
 
   if (!stated.firm) return ReviseEnd(cluster, hold, now);
-  if (!hold.booking() && cluster.ledger.RoomsOf(hold.meta().uid).empty()) hold.SetEnd(std::nullopt);
+  if (!hold.booking() && !cluster.ledger.HasRoomsOf(hold.meta().uid)) hold.SetEnd(std::nullopt);
   if (!std::exchange(hold.needs_answer, false) || is_over) return;
   hold.is_doubted |= hold.booking() && hold.answer.refusal;
   if (!hold.booking() && hold.Expiry().value_or(kNever) <= now) return;

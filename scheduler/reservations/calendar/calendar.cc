@@ -208,8 +208,9 @@ Amounts Calendar::SurchargeOn(NodeIndex node, const Outlook& outlook) const {
   if (outlook.lender != nullptr) {
     auto& kept = entry->kept.for_borrowers;
     const std::pair key(outlook.lender, outlook.window.until);
-    if (!kept.contains(key)) kept.emplace(key, LevelsOf(node, outlook));
-    return SurchargeFor(node, kept.at(key));
+    auto levels = kept.find(key);
+    if (levels == kept.end()) levels = kept.emplace(key, LevelsOf(node, outlook)).first;
+    return SurchargeFor(node, levels->second);
   }
   if (entry->page.bookings.empty() && !entry->page.HasBorrowers()) return {};
   const Summary& summary = SummaryOf(node, *entry);

@@ -77,7 +77,7 @@ class Calendar : public PodObserver {
     return Forecast::Of(cluster_, node, PageOf(node), outlook);
   }
 
-  // What a View with that outlook tells the ledger. The first may go by an earlier forecast.
+  // What a View with that outlook tells the ledger. They agree, but the second keeps nothing.
   Amounts SurchargeOn(NodeIndex node, const Outlook& outlook) const;
   Amounts FreshSurchargeOn(NodeIndex node, const Outlook& outlook) const;
 

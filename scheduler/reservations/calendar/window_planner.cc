@@ -58,7 +58,7 @@ class NodePreference {
 // rehearsal also seats other holds' pods, which may go anywhere.
 std::vector<NodeIndex> NodesThatMatterTo(const Cluster& cluster, const Hold& hold) {
   std::vector<NodeIndex> nodes = FeasibleNodes(cluster.nodes()).Survivors();
-  if (hold.spec().like || !cluster.ledger.RoomsOf(hold.meta().uid).empty()) return nodes;
+  if (hold.spec().like || cluster.ledger.HasRoomsOf(hold.meta().uid)) return nodes;
   const NodeMatcher selected(cluster.nodes(), hold.spec().placement);
   std::erase_if(nodes, [&](NodeIndex it) { return !selected.Matches(it); });
   return nodes;
